@@ -1,0 +1,75 @@
+# How this project's own libraries and tools are compiled and linked.
+
+# Gives `target` the project's include paths and warnings.
+function(gpu_validation_configure target)
+  target_include_directories(${target} PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_include_directories(${target} SYSTEM PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
+    "$<BUILD_INTERFACE:${MLIR_INCLUDE_DIRS};${LLVM_INCLUDE_DIRS}>")
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
+    -fno-exceptions -ffunction-sections -fdata-sections
+    -fvisibility-inlines-hidden
+    $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
+    $<$<BOOL:${GPU_VALIDATION_WERROR}>:-Werror>)
+  add_dependencies(${target} GPUValidationIncGen)
+endfunction()
+
+# gpu_validation_library(Name SOURCE... [LINK Name...]) adds the archive
+# GPUValidation<Name>. It names no MLIR library: each tool chooses between the
+# shared library and the archives.
+function(gpu_validation_library name)
+  cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
+  set(target GPUValidation${name})
+  add_library(${target} STATIC ${ARG_UNPARSED_ARGUMENTS})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  gpu_validation_configure(${target})
+  list(TRANSFORM ARG_LINK PREPEND GPUValidation)
+  target_link_libraries(${target} PUBLIC ${ARG_LINK})
+  set_property(GLOBAL APPEND PROPERTY GPU_VALIDATION_LIBRARIES ${target})
+endfunction()
+
+# Sets `out` to the archives that linking the given imported targets needs, and
+# `out`_SYSTEM to the other libraries. MLIR's exported targets name the shared
+# LLVM library, which is left out.
+function(gpu_validation_collect_archives out)
+  set(pending ${ARGN})
+  set(seen LLVM MLIR)
+  set(archives)
+  set(system)
+  while(pending)
+    list(POP_FRONT pending library)
+    string(REGEX REPLACE "^\\$<LINK_ONLY:(.*)>$" "\\1" library "${library}")
+    if(library IN_LIST seen)
+      continue()
+    endif()
+    list(APPEND seen ${library})
+    if(library MATCHES "^(MLIR|LLVM)" AND TARGET ${library})
+      list(APPEND archives $<TARGET_FILE:${library}>)
+      get_target_property(needs ${library} INTERFACE_LINK_LIBRARIES)
+      if(needs)
+        list(APPEND pending ${needs})
+      endif()
+    elseif(NOT library MATCHES "libz3")
+      list(APPEND system ${library})
+    endif()
+  endwhile()
+  set(${out} ${archives} PARENT_SCOPE)
+  set(${out}_SYSTEM ${system} PARENT_SCOPE)
+endfunction()
+
+# Links the executable `target` to the archives of MLIR and LLVM. Loading the
+# shared libraries takes several times longer than checking a kernel does.
+function(gpu_validation_link_mlir_statically target)
+  get_property(dialects GLOBAL PROPERTY MLIR_DIALECT_LIBS)
+  get_property(conversions GLOBAL PROPERTY MLIR_CONVERSION_LIBS)
+  get_property(extensions GLOBAL PROPERTY MLIR_EXTENSION_LIBS)
+  gpu_validation_collect_archives(archives
+    ${dialects} ${conversions} ${extensions} MLIRBytecodeWriter MLIRParser
+    MLIRSPIRVSerialization LLVMAsmParser LLVMBitWriter LLVMFrontendOpenMP)
+  target_link_libraries(${target} PRIVATE
+    -Wl,--start-group ${archives} -Wl,--end-group ${archives_SYSTEM})
+  target_link_options(${target} PRIVATE
+    -no-pie -Wl,--gc-sections -Wl,--as-needed)
+endfunction()

@@ -1,0 +1,35 @@
+//===- Kernels.h - The kernels of a module --------------------------------===//
+
+#ifndef GPU_VALIDATION_ANALYSIS_KERNELS_H
+#define GPU_VALIDATION_ANALYSIS_KERNELS_H
+
+#include "gpu-validation/Analysis/Kernel.h"
+#include "gpu-validation/Dialect/Policy.h"
+
+namespace mlir::gpu_validation {
+
+struct AnalysisOptions {
+  ScalarArguments scalarArguments = ScalarArguments::Buffers;
+  /// Added to the policy attributes in the IR.
+  Policy policy;
+};
+
+/// The MLIR analysis that finds every entry point under an operation, what
+/// each needs, and how hosts launch it. It visits each op once.
+class Kernels {
+public:
+  explicit Kernels(Operation *root, const AnalysisOptions &options = {});
+
+  /// In source order.
+  llvm::ArrayRef<Kernel> getKernels() const { return kernels; }
+  /// Faults that belong to no kernel.
+  llvm::ArrayRef<Fault> getFaults() const { return faults; }
+
+private:
+  std::vector<Kernel> kernels;
+  std::vector<Fault> faults;
+};
+
+} // namespace mlir::gpu_validation
+
+#endif // GPU_VALIDATION_ANALYSIS_KERNELS_H

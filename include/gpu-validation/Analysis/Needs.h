@@ -1,0 +1,202 @@
+//===- Needs.h - What code asks of a device -------------------------------===//
+//
+// Facts about a piece of code, each with the location that causes it. Within a
+// Kernel, the location of a fact in a called function is a CallSiteLoc.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GPU_VALIDATION_ANALYSIS_NEEDS_H
+#define GPU_VALIDATION_ANALYSIS_NEEDS_H
+
+#include "gpu-validation/Analysis/Quantity.h"
+#include "gpu-validation/Device/Vocabulary.h"
+#include "mlir/IR/Location.h"
+
+#include <vector>
+
+namespace mlir::gpu_validation {
+
+/// A place that helps to explain a fact.
+struct Clue {
+  Location location;
+  std::string message;
+};
+
+/// A defect that needs no device to show.
+struct Fault {
+  enum class Kind : uint8_t {
+    NoEntryPoint,
+    EntrySignature,
+    UnstructuredControlFlow,
+    UnsupportedOp,
+    StageOp,
+    HelperFunction,
+    Recursion,
+    /// A capability or extension that Vulkan never allows, or that is unknown.
+    Capability,
+    DivergentBarrier,
+    ZeroStep,
+  };
+  enum class Certainty : uint8_t {
+    Certain,
+    /// Depends on data: a warning.
+    Likely,
+    /// Rests on a default or on something unknown: an undecided warning.
+    Undecided,
+    /// No defect, but something that the user should know: a remark.
+    Remark,
+  };
+  Kind kind;
+  Location location;
+  /// Complete, with the reason and the way out. Lower case, no full stop.
+  std::string message;
+  std::vector<Clue> clues = {};
+  Certainty certainty = Certainty::Certain;
+  llvm::StringRef vuid = {};
+};
+
+struct FeatureNeed {
+  /// Any one of these serves. Reports name the first.
+  llvm::SmallVector<Feature, 2> anyOf;
+  Location location;
+  /// Completes "kernel 'k' needs shaderFloat16 for ...": "f16 arithmetic".
+  std::string purpose;
+  /// Empty for a need that follows from declaring a capability.
+  llvm::StringRef vuid = {};
+};
+
+struct SubgroupNeed {
+  SubgroupFeature feature;
+  Location location;
+  /// Such as "'gpu.subgroup_reduce'".
+  std::string purpose;
+};
+
+/// A least SPIR-V version.
+struct VersionNeed {
+  Version version;
+  Location location;
+  std::string purpose;
+};
+
+/// An operation that assumes something of the subgroup size.
+struct LaneUse {
+  enum class Kind : uint8_t {
+    ShuffleWidth,
+    RotateWidth,
+    ClusterSize,
+    LaneIndex
+  };
+  Kind kind;
+  Quantity value;
+  Location location;
+};
+
+/// A cooperative matrix type or product. A type leaves the dimension and the
+/// components that it does not fix zero and empty. A signless integer is
+/// spelled "i8" and matches either sign.
+struct MatrixUse {
+  MatrixShape shape;
+  Location location;
+  bool workgroupScope = false;
+};
+
+/// Something that only some stages may do.
+struct StageUse {
+  /// A mask of `Stage` values.
+  uint32_t stages;
+  Location location;
+  /// Such as "a workgroup barrier".
+  std::string subject;
+  llvm::StringRef vuid = {};
+};
+
+struct WorkgroupVariable {
+  Location location;
+  /// Empty if it has none.
+  std::string name;
+  /// With no padding; a boolean takes four bytes.
+  Quantity packedBytes;
+  /// The std430 size, which WGSL's layout also gives, and its alignment.
+  Quantity std430Bytes;
+  int64_t alignment = 4;
+  /// An explicit-layout block. All such blocks share their memory.
+  bool aliased = false;
+  /// The sizes are for one invocation, and scale with the workgroup.
+  bool perInvocation = false;
+  /// Variables with the same non-null identity count once.
+  const void *identity = nullptr;
+};
+
+struct Binding {
+  enum class Kind : uint8_t {
+    StorageBuffer,
+    UniformBuffer,
+    StorageImage,
+    SampledImage,
+    Sampler,
+    CombinedImageSampler,
+    StorageTexelBuffer,
+    UniformTexelBuffer,
+    InputAttachment,
+    AccelerationStructure,
+    /// WGSL's `texture_external`.
+    ExternalTexture,
+  };
+  Kind kind;
+  Location location;
+  uint32_t set = 0;
+  uint32_t binding = 0;
+  /// Empty if it has none.
+  std::string name = {};
+  /// The length of a descriptor array.
+  Quantity count = Quantity::known(1);
+  /// The least range of a buffer: the size of its fixed part.
+  Quantity bytes = Quantity::known(0);
+};
+
+/// Such as "storage_buffer".
+llvm::StringRef getName(Binding::Kind kind);
+
+struct PushConstants {
+  Location location;
+  /// The offset of the last member plus its size.
+  Quantity bytes;
+};
+
+/// The facts about one function, or about all that an entry point reaches.
+struct Needs {
+  std::vector<Fault> faults;
+  std::vector<FeatureNeed> features;
+  std::vector<SubgroupNeed> subgroups;
+  std::vector<VersionNeed> versions;
+  std::vector<LaneUse> lanes;
+  std::vector<MatrixUse> matrices;
+  std::vector<StageUse> stageUses;
+  std::vector<WorkgroupVariable> workgroupVariables;
+  std::vector<Binding> bindings;
+  std::vector<PushConstants> pushConstants;
+
+  /// These keep only the first place that needs a thing, and cost little when
+  /// it is needed again.
+  void require(llvm::ArrayRef<Feature> anyOf, Location location,
+               const llvm::Twine &purpose, llvm::StringRef vuid = {});
+  /// Every class implies `Basic`.
+  void require(SubgroupFeature feature, Location location,
+               const llvm::Twine &purpose);
+  void require(Version version, Location location, const llvm::Twine &purpose);
+  /// What declaring a SPIR-V capability or extension needs.
+  void requireCapability(uint32_t capability, Location location);
+  void requireExtension(llvm::StringRef extension, Location location);
+
+  /// Adds the facts of `other`, which is reached through `calls` if given.
+  void merge(const Needs &other, LocationAttr calls = {});
+  bool empty() const;
+
+  /// `VkSubgroupFeatureFlags`.
+  uint32_t getSubgroupMask() const;
+};
+
+} // namespace mlir::gpu_validation
+
+#endif // GPU_VALIDATION_ANALYSIS_NEEDS_H

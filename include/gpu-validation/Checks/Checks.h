@@ -1,0 +1,50 @@
+//===- Checks.h - Judging kernels against devices -------------------------===//
+
+#ifndef GPU_VALIDATION_CHECKS_CHECKS_H
+#define GPU_VALIDATION_CHECKS_CHECKS_H
+
+#include "gpu-validation/Analysis/Kernel.h"
+#include "gpu-validation/Checks/Finding.h"
+#include "gpu-validation/Device/Device.h"
+#include "gpu-validation/Dialect/Policy.h"
+
+namespace mlir::gpu_validation {
+
+enum class Family : uint8_t {
+  Workgroups,
+  Subgroups,
+  Resources,
+  Structure,
+  Contracts,
+  Hazards
+};
+
+struct CheckOptions {
+  /// Run this family only.
+  std::optional<Family> family;
+  /// A binary is to be built, so the workgroup size must be known.
+  bool compiling = false;
+  /// Errors become warnings, while the verdict stays as it was.
+  bool reportOnly = false;
+  /// The policy in force at the kernel.
+  Policy policy;
+};
+
+/// Applies the rules to `kernel` on `device`. It prints nothing, and leaves the
+/// result's `file` empty.
+Result checkKernel(const Kernel &kernel, const Device &device,
+                   const CheckOptions &options = {});
+
+/// The result for faults that belong to no kernel.
+Result checkFaults(llvm::ArrayRef<Fault> faults, const Device &device,
+                   const CheckOptions &options = {});
+
+/// What `kernel` needs, with workgroup memory counted as `device` counts it.
+Requirements getRequirements(const Kernel &kernel, const Device &device);
+
+/// The innermost file location or name in `location`.
+SourceLocation getSourceLocation(Location location);
+
+} // namespace mlir::gpu_validation
+
+#endif // GPU_VALIDATION_CHECKS_CHECKS_H

@@ -1,0 +1,26 @@
+//===- Text.h - Text as people save it ------------------------------------===//
+
+#ifndef GPU_VALIDATION_DEVICE_TEXT_H
+#define GPU_VALIDATION_DEVICE_TEXT_H
+
+#include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace mlir::gpu_validation {
+
+/// The largest input of any format.
+constexpr uint64_t maxFileBytes = uint64_t(1) << 30;
+
+/// Reads a file, or standard input for "-". A folder, an empty file and one of
+/// more than `maxBytes` are refused with a message that starts with the path.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+readFile(llvm::StringRef path, uint64_t maxBytes = maxFileBytes);
+
+/// `file` as null-terminated UTF-8 with no byte-order mark. It may be UTF-16 of
+/// either byte order.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+decodeText(std::unique_ptr<llvm::MemoryBuffer> file);
+
+} // namespace mlir::gpu_validation
+
+#endif // GPU_VALIDATION_DEVICE_TEXT_H

@@ -1,0 +1,36 @@
+//===- Policy.h - A project's own rules -----------------------------------===//
+
+#ifndef GPU_VALIDATION_DIALECT_POLICY_H
+#define GPU_VALIDATION_DIALECT_POLICY_H
+
+#include <string>
+#include <vector>
+
+namespace mlir {
+class Operation;
+} // namespace mlir
+
+namespace mlir::gpu_validation {
+
+/// The contents of a `#gpu_validation.policy`, or of the flags that mirror it.
+struct Policy {
+  /// Helpers have at most one result and no `gpu.*` op.
+  bool strictHelpers = false;
+  /// Op names, or `dialect.*`. Denying wins over allowing.
+  std::vector<std::string> allowedOps;
+  std::vector<std::string> deniedOps;
+  std::vector<std::string> reservedLabels;
+  std::vector<std::string> reservedSuffixes;
+  /// Rule ids whose findings are dropped, and whose warnings become errors.
+  std::vector<std::string> silencedRules;
+  std::vector<std::string> raisedRules;
+
+  void merge(const Policy &other);
+};
+
+/// `base` merged with the policy on `op` and on each op around it.
+Policy lookupPolicy(Operation *op, Policy base = {});
+
+} // namespace mlir::gpu_validation
+
+#endif // GPU_VALIDATION_DIALECT_POLICY_H

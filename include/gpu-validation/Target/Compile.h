@@ -1,0 +1,53 @@
+//===- Compile.h - Kernels to SPIR-V and a manifest -----------------------===//
+
+#ifndef GPU_VALIDATION_TARGET_COMPILE_H
+#define GPU_VALIDATION_TARGET_COMPILE_H
+
+#include "gpu-validation/Analysis/Kernel.h"
+#include "gpu-validation/Device/Device.h"
+#include "llvm/Support/Error.h"
+
+namespace mlir {
+class DialectRegistry;
+} // namespace mlir
+
+namespace mlir::gpu_validation {
+
+/// A compute kernel to compile, or an entry point of a `spirv.module`.
+struct CompileJob {
+  const Kernel *kernel;
+  const Device *device;
+  std::optional<uint32_t> requiredSubgroupSize = {};
+  /// The workgroup size before the kernel was fitted to the device.
+  std::optional<std::array<int64_t, 3>> resizedFrom = {};
+};
+
+struct Binary {
+  /// Safe to use inside a folder, and unique whatever the letter case.
+  std::string fileName;
+  std::vector<uint32_t> words;
+  /// The entry points that it holds.
+  std::vector<CompileJob> jobs;
+};
+
+struct Compilation {
+  /// In the order of their first jobs.
+  std::vector<Binary> binaries;
+  /// Why the other jobs gave no binary.
+  std::vector<std::pair<CompileJob, Clue>> failures;
+};
+
+/// Adds the dialects that lowering creates ops of.
+void registerTargetDialects(DialectRegistry &registry);
+
+/// Lowers and serializes in parallel. The input IR stays as it is, and nothing
+/// is printed.
+Compilation compileKernels(ArrayRef<CompileJob> jobs);
+
+/// Writes the binaries and `manifest.json`. However it ends, `directory` holds
+/// no partial file and no manifest that names a missing or stale binary.
+llvm::Error writeOutput(ArrayRef<Binary> binaries, StringRef directory);
+
+} // namespace mlir::gpu_validation
+
+#endif // GPU_VALIDATION_TARGET_COMPILE_H

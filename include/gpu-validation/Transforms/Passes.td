@@ -1,0 +1,93 @@
+//===- Passes.td - The passes ---------------------------------------------===//
+
+#ifndef GPU_VALIDATION_TRANSFORMS_PASSES_TD
+#define GPU_VALIDATION_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+defvar deviceOption = Option<"device", "device", "std::string", [{""}],
+    "A profile name, FILE.json or FILE.json#PROFILE">;
+defvar setOption = ListOption<"overrides", "set", "std::string",
+    "FIELD=VALUE overrides of the device; put braces around one that has commas">;
+defvar scalarsOption = Option<"pushConstants", "push-constants", "bool", "false",
+    "Count scalar arguments as push constants, not as storage buffers">;
+defvar checkOptions = [deviceOption, setOption, scalarsOption,
+    Option<"reportOnly", "report-only", "bool", "false", "Turn errors into warnings">];
+
+def AttachDevicePass : Pass<"gpu-validation-attach-device", "ModuleOp"> {
+  let summary = "Put a device on the module";
+  let description = [{
+    A device file becomes the core profile of its Vulkan version plus overrides,
+    so the module no longer needs the file.
+
+    ```sh
+    gpu-validation-opt --gpu-validation-attach-device=device=desktop in.mlir
+    ```
+  }];
+  let options = [deviceOption, setOption];
+  let dependentDialects = ["GPUValidationDialect"];
+}
+
+def DeriveRequirementsPass : Pass<"gpu-validation-derive-requirements"> {
+  let summary = "Write each kernel's needs on it";
+  let description = [{
+    The `gpu_validation.requirements` dictionary has the keys of the JSON
+    report's `requirements`, less those whose value is unknown. Nothing reads it
+    back, since it goes stale.
+
+    ```sh
+    gpu-validation-opt --gpu-validation-derive-requirements in.mlir
+    ```
+  }];
+  let options = [scalarsOption];
+  let dependentDialects = ["GPUValidationDialect"];
+}
+
+class VerifyPass<string family, string subject>
+    : Pass<"gpu-validation-verify-" # family> {
+  let summary = "Check " # subject;
+  let description = "Applies the rules of the " # family # " family." # [{
+
+```sh
+gpu-validation-opt --gpu-validation-verify-}] # family # [{=device=desktop in.mlir
+```
+}];
+  let options = checkOptions;
+}
+
+def VerifyStructurePass : VerifyPass<"structure", "that kernels can become SPIR-V">;
+def VerifyWorkgroupsPass : VerifyPass<"workgroups", "workgroup sizes">;
+def VerifySubgroupsPass : VerifyPass<"subgroups", "subgroup operations and sizes">;
+def VerifyResourcesPass : VerifyPass<"resources", "memory, bindings, group counts and features">;
+def VerifyContractsPass : VerifyPass<"contracts", "that kernels and their hosts agree">;
+def VerifyHazardsPass : VerifyPass<"hazards", "for divergent barriers and zero steps">;
+
+def FitWorkgroupsPass : Pass<"gpu-validation-fit-workgroups"> {
+  let summary = "Resize the kernels that are too large and can safely be resized";
+  let description = [{
+    Launches are rewritten to match, and each change is reported as a remark. A
+    kernel that cannot be resized is an error, with a note at the op that
+    prevents it.
+
+    ```sh
+    gpu-validation-opt --gpu-validation-fit-workgroups=device=vulkan1.1 in.mlir
+    ```
+  }];
+  let options = checkOptions;
+  let dependentDialects = ["arith::ArithDialect", "scf::SCFDialect"];
+}
+
+def PipelinePass : Pass<"gpu-validation-pipeline"> {
+  let summary = "Apply every rule";
+  let description = [{
+    It is one pass, since a pass manager stops at the first pass that fails and
+    would hide the other families' findings.
+
+    ```sh
+    gpu-validation-opt --gpu-validation-pipeline=device=desktop in.mlir
+    ```
+  }];
+  let options = checkOptions;
+}
+
+#endif // GPU_VALIDATION_TRANSFORMS_PASSES_TD

@@ -1,0 +1,8 @@
+gpu_validation_library(Analysis
+  Kernel.cpp
+  Needs.cpp
+  Quantity.cpp
+  ShaderFacts.cpp
+  LINK Dialect
+  )
+add_subdirectory(Catalog)

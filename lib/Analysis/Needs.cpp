@@ -1,0 +1,133 @@
+//===- Needs.cpp - What code asks of a device -----------------------------===//
+
+#include "gpu-validation/Analysis/Needs.h"
+#include "gpu-validation/Device/Capabilities.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+
+StringRef gpu_validation::getName(Binding::Kind kind) {
+  static constexpr StringLiteral names[] = {"storage_buffer",
+                                            "uniform_buffer",
+                                            "storage_image",
+                                            "sampled_image",
+                                            "sampler",
+                                            "combined_image_sampler",
+                                            "storage_texel_buffer",
+                                            "uniform_texel_buffer",
+                                            "input_attachment",
+                                            "acceleration_structure",
+                                            "external_texture"};
+  return names[llvm::to_underlying(kind)];
+}
+
+void Needs::require(ArrayRef<Feature> anyOf, Location location,
+                    const Twine &purpose, StringRef vuid) {
+  if (llvm::none_of(features, [&](const FeatureNeed &need) {
+        return anyOf == ArrayRef(need.anyOf);
+      }))
+    features.push_back(
+        {llvm::to_vector<2>(anyOf), location, purpose.str(), vuid});
+}
+
+void Needs::require(SubgroupFeature feature, Location location,
+                    const Twine &purpose) {
+  uint32_t mask = getSubgroupMask();
+  if (mask & llvm::to_underlying(feature))
+    return;
+  if (mask == 0 && feature != SubgroupFeature::Basic)
+    subgroups.push_back({SubgroupFeature::Basic, location, purpose.str()});
+  subgroups.push_back({feature, location, purpose.str()});
+}
+
+void Needs::require(Version version, Location location, const Twine &purpose) {
+  if (llvm::none_of(versions, [&](const VersionNeed &need) {
+        return need.version == version;
+      }))
+    versions.push_back({version, location, purpose.str()});
+}
+
+/// Adds what declaring `subject` needs, given its entry in Vulkan's table.
+static void requireDeclared(Needs &needs, std::optional<Enablers> enablers,
+                            Location location, const std::string &subject,
+                            StringRef forbiddenVUID, StringRef featureVUID) {
+  if (!enablers)
+    needs.faults.push_back({Fault::Kind::Capability,
+                            location,
+                            "cannot tell which devices offer " + subject,
+                            {},
+                            Fault::Certainty::Undecided});
+  else if (enablers->forbidden)
+    needs.faults.push_back({Fault::Kind::Capability,
+                            location,
+                            "Vulkan never allows " + subject,
+                            {},
+                            Fault::Certainty::Certain,
+                            forbiddenVUID});
+  else if (enablers->subgroupFeature)
+    needs.require(*enablers->subgroupFeature, location, subject);
+  else if (!enablers->features.empty())
+    needs.require(enablers->features, location, subject, featureVUID);
+}
+
+void Needs::requireCapability(uint32_t capability, Location location) {
+  std::optional<Enablers> enablers = lookupCapability(capability);
+  std::string name =
+      enablers ? enablers->name.str() : std::to_string(capability);
+  requireDeclared(*this, enablers, location, "capability " + name,
+                  "VUID-VkShaderModuleCreateInfo-pCode-08739", {});
+}
+
+void Needs::requireExtension(StringRef extension, Location location) {
+  requireDeclared(*this, lookupExtension(extension), location,
+                  "extension " + extension.str(),
+                  "VUID-VkShaderModuleCreateInfo-pCode-08741",
+                  "VUID-VkShaderModuleCreateInfo-pCode-08742");
+}
+
+void Needs::merge(const Needs &other, LocationAttr calls) {
+  auto reach = [&](Location location) -> Location {
+    return calls ? CallSiteLoc::get(location, calls) : location;
+  };
+  auto append = [&](auto &list, const auto &fact) {
+    list.push_back(fact);
+    list.back().location = reach(fact.location);
+  };
+  auto appendAll = [&](auto list) {
+    for (const auto &fact : other.*list)
+      append(this->*list, fact);
+  };
+
+  for (const FeatureNeed &need : other.features)
+    require(need.anyOf, reach(need.location), need.purpose, need.vuid);
+  for (const SubgroupNeed &need : other.subgroups)
+    require(need.feature, reach(need.location), need.purpose);
+  for (const VersionNeed &need : other.versions)
+    require(need.version, reach(need.location), need.purpose);
+  for (const WorkgroupVariable &variable : other.workgroupVariables)
+    if (!variable.identity ||
+        llvm::none_of(workgroupVariables, [&](const WorkgroupVariable &seen) {
+          return seen.identity == variable.identity;
+        }))
+      append(workgroupVariables, variable);
+  appendAll(&Needs::faults);
+  appendAll(&Needs::lanes);
+  appendAll(&Needs::matrices);
+  appendAll(&Needs::stageUses);
+  appendAll(&Needs::bindings);
+  appendAll(&Needs::pushConstants);
+}
+
+bool Needs::empty() const {
+  return faults.empty() && features.empty() && subgroups.empty() &&
+         versions.empty() && lanes.empty() && matrices.empty() &&
+         stageUses.empty() && workgroupVariables.empty() && bindings.empty() &&
+         pushConstants.empty();
+}
+
+uint32_t Needs::getSubgroupMask() const {
+  uint32_t mask = 0;
+  for (const SubgroupNeed &need : subgroups)
+    mask |= llvm::to_underlying(need.feature);
+  return mask;
+}

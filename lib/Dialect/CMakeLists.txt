@@ -1,0 +1,6 @@
+gpu_validation_library(Dialect
+  Attributes.cpp
+  Dialect.cpp
+  Policy.cpp
+  ShaderOps.cpp
+  )

@@ -1,0 +1,1 @@
+//===- ShaderOps.cpp - Interfaces of imported shaders ---------------------===//
