@@ -1,4 +1,5 @@
 gpu_validation_library(Analysis
+  BuiltIns.cpp
   Kernel.cpp
   Needs.cpp
   Quantity.cpp

@@ -30,14 +30,23 @@ void Needs::require(ArrayRef<Feature> anyOf, Location location,
         {llvm::to_vector<2>(anyOf), location, purpose.str(), vuid});
 }
 
+static void requireClass(Needs &needs, SubgroupFeature feature,
+                         Location location, const Twine &purpose,
+                         bool declaredOnly) {
+  for (SubgroupFeature each : {SubgroupFeature::Basic, feature}) {
+    auto seen = llvm::find_if(needs.subgroups, [&](const SubgroupNeed &need) {
+      return need.feature == each;
+    });
+    if (seen == needs.subgroups.end())
+      needs.subgroups.push_back({each, location, purpose.str(), declaredOnly});
+    else if (seen->declaredOnly && !declaredOnly)
+      *seen = {each, location, purpose.str()};
+  }
+}
+
 void Needs::require(SubgroupFeature feature, Location location,
                     const Twine &purpose) {
-  uint32_t mask = getSubgroupMask();
-  if (mask & llvm::to_underlying(feature))
-    return;
-  if (mask == 0 && feature != SubgroupFeature::Basic)
-    subgroups.push_back({SubgroupFeature::Basic, location, purpose.str()});
-  subgroups.push_back({feature, location, purpose.str()});
+  requireClass(*this, feature, location, purpose, /*declaredOnly=*/false);
 }
 
 void Needs::require(Version version, Location location, const Twine &purpose) {
@@ -65,7 +74,8 @@ static void requireDeclared(Needs &needs, std::optional<Enablers> enablers,
                             Fault::Certainty::Certain,
                             forbiddenVUID});
   else if (enablers->subgroupFeature)
-    needs.require(*enablers->subgroupFeature, location, subject);
+    requireClass(needs, *enablers->subgroupFeature, location, subject,
+                 /*declaredOnly=*/true);
   else if (!enablers->features.empty())
     needs.require(enablers->features, location, subject, featureVUID);
 }
@@ -101,7 +111,8 @@ void Needs::merge(const Needs &other, LocationAttr calls) {
   for (const FeatureNeed &need : other.features)
     require(need.anyOf, reach(need.location), need.purpose, need.vuid);
   for (const SubgroupNeed &need : other.subgroups)
-    require(need.feature, reach(need.location), need.purpose);
+    requireClass(*this, need.feature, reach(need.location), need.purpose,
+                 need.declaredOnly);
   for (const VersionNeed &need : other.versions)
     require(need.version, reach(need.location), need.purpose);
   for (const WorkgroupVariable &variable : other.workgroupVariables)

@@ -53,6 +53,9 @@ struct Fault {
   std::vector<Clue> clues = {};
   Certainty certainty = Certainty::Certain;
   llvm::StringRef vuid = {};
+  /// If not zero, the fault arises only at these subgroup sizes, which are
+  /// powers of two and so form a mask.
+  uint32_t subgroupSizes = 0;
 };
 
 struct FeatureNeed {
@@ -70,6 +73,8 @@ struct SubgroupNeed {
   Location location;
   /// Such as "'gpu.subgroup_reduce'".
   std::string purpose;
+  /// The binary declares the class, but this entry point does not use it.
+  bool declaredOnly = false;
 };
 
 /// A least SPIR-V version.
@@ -188,6 +193,8 @@ struct Needs {
   /// What declaring a SPIR-V capability or extension needs.
   void requireCapability(uint32_t capability, Location location);
   void requireExtension(llvm::StringRef extension, Location location);
+  /// The stages and the subgroup class that using a SPIR-V builtin needs.
+  void requireBuiltIn(uint32_t builtIn, Location location);
 
   /// Adds the facts of `other`, which is reached through `calls` if given.
   void merge(const Needs &other, LocationAttr calls = {});
