@@ -4,21 +4,17 @@
 #define GPU_VALIDATION_ANALYSIS_CATALOG_H
 
 #include "gpu-validation/Analysis/Needs.h"
-
-namespace mlir {
-class Operation;
-} // namespace mlir
-
-namespace llvm {
-class raw_ostream;
-} // namespace llvm
+#include "mlir/IR/SymbolTable.h"
 
 namespace mlir::gpu_validation {
+
+struct OpGroup;
 
 /// The ops that `compile` lowers, and what each needs once it is lowered. It
 /// may be used from several threads at once.
 class Catalog {
 public:
+  /// Knows the ops of the dialects that `context` has loaded so far.
   explicit Catalog(MLIRContext *context);
 
   /// Why `op` cannot be compiled and what to write instead, or nullopt if it
@@ -33,6 +29,18 @@ public:
 
   /// Writes the list of supported ops as Markdown.
   static void printReference(llvm::raw_ostream &os);
+
+  /// The symbol that `op` names, or null.
+  Operation *lookup(Operation *op, StringAttr symbol) const;
+
+private:
+  bool isPlain(Type type) const { return llvm::is_contained(plainTypes, type); }
+
+  DenseMap<OperationName, const OpGroup *> groups;
+  /// The scalar types that every device has.
+  std::array<Type, 4> plainTypes;
+  SymbolTableCollection tables;
+  mutable LockedSymbolTableCollection symbols{tables};
 };
 
 } // namespace mlir::gpu_validation

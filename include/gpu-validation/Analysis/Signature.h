@@ -4,12 +4,25 @@
 #define GPU_VALIDATION_ANALYSIS_SIGNATURE_H
 
 #include "gpu-validation/Analysis/Kernel.h"
+#include "mlir/IR/Value.h"
 
 namespace mlir {
 class SymbolTableCollection;
 } // namespace mlir
 
 namespace mlir::gpu_validation {
+
+/// The values that the body of a function or a `gpu.launch` starts with.
+struct KernelInputs {
+  explicit KernelInputs(Operation *kernel);
+
+  /// A function's arguments, or what a launch captures in order of first use.
+  SmallVector<Value> arguments;
+  /// The constants that a launch captures, which are no arguments.
+  SmallVector<Value> constants;
+  /// Workgroup and private attributions.
+  ArrayRef<BlockArgument> workgroup, privates;
+};
 
 /// For a `Source` compute kernel, lays out `kernel.arguments` as `compile` will
 /// emit them, and adds to `kernel.needs` their bindings, push constants and
@@ -19,7 +32,7 @@ void addSignature(Kernel &kernel, ScalarArguments scalars,
                   SymbolTableCollection &symbols);
 
 /// For a called function outside the spirv dialect that has a body, adds what
-/// its signature and attributions need, and any `HelperFunction` fault.
+/// its signature needs, and any `HelperFunction` fault.
 void addHelperSignature(Operation *function, Needs &needs);
 
 } // namespace mlir::gpu_validation

@@ -1,1 +1,12 @@
-
+target_sources(GPUValidationAnalysis PRIVATE
+  ArithmeticOps.cpp
+  Catalog.cpp
+  ControlOps.cpp
+  Extents.cpp
+  Layout.cpp
+  MemoryOps.cpp
+  Signature.cpp
+  SubgroupOps.cpp
+  Types.cpp
+  VectorOps.cpp
+  )

@@ -1,0 +1,161 @@
+//===- MemoryOps.cpp - The memref ops that compile ------------------------===//
+
+#include "Types.h"
+#include "gpu-validation/Analysis/Layout.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+
+/// A constant table is one instruction, which has at most 65535 words.
+constexpr int64_t maxTableElements = 65532;
+
+static MemRefType getResultType(Operation *op) {
+  return cast<MemRefType>(op->getResult(0).getType());
+}
+
+static bool isInWorkgroup(Value memref) {
+  return getMemorySpace(cast<BaseMemRefType>(memref.getType())) ==
+         MemorySpace::Workgroup;
+}
+
+static void addWorkgroupMemoryUse(Operation *op, Needs &needs) {
+  if (isInWorkgroup(op->getResult(0)))
+    addWorkgroupStageUse(op, needs, "VUID-StandaloneSpirv-None-04645");
+}
+
+static Refusal refuseAlloc(Operation *op, const Catalog &) {
+  if (isa<memref::AllocOp>(op) && !isInWorkgroup(op->getResult(0)))
+    return "a kernel has no heap; use 'memref.alloca', workgroup memory or a "
+           "buffer argument";
+  return refuseAllocation(getResultType(op), op->getOperands());
+}
+
+static void addAllocNeeds(Operation *op, Needs &needs, const Catalog &) {
+  addAllocationNeeds(getResultType(op), op->getOperands(), op->getLoc(), op,
+                     needs);
+  addWorkgroupMemoryUse(op, needs);
+}
+
+static memref::GlobalOp lookupGlobal(Operation *op, const Catalog &catalog) {
+  return dyn_cast_if_present<memref::GlobalOp>(catalog.lookup(
+      op, cast<memref::GetGlobalOp>(op).getNameAttr().getAttr()));
+}
+
+static Refusal refuseGlobal(Operation *op, const Catalog &catalog) {
+  memref::GlobalOp global = lookupGlobal(op, catalog);
+  if (!global)
+    return "the global is not in this module; define it here";
+  MemRefType type = global.getType();
+  bool hasValue = !global.isExternal() && !global.isUninitialized();
+  if (getMemorySpace(type) == MemorySpace::Workgroup)
+    return hasValue ? Refusal("workgroup memory cannot be initialized; store "
+                              "the values in the kernel")
+                    : refuseAllocation(type);
+  if (!global.getConstant() || !hasValue)
+    return "a global is workgroup memory or a constant with a value; pass "
+           "this one as a buffer argument";
+  if (!isa<DenseElementsAttr>(global.getInitialValueAttr()) ||
+      !type.getLayout().isIdentity() ||
+      getSpan(type).value_or(INT64_MAX) > maxTableElements)
+    return "a constant table lists at most " +
+           std::to_string(maxTableElements) +
+           " dense elements in row-major order; pass this one as a buffer "
+           "argument";
+  return std::nullopt;
+}
+
+static void addGlobalNeeds(Operation *op, Needs &needs,
+                           const Catalog &catalog) {
+  if (memref::GlobalOp global = lookupGlobal(op, catalog))
+    addAllocationNeeds(global.getType(), {}, op->getLoc(), global, needs,
+                       global.getSymName());
+  addWorkgroupMemoryUse(op, needs);
+}
+
+static Refusal refuseDynamicMemory(Operation *op, const Catalog &) {
+  if (llvm::all_of(op->getUsers(), llvm::IsaPred<memref::ViewOp>))
+    return std::nullopt;
+  return "its bytes cannot be used directly; take a 'memref.view' of them";
+}
+
+static void addDynamicMemoryNeeds(Operation *op, Needs &needs,
+                                  const Catalog &) {
+  WorkgroupVariable variable = describeWorkgroupArray(
+      IndexType::get(op->getContext()), Quantity(), op->getLoc());
+  variable.identity = op->getName().getAsOpaquePointer();
+  addWorkgroupVariable(std::move(variable), needs);
+  addWorkgroupMemoryUse(op, needs);
+}
+
+static Refusal refuseView(Operation *op, const Catalog &) {
+  Type element = getResultType(op).getElementType();
+  if (op->getOperand(0).getDefiningOp<gpu::DynamicSharedMemoryOp>() &&
+      getScalarBits(element) == 32 && !isa<VectorType>(element))
+    return std::nullopt;
+  return "only 'gpu.dynamic_shared_memory' can be viewed, and only as 32-bit "
+         "scalars; allocate memory of the type that is needed";
+}
+
+/// The elements of a vector from a memref of scalars must be put together.
+static void addStoreNeeds(Operation *op, Needs &needs, const Catalog &) {
+  if (op->getOperand(0).getDefiningOp<vector::LoadOp>())
+    addArithmeticNeeds(op->getOperand(0).getType(), op->getLoc(), needs);
+}
+
+static Refusal refuseAtomic(Operation *op, const Catalog &) {
+  Type type = op->getResult(0).getType();
+  if (!isa<VectorType>(type) && getScalarBits(type) >= 32)
+    return std::nullopt;
+  return "Vulkan has no atomics on " + quote(type) +
+         "; use elements of 32 or 64 bits";
+}
+
+/// A float is exchanged as the integer that has its bits.
+static void addAtomicNeeds(Operation *op, Needs &needs, const Catalog &) {
+  Value memref = op->getOperand(isa<memref::AtomicRMWOp>(op) ? 1 : 0);
+  if (getScalarBits(op->getResult(0).getType()) != 64 ||
+      getMemorySpace(cast<MemRefType>(memref.getType())) ==
+          MemorySpace::Private ||
+      (!isInWorkgroup(memref) && memref.getDefiningOp<memref::AllocaOp>()))
+    return;
+  needs.require(Feature::shaderInt64, op->getLoc(), "a 64-bit atomic");
+  if (isInWorkgroup(memref))
+    needs.require(Feature::shaderSharedInt64Atomics, op->getLoc(),
+                  "a 64-bit atomic in workgroup memory",
+                  "VUID-RuntimeSpirv-None-06279");
+  else
+    needs.require(Feature::shaderBufferInt64Atomics, op->getLoc(),
+                  "a 64-bit atomic in a buffer",
+                  "VUID-RuntimeSpirv-None-06278");
+}
+
+ArrayRef<OpGroup> gpu_validation::getMemoryOps() {
+  constexpr unsigned view = OpGroup::GivesMemRef;
+  static constexpr OpGroup groups[] = {
+      {"memref", "load", "", nullptr, nullptr, OpGroup::MovesData},
+      {"memref", "store", "", nullptr, addStoreNeeds, OpGroup::MovesData},
+      {"memref", "alloca_scope alloca_scope.return atomic_yield copy dealloc "
+                 "dim prefetch rank"},
+      {"memref",
+       "assume_alignment cast collapse_shape distinct_objects expand_shape "
+       "extract_strided_metadata reinterpret_cast subview transpose",
+       "", nullptr, nullptr, view},
+      {"memref", "alloc", "In workgroup memory", refuseAlloc, addAllocNeeds,
+       view},
+      {"memref", "alloca", "Of constant size, or in workgroup memory",
+       refuseAlloc, addAllocNeeds, view},
+      {"memref", "get_global",
+       "Uninitialized workgroup memory, or a dense constant", refuseGlobal,
+       addGlobalNeeds, view},
+      {"memref", "atomic_rmw generic_atomic_rmw",
+       "32 or 64 bits; floats need no extension", refuseAtomic, addAtomicNeeds},
+      {"memref", "view", "Of `gpu.dynamic_shared_memory`, as 32-bit scalars",
+       refuseView, nullptr, view},
+      {"gpu", "dynamic_shared_memory", "Used only by `memref.view`",
+       refuseDynamicMemory, addDynamicMemoryNeeds, view},
+  };
+  return groups;
+}

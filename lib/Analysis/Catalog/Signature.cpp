@@ -1,0 +1,296 @@
+//===- Signature.cpp - What entry points and helpers take -----------------===//
+
+#include "gpu-validation/Analysis/Signature.h"
+#include "Extents.h"
+#include "Types.h"
+#include "gpu-validation/Analysis/Layout.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+
+/// SPIR-V's universal limit.
+constexpr size_t maxParameters = 255;
+
+KernelInputs::KernelInputs(Operation *kernel) {
+  if (auto launch = dyn_cast<gpu::LaunchOp>(kernel)) {
+    SetVector<Value> captured;
+    getUsedValuesDefinedAbove(launch.getBody(), captured);
+    for (Value value : captured)
+      (matchPattern(value, m_Constant()) ? constants : arguments)
+          .push_back(value);
+    workgroup = launch.getWorkgroupAttributions();
+    privates = launch.getPrivateAttributions();
+    return;
+  }
+  auto function = cast<FunctionOpInterface>(kernel);
+  if (function.isExternal())
+    return;
+  llvm::append_range(arguments, function.getArguments().take_front(
+                                    function.getArgumentTypes().size()));
+  if (auto gpuFunction = dyn_cast<gpu::GPUFuncOp>(kernel)) {
+    workgroup = gpuFunction.getWorkgroupAttributions();
+    privates = gpuFunction.getPrivateAttributions();
+  }
+}
+
+static Refusal refuseBuffer(BaseMemRefType type) {
+  if (Refusal refusal = refuseMemRefType(type))
+    return refusal;
+  if (getMemorySpace(type) != MemorySpace::Default)
+    return "a host can supply only global memory, which " + quote(type) +
+           " is not; make it an attribution or allocate it in the kernel";
+  auto memref = cast<MemRefType>(type);
+  if (memref.getLayout().isIdentity())
+    return std::nullopt;
+  auto [strides, offset] = memref.getStridesAndOffset();
+  strides.push_back(offset);
+  if (llvm::all_of(strides, llvm::isUInt<indexBits>))
+    return std::nullopt;
+  return "the offset and strides of " + quote(type) +
+         " are not 32-bit constants; pass the whole buffer and take the view "
+         "in the kernel";
+}
+
+static Refusal refuseArgument(Type type) {
+  if (auto memref = dyn_cast<BaseMemRefType>(type))
+    return refuseBuffer(memref);
+  if (isa<VectorType>(type) &&
+      (!isNativeVector(type) || getScalarBits(type) == 1))
+    return quote(type) + " is not a vector of 2 to 4 numbers; pass a memref";
+  return refuseValueType(type);
+}
+
+static void addStorageNeeds(Type element, bool pushed, Location location,
+                            Needs &needs) {
+  addWideTypeNeeds(element, location, needs);
+  unsigned bits = getScalarBits(element);
+  if (bits > 16)
+    return;
+  std::string purpose =
+      quote(element) + (pushed ? " in a push constant" : " in a buffer");
+  if (bits == 16 && pushed)
+    needs.require(Feature::storagePushConstant16, location, purpose,
+                  "VUID-RuntimeSpirv-storagePushConstant16-06333");
+  else if (bits == 16)
+    needs.require(Feature::storageBuffer16BitAccess, location, purpose,
+                  "VUID-RuntimeSpirv-storageBuffer16BitAccess-11161");
+  else if (pushed)
+    needs.require(Feature::storagePushConstant8, location, purpose,
+                  "VUID-RuntimeSpirv-storagePushConstant8-06330");
+  else
+    needs.require(Feature::storageBuffer8BitAccess, location, purpose,
+                  "VUID-RuntimeSpirv-storageBuffer8BitAccess-06328");
+}
+
+/// The least range that a host must bind for `type`.
+static Quantity getBufferBytes(MemRefType type) {
+  Quantity stride = Quantity::known(getStrideBytes(type.getElementType()));
+  return stride * Quantity::known(getSpan(type).value_or(0));
+}
+
+namespace {
+/// Gives each argument of a kernel its binding or its push-constant offset.
+class Binder {
+public:
+  Binder(Kernel &kernel, ScalarArguments scalars)
+      : kernel(kernel),
+        pushesScalars(scalars == ScalarArguments::PushConstants) {}
+
+  void addArgument(unsigned index, Value value);
+  /// Must follow all calls of `addArgument`.
+  void addExtent(unsigned index, unsigned dimension, Location location);
+  void fail(Location location, const Twine &message) {
+    kernel.needs.faults.push_back(
+        {Fault::Kind::EntrySignature, location, message.str()});
+  }
+
+private:
+  template <typename Attr>
+  Attr getAttribute(unsigned index, StringRef name) const {
+    auto function = dyn_cast<FunctionOpInterface>(kernel.op);
+    return function ? function.getArgAttrOfType<Attr>(index, name) : nullptr;
+  }
+  void failArgument(const Argument &argument, const Twine &reason) {
+    fail(argument.location, "argument " + Twine(argument.index) + " of '" +
+                                kernel.name + "' cannot be bound: " + reason);
+  }
+  void bind(const Argument &argument, StringAttr name);
+  void push(Argument argument);
+
+  Kernel &kernel;
+  bool pushesScalars;
+  /// The argument at each set and binding.
+  llvm::SmallDenseMap<std::pair<uint64_t, uint64_t>, unsigned, 8> owners;
+  uint32_t nextBinding = 0;
+  uint32_t pushedBytes = 0;
+};
+} // namespace
+
+void Binder::bind(const Argument &argument, StringAttr name) {
+  auto [owner, isNew] =
+      owners.try_emplace({argument.set, argument.binding}, argument.index);
+  if (!isNew)
+    return failArgument(argument,
+                        "argument " + Twine(owner->second) +
+                            " has the same set and binding; give each its own");
+  if (argument.set == 0)
+    nextBinding = std::max(nextBinding, argument.binding + 1);
+
+  auto type = dyn_cast<MemRefType>(argument.type);
+  if (!type)
+    type = MemRefType::get({}, getHostType(argument.type));
+  addStorageNeeds(type.getElementType(), /*pushed=*/false, argument.location,
+                  kernel.needs);
+  kernel.needs.bindings.push_back({Binding::Kind::StorageBuffer,
+                                   argument.location, argument.set,
+                                   argument.binding, name ? name.str() : "",
+                                   Quantity::known(1), getBufferBytes(type)});
+  kernel.arguments.push_back(argument);
+}
+
+void Binder::push(Argument argument) {
+  Type type = getHostType(argument.type);
+  addStorageNeeds(type, /*pushed=*/true, argument.location, kernel.needs);
+  int64_t bytes = getStrideBytes(type);
+  argument.offset = llvm::alignTo(pushedBytes, bytes);
+  pushedBytes = *argument.offset + bytes;
+  // A push-constant range is a multiple of four bytes.
+  kernel.needs.pushConstants = {
+      {argument.location, Quantity::known(llvm::alignTo(pushedBytes, 4))}};
+  kernel.arguments.push_back(argument);
+}
+
+void Binder::addArgument(unsigned index, Value value) {
+  bool isBuffer = isa<BaseMemRefType>(value.getType());
+  Argument argument{isBuffer ? Argument::Kind::Buffer : Argument::Kind::Scalar,
+                    index, value.getType(), value.getLoc()};
+  if (Refusal refusal = refuseArgument(value.getType()))
+    return failArgument(argument, *refusal);
+
+  auto abi = getAttribute<spirv::InterfaceVarABIAttr>(
+      index, spirv::getInterfaceVarABIAttrName());
+  std::optional<spirv::StorageClass> storage =
+      abi ? abi.getStorageClass() : std::nullopt;
+  if (!isBuffer &&
+      (pushesScalars || storage == spirv::StorageClass::PushConstant))
+    return push(argument);
+  if (storage && storage != spirv::StorageClass::StorageBuffer)
+    return failArgument(argument, "its storage class is not supported; use "
+                                  "StorageBuffer or PushConstant");
+  argument.set = abi ? abi.getDescriptorSet() : 0;
+  argument.binding = abi ? abi.getBinding() : index;
+  bind(argument, getAttribute<StringAttr>(index, "gpu_validation.name"));
+}
+
+void Binder::addExtent(unsigned index, unsigned dimension, Location location) {
+  Argument extent{Argument::Kind::Extent, index,
+                  IndexType::get(location.getContext()), location, dimension};
+  if (pushesScalars)
+    return push(extent);
+  extent.binding = nextBinding;
+  bind(extent, nullptr);
+}
+
+static void addAttributions(const KernelInputs &inputs, Kernel &kernel,
+                            Binder &binder) {
+  auto add = [&](BlockArgument attribution, MemorySpace space) {
+    auto type = cast<MemRefType>(attribution.getType());
+    // The clause that declares an attribution settles its space.
+    if (space == MemorySpace::Workgroup)
+      type =
+          MemRefType::Builder(type).setMemorySpace(gpu::AddressSpaceAttr::get(
+              type.getContext(), gpu::AddressSpace::Workgroup));
+    else
+      type = MemRefType::Builder(type).setMemorySpace(nullptr);
+    if (Refusal refusal = refuseAllocation(type))
+      binder.fail(attribution.getLoc(),
+                  "an attribution of '" + kernel.name +
+                      "' cannot be compiled: " + *refusal);
+    addAllocationNeeds(type, {}, attribution.getLoc(),
+                       attribution.getAsOpaquePointer(), kernel.needs);
+  };
+  for (BlockArgument attribution : inputs.workgroup)
+    add(attribution, MemorySpace::Workgroup);
+  for (BlockArgument attribution : inputs.privates)
+    add(attribution, MemorySpace::Private);
+}
+
+/// A launch takes the constants that it captures with it.
+static void addConstants(ArrayRef<Value> constants, Kernel &kernel,
+                         Binder &binder) {
+  for (Value constant : constants) {
+    Refusal refusal = refuseValueType(constant.getType());
+    APInt value;
+    if (constant.getType().isIndex() &&
+        matchPattern(constant, m_ConstantInt(&value)))
+      refusal = refuseIndex(value);
+    if (refusal)
+      binder.fail(constant.getLoc(),
+                  "'" + kernel.name +
+                      "' cannot capture this constant: " + *refusal);
+    addArithmeticNeeds(constant.getType(), constant.getLoc(), kernel.needs);
+  }
+}
+
+void gpu_validation::addSignature(Kernel &kernel, ScalarArguments scalars,
+                                  SymbolTableCollection &symbols) {
+  KernelInputs inputs(kernel.op);
+  Binder binder(kernel, scalars);
+  if (auto function = dyn_cast<FunctionOpInterface>(kernel.op);
+      function && !function.getResultTypes().empty())
+    binder.fail(kernel.location, "entry point '" + kernel.name +
+                                     "' has results; store them in a buffer");
+  if (auto launch = dyn_cast<gpu::LaunchOp>(kernel.op);
+      launch && launch.hasClusterSize())
+    binder.fail(
+        kernel.location,
+        "Vulkan has no clusters of workgroups; drop the 'clusters' clause");
+
+  for (auto [index, value] : llvm::enumerate(inputs.arguments))
+    binder.addArgument(index, value);
+  for (size_t position : llvm::seq(kernel.arguments.size())) {
+    Argument argument = kernel.arguments[position];
+    auto type = dyn_cast<MemRefType>(argument.type);
+    for (unsigned dimension = 0; type && dimension < type.getRank();
+         ++dimension)
+      if (type.isDynamicDim(dimension) &&
+          needsExtent(inputs.arguments[argument.index], dimension,
+                      kernel.op->getRegion(0), symbols))
+        binder.addExtent(argument.index, dimension, argument.location);
+  }
+  addAttributions(inputs, kernel, binder);
+  addConstants(inputs.constants, kernel, binder);
+}
+
+void gpu_validation::addHelperSignature(Operation *op, Needs &needs) {
+  auto function = cast<FunctionOpInterface>(op);
+  auto fail = [&](const Twine &reason) {
+    needs.faults.push_back(
+        {Fault::Kind::HelperFunction, op->getLoc(),
+         ("function '" + function.getName() + "' cannot be compiled: " + reason)
+             .str()});
+  };
+  auto add = [&](Type type, const Refusal &refusal) {
+    if (refusal)
+      fail(*refusal);
+    addArithmeticNeeds(type, op->getLoc(), needs);
+  };
+
+  size_t parameters = 0;
+  for (Type type : function.getArgumentTypes()) {
+    auto memref = dyn_cast<BaseMemRefType>(type);
+    add(type, memref ? refuseMemRefType(memref)
+                     : refuseValueType(type, /*opaque=*/true));
+    // A memref is passed as its offset, sizes and strides.
+    parameters += memref && memref.hasRank() ? 1 + 2 * memref.getRank() : 1;
+  }
+  for (Type type : function.getResultTypes())
+    add(type, refuseValueType(type, /*opaque=*/true));
+  if (parameters > maxParameters)
+    fail("it needs " + Twine(parameters) + " parameters, but SPIR-V allows " +
+         Twine(maxParameters) + "; pass fewer values");
+}

@@ -1,0 +1,44 @@
+//===- Types.h - The types that compile, and what they need ---------------===//
+
+#ifndef GPU_VALIDATION_LIB_ANALYSIS_CATALOG_TYPES_H
+#define GPU_VALIDATION_LIB_ANALYSIS_CATALOG_TYPES_H
+
+#include "OpGroup.h"
+#include "mlir/IR/BuiltinTypes.h"
+
+namespace mlir::gpu_validation {
+
+/// Vectors are unrolled, so their size bounds that of the binary.
+constexpr int64_t maxVectorElements = 1024;
+
+/// As the source spells it, in quotes.
+std::string quote(Type type);
+
+/// For a value that is not a memref. `opaque` admits matrices and SPIR-V types.
+Refusal refuseValueType(Type type, bool opaque = false);
+/// For a constant of type `index`.
+Refusal refuseIndex(const APInt &value);
+/// For the rank, elements, layout and memory space of a memref.
+Refusal refuseMemRefType(BaseMemRefType type);
+/// For a memref that a function or an op must set memory aside for.
+Refusal refuseAllocation(MemRefType type, ValueRange dynamicSizes = {});
+
+/// Adds the feature that computing with `type`, or with its elements, needs.
+void addArithmeticNeeds(Type type, Location location, Needs &needs);
+/// The same, but for 64-bit types alone, which need it even to be moved.
+void addWideTypeNeeds(Type type, Location location, Needs &needs);
+
+/// Adds the features and the memory that an allocation needs. `identity` tells
+/// one workgroup variable from another.
+void addAllocationNeeds(MemRefType type, ValueRange dynamicSizes,
+                        Location location, const void *identity, Needs &needs,
+                        StringRef name = {});
+/// A workgroup array of `count` elements.
+WorkgroupVariable describeWorkgroupArray(Type element, const Quantity &count,
+                                         Location location);
+/// Adds `variable` unless `needs` has one of its identity.
+void addWorkgroupVariable(WorkgroupVariable variable, Needs &needs);
+
+} // namespace mlir::gpu_validation
+
+#endif // GPU_VALIDATION_LIB_ANALYSIS_CATALOG_TYPES_H
