@@ -1,1 +1,15 @@
-
+gpu_validation_library(Device
+  Capabilities.cpp
+  Device.cpp
+  DeviceFile.cpp
+  Fields.cpp
+  PortableProfiles.cpp
+  Printing.cpp
+  ProfileWriter.cpp
+  Profiles.cpp
+  RealProfiles.cpp
+  Settings.cpp
+  Statements.cpp
+  Text.cpp
+  Vocabulary.cpp
+  )

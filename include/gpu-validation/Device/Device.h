@@ -7,10 +7,11 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 
-#include <string>
-#include <vector>
+#include <memory>
 
 namespace mlir::gpu_validation {
+
+struct DeviceFields;
 
 /// Whether a device offers something. Only a real device's description can
 /// leave that unknown: what a portable profile does not guarantee is `No`.
@@ -24,7 +25,7 @@ struct SubgroupRange {
 
 /// The limits and features of one real device, or those that a portable
 /// profile guarantees. A field that its source does not state holds the core
-/// minimum of the device's Vulkan version.
+/// minimum of the device's Vulkan version. Devices are cheap to copy.
 class Device {
 public:
   /// A built-in profile's name in any letter case, `FILE.json` or
@@ -46,6 +47,8 @@ public:
   bool isPortable() const;
   bool isWebGPU() const;
   Version getVulkanVersion() const;
+  /// The PCI vendor identifier; 0 when it is not known.
+  uint32_t getVendorID() const;
   /// The newest SPIR-V that the device loads.
   Version getSPIRVVersion() const;
 
@@ -66,6 +69,14 @@ public:
   bool isSubgroupRangeCertain() const;
   /// The supported cooperative matrix products; empty when they are not listed.
   llvm::ArrayRef<MatrixShape> getMatrixShapes() const;
+
+private:
+  friend struct DeviceFields;
+  explicit Device(std::shared_ptr<const DeviceFields> fields)
+      : fields(std::move(fields)) {}
+
+  /// Shared among copies, and replaced by `set`.
+  std::shared_ptr<const DeviceFields> fields;
 };
 
 } // namespace mlir::gpu_validation

@@ -1,0 +1,415 @@
+//===- DeviceFile.cpp - Reading device files ------------------------------===//
+//
+// Tells the shapes of device files apart, and follows a profile to its blocks
+// and to the profiles that it requires.
+//
+//===----------------------------------------------------------------------===//
+
+#include "DeviceFile.h"
+
+#include "Statements.h"
+#include "gpu-validation/Device/Text.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+#include <deque>
+#include <map>
+
+using namespace llvm;
+using namespace mlir;
+using namespace mlir::gpu_validation;
+
+/// The largest real files have half a megabyte and nest eight deep.
+static constexpr uint64_t maxDeviceFileBytes = 16 << 20;
+static constexpr unsigned maxNesting = 64;
+/// Bounds the work for a file that names a large block again and again.
+static constexpr size_t maxReferences = 1000;
+
+//===----------------------------------------------------------------------===//
+// JSON
+//===----------------------------------------------------------------------===//
+
+/// Blanks the trailing commas that some of Khronos's files have, and refuses
+/// nesting that would exhaust the parser's stack.
+static Error prepareJSON(std::string &text) {
+  unsigned depth = 0;
+  char *previous = nullptr;
+  for (size_t at = 0; at < text.size(); ++at) {
+    char &c = text[at];
+    if (c == '"') {
+      for (++at; at < text.size() && text[at] != '"'; ++at)
+        at += text[at] == '\\';
+    } else if (c == '{' || c == '[') {
+      if (++depth > maxNesting)
+        return makeError("the JSON is nested more than " + Twine(maxNesting) +
+                         " deep");
+    } else if (c == '}' || c == ']') {
+      depth -= depth != 0;
+      if (previous && *previous == ',')
+        *previous = ' ';
+    }
+    if (!isSpace(c))
+      previous = &c;
+  }
+  return Error::success();
+}
+
+/// Says what a file that does not start like a JSON object seems to be.
+static Error explainOtherFormat(StringRef text, StringRef name) {
+  if (text.contains("VULKANINFO") || text.contains("VkPhysicalDevice"))
+    return makeError("this is vulkaninfo's text, not its JSON; run "
+                     "'vulkaninfo --json -o device.json'");
+  static constexpr StringRef shaders[] = {".mlir",   ".mlirbc", ".spv",
+                                          ".spvasm", ".wgsl",   ".comp",
+                                          ".glsl",   ".hlsl"};
+  if (text.starts_with("\x03\x02\x23\x07") ||
+      text.starts_with("\x07\x23\x02\x03") ||
+      is_contained(shaders, sys::path::extension(name)))
+    return makeError("this is a shader, not a device; --device takes a "
+                     "profile name or a JSON file");
+  return makeError("this is not a device file: expected a JSON object");
+}
+
+static Expected<json::Value> parseJSON(const MemoryBuffer &file) {
+  if (!file.getBuffer().ltrim().starts_with("{"))
+    return explainOtherFormat(file.getBuffer(), file.getBufferIdentifier());
+  std::string text = file.getBuffer().str();
+  // Drivers' names are not always UTF-8.
+  if (!json::isUTF8(text))
+    text = json::fixUTF8(text);
+  if (Error error = prepareJSON(text))
+    return error;
+  Expected<json::Value> root = json::parse(text);
+  if (!root)
+    return makeError("invalid JSON: " + toString(root.takeError()));
+  return root;
+}
+
+/// Reads each member of `structures` whose name starts with "VkPhysicalDevice".
+static Error readStructures(const json::Object &structures, Statements &into) {
+  for (StringRef name : getSortedKeys(structures)) {
+    if (!name.starts_with("VkPhysicalDevice"))
+      continue;
+    const json::Object *members = structures.getObject(name);
+    if (!members)
+      return makeError("'" + name + "' should be an object");
+    if (Error error = into.readStructure(name, *members))
+      return error;
+  }
+  return Error::success();
+}
+
+//===----------------------------------------------------------------------===//
+// Vulkan Profiles files
+//===----------------------------------------------------------------------===//
+
+namespace {
+using NamedObjects = std::map<StringRef, const json::Object *>;
+
+/// A parsed file, with its profiles and blocks by name.
+struct Document {
+  explicit Document(json::Value parsed);
+
+  json::Value root;
+  NamedObjects profiles;
+  NamedObjects blocks;
+};
+
+/// Gathers what a profile guarantees, with all those that it requires.
+class ProfileReader {
+public:
+  ProfileReader(const Document &document, StringRef folder)
+      : first(document), folder(folder) {}
+
+  Expected<Statements> read(StringRef name);
+
+private:
+  Error readProfile(const Document &document, const json::Object &profile);
+  Error readAlternatives(const Document &document, ArrayRef<json::Value> names);
+  Expected<const Statements *> readBlock(const Document &document,
+                                         const json::Value &name);
+  const Document *findRequired(const Document &from, StringRef name);
+  void readFolder();
+
+  const Document &first;
+  /// Where other files are sought. It is emptied once it has been read.
+  StringRef folder;
+  std::deque<Document> neighbours;
+  std::map<const json::Object *, Statements> blocks;
+  /// How many times a block has been named so far.
+  size_t references = 0;
+  Statements result;
+};
+} // namespace
+
+/// The objects in `{"a": {...}}` or, as the draft of 2021 has it, in
+/// `[{"name": "a", ...}]`.
+static NamedObjects getNamedObjects(const json::Value &root, StringRef key) {
+  NamedObjects named;
+  if (const json::Object *members = root.getAsObject()->getObject(key))
+    for (const auto &[name, member] : *members)
+      if (const json::Object *object = member.getAsObject())
+        named[name] = object;
+  if (const json::Array *items = root.getAsObject()->getArray(key))
+    for (const json::Value &item : *items)
+      if (const json::Object *object = item.getAsObject())
+        named[object->getString("name").value_or("")] = object;
+  return named;
+}
+
+Document::Document(json::Value parsed)
+    : root(std::move(parsed)), profiles(getNamedObjects(root, "profiles")),
+      blocks(getNamedObjects(root, "capabilities")) {}
+
+Expected<const Statements *> ProfileReader::readBlock(const Document &document,
+                                                      const json::Value &name) {
+  std::optional<StringRef> text = name.getAsString();
+  if (!text)
+    return makeError("a profile's 'capabilities' should list names of blocks");
+  auto found = document.blocks.find(*text);
+  // Khronos's samples of the 2021 draft name their only block wrongly.
+  if (found == document.blocks.end() && document.blocks.size() == 1 &&
+      document.root.getAsObject()->getArray("capabilities"))
+    found = document.blocks.begin();
+  if (found == document.blocks.end())
+    return makeError("there is no block of capabilities named '" + *text + "'");
+
+  const json::Object &block = *found->second;
+  auto [entry, isNew] = blocks.try_emplace(&block);
+  Statements &statements = entry->second;
+  if (!isNew)
+    return &statements;
+  if (const json::Value *extensions = block.get("extensions"))
+    if (Error error = statements.readExtensions(*extensions))
+      return error;
+  for (StringRef part : {"features", "properties"})
+    if (const json::Object *structures = block.getObject(part))
+      if (Error error = readStructures(*structures, statements))
+        return error;
+  return &statements;
+}
+
+/// Adds what all of the named blocks share, since a device may have any one.
+Error ProfileReader::readAlternatives(const Document &document,
+                                      ArrayRef<json::Value> names) {
+  std::optional<Statements> shared;
+  for (const json::Value &name : names) {
+    Expected<const Statements *> block = readBlock(document, name);
+    if (!block)
+      return block.takeError();
+    if (shared)
+      shared->intersect(**block);
+    else
+      shared = **block;
+  }
+  if (shared)
+    result.join(*shared);
+  return Error::success();
+}
+
+/// Reads a profile's own blocks. Its `optionals` and `fallback` guarantee
+/// nothing.
+Error ProfileReader::readProfile(const Document &document,
+                                 const json::Object &profile) {
+  if (const json::Value *version = profile.get("api-version"))
+    if (Error error = result.readMember("", "apiVersion", *version))
+      return error;
+  const json::Array *entries = profile.getArray("capabilities");
+  if (!entries)
+    return makeError("a profile should have a list of 'capabilities'");
+  for (const json::Value &entry : *entries) {
+    const json::Array *choice = entry.getAsArray();
+    ArrayRef<json::Value> names =
+        choice ? ArrayRef(choice->data(), choice->size()) : ArrayRef(entry);
+    if ((references += names.size()) > maxReferences)
+      return makeError("the profile names more than " + Twine(maxReferences) +
+                       " blocks");
+    if (Error error = readAlternatives(document, names))
+      return error;
+  }
+  return Error::success();
+}
+
+/// Parses the folder's JSON files, in the order of their names. Those that are
+/// not profiles are none of our business.
+void ProfileReader::readFolder() {
+  std::vector<std::string> paths;
+  std::error_code error;
+  for (sys::fs::directory_iterator entry(folder, error), end;
+       !error && entry != end; entry.increment(error))
+    if (StringRef(entry->path()).ends_with_insensitive(".json") &&
+        sys::fs::is_regular_file(entry->path()))
+      paths.push_back(entry->path());
+  sort(paths);
+  for (const std::string &path : paths) {
+    auto file = expectedToOptional(readFile(path, maxDeviceFileBytes));
+    if (file)
+      file = expectedToOptional(decodeText(std::move(*file)));
+    if (file && (*file)->getBuffer().contains("\"profiles\""))
+      if (std::optional<json::Value> root =
+              expectedToOptional(parseJSON(**file)))
+        neighbours.emplace_back(std::move(*root));
+  }
+  folder = "";
+}
+
+const Document *ProfileReader::findRequired(const Document &from,
+                                            StringRef name) {
+  for (const Document *document : {&from, &first})
+    if (document->profiles.count(name))
+      return document;
+  if (!folder.empty())
+    readFolder();
+  for (const Document &document : neighbours)
+    if (document.profiles.count(name))
+      return &document;
+  return nullptr;
+}
+
+Expected<Statements> ProfileReader::read(StringRef name) {
+  SmallVector<std::pair<const Document *, StringRef>> pending = {
+      {&first, name}};
+  DenseSet<StringRef> seen = {name};
+  while (!pending.empty()) {
+    auto [document, current] = pending.pop_back_val();
+    const json::Object &profile = *document->profiles.at(current);
+    if (Error error = readProfile(*document, profile))
+      return makeError("in profile '" + current +
+                       "': " + toString(std::move(error)));
+    const json::Array *required = profile.getArray("profiles");
+    if (!required)
+      continue;
+    for (const json::Value &item : *required) {
+      StringRef next = item.getAsString().value_or("");
+      if (!seen.insert(next).second)
+        continue;
+      const Document *home = findRequired(*document, next);
+      if (!home)
+        return makeError("profile '" + current + "' requires '" + next +
+                         "', which no JSON file in the same folder defines");
+      pending.emplace_back(home, next);
+    }
+  }
+  return result;
+}
+
+static Expected<Statements> readProfiles(const Document &document,
+                                         StringRef name, StringRef folder) {
+  SmallVector<StringRef> names(make_first_range(document.profiles));
+  if (names.empty())
+    return makeError("the file defines no profile");
+  if (name.empty() && names.size() > 1)
+    return makeError("the file holds several profiles; add '#' and one of "
+                     "these to its name: " +
+                     join(names, ", "));
+  if (name.empty())
+    name = names.front();
+  if (!document.profiles.count(name))
+    return makeError("there is no profile '" + name + "'; the file holds " +
+                     join(names, ", "));
+  return ProfileReader(document, folder).read(name);
+}
+
+//===----------------------------------------------------------------------===//
+// Reports of one device
+//===----------------------------------------------------------------------===//
+
+/// What `vulkaninfo --json` wrote before version 1.3.209.
+static Error readDevSim(const json::Object &root, Statements &into) {
+  if (const json::Value *extensions = root.get("ArrayOfVkExtensionProperties"))
+    if (Error error = into.readExtensions(*extensions))
+      return error;
+  return readStructures(root, into);
+}
+
+/// The lists of `{"extension": ..., "name": ..., "supported": ...}` in a raw
+/// report. Properties have a `value` instead, as text in no fixed format, so
+/// those that cannot be read stay unstated.
+static void readExtended(const json::Object &extended, Statements &into) {
+  for (StringRef list : {"devicefeatures2", "deviceproperties2"}) {
+    const json::Array *items = extended.getArray(list);
+    if (!items)
+      continue;
+    for (const json::Value &item : *items)
+      if (const json::Object *row = item.getAsObject())
+        for (StringRef key : {"supported", "value"})
+          if (const json::Value *value = row->get(key))
+            consumeError(
+                into.readMember(row->getString("extension").value_or(""),
+                                row->getString("name").value_or(""), *value));
+  }
+}
+
+/// A raw report of gpuinfo.org.
+static Error readReport(const json::Object &root, Statements &into) {
+  if (const json::Value *extensions = root.get("extensions"))
+    if (Error error = into.readExtensions(*extensions))
+      return error;
+  for (const json::Object *part :
+       {&root, root.getObject("core11"), root.getObject("core12"),
+        root.getObject("core13"), root.getObject("core14")})
+    for (StringRef key : {"features", "properties"})
+      if (const json::Object *members = part ? part->getObject(key) : nullptr)
+        if (Error error = into.readStructure(key, *members))
+          return error;
+  if (const json::Object *extended = root.getObject("extended"))
+    readExtended(*extended, into);
+  return Error::success();
+}
+
+static Expected<Statements> readDocument(const MemoryBuffer &file,
+                                         StringRef profile, StringRef folder) {
+  Expected<json::Value> parsed = parseJSON(file);
+  if (!parsed)
+    return parsed.takeError();
+  Document document(std::move(*parsed));
+  const json::Object &root = *document.root.getAsObject();
+  if (root.get("profiles") && root.get("capabilities"))
+    return readProfiles(document, profile, folder);
+
+  const json::Object *properties = root.getObject("properties");
+  bool isReport = properties && properties->getObject("limits");
+  if (!isReport && !root.get("VkPhysicalDeviceProperties"))
+    return makeError(
+        "this JSON does not describe a device: expected the output of "
+        "'vulkaninfo --json', a report of gpuinfo.org or a Vulkan Profiles "
+        "file");
+  if (!profile.empty())
+    return makeError("there is no profile '" + profile +
+                     "'; the file describes one device");
+  Statements statements;
+  statements.markReal();
+  if (Error error = isReport ? readReport(root, statements)
+                             : readDevSim(root, statements))
+    return error;
+  return statements;
+}
+
+Expected<Device>
+gpu_validation::parseDeviceFile(std::unique_ptr<MemoryBuffer> file,
+                                StringRef profile, StringRef folder) {
+  if (Error error = decodeText(std::move(file)).moveInto(file))
+    return error;
+  StringRef path = file->getBufferIdentifier();
+  Expected<Statements> statements = readDocument(*file, profile, folder);
+  if (!statements)
+    return makeError(path + ": " + toString(statements.takeError()));
+  DeviceFields fields = statements->finish();
+  if (Error error = fields.set(
+          "name", (path + (profile.empty() ? "" : "#") + profile).str()))
+    return error;
+  return fields.takeDevice();
+}
+
+Expected<Device> gpu_validation::loadDeviceFile(StringRef path,
+                                                StringRef profile) {
+  Expected<std::unique_ptr<MemoryBuffer>> file =
+      readFile(path, maxDeviceFileBytes);
+  if (!file)
+    return file.takeError();
+  StringRef folder = sys::path::parent_path(path);
+  return parseDeviceFile(std::move(*file), profile,
+                         folder.empty() ? "." : folder);
+}
