@@ -1,0 +1,13 @@
+# The runner links only the Vulkan loader, so it can be copied to any machine
+# with a GPU.
+find_package(Vulkan)
+if(NOT Vulkan_FOUND)
+  message(STATUS "No Vulkan loader: tests that run kernels are left out")
+  return()
+endif()
+
+add_executable(vulkan-runner Context.cpp Job.cpp Main.cpp)
+target_link_libraries(vulkan-runner PRIVATE Vulkan::Vulkan)
+target_compile_options(vulkan-runner PRIVATE
+  -Wall -Wextra -Wno-missing-field-initializers
+  $<$<BOOL:${GPU_VALIDATION_WERROR}>:-Werror>)
