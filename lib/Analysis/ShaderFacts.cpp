@@ -1,10 +1,196 @@
 //===- ShaderFacts.cpp - Kernels from shader ops --------------------------===//
+//
+// The ops' verifiers admit only the names that are looked up here, apart from
+// those of features.
+//
+//===----------------------------------------------------------------------===//
 
 #include "ShaderFacts.h"
+#include "gpu-validation/Dialect/Dialect.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
+static std::vector<std::string> readStrings(ArrayAttr array) {
+  std::vector<std::string> strings;
+  if (array)
+    for (StringRef string : array.getAsValueRange<StringAttr>())
+      strings.push_back(string.str());
+  return strings;
+}
+
+static Quantity readQuantity(IntegerAttr value, ArrayAttr constants) {
+  return value ? Quantity::byDefault(value.getInt(), readStrings(constants))
+               : Quantity::unknown(readStrings(constants));
+}
+
+static Stage readStage(StringRef name) {
+  return parseStage(name).value_or(Stage::Compute);
+}
+
+static void read(WorkgroupSizeOp op, Kernel &kernel) {
+  kernel.sizes.push_back({{readQuantity(op.getXAttr(), op.getXConstantsAttr()),
+                           readQuantity(op.getYAttr(), op.getYConstantsAttr()),
+                           readQuantity(op.getZAttr(), op.getZConstantsAttr())},
+                          op.getLoc(),
+                          op.getOrigin()});
+}
+
+static void read(SubgroupSizeOp op, Kernel &kernel) {
+  kernel.requiredSubgroupSize =
+      readQuantity(op.getSizeAttr(), op.getSizeConstantsAttr());
+}
+
+static void read(WorkgroupVariableOp op, Kernel &kernel) {
+  ArrayAttr constants = op.getStd430ConstantsAttr();
+  kernel.needs.workgroupVariables.push_back(
+      {op.getLoc(), op.getLabel().str(),
+       readQuantity(op.getPackedAttr(), constants),
+       readQuantity(op.getStd430Attr(), constants),
+       op.getAlignmentAttr().getInt(), op.getAliased()});
+}
+
+static void read(BindingOp op, Kernel &kernel) {
+  auto kind = Binding::Kind::StorageBuffer;
+  while (kind != Binding::Kind::ExternalTexture &&
+         getName(kind) != op.getKind())
+    kind = static_cast<Binding::Kind>(llvm::to_underlying(kind) + 1);
+  kernel.needs.bindings.push_back(
+      {kind, op.getLoc(), static_cast<uint32_t>(op.getSet()),
+       static_cast<uint32_t>(op.getBinding()), op.getLabel().str(),
+       readQuantity(op.getCountAttr(), op.getCountConstantsAttr()),
+       readQuantity(op.getBytesAttr(), op.getBytesConstantsAttr())});
+}
+
+static void read(PushConstantsOp op, Kernel &kernel) {
+  kernel.needs.pushConstants.push_back(
+      {op.getLoc(),
+       readQuantity(op.getBytesAttr(), op.getBytesConstantsAttr())});
+}
+
+static void read(SPIRVVersionOp op, Kernel &kernel) {
+  kernel.needs.require(Version{static_cast<unsigned>(op.getMajorNumber()),
+                               static_cast<unsigned>(op.getMinorNumber())},
+                       op.getLoc(), "the version in the binary's header");
+}
+
+static void read(CapabilityOp op, Kernel &kernel) {
+  std::vector<FeatureNeed> &features = kernel.needs.features;
+  size_t known = features.size();
+  kernel.needs.requireCapability(op.getNumber(), op.getLoc());
+  // A use that needs one of the capability's enablers says the same, and more.
+  if (features.size() > known &&
+      llvm::any_of(ArrayRef(features).drop_back(), [&](const FeatureNeed &use) {
+        return use.anyOf.size() == 1 &&
+               llvm::is_contained(features.back().anyOf, use.anyOf.front());
+      }))
+    features.pop_back();
+}
+
+static void read(ExtensionOp op, Kernel &kernel) {
+  kernel.needs.requireExtension(op.getExtension(), op.getLoc());
+}
+
+static void read(BuiltInOp op, Kernel &kernel) {
+  kernel.needs.requireBuiltIn(op.getNumber(), op.getLoc());
+}
+
+static void read(FeatureOp op, Kernel &kernel) {
+  SmallVector<Feature, 2> anyOf;
+  for (StringRef name : op.getAnyOf().getAsValueRange<StringAttr>()) {
+    std::optional<Feature> feature = parseFeature(name);
+    if (!feature) {
+      kernel.needs.faults.push_back(
+          {Fault::Kind::Capability,
+           op.getLoc(),
+           ("cannot tell which devices offer " + name + ", which " +
+            op.getPurpose() + " needs")
+               .str(),
+           {},
+           Fault::Certainty::Undecided});
+      return;
+    }
+    anyOf.push_back(*feature);
+  }
+  kernel.needs.require(anyOf, op.getLoc(), op.getPurpose(),
+                       op.getVuid().value_or(""));
+}
+
+static void read(SubgroupUseOp op, Kernel &kernel) {
+  std::vector<SubgroupNeed> &subgroups = kernel.needs.subgroups;
+  size_t known = subgroups.size();
+  kernel.needs.require(
+      parseSubgroupFeature(op.getKind()).value_or(SubgroupFeature::Basic),
+      op.getLoc(), op.getPurpose());
+  for (SubgroupNeed &need : llvm::drop_begin(subgroups, known))
+    need.declaredOnly = op.getDeclared();
+}
+
+static void read(LaneUseOp op, Kernel &kernel) {
+  kernel.needs.lanes.push_back(
+      {op.getKind() == "cluster_size" ? LaneUse::Kind::ClusterSize
+                                      : LaneUse::Kind::LaneIndex,
+       readQuantity(op.getValueAttr(), op.getValueConstantsAttr()),
+       op.getLoc()});
+}
+
+static void read(MatrixUseOp op, Kernel &kernel) {
+  SmallVector<uint32_t, 3> shape(op.getShape());
+  std::vector<std::string> types = readStrings(op.getComponents());
+  kernel.needs.matrices.push_back(
+      {{shape[0], shape[1], shape[2], types[0], types[1], types[2], types[3]},
+       op.getLoc(),
+       op.getWorkgroup()});
+}
+
+static void read(StageUseOp op, Kernel &kernel) {
+  uint32_t stages = 0;
+  for (StringRef name : op.getStages().getAsValueRange<StringAttr>())
+    stages |= llvm::to_underlying(readStage(name));
+  kernel.needs.stageUses.push_back(
+      {stages, op.getLoc(), op.getSubject().str(), op.getVuid().value_or("")});
+}
+
+static void read(FaultOp op, Kernel &kernel) {
+  Fault fault{llvm::StringSwitch<Fault::Kind>(op.getRule())
+                  .Case("entry-signature", Fault::Kind::EntrySignature)
+                  .Case("recursion", Fault::Kind::Recursion)
+                  .Case("divergent-barrier", Fault::Kind::DivergentBarrier)
+                  .Case("zero-step", Fault::Kind::ZeroStep)
+                  .Default(Fault::Kind::Capability),
+              op.getLoc(), op.getMessage().str()};
+  fault.certainty = llvm::StringSwitch<Fault::Certainty>(op.getCertainty())
+                        .Case("certain", Fault::Certainty::Certain)
+                        .Case("likely", Fault::Certainty::Likely)
+                        .Case("remark", Fault::Certainty::Remark)
+                        .Default(Fault::Certainty::Undecided);
+  fault.vuid = op.getVuid().value_or("");
+  for (ClueOp clue : op.getClues().getOps<ClueOp>())
+    fault.clues.push_back({clue.getLoc(), clue.getMessage().str()});
+  kernel.needs.faults.push_back(std::move(fault));
+}
+
 std::optional<Kernel> gpu_validation::readShader(Operation *op) {
-  return std::nullopt;
+  auto shader = dyn_cast<ShaderOp>(op);
+  if (!shader)
+    return std::nullopt;
+  Kernel kernel{op, op->getLoc(),
+                shader.getLanguage() == "wgsl" ? Kernel::Form::WGSL
+                                               : Kernel::Form::SPIRVBinary,
+                readStage(shader.getStage()),
+                shader.getEntry().value_or(shader.getSymName()).str()};
+  auto readFact = [&](auto fact) { read(fact, kernel); };
+  // A need keeps its first cause, and a use tells more than a declaration.
+  for (Operation &fact : shader.getFacts().getOps())
+    llvm::TypeSwitch<Operation *>(&fact)
+        .Case<WorkgroupSizeOp, SubgroupSizeOp, WorkgroupVariableOp, BindingOp,
+              PushConstantsOp, SPIRVVersionOp, BuiltInOp, FeatureOp,
+              SubgroupUseOp, LaneUseOp, MatrixUseOp, StageUseOp, FaultOp>(
+            readFact);
+  for (Operation &fact : shader.getFacts().getOps())
+    llvm::TypeSwitch<Operation *>(&fact).Case<CapabilityOp, ExtensionOp>(
+        readFact);
+  return kernel;
 }

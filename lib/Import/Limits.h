@@ -1,0 +1,47 @@
+//===- Limits.h - Limits on what is imported ------------------------------===//
+//
+// Each is far above real use. docs/shaders.md states them for users.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GPU_VALIDATION_LIB_IMPORT_LIMITS_H
+#define GPU_VALIDATION_LIB_IMPORT_LIMITS_H
+
+#include <cstddef>
+#include <cstdint>
+
+namespace mlir::gpu_validation::import {
+
+constexpr size_t maxSPIRVBytes = size_t{64} << 20;
+constexpr size_t maxWGSLBytes = size_t{16} << 20;
+/// SPIR-V's own universal limit.
+constexpr uint32_t maxIdBound = 4194303;
+/// Of brackets, template lists and unary operators in WGSL.
+constexpr unsigned maxNesting = 256;
+/// Specialization constants or overrides in one file.
+constexpr unsigned maxConstants = 1024;
+/// Facts, over all the entry points of one file.
+constexpr size_t maxFacts = 500'000;
+/// Steps spent on finding what the entry points of one file reach.
+constexpr size_t maxReachSteps = 10'000'000;
+/// Steps spent on the hazards of one file. What is then left is undecided.
+constexpr size_t maxHazardSteps = 60'000'000;
+
+/// Work that may still be done.
+class Budget {
+public:
+  explicit Budget(size_t steps) : left(steps) {}
+  /// Whether there is any left after `steps`.
+  bool spend(size_t steps = 1) {
+    left -= steps < left ? steps : left;
+    return !isSpent();
+  }
+  bool isSpent() const { return left == 0; }
+
+private:
+  size_t left;
+};
+
+} // namespace mlir::gpu_validation::import
+
+#endif // GPU_VALIDATION_LIB_IMPORT_LIMITS_H

@@ -1,0 +1,54 @@
+//===- ImportSPIRV.cpp - SPIR-V binaries as shader ops --------------------===//
+
+#include "SPIRV/Facts.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+using namespace mlir::gpu_validation::import;
+
+static void addStructureFaults(const Module &module, const EntryPoint &entry,
+                               ShaderBuilder &builder) {
+  const Binary &binary = module.binary;
+  if (binary.get(entry.function->getHeader().type).opcode !=
+          Opcode::OpTypeVoid ||
+      entry.function->body[1].opcode == Opcode::OpFunctionParameter)
+    builder.addFault(entry.location, "entry-signature", "certain",
+                     "entry point '" + entry.name +
+                         "' has parameters or a result, which Vulkan does not "
+                         "allow; use module-scope variables",
+                     "VUID-StandaloneSpirv-None-04633");
+  if (const Instruction *call = entry.recursiveCall)
+    builder.addFault(module.locate(*call), "recursion", "certain",
+                     "this call is recursive, which Vulkan does not allow; use "
+                     "a loop",
+                     "VUID-StandaloneSpirv-None-04634");
+}
+
+llvm::Expected<ImportedShaders>
+gpu_validation::importSPIRV(llvm::MemoryBufferRef binary,
+                            const Specialization &specialization,
+                            MLIRContext &context) {
+  Specializer specializer(specialization);
+  Module module(context);
+  if (llvm::Error error = module.read(binary, specializer))
+    return error;
+
+  ShaderBuilder builder(context, binary.getBufferIdentifier(), specializer);
+  Declarations declarations(module);
+  Budget reachBudget(maxReachSteps + module.binary.getInstructions().size());
+  for (const Instruction &global : module.binary.getGlobals()) {
+    if (global.opcode != Opcode::OpEntryPoint)
+      continue;
+    auto entry = exploreEntryPoint(module, global, reachBudget);
+    if (!entry)
+      return entry.takeError();
+    builder.beginShader(entry->location, entry->name, entry->stage, "spirv");
+    addInterface(module, *entry, builder);
+    addUses(module, *entry, builder);
+    declarations.addTo(*entry, builder);
+    addStructureFaults(module, *entry, builder);
+    if (reachBudget.isSpent() || builder.isFull())
+      return builder.refuseAsTooLarge();
+  }
+  return builder.finish();
+}

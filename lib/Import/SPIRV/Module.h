@@ -1,0 +1,44 @@
+//===- Module.h - A binary, ready to be described -------------------------===//
+
+#ifndef GPU_VALIDATION_LIB_IMPORT_SPIRV_MODULE_H
+#define GPU_VALIDATION_LIB_IMPORT_SPIRV_MODULE_H
+
+#include "SPIRV/Types.h"
+
+namespace mlir::gpu_validation::import {
+
+/// A binary with its constants specialized and its types measured.
+class Module {
+public:
+  explicit Module(MLIRContext &context) : context(context) {}
+  Module(const Module &) = delete;
+
+  llvm::Error read(llvm::MemoryBufferRef buffer, Specializer &specializer);
+
+  /// The source line of `instruction`, if the binary has debug information, and
+  /// otherwise the name of its variable or function.
+  Location locate(const Instruction &instruction) const;
+  /// The source line of `instruction` if there is one, and otherwise `name`.
+  Location locate(const Instruction &instruction, const Twine &name) const;
+  /// The variable's name, or that of its block if it has none.
+  StringRef getVariableName(const Instruction &variable) const;
+
+  Binary binary;
+  Constants constants{binary};
+  Types types{binary, constants};
+  /// The constant that is decorated as the `WorkgroupSize` builtin, or 0.
+  Id workgroupSizeConstant = 0;
+
+private:
+  LocationAttr findLine(const Instruction &instruction) const;
+  LocationAttr getLine(Id file, uint64_t line, uint64_t column) const;
+
+  MLIRContext &context;
+  LocationAttr fileLocation;
+  /// The `DebugGlobalVariable` of each variable that has one.
+  DenseMap<uint64_t, const Instruction *> debugVariables;
+};
+
+} // namespace mlir::gpu_validation::import
+
+#endif // GPU_VALIDATION_LIB_IMPORT_SPIRV_MODULE_H

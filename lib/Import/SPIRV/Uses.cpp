@@ -1,0 +1,155 @@
+//===- Uses.cpp - Operations that depend on the stage or device -----------===//
+
+#include "SPIRV/Facts.h"
+#include "llvm/ADT/SmallSet.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+using namespace mlir::gpu_validation::import;
+
+/// Spells the component type of a cooperative matrix. An integer takes its sign
+/// from a product, so it has none in a lone type.
+static std::string getComponentName(const Instruction &type,
+                                    std::optional<bool> isSigned) {
+  std::string width = std::to_string(type[0]);
+  if (type.opcode == Opcode::OpTypeInt)
+    return (!isSigned ? "i" : *isSigned ? "si" : "ui") + width;
+  if (type.operands.size() < 2)
+    return "f" + width;
+  switch (type[1]) {
+  case newer::BFloat16:
+    return "bf16";
+  case newer::E4M3:
+    return "f8E4M3FN";
+  case newer::E5M2:
+    return "f8E5M2";
+  default:
+    return "f" + width + " in encoding " + std::to_string(type[1]);
+  }
+}
+
+namespace {
+enum MatrixOperand : uint8_t { Component, Scope, Rows, Columns, Use };
+
+/// Writes each kind of use once, at its first place.
+class UseWriter {
+public:
+  UseWriter(const Module &module, const EntryPoint &entry,
+            ShaderBuilder &builder)
+      : module(module), binary(module.binary), entry(entry), builder(builder) {}
+
+  void visit(const Instruction &instruction);
+
+private:
+  bool isFirst(StringRef kind) { return seenKinds.insert(kind).second; }
+  void visitSubgroupOperation(const Instruction &operation, StringRef kind);
+  void visitBarrier(const Instruction &barrier);
+  void visitMatrixType(const Instruction &user, const Instruction &type);
+  void visitMatrixProduct(const Instruction &product);
+  void addMatrix(const Instruction &user, const Instruction &type,
+                 const std::array<Id, 3> &shape,
+                 const std::array<std::string, 4> &components);
+
+  const Module &module;
+  const Binary &binary;
+  const EntryPoint &entry;
+  ShaderBuilder &builder;
+  llvm::SmallSet<StringRef, 8> seenKinds;
+  /// The types of a product's operands, or a lone type and zeros.
+  llvm::SmallSet<std::array<uint32_t, 5>, 4> seenMatrices;
+};
+} // namespace
+
+void UseWriter::visit(const Instruction &instruction) {
+  if (instruction.opcode == Opcode::OpControlBarrier)
+    return visitBarrier(instruction);
+  if (instruction.opcode == newer::cooperativeMatrixMulAdd)
+    return visitMatrixProduct(instruction);
+  const Instruction &type = binary.get(instruction.type);
+  if (type.opcode == newer::typeCooperativeMatrix)
+    return visitMatrixType(instruction, type);
+  if (type.opcode == Opcode::OpTypeCooperativeMatrixNV && isFirst("NV matrix"))
+    builder.addFault(module.locate(instruction), "device-feature", "undecided",
+                     "cannot tell which devices offer this shape of "
+                     "SPV_NV_cooperative_matrix");
+  if (instruction.opcode >= Opcode::OpGroupNonUniformElect)
+    if (StringRef kind = getSubgroupClass(instruction); !kind.empty())
+      visitSubgroupOperation(instruction, kind);
+}
+
+void UseWriter::visitSubgroupOperation(const Instruction &operation,
+                                       StringRef kind) {
+  if (!isFirst(kind))
+    return;
+  Location location = module.locate(operation);
+  std::string name = "'" + getName(operation.opcode) + "'";
+  builder.add<SubgroupUseOp>(location, kind, name);
+  if (kind == "quad" && entry.stage != "compute" && entry.stage != "fragment")
+    builder.addFeature(location, {"subgroupQuadOperationsInAllStages"},
+                       name + " in the " + entry.stage + " stage",
+                       "VUID-RuntimeSpirv-None-06342");
+}
+
+void UseWriter::visitBarrier(const Instruction &barrier) {
+  if (module.constants.is(barrier[0], spv::Scope::Subgroup) && isFirst("basic"))
+    builder.add<SubgroupUseOp>(module.locate(barrier), "basic",
+                               "a subgroup barrier");
+  if (module.constants.is(barrier[0], spv::Scope::Workgroup) &&
+      !entry.hasWorkgroups() && isFirst("workgroup barrier"))
+    builder.addStageUse(module.locate(barrier), "a workgroup barrier",
+                        {"compute", "task", "mesh", "tessellation_control"},
+                        "VUID-StandaloneSpirv-None-04637");
+}
+
+void UseWriter::visitMatrixType(const Instruction &user,
+                                const Instruction &type) {
+  if (!seenMatrices.insert({type.result}).second)
+    return;
+  std::string name = getComponentName(binary.get(type[Component]), {});
+  if (module.constants.is(type[Use], newer::MatrixA))
+    addMatrix(user, type, {type[Rows], 0, type[Columns]}, {name});
+  else if (module.constants.is(type[Use], newer::MatrixB))
+    addMatrix(user, type, {0, type[Columns], type[Rows]}, {"", name});
+  else
+    addMatrix(user, type, {type[Rows], type[Columns], 0}, {"", "", name});
+}
+
+void UseWriter::visitMatrixProduct(const Instruction &product) {
+  // Bit n of the last operand says that matrix n has signed components.
+  uint32_t signs = product[3];
+  std::array<uint32_t, 5> key{binary.get(product[0]).type,
+                              binary.get(product[1]).type,
+                              binary.get(product[2]).type, product.type, signs};
+  if (!seenMatrices.insert(key).second)
+    return;
+  std::array<std::string, 4> components;
+  for (auto [i, name] : llvm::enumerate(components))
+    name = getComponentName(binary.get(binary.get(key[i])[Component]),
+                            (signs >> i) & 1);
+  const Instruction &a = binary.get(key[0]), &b = binary.get(key[1]);
+  addMatrix(product, a, {a[Rows], b[Columns], a[Columns]}, components);
+}
+
+void UseWriter::addMatrix(const Instruction &user, const Instruction &type,
+                          const std::array<Id, 3> &shape,
+                          const std::array<std::string, 4> &components) {
+  Location location = module.locate(user);
+  auto getExtent = [&](size_t i) {
+    return module.constants.getNumber(shape[i]);
+  };
+  builder.addMatrixUse(location, {getExtent(0), getExtent(1), getExtent(2)},
+                       llvm::to_vector_of<StringRef>(components),
+                       module.constants.is(type[Scope], spv::Scope::Workgroup));
+  if (entry.stage != "compute" && isFirst("matrix"))
+    builder.addStageUse(
+        location, "a cooperative matrix", {"compute"},
+        "VUID-RuntimeSpirv-cooperativeMatrixSupportedStages-08985");
+}
+
+void import::addUses(const Module &module, const EntryPoint &entry,
+                     ShaderBuilder &builder) {
+  UseWriter writer(module, entry, builder);
+  for (const Function *function : llvm::reverse(entry.functions))
+    for (const Instruction &instruction : function->body)
+      writer.visit(instruction);
+}
