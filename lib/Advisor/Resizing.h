@@ -1,0 +1,32 @@
+//===- Resizing.h - The steps of resizing a kernel ------------------------===//
+
+#ifndef GPU_VALIDATION_LIB_ADVISOR_RESIZING_H
+#define GPU_VALIDATION_LIB_ADVISOR_RESIZING_H
+
+#include "gpu-validation/Advisor/Fit.h"
+
+namespace mlir::gpu_validation {
+
+/// What makes the result of `kernel`, whose workgroups have `size`, depend on
+/// that size; nullopt if provably nothing does.
+std::optional<Clue> findSizeDependence(const Kernel &kernel,
+                                       WorkgroupSize size);
+
+/// Whether the body of `kernel` stays valid inside an `scf.if`.
+bool canGuard(const Kernel &kernel);
+
+/// Whether `op` is a dispatch op that speaks for other kernels than `kernel`
+/// too.
+bool isSharedDispatch(Operation *op, const Kernel &kernel);
+
+/// Applies `resize` to a kernel that has no size dependence.
+void applyResize(const Kernel &kernel, const Resize &resize);
+
+/// The workgroups of size `to` that cover `count` workgroups of size `from`.
+inline uint64_t scaleCount(uint64_t count, uint64_t from, uint64_t to) {
+  return llvm::divideCeil(llvm::SaturatingMultiply(count, from), to);
+}
+
+} // namespace mlir::gpu_validation
+
+#endif // GPU_VALIDATION_LIB_ADVISOR_RESIZING_H
