@@ -3,6 +3,7 @@ gpu_validation_library(Device
   Device.cpp
   DeviceFile.cpp
   Fields.cpp
+  JSON.cpp
   PortableProfiles.cpp
   Printing.cpp
   ProfileWriter.cpp

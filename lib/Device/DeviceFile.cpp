@@ -8,6 +8,7 @@
 #include "DeviceFile.h"
 
 #include "Statements.h"
+#include "gpu-validation/Device/Description.h"
 #include "gpu-validation/Device/Text.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
@@ -21,40 +22,14 @@ using namespace llvm;
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
-/// The largest real files have half a megabyte and nest eight deep.
+/// The largest real files have half a megabyte.
 static constexpr uint64_t maxDeviceFileBytes = 16 << 20;
-static constexpr unsigned maxNesting = 64;
 /// Bounds the work for a file that names a large block again and again.
 static constexpr size_t maxReferences = 1000;
 
 //===----------------------------------------------------------------------===//
 // JSON
 //===----------------------------------------------------------------------===//
-
-/// Blanks the trailing commas that some of Khronos's files have, and refuses
-/// nesting that would exhaust the parser's stack.
-static Error prepareJSON(std::string &text) {
-  unsigned depth = 0;
-  char *previous = nullptr;
-  for (size_t at = 0; at < text.size(); ++at) {
-    char &c = text[at];
-    if (c == '"') {
-      for (++at; at < text.size() && text[at] != '"'; ++at)
-        at += text[at] == '\\';
-    } else if (c == '{' || c == '[') {
-      if (++depth > maxNesting)
-        return makeError("the JSON is nested more than " + Twine(maxNesting) +
-                         " deep");
-    } else if (c == '}' || c == ']') {
-      depth -= depth != 0;
-      if (previous && *previous == ',')
-        *previous = ' ';
-    }
-    if (!isSpace(c))
-      previous = &c;
-  }
-  return Error::success();
-}
 
 /// Says what a file that does not start like a JSON object seems to be.
 static Error explainOtherFormat(StringRef text, StringRef name) {
@@ -72,19 +47,10 @@ static Error explainOtherFormat(StringRef text, StringRef name) {
   return makeError("this is not a device file: expected a JSON object");
 }
 
-static Expected<json::Value> parseJSON(const MemoryBuffer &file) {
+static Expected<json::Value> parseObject(const MemoryBuffer &file) {
   if (!file.getBuffer().ltrim().starts_with("{"))
     return explainOtherFormat(file.getBuffer(), file.getBufferIdentifier());
-  std::string text = file.getBuffer().str();
-  // Drivers' names are not always UTF-8.
-  if (!json::isUTF8(text))
-    text = json::fixUTF8(text);
-  if (Error error = prepareJSON(text))
-    return error;
-  Expected<json::Value> root = json::parse(text);
-  if (!root)
-    return makeError("invalid JSON: " + toString(root.takeError()));
-  return root;
+  return parseJSON(file.getBuffer());
 }
 
 /// Reads each member of `structures` whose name starts with "VkPhysicalDevice".
@@ -249,7 +215,7 @@ void ProfileReader::readFolder() {
       file = expectedToOptional(decodeText(std::move(*file)));
     if (file && (*file)->getBuffer().contains("\"profiles\""))
       if (std::optional<json::Value> root =
-              expectedToOptional(parseJSON(**file)))
+              expectedToOptional(parseObject(**file)))
         neighbours.emplace_back(std::move(*root));
   }
   folder = "";
@@ -361,7 +327,7 @@ static Error readReport(const json::Object &root, Statements &into) {
 
 static Expected<Statements> readDocument(const MemoryBuffer &file,
                                          StringRef profile, StringRef folder) {
-  Expected<json::Value> parsed = parseJSON(file);
+  Expected<json::Value> parsed = parseObject(file);
   if (!parsed)
     return parsed.takeError();
   Document document(std::move(*parsed));

@@ -481,6 +481,7 @@ constexpr Setting adreno740[] = {
 constexpr Setting swiftshader[] = {
     {"apiVersion", "1.3"},
     {"portable", "false"},
+    {"vendorID", "0x1ae0"},
     {"maxComputeWorkGroupSize", "256,256,64"},
     {"maxComputeWorkGroupCount", "65535,65535,65535"},
     {"maxComputeWorkGroupInvocations", "256"},
@@ -488,9 +489,42 @@ constexpr Setting swiftshader[] = {
     {"maxPushConstantsSize", "128"},
     {"maxBoundDescriptorSets", "4"},
     {"maxPerStageDescriptorStorageBuffers", "30"},
+    {"maxPerStageDescriptorUniformBuffers", "15"},
+    {"maxPerStageDescriptorStorageImages", "16"},
+    {"maxPerStageDescriptorSampledImages", "200"},
+    {"maxPerStageDescriptorSamplers", "64"},
+    {"maxPerStageResources", "200"},
     {"maxStorageBufferRange", "1073741824"},
+    {"maxUniformBufferRange", "65536"},
+    {"maxComputeWorkgroupSubgroups", "64"},
+    {"subgroupSize", "4"},
     {"subgroupSupportedOperations",
      "basic,vote,arithmetic,ballot,shuffle,shuffle_relative,quad"},
+    {"subgroupSupportedStages", "vertex,fragment,compute"},
+    {"requiredSubgroupSizeStages", "vertex,fragment,compute"},
+    {"features",
+     "shaderStorageImageMultisample,shaderUniformBufferArrayDynamicIndexing,"
+     "shaderSampledImageArrayDynamicIndexing,"
+     "shaderStorageBufferArrayDynamicIndexing,"
+     "shaderStorageImageArrayDynamicIndexing,shaderClipDistance,"
+     "shaderCullDistance,imageCubeArray,sampleRateShading,"
+     "shaderStorageImageWriteWithoutFormat,runtimeDescriptorArray,"
+     "shaderUniformTexelBufferArrayDynamicIndexing,"
+     "shaderStorageTexelBufferArrayDynamicIndexing,"
+     "shaderUniformBufferArrayNonUniformIndexing,"
+     "shaderSampledImageArrayNonUniformIndexing,"
+     "shaderStorageBufferArrayNonUniformIndexing,"
+     "shaderStorageImageArrayNonUniformIndexing,"
+     "shaderUniformTexelBufferArrayNonUniformIndexing,"
+     "shaderStorageTexelBufferArrayNonUniformIndexing,"
+     "shaderSignedZeroInfNanPreserveFloat16,"
+     "shaderSignedZeroInfNanPreserveFloat32,"
+     "shaderSignedZeroInfNanPreserveFloat64,scalarBlockLayout,"
+     "vulkanMemoryModelAvailabilityVisibilityChains,fragmentStoresAndAtomics,"
+     "vertexPipelineStoresAndAtomics,VK_EXT_shader_stencil_export,"
+     "VK_GOOGLE_user_type,VK_GOOGLE_decorate_string,VK_GOOGLE_hlsl_"
+     "functionality1"},
+    {"unknownFeatures", ""},
 };
 
 constexpr Setting raspberrypi[] = {
@@ -503,9 +537,36 @@ constexpr Setting raspberrypi[] = {
     {"maxPushConstantsSize", "256"},
     {"maxBoundDescriptorSets", "16"},
     {"maxPerStageDescriptorStorageBuffers", "8"},
+    {"maxPerStageDescriptorUniformBuffers", "16"},
+    {"maxPerStageDescriptorStorageImages", "4"},
+    {"maxPerStageDescriptorSampledImages", "16"},
+    {"maxPerStageResources", "128"},
     {"maxStorageBufferRange", "1073741824"},
+    {"maxUniformBufferRange", "1073741824"},
+    {"maxComputeWorkgroupSubgroups", "16"},
     {"subgroupSize", "16"},
     {"subgroupSupportedOperations", "basic"},
+    {"subgroupSupportedStages", "fragment,compute"},
+    {"requiredSubgroupSizeStages", "compute"},
+    {"features",
+     "imageCubeArray,geometryShader,sampleRateShading,"
+     "vertexPipelineStoresAndAtomics,fragmentStoresAndAtomics,"
+     "shaderTessellationAndGeometryPointSize,shaderImageGatherExtended,"
+     "shaderStorageImageReadWithoutFormat,shaderClipDistance,"
+     "storageBuffer16BitAccess,uniformAndStorageBuffer16BitAccess,"
+     "storagePushConstant16,variablePointersStorageBuffer,"
+     "uniformAndStorageBuffer8BitAccess,storageBuffer8BitAccess,"
+     "storagePushConstant8,vulkanMemoryModelAvailabilityVisibilityChains,"
+     "workgroupMemoryExplicitLayout,workgroupMemoryExplicitLayout8BitAccess,"
+     "workgroupMemoryExplicitLayout16BitAccess,shaderExpectAssume,"
+     "shaderMaximalReconvergence,shaderSignedZeroInfNanPreserveFloat16,"
+     "shaderSignedZeroInfNanPreserveFloat32,shaderDenormPreserveFloat16,"
+     "shaderDenormPreserveFloat32,shaderRoundingModeRTEFloat16,"
+     "shaderRoundingModeRTEFloat32,VK_KHR_shader_expect_assume,"
+     "VK_KHR_shader_maximal_reconvergence,"
+     "VK_KHR_shader_relaxed_extended_instruction,"
+     "VK_KHR_workgroup_memory_explicit_layout"},
+    {"unknownFeatures", ""},
 };
 
 constexpr llvm::StringRef gpuinfo =
@@ -514,7 +575,8 @@ constexpr llvm::StringRef gpuinfo =
 constexpr Profile profiles[] = {
     {"lavapipe", "lavapipe, Mesa 22.3.6, 256-bit vectors", "vulkaninfo",
      lavapipe},
-    {"swiftshader", "SwiftShader", "SwiftShader's source code", swiftshader},
+    {"swiftshader", "SwiftShader, June 2026", "SwiftShader's source code",
+     swiftshader},
     {"nvidia-rtx5090", "NVIDIA GeForce RTX 5090, driver 610.43", gpuinfo,
      nvidiaRTX5090},
     {"amd-rx9070xt", "AMD Radeon RX 9070 XT, RADV 26.1", gpuinfo, amdRX9070XT},
