@@ -291,6 +291,7 @@ constexpr Setting desktop[] = {
     {"maxPerStageResources", "159"},
     {"maxStorageBufferRange", "1073741820"},
     {"maxUniformBufferRange", "65536"},
+    {"maxComputeWorkgroupSubgroups", "32"},
     {"minSubgroupSize", "32"},
     {"subgroupSupportedOperations",
      "basic,vote,arithmetic,ballot,shuffle,shuffle_relative,quad"},

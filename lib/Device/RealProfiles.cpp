@@ -161,6 +161,8 @@ constexpr Setting nvidiaRTX5090[] = {
      "VK_NV_shader_image_footprint,VK_NV_shader_sm_builtins,"
      "VK_NV_shader_subgroup_partitioned,VK_NV_shading_rate_image,"
      "VK_NV_viewport_array2"},
+    {"VK_KHR_compute_shader_derivatives", "false"},
+    {"VK_EXT_shader_subgroup_partitioned", "false"},
     {"unknownFeatures", ""},
 };
 
@@ -259,6 +261,7 @@ constexpr Setting amdRX9070XT[] = {
      "VK_GOOGLE_decorate_string,VK_GOOGLE_hlsl_functionality1,"
      "VK_GOOGLE_user_type,VK_INTEL_shader_integer_functions2,"
      "VK_NV_compute_shader_derivatives"},
+    {"VK_KHR_compute_shader_derivatives", "false"},
     {"unknownFeatures", ""},
 };
 
@@ -346,6 +349,7 @@ constexpr Setting intelA770[] = {
      "VK_EXT_shader_viewport_index_layer,VK_GOOGLE_decorate_string,"
      "VK_GOOGLE_hlsl_functionality1,VK_GOOGLE_user_type,"
      "VK_INTEL_shader_integer_functions2,VK_NV_compute_shader_derivatives"},
+    {"VK_KHR_compute_shader_derivatives", "false"},
     {"unknownFeatures", ""},
 };
 

@@ -188,10 +188,16 @@ static void setSlot(DeviceFields &fields, Slot index, Numbers value) {
     for (auto [bit, feature] : classesWithFeatures)
       if (Numbers present = {(value[0] & uint32_t(bit)) != 0};
           !fields.portable || present != fields.get(feature))
-        fields.stated[feature] = present;
+        setSlot(fields, feature, present);
     value[0] &= plainClasses;
   }
   fields.stated[index] = value;
+  // A device cannot have a feature without the extension that brings it.
+  if (StringRef name = getField(index).structure.extension;
+      value[0] && !name.empty())
+    if (std::optional<Slot> extension = findField(("VK_" + name).str());
+        extension && !fields.get(*extension)[0])
+      fields.stated[*extension] = value;
   // WebGPU's one feature `shader-f16` covers arithmetic and storage.
   if (fields.webgpu && index == slot::shaderFloat16)
     for (Slot storage :
@@ -330,9 +336,9 @@ std::vector<FieldValue> gpu_validation::listFields(const Device &device) {
       values.push_back(
           {shapesField, listShapes(fields), !fields.matrixShapes.empty()});
     // These two follow from another field.
-    bool derived = index == slot::spirvVersion ||
-                   (index == slot::subgroupSize &&
-                    fields.stated[slot::minSubgroupSize] && fields.portable);
+    bool derived =
+        index == slot::spirvVersion ||
+        (index == slot::subgroupSize && fields.stated[slot::minSubgroupSize]);
     values.push_back({getField(index).name, toJSON(fields, index),
                       derived || fields.stated[index]});
   }

@@ -72,10 +72,9 @@ void printProfileReference(llvm::raw_ostream &os);
 /// Writes a Vulkan Profiles file whose one profile, `VP_<AUTHOR>_<name>`, asks
 /// for `device`: a core profile with raised limits and added features.
 ///
-/// `Device::load` reads the same figures back, with three exceptions. The file
-/// also lists the extensions that its features come with. It has no place for
-/// cooperative matrix shapes. It can bound the subgroup size from above only by
-/// asking that a host may require one, and so asks for that.
+/// `Device::load` reads the same figures back, with two exceptions. The file
+/// has no place for cooperative matrix shapes. It can bound the subgroup size
+/// from above only by asking that a host may require one, and so asks for that.
 void writeVulkanProfile(const Device &device, llvm::StringRef profileName,
                         llvm::raw_ostream &os);
 
