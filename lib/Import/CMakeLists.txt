@@ -30,7 +30,13 @@ gpu_validation_library(Import
   SPIRV/Reach.cpp
   SPIRV/Types.cpp
   SPIRV/Uses.cpp
+  WGSL/Arithmetic.cpp
+  WGSL/Evaluator.cpp
   WGSL/ImportWGSL.cpp
+  WGSL/Lexer.cpp
+  WGSL/Names.cpp
+  WGSL/Parser.cpp
+  WGSL/Types.cpp
   LINK Dialect
   )
 target_include_directories(GPUValidationImport PRIVATE

@@ -13,7 +13,7 @@
 namespace mlir::gpu_validation::import {
 
 constexpr size_t maxSPIRVBytes = size_t{64} << 20;
-constexpr size_t maxWGSLBytes = size_t{16} << 20;
+constexpr size_t maxWGSLBytes = size_t{4} << 20;
 /// SPIR-V's own universal limit.
 constexpr uint32_t maxIdBound = 4194303;
 /// Of brackets, template lists and unary operators in WGSL.

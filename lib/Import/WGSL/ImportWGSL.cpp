@@ -1,13 +1,339 @@
 //===- ImportWGSL.cpp - WGSL files as shader ops --------------------------===//
 
-#include "Specializer.h"
+#include "Limits.h"
+#include "ShaderBuilder.h"
+#include "WGSL/Evaluator.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
+using namespace mlir::gpu_validation::import;
+
+static constexpr StringLiteral stages[] = {"compute", "vertex", "fragment",
+                                           "task", "mesh"};
+
+/// The Vulkan class of a subgroup function, or "".
+static StringRef getSubgroupClass(StringRef function) {
+  if (llvm::is_contained(
+          {"quadBroadcast", "quadSwapX", "quadSwapY", "quadSwapDiagonal"},
+          function))
+    return "quad";
+  if (!function.consume_front("subgroup"))
+    return "";
+  return llvm::StringSwitch<StringRef>(function)
+      .Cases({"Elect", "Barrier"}, "basic")
+      .Cases({"All", "Any"}, "vote")
+      .Cases({"Add", "Mul", "Min", "Max", "And", "Or", "Xor", "InclusiveAdd",
+              "InclusiveMul", "ExclusiveAdd", "ExclusiveMul"},
+             "arithmetic")
+      .Cases({"Ballot", "Broadcast", "BroadcastFirst"}, "ballot")
+      .Cases({"Shuffle", "ShuffleXor"}, "shuffle")
+      .Cases({"ShuffleUp", "ShuffleDown"}, "shuffle_relative")
+      .Default("");
+}
+
+/// The feature that a predeclared type, or a literal, needs, or "".
+static StringRef getTypeFeature(StringRef name) {
+  bool isHalf = (name.size() == 5 && name.starts_with("vec")) ||
+                (name.size() == 7 && name.starts_with("mat")) ||
+                llvm::isDigit(name.front()) || name.front() == '.';
+  if (isHalf && name.ends_with("h"))
+    return "shaderFloat16";
+  return llvm::StringSwitch<StringRef>(name)
+      .Case("f16", "shaderFloat16")
+      .Case("f64", "shaderFloat64")
+      .Cases({"i64", "u64"}, "shaderInt64")
+      .Case("ray_query", "rayQuery")
+      .Default("");
+}
+
+/// The feature that an `enable` directive needs, or "".
+static StringRef getExtensionFeature(StringRef extension) {
+  return llvm::StringSwitch<StringRef>(extension)
+      .Case("f16", "shaderFloat16")
+      .Case("subgroup_size_control", "subgroupSizeControl")
+      .Case("clip_distances", "shaderClipDistance")
+      .Case("dual_source_blending", "dualSrcBlend")
+      .Case("primitive_index", "geometryShader")
+      .Default("");
+}
+
+namespace {
+/// Writes the shader op of one entry point.
+class EntryPointWriter {
+public:
+  EntryPointWriter(const Source &source, const Evaluator &evaluator,
+                   ShaderBuilder &builder, MLIRContext &context)
+      : source(source), evaluator(evaluator), builder(builder),
+        context(context) {}
+
+  llvm::Error write(const TranslationUnit &unit, const Declaration &function,
+                    StringRef stage, Budget &budget);
+
+private:
+  Location locate(StringRef place) const {
+    return source.locate(place, context);
+  }
+  bool isFirst(StringRef kind) { return seenKinds.insert(kind).second; }
+  void noteProblem(const Entity &entity);
+  void refuse(StringRef place, const Twine &message);
+  Number getInteger(const Declaration &declaration, StringRef attribute,
+                    size_t index = 0);
+
+  void addSizes(const Declaration &function);
+  void addVariable(const Declaration &variable);
+  void addResource(const Declaration &variable, const DataType &type);
+  void addName(StringRef name);
+  void addBuiltInValue(StringRef name);
+  void addExtension(StringRef name);
+  void addWorkgroupUse(StringRef place, StringRef subject);
+  void addZeroDivisor(const Problem &problem);
+
+  const Source &source;
+  const Evaluator &evaluator;
+  ShaderBuilder &builder;
+  MLIRContext &context;
+  bool hasWorkgroups = false;
+  llvm::SmallDenseSet<StringRef, 8> seenKinds;
+  llvm::SmallSetVector<const Problem *, 4> zeroDivisors;
+  /// The first reason to refuse the file.
+  std::optional<Problem> refusal;
+};
+} // namespace
+
+llvm::Error EntryPointWriter::write(const TranslationUnit &unit,
+                                    const Declaration &function,
+                                    StringRef stage, Budget &budget) {
+  builder.beginShader(locate(function.name), function.name, stage, "wgsl");
+  hasWorkgroups = stage != "vertex" && stage != "fragment";
+  addSizes(function);
+
+  Dependencies reach = findDependencies(&function);
+  llvm::sort(reach.order);
+  for (const Declaration *declaration : reach.order) {
+    budget.spend(
+        1 + declaration->references.size() + declaration->otherNames.size() +
+        declaration->builtInValues.size() + declaration->attributes.size());
+    if (declaration->kind == Declaration::Kind::Var)
+      addVariable(*declaration);
+    // Other problems matter only in a size, or else are for a compiler to find.
+    const Problem *problem = evaluator.get(*declaration).problem;
+    if (problem && problem->kind == Problem::Kind::ZeroDivisor)
+      zeroDivisors.insert(problem);
+    for (StringRef name : declaration->otherNames)
+      addName(name);
+    for (StringRef name : declaration->builtInValues)
+      addBuiltInValue(name);
+  }
+  // A device refuses the whole file for an extension that it lacks.
+  for (StringRef extension : unit.enables)
+    addExtension(extension);
+  budget.spend(unit.enables.size());
+
+  for (const Problem *problem : zeroDivisors)
+    addZeroDivisor(*problem);
+  if (!reach.cycle.empty())
+    builder.addFault(
+        locate(reach.cycle), "recursion", "certain",
+        "this call to '" + abbreviate(reach.cycle) +
+            "' is recursive, which WGSL does not allow; use a loop");
+  if (refusal)
+    return source.refuse(refusal->place, refusal->message);
+  return llvm::Error::success();
+}
+
+void EntryPointWriter::refuse(StringRef place, const Twine &message) {
+  if (!refusal)
+    refusal = {Problem::Kind::Invalid, place, message.str()};
+}
+
+void EntryPointWriter::noteProblem(const Entity &entity) {
+  if (!entity.problem)
+    return;
+  if (entity.problem->kind == Problem::Kind::ZeroDivisor)
+    zeroDivisors.insert(entity.problem);
+  else
+    refuse(entity.problem->place, entity.problem->message);
+}
+
+/// An argument of an attribute, or 1 if it has fewer.
+Number EntryPointWriter::getInteger(const Declaration &declaration,
+                                    StringRef attribute, size_t index) {
+  ArrayRef<Entity> arguments = evaluator.getArguments(declaration, attribute);
+  if (index >= arguments.size())
+    return 1;
+  const Entity &value = arguments[index];
+  noteProblem(value);
+  if (value.constant.isInteger())
+    return {value.constant.integer, value.defaults};
+  if (value.constant.isKnown() || value.isType || !value.parts.empty())
+    refuse(declaration.find(attribute)->name,
+           "'@" + attribute + "' takes only integers");
+  return {std::nullopt, value.defaults};
+}
+
+void EntryPointWriter::addSizes(const Declaration &function) {
+  if (const Annotation *size = function.find("workgroup_size")) {
+    auto getAxis = [&](size_t i) {
+      return getInteger(function, size->name, i);
+    };
+    if (hasWorkgroups)
+      builder.addWorkgroupSize(locate(size->name),
+                               {getAxis(0), getAxis(1), getAxis(2)},
+                               "@workgroup_size");
+    else
+      addWorkgroupUse(size->name, "'@workgroup_size'");
+  } else if (hasWorkgroups) {
+    builder.addFault(locate(function.name), "entry-signature", "certain",
+                     "entry point '" + abbreviate(function.name) +
+                         "' has no workgroup size; add '@workgroup_size'");
+  }
+  if (const Annotation *size = function.find("subgroup_size"))
+    builder.addSubgroupSize(locate(size->name),
+                            getInteger(function, size->name));
+}
+
+void EntryPointWriter::addVariable(const Declaration &variable) {
+  StringRef space = variable.addressSpace;
+  bool isImmediate = space == "immediate" || space == "push_constant";
+  bool isResource = space.empty() || space == "storage" || space == "uniform";
+  if (space != "workgroup" && !isImmediate && !isResource)
+    return;
+  const Entity &type = evaluator.get(variable);
+  noteProblem(type);
+  if (!type.isType)
+    return refuse(variable.name, "'" + abbreviate(variable.name) +
+                                     "' needs a type that has a size or is a "
+                                     "texture or a sampler");
+  if (isResource)
+    return addResource(variable, *type.type);
+  Location location = locate(variable.name);
+  if (isImmediate)
+    return builder.addPushConstants(location, type.type->layout.bytes);
+  builder.addWorkgroupVariable(location, abbreviate(variable.name),
+                               type.type->layout);
+  addWorkgroupUse(variable.name, "workgroup memory");
+}
+
+void EntryPointWriter::addResource(const Declaration &variable,
+                                   const DataType &type) {
+  Resource resource{locate(variable.name), abbreviate(variable.name)};
+  const DataType *element = &type;
+  if (type.isDescriptorArray && type.element) {
+    resource.count = type.length;
+    element = type.element;
+  }
+  resource.kind = element->descriptorKind;
+  if (!variable.addressSpace.empty()) {
+    resource.kind = variable.addressSpace == "storage" ? "storage_buffer"
+                                                       : "uniform_buffer";
+    resource.bytes = element->layout.bytes;
+  }
+  if (resource.kind.empty())
+    return refuse(variable.name,
+                  "'" + resource.name + "' needs an address space");
+
+  for (auto [attribute, field] :
+       {std::pair("group", &resource.set), {"binding", &resource.binding}}) {
+    Number number = getInteger(variable, attribute);
+    if (!variable.find(attribute) || !number.value || number.defaults.any() ||
+        !llvm::isUInt<32>(*number.value))
+      return refuse(variable.name,
+                    "'" + resource.name + "' needs '@" + attribute +
+                        "' with a constant that is not negative");
+    *field = *number.value;
+  }
+  builder.addBinding(resource);
+}
+
+void EntryPointWriter::addWorkgroupUse(StringRef place, StringRef subject) {
+  if (!hasWorkgroups && isFirst(subject))
+    builder.addStageUse(locate(place), subject, {"compute"});
+}
+
+void EntryPointWriter::addName(StringRef name) {
+  if (StringRef kind = getSubgroupClass(name); !kind.empty() && isFirst(kind))
+    builder.add<SubgroupUseOp>(locate(name), kind, ("'" + name + "'").str());
+  if (StringRef feature = getTypeFeature(name);
+      !feature.empty() && isFirst(feature))
+    builder.addFeature(locate(name), feature, "'" + abbreviate(name) + "'");
+  if (llvm::is_contained({"workgroupBarrier", "storageBarrier",
+                          "textureBarrier", "workgroupUniformLoad"},
+                         name))
+    addWorkgroupUse(name, "a workgroup barrier");
+}
+
+void EntryPointWriter::addBuiltInValue(StringRef name) {
+  if (llvm::is_contained({"subgroup_size", "subgroup_invocation_id",
+                          "subgroup_id", "num_subgroups"},
+                         name) &&
+      isFirst("basic"))
+    builder.add<SubgroupUseOp>(locate(name), "basic", ("'" + name + "'").str());
+}
+
+void EntryPointWriter::addExtension(StringRef name) {
+  std::string directive = ("'enable " + abbreviate(name) + "'").str();
+  bool isSubgroups = name == "subgroups" || name == "subgroup_size_control";
+  if (isSubgroups && isFirst("basic"))
+    builder.add<SubgroupUseOp>(locate(name), "basic", directive,
+                               /*declared=*/true);
+  StringRef feature = getExtensionFeature(name);
+  if (!feature.empty() && isFirst(feature))
+    builder.addFeature(locate(name), feature, directive);
+  if (feature.empty() && !isSubgroups)
+    builder.addFault(locate(name), "device-feature", "undecided",
+                     "cannot tell which devices offer " + directive);
+}
+
+void EntryPointWriter::addZeroDivisor(const Problem &problem) {
+  if (problem.defaults.none())
+    builder.addFault(locate(problem.place), "zero-step", "certain",
+                     "the divisor is zero");
+  else
+    builder.addFault(locate(problem.place), "zero-step", "undecided",
+                     "the divisor is zero with " +
+                         builder.describe(problem.defaults) +
+                         "; give the host's values with --spec");
+}
 
 llvm::Expected<ImportedShaders>
 gpu_validation::importWGSL(llvm::MemoryBufferRef text,
                            const Specialization &specialization,
                            MLIRContext &context) {
-  return import::makeError(text.getBufferIdentifier(), "WGSL is not read yet");
+  if (text.getBufferSize() > maxWGSLBytes)
+    return makeError(text.getBufferIdentifier(),
+                     "the file is larger than WGSL's limit of " +
+                         Twine(maxWGSLBytes >> 20) + " MiB");
+  Source source(text);
+  llvm::Expected<std::vector<Token>> tokens = tokenize(source);
+  if (!tokens)
+    return tokens.takeError();
+  llvm::Expected<TranslationUnit> unit = parse(source, *tokens);
+  if (!unit)
+    return unit.takeError();
+  if (llvm::Error error = resolveNames(source, *unit))
+    return error;
+  Specializer specializer(specialization);
+  Evaluator evaluator(source, *unit, specializer);
+  if (llvm::Error error = evaluator.run())
+    return error;
+
+  ShaderBuilder builder(context, text.getBufferIdentifier(), specializer);
+  Budget budget(maxReachSteps);
+  for (const Declaration &function : unit->declarations) {
+    const auto *stage = llvm::find_if(
+        stages, [&](StringRef name) { return function.find(name); });
+    if (function.kind != Declaration::Kind::Function ||
+        stage == std::end(stages))
+      continue;
+    if (llvm::Error error =
+            EntryPointWriter(source, evaluator, builder, context)
+                .write(*unit, function, *stage, budget))
+      return error;
+    if (budget.isSpent() || builder.isFull())
+      return builder.refuseAsTooLarge();
+  }
+  return builder.finish();
 }
