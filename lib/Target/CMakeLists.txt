@@ -1,1 +1,20 @@
-
+gpu_validation_library(Target
+  BinaryRepairs.cpp
+  Compile.cpp
+  Declarations.cpp
+  Emitter.cpp
+  FileNames.cpp
+  Lowering.cpp
+  Manifest.cpp
+  Output.cpp
+  Rewrites/Accesses.cpp
+  Rewrites/ControlFlow.cpp
+  Rewrites/Floats.cpp
+  Rewrites/Integers.cpp
+  Rewrites/Matrices.cpp
+  Rewrites/Subgroups.cpp
+  Rewrites/Vectors.cpp
+  Rewrites/Views.cpp
+  Variables.cpp
+  LINK Analysis
+  )

@@ -1,0 +1,232 @@
+//===- Compile.cpp - Kernels to SPIR-V ------------------------------------===//
+
+#include "BinaryRepairs.h"
+#include "Declarations.h"
+#include "Lowering.h"
+#include "Manifest.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
+#include "mlir/Dialect/SPIRV/Transforms/Passes.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Threading.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Target/SPIRV/Serialization.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+
+void gpu_validation::registerTargetDialects(DialectRegistry &registry) {
+  registry.insert<arith::ArithDialect, gpu::GPUDialect, math::MathDialect,
+                  memref::MemRefDialect, scf::SCFDialect, spirv::SPIRVDialect,
+                  ub::UBDialect, vector::VectorDialect>();
+}
+
+/// Fails for a kernel that no binary could stand for, which `--report-only`
+/// lets through.
+static LogicalResult verifyLowerable(const Kernel &kernel) {
+  for (const Fault &fault : kernel.needs.faults)
+    if (fault.certainty == Fault::Certainty::Certain &&
+        llvm::is_contained({Fault::Kind::Capability,
+                            Fault::Kind::EntrySignature, Fault::Kind::Recursion,
+                            Fault::Kind::StageOp},
+                           fault.kind))
+      return emitError(fault.location, fault.message);
+  if (!hasWorkgroups(kernel.stage))
+    return success();
+  auto size = getValues(kernel.getWorkgroupSize().size);
+  if (!size)
+    return emitError(kernel.location, "its workgroup size is not known");
+  if (*llvm::min_element(*size) <= 0 ||
+      kernel.getInvocations().getMax() > INT32_MAX)
+    return emitError(kernel.location, "no device has its workgroup size");
+  return success();
+}
+
+/// The op that becomes one binary.
+static Operation *getUnit(const Kernel &kernel) {
+  if (kernel.form == Kernel::Form::SPIRVDialect)
+    if (auto module = kernel.op->getParentOfType<spirv::ModuleOp>())
+      return module;
+  return kernel.op;
+}
+
+/// Makes entry points of the functions that `spirv.entry_point_abi` marks.
+static LogicalResult lowerABI(spirv::ModuleOp module,
+                              ArrayRef<CompileJob> jobs) {
+  MLIRContext *context = module.getContext();
+  SymbolTable symbols(module);
+  bool hasABI = false;
+  for (const CompileJob &job : jobs) {
+    const Kernel &kernel = *job.kernel;
+    auto function = symbols.lookup<spirv::FuncOp>(kernel.name);
+    if (!function || !(function->removeAttr("gpu.kernel") ||
+                       function->hasAttr(spirv::getEntryPointABIAttrName())))
+      continue;
+    hasABI = true;
+    function->setAttr(
+        spirv::getEntryPointABIAttrName(),
+        spirv::getEntryPointABIAttr(
+            context, SmallVector<int32_t, 3>(ArrayRef<int64_t>(
+                         *getValues(kernel.getWorkgroupSize().size)))));
+    StringRef name = spirv::getInterfaceVarABIAttrName();
+    for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
+      if (!function.getArgAttr(index, name))
+        function.setArgAttr(
+            index, name,
+            spirv::getInterfaceVarABIAttr(
+                0, index,
+                type.isIntOrFloat()
+                    ? std::optional(spirv::StorageClass::StorageBuffer)
+                    : std::nullopt,
+                context));
+  }
+  if (!hasABI)
+    return success();
+  module->setAttr(spirv::getTargetEnvAttrName(),
+                  spirv::getDefaultTargetEnv(context));
+  PassManager passes(context, spirv::ModuleOp::getOperationName());
+  passes.enableVerifier(false);
+  passes.addPass(spirv::createSPIRVLowerABIAttributesPass());
+  return passes.run(module);
+}
+
+static OwningOpRef<spirv::ModuleOp> copyModule(ArrayRef<CompileJob> jobs) {
+  Operation *unit = getUnit(*jobs.front().kernel);
+  OwningOpRef<spirv::ModuleOp> module;
+  if (isa<spirv::ModuleOp>(unit)) {
+    module = cast<spirv::ModuleOp>(unit->clone());
+  } else {
+    OpBuilder builder(unit->getContext());
+    module = spirv::ModuleOp::create(builder, unit->getLoc(),
+                                     spirv::AddressingModel::Logical,
+                                     spirv::MemoryModel::GLSL450);
+    module->getBody()->push_back(unit->clone());
+  }
+  return succeeded(lowerABI(*module, jobs)) ? std::move(module) : nullptr;
+}
+
+/// The serializer takes any attribute that it does not know for a decoration.
+static void dropDialectAttributes(Operation *op) {
+  for (NamedAttribute attribute : op->getRawDictionaryAttrs())
+    if (attribute.getName().strref().contains('.'))
+      op->removeDiscardableAttr(attribute.getName());
+}
+
+/// The extensions for 8- and 16-bit storage bring the storage class with them.
+static bool needsBufferBlocks(const CompileJob &job, spirv::ModuleOp module) {
+  return job.kernel->form == Kernel::Form::Source && !job.device->isWebGPU() &&
+         job.device->getVulkanVersion() < Version{1, 1} &&
+         module.getVceTriple()->getVersion() < spirv::Version::V_1_3 &&
+         llvm::none_of(
+             module.getVceTriple()->getExtensions(),
+             [](spirv::Extension e) {
+               return e == spirv::Extension::SPV_KHR_8bit_storage ||
+                      e == spirv::Extension::SPV_KHR_16bit_storage;
+             });
+}
+
+static LogicalResult build(Binary &binary, const Toolkit &toolkit) {
+  for (const CompileJob &job : binary.jobs)
+    if (failed(verifyLowerable(*job.kernel)))
+      return failure();
+  const CompileJob &first = binary.jobs.front();
+  const Kernel &kernel = *first.kernel;
+  OwningOpRef<spirv::ModuleOp> module;
+  if (kernel.form == Kernel::Form::SPIRVDialect)
+    module = copyModule(binary.jobs);
+  else if (kernel.form == Kernel::Form::Source &&
+           kernel.stage == Stage::Compute)
+    module = Lowering(first, toolkit).run();
+  else
+    emitError(kernel.location, "only compute kernels in MLIR are compiled");
+  if (!module)
+    return failure();
+
+  module->walk(dropDialectAttributes);
+  completeDeclarations(*module, binary.jobs);
+  SmallVector<uint32_t, 0> words;
+  if (failed(spirv::serialize(*module, words)))
+    return failure();
+  repairBroadcasts(words);
+  if (needsBufferBlocks(first, *module))
+    useBufferBlocks(words);
+  binary.words.assign(words.begin(), words.end());
+  return success();
+}
+
+/// The first error of each binary that could not be built.
+static std::vector<std::optional<Clue>>
+buildAll(MutableArrayRef<Binary> binaries, MLIRContext *context) {
+  static thread_local std::optional<Clue> *current = nullptr;
+  ScopedDiagnosticHandler handler(context, [](Diagnostic &diagnostic) {
+    if (current && !*current &&
+        diagnostic.getSeverity() == DiagnosticSeverity::Error)
+      *current = Clue{diagnostic.getLocation(), diagnostic.str()};
+    return success(current != nullptr);
+  });
+
+  Toolkit toolkit(context);
+  std::vector<std::optional<Clue>> errors(binaries.size());
+  std::atomic<size_t> next = 0;
+  // `parallelFor` would install a handler that holds diagnostics back.
+  auto work = [&] {
+    for (size_t index = next++; index < binaries.size(); index = next++) {
+      llvm::SaveAndRestore scope(current, &errors[index]);
+      if (succeeded(build(binaries[index], toolkit)))
+        errors[index].reset();
+      else if (!errors[index])
+        errors[index] = Clue{binaries[index].jobs.front().kernel->location,
+                             "MLIR's serializer failed"};
+    }
+  };
+  if (!context->isMultithreadingEnabled() || binaries.size() == 1) {
+    work();
+    return errors;
+  }
+  llvm::ThreadPoolTaskGroup workers(context->getThreadPool());
+  for (size_t count =
+           std::min<size_t>(context->getNumThreads(), binaries.size());
+       count > 0; --count)
+    workers.async(work);
+  workers.wait();
+  return errors;
+}
+
+Compilation gpu_validation::compileKernels(ArrayRef<CompileJob> jobs) {
+  if (jobs.empty())
+    return {};
+  MLIRContext *context = jobs.front().kernel->location.getContext();
+  DialectRegistry registry;
+  registerTargetDialects(registry);
+  context->appendDialectRegistry(registry);
+  for (StringRef name : registry.getDialectNames())
+    context->getOrLoadDialect(name);
+
+  std::vector<Binary> binaries;
+  DenseMap<Operation *, size_t> units;
+  for (const CompileJob &job : jobs) {
+    auto [unit, isNew] =
+        units.try_emplace(getUnit(*job.kernel), binaries.size());
+    if (isNew)
+      binaries.emplace_back();
+    binaries[unit->second].jobs.push_back(job);
+  }
+  chooseFileNames(binaries);
+
+  Compilation compilation;
+  for (auto [binary, error] :
+       llvm::zip_equal(binaries, buildAll(binaries, context))) {
+    if (!error) {
+      compilation.binaries.push_back(std::move(binary));
+      continue;
+    }
+    for (const CompileJob &job : binary.jobs)
+      compilation.failures.emplace_back(job, *error);
+  }
+  return compilation;
+}

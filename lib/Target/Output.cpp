@@ -1,0 +1,91 @@
+//===- Output.cpp - Writing binaries and their manifest -------------------===//
+//
+// Everything is first written to a hidden folder, and then renamed into place.
+// The old manifest goes before the first binary is replaced, and the new one
+// comes last, so a manifest always describes the files beside it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Manifest.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/EndianStream.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+namespace fs = llvm::sys::fs;
+
+static std::string join(StringRef folder, const Twine &name) {
+  SmallString<128> path(folder);
+  llvm::sys::path::append(path, name);
+  return path.str().str();
+}
+
+static std::error_code writeFile(StringRef path,
+                                 function_ref<void(raw_ostream &)> print) {
+  std::error_code error;
+  llvm::raw_fd_ostream os(path, error);
+  if (error)
+    return error;
+  print(os);
+  os.close();
+  error = os.error();
+  os.clear_error();
+  return error;
+}
+
+/// Creates `directory`, and in it a folder that no other run uses.
+static std::error_code createStagingFolder(StringRef directory,
+                                           std::string &staging) {
+  if (std::error_code error = fs::create_directories(directory))
+    return error;
+  for (unsigned number = 0;; ++number) {
+    staging = join(directory, ".unfinished-" + Twine(number));
+    std::error_code error =
+        fs::create_directory(staging, /*IgnoreExisting=*/false);
+    if (error != std::errc::file_exists)
+      return error;
+  }
+}
+
+llvm::Error gpu_validation::writeOutput(ArrayRef<Binary> binaries,
+                                        StringRef directory) {
+  auto fail = [](const Twine &path, std::error_code error) {
+    return llvm::createStringError(error, "cannot write '" + path +
+                                              "': " + error.message());
+  };
+  std::string staging;
+  std::error_code error = createStagingFolder(directory, staging);
+  if (error)
+    return fail(directory, error);
+  llvm::scope_exit cleanUp([&] { (void)fs::remove_directories(staging); });
+
+  std::vector<std::string> paths;
+  for (const Binary &binary : binaries)
+    paths.push_back(join(directory, binary.fileName));
+  paths.push_back(join(directory, "manifest.json"));
+
+  for (size_t index : llvm::seq(paths.size())) {
+    error = fs::is_directory(paths[index])
+                ? std::make_error_code(std::errc::is_a_directory)
+                : writeFile(join(staging, Twine(index)), [&](raw_ostream &os) {
+                    if (index == binaries.size())
+                      return printManifest(binaries, os);
+                    llvm::support::endian::write_array(
+                        os, ArrayRef(binaries[index].words),
+                        llvm::endianness::little);
+                  });
+    if (error)
+      return fail(paths[index], error);
+  }
+
+  // Renaming also works where the old manifest is not a regular file.
+  error = fs::rename(paths.back(), join(staging, "old"));
+  if (error && error != std::errc::no_such_file_or_directory)
+    return fail(paths.back(), error);
+  for (auto [index, path] : llvm::enumerate(paths))
+    if (std::error_code error = fs::rename(join(staging, Twine(index)), path))
+      return fail(path, error);
+  return llvm::Error::success();
+}
