@@ -30,6 +30,17 @@ gpu_validation_library(Import
   SPIRV/Reach.cpp
   SPIRV/Types.cpp
   SPIRV/Uses.cpp
+  SPIRV/Hazards/Barriers.cpp
+  SPIRV/Hazards/Graph.cpp
+  SPIRV/Hazards/GraphBuilder.cpp
+  SPIRV/Hazards/Hazards.cpp
+  SPIRV/Hazards/Lanes.cpp
+  SPIRV/Hazards/Propagation.cpp
+  SPIRV/Hazards/Survey.cpp
+  SPIRV/Hazards/Translation.cpp
+  SPIRV/Hazards/Variables.cpp
+  SPIRV/Hazards/Variation.cpp
+  SPIRV/Hazards/ZeroSteps.cpp
   WGSL/Arithmetic.cpp
   WGSL/Evaluator.cpp
   WGSL/ImportWGSL.cpp

@@ -40,11 +40,6 @@ llvm::Expected<unsigned> Specializer::declare(StringRef name,
   return constants.size() - 1;
 }
 
-bool Specializer::isAllSet() const {
-  return llvm::all_of(constants,
-                      [](const Constant &constant) { return constant.text; });
-}
-
 Defaults Specializer::getDefault(unsigned index) {
   Defaults defaults(index + 1);
   defaults.set(index);

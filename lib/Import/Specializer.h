@@ -22,7 +22,7 @@ public:
   llvm::Expected<unsigned> declare(StringRef name, std::optional<uint32_t> id);
 
   bool isSet(unsigned index) const { return constants[index].text; }
-  bool isAllSet() const;
+
   /// The set that holds only this constant.
   static Defaults getDefault(unsigned index);
 

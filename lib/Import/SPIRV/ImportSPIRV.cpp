@@ -1,6 +1,7 @@
 //===- ImportSPIRV.cpp - SPIR-V binaries as shader ops --------------------===//
 
 #include "SPIRV/Facts.h"
+#include "SPIRV/Hazards/Hazards.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -35,6 +36,7 @@ gpu_validation::importSPIRV(llvm::MemoryBufferRef binary,
 
   ShaderBuilder builder(context, binary.getBufferIdentifier(), specializer);
   Declarations declarations(module);
+  HazardFinder hazards(module);
   Budget reachBudget(maxReachSteps + module.binary.getInstructions().size());
   for (const Instruction &global : module.binary.getGlobals()) {
     if (global.opcode != Opcode::OpEntryPoint)
@@ -47,6 +49,7 @@ gpu_validation::importSPIRV(llvm::MemoryBufferRef binary,
     addUses(module, *entry, builder);
     declarations.addTo(*entry, builder);
     addStructureFaults(module, *entry, builder);
+    hazards.addTo(*entry, builder);
     if (reachBudget.isSpent() || builder.isFull())
       return builder.refuseAsTooLarge();
   }

@@ -1,0 +1,225 @@
+//===- ZeroSteps.cpp - Loop steps and divisors that are zero --------------===//
+
+#include "SPIRV/Hazards/Hazards.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+using namespace mlir::gpu_validation::import;
+
+/// `subject` is zero, and `effect` follows.
+static FaultOp addZero(ShaderBuilder &builder, Location location,
+                       const Twine &subject, const Twine &effect,
+                       const Defaults &defaults, bool isCertain = true) {
+  if (defaults.none())
+    return builder.addFault(location, "zero-step",
+                            isCertain ? "certain" : "likely",
+                            subject + " is zero, so " + effect);
+  return builder.addFault(location, "zero-step", "undecided",
+                          subject + " is zero with " +
+                              builder.describe(defaults) + ", so " + effect +
+                              "; give the host's values with --spec");
+}
+
+void import::addUndefinedConstant(const Module &module, const Scalar &constant,
+                                  Location location, ShaderBuilder &builder) {
+  FaultOp fault =
+      addZero(builder, location, "a divisor in a specialization constant",
+              "its value is undefined", constant.defaults);
+  builder.addClue(fault, module.locate(*constant.zeroDivision),
+                  "this constant divides by zero");
+}
+
+namespace {
+class ZeroFinder : public HazardContext {
+public:
+  explicit ZeroFinder(const HazardContext &context) : HazardContext(context) {}
+  void run();
+
+private:
+  /// What a loop's exit condition depends on.
+  struct ExitInputs {
+    llvm::SmallSetVector<NodeId, 2> counters;
+    /// Something else that can change, such as an atomic's result.
+    bool hasOther = false;
+  };
+
+  bool isNewZero(NodeId operand, NodeId user);
+  bool isDiscarded(NodeId division) const;
+  void checkDivision(const Site &site);
+  ExitInputs findInputs(const Loop &loop, BlockId exit) const;
+  std::optional<std::pair<NodeId, NodeId>> findStep(const Loop &loop,
+                                                    NodeId counter) const;
+  void checkLoop(const Loop &loop);
+  void report(NodeId operand, NodeId user, StringRef subject, StringRef effect,
+              bool isCertain);
+
+  llvm::SmallPtrSet<const Instruction *, 4> reported;
+  /// What the passes rest on: operands that are not zero, and dead blocks.
+  SmallVector<NodeId> passingValues;
+  SmallVector<BlockId> passingBlocks;
+};
+} // namespace
+
+/// Whether `operand` of `user` is zero, in live code that is not yet reported.
+bool ZeroFinder::isNewZero(NodeId operand, NodeId user) {
+  const Node &node = graph.nodes[user];
+  if (!outcome.isReached(node.block)) {
+    const Scalar *scalar = graph.nodes[operand].scalar;
+    if (scalar && (scalar->bits.is(0) || scalar->defaults.any()))
+      passingBlocks.push_back(node.block);
+    return false;
+  }
+  Bits value = outcome.getValue(operand);
+  if (value.isKnown() && value.value != 0)
+    passingValues.push_back(operand);
+  return value.is(0) && !reported.contains(node.instruction);
+}
+
+void ZeroFinder::report(NodeId operand, NodeId user, StringRef subject,
+                        StringRef effect, bool isCertain) {
+  const Node &node = graph.nodes[user];
+  Defaults defaults = tracer.trace(operand, node.block);
+  if (budget.isSpent())
+    return;
+  reported.insert(node.instruction);
+  FaultOp fault = addZero(builder, module.locate(*node.instruction), subject,
+                          effect, defaults, isCertain);
+  const Node &zero = graph.nodes[operand];
+  if (zero.instruction && zero.instruction->opcode == Opcode::OpSpecConstantOp)
+    builder.addClue(fault, module.locate(*zero.instruction),
+                    "this constant is zero after specialization");
+  else if (zero.kind == Node::Kind::Arithmetic && zero.instruction)
+    builder.addClue(fault, module.locate(*zero.instruction),
+                    "this '" + getName(zero.instruction->opcode) +
+                        "' gives zero");
+}
+
+/// Compilers turn `n == 0 ? 0 : a / n` into a selection that computes both.
+bool ZeroFinder::isDiscarded(NodeId division) const {
+  const Instruction &instruction = *graph.nodes[division].instruction;
+  llvm::SmallDenseSet<Id, 4> results{instruction.result};
+  bool isSelected = false, isUsed = false;
+  const Instruction *end = module.binary.getParent(instruction)->body.end();
+  budget.spend(end - &instruction);
+  for (const Instruction &user : llvm::make_range(&instruction + 1, end)) {
+    user.forEachValue([&](Id id) {
+      if (id > maxIdBound || !results.contains(id))
+        return;
+      if (user.opcode == Opcode::OpSelect && user[0] != id)
+        isSelected = true;
+      else if (isFoldable(user.opcode) ||
+               user.opcode == Opcode::OpConvertUToF ||
+               user.opcode == Opcode::OpConvertSToF)
+        results.insert(user.result);
+      else
+        isUsed = true;
+    });
+  }
+  return isSelected && !isUsed;
+}
+
+void ZeroFinder::checkDivision(const Site &site) {
+  const Node &division = graph.nodes[site.node];
+  if (division.kind == Node::Kind::Arithmetic &&
+      isNewZero(division.operands[1], site.node) && !isDiscarded(site.node))
+    report(division.operands[1], site.node, "this divisor",
+           "the result is undefined", /*isCertain=*/true);
+}
+
+ZeroFinder::ExitInputs ZeroFinder::findInputs(const Loop &loop,
+                                              BlockId exit) const {
+  ExitInputs inputs;
+  llvm::SmallSetVector<NodeId, 16> seen;
+  seen.insert(graph.blocks[exit].condition);
+  for (size_t i = 0; i < seen.size(); ++i) {
+    const Node &node = graph.nodes[seen[i]];
+    if (!budget.spend(2 * (1 + node.operands.size())) ||
+        !loop.blocks.contains(node.block))
+      continue;
+    if (node.kind == Node::Kind::Phi && node.block == loop.header) {
+      inputs.counters.insert(seen[i]);
+      continue;
+    }
+    inputs.hasOther |= node.kind == Node::Kind::Varying;
+    seen.insert_range(node.operands);
+    // The phi of `a && b` depends on `a` only through a branch.
+    if (node.kind == Node::Kind::Phi)
+      for (BlockId from : graph.blocks[node.block].predecessors)
+        if (graph.blocks[from].condition != none)
+          seen.insert(graph.blocks[from].condition);
+  }
+  return inputs;
+}
+
+/// The amount by which `counter` advances, and the node that advances it.
+std::optional<std::pair<NodeId, NodeId>>
+ZeroFinder::findStep(const Loop &loop, NodeId counter) const {
+  for (auto [from, next] : llvm::zip(graph.blocks[loop.header].predecessors,
+                                     graph.nodes[counter].operands)) {
+    const Node &sum = graph.nodes[next];
+    if (!loop.blocks.contains(from) || !isStep(sum.opcode))
+      continue;
+    bool commutes =
+        sum.opcode == Opcode::OpIAdd || sum.opcode == Opcode::OpFAdd;
+    if (sum.operands[0] == counter)
+      return std::pair(sum.operands[1], next);
+    if (sum.operands[1] == counter && commutes)
+      return std::pair(sum.operands[0], next);
+  }
+  return std::nullopt;
+}
+
+void ZeroFinder::checkLoop(const Loop &loop) {
+  // A counter is a variable that by itself decides one of the exits.
+  llvm::SmallSetVector<NodeId, 2> counters, variables;
+  bool hasOtherExit = false;
+  for (BlockId exit : loop.exits) {
+    ExitInputs inputs = findInputs(loop, exit);
+    if (inputs.counters.size() == 1 && !inputs.hasOther)
+      counters.insert(inputs.counters.front());
+    variables.insert_range(inputs.counters);
+    hasOtherExit |= inputs.hasOther;
+  }
+  hasOtherExit |= variables.size() > 1;
+  for (NodeId counter : counters) {
+    auto step = findStep(loop, counter);
+    if (step && isNewZero(step->first, step->second))
+      report(step->first, step->second, "this loop's step",
+             hasOtherExit ? "its counter never advances"
+                          : "the loop never ends",
+             !hasOtherExit);
+  }
+}
+
+void ZeroFinder::run() {
+  for (const Site &site : graph.divisions)
+    if (!budget.isSpent())
+      checkDivision(site);
+  for (const Loop &loop : loops)
+    if (!budget.isSpent())
+      checkLoop(loop);
+  for (const Site &site : graph.undefinedConstants) {
+    const Scalar *scalar = graph.nodes[site.node].scalar;
+    if (!outcome.isReached(site.block))
+      passingBlocks.push_back(site.block);
+    if (!scalar || !outcome.isReached(site.block) ||
+        !reported.insert(scalar->zeroDivision).second)
+      continue;
+    Scalar constant = *scalar;
+    constant.defaults |= tracer.trace({}, site.block);
+    if (!budget.isSpent())
+      addUndefinedConstant(module, constant, module.locate(*site.instruction),
+                           builder);
+  }
+
+  Defaults defaults = tracer.trace(passingValues, passingBlocks);
+  if (defaults.any() && reported.empty() && !budget.isSpent())
+    builder.addFault(entry.location, "zero-step", "remark",
+                     "no loop step or divisor is zero with " +
+                         builder.describe(defaults) +
+                         "; check other values with --spec");
+}
+
+void import::addZeroSteps(const HazardContext &context) {
+  ZeroFinder(context).run();
+}
