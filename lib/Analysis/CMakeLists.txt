@@ -1,9 +1,23 @@
 gpu_validation_library(Analysis
   BuiltIns.cpp
+  CallTree.cpp
+  ControlFlow.cpp
+  Divergence.cpp
+  Evaluator.cpp
+  Hazards.cpp
+  Inventory.cpp
   Kernel.cpp
+  Kernels.cpp
+  Launches.cpp
   Needs.cpp
   Quantity.cpp
+  SPIRVModules.cpp
+  SPIRVNeeds.cpp
+  SPIRVTypes.cpp
+  SPIRVValues.cpp
   ShaderFacts.cpp
-  LINK Dialect
+  Summary.cpp
+  Uniformity.cpp
+  LINK Device Dialect
   )
 add_subdirectory(Catalog)

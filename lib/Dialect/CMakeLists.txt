@@ -3,4 +3,5 @@ gpu_validation_library(Dialect
   Dialect.cpp
   Policy.cpp
   ShaderOps.cpp
+  LINK Device
   )

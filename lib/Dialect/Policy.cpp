@@ -1,6 +1,7 @@
 //===- Policy.cpp - A project's own rules ---------------------------------===//
 
 #include "gpu-validation/Dialect/Policy.h"
+#include "gpu-validation/Device/Vocabulary.h"
 #include "gpu-validation/Dialect/Dialect.h"
 
 using namespace mlir;
@@ -12,6 +13,35 @@ void Policy::merge(const Policy &other) {
                     &Policy::reservedLabels, &Policy::reservedSuffixes,
                     &Policy::silencedRules, &Policy::raisedRules})
     llvm::append_range(this->*list, other.*list);
+}
+
+static bool matches(ArrayRef<std::string> patterns, StringRef opName) {
+  return llvm::any_of(patterns, [&](StringRef pattern) {
+    return pattern.consume_back("*") ? opName.starts_with(pattern)
+                                     : opName == pattern;
+  });
+}
+
+bool Policy::allows(StringRef opName) const {
+  return matches(allowedOps, opName) && !denies(opName);
+}
+
+bool Policy::denies(StringRef opName) const {
+  return matches(deniedOps, opName);
+}
+
+llvm::Error gpu_validation::verifyRuleId(StringRef id) {
+  static constexpr StringRef ids[] = {
+#define RULE(name, id, ...) id,
+#include "gpu-validation/Checks/Rules.def"
+  };
+  if (llvm::is_contained(ids, id))
+    return llvm::Error::success();
+  StringRef nearest = findNearestName(id, ids);
+  return llvm::createStringError(
+      "unknown rule '" + id + "'; " +
+      (nearest.empty() ? "'gpu-validate rules' lists them"
+                       : "did you mean '" + nearest.str() + "'?"));
 }
 
 static void append(std::vector<std::string> &list, ArrayAttr names) {

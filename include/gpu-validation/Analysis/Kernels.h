@@ -11,7 +11,11 @@ namespace mlir::gpu_validation {
 struct AnalysisOptions {
   ScalarArguments scalarArguments = ScalarArguments::Buffers;
   /// Added to the policy attributes in the IR.
-  Policy policy;
+  Policy policy = {};
+  /// If set, only the kernel with this op is analysed.
+  Operation *only = nullptr;
+  /// If set, each kernel is taken to have this size, and no launch.
+  std::optional<std::array<int64_t, 3>> workgroupSize = {};
 };
 
 /// The MLIR analysis that finds every entry point under an operation, what

@@ -104,6 +104,8 @@ struct MatrixUse {
   MatrixShape shape;
   Location location;
   bool workgroupScope = false;
+  /// The specialization constants on whose defaults the shape rests.
+  std::vector<std::string> constants = {};
 };
 
 /// Something that only some stages may do.

@@ -21,6 +21,11 @@ def GPUValidation_DeviceAttr : GPUValidation_Attr<"Device", "device"> {
   }];
   let parameters = (ins "StringAttr":$profile, "DictionaryAttr":$overrides);
   let hasCustomAssemblyFormat = 1;
+  let extraClassDeclaration = [{
+    /// The attribute that stands for exactly `device`.
+    static DeviceAttr get(::mlir::MLIRContext *context, const Device &device);
+    Device getDevice() const;
+  }];
   let genVerifyDecl = 1;
 }
 

@@ -8,6 +8,10 @@
 #include "mlir/IR/OpDefinition.h"
 #include "mlir/IR/SymbolTable.h"
 
+namespace mlir::gpu_validation {
+class Device;
+} // namespace mlir::gpu_validation
+
 #include "gpu-validation/Dialect/Dialect.h.inc"
 
 #define GET_ATTRDEF_CLASSES

@@ -3,6 +3,9 @@
 #ifndef GPU_VALIDATION_DIALECT_POLICY_H
 #define GPU_VALIDATION_DIALECT_POLICY_H
 
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
 #include <string>
 #include <vector>
 
@@ -22,11 +25,17 @@ struct Policy {
   std::vector<std::string> reservedLabels;
   std::vector<std::string> reservedSuffixes;
   /// Rule ids whose findings are dropped, and whose warnings become errors.
+  /// `RULE@KERNEL` speaks of one kernel.
   std::vector<std::string> silencedRules;
   std::vector<std::string> raisedRules;
 
   void merge(const Policy &other);
+  bool allows(llvm::StringRef opName) const;
+  bool denies(llvm::StringRef opName) const;
 };
+
+/// Fails for what is no rule's id, and offers the nearest one.
+llvm::Error verifyRuleId(llvm::StringRef id);
 
 /// `base` merged with the policy on `op` and on each op around it.
 Policy lookupPolicy(Operation *op, Policy base = {});

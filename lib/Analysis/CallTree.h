@@ -1,0 +1,46 @@
+//===- CallTree.h - The functions that an entry point reaches -------------===//
+
+#ifndef GPU_VALIDATION_LIB_ANALYSIS_CALLTREE_H
+#define GPU_VALIDATION_LIB_ANALYSIS_CALLTREE_H
+
+#include "Summary.h"
+
+namespace mlir::gpu_validation {
+
+/// The functions reached from an entry point, each once, by the first chain of
+/// calls that leads to it. Nothing here recurses on the depth of calls.
+class CallTree {
+public:
+  CallTree(Operation *entry, const Summaries &summaries);
+
+  /// Adds the needs of all the functions, and a fault for each cycle.
+  void addNeeds(Needs &needs) const;
+  bool isRecursive() const { return !cycles.empty(); }
+  /// Callees come before their callers, and the entry point is last.
+  ArrayRef<Operation *> getPostOrder() const { return postOrder; }
+
+private:
+  struct Node {
+    Operation *function;
+    /// Null for the entry point.
+    Operation *call;
+    unsigned parent;
+    /// The node that the entry point itself calls on the way here.
+    unsigned outermost;
+  };
+
+  void addCycle(unsigned caller, unsigned callee, Operation *call);
+  LocationAttr getCalls(unsigned node) const;
+
+  const Summaries &summaries;
+  SmallVector<Node, 1> nodes;
+  SmallVector<Operation *, 1> postOrder;
+  std::vector<Fault> cycles;
+};
+
+/// A message shows no more calls than this.
+constexpr unsigned maxCallsShown = 8;
+
+} // namespace mlir::gpu_validation
+
+#endif // GPU_VALIDATION_LIB_ANALYSIS_CALLTREE_H

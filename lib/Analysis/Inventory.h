@@ -1,0 +1,32 @@
+//===- Inventory.h - Entry points and hosts in a module -------------------===//
+
+#ifndef GPU_VALIDATION_LIB_ANALYSIS_INVENTORY_H
+#define GPU_VALIDATION_LIB_ANALYSIS_INVENTORY_H
+
+#include "Evaluator.h"
+#include "gpu-validation/Analysis/Kernels.h"
+
+namespace mlir::gpu_validation {
+
+/// What a walk over everything but device functions finds.
+struct Inventory {
+  /// With their declared sizes, but no launches or needs of their bodies.
+  std::vector<Kernel> kernels;
+  /// `gpu.launch_func` and dispatch ops.
+  std::vector<Operation *> launches;
+  Callers hostCallers;
+  std::vector<Fault> faults;
+};
+
+Inventory takeInventory(Operation *root, const Policy &policy,
+                        SymbolTableCollection &symbols);
+
+/// Gives each kernel of `inventory` its launches.
+void addLaunches(Inventory &inventory, SymbolTableCollection &symbols);
+
+/// The stage of which its attributes make `function` an entry point.
+std::optional<Stage> getMarkedStage(Operation *function);
+
+} // namespace mlir::gpu_validation
+
+#endif // GPU_VALIDATION_LIB_ANALYSIS_INVENTORY_H

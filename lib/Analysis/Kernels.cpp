@@ -1,0 +1,135 @@
+//===- Kernels.cpp - The kernels of a module ------------------------------===//
+
+#include "gpu-validation/Analysis/Kernels.h"
+#include "CallTree.h"
+#include "Hazards.h"
+#include "Inventory.h"
+#include "SPIRVFacts.h"
+#include "gpu-validation/Analysis/Signature.h"
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Threading.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+
+/// Whether the kernel is code to walk, and not an imported description.
+static bool hasCode(const Kernel &kernel) {
+  return kernel.form == Kernel::Form::Source ||
+         kernel.form == Kernel::Form::SPIRVDialect;
+}
+
+/// The `spirv.module` that holds `kernel`, or null.
+static Operation *getBinary(const Kernel &kernel) {
+  Operation *parent = kernel.op->getParentOp();
+  return kernel.form == Kernel::Form::SPIRVDialect && parent &&
+                 isSPIRVOp(parent)
+             ? parent
+             : nullptr;
+}
+
+/// What every entry point of a `spirv.module` needs because of the rest of it,
+/// since Vulkan loads a binary whole or not at all.
+static Needs getBinaryNeeds(Operation *module, const Summaries &summaries) {
+  Needs whole;
+  for (auto function : module->getRegion(0).getOps<FunctionOpInterface>()) {
+    const Needs &needs = summaries[function].needs;
+    Needs declared;
+    declared.features = needs.features;
+    declared.versions = needs.versions;
+    declared.subgroups = needs.subgroups;
+    for (SubgroupNeed &need : declared.subgroups)
+      need.declaredOnly = true;
+    whole.merge(declared);
+  }
+  whole.merge(getSPIRVDeclarations(module));
+  return whole;
+}
+
+/// A graphics stage is only checked, so its arguments get no bindings.
+static void addStageSignature(Kernel &kernel) {
+  auto function = cast<FunctionOpInterface>(kernel.op);
+  auto fault = [&](Location location, const Twine &message) {
+    kernel.needs.faults.push_back(
+        {Fault::Kind::EntrySignature, location, message.str()});
+  };
+  if (function.getNumResults() != 0)
+    fault(kernel.location,
+          "entry point '" + kernel.name +
+              "' has results; store them to a memref argument");
+  for (BlockArgument argument :
+       function.getArguments().take_front(function.getNumArguments())) {
+    if (!isa<MemRefType, VectorType>(argument.getType()) &&
+        !argument.getType().isIntOrIndexOrFloat())
+      fault(argument.getLoc(),
+            "argument " + Twine(argument.getArgNumber()) + " of '" +
+                kernel.name +
+                "' cannot be bound; pass a scalar, a vector or a memref");
+  }
+}
+
+static void addSignatureOf(Kernel &kernel, ScalarArguments scalars,
+                           SymbolTableCollection &symbols) {
+  auto function = dyn_cast<FunctionOpInterface>(kernel.op);
+  auto fault = [&](StringRef what) {
+    kernel.needs.faults.push_back(
+        {Fault::Kind::EntrySignature, kernel.location,
+         ("entry point '" + kernel.name + "' " + what).str()});
+  };
+  if (function && function.isExternal())
+    fault("has no body; define it");
+  else if (kernel.form == Kernel::Form::SPIRVDialect)
+    addSPIRVSignature(kernel);
+  else if (kernel.stage == Stage::Compute)
+    addSignature(kernel, scalars, symbols);
+  else
+    addStageSignature(kernel);
+  if (kernel.form == Kernel::Form::SPIRVDialect && !getBinary(kernel))
+    fault("is a spirv.func outside a spirv.module; put it in one");
+}
+
+Kernels::Kernels(Operation *root, const AnalysisOptions &options) {
+  SymbolTableCollection tables;
+  LockedSymbolTableCollection symbols(tables);
+  Inventory inventory = takeInventory(root, options.policy, symbols);
+  addLaunches(inventory, symbols);
+  kernels = std::move(inventory.kernels);
+  faults = std::move(inventory.faults);
+  if (options.only)
+    llvm::erase_if(kernels, [&](const Kernel &kernel) {
+      return kernel.op != options.only;
+    });
+  if (options.workgroupSize) {
+    for (Kernel &kernel : kernels) {
+      kernel.sizes = {
+          {makeExtent(*options.workgroupSize), kernel.location, "the caller"}};
+      kernel.launches.clear();
+    }
+  }
+
+  SmallVector<Operation *> roots;
+  DenseMap<Operation *, Needs> binaries;
+  for (const Kernel &kernel : llvm::make_filter_range(kernels, hasCode)) {
+    roots.push_back(kernel.op);
+    if (Operation *binary = getBinary(kernel);
+        binary && binaries.try_emplace(binary).second)
+      llvm::append_range(roots,
+                         binary->getRegion(0).getOps<FunctionOpInterface>());
+  }
+  Summaries summaries(roots, options.policy, symbols);
+  for (auto &[binary, needs] : binaries)
+    needs = getBinaryNeeds(binary, summaries);
+
+  parallelForEach(root->getContext(), kernels, [&](Kernel &kernel) {
+    if (hasCode(kernel)) {
+      addSignatureOf(kernel, options.scalarArguments, symbols);
+      CallTree tree(kernel.op, summaries);
+      tree.addNeeds(kernel.needs);
+      if (Operation *binary = getBinary(kernel))
+        kernel.needs.merge(binaries.find(binary)->second);
+      if (!tree.isRecursive())
+        addHazards(kernel, tree.getPostOrder(), summaries, symbols);
+    }
+    kernel.countWorkgroupMemory();
+  });
+}

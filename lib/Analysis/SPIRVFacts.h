@@ -1,0 +1,72 @@
+//===- SPIRVFacts.h - What the analyses know of the spirv dialect ---------===//
+//
+// Keeps the dialect's op header, which is slow to compile, in a few files.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GPU_VALIDATION_LIB_ANALYSIS_SPIRVFACTS_H
+#define GPU_VALIDATION_LIB_ANALYSIS_SPIRVFACTS_H
+
+#include "Evaluator.h"
+#include "gpu-validation/Analysis/Kernel.h"
+
+namespace mlir::gpu_validation {
+
+bool isSPIRVOp(Operation *op);
+
+// Values, in SPIRVValues.cpp.
+
+/// The number of the builtin that a `spirv.GlobalVariable` is.
+std::optional<uint32_t> getSPIRVBuiltIn(Operation *global);
+/// The builtin of which `op` yields a scalar.
+std::optional<Position> matchSPIRVPosition(Operation *op,
+                                           SymbolTableCollection &symbols);
+/// The range of the result of `op`. The specialization constants whose defaults
+/// it uses are added to `defaults`.
+IntegerValueRange
+inferSPIRVRange(Operation *op, function_ref<IntegerValueRange(Value)> rangeOf,
+                SymbolTableCollection &symbols,
+                SmallVectorImpl<std::string> &defaults);
+/// The first value of an argument of a `spirv.mlir.loop` header, or null.
+Value getSPIRVLoopInit(BlockArgument argument);
+/// Whether `op` gives each invocation its own result, whatever its operands.
+bool isSPIRVPerInvocation(Operation *op, SymbolTableCollection &symbols);
+/// Whether `type` points to memory of which each invocation has its own.
+bool isSPIRVPrivatePointer(Type type);
+bool isSPIRVWorkgroupBarrier(Operation *op);
+/// The divisor of an integer division, or null.
+Value getSPIRVDivisor(Operation *op);
+
+// Types, in SPIRVTypes.cpp.
+
+struct TypeLayout {
+  Quantity packedBytes;
+  Quantity std430Bytes;
+  int64_t alignment = 4;
+  /// To the end of the last member, by the type's own offsets and strides.
+  Quantity explicitBytes;
+};
+TypeLayout getSPIRVLayout(Type type);
+/// Adds the features that a value of `type` needs. Narrow scalars that are only
+/// moved or converted need no arithmetic feature.
+void addSPIRVTypeNeeds(Type type, bool onlyMoved, Location location,
+                       Needs &needs);
+
+// Needs, in SPIRVNeeds.cpp and SPIRVModules.cpp.
+
+void addSPIRVNeeds(Operation *op, SymbolTableCollection &symbols, Needs &needs);
+/// The `spirv.GlobalVariable` whose address `op` takes, or null.
+Operation *getSPIRVGlobal(Operation *op, SymbolTableCollection &symbols);
+/// Adds what an entry point needs for using a `spirv.GlobalVariable`.
+void addSPIRVGlobal(Operation *global, Location use, Needs &needs);
+/// Adds what the arguments of a `spirv.func` with an ABI attribute need.
+void addSPIRVSignature(Kernel &kernel);
+/// The entry points of `op` with their declared sizes, if it is a
+/// `spirv.module`.
+std::optional<std::vector<Kernel>> readSPIRVEntryPoints(Operation *op);
+/// What a `spirv.module` declares, and what its variables' types need.
+Needs getSPIRVDeclarations(Operation *module);
+
+} // namespace mlir::gpu_validation
+
+#endif // GPU_VALIDATION_LIB_ANALYSIS_SPIRVFACTS_H
