@@ -19,6 +19,8 @@ enum class Family : uint8_t {
   Hazards
 };
 
+Family getFamily(Rule rule);
+
 struct CheckOptions {
   /// Run this family only.
   std::optional<Family> family;
@@ -26,6 +28,8 @@ struct CheckOptions {
   bool compiling = false;
   /// Errors become warnings, while the verdict stays as it was.
   bool reportOnly = false;
+  /// Fill in `Result::requirements`.
+  bool listRequirements = true;
   /// The policy in force at the kernel.
   Policy policy;
 };
@@ -38,6 +42,12 @@ Result checkKernel(const Kernel &kernel, const Device &device,
 /// The result for faults that belong to no kernel.
 Result checkFaults(llvm::ArrayRef<Fault> faults, const Device &device,
                    const CheckOptions &options = {});
+
+/// Combines the results of one kernel, specialized for and checked at each
+/// subgroup size of `device` in turn. What breaks at some sizes only is a
+/// warning, unless the host can require a size at which nothing does.
+Result mergeSubgroupSizes(ArrayRef<std::pair<uint32_t, Result>> results,
+                          const Device &device, const CheckOptions &options);
 
 /// What `kernel` needs, with workgroup memory counted as `device` counts it.
 Requirements getRequirements(const Kernel &kernel, const Device &device);

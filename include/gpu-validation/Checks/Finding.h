@@ -96,6 +96,7 @@ struct Result {
   Requirements requirements;
   /// The subgroup size that the host must require for the verdict to hold.
   std::optional<uint32_t> requiredSubgroupSize;
+
   /// In source order.
   std::vector<Finding> findings;
 };

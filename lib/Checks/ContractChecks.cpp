@@ -1,0 +1,178 @@
+//===- ContractChecks.cpp - Agreement between host and kernel -------------===//
+
+#include "Judge.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+
+/// Compares `other` with the `declared` size or count.
+static void checkAgreement(Judge &judge, StringRef what,
+                           const SizeDeclaration &declared,
+                           const SizeDeclaration &other, bool mustBeKnown) {
+  bool differs = false;
+  bool isOpen = false;
+  Quantity basis = Quantity::known(0);
+  for (auto [a, b] : llvm::zip_equal(declared.size, other.size)) {
+    bool isApart = a.getMax() < b.getMin() || b.getMax() < a.getMin();
+    isOpen |= a.getValue() && !b.getValue();
+    // One axis that differs for certain is enough.
+    if (isApart && (!differs || basis.isDefault()))
+      basis = a.getValue() ? a : basis;
+    differs |= isApart;
+  }
+  if (!differs && !(isOpen && mustBeKnown))
+    return;
+
+  Finding &finding =
+      judge.report(Rule::WorkgroupSizeMismatch, other.location,
+                   other.origin + " gives " + judge.getSubject() + " " + what +
+                       " of " + format(other.size) +
+                       (differs ? ", but " : ", which may differ from what ") +
+                       declared.origin + " gives" + (differs ? " " : ": ") +
+                       format(declared.size));
+  addNote(finding, declared.location,
+          format(declared.size) + " is stated here");
+  if (std::optional<std::array<int64_t, 3>> values = getValues(other.size))
+    finding.actual = *values;
+  if (std::optional<std::array<int64_t, 3>> values = getValues(declared.size))
+    finding.limit = *values;
+  if (!differs)
+    markUndecided(finding);
+  markIfDefault(finding, basis);
+}
+
+static void checkSizes(Judge &judge) {
+  const Kernel &kernel = judge.kernel;
+  SizeDeclaration built = kernel.getWorkgroupSize();
+  for (const SizeDeclaration &other :
+       llvm::drop_begin(kernel.sizes, kernel.sizes.empty() ? 0 : 1))
+    checkAgreement(judge, "a workgroup size", built, other,
+                   /*mustBeKnown=*/false);
+  if (kernel.sizes.empty())
+    built.origin = "another launch";
+  for (const Launch &launch : kernel.launches) {
+    if (launch.workgroupSize)
+      checkAgreement(judge, "a workgroup size", built,
+                     {*launch.workgroupSize, launch.location, "the launch"},
+                     !kernel.sizes.empty());
+    if (launch.groups && kernel.groups)
+      checkAgreement(judge, "a group count", *kernel.groups,
+                     {*launch.groups, launch.location, "the launch"},
+                     /*mustBeKnown=*/true);
+  }
+}
+
+static void checkCoverage(Judge &judge, Location location, const Extent &groups,
+                          const Extent &problem) {
+  Extent size = judge.kernel.getWorkgroupSize().size;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    int64_t needed = problem[axis].getMin();
+    Quantity launched = groups[axis] * size[axis];
+    std::optional<int64_t> total = launched.getValue();
+    if (size[axis].getMax() <= 0 || groups[axis].getMax() < 0)
+      continue;
+    std::string along = std::string(" along ") + "xyz"[axis];
+    if (!total) {
+      markUndecided(judge.report(Rule::DispatchCoverage, location,
+                                 "cannot tell whether the dispatch of " +
+                                     judge.getSubject() + " covers " +
+                                     Twine(needed) + " invocations" + along));
+      judge.findings.back().axis = axis;
+      continue;
+    }
+    bool isShort = *total < needed;
+    if (!isShort && (*total == 0 || *total - size[axis].getMin() < needed))
+      continue;
+    Finding &finding = judge.report(
+        Rule::DispatchCoverage, location,
+        "the dispatch of " + judge.getSubject() + " has " +
+            Twine(groups[axis].getMin()) + " x " + Twine(size[axis].getMin()) +
+            " = " + Twine(*total) + " invocations" + along +
+            ", but the problem needs " + (isShort ? "" : "only ") +
+            Twine(needed) + "; dispatch " +
+            Twine(llvm::divideCeilSigned(needed, size[axis].getMin())) +
+            " workgroups");
+    finding.severity = isShort ? Severity::Error : Severity::Warning;
+    finding.axis = axis;
+    finding.actual = *total;
+    finding.limit = needed;
+    markIfDefault(finding, launched);
+  }
+}
+
+/// A problem size with no count of its own is held against every other count.
+static void checkCoverage(Judge &judge, const Launch &stated) {
+  if (stated.groups)
+    return checkCoverage(judge, stated.location, *stated.groups,
+                         *stated.problemSize);
+  if (judge.kernel.groups)
+    return checkCoverage(judge, stated.location, judge.kernel.groups->size,
+                         *stated.problemSize);
+  for (const Launch &launch : judge.kernel.launches)
+    if (launch.groups && !launch.problemSize)
+      checkCoverage(judge, launch.location, *launch.groups,
+                    *stated.problemSize);
+}
+
+static void checkLabels(Judge &judge, const Launch &launch) {
+  const Policy &policy = judge.options.policy;
+  llvm::StringSet<> seen;
+  for (StringRef label : *launch.bufferLabels) {
+    auto report = [&](const Twine &problem, const Twine &target) {
+      judge.report(Rule::BufferLabel, launch.location,
+                   "buffer label '" + label + "' " + problem +
+                       ": a binding of that name would resolve to " + target +
+                       "; rename the buffer");
+    };
+    auto suffix = llvm::find_if(policy.reservedSuffixes, [&](StringRef ending) {
+      return label.ends_with(ending);
+    });
+    if (!seen.insert(label).second)
+      report("repeats", "the first buffer with that label");
+    else if (llvm::is_contained(policy.reservedLabels, label))
+      report("is reserved", "the host's own '" + label + "'");
+    else if (suffix != policy.reservedSuffixes.end())
+      report("ends in the reserved suffix '" + *suffix + "'",
+             "a buffer labelled '" + label.drop_back(suffix->size()) + "'");
+  }
+}
+
+static void checkBindingNames(Judge &judge, ArrayRef<std::string> labels) {
+  const Policy &policy = judge.options.policy;
+  for (const Binding &binding : judge.kernel.needs.bindings) {
+    StringRef name = binding.name;
+    if (name.empty() || llvm::is_contained(policy.reservedLabels, name))
+      continue;
+    SmallVector<StringRef> stems;
+    for (StringRef suffix : policy.reservedSuffixes)
+      if (name.ends_with(suffix))
+        stems.push_back(name.drop_back(suffix.size()));
+    if (stems.empty())
+      stems.push_back(name);
+    if (llvm::any_of(stems, [&](StringRef stem) {
+          return llvm::is_contained(labels, stem);
+        }))
+      continue;
+    judge.report(Rule::BindingUnresolved, binding.location,
+                 "binding '" + name + "' of " + judge.getSubject() +
+                     " needs a buffer labelled '" + stems.front() +
+                     "', but the host has " +
+                     (labels.empty()
+                          ? "none"
+                          : "only '" + llvm::join(labels, "', '") + "'"));
+  }
+}
+
+void gpu_validation::checkContracts(Judge &judge) {
+  checkSizes(judge);
+  for (const Launch &launch : judge.kernel.launches) {
+    if (launch.problemSize)
+      checkCoverage(judge, launch);
+    if (launch.bufferLabels) {
+      checkLabels(judge, launch);
+      checkBindingNames(judge, *launch.bufferLabels);
+    }
+  }
+}

@@ -1,0 +1,176 @@
+//===- Judge.cpp - What the rules share -----------------------------------===//
+
+#include "Judge.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+
+/// Nested locations past this many are not looked into.
+static constexpr unsigned maxLocationsVisited = 64;
+
+SourceLocation gpu_validation::getSourceLocation(Location location) {
+  SourceLocation found;
+  SmallVector<Location> pending{location};
+  for (unsigned visited = 0; !pending.empty() && visited < maxLocationsVisited;
+       ++visited) {
+    LocationAttr next = pending.pop_back_val();
+    if (auto file = dyn_cast<FileLineColRange>(next)) {
+      bool hasLine = file.getStartLine() != 0;
+      return {file.getFilename().str(), file.getStartLine(),
+              file.getStartColumn(), hasLine ? "" : found.name};
+    }
+    if (auto named = dyn_cast<NameLoc>(next)) {
+      if (found.name.empty())
+        found.name = named.getName().str();
+      pending.push_back(named.getChildLoc());
+    } else if (auto call = dyn_cast<CallSiteLoc>(next)) {
+      pending.append({call.getCaller(), call.getCallee()});
+    } else if (auto fused = dyn_cast<FusedLoc>(next)) {
+      llvm::append_range(pending, llvm::reverse(fused.getLocations()));
+    } else if (auto opaque = dyn_cast<OpaqueLoc>(next)) {
+      pending.push_back(opaque.getFallbackLocation());
+    }
+  }
+  return found;
+}
+
+void gpu_validation::addNote(Finding &finding, Location location,
+                             const Twine &message) {
+  finding.notes.push_back({getSourceLocation(location), message.str()});
+}
+
+Finding gpu_validation::makeFinding(Rule rule, Location location,
+                                    const Twine &message) {
+  Finding finding{rule, Severity::Error, false, message.str(),
+                  getSourceLocation(location)};
+  SmallVector<Location> pending{location};
+  for (unsigned visited = 0, leaves = 0;
+       !pending.empty() && visited < maxLocationsVisited; ++visited) {
+    Location next = pending.pop_back_val();
+    if (auto call = dyn_cast<CallSiteLoc>(next))
+      pending.append({call.getCaller(), call.getCallee()});
+    else if (leaves++ != 0)
+      addNote(finding, next, "called from here");
+  }
+  return finding;
+}
+
+void gpu_validation::markUndecided(Finding &finding) {
+  finding.severity = Severity::Warning;
+  finding.undecided = true;
+}
+
+void gpu_validation::markIfDefault(Finding &finding, const Quantity &amount) {
+  if (amount.getConstants().empty())
+    return;
+  markUndecided(finding);
+  finding.message += (amount.isDefault() ? "; this rests on the default of "
+                                         : "; it depends on ") +
+                     llvm::join(amount.getConstants(), ", ") +
+                     ", which --spec can set";
+}
+
+std::string gpu_validation::format(const Extent &extent) {
+  return llvm::join(llvm::map_range(extent,
+                                    [](const Quantity &axis) {
+                                      return axis.getValue()
+                                                 ? std::to_string(
+                                                       *axis.getValue())
+                                                 : "?";
+                                    }),
+                    " x ");
+}
+
+std::string Judge::getSubject() const {
+  return ((kernel.stage == Stage::Compute
+               ? "kernel '"
+               : getName(kernel.stage).str() + " shader '") +
+          kernel.name + "'");
+}
+
+Finding &Judge::report(Rule rule, Location location, const Twine &message) {
+  Finding &finding =
+      findings.emplace_back(makeFinding(rule, location, message));
+  // What a flag states has no place of its own.
+  if (finding.location.file.empty())
+    if (SourceLocation own = getSourceLocation(kernel.location);
+        !own.file.empty())
+      finding.location = own;
+  return finding;
+}
+
+void Judge::noteDefaults(Rule rule, Location location, const Quantity &amount,
+                         const Twine &subject) {
+  if (!amount.isDefault())
+    return;
+  std::string ending = " with the default of " +
+                       llvm::join(amount.getConstants(), ", ") +
+                       "; check other values with --spec";
+  if (llvm::none_of(findings, [&](const Finding &finding) {
+        return finding.rule == rule &&
+               StringRef(finding.message).ends_with(ending);
+      }))
+    report(rule, location, getSubject() + " has " + subject + ending).severity =
+        Severity::Remark;
+}
+
+Finding *Judge::check(const Demand &demand) {
+  if (demands)
+    demands->push_back(demand);
+  const Quantity &amount = demand.amount;
+  auto limit =
+      static_cast<int64_t>(device.get(demand.limit, demand.axis.value_or(0)));
+  if (amount.getMax() <= limit) {
+    if (demand.rule != Rule::WorkgroupDimension &&
+        demand.rule != Rule::WorkgroupInvocations)
+      noteDefaults(demand.rule, demand.location, amount,
+                   Twine(amount.getMax()) + " " + demand.unit);
+    return nullptr;
+  }
+
+  bool isOver = amount.getMin() > limit;
+  bool isExact = amount.getValue() && amount.getMin() != Quantity::highest;
+  std::string need = "an unknown number of";
+  if (isOver)
+    need = demand.working + (isExact ? "" : "at least ") +
+           std::to_string(amount.getMin());
+  std::string where =
+      demand.axis ? std::string(" along ") + "xyz"[*demand.axis] : "";
+  bool isCertain = device.isCertain(demand.limit);
+  std::string offer =
+      isCertain ? getDeviceName() + " allows "
+                : "the description of " + getDeviceName() +
+                      " lacks this limit, and Vulkan guarantees only ";
+  Finding &finding =
+      report(demand.rule, demand.location,
+             getSubject() + " needs " + need + " " + demand.unit + where +
+                 (isOver ? ", but " : ", and ") + offer + Twine(limit));
+  finding.axis = demand.axis;
+  finding.limit = limit;
+  finding.vuid = device.isWebGPU() ? "" : demand.vuid;
+  if (isOver)
+    finding.actual = amount.getMin();
+  if (!isOver || !isCertain)
+    markUndecided(finding);
+  if (!isOver || amount.isDefault())
+    markIfDefault(finding, amount);
+  return &finding;
+}
+
+Finding *Judge::check(Rule rule, Location location, Support support,
+                      const Twine &what) {
+  if (support == Support::Yes)
+    return nullptr;
+  std::string lack =
+      getDeviceName() +
+      (device.isPortable() ? " does not guarantee it" : " lacks it");
+  if (support == Support::Unknown)
+    lack = "the description of " + getDeviceName() +
+           " does not say whether it has it";
+  Finding &finding =
+      report(rule, location, getSubject() + " needs " + what + ", but " + lack);
+  if (support == Support::Unknown)
+    markUndecided(finding);
+  return &finding;
+}
