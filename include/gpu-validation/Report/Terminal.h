@@ -1,0 +1,60 @@
+//===- Terminal.h - Results for people to read ----------------------------===//
+
+#ifndef GPU_VALIDATION_REPORT_TERMINAL_H
+#define GPU_VALIDATION_REPORT_TERMINAL_H
+
+#include "gpu-validation/Checks/Finding.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/SourceMgr.h"
+
+namespace mlir::gpu_validation {
+
+/// `text` with control characters and invalid UTF-8 replaced by '?', so that it
+/// cannot steer a terminal. Tabs and, if asked, newlines stay.
+std::string makePrintable(llvm::StringRef text, bool keepNewlines = false);
+
+/// The message with its rule, as diagnostics show it.
+std::string formatMessage(const Finding &finding);
+
+/// Passes each finding once, however many kernels or devices share it.
+class FindingFilter {
+public:
+  bool isNew(const Finding &finding);
+
+private:
+  llvm::StringSet<> seen;
+};
+
+/// Prints findings as a compiler does, each with its source line. It uses
+/// colour if the stream has it enabled.
+class DiagnosticPrinter {
+public:
+  explicit DiagnosticPrinter(llvm::raw_ostream &os) : os(os) {}
+
+  /// Supplies the text of a file, which is otherwise read when first needed.
+  void addSource(std::unique_ptr<llvm::MemoryBuffer> text);
+  void print(const Finding &finding);
+  void print(const SourceLocation &location, llvm::SourceMgr::DiagKind kind,
+             llvm::StringRef message);
+
+private:
+  llvm::StringRef getLine(const SourceLocation &location);
+
+  llvm::raw_ostream &os;
+  llvm::SourceMgr sources;
+  /// Zero for a file that cannot be read.
+  llvm::StringMap<unsigned> buffers;
+};
+
+/// A table of kernels against devices, with the limiting rule in each cell that
+/// does not pass. Each kernel has `devices` results in a row.
+void printMatrix(llvm::ArrayRef<Result> results, size_t devices,
+                 llvm::raw_ostream &os);
+/// One line that counts the verdicts.
+void printSummary(llvm::ArrayRef<Result> results, size_t devices,
+                  llvm::raw_ostream &os);
+
+} // namespace mlir::gpu_validation
+
+#endif // GPU_VALIDATION_REPORT_TERMINAL_H

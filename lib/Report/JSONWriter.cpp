@@ -1,0 +1,122 @@
+//===- JSONWriter.cpp - Writing a report as JSON --------------------------===//
+
+#include "JSONText.h"
+#include "gpu-validation/Device/Vocabulary.h"
+#include "gpu-validation/Report/Report.h"
+
+using namespace llvm;
+using namespace mlir::gpu_validation;
+
+static json::Value textOrNull(StringRef text) {
+  return text.empty() ? nullptr : toJSONText(text);
+}
+
+static void write(json::OStream &out, const SourceLocation &location) {
+  auto numberOrNull = [](unsigned number) {
+    return number ? json::Value(number) : nullptr;
+  };
+  out.attributeObject("location", [&] {
+    out.attribute("file", textOrNull(location.file));
+    out.attribute("line", numberOrNull(location.line));
+    out.attribute("column", numberOrNull(location.column));
+    if (!location.name.empty())
+      out.attribute("name", toJSONText(location.name));
+  });
+}
+
+static void write(json::OStream &out, StringRef key, const Figure &figure) {
+  if (const auto *number = std::get_if<int64_t>(&figure))
+    out.attribute(key, *number);
+  else if (const auto *size = std::get_if<std::array<int64_t, 3>>(&figure))
+    out.attribute(key, json::Array(*size));
+}
+
+static void write(json::OStream &out, const Finding &finding) {
+  out.attribute("rule", getName(finding.rule));
+  out.attribute("severity", getName(finding.severity));
+  if (finding.undecided)
+    out.attribute("undecided", true);
+  out.attribute("message", toJSONText(finding.message));
+  if (finding.axis)
+    out.attribute("axis", StringRef("xyz").substr(*finding.axis, 1));
+  write(out, "actual", finding.actual);
+  write(out, "limit", finding.limit);
+  if (!finding.feature.empty())
+    out.attribute("feature", toJSONText(finding.feature));
+  if (!finding.vuid.empty())
+    out.attribute("vuid", toJSONText(finding.vuid));
+  write(out, finding.location);
+  out.attributeArray("notes", [&] {
+    for (const Note &note : finding.notes) {
+      out.object([&] {
+        out.attribute("message", toJSONText(note.message));
+        write(out, note.location);
+      });
+    }
+  });
+}
+
+static void write(json::OStream &out, const Requirements &needs) {
+  bool isSized = any_of(needs.workgroupSize, [](std::optional<int64_t> axis) {
+    return axis.has_value();
+  });
+  out.attribute("workgroup_size",
+                isSized ? json::Value(json::Array(needs.workgroupSize))
+                        : nullptr);
+  out.attribute("invocations", needs.invocations);
+  out.attribute("workgroup_memory_bytes", needs.workgroupMemoryBytes);
+  out.attribute("push_constant_bytes", needs.pushConstantBytes);
+  out.attributeArray("subgroup_features", [&] {
+    for (SubgroupFeature feature :
+         getSubgroupFeatures(needs.subgroupFeatureMask))
+      out.value(getName(feature));
+  });
+  out.attribute("subgroup_feature_mask", needs.subgroupFeatureMask);
+  out.attribute("features", json::Array(map_range(needs.features, toJSONText)));
+  out.attributeArray("bindings", [&] {
+    for (const Requirements::Binding &binding : needs.bindings) {
+      out.object([&] {
+        out.attribute("set", binding.set);
+        out.attribute("binding", binding.binding);
+        out.attribute("kind", toJSONText(binding.kind));
+        out.attribute("name", textOrNull(binding.name));
+      });
+    }
+  });
+}
+
+static void write(json::OStream &out, const Result &result) {
+  out.attribute("file", textOrNull(result.file));
+  out.attribute("module", textOrNull(result.module));
+  out.attribute("kernel", result.kernel ? toJSONText(*result.kernel) : nullptr);
+  out.attribute("stage", textOrNull(result.stage));
+  out.attribute("device", toJSONText(result.device));
+  out.attribute("verdict", getName(result.verdict));
+  out.attribute("required_subgroup_size", result.requiredSubgroupSize);
+  if (result.kernel)
+    out.attributeObject("requirements",
+                        [&] { write(out, result.requirements); });
+  else
+    out.attribute("requirements", nullptr);
+  out.attributeArray("findings", [&] {
+    for (const Finding &finding : result.findings)
+      out.object([&] { write(out, finding); });
+  });
+}
+
+void mlir::gpu_validation::writeJSON(const Report &report, raw_ostream &os) {
+  json::OStream out(os, /*IndentSize=*/2);
+  out.object([&] {
+    out.attribute("version", 1);
+    out.attributeArray("results", [&] {
+      for (const Result &result : report.results)
+        out.object([&] { write(out, result); });
+    });
+    out.attributeArray("errors", [&] {
+      for (const InputError &error : report.errors)
+        out.value(json::Object{{"file", toJSONText(error.file)},
+                               {"message", toJSONText(error.message)}});
+    });
+  });
+  os << '\n';
+}
