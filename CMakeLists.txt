@@ -4,6 +4,7 @@ project(gpu-validation VERSION 0.1.0 LANGUAGES C CXX
 
 option(GPU_VALIDATION_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GPU_VALIDATION_WERROR "Treat compiler warnings as errors" OFF)
+option(GPU_VALIDATION_FUZZ "Build the fuzzers, with sanitizers (Clang)" OFF)
 option(GPU_VALIDATION_STATIC_DRIVER
   "Link gpu-validate to MLIR's archives, so that it starts faster" ON)
 
@@ -32,6 +33,12 @@ include(TableGen)
 include(AddLLVM)
 include(AddMLIR)
 include(GPUValidationBuild)
+
+if(GPU_VALIDATION_FUZZ)
+  add_compile_options(-g1 -fsanitize=fuzzer-no-link,address,undefined
+                      -fno-sanitize=vptr -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 add_subdirectory(include/gpu-validation)
 add_subdirectory(lib)

@@ -46,7 +46,10 @@ function(gpu_validation_collect_archives out)
     endif()
     list(APPEND seen ${library})
     if(library MATCHES "^(MLIR|LLVM)" AND TARGET ${library})
-      list(APPEND archives $<TARGET_FILE:${library}>)
+      get_target_property(type ${library} TYPE)
+      if(type STREQUAL "STATIC_LIBRARY")
+        list(APPEND archives $<TARGET_FILE:${library}>)
+      endif()
       get_target_property(needs ${library} INTERFACE_LINK_LIBRARIES)
       if(needs)
         list(APPEND pending ${needs})
@@ -66,7 +69,7 @@ function(gpu_validation_link_mlir_statically target)
   get_property(conversions GLOBAL PROPERTY MLIR_CONVERSION_LIBS)
   get_property(extensions GLOBAL PROPERTY MLIR_EXTENSION_LIBS)
   gpu_validation_collect_archives(archives
-    ${dialects} ${conversions} ${extensions} MLIRBytecodeWriter MLIRParser
+    ${dialects} ${conversions} ${extensions} MLIRParser
     MLIRSPIRVSerialization LLVMAsmParser LLVMBitWriter LLVMFrontendOpenMP)
   target_link_libraries(${target} PRIVATE
     -Wl,--start-group ${archives} -Wl,--end-group ${archives_SYSTEM})

@@ -1,1 +1,19 @@
-
+gpu_validation_library(Driver
+  AdviseCommand.cpp
+  CheckCommand.cpp
+  CompileCommand.cpp
+  Console.cpp
+  Dialects.cpp
+  Driver.cpp
+  InfoCommands.cpp
+  Input.cpp
+  InputKind.cpp
+  Nesting.cpp
+  Options.cpp
+  RequireCommand.cpp
+  Session.cpp
+  Specialize.cpp
+  LINK Import Target Transforms
+  )
+set_property(SOURCE Driver.cpp PROPERTY
+  COMPILE_DEFINITIONS GPU_VALIDATION_VERSION="${PROJECT_VERSION}")

@@ -74,7 +74,8 @@ def FitWorkgroupsPass : Pass<"gpu-validation-fit-workgroups"> {
     ```
   }];
   let options = checkOptions;
-  let dependentDialects = ["arith::ArithDialect", "scf::SCFDialect"];
+  let dependentDialects = ["arith::ArithDialect", "gpu::GPUDialect",
+                           "scf::SCFDialect"];
 }
 
 def PipelinePass : Pass<"gpu-validation-pipeline"> {

@@ -1,0 +1,54 @@
+//===- Validation.h - Checking kernels from C++ ---------------------------===//
+//
+// The entry points for compilers built on MLIR. docs/embedding.md has examples.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GPU_VALIDATION_VALIDATION_H
+#define GPU_VALIDATION_VALIDATION_H
+
+#include "gpu-validation/Checks/Finding.h"
+#include "gpu-validation/Device/Device.h"
+
+namespace mlir {
+class DialectRegistry;
+class OpPassManager;
+class Operation;
+} // namespace mlir
+
+namespace mlir::gpu_validation {
+
+void registerDialect(DialectRegistry &registry);
+/// Makes the `gpu-validation-*` passes known to textual pipelines and flags.
+void registerPasses();
+
+struct ValidationOptions {
+  /// Absent, the device comes from the IR, or is `vulkan1.1`.
+  std::optional<Device> device;
+  /// Errors become warnings, while verdicts stay as they were.
+  bool reportOnly = false;
+  /// Count scalar arguments as push constants, not as storage buffers.
+  bool pushConstants = false;
+};
+
+/// Adds the pass that applies every rule and emits the findings as diagnostics.
+void addValidationPipeline(OpPassManager &manager,
+                           const ValidationOptions &options = {});
+
+/// A result for each kernel under `root`, in source order, after one for the
+/// findings that belong to no kernel if there are any. Nothing is printed, and
+/// the IR, which must be verified, is not changed.
+llvm::Expected<std::vector<Result>>
+validate(Operation *root, const ValidationOptions &options = {});
+
+/// Whether one kernel, a function or a `gpu.launch`, fits `device`. Only that
+/// kernel and what it calls are read, so a `gpu.launch_func` plays no part. A
+/// `workgroupSize` is judged in place of the kernel's own. It fails if `kernel`
+/// is no entry point.
+llvm::Expected<Result>
+validateKernel(Operation *kernel, const Device &device,
+               std::optional<std::array<int64_t, 3>> workgroupSize = {});
+
+} // namespace mlir::gpu_validation
+
+#endif // GPU_VALIDATION_VALIDATION_H

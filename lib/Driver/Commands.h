@@ -1,0 +1,40 @@
+//===- Commands.h - The subcommands ---------------------------------------===//
+
+#ifndef GPU_VALIDATION_LIB_DRIVER_COMMANDS_H
+#define GPU_VALIDATION_LIB_DRIVER_COMMANDS_H
+
+#include "Console.h"
+
+namespace mlir::gpu_validation {
+
+/// What a command works with.
+struct Session {
+  Options &options;
+  Loader &loader;
+  Console &console;
+
+  /// Reads a file with the specialization of the command line. Nullopt after an
+  /// error, which has been printed.
+  std::optional<Input> read(StringRef path);
+  /// The same for the only file, whose constants are all that `--spec` may
+  /// name.
+  std::optional<Input> open(StringRef path);
+  /// Fails if a key of `--spec` is not among `usedKeys`.
+  llvm::Error checkSpecKeys(ArrayRef<std::string> usedKeys,
+                            ArrayRef<std::string> constants) const;
+};
+
+ExitStatus runCheck(Session &session);
+ExitStatus runCompile(Session &session);
+ExitStatus runRequire(Session &session);
+ExitStatus runAdvise(Session &session);
+ExitStatus runDevices(Session &session);
+ExitStatus runRules(Session &session);
+ExitStatus runImport(Session &session);
+
+/// Names `file` in `results`, and in those findings that have no place.
+void setFile(MutableArrayRef<Result> results, StringRef file);
+
+} // namespace mlir::gpu_validation
+
+#endif // GPU_VALIDATION_LIB_DRIVER_COMMANDS_H

@@ -1,0 +1,164 @@
+//===- CompileCommand.cpp - gpu-validate compile --------------------------===//
+
+#include "Commands.h"
+#include "gpu-validation/Target/Compile.h"
+#include "mlir/IR/Threading.h"
+#include "llvm/Support/BuryPointer.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+
+/// Reads `binary` back, and gives the first limit of its device that it breaks.
+static std::optional<std::string>
+recheck(const Binary &binary, MLIRContext &context, const Policy &policy) {
+  StringRef bytes(reinterpret_cast<const char *>(binary.words.data()),
+                  binary.words.size() * sizeof(uint32_t));
+  llvm::Expected<ImportedShaders> shaders =
+      importSPIRV({bytes, binary.fileName}, {}, context);
+  if (!shaders)
+    return toString(shaders.takeError());
+  Kernels entries(*shaders->module);
+  for (const CompileJob &job : binary.jobs) {
+    const Kernel *entry =
+        llvm::find_if(entries.getKernels(), [&](const Kernel &candidate) {
+          return binary.jobs.size() == 1 ||
+                 (candidate.name == job.kernel->name &&
+                  candidate.stage == job.kernel->stage);
+        });
+    if (entry == entries.getKernels().end())
+      return "it has no entry point '" + job.kernel->name + "'";
+    CheckOptions options;
+    options.listRequirements = false;
+    options.policy = lookupPolicy(job.kernel->op, policy);
+    for (const Finding &finding :
+         checkKernel(*entry, *job.device, options).findings)
+      if (finding.severity == Severity::Error &&
+          getFamily(finding.rule) != Family::Hazards)
+        return formatMessage(finding);
+  }
+  return std::nullopt;
+}
+
+namespace {
+class Compiler {
+public:
+  Compiler(Session &session, ModuleOp module)
+      : options(session.options), module(module) {}
+  llvm::Error check();
+  /// Lowers what may be lowered, and adds a finding for each that fails.
+  std::vector<Binary> lower();
+
+  std::vector<Result> results;
+
+private:
+  Result &getResult(const Kernel &kernel) {
+    return results.end()[&kernel - kernels->getKernels().end()];
+  }
+  void addFailure(const Kernel &kernel, Location location,
+                  const Twine &message);
+
+  Options &options;
+  ModuleOp module;
+  std::optional<Kernels> kernels;
+  std::vector<FitReport> fits;
+  std::vector<Device> devices;
+};
+} // namespace
+
+llvm::Error Compiler::check() {
+  kernels.emplace(module, options.analysis);
+  for (const Kernel &kernel : kernels->getKernels())
+    if (kernel.form == Kernel::Form::SPIRVBinary ||
+        kernel.form == Kernel::Form::WGSL)
+      return llvm::createStringError("compile takes kernels in MLIR; SPIR-V "
+                                     "and WGSL shaders can only be checked");
+  if (options.fit) {
+    if (llvm::Error error =
+            fitKernels(*kernels, options.devices.front()).moveInto(fits))
+      return error;
+    kernels.emplace(module, options.analysis);
+  }
+  options.checks.compiling = true;
+  if (llvm::Error error =
+          checkKernels(module, *kernels, options.devices, options.checks)
+              .moveInto(results))
+    return error;
+  addFitReports(fits, *kernels, results);
+  return llvm::Error::success();
+}
+
+void Compiler::addFailure(const Kernel &kernel, Location location,
+                          const Twine &message) {
+  Result &result = getResult(kernel);
+  result.verdict = Verdict::Fail;
+  result.findings.push_back(
+      {Rule::UnsupportedOp,
+       options.checks.reportOnly ? Severity::Warning : Severity::Error, false,
+       ("kernel '" + kernel.name + "' was not compiled: " + message).str(),
+       getSourceLocation(location)});
+}
+
+std::vector<Binary> Compiler::lower() {
+  DenseMap<Operation *, std::optional<std::array<int64_t, 3>>> formerSizes;
+  for (const FitReport &fit : fits)
+    formerSizes[fit.kernel] = fit.resizedFrom;
+  std::vector<CompileJob> jobs;
+  devices.reserve(kernels->getKernels().size());
+  for (const Kernel &kernel : kernels->getKernels()) {
+    if (kernel.form == Kernel::Form::Source && kernel.stage != Stage::Compute)
+      continue;
+    devices.push_back(
+        llvm::cantFail(options.devices.front().select(kernel.op)));
+    jobs.push_back({&kernel, &devices.back(),
+                    getResult(kernel).requiredSubgroupSize,
+                    formerSizes.lookup(kernel.op)});
+  }
+
+  Compilation compilation = compileKernels(jobs);
+  for (const auto &[job, clue] : compilation.failures)
+    addFailure(*job.kernel, clue.location, clue.message);
+  std::vector<std::optional<std::string>> defects(compilation.binaries.size());
+  parallelFor(module.getContext(), 0, defects.size(), [&](size_t index) {
+    defects[index] = recheck(compilation.binaries[index], *module.getContext(),
+                             options.checks.policy);
+  });
+  for (auto [binary, defect] : llvm::zip_equal(compilation.binaries, defects)) {
+    // Under --report-only a binary may break what its source is known to break.
+    bool isKnown = llvm::any_of(binary.jobs, [&](const CompileJob &job) {
+      return getResult(*job.kernel).verdict == Verdict::Fail;
+    });
+    if (defect && !isKnown)
+      addFailure(*binary.jobs.front().kernel,
+                 binary.jobs.front().kernel->location,
+                 "its binary fails the second check: " + *defect);
+  }
+  return std::move(compilation.binaries);
+}
+
+ExitStatus gpu_validation::runCompile(Session &session) {
+  Options &options = session.options;
+  Console &console = session.console;
+  if (options.operands.size() != 1 || options.output.empty())
+    return console.fail("compile needs one file, and a folder to write to: "
+                        "compile FILE -o DIR");
+  if (options.devices.size() != 1)
+    return console.fail("compile takes one device; choose the weakest, and use "
+                        "check for the others");
+  std::optional<Input> input = session.open(options.operands.front());
+  if (!input)
+    return ExitStatus::Unusable;
+
+  Compiler compiler(session, *input->module);
+  if (llvm::Error error = compiler.check())
+    return console.fail(std::move(error));
+  if (!isFailure(compiler.results, options)) {
+    std::vector<Binary> binaries = compiler.lower();
+    if (!isFailure(compiler.results, options))
+      if (llvm::Error error = writeOutput(binaries, options.output))
+        return console.fail(std::move(error));
+  }
+  setFile(compiler.results, options.operands.front());
+  // Freeing a large module takes longer than checking it.
+  llvm::BuryPointer(new Input(std::move(*input)));
+  return console.report(std::move(compiler.results), options, "");
+}

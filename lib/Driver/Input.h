@@ -1,0 +1,86 @@
+//===- Input.h - Files as modules -----------------------------------------===//
+
+#ifndef GPU_VALIDATION_LIB_DRIVER_INPUT_H
+#define GPU_VALIDATION_LIB_DRIVER_INPUT_H
+
+#include "Options.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/ThreadPool.h"
+
+#include <mutex>
+
+namespace mlir::gpu_validation {
+
+/// The bytes of one file, and what they are.
+struct Source {
+  enum class Kind : uint8_t { MLIR, MLIRBytecode, SPIRV, WGSL };
+  Kind kind;
+  /// Text is UTF-8, whatever the file's encoding. The identifier is the path.
+  std::unique_ptr<llvm::MemoryBuffer> bytes;
+
+  bool isText() const { return kind == Kind::MLIR || kind == Kind::WGSL; }
+  bool isShader() const { return kind == Kind::SPIRV || kind == Kind::WGSL; }
+};
+
+/// An error's message starts with the path.
+llvm::Expected<Source> readSource(StringRef path);
+
+/// `paths` with each folder replaced by the shaders and MLIR files under it.
+llvm::Expected<std::vector<std::string>>
+expandFolders(ArrayRef<std::string> paths);
+
+/// A source as verified IR, specialized, with a dispatch op for the host's
+/// flags.
+struct Input {
+  /// Null for a shader, which lives in the loader's context.
+  std::unique_ptr<MLIRContext> context;
+  OwningOpRef<ModuleOp> module;
+  /// The keys of the specialization that named a constant, and all the
+  /// constants.
+  std::vector<std::string> usedKeys, constants;
+};
+
+/// An error in the input, at a place whose line can be shown.
+class LocatedError : public llvm::ErrorInfo<LocatedError> {
+public:
+  explicit LocatedError(std::vector<Note> messages)
+      : messages(std::move(messages)) {}
+  void log(raw_ostream &os) const override;
+  std::error_code convertToErrorCode() const override {
+    return llvm::inconvertibleErrorCode();
+  }
+
+  /// The error, then its notes.
+  std::vector<Note> messages;
+  // NOLINTNEXTLINE(readability-identifier-naming): LLVM's name for it.
+  static char ID;
+};
+
+/// Turns sources into IR. It may be used from several threads.
+class Loader {
+public:
+  Loader(const DialectRegistry &registry, const Options &options);
+
+  llvm::Expected<Input> load(const Source &source,
+                             const Specialization &specialization);
+  /// Runs `task` for each index below `count`, in parallel.
+  void forEach(size_t count, function_ref<void(size_t)> task);
+
+private:
+  std::unique_ptr<MLIRContext> createContext(const DialectRegistry &dialects);
+  llvm::Expected<Input> loadMLIR(const Source &source,
+                                 const Specialization &specialization);
+
+  const DialectRegistry &registry;
+  const Options &options;
+  llvm::DefaultThreadPool pool;
+  std::once_flag shaderContextCreated;
+  std::unique_ptr<MLIRContext> shaderContext;
+};
+
+/// Applies `specialization` to the `spirv.SpecConstant` ops of `input`.
+llvm::Error specializeMLIR(Input &input, const Specialization &specialization);
+
+} // namespace mlir::gpu_validation
+
+#endif // GPU_VALIDATION_LIB_DRIVER_INPUT_H

@@ -1,0 +1,64 @@
+//===- Specialize.cpp - Applying --spec to the spirv dialect --------------===//
+
+#include "Input.h"
+#include "mlir/IR/Builders.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+
+/// `text` as a value of `type`, or null.
+static Attribute parseValue(StringRef text, Type type) {
+  if (isa<FloatType>(type)) {
+    double number = 0;
+    return text.getAsDouble(number) ? nullptr : FloatAttr::get(type, number);
+  }
+  int64_t number = text == "true" ? 1 : 0;
+  if (!type.isInteger() ||
+      (text != "true" && text != "false" &&
+       text.getAsInteger(text.starts_with("0x") ? 0 : 10, number)))
+    return {};
+  unsigned width = type.getIntOrFloatBitWidth();
+  if (!llvm::isUIntN(width, number) && !llvm::isIntN(width, number))
+    return {};
+  return IntegerAttr::get(
+      type, APInt(width, number, /*isSigned=*/true, /*implicitTrunc=*/true));
+}
+
+llvm::Error
+gpu_validation::specializeMLIR(Input &input,
+                               const Specialization &specialization) {
+  if (specialization.empty())
+    return llvm::Error::success();
+  SmallVector<Operation *> constants;
+  input.module->walk([&](Operation *op) {
+    if (op->getName().getStringRef() == "spirv.SpecConstant" &&
+        op->getAttrOfType<IntegerAttr>("spec_id"))
+      constants.push_back(op);
+  });
+
+  for (Operation *constant : constants) {
+    std::string name = SymbolTable::getSymbolName(constant).str();
+    std::string id =
+        std::to_string(constant->getAttrOfType<IntegerAttr>("spec_id")
+                           .getValue()
+                           .getLimitedValue());
+    input.constants.push_back(name + " (id " + id + ")");
+    for (const std::string &key : {name, id}) {
+      auto given = specialization.find(key);
+      if (given == specialization.end())
+        continue;
+      Attribute value = parseValue(
+          given->second,
+          constant->getAttrOfType<TypedAttr>("default_value").getType());
+      if (!value)
+        return llvm::createStringError("'" + given->second +
+                                       "' is no value of the type of " +
+                                       input.constants.back());
+      // Without its id the constant is fixed, in a compiled binary too.
+      constant->setAttr("default_value", value);
+      constant->removeAttr("spec_id");
+      input.usedKeys.push_back(key);
+    }
+  }
+  return llvm::Error::success();
+}

@@ -1,0 +1,157 @@
+//===- Validate.cpp - From kernels to results -----------------------------===//
+
+#include "gpu-validation/Transforms/Validate.h"
+#include "gpu-validation/Advisor/Fit.h"
+#include "gpu-validation/Validation.h"
+#include "mlir/IR/Operation.h"
+#include "mlir/IR/Threading.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+
+static bool isSizeError(const Finding &finding) {
+  return !finding.undecided &&
+         llvm::is_contained({Rule::WorkgroupZero, Rule::WorkgroupDimension,
+                             Rule::WorkgroupInvocations},
+                            finding.rule);
+}
+
+Result gpu_validation::checkAndAdvise(const Kernel &kernel,
+                                      const Device &device,
+                                      CheckOptions options) {
+  options.policy = lookupPolicy(kernel.op, std::move(options.policy));
+  Result result = checkKernel(kernel, device, options);
+  if (llvm::none_of(result.findings, isSizeError))
+    return result;
+  if (std::optional<WorkgroupSize> size = suggestWorkgroupSize(kernel, device))
+    for (Finding &finding :
+         llvm::make_filter_range(result.findings, isSizeError))
+      finding.notes.push_back(
+          {finding.location,
+           "a workgroup size of " + size->str() + " would fit"});
+  return result;
+}
+
+llvm::Expected<std::vector<Result>>
+gpu_validation::checkKernels(Operation *root, const Kernels &kernels,
+                             MutableArrayRef<DeviceSelector> devices,
+                             const CheckOptions &options) {
+  std::vector<Result> results;
+  std::vector<Device> selected;
+  auto select = [&](Operation *op) -> llvm::Error {
+    for (DeviceSelector &selector : devices) {
+      llvm::Expected<Device> device = selector.select(op);
+      if (!device)
+        return device.takeError();
+      selected.push_back(std::move(*device));
+    }
+    return llvm::Error::success();
+  };
+
+  if (!kernels.getFaults().empty()) {
+    if (llvm::Error error = select(root))
+      return error;
+    CheckOptions atRoot = options;
+    atRoot.policy = lookupPolicy(root, options.policy);
+    for (const Device &device : std::exchange(selected, {}))
+      if (Result result = checkFaults(kernels.getFaults(), device, atRoot);
+          !result.findings.empty())
+        results.push_back(std::move(result));
+  }
+
+  for (const Kernel &kernel : kernels.getKernels())
+    if (llvm::Error error = select(kernel.op))
+      return error;
+  size_t first = results.size();
+  results.resize(first + selected.size());
+  parallelFor(root->getContext(), 0, kernels.getKernels().size(),
+              [&](size_t index) {
+                for (size_t slot = index * devices.size();
+                     slot != (index + 1) * devices.size(); ++slot)
+                  results[first + slot] = checkAndAdvise(
+                      kernels.getKernels()[index], selected[slot], options);
+              });
+  return results;
+}
+
+llvm::Expected<std::vector<FitReport>>
+gpu_validation::fitKernels(const Kernels &kernels, DeviceSelector &device) {
+  std::vector<FitReport> reports;
+  for (const Kernel &kernel : kernels.getKernels()) {
+    llvm::Expected<Device> selected = device.select(kernel.op);
+    if (!selected)
+      return selected.takeError();
+    std::optional<std::array<int64_t, 3>> before =
+        getValues(kernel.getWorkgroupSize().size);
+    FitOutcome outcome = fitWorkgroup(kernel, *selected);
+    if (outcome.resize)
+      reports.push_back(
+          {kernel.op,
+           before,
+           {getSourceLocation(kernel.location), outcome.resize->remark}});
+    else if (outcome.obstacle)
+      reports.push_back({kernel.op,
+                         std::nullopt,
+                         {getSourceLocation(outcome.obstacle->location),
+                          outcome.obstacle->message}});
+  }
+  return reports;
+}
+
+static void addFitReport(const FitReport &report, Result &result) {
+  if (report.resizedFrom)
+    result.findings.insert(result.findings.begin(),
+                           {Rule::WorkgroupInvocations, Severity::Remark, false,
+                            report.note.message, report.note.location});
+  else
+    for (Finding &finding :
+         llvm::make_filter_range(result.findings, isSizeError))
+      finding.notes.push_back(report.note);
+}
+
+void gpu_validation::addFitReports(ArrayRef<FitReport> reports,
+                                   const Kernels &fitted,
+                                   MutableArrayRef<Result> results) {
+  DenseMap<Operation *, const FitReport *> reportOf;
+  for (const FitReport &report : reports)
+    reportOf[report.kernel] = &report;
+  for (auto [kernel, result] : llvm::zip_equal(
+           fitted.getKernels(), results.take_back(fitted.getKernels().size())))
+    if (const FitReport *report = reportOf.lookup(kernel.op))
+      addFitReport(*report, result);
+}
+
+llvm::Expected<std::vector<Result>>
+gpu_validation::validate(Operation *root, const ValidationOptions &options) {
+  DeviceSelector device(options.device);
+  AnalysisOptions analysis;
+  analysis.scalarArguments = options.pushConstants
+                                 ? ScalarArguments::PushConstants
+                                 : ScalarArguments::Buffers;
+  CheckOptions checks;
+  checks.reportOnly = options.reportOnly;
+  llvm::Expected<std::vector<Result>> results =
+      checkKernels(root, Kernels(root, analysis), device, checks);
+  if (results)
+    for (Result &result : *results)
+      result.file = getSourceLocation(root->getLoc()).file;
+  return results;
+}
+
+llvm::Expected<Result> gpu_validation::validateKernel(
+    Operation *kernel, const Device &device,
+    std::optional<std::array<int64_t, 3>> workgroupSize) {
+  AnalysisOptions options;
+  options.only = kernel;
+  options.workgroupSize = workgroupSize;
+  // A spirv.func is an entry point by the word of its module.
+  bool inBinary =
+      kernel->getName().getStringRef() == "spirv.func" && kernel->getParentOp();
+  Kernels kernels(inBinary ? kernel->getParentOp() : kernel, options);
+  if (kernels.getKernels().empty())
+    return llvm::createStringError("'" + kernel->getName().getStringRef() +
+                                   "' is no entry point");
+  Result result = checkAndAdvise(kernels.getKernels().front(), device, {});
+  result.file = getSourceLocation(kernel->getLoc()).file;
+  return result;
+}
