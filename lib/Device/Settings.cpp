@@ -277,10 +277,11 @@ Error DeviceFields::set(StringRef field, StringRef value) {
 
 Error gpu_validation::applyUnordered(Device &device,
                                      std::vector<TextSetting> settings) {
-  auto getRank = [](StringRef field) {
-    return findField(field).value_or(
-        field == featuresField ? Slot(slot::requiredSubgroupSizeStages)
-                               : Slot(slot::count));
+  auto getRank = [](StringRef field) -> Slot {
+    if (field == featuresField)
+      return slot::requiredSubgroupSizeStages;
+    return findField(field).value_or(field == unknownField ? Slot(slot::count)
+                                                           : 0);
   };
   sort(settings, [&](const TextSetting &a, const TextSetting &b) {
     return std::pair(getRank(a.first), a.first) <

@@ -240,6 +240,13 @@ TEST(Recipes, RebuildAnyDevice) {
   }
 }
 
+TEST(Recipes, SayWhetherTheDeviceIsRealFirst) {
+  Device device = make("vulkan1.1");
+  cantFail(applyUnordered(device, {{"subgroupSupportedOperations", "basic"},
+                                   {"portable", "false"}}));
+  EXPECT_EQ(device.supports(SubgroupFeature::Rotate), Support::No);
+}
+
 TEST(Recipes, AreEmptyForProfiles) {
   for (StringRef name : Device::getProfileNames())
     EXPECT_TRUE(getRecipe(make(name)).overrides.empty()) << name.str();
