@@ -27,7 +27,8 @@ static constexpr double unknownFactor = 1 << 16;
 static constexpr double nearStride = 8;
 /// Stands for the trip count of a loop that has no constant one.
 static constexpr double unknownTrips = 16;
-static constexpr unsigned maxCallDepth = 16;
+/// A function is read anew at each call, so calls are rationed.
+static constexpr unsigned maxCallDepth = 8, maxCalls = 64;
 
 namespace {
 /// How much a value changes from an invocation to the next, on each axis.
@@ -67,13 +68,14 @@ private:
   void boundByTile(MemRefType tile, ValueRange indices);
   Slope getSteepest(ValueRange values) const;
   Slope getResultSlope(Operation *op) const;
+  Slope getYieldedSlope(Operation *op, unsigned index) const;
   Slope getSlope(AffineExpr expression, unsigned dimensions,
                  ValueRange operands) const;
 
   AccessPattern pattern;
   DenseMap<Value, Slope> slopes;
   DenseMap<Value, unsigned> localIdAxes;
-  DenseSet<Operation *> visited;
+  unsigned calls = 0;
   Votes reads = {}, writes = {};
 };
 } // namespace
@@ -217,43 +219,49 @@ void PatternReader::visitAccess(Operation *op, double weight) {
     (hasEffect<MemoryEffects::Write>(op) ? writes : reads)[*nearest] += weight;
 }
 
+/// What the terminators of the regions of `op` pass on as its result `index`.
+Slope PatternReader::getYieldedSlope(Operation *op, unsigned index) const {
+  Slope slope;
+  for (Region &region : op->getRegions())
+    for (Block &block : region)
+      if (!block.empty() && index < block.back().getNumOperands())
+        slope = slope.steeper(slopes.lookup(block.back().getOperand(index)));
+  return slope;
+}
+
 void PatternReader::visitOp(Operation *op, double weight, unsigned depth) {
-  if (Operation *callee = getCallee(op);
-      callee && depth < maxCallDepth && !visited.contains(callee)) {
+  Operation *callee =
+      depth < maxCallDepth && calls < maxCalls ? getCallee(op) : nullptr;
+  if (!callee && op->getNumRegions() == 0) {
+    visitAccess(op, weight);
+    // An op without operands is a constant, or a position that has its slope.
+    if (op->getNumOperands() != 0)
+      for (Value result : op->getResults())
+        slopes.insert_or_assign(result, getResultSlope(op));
+    return;
+  }
+
+  if (callee) {
+    ++calls;
     for (auto [parameter, argument] :
          llvm::zip(callee->getRegion(0).getArguments(), op->getOperands()))
-      slopes[parameter] = slopes.lookup(argument);
+      slopes.insert_or_assign(parameter, slopes.lookup(argument));
     visitBody(callee, weight, depth + 1);
   }
-  // What a region receives, such as a loop's counter, starts from the operands.
-  Slope slope =
-      op->getNumRegions() ? getSteepest(op->getOperands()) : getResultSlope(op);
   if (auto loop = dyn_cast<LoopLikeOpInterface>(op)) {
     std::optional<APInt> trips = loop.getStaticTripCount();
     weight = std::min(weight * (trips ? trips->roundToDouble() : unknownTrips),
                       1e18);
   }
+  // What a region receives, such as a loop's counter, starts from the operands.
   for (Region &region : op->getRegions()) {
     for (Value argument : region.getArguments())
-      slopes[argument] = slope;
+      slopes.insert_or_assign(argument, getSteepest(op->getOperands()));
     visitRegion(region, weight, depth);
   }
-  if (op->getNumRegions() == 0)
-    visitAccess(op, weight);
-
-  // The result of a call or a region is what its terminator passes on.
-  Operation *source = getCallee(op) ? getCallee(op) : op;
-  for (auto [index, result] : llvm::enumerate(op->getResults())) {
-    Slope passed;
-    for (Region &region : source->getRegions())
-      if (!region.empty() && !region.back().empty() &&
-          index < region.back().back().getNumOperands())
-        passed = passed.steeper(
-            slopes.lookup(region.back().back().getOperand(index)));
-    if (source != op && passed.isFlat())
-      passed = getSteepest(op->getOperands());
-    slopes.try_emplace(result, source->getNumRegions() ? passed : slope);
-  }
+  for (OpResult result : op->getResults())
+    slopes.insert_or_assign(result, getYieldedSlope(callee ? callee : op,
+                                                    result.getResultNumber()));
 }
 
 void PatternReader::visitRegion(Region &region, double weight, unsigned depth) {
@@ -263,7 +271,6 @@ void PatternReader::visitRegion(Region &region, double weight, unsigned depth) {
 
 void PatternReader::visitBody(Operation *body, double weight, unsigned depth) {
   using Kind = PositionRead::Kind;
-  visited.insert(body);
   for (const PositionRead &read : findPositionReads(body)) {
     if (read.value.use_empty() ||
         (read.kind != Kind::LocalId && read.kind != Kind::GlobalId))

@@ -132,8 +132,8 @@ std::optional<uint64_t> Advisor::countWorkgroupsByMemory(WorkgroupSize size) {
   return fewest;
 }
 
-/// The pattern of a shader whose code is not read: it is taken to use the axes
-/// that its size or its problem has.
+/// The pattern of a kernel whose code is not read or shows none: it is taken to
+/// use the axes that its size or its problem has.
 static AccessPattern guessPattern(const Kernel &kernel,
                                   std::optional<Size> problem) {
   AccessPattern pattern;
@@ -147,9 +147,12 @@ static AccessPattern guessPattern(const Kernel &kernel,
 Ideal Advisor::findIdeal() {
   if (request.opClass)
     return getIdeal(*request.opClass);
-  bool isRead = kernel.op && kernel.form == Kernel::Form::Source;
-  Ideal ideal = getIdeal(isRead ? readAccessPattern(kernel.op)
-                                : guessPattern(kernel, advice.problemSize));
+  AccessPattern pattern;
+  if (kernel.op && kernel.form == Kernel::Form::Source)
+    pattern = readAccessPattern(kernel.op);
+  bool isRead = llvm::is_contained(pattern.usesAxis, true);
+  Ideal ideal =
+      getIdeal(isRead ? pattern : guessPattern(kernel, advice.problemSize));
   if (!isRead)
     ideal.reason = formatv("with no access pattern to go by, {0} is the usual "
                            "size for this many axes",

@@ -70,11 +70,7 @@ static SmallVector<unsigned, 3> getAxes(const std::array<bool, 3> &used) {
 Ideal gpu_validation::getIdeal(const AccessPattern &pattern) {
   Ideal ideal = {{}, pattern.usesAxis, "", pattern.largestSize};
   SmallVector<unsigned, 3> axes = getAxes(pattern.usesAxis);
-  if (axes.empty()) {
-    ideal.reason = "the kernel does not tell the invocations of a workgroup "
-                   "apart, so each further one would repeat the work";
-    return ideal;
-  }
+
   if (axes.size() == 1) {
     ideal.size[axes[0]] = usualInvocations;
     ideal.reason =

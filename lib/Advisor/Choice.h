@@ -23,6 +23,7 @@ struct Ideal {
 };
 
 Ideal getIdeal(OpClass opClass);
+/// `pattern` uses at least one axis.
 Ideal getIdeal(const AccessPattern &pattern);
 
 /// Enlarges `ideal` for a kernel of which only `workgroups` fit in workgroup

@@ -1,10 +1,186 @@
 //===- AdviseCommand.cpp - gpu-validate advise ----------------------------===//
 
 #include "Commands.h"
+#include "gpu-validation/Advisor/Advice.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
+using llvm::formatv;
+namespace cl = llvm::cl;
+namespace json = llvm::json;
+
+static cl::opt<std::string> opClass(
+    "op-class", cl::value_desc("CLASS"), cl::sub(getCommands().advise),
+    cl::cat(getCommands().category),
+    cl::desc("buffer-1d, color-conversion, alpha-blend, "
+             "tone-mapping,\nimage-2d, motion-estimation or convolution"));
+
+namespace {
+/// The advice for one kernel, or for none.
+struct Answer {
+  std::optional<std::string> kernel;
+  std::string module;
+  std::vector<std::string> devices;
+  Advice advice;
+};
+} // namespace
+
+template <typename SizeType>
+static std::optional<SizeType> toSize(ArrayRef<int64_t> axes) {
+  if (axes.empty())
+    return std::nullopt;
+  SizeType size;
+  llvm::copy(axes, size.axes.begin());
+  return size;
+}
+
+static llvm::Expected<AdviceRequest> getRequest(const HostOptions &host) {
+  if (llvm::any_of(host.workgroupSize, [](int64_t axis) { return axis < 0; }))
+    return llvm::createStringError("--workgroup-size cannot be negative");
+  AdviceRequest request;
+  request.workgroupSize = toSize<WorkgroupSize>(host.workgroupSize);
+  request.problemSize = toSize<Size>(host.problemSize);
+  if (opClass.getNumOccurrences() == 0)
+    return request;
+  request.opClass = parseOpClass(opClass);
+  if (!request.opClass)
+    return llvm::createStringError(
+        "unknown class '" + opClass + "'; did you mean '" +
+        findNearestName(opClass, getOpClassNames()) + "'? The classes are " +
+        llvm::join(getOpClassNames(), ", "));
+  return request;
+}
+
+static llvm::Expected<Answer>
+answer(const AdviceRequest &request,
+       MutableArrayRef<DeviceSelector> selectors) {
+  Answer result;
+  std::vector<Device> devices;
+  for (DeviceSelector &selector : selectors) {
+    llvm::Expected<Device> device =
+        selector.select(request.kernel ? request.kernel->op : nullptr);
+    if (!device)
+      return device.takeError();
+    result.devices.push_back(device->getName().str());
+    devices.push_back(std::move(*device));
+  }
+  if (request.kernel) {
+    result.kernel = request.kernel->name;
+    result.module = request.kernel->moduleName;
+  }
+  result.advice = advise(request, devices);
+  return result;
+}
+
+static void printText(const Answer &answer, raw_ostream &os) {
+  const Advice &advice = answer.advice;
+  if (answer.kernel)
+    os << "kernel '" << makePrintable(*answer.kernel) << "': ";
+  os << "workgroup size " << advice.workgroupSize.str() << " on '"
+     << makePrintable(llvm::join(answer.devices, "', '"))
+     << (advice.fits ? "'\n" : "' (does not fit)\n");
+  auto row = [&](StringRef label, const auto &text) {
+    os << formatv("  {0,-18}{1}\n", label, text);
+  };
+  if (advice.groups) {
+    row("groups", formatv("{0} for a problem of {1}", advice.groups->str(),
+                          advice.problemSize->str()));
+    if (advice.foldedGroups)
+      row("folded", advice.foldedGroups->str());
+    row("in all", formatv("{0} workgroups, {1} invocations",
+                          advice.groups->getTotal(), *advice.totalInvocations));
+    row("useful share", formatv("{0:P1}", *advice.usefulShare));
+  }
+  row("invocation share", formatv("{0:P1}", advice.invocationShare));
+  row("lane share", formatv("{0:P1}", advice.laneShare));
+  if (advice.workgroupsByMemory)
+    row("workgroup memory",
+        formatv("holds {0} at a time", *advice.workgroupsByMemory));
+  row("why", makePrintable(advice.reason));
+}
+
+static json::Value toJSON(std::optional<Size> size) {
+  return size ? json::Value(json::Array(size->axes)) : nullptr;
+}
+
+static void printJSON(const Answer &answer, json::OStream &out) {
+  auto toText = [](const std::string &text) {
+    return json::isUTF8(text) ? text : json::fixUTF8(text);
+  };
+  const Advice &advice = answer.advice;
+  out.attribute("module", answer.module.empty() ? json::Value(nullptr)
+                                                : toText(answer.module));
+  out.attribute("kernel",
+                answer.kernel ? toText(*answer.kernel) : json::Value(nullptr));
+  out.attribute("devices", json::Array(answer.devices));
+  out.attribute("workgroup_size", toJSON(advice.workgroupSize));
+  out.attribute("fits", advice.fits);
+  out.attribute("problem_size", toJSON(advice.problemSize));
+  out.attribute("groups", toJSON(advice.groups));
+  out.attribute("folded_groups", toJSON(advice.foldedGroups));
+  out.attribute("total_workgroups", advice.groups
+                                        ? json::Value(advice.groups->getTotal())
+                                        : nullptr);
+  out.attribute("total_invocations", advice.totalInvocations);
+  out.attribute("invocation_share", advice.invocationShare);
+  out.attribute("useful_share", advice.usefulShare);
+  out.attribute("lane_share", advice.laneShare);
+  out.attribute("workgroups_by_memory", advice.workgroupsByMemory);
+  out.attribute("reason", advice.reason);
+}
+
+static void print(ArrayRef<Answer> answers, Format format, raw_ostream &os) {
+  if (format == Format::Text) {
+    llvm::interleave(
+        answers, os, [&](const Answer &answer) { printText(answer, os); },
+        "\n");
+    return;
+  }
+  json::OStream out(os, /*IndentSize=*/2);
+  out.object([&] {
+    out.attribute("version", 1);
+    out.attributeArray("advice", [&] {
+      for (const Answer &answer : answers)
+        out.object([&] { printJSON(answer, out); });
+    });
+  });
+  os << '\n';
+}
 
 ExitStatus gpu_validation::runAdvise(Session &session) {
-  return session.console.fail("advise is not available yet");
+  Options &options = session.options;
+  Console &console = session.console;
+  llvm::Expected<AdviceRequest> request = getRequest(options.host);
+  if (!request)
+    return console.fail(request.takeError());
+  if (options.operands.size() > 1)
+    return console.fail("advise takes at most one file");
+
+  std::vector<Answer> answers;
+  if (options.operands.empty()) {
+    if (llvm::Error error =
+            answer(*request, options.devices).moveInto(answers.emplace_back()))
+      return console.fail(std::move(error));
+  } else {
+    std::optional<Input> input = session.open(options.operands.front());
+    if (!input)
+      return ExitStatus::Unusable;
+    Kernels kernels(*input->module, options.analysis);
+    for (const Kernel &kernel : kernels.getKernels()) {
+      if (kernel.stage != Stage::Compute)
+        continue;
+      request->kernel = &kernel;
+      if (llvm::Error error = answer(*request, options.devices)
+                                  .moveInto(answers.emplace_back()))
+        return console.fail(std::move(error));
+    }
+    if (answers.empty())
+      return console.fail(options.operands.front() +
+                          ": there is no compute kernel to give advice on");
+  }
+  return console.writeTo(
+      "", [&](raw_ostream &os) { print(answers, options.format, os); });
 }

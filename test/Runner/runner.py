@@ -78,13 +78,26 @@ class Driver:
             variables["LD_LIBRARY_PATH"] = str(prefix / "lib")
         return variables
 
-    def run(self, jobs: Sequence[Sequence[str]]) -> list[Outcome]:
-        """Runs jobs, each a list of vulkan-runner's arguments, in one process."""
+    def describe(self, path: pathlib.Path) -> str:
+        """Writes `vulkaninfo --json` for this lavapipe to `path`, and returns its summary."""
+        def ask(*arguments: str) -> str:
+            return subprocess.run(["vulkaninfo", *arguments], env=self.environment(), check=True,
+                                  capture_output=True, text=True).stdout
+
+        for index, summary in enumerate(re.split(r"\nGPU\d+:", ask("--summary"))[1:]):
+            if "llvmpipe" in summary:
+                ask(f"--json={index}", "-o", str(path))
+                return str(summary)
+        raise RunError("vulkaninfo does not list lavapipe")
+
+    def run(self, jobs: Sequence[Sequence[str]],
+            folder: pathlib.Path | None = None) -> list[Outcome]:
+        """Runs jobs, each a list of vulkan-runner's arguments, in one process in `folder`."""
         command = [self.tool or find_tool("vulkan-runner"), f"--device={self.device}", "--batch"]
         if not self.validate:
             command.append("--no-validation")
         done = subprocess.run(command, input="".join("\t".join(job) + "\n" for job in jobs),
-                              capture_output=True, text=True, errors="replace",
+                              capture_output=True, text=True, errors="replace", cwd=folder,
                               env=self.environment())
         lines = [json.loads(line) for line in done.stdout.splitlines()
                  if line.startswith('{"complaints"')]
@@ -111,7 +124,7 @@ def find_tool(name: str) -> str:
     path = shutil.which(name) or shutil.which(name, path=built)
     if path is None:
         raise RunError(f"{name} is neither on PATH nor in {built}")
-    return path
+    return os.path.abspath(path)
 
 
 def pack(type_name: str, values: Sequence[Number]) -> bytes:

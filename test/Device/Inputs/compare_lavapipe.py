@@ -3,7 +3,6 @@ from __future__ import annotations
 
 import json
 import pathlib
-import re
 import subprocess
 import sys
 from typing import Any
@@ -17,14 +16,9 @@ PROFILE_RELEASE = "Mesa 22.3.6"
 IGNORED = ("name", "unstated", "apiVersion", "spirvVersion")
 
 
-def run(*command: str) -> str:
-    return subprocess.run(command, env=Driver().environment(), check=True, text=True,
-                          capture_output=True).stdout
-
-
 def describe(device: str) -> dict[str, Any]:
-    fields: dict[str, Any] = json.loads(
-        run("gpu-validate", "devices", device, "--format=json"))["devices"][0]
+    text = subprocess.check_output(["gpu-validate", "devices", device, "--format=json"])
+    fields: dict[str, Any] = json.loads(text)["devices"][0]
     return {name: value for name, value in fields.items() if name not in IGNORED}
 
 
@@ -38,11 +32,8 @@ def covers(live: Any, built_in: Any) -> bool:
 
 
 def main(path: str) -> int:
-    summaries = re.split(r"^GPU\d+:", run("vulkaninfo", "--summary"), flags=re.MULTILINE)[1:]
-    index = next(i for i, summary in enumerate(summaries) if "llvmpipe" in summary)
-    run("vulkaninfo", f"--json={index}", "-o", path)
+    exact = PROFILE_RELEASE in Driver().describe(pathlib.Path(path))
     live, built_in = describe(path), describe("lavapipe")
-    exact = PROFILE_RELEASE in summaries[index]
     wrong = [name for name, value in built_in.items()
              if (live[name] != value if exact else not covers(live[name], value))]
     for name in wrong:
