@@ -35,6 +35,8 @@ Finding gpu_validation::makeFinding(const Fault &fault) {
     markUndecided(finding);
   else if (fault.certainty == Fault::Certainty::Remark)
     finding.severity = Severity::Remark;
+  if (finding.severity == Severity::Remark && finding.rule == Rule::ZeroStep)
+    finding.rule = Rule::SpecializationDefault;
   return finding;
 }
 
@@ -83,8 +85,11 @@ static void conclude(Result &result, const CheckOptions &options) {
     });
   };
   llvm::erase_if(findings, [&](const Finding &finding) {
-    return (options.family && getFamily(finding.rule) != options.family) ||
-           isNamed(policy.silencedRules, finding.rule);
+    // Any family may rest on a default.
+    bool isWanted = !options.family ||
+                    getFamily(finding.rule) == options.family ||
+                    finding.rule == Rule::SpecializationDefault;
+    return !isWanted || isNamed(policy.silencedRules, finding.rule);
   });
   auto getOrder = [](const Finding &finding) {
     const SourceLocation &at = finding.location;
@@ -96,8 +101,9 @@ static void conclude(Result &result, const CheckOptions &options) {
   });
   result.verdict = Verdict::Pass;
   for (Finding &finding : findings) {
-    if (finding.severity == Severity::Warning &&
-        isNamed(policy.raisedRules, finding.rule))
+    bool canRise = finding.severity == Severity::Warning ||
+                   finding.rule == Rule::SpecializationDefault;
+    if (canRise && isNamed(policy.raisedRules, finding.rule))
       finding.severity = Severity::Error;
     if (finding.severity == Severity::Error)
       result.verdict = Verdict::Fail;

@@ -100,19 +100,14 @@ Finding &Judge::report(Rule rule, Location location, const Twine &message) {
   return finding;
 }
 
-void Judge::noteDefaults(Rule rule, Location location, const Quantity &amount,
+void Judge::noteDefaults(Location location, const Quantity &amount,
                          const Twine &subject) {
-  if (!amount.isDefault())
-    return;
-  std::string ending = " with the default of " +
-                       llvm::join(amount.getConstants(), ", ") +
-                       "; check other values with --spec";
-  if (llvm::none_of(findings, [&](const Finding &finding) {
-        return finding.rule == rule &&
-               StringRef(finding.message).ends_with(ending);
-      }))
-    report(rule, location, getSubject() + " has " + subject + ending).severity =
-        Severity::Remark;
+  if (amount.isDefault())
+    report(Rule::SpecializationDefault, location,
+           getSubject() + " has " + subject + " with the default of " +
+               llvm::join(amount.getConstants(), ", ") +
+               "; check other values with --spec")
+        .severity = Severity::Remark;
 }
 
 Finding *Judge::check(const Demand &demand) {
@@ -122,9 +117,8 @@ Finding *Judge::check(const Demand &demand) {
   auto limit =
       static_cast<int64_t>(device.get(demand.limit, demand.axis.value_or(0)));
   if (amount.getMax() <= limit) {
-    if (demand.rule != Rule::WorkgroupDimension &&
-        demand.rule != Rule::WorkgroupInvocations)
-      noteDefaults(demand.rule, demand.location, amount,
+    if (demand.notesDefaults)
+      noteDefaults(demand.location, amount,
                    Twine(amount.getMax()) + " " + demand.unit);
     return nullptr;
   }

@@ -19,6 +19,8 @@ struct Demand {
   std::optional<unsigned> axis = {};
   /// The arithmetic that gives the amount, shown before it: "32 x 32 x 2 = ".
   std::string working = {};
+  /// False where another demand has the same defaults.
+  bool notesDefaults = true;
 };
 
 /// The subgroup sizes at which a kernel will run, as a mask.
@@ -50,9 +52,9 @@ public:
   /// Reports that the device lacks `what`, or may, unless `support` is `Yes`.
   Finding *check(Rule rule, Location location, Support support,
                  const Twine &what);
-  /// Remarks, once for each rule, that a pass rests on the defaults in
+  /// Remarks that a pass rests on the defaults in
   /// `amount`.
-  void noteDefaults(Rule rule, Location location, const Quantity &amount,
+  void noteDefaults(Location location, const Quantity &amount,
                     const Twine &subject);
 
   /// Such as "kernel 'blur'" and "'vulkan1.1'".

@@ -41,19 +41,18 @@ static void checkWorkgroupMemory(Judge &judge) {
                 Limit::maxComputeSharedMemorySize,
                 "bytes of workgroup memory",
                 "VUID-RuntimeSpirv-Workgroup-06530"};
-  if (Finding *finding = judge.check(demand)) {
-    noteVariables(*finding, judge,
+  Finding *excess = judge.check(demand);
+  if (excess)
+    noteVariables(*excess, judge,
                   isWebGPU ? &WorkgroupVariable::std430Bytes
                            : &WorkgroupVariable::packedBytes,
                   demand.amount);
-  }
-  if (isWebGPU ||
-      (demand.amount.getMax() > int64_t(judge.device.get(demand.limit)) &&
-       !judge.demands))
+  if (isWebGPU || (excess && !judge.demands))
     return;
 
   // Whether a driver pads is up to it.
   demand.amount = kernel.memory.std430Bytes;
+  demand.notesDefaults = false;
   demand.unit = "bytes of workgroup memory if the driver pads it as std430";
   if (Finding *finding = judge.check(demand)) {
     finding->severity = Severity::Warning;

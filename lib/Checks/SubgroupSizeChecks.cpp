@@ -210,8 +210,7 @@ static void checkLaneUse(Judge &judge, const LaneUse &use) {
     finding.actual = value;
     finding.limit = getSmallest(wider);
   }
-  judge.noteDefaults(Rule::SubgroupSize, use.location, use.value,
-                     subject + Twine(value));
+  judge.noteDefaults(use.location, use.value, subject + Twine(value));
 }
 
 void gpu_validation::checkSubgroupSizes(Judge &judge) {

@@ -29,7 +29,7 @@ static void checkSize(Judge &judge, const Extent &size, Location location) {
                     judge.device.get(Limit::maxComputeWorkGroupSize, axis))) {
       judge.check({Rule::WorkgroupDimension, location, length,
                    Limit::maxComputeWorkGroupSize, "invocations", vuids[axis],
-                   axis});
+                   axis, "", /*notesDefaults=*/false});
     }
   }
   if (!isPositive)
@@ -49,10 +49,9 @@ static void checkSize(Judge &judge, const Extent &size, Location location) {
     judge.check({Rule::WorkgroupInvocations, location, least,
                  Limit::maxComputeWorkGroupInvocations, "invocations",
                  "VUID-RuntimeSpirv-x-06432", std::nullopt,
-                 format(size) + " = "});
+                 format(size) + " = ", /*notesDefaults=*/false});
   if (judge.findings.size() == before)
-    judge.noteDefaults(Rule::WorkgroupSizeUnknown, location, least,
-                       "a workgroup size of " + format(size));
+    judge.noteDefaults(location, least, "a workgroup size of " + format(size));
 }
 
 static void reportUnknown(Judge &judge, const Extent &size, Location location) {

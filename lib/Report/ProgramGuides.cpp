@@ -167,6 +167,24 @@ gpu.module @m {
   }
 })",
      "size=8", "size=16"},
+
+    {Rule::SpecializationDefault, R"(
+This remark names each constant whose default a pass rests on, since the host
+may set another value. Raising the rule makes it an error to leave one unset.)",
+     "--raise=specialization-default", R"(
+spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {
+  spirv.SpecConstant @rows spec_id(0) = 4 : i32
+  spirv.func @k() "None" {
+    %all = spirv.Constant 64 : i32
+    %rows = spirv.mlir.referenceof @rows : i32
+    %each = spirv.UDiv %all, %rows : i32
+    spirv.Return
+  }
+  spirv.EntryPoint "GLCompute" @k
+  spirv.ExecutionMode @k "LocalSize", 64, 1, 1
+})",
+     "--raise=specialization-default",
+     "--raise=specialization-default --spec=rows=8"},
 };
 
 llvm::ArrayRef<RuleGuide> mlir::gpu_validation::getProgramGuides() {
