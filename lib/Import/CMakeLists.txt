@@ -31,9 +31,11 @@ gpu_validation_library(Import
   SPIRV/Types.cpp
   SPIRV/Uses.cpp
   SPIRV/Hazards/Barriers.cpp
+  SPIRV/Hazards/Census.cpp
   SPIRV/Hazards/Graph.cpp
   SPIRV/Hazards/GraphBuilder.cpp
   SPIRV/Hazards/Hazards.cpp
+  SPIRV/Hazards/IdCanceller.cpp
   SPIRV/Hazards/Lanes.cpp
   SPIRV/Hazards/Propagation.cpp
   SPIRV/Hazards/Survey.cpp

@@ -216,7 +216,8 @@ void Binary::applyGroup(Id group, Id target, uint32_t member) {
 void Binary::indexGlobal(const Instruction &instruction) {
   switch (instruction.opcode) {
   case Opcode::OpName:
-    names[instruction[0]] = abbreviate(instruction.getString(1));
+    // glslang names a constant again for each `const` that copies it.
+    names.try_emplace(instruction[0], abbreviate(instruction.getString(1)));
     break;
   case Opcode::OpExecutionMode:
   case Opcode::OpExecutionModeId:

@@ -60,6 +60,7 @@ private:
   void addVariable(const Instruction &variable);
   void addWorkgroupVariable(const Instruction &variable);
   void addResource(const Instruction &variable);
+  void addBuiltIn(const Instruction &variable);
 
   const Module &module;
   const Binary &binary;
@@ -109,12 +110,22 @@ void InterfaceWriter::addVariable(const Instruction &variable) {
   case StorageClass::UniformConstant:
     return addResource(variable);
   default:
-    if (auto number =
-            binary.getDecoration(variable.result, Decoration::BuiltIn))
-      builder.add<BuiltInOp>(
-          module.locate(variable), uint64_t{*number},
-          builder.getOptionalString(getName(spv::BuiltIn{*number})));
+    return addBuiltIn(variable);
   }
+}
+
+void InterfaceWriter::addBuiltIn(const Instruction &variable) {
+  std::optional<uint32_t> number =
+      binary.getDecoration(variable.result, Decoration::BuiltIn);
+  if (!number)
+    return;
+  StringRef name = getName(spv::BuiltIn{*number});
+  // The extension's capability then stands for what the builtin needs.
+  if (module.declaresSubgroupBallotKHR && name.starts_with("Subgroup") &&
+      name != "SubgroupId")
+    return;
+  builder.add<BuiltInOp>(module.locate(variable), uint64_t{*number},
+                         builder.getOptionalString(name));
 }
 
 void InterfaceWriter::addWorkgroupVariable(const Instruction &variable) {

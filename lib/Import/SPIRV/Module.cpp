@@ -38,6 +38,9 @@ llvm::Error Module::read(llvm::MemoryBufferRef buffer,
         binary.getDecoration(global.result, spv::Decoration::BuiltIn) ==
             llvm::to_underlying(spv::BuiltIn::WorkgroupSize))
       workgroupSizeConstant = global.result;
+    declaresSubgroupBallotKHR |=
+        global.opcode == Opcode::OpCapability &&
+        global.get<spv::Capability>(0) == spv::Capability::SubgroupBallotKHR;
   }
   return llvm::Error::success();
 }

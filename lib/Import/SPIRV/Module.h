@@ -28,6 +28,9 @@ public:
   Types types{binary, constants};
   /// The constant that is decorated as the `WorkgroupSize` builtin, or 0.
   Id workgroupSizeConstant = 0;
+  /// Whether it declares `SubgroupBallotKHR`, which is older than the classes
+  /// of subgroup operations and enables some of the same builtins.
+  bool declaresSubgroupBallotKHR = false;
 
 private:
   LocationAttr findLine(const Instruction &instruction) const;

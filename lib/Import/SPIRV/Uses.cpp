@@ -95,7 +95,8 @@ void UseWriter::visitBarrier(const Instruction &barrier) {
     builder.add<SubgroupUseOp>(module.locate(barrier), "basic",
                                "a subgroup barrier");
   if (module.constants.is(barrier[0], spv::Scope::Workgroup) &&
-      !entry.hasWorkgroups() && isFirst("workgroup barrier"))
+      !entry.hasWorkgroups() && entry.stage != "tessellation_control" &&
+      isFirst("workgroup barrier"))
     builder.addStageUse(module.locate(barrier), "a workgroup barrier",
                         {"compute", "task", "mesh", "tessellation_control"},
                         "VUID-StandaloneSpirv-None-04637");

@@ -150,7 +150,7 @@ Entity Evaluator::evaluate(const Expression &expression) {
   // A builtin function looks like a name that is not declared.
   if (expression.kind == Expression::Kind::Call && !operands[0].isType &&
       !unit.lookup(text) && operands[0].problem &&
-      operands[0].problem->place.data() == text.data() && text != "array")
+      operands[0].problem->place.data() == text.data())
     return evaluateCall(text, ArrayRef(operands).drop_front());
   // `&&` and `||` may leave their second operand aside.
   if (expression.kind == Expression::Kind::Operator &&

@@ -6,7 +6,7 @@
 
 #include "WGSL/Lexer.h"
 #include "Limits.h"
-#include "Specializer.h"
+#include "ShaderBuilder.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -182,6 +182,13 @@ llvm::Error Lexer::takeSymbol() {
   StringRef symbol = rest.take_front(matchSymbol(rest));
   if (symbol.empty() || rest.starts_with("::"))
     return refuseCharacter();
+  // No WGSL has a lone name in braces, but many templates do.
+  ArrayRef<Token> last = ArrayRef(tokens).take_back(2);
+  if (symbol == "}" && last.size() == 2 && last[0].is("{") &&
+      last[1].kind == Token::Kind::Identifier)
+    return source.refuse(last[0].text,
+                         "'{" + abbreviate(last[1].text) +
+                             "}' is not WGSL: " + preprocessorAdvice);
   updateCandidates(symbol);
   take(Token::Kind::Symbol, symbol.size());
   return matchBracket(symbol);

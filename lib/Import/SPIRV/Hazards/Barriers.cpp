@@ -7,10 +7,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "SPIRV/Hazards/Hazards.h"
+#include "SPIRV/Hazards/Census.h"
+#include "SPIRV/Hazards/IdCanceller.h"
 #include "SPIRV/Hazards/Variation.h"
 #include "llvm/ADT/MapVector.h"
-#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -20,128 +20,6 @@ static bool isSource(const Node &node) {
   return node.kind == Node::Kind::LocalId ||
          node.kind == Node::Kind::SubgroupId ||
          node.kind == Node::Kind::Varying;
-}
-
-namespace {
-/// What is learned from following each invocation of one workgroup.
-class Census {
-public:
-  Census(const HazardContext &context, ArrayRef<const Site *> suspects,
-         bool isFirstWorkgroup);
-
-  /// How the invocations differ at `barrier`, or "" if that is not certain.
-  std::string describe(BlockId barrier) const;
-  /// Whether all the invocations that reach it leave its loop together.
-  bool isUniformExit(BlockId block) const { return uniformExits[block]; }
-
-  /// What holds for every invocation.
-  Outcome common;
-  /// The branches that some invocation's own id decides.
-  llvm::BitVector decided;
-
-private:
-  struct Range {
-    void add(size_t value) {
-      min = std::min(min, value);
-      max = std::max(max, value);
-    }
-    size_t min = SIZE_MAX, max = 0;
-  };
-  struct LoopTally {
-    const Loop *loop;
-    bool isComplete = true;
-    Range iterations = {}, exit = {};
-    /// How often each barrier in the loop is reached.
-    llvm::SmallMapVector<BlockId, Range, 2> visits = {};
-  };
-  void follow(const Assumptions &assumptions);
-  void runLoop(LoopTally &tally, const Outcome &outcome,
-               const Assumptions &assumptions);
-
-  const HazardContext &context;
-  LoopRunner runner;
-  size_t invocations = 0;
-  /// How many invocations may reach each block.
-  std::vector<uint32_t> arrivals;
-  std::vector<LoopTally> tallies;
-  llvm::BitVector uniformExits;
-};
-} // namespace
-
-Census::Census(const HazardContext &context, ArrayRef<const Site *> suspects,
-               bool isFirstWorkgroup)
-    : common(context.graph), decided(context.graph.blocks.size()),
-      context(context), runner(context.graph, context.budget),
-      arrivals(decided.size()), uniformExits(decided.size()) {
-  for (const Loop &loop : context.loops) {
-    LoopTally tally{&loop};
-    if (!context.budget.spend(suspects.size()))
-      return;
-    for (const Site *suspect : suspects)
-      if (loop.blocks.contains(suspect->block))
-        tally.visits[suspect->block];
-    if (!tally.visits.empty())
-      tallies.push_back(std::move(tally));
-  }
-
-  auto &[x, y, z] = context.entry.size;
-  uint32_t width = *x.value, height = *y.value;
-  invocations = *(x * y * z).value;
-  for (uint32_t i = 0; i < invocations && !context.budget.isSpent(); ++i)
-    follow({/*defaultsHold=*/true,
-            {{i % width, i / width % height, i / width / height, i}},
-            isFirstWorkgroup});
-
-  for (const LoopTally &tally : tallies)
-    if (tally.isComplete && tally.exit.min == tally.exit.max &&
-        tally.iterations.min == tally.iterations.max)
-      for (BlockId exit : tally.loop->exits)
-        uniformExits[exit] = context.graph.blocks[exit].successors.size() == 2;
-}
-
-void Census::follow(const Assumptions &assumptions) {
-  Outcome outcome =
-      Outcome::propagate(context.graph, assumptions, context.budget);
-  common.join(outcome);
-  for (BlockId block : context.graph.order) {
-    arrivals[block] += outcome.isReached(block);
-    if (outcome.isDecided(block))
-      decided.set(block);
-  }
-  for (LoopTally &tally : tallies)
-    if (tally.isComplete && outcome.isReached(tally.loop->header))
-      runLoop(tally, outcome, assumptions);
-}
-
-void Census::runLoop(LoopTally &tally, const Outcome &outcome,
-                     const Assumptions &assumptions) {
-
-  llvm::SmallDenseMap<BlockId, size_t, 16> visits;
-  BlockId exit = runner.run(*tally.loop, outcome, assumptions,
-                            [&](BlockId block, auto &) { ++visits[block]; });
-  tally.isComplete = exit != none;
-  tally.exit.add(exit);
-  tally.iterations.add(visits.lookup(tally.loop->header));
-  for (auto &[barrier, range] : tally.visits)
-    range.add(visits.lookup(barrier));
-}
-
-std::string Census::describe(BlockId barrier) const {
-  if (arrivals[barrier] != 0 && arrivals[barrier] != invocations)
-    return llvm::formatv(
-        "only {0} of the workgroup's {1} invocations can reach "
-        "this barrier",
-        arrivals[barrier], invocations);
-  context.budget.spend(tallies.size());
-  for (const LoopTally &tally : tallies) {
-    Range range = tally.visits.lookup(barrier);
-    if (tally.isComplete && range.min < range.max &&
-        !runner.wasSkipped(barrier))
-      return llvm::formatv("the workgroup's invocations reach this barrier "
-                           "between {0} and {1} times",
-                           range.min, range.max);
-  }
-  return "";
 }
 
 namespace {
@@ -161,66 +39,12 @@ private:
     Defaults defaults = {};
   };
 
-  bool isMultiple(NodeId node, int64_t size, int64_t offset = 0) const;
-  std::optional<SmallVector<NodeId, 2>> narrowGlobalId(const Node &node) const;
   void judge(ArrayRef<const Site *> suspects, const Variation &first);
   void report(ArrayRef<Verdict> verdicts, const Variation &variation);
   void addTrail(FaultOp fault, BlockId branch, const Variation &variation);
   void addRemark(const Site &site, const Defaults &defaults);
 };
 } // namespace
-
-/// Whether the node's value, plus `offset`, is a multiple of `size`.
-bool BarrierFinder::isMultiple(NodeId id, int64_t size, int64_t offset) const {
-  auto isConstantMultiple = [&](NodeId other) {
-    Bits bits = outcome.getValue(other);
-    return bits.isKnown() && (bits.value + offset) % size == 0;
-  };
-  const Node &node = graph.nodes[id];
-  return isConstantMultiple(id) ||
-         (offset == 0 && node.opcode == Opcode::OpIMul &&
-          llvm::any_of(node.operands, isConstantMultiple));
-}
-
-/// The ids of a workgroup all lie between two neighbouring multiples of its
-/// size. So comparing a global id with such a multiple, or dividing it by one,
-/// gives a result that does not depend on the local id.
-std::optional<SmallVector<NodeId, 2>>
-BarrierFinder::narrowGlobalId(const Node &node) const {
-  if (node.kind != Node::Kind::Arithmetic || node.operands.size() != 2)
-    return std::nullopt;
-  const Node *sum = &graph.nodes[node.operands[0]];
-  if (sum->opcode == Opcode::OpBitcast && sum->operands.size() == 1)
-    sum = &graph.nodes[sum->operands[0]];
-  if (sum->opcode != Opcode::OpIAdd)
-    return std::nullopt;
-  NodeId base = sum->operands[0], local = sum->operands[1];
-  if (graph.nodes[base].kind == Node::Kind::LocalId)
-    std::swap(base, local);
-  if (graph.nodes[local].kind != Node::Kind::LocalId)
-    return std::nullopt;
-  auto &[x, y, z] = entry.size;
-  int64_t size =
-      *std::array{x, y, z, x * y * z}[graph.nodes[local].index].value;
-
-  NodeId bound = node.operands[1];
-  Bits shift = outcome.getValue(bound);
-  Instruction operation{node.opcode};
-  bool isAligned = false;
-  if (operation.isBetween(Opcode::OpUDiv, Opcode::OpSDiv) ||
-      operation.isBetween(Opcode::OpUGreaterThanEqual, Opcode::OpSLessThan))
-    isAligned = isMultiple(bound, size);
-  else if (operation.isBetween(Opcode::OpUGreaterThan,
-                               Opcode::OpSLessThanEqual))
-    isAligned = isMultiple(bound, size, 1);
-  else if (operation.isBetween(Opcode::OpShiftRightLogical,
-                               Opcode::OpShiftRightArithmetic))
-    isAligned = shift.isKnown() && shift.value < 32 &&
-                (int64_t{1} << shift.value) % size == 0;
-  if (!isAligned || !isMultiple(base, size))
-    return std::nullopt;
-  return SmallVector<NodeId, 2>{base, bound};
-}
 
 void BarrierFinder::run() {
   auto &[x, y, z] = entry.size;
@@ -253,7 +77,8 @@ void BarrierFinder::run() {
 void BarrierFinder::judge(ArrayRef<const Site *> suspects,
                           const Variation &first) {
   Census any(*this, suspects, /*isFirstWorkgroup=*/false);
-  auto narrow = [&](const Node &node) { return narrowGlobalId(node); };
+  IdCanceller canceller(*this);
+  auto narrow = [&](const Node &node) { return canceller.narrow(node); };
   auto isUniform = [&](BlockId block) { return any.isUniformExit(block); };
   Variation variation(graph, any.common, {isSource, narrow, isUniform}, budget);
   DefaultTracer byInvocation(graph, entry, budget,

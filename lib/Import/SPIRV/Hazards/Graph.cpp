@@ -70,3 +70,23 @@ std::vector<Loop> Graph::findLoops(Budget &budget) const {
   }
   return loops;
 }
+
+std::optional<Counter> Graph::findCounter(const Loop &loop, NodeId phi) const {
+  // A header comes before the one block that leads back to it.
+  ArrayRef<BlockId> predecessors = blocks[loop.header].predecessors;
+  ArrayRef<NodeId> operands = nodes[phi].operands;
+  if (operands.empty() || operands.size() != predecessors.size() ||
+      !loop.blocks.contains(predecessors.back()))
+    return std::nullopt;
+  NodeId next = operands.back();
+  NodeId start = operands.size() == 2 ? operands.front() : none;
+  const Node &sum = nodes[next];
+  if (!isStep(sum.opcode))
+    return std::nullopt;
+  if (sum.operands[0] == phi)
+    return Counter{start, sum.operands[1], next};
+  if (sum.operands[1] == phi &&
+      (sum.opcode == Opcode::OpIAdd || sum.opcode == Opcode::OpFAdd))
+    return Counter{start, sum.operands[0], next};
+  return std::nullopt;
+}

@@ -109,6 +109,15 @@ struct Loop {
   SmallVector<BlockId> exits = {};
 };
 
+/// A phi in a loop's header that each iteration advances by a step.
+struct Counter {
+  /// `none` if the loop has several ways in.
+  NodeId start;
+  NodeId step;
+  /// The phi, advanced.
+  NodeId next;
+};
+
 struct Graph {
   /// Nullopt if `budget` runs out.
   static std::optional<Graph> build(const Module &module,
@@ -120,6 +129,7 @@ struct Graph {
   findRegion(BlockId branch, Budget &budget,
              function_ref<bool(BlockId, BlockId)> isLive = {}) const;
   std::vector<Loop> findLoops(Budget &budget) const;
+  std::optional<Counter> findCounter(const Loop &loop, NodeId phi) const;
 
   std::vector<Node> nodes;
   /// The first is the entry.

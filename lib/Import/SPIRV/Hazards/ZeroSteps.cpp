@@ -47,8 +47,7 @@ private:
   bool isDiscarded(NodeId division) const;
   void checkDivision(const Site &site);
   ExitInputs findInputs(const Loop &loop, BlockId exit) const;
-  std::optional<std::pair<NodeId, NodeId>> findStep(const Loop &loop,
-                                                    NodeId counter) const;
+
   void checkLoop(const Loop &loop);
   void report(NodeId operand, NodeId user, StringRef subject, StringRef effect,
               bool isCertain);
@@ -151,24 +150,6 @@ ZeroFinder::ExitInputs ZeroFinder::findInputs(const Loop &loop,
   return inputs;
 }
 
-/// The amount by which `counter` advances, and the node that advances it.
-std::optional<std::pair<NodeId, NodeId>>
-ZeroFinder::findStep(const Loop &loop, NodeId counter) const {
-  for (auto [from, next] : llvm::zip(graph.blocks[loop.header].predecessors,
-                                     graph.nodes[counter].operands)) {
-    const Node &sum = graph.nodes[next];
-    if (!loop.blocks.contains(from) || !isStep(sum.opcode))
-      continue;
-    bool commutes =
-        sum.opcode == Opcode::OpIAdd || sum.opcode == Opcode::OpFAdd;
-    if (sum.operands[0] == counter)
-      return std::pair(sum.operands[1], next);
-    if (sum.operands[1] == counter && commutes)
-      return std::pair(sum.operands[0], next);
-  }
-  return std::nullopt;
-}
-
 void ZeroFinder::checkLoop(const Loop &loop) {
   // A counter is a variable that by itself decides one of the exits.
   llvm::SmallSetVector<NodeId, 2> counters, variables;
@@ -181,10 +162,10 @@ void ZeroFinder::checkLoop(const Loop &loop) {
     hasOtherExit |= inputs.hasOther;
   }
   hasOtherExit |= variables.size() > 1;
-  for (NodeId counter : counters) {
-    auto step = findStep(loop, counter);
-    if (step && isNewZero(step->first, step->second))
-      report(step->first, step->second, "this loop's step",
+  for (NodeId phi : counters) {
+    std::optional<Counter> counter = graph.findCounter(loop, phi);
+    if (counter && isNewZero(counter->step, counter->next))
+      report(counter->step, counter->next, "this loop's step",
              hasOtherExit ? "its counter never advances"
                           : "the loop never ends",
              !hasOtherExit);
