@@ -142,7 +142,8 @@ static void read(MatrixUseOp op, Kernel &kernel) {
   kernel.needs.matrices.push_back(
       {{shape[0], shape[1], shape[2], types[0], types[1], types[2], types[3]},
        op.getLoc(),
-       op.getWorkgroup()});
+       op.getWorkgroup(),
+       readStrings(op.getShapeConstantsAttr())});
 }
 
 static void read(StageUseOp op, Kernel &kernel) {

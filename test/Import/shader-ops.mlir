@@ -12,7 +12,7 @@ module {
     // CHECK-DAG: warning: {{.*}}'real name'{{.*}}ROWS{{.*}} [workgroup-size-unknown]
     gpu_validation.workgroup_size x 1 unless ["id 0"] y ? unless ["ROWS"] z 1 by "LocalSizeId"
     gpu_validation.subgroup_size ?
-    // CHECK-DAG: error: {{.*}} [workgroup-memory]
+    // CHECK-DAG: at least 9223372036854775807 bytes{{.*}} [workgroup-memory]
     gpu_validation.workgroup_variable "" packed 9223372036854775807 std430 ? align 9223372036854775807
     gpu_validation.workgroup_variable "tile" packed 3072 std430 4096 unless ["SIDE"] align 16 aliased
     // CHECK-DAG: error: {{.*}} [descriptor-sets]
