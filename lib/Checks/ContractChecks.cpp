@@ -71,7 +71,9 @@ static void checkCoverage(Judge &judge, Location location, const Extent &groups,
     int64_t needed = problem[axis].getMin();
     Quantity launched = groups[axis] * size[axis];
     std::optional<int64_t> total = launched.getValue();
-    if (size[axis].getMax() <= 0 || groups[axis].getMax() < 0)
+    // Any workgroup covers one invocation.
+    bool isCovered = !total && needed <= groups[axis].getMin();
+    if (size[axis].getMax() <= 0 || groups[axis].getMax() < 0 || isCovered)
       continue;
     std::string along = std::string(" along ") + "xyz"[axis];
     if (!total) {

@@ -37,24 +37,40 @@ static Cell getCell(const Result &result) {
           result.verdict};
 }
 
-static std::string getRowName(const Result &result) {
-  std::string name = result.file + ":";
-  if (result.kernel)
-    name +=
-        (result.module.empty() ? "" : result.module + "::") + *result.kernel;
-  return makePrintable(name);
+/// The length of the folder that all the files share, or of the only file's
+/// path.
+static size_t getSharedLength(ArrayRef<Result> results) {
+  StringRef shared = results.front().file;
+  if (all_of(results,
+             [&](const Result &result) { return result.file == shared; }))
+    return shared.size();
+  for (const Result &result : results)
+    while (!shared.empty() && !(shared.ends_with("/") &&
+                                StringRef(result.file).starts_with(shared)))
+      shared = shared.drop_back();
+  return shared.size();
+}
+
+static std::string getRowName(const Result &result, size_t sharedLength) {
+  std::string name = result.file.substr(sharedLength);
+  if (!name.empty())
+    name += ":";
+  if (!result.module.empty())
+    name += result.module + "::";
+  return makePrintable(name + result.kernel.value_or("(no kernel)"));
 }
 
 void mlir::gpu_validation::printMatrix(ArrayRef<Result> results, size_t devices,
                                        raw_ostream &os) {
   if (results.empty())
     return;
+  size_t sharedLength = getSharedLength(results);
   std::vector<Cell> cells{{"kernel"}};
   for (const Result &result : results.take_front(devices))
     cells.push_back({makePrintable(result.device)});
   for (auto [index, result] : enumerate(results)) {
     if (index % devices == 0)
-      cells.push_back({getRowName(result)});
+      cells.push_back({getRowName(result, sharedLength)});
     cells.push_back(getCell(result));
   }
 
