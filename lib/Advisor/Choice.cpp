@@ -22,8 +22,10 @@ using namespace mlir::gpu_validation;
 static constexpr uint64_t usualInvocations = 256;
 /// No size larger than this is considered.
 static constexpr uint64_t mostInvocations = 1024;
-/// The invocations that go along memory: 128 bytes of floats, one cache line.
-static constexpr uint64_t rowInvocations = 32;
+/// About as many as one compute unit keeps in flight.
+static constexpr uint64_t residentInvocations = 2048;
+/// The invocations that go along memory: two cache lines of floats.
+static constexpr uint64_t rowInvocations = 64;
 /// The same where another axis goes along memory too: one 32-byte sector.
 static constexpr uint64_t sectorInvocations = 8;
 
@@ -48,7 +50,11 @@ Ideal gpu_validation::getIdeal(OpClass opClass) {
       formatv(
           "{0} works on neighbouring pixels, which suits a tile with long rows",
           name)};
-  ideal.stagesTile = opClass == OpClass::Convolution;
+  if (opClass == OpClass::Convolution) {
+    // A squarer tile has less border.
+    ideal.size = {ideal.size[0] / 2, ideal.size[1] * 2};
+    ideal.stagesTile = true;
+  }
   return ideal;
 }
 
@@ -108,11 +114,13 @@ Ideal gpu_validation::getIdeal(const AccessPattern &pattern) {
 }
 
 void gpu_validation::adaptToMemory(Ideal &ideal, uint64_t workgroups) {
-  if (workgroups == 0 || workgroups * ideal.size.getTotal() >= mostInvocations)
+  if (workgroups == 0 ||
+      workgroups * ideal.size.getTotal() >= residentInvocations)
     return;
   SmallVector<unsigned, 3> axes = getAxes(ideal.usesAxis);
   std::reverse(axes.begin(), axes.end());
-  fill(ideal.size, axes, mostInvocations / workgroups);
+  fill(ideal.size, axes,
+       std::min(mostInvocations, divideCeil(residentInvocations, workgroups)));
   ideal.reason +=
       formatv("; workgroup memory holds only {0} at a time, so a larger one "
               "keeps the device busy",

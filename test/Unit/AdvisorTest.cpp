@@ -97,10 +97,10 @@ TEST(Advice, Estimates) {
 TEST(Advice, SuitsTheClass) {
   Device desktop = make("desktop");
   EXPECT_EQ(choose(OpClass::ToneMapping, desktop), "256");
-  EXPECT_EQ(choose(OpClass::Image2D, desktop), "32x8");
+  EXPECT_EQ(choose(OpClass::Image2D, desktop), "64x4");
   EXPECT_EQ(choose(OpClass::Convolution, desktop), "32x8");
   Device tight = make("desktop", "maxComputeSharedMemorySize", "16384");
-  EXPECT_EQ(choose(OpClass::Image2D, tight), "32x8");
+  EXPECT_EQ(choose(OpClass::Image2D, tight), "64x4");
   EXPECT_EQ(choose(OpClass::Convolution, tight), "16x8");
 }
 

@@ -1,0 +1,18 @@
+// A transpose that reads along rows.
+// extent: side
+// problem: extent, extent
+gpu.module @kernels {
+  gpu.func @transpose(%in: memref<?x?xf32>, %out: memref<?x?xf32>) kernel {
+    %c0 = arith.constant 0 : index
+    %n = memref.dim %in, %c0 : memref<?x?xf32>
+    %x = gpu.global_id x
+    %y = gpu.global_id y
+    %far = arith.maxui %x, %y : index
+    %inside = arith.cmpi ult, %far, %n : index
+    scf.if %inside {
+      %v = memref.load %in[%y, %x] : memref<?x?xf32>
+      memref.store %v, %out[%x, %y] : memref<?x?xf32>
+    }
+    gpu.return
+  }
+}
