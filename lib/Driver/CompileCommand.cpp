@@ -33,7 +33,7 @@ recheck(const Binary &binary, MLIRContext &context, const Policy &policy) {
     for (const Finding &finding :
          checkKernel(*entry, *job.device, options).findings)
       if (finding.severity == Severity::Error &&
-          getFamily(finding.rule) != Family::Hazards)
+          getFamily(finding.rule) != Family::Hazards && finding.rule != Rule::SubgroupSize)
         return formatMessage(finding);
   }
   return std::nullopt;

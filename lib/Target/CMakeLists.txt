@@ -15,6 +15,7 @@ gpu_validation_library(Target
   Rewrites/Subgroups.cpp
   Rewrites/Vectors.cpp
   Rewrites/Views.cpp
+  SPIRVModules.cpp
   Variables.cpp
   LINK Analysis
   )

@@ -4,16 +4,15 @@
 #include "Declarations.h"
 #include "Lowering.h"
 #include "Manifest.h"
+#include "SPIRVModules.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
-#include "mlir/Dialect/SPIRV/Transforms/Passes.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Threading.h"
-#include "mlir/Pass/PassManager.h"
 #include "mlir/Target/SPIRV/Serialization.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -47,69 +46,6 @@ static LogicalResult verifyLowerable(const Kernel &kernel) {
   return success();
 }
 
-/// The op that becomes one binary.
-static Operation *getUnit(const Kernel &kernel) {
-  if (kernel.form == Kernel::Form::SPIRVDialect)
-    if (auto module = kernel.op->getParentOfType<spirv::ModuleOp>())
-      return module;
-  return kernel.op;
-}
-
-/// Makes entry points of the functions that `spirv.entry_point_abi` marks.
-static LogicalResult lowerABI(spirv::ModuleOp module,
-                              ArrayRef<CompileJob> jobs) {
-  MLIRContext *context = module.getContext();
-  SymbolTable symbols(module);
-  bool hasABI = false;
-  for (const CompileJob &job : jobs) {
-    const Kernel &kernel = *job.kernel;
-    auto function = symbols.lookup<spirv::FuncOp>(kernel.name);
-    if (!function || !(function->removeAttr("gpu.kernel") ||
-                       function->hasAttr(spirv::getEntryPointABIAttrName())))
-      continue;
-    hasABI = true;
-    function->setAttr(
-        spirv::getEntryPointABIAttrName(),
-        spirv::getEntryPointABIAttr(
-            context, SmallVector<int32_t, 3>(ArrayRef<int64_t>(
-                         *getValues(kernel.getWorkgroupSize().size)))));
-    StringRef name = spirv::getInterfaceVarABIAttrName();
-    for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
-      if (!function.getArgAttr(index, name))
-        function.setArgAttr(
-            index, name,
-            spirv::getInterfaceVarABIAttr(
-                0, index,
-                type.isIntOrFloat()
-                    ? std::optional(spirv::StorageClass::StorageBuffer)
-                    : std::nullopt,
-                context));
-  }
-  if (!hasABI)
-    return success();
-  module->setAttr(spirv::getTargetEnvAttrName(),
-                  spirv::getDefaultTargetEnv(context));
-  PassManager passes(context, spirv::ModuleOp::getOperationName());
-  passes.enableVerifier(false);
-  passes.addPass(spirv::createSPIRVLowerABIAttributesPass());
-  return passes.run(module);
-}
-
-static OwningOpRef<spirv::ModuleOp> copyModule(ArrayRef<CompileJob> jobs) {
-  Operation *unit = getUnit(*jobs.front().kernel);
-  OwningOpRef<spirv::ModuleOp> module;
-  if (isa<spirv::ModuleOp>(unit)) {
-    module = cast<spirv::ModuleOp>(unit->clone());
-  } else {
-    OpBuilder builder(unit->getContext());
-    module = spirv::ModuleOp::create(builder, unit->getLoc(),
-                                     spirv::AddressingModel::Logical,
-                                     spirv::MemoryModel::GLSL450);
-    module->getBody()->push_back(unit->clone());
-  }
-  return succeeded(lowerABI(*module, jobs)) ? std::move(module) : nullptr;
-}
-
 /// The serializer takes any attribute that it does not know for a decoration.
 static void dropDialectAttributes(Operation *op) {
   for (NamedAttribute attribute : op->getRawDictionaryAttrs())
@@ -138,7 +74,7 @@ static LogicalResult build(Binary &binary, const Toolkit &toolkit) {
   const Kernel &kernel = *first.kernel;
   OwningOpRef<spirv::ModuleOp> module;
   if (kernel.form == Kernel::Form::SPIRVDialect)
-    module = copyModule(binary.jobs);
+    module = copySPIRVModule(binary.jobs);
   else if (kernel.form == Kernel::Form::Source &&
            kernel.stage == Stage::Compute)
     module = Lowering(first, toolkit).run();

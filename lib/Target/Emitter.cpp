@@ -209,6 +209,19 @@ Values Emitter::loop(ValueRange initial,
       .getResults();
 }
 
+Value Emitter::settle(Value initial, function_ref<Value(Value)> step) {
+  return emit<scf::WhileOp>(
+      initial.getType(), initial,
+      [&](OpBuilder &, Location, ValueRange state) {
+        Value next = step(state[0]);
+        scf::ConditionOp::create(
+            *this, compare(IntPredicate::ne, next, state[0]), next);
+      },
+      [&](OpBuilder &, Location, ValueRange state) {
+        scf::YieldOp::create(*this, state);
+      });
+}
+
 Values Emitter::inlineBlock(Block &block, ValueRange arguments) {
   for (auto [parameter, argument] : llvm::zip(block.getArguments(), arguments))
     parameter.replaceAllUsesWith(argument);
@@ -217,4 +230,13 @@ Values Emitter::inlineBlock(Block &block, ValueRange arguments) {
   getInsertionBlock()->getOperations().splice(getInsertionPoint(),
                                               block.getOperations());
   return passed;
+}
+
+void Emitter::declareEntryPoint(Operation *function,
+                                ArrayRef<int64_t> workgroupSize) {
+  auto entry = cast<spirv::FuncOp>(function);
+  spirv::EntryPointOp::create(*this, spirv::ExecutionModel::GLCompute, entry,
+                              ArrayRef<Attribute>());
+  spirv::ExecutionModeOp::create(*this, entry, spirv::ExecutionMode::LocalSize,
+                                 SmallVector<int32_t, 3>(workgroupSize));
 }

@@ -82,8 +82,13 @@ public:
   /// Applies `step` to the state while `proceed` holds, and gives the last one.
   Values loop(ValueRange initial, function_ref<Value(ValueRange)> proceed,
               function_ref<Values(ValueRange)> step);
+  /// Applies `step` to `initial` until a value stays the same, and gives that.
+  Value settle(Value initial, function_ref<Value(Value)> step);
   /// Moves the ops of `block` here, and gives what its terminator was passed.
   Values inlineBlock(Block &block, ValueRange arguments = {});
+
+  /// Makes a `spirv.func` a compute entry point that lists no variables yet.
+  void declareEntryPoint(Operation *function, ArrayRef<int64_t> workgroupSize);
 };
 
 } // namespace mlir::gpu_validation

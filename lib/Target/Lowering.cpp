@@ -38,6 +38,8 @@ static spirv::TargetEnvAttr getPermissiveTarget(MLIRContext *context) {
 
 Toolkit::Toolkit(MLIRContext *context)
     : catalog(context), types(getPermissiveTarget(context)), target(*context) {
+  // Upstream offers OpenCL's instructions first, wherever they are legal.
+  target.addIllegalOp<spirv::OrderedOp, spirv::UnorderedOp>();
   target.addDynamicallyLegalDialect<spirv::SPIRVDialect>([](Operation *op) {
     return !op->getName().getStringRef().starts_with("spirv.CL.");
   });
@@ -362,10 +364,6 @@ OwningOpRef<spirv::ModuleOp> Lowering::run() {
 
   variables.declare(*module, entry, synchronizes && !usesVulkanMemoryModel);
   setInsertionPointToEnd(module->getBody());
-  spirv::EntryPointOp::create(*this, spirv::ExecutionModel::GLCompute, entry,
-                              ArrayRef<Attribute>());
-  spirv::ExecutionModeOp::create(
-      *this, entry, spirv::ExecutionMode::LocalSize,
-      SmallVector<int32_t, 3>(ArrayRef(workgroupSize)));
+  declareEntryPoint(entry, workgroupSize);
   return std::move(module);
 }

@@ -2,6 +2,7 @@
 
 #include "Types.h"
 #include "gpu-validation/Analysis/Layout.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -51,7 +52,8 @@ static void addConversionNeeds(Operation *op, Needs &needs, const Catalog &) {
   bool onlyStored =
       !result.use_empty() &&
       llvm::all_of(result.getUsers(),
-                   llvm::IsaPred<memref::StoreOp, vector::StoreOp>);
+                   llvm::IsaPred<affine::AffineStoreOp, memref::StoreOp,
+                                 vector::StoreOp>);
   if (isa<VectorType>(result.getType()))
     onlyStored &= result.hasOneUse() && sourceBits >= 32;
   if (!onlyStored || sourceBits == 1)

@@ -58,6 +58,11 @@ static Refusal refuseAffineMaps(Operation *op, const Catalog &) {
   return std::nullopt;
 }
 
+static Refusal refuseAffineVector(Operation *op, const Catalog &catalog) {
+  Refusal refusal = refuseVectorAccess(op, catalog);
+  return refusal ? refusal : refuseAffineMaps(op, catalog);
+}
+
 static void addBuiltInNeeds(Operation *op, Needs &needs, const Catalog &) {
   addWorkgroupStageUse(op, needs);
 }
@@ -70,8 +75,10 @@ ArrayRef<OpGroup> gpu_validation::getControlOps() {
   static constexpr OpGroup groups[] = {
       {"affine", "apply for if max min", "Constant divisors are positive",
        refuseAffineMaps, nullptr, OpGroup::GivesOpaque},
-      {"affine", "load store vector_load vector_store",
-       "Constant divisors are positive", refuseAffineMaps},
+      {"affine", "load store", "Constant divisors are positive",
+       refuseAffineMaps, addStoreNeeds, OpGroup::MovesData},
+      {"affine", "vector_load vector_store", "The same, on a memref of scalars",
+       refuseAffineVector},
       {"affine", "delinearize_index linearize_index yield"},
       {"func", "call return", "", nullptr, nullptr, OpGroup::GivesOpaque},
       {"gpu", "return terminator yield"},

@@ -100,8 +100,10 @@ static Refusal refuseView(Operation *op, const Catalog &) {
 }
 
 /// The elements of a vector from a memref of scalars must be put together.
-static void addStoreNeeds(Operation *op, Needs &needs, const Catalog &) {
-  if (op->getOperand(0).getDefiningOp<vector::LoadOp>())
+void gpu_validation::addStoreNeeds(Operation *op, Needs &needs,
+                                   const Catalog &) {
+  if (op->getNumResults() == 0 &&
+      op->getOperand(0).getDefiningOp<vector::LoadOp>())
     addArithmeticNeeds(op->getOperand(0).getType(), op->getLoc(), needs);
 }
 

@@ -40,6 +40,11 @@ ArrayRef<OpGroup> getMemoryOps();
 ArrayRef<OpGroup> getSubgroupOps();
 ArrayRef<OpGroup> getVectorOps();
 
+/// For an op that moves a vector from or to a memref of scalars.
+Refusal refuseVectorAccess(Operation *op, const Catalog &);
+/// For an op that stores one element of a memref.
+void addStoreNeeds(Operation *op, Needs &needs, const Catalog &);
+
 /// Notes that `op` belongs to the stages that run in workgroups.
 void addWorkgroupStageUse(Operation *op, Needs &needs, StringRef vuid = {});
 

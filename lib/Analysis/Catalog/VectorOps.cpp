@@ -3,13 +3,14 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "Types.h"
 #include "gpu-validation/Analysis/Layout.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
-static Refusal refuseAccess(Operation *op, const Catalog &) {
+Refusal gpu_validation::refuseVectorAccess(Operation *op, const Catalog &) {
   for (Type type : op->getOperandTypes())
     if (isa<MemRefType>(type) && !isa<VectorType>(getElementTypeOrSelf(type)))
       return std::nullopt;
@@ -18,16 +19,17 @@ static Refusal refuseAccess(Operation *op, const Catalog &) {
 }
 
 /// A vector from a memref of vectors must be taken apart.
-static void addStoreNeeds(Operation *op, Needs &needs, const Catalog &) {
+static void addVectorStoreNeeds(Operation *op, Needs &needs, const Catalog &) {
   Value vector = op->getOperand(0);
-  if (isa<BlockArgument>(vector) || vector.getDefiningOp<memref::LoadOp>())
+  if (isa<BlockArgument>(vector) ||
+      isa<affine::AffineLoadOp, memref::LoadOp>(vector.getDefiningOp()))
     addArithmeticNeeds(vector.getType(), op->getLoc(), needs);
 }
 
 static Refusal refuseGather(Operation *op, const Catalog &catalog) {
   if (cast<ShapedType>(op->getOperand(0).getType()).getRank() != 1)
     return "its base has several dimensions; collapse them into one";
-  return refuseAccess(op, catalog);
+  return refuseVectorAccess(op, catalog);
 }
 
 static Refusal refuseBitCast(Operation *op, const Catalog &) {
@@ -67,12 +69,12 @@ ArrayRef<OpGroup> gpu_validation::getVectorOps() {
        "step to_elements transpose"},
       {"vector", "bitcast", "Widths differ at most four times", refuseBitCast},
       {"vector", "contract", "At most 4096 products", refuseContraction},
-      {"vector", "load", "On a memref of scalars", refuseAccess, nullptr,
+      {"vector", "load", "On a memref of scalars", refuseVectorAccess, nullptr,
        OpGroup::MovesData},
-      {"vector", "store", "On a memref of scalars", refuseAccess, addStoreNeeds,
-       OpGroup::MovesData},
+      {"vector", "store", "On a memref of scalars", refuseVectorAccess,
+       addVectorStoreNeeds, OpGroup::MovesData},
       {"vector", "maskedload maskedstore transfer_read transfer_write",
-       "On a memref of scalars", refuseAccess},
+       "On a memref of scalars", refuseVectorAccess},
       {"vector", "gather scatter", "On a memref of scalars with one dimension",
        refuseGather},
   };

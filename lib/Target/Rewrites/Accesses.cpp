@@ -134,17 +134,10 @@ Value Atomic::update(function_ref<Value(Value)> compute) {
     return old;
   }
   Value first = emit<spirv::AtomicIAddOp>(b.integer(0, bits));
-  Values last = b.loop(
-      {first, b.integer(1, b.getI1Type())},
-      [](ValueRange state) { return state[1]; },
-      [&](ValueRange state) {
-        Value expected = state[0];
-        Value found = emit<spirv::AtomicCompareExchangeOp>(
-            MemorySemantics::None, toBits(compute(fromBits(expected))),
-            expected);
-        return Values{found, b.compare(IntPredicate::ne, found, expected)};
-      });
-  return fromBits(last[0]);
+  return fromBits(b.settle(first, [&](Value expected) {
+    return emit<spirv::AtomicCompareExchangeOp>(
+        MemorySemantics::None, toBits(compute(fromBits(expected))), expected);
+  }));
 }
 
 Value Atomic::apply(arith::AtomicRMWKind kind, Value operand) {
