@@ -5,6 +5,19 @@ add_executable(print-reference Tools/PrintReference.cpp)
 gpu_validation_configure(print-reference)
 target_link_libraries(print-reference PRIVATE GPUValidationReport MLIR LLVM)
 
+function(add_reference_page page definitions)
+  set(source ${PROJECT_SOURCE_DIR}/include/gpu-validation/${definitions})
+  set(output ${PROJECT_BINARY_DIR}/docs/${page}.md)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/docs)
+  add_custom_command(OUTPUT ${output}
+    COMMAND mlir-tblgen ${ARGN} ${source} -o ${output} -d ${output}.d
+            "-I$<JOIN:${MLIR_INCLUDE_DIRS},;-I>" -I${PROJECT_SOURCE_DIR}/include
+    DEPENDS ${source} DEPFILE ${output}.d COMMAND_EXPAND_LISTS VERBATIM)
+  add_custom_target(${page}-page ALL DEPENDS ${output})
+endfunction()
+add_reference_page(dialect Dialect/Ops.td -gen-dialect-doc -dialect=gpu_validation)
+add_reference_page(passes Transforms/Passes.td -gen-pass-doc)
+
 find_package(GTest REQUIRED)
 file(GLOB unit_sources CONFIGURE_DEPENDS Unit/*Test.cpp)
 add_executable(unit-tests ${unit_sources})
@@ -30,6 +43,8 @@ if(GPU_VALIDATION_FUZZ)
     gpu_validation_configure(${name})
     target_link_options(${name} PRIVATE -fsanitize=fuzzer)
     target_link_libraries(${name} PRIVATE
-      GPUValidationChecks GPUValidationImport MLIR LLVM)
+      GPUValidationAnalysis GPUValidationImport MLIR LLVM)
   endforeach()
+  target_sources(AttributeFuzzer PRIVATE
+    ${PROJECT_SOURCE_DIR}/lib/Driver/Nesting.cpp)
 endif()

@@ -7,6 +7,7 @@
 #ifndef GPU_VALIDATION_VALIDATION_H
 #define GPU_VALIDATION_VALIDATION_H
 
+#include "gpu-validation/Advisor/Advice.h"
 #include "gpu-validation/Checks/Finding.h"
 #include "gpu-validation/Device/Device.h"
 
@@ -48,6 +49,13 @@ validate(Operation *root, const ValidationOptions &options = {});
 llvm::Expected<Result>
 validateKernel(Operation *kernel, const Device &device,
                std::optional<std::array<int64_t, 3>> workgroupSize = {});
+
+/// A workgroup size for `kernel` that suits its accesses and fits all of
+/// `devices`, of which there is at least one. It reads what `validateKernel`
+/// reads, and fails in the same way.
+llvm::Expected<Advice> adviseKernel(Operation *kernel,
+                                    llvm::ArrayRef<Device> devices,
+                                    std::optional<Size> problemSize = {});
 
 } // namespace mlir::gpu_validation
 

@@ -43,8 +43,10 @@ static void requireAny(ArrayRef<Capability> alternatives, Operation *op,
 /// decides.
 static std::optional<SubgroupFeature> getReductionClass(Operation *op) {
   auto kind = op->getAttrOfType<spirv::GroupOperationAttr>("group_operation");
-  if (!kind || isa<spirv::GroupNonUniformBallotBitCountOp>(op))
+  if (!kind)
     return std::nullopt;
+  if (isa<spirv::GroupNonUniformBallotBitCountOp>(op))
+    return SubgroupFeature::Ballot;
   switch (kind.getValue()) {
   case spirv::GroupOperation::Reduce:
   case spirv::GroupOperation::InclusiveScan:

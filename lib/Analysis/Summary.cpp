@@ -150,7 +150,8 @@ void Summarizer::run() {
   function->getRegion(0).walk<WalkOrder::PreOrder>([&](Operation *op) {
     // A nested module or function is one fault, whatever it holds.
     if (op->getNumRegions() != 0 &&
-        op->hasTrait<OpTrait::IsIsolatedFromAbove>() && !isa<gpu::AllReduceOp>(op)) {
+        op->hasTrait<OpTrait::IsIsolatedFromAbove>() &&
+        !isa<gpu::AllReduceOp>(op)) {
       judge(op);
       return WalkResult::skip();
     }

@@ -10,6 +10,17 @@ using namespace mlir::gpu_validation;
 
 #include "gpu-validation/Dialect/Dialect.cpp.inc"
 
+/// Inside an `oilist`, the generated parser would take `[1, 2]` for an array of
+/// attributes.
+static ParseResult parseAxes(OpAsmParser &parser, DenseI64ArrayAttr &axes) {
+  return parser.parseCustomAttributeWithFallback(axes);
+}
+
+static void printAxes(OpAsmPrinter &printer, Operation *,
+                      DenseI64ArrayAttr axes) {
+  printer.printStrippedAttrOrType(axes);
+}
+
 #define GET_OP_CLASSES
 #include "gpu-validation/Dialect/Ops.cpp.inc"
 

@@ -32,8 +32,11 @@ recheck(const Binary &binary, MLIRContext &context, const Policy &policy) {
     options.policy = lookupPolicy(job.kernel->op, policy);
     for (const Finding &finding :
          checkKernel(*entry, *job.device, options).findings)
+      // What the code does was judged in the source, where guards that the
+      // lowering adds cannot mislead.
       if (finding.severity == Severity::Error &&
-          getFamily(finding.rule) != Family::Hazards && finding.rule != Rule::SubgroupSize)
+          getFamily(finding.rule) != Family::Hazards &&
+          finding.rule != Rule::SubgroupSize)
         return formatMessage(finding);
   }
   return std::nullopt;

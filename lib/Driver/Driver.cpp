@@ -26,13 +26,12 @@ Exit status: 0 no error, 1 a finding is an error, 2 unusable input or usage.
 
 /// Leaves `--help` and `--version` as the only options that LLVM adds.
 static void hideForeignOptions() {
-  for (cl::SubCommand *command : cl::getRegisteredSubcommands()) {
+  for (cl::SubCommand *command : cl::getRegisteredSubcommands())
     cl::HideUnrelatedOptions(getCommands().category, *command);
-    for (StringRef name : {"help-list", "help-hidden", "help-list-hidden",
-                           "print-options", "print-all-options"})
-      if (cl::Option *option = command->OptionsMap.lookup(name))
-        option->setHiddenFlag(cl::ReallyHidden);
-  }
+  // Printing the help would unhide this one.
+  cl::getRegisteredOptions().lookup("help-list")->removeArgument();
+  cl::getRegisteredOptions().lookup("help")->setDescription(
+      "Display the available options");
 }
 
 int gpu_validation::runDriver(int argc, char **argv,

@@ -107,8 +107,9 @@ void Requirements::addInstruction(Operation *op) {
       getScalarBits(op->getResultTypes()[0]) == 64)
     add(Capability::Int64Atomics);
   // The dialect offers a choice here that the group operation settles.
-  if (name.starts_with("GroupNonUniform") &&
-      !isa<spirv::GroupNonUniformBallotBitCountOp>(op))
+  if (isa<spirv::GroupNonUniformBallotBitCountOp>(op))
+    return add(Capability::GroupNonUniformBallot);
+  if (name.starts_with("GroupNonUniform"))
     if (auto kind =
             op->getAttrOfType<spirv::GroupOperationAttr>("group_operation");
         kind && kind.getValue() <= spirv::GroupOperation::ClusteredReduce)

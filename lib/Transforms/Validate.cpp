@@ -138,9 +138,10 @@ gpu_validation::validate(Operation *root, const ValidationOptions &options) {
   return results;
 }
 
-llvm::Expected<Result> gpu_validation::validateKernel(
-    Operation *kernel, const Device &device,
-    std::optional<std::array<int64_t, 3>> workgroupSize) {
+/// An analysis that holds `kernel` alone.
+static llvm::Expected<Kernels>
+analyzeKernel(Operation *kernel,
+              std::optional<std::array<int64_t, 3>> workgroupSize) {
   AnalysisOptions options;
   options.only = kernel;
   options.workgroupSize = workgroupSize;
@@ -151,7 +152,28 @@ llvm::Expected<Result> gpu_validation::validateKernel(
   if (kernels.getKernels().empty())
     return llvm::createStringError("'" + kernel->getName().getStringRef() +
                                    "' is no entry point");
-  Result result = checkAndAdvise(kernels.getKernels().front(), device, {});
+  return kernels;
+}
+
+llvm::Expected<Result> gpu_validation::validateKernel(
+    Operation *kernel, const Device &device,
+    std::optional<std::array<int64_t, 3>> workgroupSize) {
+  llvm::Expected<Kernels> kernels = analyzeKernel(kernel, workgroupSize);
+  if (!kernels)
+    return kernels.takeError();
+  Result result = checkAndAdvise(kernels->getKernels().front(), device, {});
   result.file = getSourceLocation(kernel->getLoc()).file;
   return result;
+}
+
+llvm::Expected<Advice>
+gpu_validation::adviseKernel(Operation *kernel, ArrayRef<Device> devices,
+                             std::optional<Size> problemSize) {
+  llvm::Expected<Kernels> kernels = analyzeKernel(kernel, std::nullopt);
+  if (!kernels)
+    return kernels.takeError();
+  AdviceRequest request;
+  request.kernel = &kernels->getKernels().front();
+  request.problemSize = problemSize;
+  return advise(request, devices);
 }

@@ -82,7 +82,7 @@ class Comparison:
         return trials
 
     def prepare_glsl(self, case: Case) -> Trial:
-        binary, x = self.work / f"{case.name}.spv", case.specialized_x or 8
+        binary, x = self.work / f"{case.name}.spv", case.specialized_x
         subprocess.run(["glslangValidator", "--target-env", "vulkan1.1", "--stdin", "-S", "comp",
                         "-o", binary], input=write_glsl(case), text=True, check=True,
                        stdout=subprocess.DEVNULL)
@@ -114,7 +114,7 @@ def judge(trial: Trial, outcome: runner.Outcome) -> str:
     if outcome.complaints:
         return REJECT if trial.errors() else "miss"
     # docs/differential.md explains the departures.
-    if trial.errors() == {"workgroup-zero"} and 0 in trial.case.size:
+    if trial.errors() == {"workgroup-zero"} and trial.case.specialized_x == 0:
         return DEPARTURE
     return "false alarm" if trial.errors() else ACCEPT
 

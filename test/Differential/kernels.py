@@ -32,7 +32,7 @@ class Case:
     # The bytes of each uniform buffer.
     uniforms: list[int] = dataclasses.field(default_factory=list)
     # The value of specialization constant 0, which is the workgroup's x.
-    specialized_x: int | None = None
+    specialized_x: int = 8
     shared_vectors: int = 0
 
 
@@ -58,7 +58,8 @@ class Generator:
         case.size = self.random.sample([x, y, z], 3)
 
     def near_zero(self, case: Case) -> None:
-        case.size[self.random.randrange(3)] = self.random.randint(0, 1)
+        """By specialization, since `compile` builds no such kernel."""
+        case.specialized_x = self.random.randint(0, 1)
 
     def near_memory(self, case: Case) -> None:
         room = self.device["maxComputeSharedMemorySize"]
@@ -123,12 +124,12 @@ class Generator:
         """Every topic takes its turn, and a third of the cases get a second one."""
         Step = Callable[[Case], None]
         mlir: list[Step] = [
-            self.near_axis, self.near_invocations, self.near_zero, self.near_memory,
+            self.near_axis, self.near_invocations, self.near_memory,
             self.near_groups, self.near_bindings, self.near_push_constants,
             self.near_buffer_range, self.near_subgroup_ops, self.near_subgroup_size]
         glsl: list[Step] = [
             self.near_descriptor_sets, self.near_uniform_count, self.near_uniform_range,
-            self.near_specialized_size, self.near_padded_memory]
+            self.near_specialized_size, self.near_padded_memory, self.near_zero]
         turns = mlir * 3 + glsl
         steps = [turns[index % len(turns)]]
         case = Case(f"k{index}", is_glsl=steps[0] in glsl)

@@ -1,6 +1,6 @@
 //===- SPIRVFuzzer.cpp - Fuzzes the SPIR-V importer -----------------------===//
 //
-// test/Fuzz/import-seeds writes the seeds.
+// utils/fuzz builds, seeds and runs it.
 //
 //===----------------------------------------------------------------------===//
 

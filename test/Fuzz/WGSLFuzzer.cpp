@@ -1,6 +1,6 @@
 //===- WGSLFuzzer.cpp - Fuzzes the WGSL importer --------------------------===//
 //
-// test/Fuzz/import-seeds writes the seeds.
+// utils/fuzz builds, seeds and runs it.
 //
 //===----------------------------------------------------------------------===//
 

@@ -64,6 +64,19 @@ gpu.module @m {
     gpu.return
   }
 
+  // Each subgroup leaves the loop at another time.
+  // RUN: %run %t --kernel uneven --arg i32:0 --expect '0=sum(range(32))'
+  gpu.func @uneven(%count: memref<i32>) kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
+    %i = gpu.thread_id x
+    %c0 = arith.constant 0 : index
+    %c1 = arith.constant 1 : index
+    %one = arith.constant 1 : i32
+    scf.for %j = %c0 to %i step %c1 {
+      %old = memref.atomic_rmw addi %one, %count[] : (i32, memref<i32>) -> i32
+    }
+    gpu.return
+  }
+
   // RUN: %run %t --kernel wide --groups 3 --arg 'i64:1' --arg 'f64:0.25' --expect '0=1 + (12 << 40)' --expect '1=6.25'
   gpu.func @wide(%count: memref<i64>, %sum: memref<f64>) kernel attributes {known_block_size = array<i32: 4, 1, 1>} {
     %step = arith.constant 0x10000000000 : i64

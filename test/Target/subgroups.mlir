@@ -3,16 +3,16 @@
 // DEFINE: %{run} = %run %t --lanes 4 --lanes 8 --lanes 16
 
 gpu.module @m {
-  // RUN: %{run} --kernel builtins --arg 'i32:[0] * 80' \
-  // RUN:   --expect '0=[x for i in range(20) for x in (i % lanes, i // lanes, lanes, ceil(20 / lanes))]'
-  gpu.func @builtins(%out: memref<20xvector<4xindex>>) kernel attributes {known_block_size = array<i32: 20, 1, 1>} {
+  // RUN: %{run} --kernel builtins --arg 'i32:[0] * 128' \
+  // RUN:   --expect '0=[x for i in range(32) for x in (i % lanes, i // lanes, lanes, 32 // lanes)]'
+  gpu.func @builtins(%out: memref<32xvector<4xindex>>) kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
     %i = gpu.thread_id x
     %lane = gpu.lane_id
     %id = gpu.subgroup_id : index
     %size = gpu.subgroup_size : index
     %count = gpu.num_subgroups : index
     %all = vector.from_elements %lane, %id, %size, %count : vector<4xindex>
-    memref.store %all, %out[%i] : memref<20xvector<4xindex>>
+    memref.store %all, %out[%i] : memref<32xvector<4xindex>>
     gpu.return
   }
 

@@ -116,7 +116,7 @@ TEST(Advice, SuitsTheProblem) {
 
 TEST(Advice, ShrinksWithTheDevice) {
   const std::pair<StringRef, StringRef> steps[] = {
-      {"128", "32x4"}, {"64", "16x4"}, {"32", "16x2"}, {"3", "2"}, {"1", "1"}};
+      {"128", "64x2"}, {"64", "32x2"}, {"32", "32"}, {"3", "2"}, {"1", "1"}};
   for (auto [limit, size] : steps)
     EXPECT_EQ(choose(OpClass::Image2D,
                      make("desktop", "maxComputeWorkGroupInvocations", limit)),

@@ -29,8 +29,10 @@ def GPUValidation_DispatchOp : GPUValidation_Op<"dispatch"> {
     OptionalAttr<DenseI64ArrayAttr>:$problem_size,
     OptionalAttr<StrArrayAttr>:$buffers);
   let assemblyFormat = [{
-    ($kernel^)? oilist(`workgroup_size` $workgroup_size | `groups` $groups |
-                       `problem_size` $problem_size | `buffers` $buffers)
+    ($kernel^)? oilist(`workgroup_size` custom<Axes>($workgroup_size) |
+                       `groups` custom<Axes>($groups) |
+                       `problem_size` custom<Axes>($problem_size) |
+                       `buffers` $buffers)
     attr-dict
   }];
   let hasVerifier = 1;

@@ -1,8 +1,8 @@
 //===- Accesses.cpp - Loads, stores and atomics ---------------------------===//
 //
 // Upstream loads a vector from a memref of scalars through a pointer cast,
-// which Vulkan forbids. Its atomics name no storage class in their memory
-// semantics, and it has none for floats.
+// which Vulkan forbids. Its atomics ask for an ordering but name no storage
+// class for it, and it has none for floats.
 //
 //===----------------------------------------------------------------------===//
 
@@ -117,14 +117,15 @@ Value Atomic::emit(Args... args) {
   // Float atomics are an extension, so the memory is declared as integers.
   view.memory->element = bits;
   view.memory->isWritten = true;
-  if (view.memory->storage == StorageClass::Workgroup)
-    return b.emit<Op>(bits, b.address(view, indices), spirv::Scope::Workgroup,
-                      b.synchronize(MemorySemantics::WorkgroupMemory), args...);
   // Device scope is a feature of its own in the Vulkan memory model.
-  return b.emit<Op>(bits, b.address(view, indices),
-                    b.usesVulkanMemoryModel ? spirv::Scope::QueueFamily
-                                            : spirv::Scope::Device,
-                    b.synchronize(MemorySemantics::UniformMemory), args...);
+  spirv::Scope scope = view.memory->storage == StorageClass::Workgroup
+                           ? spirv::Scope::Workgroup
+                       : b.usesVulkanMemoryModel ? spirv::Scope::QueueFamily
+                                                 : spirv::Scope::Device;
+  // MLIR promises no ordering, and Mesa 22 loses invocations that meet one in a
+  // loop that they leave at different times.
+  return b.emit<Op>(bits, b.address(view, indices), scope,
+                    MemorySemantics::None, args...);
 }
 
 Value Atomic::update(function_ref<Value(Value)> compute) {

@@ -2,6 +2,7 @@
 //
 // Upstream fails on the index dialect and on most arithmetic with `i1`, and its
 // bit counts are missing, or use instructions that Vulkan has only for 32 bits.
+// Its `remsi` gives the most negative number a positive remainder.
 //
 //===----------------------------------------------------------------------===//
 
@@ -140,6 +141,12 @@ static Value computeWithWords(Operation *op, Emitter &b) {
   return b.resize(result, b.getI1Type());
 }
 
+/// Vulkan leaves `OpSRem` undefined for negative operands.
+static Value takeRemainder(arith::RemSIOp op, Emitter &b) {
+  Value quotient = b.emit<arith::DivSIOp>(op.getLhs(), op.getRhs());
+  return b.emit<arith::SubIOp>(op.getLhs(), b.multiply(quotient, op.getRhs()));
+}
+
 static bool multiplyExtended(Operation *op, Lowering &b) {
   Type type = op->getResult(0).getType(), word = b.getI32Type();
   if (getScalarBits(type) >= 32)
@@ -184,6 +191,8 @@ bool gpu_validation::rewriteInteger(Operation *op, Lowering &b) {
           return b.replace(op, lowerIndexOp(op, b));
         if (computesWithBit(op))
           return b.replace(op, computeWithWords(op, b));
+        if (auto remainder = dyn_cast<arith::RemSIOp>(op))
+          return b.replace(op, takeRemainder(remainder, b));
         return isa<arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(
                    op) &&
                b.expand(op);

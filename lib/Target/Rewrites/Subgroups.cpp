@@ -191,51 +191,81 @@ static Value reduceSubgroup(gpu::SubgroupReduceOp op, Lowering &b) {
       /*isSigned=*/kind == Kind::MINSI || kind == Kind::MAXSI);
 }
 
-/// Each subgroup, or each invocation if the op has a region, puts its part in a
-/// slot, and the slots are combined in a tree. Nothing assumes a subgroup size,
-/// or that subgroups are full.
-static Value reduceWorkgroup(gpu::AllReduceOp op, Lowering &b) {
+/// Leaves in slot 0 the combination of all `count` slots, by a tree in which
+/// each invocation owns the slot of its `index`.
+static void combineInTree(gpu::AllReduceOp op, const View &slots, Value index,
+                          Value count, Lowering &b) {
   Type type = op.getType();
-  int64_t invocations = llvm::product_of(b.workgroupSize);
-  View slots =
-      b.allocate(type.getAsOpaquePointer(), "all_reduce",
-                 MemRefType::get(invocations, type), /*inWorkgroup=*/true);
-  Value part = op.getValue(), slot, count, ownsSlot;
-  if (std::optional<Kind> kind = op.getOp()) {
-    part = b.emit<gpu::SubgroupReduceOp>(part, *kind, /*uniform=*/false);
-    slot = loadScalar(BuiltIn::SubgroupId, b);
-    count = loadScalar(BuiltIn::NumSubgroups, b);
-    ownsSlot = b.emit<spirv::GroupNonUniformElectOp>(b.getI1Type(), subgroup);
-  } else {
-    slot = loadScalar(BuiltIn::LocalInvocationIndex, b);
-    count = b.integer(invocations);
-  }
-  auto absorb = [&](Value other) {
-    Values pair{b.load(slots, slot, type), b.load(slots, other, type)};
-    b.store(op.getOp()
-                ? vector::makeArithReduction(
-                      b, b.getLoc(), gpu::convertReductionKind(*op.getOp()),
-                      pair[0], pair[1])
-                : b.inlineBlock(op.getBody().front(), pair)[0],
-            slots, slot);
-  };
-
-  b.when(ownsSlot, [&] { b.store(part, slots, slot); });
-  gpu::BarrierOp::create(b);
   b.loop(
       b.integer(1),
       [&](ValueRange gap) {
         return b.compare(IntPredicate::ult, gap[0], count);
       },
       [&](ValueRange gap) {
-        Value next = b.add(gap[0], gap[0]), other = b.add(slot, gap[0]);
-        Value below = b.emit<arith::AndIOp>(slot, b.add(next, b.integer(-1)));
-        Value leads = b.both(ownsSlot, b.compare(IntPredicate::eq, below, 0));
-        b.when(b.both(leads, b.compare(IntPredicate::ult, other, count)),
-               [&] { absorb(other); });
+        Value next = b.add(gap[0], gap[0]), other = b.add(index, gap[0]);
+        Value below = b.emit<arith::AndIOp>(index, b.add(next, b.integer(-1)));
+        b.when(b.both(b.compare(IntPredicate::eq, below, 0),
+                      b.compare(IntPredicate::ult, other, count)),
+               [&] {
+                 Values pair{b.load(slots, index, type),
+                             b.load(slots, other, type)};
+                 b.store(b.inlineBlock(op.getBody().front(), pair)[0], slots,
+                         index);
+               });
         gpu::BarrierOp::create(b);
         return Values{next};
       });
+}
+
+/// The same by the subgroup that holds invocation 0. It counts its own lanes,
+/// since it may not be full, and since Mesa 22 gets `SubgroupId` and
+/// `NumSubgroups` wrong unless x is a multiple of the subgroup size.
+static void combineInSubgroup(Kind kind, Type type, const View &slots,
+                              Value index, Value count, Lowering &b) {
+  auto reduce = [&](Value value, Kind how) {
+    return b.emit<gpu::SubgroupReduceOp>(value, how, /*uniform=*/false);
+  };
+  b.when(b.compare(IntPredicate::eq, reduce(index, Kind::MINUI), 0), [&] {
+    Value lanes = reduce(b.integer(1), Kind::ADD);
+    Value rank = b.emit<spirv::GroupNonUniformIAddOp>(
+        b.getI32Type(), subgroup, spirv::GroupOperation::ExclusiveScan,
+        b.integer(1), nullptr);
+    // Every lane goes round equally often, so that they stay together.
+    Values last = b.loop(
+        {lanes, b.load(slots, rank, type)},
+        [&](ValueRange state) {
+          return b.compare(IntPredicate::ult, state[0], count);
+        },
+        [&](ValueRange state) {
+          Value slot = b.add(state[0], rank);
+          Value exists = b.compare(IntPredicate::ult, slot, count);
+          Value combined = vector::makeArithReduction(
+              b, b.getLoc(), gpu::convertReductionKind(kind), state[1],
+              b.load(slots, b.select(exists, slot, rank), type));
+          return Values{b.add(state[0], lanes),
+                        b.select(exists, combined, state[1])};
+        });
+    Value total = reduce(last[1], kind);
+    b.when(b.compare(IntPredicate::eq, rank, 0),
+           [&] { b.store(total, slots, rank); });
+  });
+  gpu::BarrierOp::create(b);
+}
+
+/// Each invocation puts its value in a slot of workgroup memory.
+static Value reduceWorkgroup(gpu::AllReduceOp op, Lowering &b) {
+  Type type = op.getType();
+  int64_t invocations = llvm::product_of(b.workgroupSize);
+  View slots =
+      b.allocate(type.getAsOpaquePointer(), "all_reduce",
+                 MemRefType::get(invocations, type), /*inWorkgroup=*/true);
+  Value index = loadScalar(BuiltIn::LocalInvocationIndex, b);
+  b.store(op.getValue(), slots, index);
+  gpu::BarrierOp::create(b);
+  if (std::optional<Kind> kind = op.getOp())
+    combineInSubgroup(*kind, type, slots, index, b.integer(invocations), b);
+  else
+    combineInTree(op, slots, index, b.integer(invocations), b);
   Value total = b.load(slots, b.integer(0), type);
   // The next reduction of this type reuses the slots.
   gpu::BarrierOp::create(b);

@@ -1,0 +1,141 @@
+// RUN: expect-exit 1 gpu-validate check %s --device=lavapipe 2>&1 | grep -E '(error|warning):' \
+// RUN:   | FileCheck %s --implicit-check-not=divergent-barrier]
+// RUN: expect-exit 1 gpu-validate check %s --device=lavapipe 2>&1 | FileCheck %s --check-prefix=TRACE
+
+gpu.module @m {
+  // TRACE: note: this value differs between invocations
+  // TRACE-NEXT: gpu.thread_id x
+  // TRACE: note: so this value may differ
+  // TRACE-NEXT: arith.cmpi
+  // TRACE: note: and 'scf.if' depends on it
+  gpu.func @branch() kernel attributes {known_block_size = array<i32: 64, 1, 1>} {
+    %c63 = arith.constant 63 : index
+    %id = gpu.thread_id x
+    %low = arith.cmpi ult, %id, %c63 : index
+    scf.if %low {
+      // CHECK: :[[@LINE+1]]:7: error: {{.*}} invocation (0, 0, 0) does so more often than invocation (63, 0, 0){{.*}}]
+      gpu.barrier
+    }
+    gpu.return
+  }
+
+  gpu.func @trips(%x: f32) kernel attributes {known_block_size = array<i32: 64, 1, 1>} {
+    %c64 = arith.constant 64 : index
+    %c129 = arith.constant 129 : index
+    %id = gpu.thread_id x
+    scf.for %i = %id to %c129 step %c64 {
+      // CHECK: :[[@LINE+1]]:14: error: {{.*}} 'gpu.all_reduce'{{.*}}]
+      %sum = gpu.all_reduce add %x {} : (f32) -> f32
+    }
+    gpu.return
+  }
+
+  gpu.func @tested() kernel attributes {known_block_size = array<i32: 64, 1, 1>} {
+    %c1 = arith.constant 1 : index
+    %c4 = arith.constant 4 : index
+    %id = gpu.thread_id x
+    %end = scf.while (%i = %id) : (index) -> index {
+      %more = arith.cmpi ult, %i, %c4 : index
+      scf.condition(%more) %i : index
+    } do {
+    ^body(%i: index):
+      // CHECK: :[[@LINE+1]]:7: error: {{.*}}]
+      gpu.barrier
+      %next = arith.addi %i, %c1 : index
+      scf.yield %next : index
+    }
+    gpu.return
+  }
+
+  func.func @waitIf(%p: i1) {
+    scf.if %p {
+      // CHECK: :[[@LINE+1]]:7: error: {{.*}} of 'passed' {{.*}}]
+      gpu.barrier
+    }
+    return
+  }
+  gpu.func @passed(%uniform: i1) kernel attributes {known_block_size = array<i32: 8, 8, 1>} {
+    %c0 = arith.constant 0 : index
+    %id = gpu.thread_id y
+    %first = arith.cmpi eq, %id, %c0 : index
+    func.call @waitIf(%uniform) : (i1) -> ()
+    func.call @waitIf(%first) : (i1) -> ()
+    gpu.return
+  }
+
+  // Workgroup 15 holds invocations on both sides of 1000.
+  gpu.func @tail() kernel attributes {known_block_size = array<i32: 64, 1, 1>, known_grid_size = array<i32: 16, 1, 1>} {
+    %c1000 = arith.constant 1000 : index
+    %id = gpu.global_id x
+    %inside = arith.cmpi ult, %id, %c1000 : index
+    scf.if %inside {
+      // CHECK: :[[@LINE+1]]:7: error: {{.*}} in workgroup (15, 0, 0){{.*}}]
+      gpu.barrier
+    }
+    gpu.return
+  }
+
+  // That workgroup may never be launched.
+  gpu.func @openTail() kernel attributes {known_block_size = array<i32: 64, 1, 1>} {
+    %c1000 = arith.constant 1000 : index
+    %id = gpu.global_id x
+    %inside = arith.cmpi ult, %id, %c1000 : index
+    scf.if %inside {
+      // CHECK: :[[@LINE+1]]:7: warning: {{.*}}]
+      gpu.barrier
+    }
+    gpu.return
+  }
+
+  gpu.func @data(%flags: memref<64xi32>) kernel attributes {known_block_size = array<i32: 64, 1, 1>} {
+    %id = gpu.thread_id x
+    %flag = memref.load %flags[%id] : memref<64xi32>
+    %local = memref.alloca() : memref<i32>
+    memref.store %flag, %local[] : memref<i32>
+    %kept = memref.load %local[] : memref<i32>
+    %set = arith.trunci %kept : i32 to i1
+    scf.if %set {
+      // CHECK: :[[@LINE+1]]:7: warning: {{.*}} depends on a value that may differ{{.*}}]
+      gpu.barrier
+    }
+    gpu.return
+  }
+
+  gpu.func @chosen(%a: index, %b: index) kernel attributes {known_block_size = array<i32: 64, 1, 1>} {
+    %c0 = arith.constant 0 : index
+    %c1 = arith.constant 1 : index
+    %id = gpu.thread_id x
+    %first = arith.cmpi eq, %id, %c0 : index
+    %bound = scf.if %first -> index { scf.yield %a : index } else { scf.yield %b : index }
+    scf.for %i = %c0 to %bound step %c1 {
+      // CHECK: :[[@LINE+1]]:7: warning: {{.*}}]
+      gpu.barrier
+    }
+    gpu.return
+  }
+}
+
+!ids = !spirv.ptr<vector<3xi32>, Input>
+spirv.module Logical GLSL450 {
+  spirv.GlobalVariable @ids built_in("LocalInvocationId") : !ids
+  spirv.func @k() "None" {
+    %four = spirv.Constant 4 : i32
+    %address = spirv.mlir.addressof @ids : !ids
+    %ids = spirv.Load "Input" %address : vector<3xi32>
+    %id = spirv.CompositeExtract %ids[0 : i32] : vector<3xi32>
+    %low = spirv.ULessThan %id, %four : i32
+    spirv.ControlBarrier <Workgroup>, <Workgroup>, <AcquireRelease|WorkgroupMemory>
+    spirv.mlir.selection {
+      spirv.BranchConditional %low, ^leave, ^merge
+    ^leave:
+      spirv.Return
+    ^merge:
+      spirv.mlir.merge
+    }
+    // CHECK: :[[@LINE+1]]:5: error: {{.*}} invocation (4, 0, 0) does so more often than invocation (0, 0, 0){{.*}}]
+    spirv.ControlBarrier <Workgroup>, <Workgroup>, <AcquireRelease|WorkgroupMemory>
+    spirv.Return
+  }
+  spirv.EntryPoint "GLCompute" @k, @ids
+  spirv.ExecutionMode @k "LocalSize", 64, 1, 1
+}

@@ -1,0 +1,67 @@
+// RUN: gpu-validation-opt %s --split-input-file --verify-diagnostics --allow-unregistered-dialect \
+// RUN:   --gpu-validation-verify-subgroups -o /dev/null
+
+gpu.module @eight attributes {gpu_validation.device = #gpu_validation.device<"roadmap2026", subgroupSize = 8>} {
+  gpu.func @k(%x: f32, %open: i32) kernel attributes {known_block_size = array<i32: 64, 1, 1>} {
+    %one = arith.constant 1 : i32
+    %four = arith.constant 4 : i32
+    %seven = arith.constant 7 : i32
+    %eight = arith.constant 8 : i32
+    %sixteen = arith.constant 16 : i32
+    %a:2 = gpu.shuffle xor %x, %one, %eight : f32
+    // expected-error @below {{uses a shuffle of width 16, which breaks at subgroup size 8; 'roadmap2026' runs it at no other}}
+    %b:2 = gpu.shuffle xor %x, %one, %sixteen : f32
+    // expected-warning @below {{uses a shuffle of width 4, which leaves out lanes}}
+    %c:2 = gpu.shuffle xor %x, %one, %four : f32
+    // expected-warning @below {{uses a shuffle of width unknown}}
+    %d:2 = gpu.shuffle xor %x, %one, %open : f32
+    %e = gpu.subgroup_broadcast %x, specific_lane %seven : f32
+    // expected-error @below {{uses lane 8}}
+    %f = gpu.subgroup_broadcast %x, specific_lane %eight : f32
+    %g = gpu.subgroup_reduce add %x cluster(size = 8) : (f32) -> f32
+    // expected-error @below {{uses clusters of size 16}}
+    %h = gpu.subgroup_reduce add %x cluster(size = 16) : (f32) -> f32
+    // expected-error @below {{uses a rotation of width 16}}
+    %i:2 = gpu.rotate %x, 1, 16 : f32
+    gpu.return
+  }
+  // Four invocations fill no lane that the shuffle leaves out.
+  gpu.func @small(%x: f32) kernel attributes {known_block_size = array<i32: 4, 1, 1>} {
+    %one = arith.constant 1 : i32
+    %four = arith.constant 4 : i32
+    %a:2 = gpu.shuffle xor %x, %one, %four : f32
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @m {
+  gpu.func @some(%x: f32) kernel attributes {known_block_size = array<i32: 32, 1, 1>, gpu_validation.device = #gpu_validation.device<"apple-m1">} {
+    %width = arith.constant 32 : i32
+    %one = arith.constant 1 : i32
+    // expected-warning @below {{breaks at subgroup sizes 4, 8 and 16 of 'apple-m1'}}
+    %a:2 = gpu.shuffle xor %x, %one, %width : f32
+    gpu.return
+  }
+  // expected-remark @below {{the host must require subgroup size 32 for kernel 'required'}}
+  gpu.func @required(%x: f32) kernel attributes {known_block_size = array<i32: 64, 1, 1>, gpu_validation.device = #gpu_validation.device<"amd-rx9070xt">} {
+    %width = arith.constant 32 : i32
+    %one = arith.constant 1 : i32
+    %a:2 = gpu.shuffle xor %x, %one, %width : f32
+    gpu.return
+  }
+}
+
+// -----
+
+#size32 = #spirv.entry_point_abi<workgroup_size = [64, 1, 1], subgroup_size = 32>
+func.func @offered() attributes {spirv.entry_point_abi = #size32, gpu_validation.device = #gpu_validation.device<"intel-a770">} { return }
+// expected-error @below {{requires subgroup size 32, but 'adreno740' has subgroup sizes 64 and 128}}
+func.func @outside() attributes {spirv.entry_point_abi = #size32, gpu_validation.device = #gpu_validation.device<"adreno740">} { return }
+// expected-error @below {{needs subgroup size control to require size 32, but 'apple-m1' lacks it}}
+func.func @fixed() attributes {spirv.entry_point_abi = #size32, gpu_validation.device = #gpu_validation.device<"apple-m1">} { return }
+// expected-error @below {{needs 2 subgroups of the size that it requires, but 'intel-a770' allows 1}}
+func.func @many() attributes {spirv.entry_point_abi = #size32, gpu_validation.device = #gpu_validation.device<"intel-a770", maxComputeWorkgroupSubgroups = 1>} { return }
+// expected-error @below {{requires subgroup size 24}}
+func.func @odd() attributes {spirv.entry_point_abi = #spirv.entry_point_abi<subgroup_size = 24>, gpu_validation.device = #gpu_validation.device<"intel-a770">} { return }

@@ -1,0 +1,75 @@
+// RUN: gpu-validation-opt %s --split-input-file --verify-diagnostics --allow-unregistered-dialect \
+// RUN:   --gpu-validation-verify-hazards -o /dev/null
+
+gpu.module @m {
+  func.func @rows() {
+    %c0 = arith.constant 0 : index
+    %c16 = arith.constant 16 : index
+    %size = gpu.block_dim x
+    // expected-note @below {{the value is computed here}}
+    %step = arith.divui %size, %c16 : index
+    // expected-error @below {{the step of 'scf.for' in 'fifteen' is zero, so the loop never ends}}
+    scf.for %i = %c0 to %c16 step %step {}
+    scf.for %never = %c16 to %c16 step %step {}
+    %usable = arith.cmpi ne, %step, %c0 : index
+    scf.if %usable {
+      %guarded = arith.divui %c16, %step : index
+    }
+    return
+  }
+  gpu.func @sixteen() kernel attributes {known_block_size = array<i32: 16, 1, 1>} {
+    func.call @rows() : () -> ()
+    gpu.return
+  }
+  gpu.func @fifteen() kernel attributes {known_block_size = array<i32: 15, 1, 1>} {
+    // expected-note @below {{called from here}}
+    func.call @rows() : () -> ()
+    gpu.return
+  }
+  gpu.func @unknown(%n: index) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
+    %ratio = arith.divui %n, %n : index
+    gpu.return
+  }
+  gpu.func @tested() kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
+    // expected-note @below {{the value is computed here}}
+    %c0 = arith.constant 0 : index
+    %c8 = arith.constant 8 : index
+    // expected-error @below {{the step of 'scf.while'}}
+    %end = scf.while (%i = %c0) : (index) -> index {
+      %more = arith.cmpi ult, %i, %c8 : index
+      scf.condition(%more) %i : index
+    } do {
+    ^body(%i: index):
+      %next = arith.addi %i, %c0 : index
+      scf.yield %next : index
+    }
+    gpu.return
+  }
+}
+
+// -----
+
+func.func @split() {
+  %c16 = arith.constant 16 : index
+  %lanes = gpu.subgroup_size : index
+  // expected-note @below {{the value is computed here}}
+  %rows = arith.divui %lanes, %c16 : index
+  // expected-error @below {{in 'always' is zero at subgroup size 8 of 'lavapipe'}}
+  // expected-warning @below {{in 'sometimes' is zero at subgroup sizes 4 and 8 of 'apple-m1'}}
+  %each = arith.remui %c16, %rows : index
+  return
+}
+func.func @always() attributes {gpu.kernel, gpu_validation.device = #gpu_validation.device<"lavapipe">} {
+  // expected-note @below {{called from here}}
+  call @split() : () -> ()
+  return
+}
+func.func @sometimes() attributes {gpu.kernel, gpu_validation.device = #gpu_validation.device<"apple-m1">} {
+  // expected-note @below {{called from here}}
+  call @split() : () -> ()
+  return
+}
+func.func @never() attributes {gpu.kernel, gpu_validation.device = #gpu_validation.device<"nvidia-rtx5090">} {
+  call @split() : () -> ()
+  return
+}

@@ -1,0 +1,12 @@
+"""Each rule's failing example must break that rule, and its passing one no rule."""
+import json
+import subprocess
+
+rules = json.loads(subprocess.check_output(["gpu-validate", "rules", "--format=json"]))["rules"]
+for rule in rules:
+    for kind, status in (("failing", 1), ("passing", 0)):
+        done = subprocess.run(["gpu-validate", "check", "-", "--strict", *rule[kind]["options"].split()],
+                              input=rule[kind]["input"], capture_output=True, text=True)
+        assert done.returncode == status, (rule["id"], kind, done.stderr)
+        assert kind == "passing" or f"[{rule['id']}]" in done.stderr, (rule["id"], done.stderr)
+print(len(rules), "rules")
