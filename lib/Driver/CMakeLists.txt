@@ -10,9 +10,11 @@ gpu_validation_library(Driver
   InputKind.cpp
   Nesting.cpp
   Options.cpp
+  ParseMLIR.cpp
   RequireCommand.cpp
   Session.cpp
   Specialize.cpp
+  Verify.cpp
   LINK Import Target Transforms
   )
 set_property(SOURCE Driver.cpp PROPERTY

@@ -6,13 +6,8 @@
 #include "gpu-validation/Dialect/Dialect.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Builders.h"
-#include "mlir/IR/Verifier.h"
-#include "mlir/Parser/Parser.h"
-#include "llvm/Support/BuryPointer.h"
-#include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -101,100 +96,15 @@ void Loader::forEach(size_t count, function_ref<void(size_t)> task) {
   work();
 }
 
-std::unique_ptr<MLIRContext>
-Loader::createContext(const DialectRegistry &dialects) {
+static std::unique_ptr<MLIRContext>
+createContext(const DialectRegistry &dialects) {
   auto context =
       std::make_unique<MLIRContext>(dialects, MLIRContext::Threading::DISABLED);
-  if (pool.getMaxConcurrency() > 1)
-    context->setThreadPool(pool);
   context->printOpOnDiagnostic(false);
   // A compiler's own ops, in generic form, are for the policy to judge.
   context->allowUnregisteredDialects();
   context->loadDialect<GPUValidationDialect>();
   return context;
-}
-
-/// Bytecode is read without recursion, but the verifier recurses.
-static bool isTooDeep(Operation *root) {
-  SmallVector<std::pair<Operation *, unsigned>> pending{{root, 0}};
-  while (!pending.empty()) {
-    auto [op, depth] = pending.pop_back_val();
-    if (depth > maxMLIRNesting)
-      return true;
-    for (Region &region : op->getRegions())
-      for (Operation &inner : region.getOps())
-        if (inner.getNumRegions() != 0)
-          pending.emplace_back(&inner, depth + 1);
-  }
-  return false;
-}
-
-/// Upstream's reader trusts parts of its input, and can crash on a damaged
-/// file.
-static llvm::Error readBytecode(const llvm::SourceMgr &sources, StringRef path,
-                                Input &input) {
-  llvm::CrashRecoveryContext::Enable();
-  bool isDeep = false;
-  bool survived = llvm::CrashRecoveryContext().RunSafely([&] {
-    OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(
-        sources, ParserConfig(input.context.get(), /*verifyAfterParse=*/false));
-    isDeep = module && isTooDeep(*module);
-    if (isDeep)
-      llvm::BuryPointer(module.release().getOperation());
-    else if (module && succeeded(verify(*module)))
-      input.module = std::move(module);
-  });
-  if (survived && !isDeep)
-    return llvm::Error::success();
-  llvm::BuryPointer(input.context.release());
-  if (isDeep)
-    return llvm::createStringError(path + ": the input is nested more than " +
-                                   Twine(maxMLIRNesting) +
-                                   " deep, which is the limit");
-  return llvm::createStringError(path + ": the MLIR bytecode is damaged");
-}
-
-llvm::Expected<Input> Loader::loadMLIR(const Source &source,
-                                       const Specialization &specialization) {
-  StringRef path = source.bytes->getBufferIdentifier();
-  if (source.isText())
-    if (llvm::Error error = checkMLIRNesting(*source.bytes))
-      return error;
-
-  Input input{createContext(registry)};
-  std::vector<Note> messages;
-  {
-    ScopedDiagnosticHandler handler(
-        input.context.get(), [&](Diagnostic &diagnostic) {
-          if (!messages.empty() ||
-              diagnostic.getSeverity() != DiagnosticSeverity::Error)
-            return;
-          messages.push_back(
-              {getSourceLocation(diagnostic.getLocation()), diagnostic.str()});
-          for (Diagnostic &note : diagnostic.getNotes())
-            messages.push_back(
-                {getSourceLocation(note.getLocation()), note.str()});
-        });
-    llvm::SourceMgr sources;
-    sources.AddNewSourceBuffer(
-        llvm::MemoryBuffer::getMemBuffer(*source.bytes, source.isText()),
-        SMLoc());
-    if (source.isText())
-      input.module = parseSourceFile<ModuleOp>(sources, input.context.get());
-    else if (llvm::Error error = readBytecode(sources, path, input))
-      return error;
-  }
-
-  if (!input.module) {
-    if (messages.empty())
-      messages.push_back({{}, "this is not valid MLIR"});
-    if (messages.front().location.file.empty())
-      messages.front().location.file = path;
-    return llvm::make_error<LocatedError>(std::move(messages));
-  }
-  if (llvm::Error error = specializeMLIR(input, specialization))
-    return llvm::createStringError(path + ": " + toString(std::move(error)));
-  return input;
 }
 
 static void addDispatch(ModuleOp module, const HostOptions &host) {
@@ -219,8 +129,10 @@ llvm::Expected<Input> Loader::load(const Source &source,
                                    const Specialization &specialization) {
   Input input;
   if (source.isShader()) {
-    std::call_once(shaderContextCreated,
-                   [&] { shaderContext = createContext(DialectRegistry()); });
+    std::call_once(shaderContextCreated, [&] {
+      shaderContext = createContext(DialectRegistry());
+      enableThreads(*shaderContext, pool);
+    });
     auto import = source.kind == Source::Kind::SPIRV ? importSPIRV : importWGSL;
     llvm::Expected<ImportedShaders> shaders =
         import(*source.bytes, specialization, *shaderContext);
@@ -228,9 +140,13 @@ llvm::Expected<Input> Loader::load(const Source &source,
       return shaders.takeError();
     input = {nullptr, std::move(shaders->module), std::move(shaders->usedKeys),
              std::move(shaders->constants)};
-  } else if (llvm::Error error =
-                 loadMLIR(source, specialization).moveInto(input)) {
-    return error;
+  } else {
+    input.context = createContext(registry);
+    if (llvm::Error error = parseMLIR(source, pool, input))
+      return error;
+    if (llvm::Error error = specializeMLIR(input, specialization))
+      return llvm::createStringError(source.bytes->getBufferIdentifier() +
+                                     ": " + toString(std::move(error)));
   }
   addDispatch(*input.module, options.host);
   return input;

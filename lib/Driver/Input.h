@@ -67,16 +67,24 @@ public:
   void forEach(size_t count, function_ref<void(size_t)> task);
 
 private:
-  std::unique_ptr<MLIRContext> createContext(const DialectRegistry &dialects);
-  llvm::Expected<Input> loadMLIR(const Source &source,
-                                 const Specialization &specialization);
-
   const DialectRegistry &registry;
   const Options &options;
   llvm::DefaultThreadPool pool;
   std::once_flag shaderContextCreated;
   std::unique_ptr<MLIRContext> shaderContext;
 };
+
+/// Lets a context that was made without threads use those of `pool`.
+inline void enableThreads(MLIRContext &context,
+                          llvm::ThreadPoolInterface &pool) {
+  if (pool.getMaxConcurrency() > 1)
+    context.setThreadPool(pool);
+}
+
+/// Reads and verifies MLIR text or bytecode into the context of `input`, and
+/// then enables its threads: they would slow the parser, which uses one.
+llvm::Error parseMLIR(const Source &source, llvm::ThreadPoolInterface &pool,
+                      Input &input);
 
 /// Applies `specialization` to the `spirv.SpecConstant` ops of `input`.
 llvm::Error specializeMLIR(Input &input, const Specialization &specialization);

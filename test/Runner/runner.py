@@ -254,10 +254,11 @@ def parse_command_line() -> argparse.Namespace:
         help="what argument N holds afterwards")
     add("--print", action="append", default=[], type=int, metavar="N", help="print argument N")
     add("--tolerance", type=float, default=1e-4, help="relative and absolute, for floats")
-    add("--lanes", action="append", type=int, choices=(4, 8, 16),
-        help="lavapipe's subgroup size; repeat it to run at several (default: 8)")
+    add("--lanes", action="append", type=int, default=[],
+        help="the subgroup size, which lavapipe is set to: 4, 8 (default) or 16; may repeat")
     add("--judges", action="store_true", help="use the lavapipe under GPU_VALIDATION_JUDGES")
     add("--device", default="cpu", help="cpu, gpu, an index, or part of a name")
+    add("--no-validation", action="store_true", help="run without the validation layer")
     add("--full-subgroups", action="store_true", help="require full subgroups")
     return parser.parse_args()
 
@@ -265,7 +266,7 @@ def parse_command_line() -> argparse.Namespace:
 def run_and_check(options: argparse.Namespace, lanes: int) -> None:
     arguments = parse_arguments(options.arg, lanes)
     results = run_kernel(options.folder, arguments, options.kernel, options.groups,
-                         Driver(options.device, options.judges, lanes),
+                         Driver(options.device, options.judges, lanes, not options.no_validation),
                          ["--full-subgroups"] if options.full_subgroups else [])
     for index in options.print:
         print(f"argument {index}: {results[index]}")
