@@ -1,5 +1,4 @@
 // One step of diffusion in a volume, from the three following neighbours.
-// held out
 // extent: round(side ** (2 / 3)) // 16 * 16
 // problem: extent, extent, extent
 gpu.module @kernels {

@@ -1,6 +1,5 @@
 // Halves an image by averaging blocks of 2 x 2 pixels.
 // class: image-2d
-// held out
 // extent: side
 // problem: extent // 2, extent // 2
 gpu.module @kernels {

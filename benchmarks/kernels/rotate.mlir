@@ -1,5 +1,4 @@
 // Turns an image by a quarter and lays it over another.
-// held out
 // extent: side
 // problem: extent, extent
 gpu.module @kernels {

@@ -291,8 +291,12 @@ static std::optional<unsigned> getWinner(const Votes &votes) {
 
 AccessPattern PatternReader::read(Operation *kernel) {
   visitBody(kernel, /*weight=*/1, /*depth=*/0);
-  pattern.readAxis = getWinner(reads);
   pattern.writeAxis = getWinner(writes);
+  // Reads that cross the writes are slow enough to count for four.
+  constexpr double crossingWeight = 4;
+  if (pattern.writeAxis)
+    reads[*pattern.writeAxis] /= crossingWeight;
+  pattern.readAxis = getWinner(reads);
   return pattern;
 }
 

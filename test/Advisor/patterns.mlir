@@ -26,6 +26,18 @@ gpu.module @m {
     gpu.return
   }
 
+  // One read that crosses the writes outweighs one that does not.
+  // CHECK-LABEL: kernel 'overlay': workgroup size 8x32 on
+  gpu.func @overlay(%a: !image, %b: !image) kernel {
+    %x = gpu.global_id x
+    %y = gpu.global_id y
+    %along = memref.load %a[%y, %x] : !image
+    %across = memref.load %b[%x, %y] : !image
+    %sum = arith.addf %along, %across : f32
+    memref.store %sum, %a[%y, %x] : !image
+    gpu.return
+  }
+
   // The layout decides, not the order of the indices.
   // CHECK-LABEL: kernel 'strided': workgroup size 64x4 on
   gpu.func @strided(%a: memref<64x64xf32, strided<[1, 64]>>, %v: f32) kernel {

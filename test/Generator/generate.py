@@ -42,7 +42,8 @@ def run_batch(seeds: range, judges: bool, folder: pathlib.Path) -> dict[str, str
     options = harness.NEWER_LAVAPIPE if judges else ["--device=lavapipe"]
     try:
         entries, faults = harness.compile_and_judge(
-            source, folder, options + ["--set=minSubgroupSize=4", "--set=maxSubgroupSize=16"])
+            source, folder, options + ["--set=minSubgroupSize=4", "--set=maxSubgroupSize=16",
+                                       "--set=subgroupSizeControl=false"])
     except harness.Failure as failure:
         return {kernel.name: str(failure) if kernel is generated[0][0] else "its batch failed"
                 for kernel, _ in generated}
