@@ -23,7 +23,8 @@ def wrap(device: str, host: str = "") -> str:
 def write_kernel(index: int) -> str:
     """A hundred ops: float arithmetic, a barrier, a subgroup sum and a guarded store."""
     steps = "".join(
-        f"  %x{n + 1} = arith.{('addf', 'mulf', 'subf')[n % 3]} %x{n}, %{('x0', 'f')[n % 2]} : f32\n"
+        f"  %x{n + 1} = arith.{('addf', 'mulf', 'subf')[n % 3]} "
+        f"%x{n}, %{('x0', 'f')[n % 2]} : f32\n"
         for n in range(86))
     return f"""gpu.func @k{index}(%in: {BUFFER}, %out: {BUFFER}) {KERNEL} {{
   %local = gpu.thread_id x

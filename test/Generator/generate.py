@@ -47,7 +47,8 @@ def run_batch(seeds: range, judges: bool, folder: pathlib.Path) -> dict[str, str
     except harness.Failure as failure:
         return {kernel.name: str(failure) if kernel is generated[0][0] else "its batch failed"
                 for kernel, _ in generated}
-    for lanes in LANES:
+    # At 16 lanes, Mesa 26's own compiler crashes in lp_build_pack on some subgroup ops.
+    for lanes in LANES[:2] if judges else LANES:
         cases = [harness.Case(kernel.name,
                               [runner.Argument(*item) for item in kernel.initial().items()],
                               list(results[lanes].values()), GROUPS)

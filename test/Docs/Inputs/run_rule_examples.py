@@ -5,8 +5,8 @@ import subprocess
 rules = json.loads(subprocess.check_output(["gpu-validate", "rules", "--format=json"]))["rules"]
 for rule in rules:
     for kind, status in (("failing", 1), ("passing", 0)):
-        done = subprocess.run(["gpu-validate", "check", "-", "--strict", *rule[kind]["options"].split()],
-                              input=rule[kind]["input"], capture_output=True, text=True)
+        command = ["gpu-validate", "check", "-", "--strict", *rule[kind]["options"].split()]
+        done = subprocess.run(command, input=rule[kind]["input"], capture_output=True, text=True)
         assert done.returncode == status, (rule["id"], kind, done.stderr)
         assert kind == "passing" or f"[{rule['id']}]" in done.stderr, (rule["id"], done.stderr)
 print(len(rules), "rules")
