@@ -27,8 +27,6 @@ config.substitutions += [
     ("%python", config.python),
     ("%{root}", config.root_dir),
     ("%{build}", config.build_dir),
-    ("%{mlir_dir}", config.mlir_dir),
-    ("%{cxx}", config.cxx),
     ("%{plugin}", os.path.join(config.build_dir, "lib", "GPUValidationPlugin.so")),
 ]
 

@@ -152,8 +152,8 @@ std::optional<Terms> PositionProof::evaluate(Operation *op) {
     return std::nullopt;
   if (constant)
     return Terms().plus(get(left), *constant);
-  if ((constant = getConstant(left)))
-    return Terms().plus(get(right), *constant);
+  if (auto factor = getConstant(left))
+    return Terms().plus(get(right), *factor);
   return multiply(get(left), get(right));
 }
 

@@ -57,13 +57,29 @@ void DeviceBuilder::raise(StringRef field, const Twine &value,
   least.raised.push_back(std::move(raised));
 }
 
+/// The first of `features` that brings the fewest extensions to `device`.
+static Feature findCheapest(ArrayRef<Feature> features, const Device &device) {
+  auto getCost = [&](Feature feature) {
+    Device raised = device;
+    llvm::cantFail(raised.set(getName(feature), "true"));
+    return llvm::count_if(listFields(raised), [](const FieldValue &field) {
+      return field.value == true;
+    });
+  };
+  return *llvm::min_element(
+      features, [&](Feature a, Feature b) { return getCost(a) < getCost(b); });
+}
+
 void DeviceBuilder::addFeatures(const Kernel &kernel) {
   const Device &device = least.device;
-  for (const FeatureNeed &need : kernel.needs.features)
-    if (llvm::none_of(need.anyOf, [&](Feature feature) {
-          return device.supports(feature) == Support::Yes;
-        }))
-      raise(getName(need.anyOf.front()), "true", &kernel);
+  // Needs with a choice go last, since the others may settle it.
+  for (bool hasChoice : {false, true})
+    for (const FeatureNeed &need : kernel.needs.features)
+      if ((need.anyOf.size() > 1) == hasChoice &&
+          llvm::none_of(need.anyOf, [&](Feature feature) {
+            return device.supports(feature) == Support::Yes;
+          }))
+        raise(getName(findCheapest(need.anyOf, device)), "true", &kernel);
 
   for (const SubgroupNeed &need : kernel.needs.subgroups) {
     if (device.supports(need.feature) != Support::Yes) {

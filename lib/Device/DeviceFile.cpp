@@ -189,7 +189,8 @@ Error ProfileReader::readProfile(const Document &document,
     const json::Array *choice = entry.getAsArray();
     ArrayRef<json::Value> names =
         choice ? ArrayRef(choice->data(), choice->size()) : ArrayRef(entry);
-    if ((references += names.size()) > maxReferences)
+    references += names.size();
+    if (references > maxReferences)
       return makeError("the profile names more than " + Twine(maxReferences) +
                        " blocks");
     if (Error error = readAlternatives(document, names))

@@ -48,7 +48,7 @@ static Expected<Buffer> readBytes(StringRef path, uint64_t maxBytes) {
   Expected<sys::fs::file_t> file = sys::fs::openNativeFileForRead(path);
   if (!file)
     return file.takeError();
-  scope_exit close([&] { (void)sys::fs::closeFile(*file); });
+  scope_exit close([&] { std::ignore = sys::fs::closeFile(*file); });
 
   sys::fs::file_status status;
   if (std::error_code error = sys::fs::status(*file, status))

@@ -179,9 +179,9 @@ def float_ops() -> list[Op]:
     # Vulkan's remainder is x - y * trunc(x / y), which jumps at whole quotients.
     approximate("arith.remf", 2, lambda a, b: require(0.01 < abs(a / b) % 1 < 0.99 and
                                                       abs(a / b) < 20) and math.fmod(a, b), FLOATS)
-    approximate("math.fma", 3, lambda a, b, c: a * b + c, FLOATS)
+    approximate("math.fma", 3, lambda a, b, c: float(a * b + c), FLOATS)
     approximate("math.sqrt", 1, math.sqrt, FLOATS)
-    approximate("math.rsqrt", 1, lambda x: x ** -0.5 if require(x > 0) else 0, FLOATS)
+    approximate("math.rsqrt", 1, lambda x: math.pow(x, -0.5) if require(x > 0) else 0, FLOATS)
     approximate("math.atan2", 2, math.atan2)
     approximate("math.powf", 2, math.pow)
     for name in ("acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp2 expm1 log "

@@ -266,7 +266,8 @@ def shuffle(g: Generator, block: Block, depth: int, together: bool) -> list[Valu
                  "index", "gpu.subgroup_size : index", lambda m, t: m.lanes), "i32"))
 
     def source(machine: Machine, thread: int) -> int | None:
-        lane, step, limit = thread % machine.lanes, *(machine.get(v, thread) for v in (offset, width))
+        lane = thread % machine.lanes
+        step, limit = (machine.get(value, thread) for value in (offset, width))
         other = {"xor": lane ^ step, "up": lane - step, "down": lane + step, "idx": step}[mode]
         return thread - lane + other if lane < limit and 0 <= other < limit else None
 
