@@ -35,8 +35,8 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND ${GPU_VALIDATION_LIT} --succinct --verbose
   --no-progress-bar --show-unsupported ${CMAKE_CURRENT_BINARY_DIR})
 
+file(GLOB fuzzers CONFIGURE_DEPENDS Fuzz/*Fuzzer.cpp)
 if(GPU_VALIDATION_FUZZ)
-  file(GLOB fuzzers CONFIGURE_DEPENDS Fuzz/*Fuzzer.cpp)
   foreach(source IN LISTS fuzzers)
     cmake_path(GET source STEM name)
     add_executable(${name} ${source})
@@ -47,4 +47,9 @@ if(GPU_VALIDATION_FUZZ)
   endforeach()
   target_sources(AttributeFuzzer PRIVATE
     ${PROJECT_SOURCE_DIR}/lib/Driver/Nesting.cpp)
+else()
+  # Compiled all the same, so that they stay current.
+  add_library(fuzzer-objects OBJECT ${fuzzers})
+  gpu_validation_configure(fuzzer-objects)
+  target_compile_options(fuzzer-objects PRIVATE -O0)
 endif()

@@ -49,9 +49,11 @@ void gpu_validation::forEachPosition(ArrayRef<int64_t> shape,
   SmallVector<int64_t, 4> position(shape.size(), 0);
   for (int64_t left = ShapedType::getNumElements(shape); left > 0; --left) {
     visit(position);
-    for (size_t axis = shape.size();
-         axis-- > 0 && ++position[axis] == shape[axis];)
-      position[axis] = 0;
+    for (size_t axis : llvm::reverse(llvm::seq(shape.size()))) {
+      position[axis] = (position[axis] + 1) % shape[axis];
+      if (position[axis] != 0)
+        break;
+    }
   }
 }
 

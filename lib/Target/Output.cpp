@@ -59,7 +59,8 @@ llvm::Error gpu_validation::writeOutput(ArrayRef<Binary> binaries,
   std::error_code error = createStagingFolder(directory, staging);
   if (error)
     return fail(directory, error);
-  llvm::scope_exit cleanUp([&] { (void)fs::remove_directories(staging); });
+  llvm::scope_exit cleanUp(
+      [&] { std::ignore = fs::remove_directories(staging); });
 
   std::vector<std::string> paths;
   for (const Binary &binary : binaries)

@@ -75,8 +75,8 @@ protected:
         "%h = arith.truncf %x : f32 to f16",
         "%s = gpu.subgroup_reduce add %x : (f32) -> f32",
         "%s = gpu.subgroup_reduce add %x cluster(size = 16) : (f32) -> f32",
-        "%w = arith.constant 32 : i32\n%s, %v = gpu.shuffle idx %x, %o, %w : "
-        "f32"};
+        R"(%w = arith.constant 32 : i32
+           %s, %v = gpu.shuffle idx %x, %o, %w : f32)"};
     return parse(llvm::formatv(R"(
       gpu.module @m {{
         gpu.func @k(%x: f32, %o: i32{0})
@@ -102,7 +102,6 @@ protected:
 
   MLIRContext context{MLIRContext::Threading::DISABLED};
   OwningOpRef<ModuleOp> module;
-  // NOLINTNEXTLINE(bugprone-random-generator-seed): runs must repeat.
   std::mt19937 random{1};
 };
 } // namespace

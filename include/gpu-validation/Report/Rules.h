@@ -4,10 +4,7 @@
 #define GPU_VALIDATION_REPORT_RULES_H
 
 #include "gpu-validation/Checks/Finding.h"
-
-namespace llvm {
-class raw_ostream;
-} // namespace llvm
+#include "llvm/Support/raw_ostream.h"
 
 namespace mlir::gpu_validation {
 
