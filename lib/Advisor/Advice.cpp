@@ -9,6 +9,7 @@
 #include "Choice.h"
 #include "Positions.h"
 #include "Resizing.h"
+#include "gpu-validation/Advisor/Fit.h"
 #include "gpu-validation/Checks/Checks.h"
 #include "mlir/IR/MLIRContext.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -28,6 +29,12 @@ std::optional<OpClass> gpu_validation::parseOpClass(StringRef name) {
   if (found == std::end(opClassNames))
     return std::nullopt;
   return OpClass(found - opClassNames);
+}
+
+bool gpu_validation::hasOpaqueMemory(const Kernel &kernel) {
+  return (kernel.form == Kernel::Form::SPIRVBinary ||
+          kernel.form == Kernel::Form::WGSL) &&
+         !kernel.needs.workgroupVariables.empty();
 }
 
 namespace {
@@ -229,7 +236,7 @@ void Advisor::keepIfBuiltIn() {
     return;
   }
   advice.reason = formatv("the kernel's code may rely on its own size, which "
-                          "fits; if it is free to change, try {0}: {1}",
+                          "is allowed; if it is free to change, try {0}: {1}",
                           advice.workgroupSize.str(), advice.reason);
   advice.workgroupSize = *own;
 }
@@ -250,9 +257,11 @@ void Advisor::estimate() {
                              getName(objection->rule));
   } else if (advice.workgroupsByMemory == 0u) {
     advice.fits = false;
-    advice.reason += "; the kernel needs more workgroup memory than there is, "
-                     "which no size mends";
+    advice.reason += "; the kernel needs more workgroup memory than there is";
   }
+  if (hasOpaqueMemory(kernel))
+    advice.reason +=
+        "; if its workgroup memory depends on the size, run check at that size";
 
   if (advice.problemSize)
     advice.groups = getCoveringGroups(*advice.problemSize, size);

@@ -8,11 +8,14 @@ gpu_validation_library(Analysis
   Inventory.cpp
   Kernel.cpp
   Kernels.cpp
+  Lanes.cpp
   Launches.cpp
   Needs.cpp
   Quantity.cpp
+  SPIRVLayouts.cpp
   SPIRVModules.cpp
   SPIRVNeeds.cpp
+  SPIRVRules.cpp
   SPIRVTypes.cpp
   SPIRVValues.cpp
   ShaderFacts.cpp

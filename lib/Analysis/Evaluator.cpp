@@ -3,6 +3,7 @@
 #include "Evaluator.h"
 #include "ControlFlow.h"
 #include "SPIRVFacts.h"
+#include "gpu-validation/Analysis/Layout.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -55,6 +56,8 @@ gpu_validation::matchPosition(Value value, SymbolTableCollection &symbols) {
       .Case<gpu::BlockDimOp>(along(Kind::WorkgroupSize))
       .Case<gpu::GridDimOp>(along(Kind::GroupCount))
       .Case([](gpu::SubgroupSizeOp) { return Position{Kind::SubgroupSize}; })
+      .Case([](gpu::NumSubgroupsOp) { return Position{Kind::SubgroupCount}; })
+      .Case([](gpu::LaneIdOp) { return Position{Kind::Lane}; })
       .Default([&](Operation *op) { return matchSPIRVPosition(op, symbols); });
 }
 
@@ -80,9 +83,11 @@ Scenario Scenario::whole(const Extent &workgroupSize,
 Quantity Evaluator::read(Position position) {
   const Extent &id = scenario.localId;
   const Extent &size = scenario.workgroupSize;
+  const Quantity &lanes = scenario.subgroupSize;
   unsigned axis = position.axis;
   readGroupId[axis] |= position.kind == Position::Kind::GlobalId ||
                        position.kind == Position::Kind::GroupId;
+  readSubgroupSize |= position.kind >= Position::Kind::SubgroupSize;
   switch (position.kind) {
   case Position::Kind::LocalId:
     return id[axis];
@@ -97,8 +102,15 @@ Quantity Evaluator::read(Position position) {
   case Position::Kind::GroupCount:
     return scenario.groupCount[axis];
   case Position::Kind::SubgroupSize:
-    readSubgroupSize = true;
-    return scenario.subgroupSize;
+    return lanes;
+  case Position::Kind::Lane:
+    return Quantity::bounded(0, lanes.getMax() - 1);
+  case Position::Kind::SubgroupCount: {
+    Quantity invocations = size[0] * size[1] * size[2];
+    return Quantity::bounded(
+        llvm::divideCeilSigned(invocations.getMin(), lanes.getMax()),
+        llvm::divideCeilSigned(invocations.getMax(), lanes.getMin()));
+  }
   }
   llvm_unreachable("unknown position");
 }
@@ -116,6 +128,17 @@ IntegerValueRange Evaluator::getRange(Value value, const Frame *frame) {
   if (range.isUninitialized() || range.getValue().umin().getBitWidth() !=
                                      any.getValue().umin().getBitWidth())
     return any;
+  // On a device an index has 32 bits. Global ids are taken to fit in them.
+  if (value.getType().isIndex() && !callers) {
+    const ConstantIntRanges &wide = range.getValue();
+    if (std::optional<APInt> constant = wide.getConstantValue())
+      range = ConstantIntRanges::constant(
+          constant->trunc(indexBits).sext(constant->getBitWidth()));
+    else if (!llvm::is_contained(readGroupId, true) &&
+             !(wide.smin().isSignedIntN(indexBits) &&
+               wide.smax().isSignedIntN(indexBits)))
+      return any;
+  }
   return cache[{value, frame}] = range;
 }
 

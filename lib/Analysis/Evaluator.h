@@ -20,6 +20,8 @@ struct Position {
     WorkgroupSize,
     GroupCount,
     SubgroupSize,
+    SubgroupCount,
+    Lane,
   };
   Kind kind;
   unsigned axis = 0;
@@ -57,6 +59,7 @@ using Callers = DenseMap<Operation *, SmallVector<CallOpInterface, 1>>;
 /// be asked again about single invocations.
 class Evaluator {
 public:
+  /// With `callers`, it reads host code.
   explicit Evaluator(SymbolTableCollection &symbols, Scenario scenario = {},
                      const Callers *callers = nullptr)
       : symbols(symbols), scenario(std::move(scenario)), callers(callers) {}

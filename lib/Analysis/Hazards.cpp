@@ -1,4 +1,4 @@
-//===- Hazards.cpp - Divergent barriers and zero steps --------------------===//
+//===- Hazards.cpp - Divergent barriers, zero steps and lanes -------------===//
 
 #include "Hazards.h"
 #include "CallTree.h"
@@ -21,7 +21,7 @@ struct Context : Frame {
   Path path;
 };
 
-/// Follows the calls from a kernel to its barriers and divisors.
+/// Follows the calls from a kernel to its barriers, divisors and lane sites.
 class HazardWalk {
 public:
   HazardWalk(Kernel &kernel, const Summaries &summaries,
@@ -37,7 +37,8 @@ private:
                     const Context &context);
   void judgeDivisor(const Summary::Divisor &divisor, const Context &context);
   void trace(const Guard &guard, std::vector<Clue> &clues);
-  bool isDead(Operation *op, const Context &context, Evaluator &evaluator);
+  Guards getEnclosingGuards(Operation *op, const Context &context);
+  void addLaneUses(const LaneSite &site, const Context &context);
   void addFault(Operation *op, const Context &context, Fault fault);
 
   ControlFlow &getControlFlow(const Context &context) {
@@ -54,7 +55,9 @@ private:
   Evaluator whole;
   std::optional<Uniformity> uniformity;
   DenseMap<Operation *, std::unique_ptr<ControlFlow>> controlFlows;
-  DenseSet<Operation *> reachBarrier, reachDivisor;
+  DenseSet<Operation *> reachBarrier;
+  /// The functions that reach a divisor or a lane site.
+  DenseSet<Operation *> reachValue;
   std::deque<Context> contexts;
   DenseSet<std::tuple<Operation *, ArgumentMask, unsigned>> enteredCalls;
   /// The index of the fault at each op.
@@ -208,18 +211,32 @@ void HazardWalk::judgeBarrier(Operation *barrier, const Path &path,
   addFault(barrier, context, std::move(fault));
 }
 
-bool HazardWalk::isDead(Operation *op, const Context &context,
-                        Evaluator &evaluator) {
+/// The guards around `op`, and around the nearest of the calls that lead to it.
+Guards HazardWalk::getEnclosingGuards(Operation *op, const Context &context) {
+  Guards guards;
   unsigned depth = 0;
   for (const Context *inner = &context; inner && depth++ < maxGuards;
        op = inner->call, inner = inner->parent) {
     for (Guard &guard : getControlFlow(*inner).getGuards(op)) {
       guard.frame = getFrame(*inner);
-      if (guard.countRuns(evaluator) == 0U)
-        return true;
+      guards.push_back(std::move(guard));
     }
   }
-  return false;
+  return guards;
+}
+
+void HazardWalk::addLaneUses(const LaneSite &site, const Context &context) {
+  Location location = site.op->getLoc();
+  unsigned shown = 0;
+  for (const Context *inner = &context;
+       inner->parent && shown++ < maxCallsShown; inner = inner->parent)
+    location = CallSiteLoc::get(location, inner->call->getLoc());
+  for (LaneUse &use : evaluateLaneSite(site, getFrame(context),
+                                       getEnclosingGuards(site.op, context),
+                                       dispatch, symbols)) {
+    use.location = location;
+    kernel.needs.lanes.push_back(std::move(use));
+  }
 }
 
 void HazardWalk::judgeDivisor(const Summary::Divisor &divisor,
@@ -232,7 +249,11 @@ void HazardWalk::judgeDivisor(const Summary::Divisor &divisor,
   auto isZero = [&](Evaluator &evaluator) {
     std::optional<APInt> value =
         evaluator.getConstant(divisor.value, getFrame(context));
-    if (!value || !value->isZero() || isDead(divisor.op, context, evaluator))
+    if (!value || !value->isZero() ||
+        llvm::any_of(getEnclosingGuards(divisor.op, context),
+                     [&](const Guard &guard) {
+                       return guard.countRuns(evaluator) == 0U;
+                     }))
       return false;
     // A loop that is never entered needs no step.
     return !divisor.isLoopStep ||
@@ -243,7 +264,7 @@ void HazardWalk::judgeDivisor(const Summary::Divisor &divisor,
   Evaluator evaluator(symbols, dispatch);
   bool always = isZero(evaluator);
   if (!always && evaluator.hasReadSubgroupSize()) {
-    for (uint32_t size = 1; size <= 128; size *= 2) {
+    for (uint32_t size = 1; size <= largestSubgroupSize; size *= 2) {
       Scenario scenario = dispatch;
       scenario.subgroupSize = Quantity::known(size);
       Evaluator sized(symbols, scenario);
@@ -270,6 +291,8 @@ void HazardWalk::visit(const Context &context) {
   const Summary &summary = summaries[context.function];
   for (const Summary::Divisor &divisor : summary.divisors)
     judgeDivisor(divisor, context);
+  for (const LaneSite &site : summary.laneSites)
+    addLaneUses(site, context);
   if (uniformity)
     for (Operation *barrier : summary.barriers)
       if (std::optional<Path> path = getPath(barrier, context);
@@ -277,7 +300,7 @@ void HazardWalk::visit(const Context &context) {
         judgeBarrier(barrier, *path, context);
 
   for (Summary::Call call : summary.calls) {
-    if (!reachDivisor.contains(call.callee) &&
+    if (!reachValue.contains(call.callee) &&
         !(uniformity && reachBarrier.contains(call.callee)))
       continue;
     std::optional<Path> path = getPath(call.op, context);
@@ -311,13 +334,13 @@ bool HazardWalk::mayDiverge(ArrayRef<Operation *> functions) {
                  !summary.earlyReturns.empty();
     };
     llvm::for_each(summary.barriers, addBarrier);
-    if (!summary.divisors.empty())
-      reachDivisor.insert(function);
+    if (!summary.divisors.empty() || !summary.laneSites.empty())
+      reachValue.insert(function);
     for (const Summary::Call &call : summary.calls) {
       if (reachBarrier.contains(call.callee))
         addBarrier(call.op);
-      if (reachDivisor.contains(call.callee))
-        reachDivisor.insert(function);
+      if (reachValue.contains(call.callee))
+        reachValue.insert(function);
     }
   }
   return guarded;

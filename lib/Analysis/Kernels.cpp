@@ -88,6 +88,22 @@ static void addSignatureOf(Kernel &kernel, ScalarArguments scalars,
     fault("is a spirv.func outside a spirv.module; put it in one");
 }
 
+/// Gives dynamic workgroup memory the largest size that a launch asks for.
+static void sizeDynamicMemory(Kernel &kernel) {
+  for (WorkgroupVariable &variable : kernel.needs.workgroupVariables) {
+    if (!variable.sizedByLaunch)
+      continue;
+    std::optional<Quantity> bytes;
+    for (const Launch &launch : kernel.launches)
+      if (launch.workgroupSize && launch.groups)
+        bytes = Quantity::larger(
+            bytes.value_or(Quantity::known(variable.packedBytes.getMin())),
+            launch.dynamicMemoryBytes);
+    if (bytes)
+      variable.packedBytes = variable.std430Bytes = bytes->alignTo(4);
+  }
+}
+
 Kernels::Kernels(Operation *root, const AnalysisOptions &options) {
   SymbolTableCollection tables;
   LockedSymbolTableCollection symbols(tables);
@@ -125,6 +141,7 @@ Kernels::Kernels(Operation *root, const AnalysisOptions &options) {
       addSignatureOf(kernel, options.scalarArguments, symbols);
       CallTree tree(kernel.op, summaries);
       tree.addNeeds(kernel.needs);
+      sizeDynamicMemory(kernel);
       if (Operation *binary = getBinary(kernel))
         kernel.needs.merge(binaries.find(binary)->second);
       if (!tree.isRecursive())

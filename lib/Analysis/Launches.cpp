@@ -16,9 +16,11 @@ namespace {
 class CountMatcher {
 public:
   explicit CountMatcher(Evaluator &evaluator) : evaluator(evaluator) {}
-  RuntimeCount match(Value count, unsigned depth = 0);
+  /// The count may also be scaled at the end, as fitting a kernel leaves it.
+  RuntimeCount matchScaled(Value count);
 
 private:
+  RuntimeCount match(Value count, unsigned depth = 0);
   std::optional<RuntimeCount> matchAffine(AffineExpr expression,
                                           affine::AffineApplyOp apply,
                                           unsigned depth);
@@ -112,6 +114,22 @@ RuntimeCount CountMatcher::match(Value count, unsigned depth) {
   return itself;
 }
 
+RuntimeCount CountMatcher::matchScaled(Value count) {
+  auto quotient = count.getDefiningOp<arith::CeilDivUIOp>();
+  auto product =
+      (quotient ? quotient.getLhs() : count).getDefiningOp<arith::MulIOp>();
+  int64_t numerator =
+      product ? getSmallConstant(product.getRhs()).value_or(0) : 0;
+  int64_t denominator =
+      quotient ? getSmallConstant(quotient.getRhs()).value_or(0) : 1;
+  if (denominator <= 0 || numerator < denominator)
+    return match(count);
+  RuntimeCount scaled = match(product.getLhs());
+  scaled.numerator = numerator;
+  scaled.denominator = denominator;
+  return scaled;
+}
+
 /// Reads a `gpu.launch` or a `gpu.launch_func`.
 template <typename LaunchOp>
 static void addLaunch(LaunchOp op, Evaluator &evaluator, Kernel &kernel) {
@@ -124,7 +142,9 @@ static void addLaunch(LaunchOp op, Evaluator &evaluator, Kernel &kernel) {
                 evaluate(grid)};
   for (auto [axis, count] : llvm::enumerate(std::array{grid.x, grid.y, grid.z}))
     if (!(*launch.groups)[axis].isKnown())
-      launch.runtimeCounts[axis] = CountMatcher(evaluator).match(count);
+      launch.runtimeCounts[axis] = CountMatcher(evaluator).matchScaled(count);
+  if (Value bytes = op.getDynamicSharedMemorySize())
+    launch.dynamicMemoryBytes = evaluator.getQuantity(bytes);
   kernel.launches.push_back(std::move(launch));
   if (op.hasClusterSize())
     kernel.needs.faults.push_back(

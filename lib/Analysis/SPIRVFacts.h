@@ -10,6 +10,10 @@
 #include "Evaluator.h"
 #include "gpu-validation/Analysis/Kernel.h"
 
+namespace mlir::spirv {
+enum class StorageClass : uint32_t;
+} // namespace mlir::spirv
+
 namespace mlir::gpu_validation {
 
 bool isSPIRVOp(Operation *op);
@@ -52,9 +56,15 @@ TypeLayout getSPIRVLayout(Type type);
 void addSPIRVTypeNeeds(Type type, bool onlyMoved, Location location,
                        Needs &needs);
 
-// Needs, in SPIRVNeeds.cpp and SPIRVModules.cpp.
+// Needs, in the other SPIRV*.cpp files.
 
-void addSPIRVNeeds(Operation *op, SymbolTableCollection &symbols, Needs &needs);
+void addSPIRVNeeds(Operation *op, Needs &needs);
+/// Adds what Vulkan's own rules ask of an op, a variable or a declaration.
+void addSPIRVRules(Operation *op, Needs &needs);
+/// Adds the feature that the offsets and strides of a buffer or of push
+/// constants need. If none would help, it gives the reason.
+StringRef addSPIRVLayoutNeeds(Type block, spirv::StorageClass storage,
+                              Location location, Needs &needs);
 /// The `spirv.GlobalVariable` whose address `op` takes, or null.
 Operation *getSPIRVGlobal(Operation *op, SymbolTableCollection &symbols);
 /// Adds what an entry point needs for using a `spirv.GlobalVariable`.

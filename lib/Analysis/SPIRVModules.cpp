@@ -147,6 +147,14 @@ void gpu_validation::addSPIRVSignature(Kernel &kernel) {
         index, GPUValidationDialect::nameAttrName);
     addSPIRVTypeNeeds(pointer, /*onlyMoved=*/false, argument.getLoc(),
                       kernel.needs);
+    if (auto record = dyn_cast<spirv::StructType>(pointer.getPointeeType()))
+      if (StringRef reason =
+              addSPIRVLayoutNeeds(record, pointer.getStorageClass(),
+                                  argument.getLoc(), kernel.needs);
+          !reason.empty())
+        fault(argument.getLoc(), "argument " + Twine(index) +
+                                     " of entry point '" + kernel.name +
+                                     "' cannot be bound: " + reason);
     kernel.needs.bindings.push_back(makeBinding(
         pointer.getPointeeType(), pointer.getStorageClass(), argument.getLoc(),
         abi.getDescriptorSet(), abi.getBinding(), name ? name.getValue() : ""));
@@ -186,8 +194,17 @@ static void addExecutionMode(spirv::ExecutionModeOp mode, Kernel &kernel) {
                                      "LocalSize needs three values, but has " +
                                          std::to_string(values.size())});
   }
-  if (auto capabilities = spirv::getCapabilities(mode.getExecutionMode());
-      capabilities && capabilities->size() == 1)
+  // Each float control has a property for each width.
+  StringRef name = stringifyExecutionMode(mode.getExecutionMode());
+  if (std::optional<Feature> property =
+          values.size() == 1
+              ? parseFeature(
+                    ("shader" + name + "Float" + Twine(values[0])).str())
+              : std::nullopt)
+    kernel.needs.require(*property, mode.getLoc(),
+                         "the " + name + " execution mode");
+  else if (auto capabilities = spirv::getCapabilities(mode.getExecutionMode());
+           capabilities && capabilities->size() == 1)
     kernel.needs.requireCapability(llvm::to_underlying(capabilities->front()),
                                    mode.getLoc());
 }
@@ -238,6 +255,8 @@ Needs gpu_validation::getSPIRVDeclarations(Operation *op) {
   for (auto global : module.getOps<spirv::GlobalVariableOp>())
     addSPIRVTypeNeeds(global.getType(), /*onlyMoved=*/false, global.getLoc(),
                       needs);
+  for (Operation &member : module.getOps())
+    addSPIRVRules(&member, needs);
   if (auto capabilities = spirv::getCapabilities(module.getAddressingModel()))
     declare(capabilities->front());
   if (auto capabilities = spirv::getCapabilities(module.getMemoryModel()))

@@ -59,27 +59,7 @@ static std::optional<SubgroupFeature> getReductionClass(Operation *op) {
   }
 }
 
-static void addLaneUses(Operation *op, SymbolTableCollection &symbols,
-                        Needs &needs) {
-  auto add = [&](LaneUse::Kind kind, Value value) {
-    needs.lanes.push_back(
-        {kind, Evaluator(symbols).getQuantity(value), op->getLoc()});
-  };
-  if (getReductionClass(op) == SubgroupFeature::Clustered &&
-      op->getNumOperands() == 2)
-    add(LaneUse::Kind::ClusterSize, op->getOperand(1));
-  if (isa<spirv::GroupNonUniformBroadcastOp, spirv::GroupNonUniformShuffleOp,
-          spirv::GroupNonUniformShuffleXorOp>(op))
-    add(LaneUse::Kind::LaneIndex, op->getOperand(1));
-  if (auto rotate = dyn_cast<spirv::GroupNonUniformRotateKHROp>(op);
-      rotate && rotate.getClusterSize()) {
-    add(LaneUse::Kind::RotateWidth, rotate.getClusterSize());
-    needs.require(SubgroupFeature::RotateClustered, op->getLoc(), quote(op));
-  }
-}
-
-static void addSubgroupNeeds(Operation *op, SymbolTableCollection &symbols,
-                             Needs &needs) {
+static void addSubgroupNeeds(Operation *op, Needs &needs) {
   Location location = op->getLoc();
   auto scope = op->getAttrOfType<spirv::ScopeAttr>("execution_scope");
   if (scope && scope.getValue() != spirv::Scope::Subgroup)
@@ -105,7 +85,9 @@ static void addSubgroupNeeds(Operation *op, SymbolTableCollection &symbols,
                   "VUID-RuntimeSpirv-subgroupBroadcastDynamicId-06277");
     needs.require(Version{1, 5}, location, purpose);
   }
-  addLaneUses(op, symbols, needs);
+  if (auto rotate = dyn_cast<spirv::GroupNonUniformRotateKHROp>(op);
+      rotate && rotate.getClusterSize())
+    needs.require(SubgroupFeature::RotateClustered, location, quote(op));
 }
 
 static void addAtomicNeeds(Operation *op, Needs &needs) {
@@ -194,9 +176,7 @@ static void addStageUse(Operation *op, Needs &needs) {
     only("", Stage::Mesh);
 }
 
-void gpu_validation::addSPIRVNeeds(Operation *op,
-                                   SymbolTableCollection &symbols,
-                                   Needs &needs) {
+void gpu_validation::addSPIRVNeeds(Operation *op, Needs &needs) {
   Location location = op->getLoc();
   StringRef name = op->getName().stripDialect();
   bool onlyMoved = isa<spirv::LoadOp, spirv::FConvertOp, spirv::SConvertOp,
@@ -214,7 +194,9 @@ void gpu_validation::addSPIRVNeeds(Operation *op,
   if (std::optional<SubgroupFeature> reduction =
           isSubgroupOp ? getReductionClass(op) : std::nullopt)
     needs.require(*reduction, location, quote(op));
-  else if (auto query = dyn_cast<spirv::QueryCapabilityInterface>(op))
+  // The width of a float atomic settles the choice that the dialect offers.
+  else if (auto query = dyn_cast<spirv::QueryCapabilityInterface>(op);
+           query && !isa<spirv::EXTAtomicFAddOp>(op))
     for (ArrayRef<Capability> alternatives : query.getCapabilities())
       requireAny(alternatives, op, needs);
   if (auto query = dyn_cast<spirv::QueryMinVersionInterface>(op))
@@ -224,7 +206,7 @@ void gpu_validation::addSPIRVNeeds(Operation *op,
                     quote(op));
 
   if (isSubgroupOp)
-    addSubgroupNeeds(op, symbols, needs);
+    addSubgroupNeeds(op, needs);
   if (auto barrier = dyn_cast<spirv::ControlBarrierOp>(op);
       barrier && barrier.getExecutionScope() == spirv::Scope::Subgroup)
     needs.require(SubgroupFeature::Basic, location, "a subgroup barrier");
@@ -240,4 +222,5 @@ void gpu_validation::addSPIRVNeeds(Operation *op,
                   "VUID-RuntimeSpirv-None-10824");
   addMatrixUse(op, needs);
   addStageUse(op, needs);
+  addSPIRVRules(op, needs);
 }

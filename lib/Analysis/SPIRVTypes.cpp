@@ -169,6 +169,9 @@ void gpu_validation::addSPIRVTypeNeeds(Type type, bool onlyMoved,
         needs.requireCapability(
             llvm::to_underlying(spirv::Capability::CooperativeMatrixKHR),
             location);
+      if (isa<VectorType>(next) && composite.getNumElements() > 4)
+        needs.requireCapability(
+            llvm::to_underlying(spirv::Capability::Vector16), location);
       pending.emplace_back(composite.getElementType(0), storage);
     } else if (next.isIntOrFloat()) {
       bool isNarrow = next.getIntOrFloatBitWidth() < 32 && !next.isBF16();

@@ -74,7 +74,9 @@ gpu_validation::matchSPIRVPosition(Operation *op,
       {BuiltIn::WorkgroupId, Kind::GroupId},
       {BuiltIn::WorkgroupSize, Kind::WorkgroupSize},
       {BuiltIn::NumWorkgroups, Kind::GroupCount},
-      {BuiltIn::SubgroupSize, Kind::SubgroupSize}};
+      {BuiltIn::SubgroupSize, Kind::SubgroupSize},
+      {BuiltIn::NumSubgroups, Kind::SubgroupCount},
+      {BuiltIn::SubgroupLocalInvocationId, Kind::Lane}};
   for (auto [candidate, kind] : kinds)
     if (candidate == *builtIn)
       return Position{kind, static_cast<unsigned>(axis.getZExtValue())};

@@ -4,6 +4,7 @@
 #include "ControlFlow.h"
 #include "SPIRVFacts.h"
 #include "gpu-validation/Analysis/Signature.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
@@ -19,7 +20,26 @@ StringRef gpu_validation::getFunctionName(Operation *function) {
   return named ? named.getName() : function->getName().getStringRef();
 }
 
-static Value getDivisor(Operation *op) {
+/// The operands by which the map of `apply` divides.
+static SmallVector<Value, 1> getDivisors(affine::AffineApplyOp apply) {
+  SmallVector<Value, 1> divisors;
+  apply.getAffineMap().getResult(0).walk([&](AffineExpr part) {
+    auto binary = dyn_cast<AffineBinaryOpExpr>(part);
+    if (binary && part.getKind() != AffineExprKind::Add &&
+        part.getKind() != AffineExprKind::Mul)
+      if (auto symbol = dyn_cast<AffineSymbolExpr>(binary.getRHS()))
+        divisors.push_back(apply.getSymbolOperands()[symbol.getPosition()]);
+  });
+  return divisors;
+}
+
+static SmallVector<Value, 1> getDivisors(Operation *op) {
+  if (auto apply = dyn_cast<affine::AffineApplyOp>(op))
+    return getDivisors(apply);
+  if (auto split = dyn_cast<affine::AffineDelinearizeIndexOp>(op))
+    return split.getDynamicBasis().drop_front(
+        split.hasOuterBound() &&
+        ShapedType::isDynamic(split.getStaticBasis().front()));
   if (op->getNumOperands() != 2)
     return {};
   if (isa<arith::DivUIOp, arith::DivSIOp, arith::CeilDivUIOp,
@@ -27,8 +47,8 @@ static Value getDivisor(Operation *op) {
           arith::RemSIOp, index::DivUOp, index::DivSOp, index::CeilDivUOp,
           index::CeilDivSOp, index::FloorDivSOp, index::RemUOp, index::RemSOp>(
           op))
-    return op->getOperand(1);
-  return getSPIRVDivisor(op);
+    return {op->getOperand(1)};
+  return {getSPIRVDivisor(op)};
 }
 
 namespace {
@@ -126,13 +146,15 @@ void Summarizer::addHazards(Operation *op) {
   else if (op->getParentOp() != function && isReturn(op))
     summary.earlyReturns.push_back(op);
   else
-    addDivisor(getDivisor(op), /*isLoopStep=*/false);
+    for (Value divisor : getDivisors(op))
+      addDivisor(divisor, /*isLoopStep=*/false);
+  findLaneSites(op, summary.laneSites);
 }
 
 void Summarizer::visit(Operation *op) {
   judge(op);
   if (isSPIRVOp(op)) {
-    addSPIRVNeeds(op, symbols, summary.needs);
+    addSPIRVNeeds(op, summary.needs);
     if (Operation *global = getSPIRVGlobal(op, symbols))
       summary.globals.insert({global, op});
   } else {

@@ -3,6 +3,7 @@
 #ifndef GPU_VALIDATION_LIB_ANALYSIS_SUMMARY_H
 #define GPU_VALIDATION_LIB_ANALYSIS_SUMMARY_H
 
+#include "Lanes.h"
 #include "gpu-validation/Analysis/Catalog.h"
 #include "gpu-validation/Analysis/Kernels.h"
 #include "mlir/Interfaces/CallInterfaces.h"
@@ -34,6 +35,7 @@ struct Summary {
   std::vector<Operation *> barriers;
   /// Those that are not plainly nonzero.
   std::vector<Divisor> divisors;
+  std::vector<LaneSite> laneSites;
   /// Returns from within a nested region.
   std::vector<Operation *> earlyReturns;
 };

@@ -180,16 +180,33 @@ void UniformityAnalysis::visitRegions(Operation *op) {
       forward(&block.back());
 }
 
+/// Whether the last result of `op` may vary, even if its operands do not.
+static bool isPerInvocation(Operation *op) {
+  // These count the lanes, of which the last subgroup may have fewer.
+  if (auto reduce = dyn_cast<gpu::SubgroupReduceOp>(op))
+    return llvm::is_contained({gpu::AllReduceOperation::ADD,
+                               gpu::AllReduceOperation::MUL,
+                               gpu::AllReduceOperation::XOR},
+                              reduce.getOp());
+  return isa<gpu::ThreadIdOp, gpu::GlobalIdOp, gpu::LaneIdOp, gpu::SubgroupIdOp,
+             gpu::ShuffleOp, gpu::RotateOp, memref::AtomicRMWOp,
+             memref::GenericAtomicRMWOp>(op);
+}
+
 void UniformityAnalysis::visitPlainOp(Operation *op) {
   flow(op->getOperands(), op->getResults());
-  if (isa<gpu::ThreadIdOp, gpu::GlobalIdOp, gpu::LaneIdOp, gpu::SubgroupIdOp,
-          memref::AtomicRMWOp>(op) ||
-      isSPIRVPerInvocation(op, symbols))
-    for (Value result : op->getResults())
-      join(result, {/*always=*/true});
-  if (op->getNumResults() != 0 || op->hasTrait<OpTrait::IsTerminator>() ||
+  if (op->getNumResults() != 0 &&
+      (isPerInvocation(op) || isSPIRVPerInvocation(op, symbols)))
+    join(op->getResults().back(), {/*always=*/true});
+  bool mayWrite = op->getNumResults() == 0 ||
+                  isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op);
+  if (!mayWrite || op->hasTrait<OpTrait::IsTerminator>() ||
       isa<memref::DeallocOp>(op))
     return;
+  // What the region of an atomic computes is not followed.
+  if (op->getNumRegions() != 0)
+    for (Value memory : getPrivateMemory(op->getOperands()))
+      join(memory, {/*always=*/true});
   SmallVector<Value> written = getPrivateMemory(op->getOperands());
   flow(op->getOperands(), written);
   flowFromGuards(op, written);
@@ -209,7 +226,7 @@ LogicalResult UniformityAnalysis::visit(ProgramPoint *point) {
     visitCall(call);
   } else if (op->getNumSuccessors() != 0) {
     visitBranch(op);
-  } else if (op->getNumRegions() != 0) {
+  } else if (op->getNumRegions() != 0 && !isa<memref::GenericAtomicRMWOp>(op)) {
     visitRegions(op);
   } else {
     visitPlainOp(op);

@@ -28,7 +28,8 @@ static void checkCount(Judge &judge, Location location, unsigned axis,
                  Limit::maxComputeWorkGroupCount, "workgroups", vuids[axis],
                  axis});
   } else if (count.getMax() > limit && runtime) {
-    int64_t largest = ((limit + 1) * runtime->divisor) - 1 - runtime->bias;
+    int64_t unscaled = limit * runtime->denominator / runtime->numerator;
+    int64_t largest = ((unscaled + 1) * runtime->divisor) - 1 - runtime->bias;
     finding = &judge.report(
         Rule::DispatchCount, location,
         "the group count of " + judge.getSubject() + " along " +

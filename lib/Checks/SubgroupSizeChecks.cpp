@@ -9,11 +9,9 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
-static constexpr uint32_t largestSize = 128;
-
 static uint32_t getSizesWhere(function_ref<bool(int64_t)> predicate) {
   uint32_t sizes = 0;
-  for (uint32_t size = 1; size <= largestSize; size *= 2)
+  for (uint32_t size = 1; size <= largestSubgroupSize; size *= 2)
     sizes |= predicate(size) ? size : 0;
   return sizes;
 }
@@ -41,9 +39,10 @@ std::string gpu_validation::formatSubgroupSizes(uint32_t sizes) {
 /// The sizes at which `use` reaches beyond the subgroup.
 static uint32_t getOverrunSizes(const LaneUse &use) {
   int64_t least = use.value.getMin();
-  return getSizesWhere([&](int64_t size) {
-    return use.kind == LaneUse::Kind::LaneIndex ? least >= size : least > size;
-  });
+  return use.sizes & getSizesWhere([&](int64_t size) {
+           return use.kind == LaneUse::Kind::LaneIndex ? least >= size
+                                                       : least > size;
+         });
 }
 
 /// The sizes at which a shuffle leaves out lanes that the workgroup fills.
@@ -52,7 +51,7 @@ static uint32_t getUnderrunSizes(const LaneUse &use, const Kernel &kernel) {
   if (use.kind != LaneUse::Kind::ShuffleWidth || !width ||
       kernel.getInvocations().getMax() <= *width)
     return 0;
-  return getSizesWhere([&](int64_t size) { return size > *width; });
+  return use.sizes & getSizesWhere([&](int64_t size) { return size > *width; });
 }
 
 /// Cooperative matrices and WGSL's `@subgroup_size` need full subgroups.
@@ -78,7 +77,8 @@ SubgroupPlan gpu_validation::planSubgroupSizes(const Kernel &kernel,
   uint32_t offered = getSubgroupSizes(device);
   if (std::optional<int64_t> asked =
           kernel.requiredSubgroupSize.value_or(Quantity()).getValue())
-    if (*asked > 0 && *asked <= largestSize && llvm::isPowerOf2_64(*asked))
+    if (*asked > 0 && *asked <= largestSubgroupSize &&
+        llvm::isPowerOf2_64(*asked))
       return {uint32_t(*asked), uint32_t(*asked)};
 
   uint32_t breaking = getBreakingSubgroupSizes(kernel);
@@ -180,13 +180,19 @@ static void checkLaneUse(Judge &judge, const LaneUse &use) {
                                                "a rotation of width ",
                                                "clusters of size ", "lane "};
   StringRef subject = subjects[llvm::to_underlying(use.kind)];
-  uint32_t sizes = judge.subgroups.sizes;
+  uint32_t sizes = judge.subgroups.sizes & use.sizes;
+  if (sizes == 0)
+    return;
   int64_t value = use.value.getMin();
   if (Finding *finding = reportBreak(judge, use.location, getOverrunSizes(use),
                                      "uses " + subject + Twine(value))) {
     finding->actual = value;
     finding->limit = int64_t(llvm::bit_floor(sizes & getOverrunSizes(use)));
     markIfDefault(*finding, use.value);
+    if (!use.isCertain) {
+      markUndecided(*finding);
+      finding->message += "; a test around it may prevent that";
+    }
     return;
   }
   if (!use.value.getValue()) {
@@ -226,9 +232,11 @@ void gpu_validation::checkSubgroupSizes(Judge &judge) {
                     " allows")
         .severity = Severity::Remark;
 
-  llvm::SmallDenseSet<std::pair<unsigned, int64_t>> seen;
+  llvm::SmallDenseSet<std::tuple<unsigned, int64_t, uint32_t, unsigned>> seen;
   for (const LaneUse &use : kernel.needs.lanes)
-    if (seen.insert({llvm::to_underlying(use.kind), use.value.getMin()}).second)
+    if (seen.insert({llvm::to_underlying(use.kind), use.value.getMin(),
+                     use.sizes, use.isCertain})
+            .second)
       checkLaneUse(judge, use);
 
   uint32_t partial = getPartialSizes(kernel);

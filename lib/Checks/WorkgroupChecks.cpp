@@ -61,9 +61,12 @@ static void reportUnknown(Judge &judge, const Extent &size, Location location) {
       "the workgroup size of " + judge.getSubject() + " (" + format(size) +
           ") is not known, so it cannot be checked against " +
           judge.getDeviceName());
+  bool isShader = judge.kernel.form == Kernel::Form::SPIRVBinary ||
+                  judge.kernel.form == Kernel::Form::WGSL;
   if (all.getConstants().empty())
-    finding.message += "; declare it with known_block_size, launch with "
-                       "constants, or give --workgroup-size";
+    finding.message += isShader ? "; write it with plain integer arithmetic"
+                                : "; declare it with known_block_size, launch "
+                                  "with constants, or give --workgroup-size";
   markIfDefault(finding, all);
   if (!judge.options.compiling)
     markUndecided(finding);

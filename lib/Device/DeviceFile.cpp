@@ -33,7 +33,8 @@ static constexpr size_t maxReferences = 1000;
 
 /// Says what a file that does not start like a JSON object seems to be.
 static Error explainOtherFormat(StringRef text, StringRef name) {
-  if (text.contains("VULKANINFO") || text.contains("VkPhysicalDevice"))
+  if (text.contains("VULKANINFO") ||
+      text.contains("VkPhysicalDeviceProperties:"))
     return makeError("this is vulkaninfo's text, not its JSON; run "
                      "'vulkaninfo --json -o device.json'");
   static constexpr StringRef shaders[] = {".mlir",   ".mlirbc", ".spv",
@@ -44,7 +45,8 @@ static Error explainOtherFormat(StringRef text, StringRef name) {
       is_contained(shaders, sys::path::extension(name)))
     return makeError("this is a shader, not a device; --device takes a "
                      "profile name or a JSON file");
-  return makeError("this is not a device file: expected a JSON object");
+  return makeError("this is not a device file: expected a JSON object, with "
+                   "nothing before its '{'");
 }
 
 static Expected<json::Value> parseObject(const MemoryBuffer &file) {

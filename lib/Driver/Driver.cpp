@@ -34,17 +34,49 @@ static void hideForeignOptions() {
       "Display the available options");
 }
 
+/// Fails for a flag that only other commands take, for which LLVM would offer
+/// an unrelated one of a similar name.
+static llvm::Error refuseMisplacedFlags(ArrayRef<char *> arguments) {
+  auto commands = cl::getRegisteredSubcommands();
+  auto chosen = llvm::find_if(commands, [&](cl::SubCommand *command) {
+    return !arguments.empty() && !command->getName().empty() &&
+           command->getName() == arguments.front();
+  });
+  if (chosen == commands.end())
+    return llvm::Error::success();
+  for (StringRef flag :
+       arguments.take_until([](StringRef word) { return word == "--"; })) {
+    auto isTakenBy = [&](cl::SubCommand *command) {
+      return command->OptionsMap.contains(flag.drop_front(2).split('=').first);
+    };
+    if (flag.starts_with("--") && !isTakenBy(*chosen) &&
+        llvm::any_of(commands, isTakenBy))
+      return llvm::createStringError((*chosen)->getName() + " does not take " +
+                                     flag.split('=').first);
+  }
+  return llvm::Error::success();
+}
+
 int gpu_validation::runDriver(int argc, char **argv,
                               const DialectRegistry &registry) {
   // A closed pipe or a full disk is then an error that we report.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  // That is how LLVM reports one while it prints the help.
+  llvm::install_fatal_error_handler([](void *, const char *reason, bool) {
+    llvm::errs() << "gpu-validate: error: " << reason << '\n';
+    std::_Exit(llvm::to_underlying(ExitStatus::Unusable));
+  });
   cl::extrahelp help(examples);
   cl::SetVersionPrinter([](raw_ostream &os) {
     os << "gpu-validate " GPU_VALIDATION_VERSION " (MLIR " LLVM_VERSION_STRING
           ")\n";
   });
   hideForeignOptions();
+  Console console;
+  if (llvm::Error error =
+          refuseMisplacedFlags(ArrayRef(argv, argc).drop_front()))
+    return llvm::to_underlying(console.fail(std::move(error)));
   if (!cl::ParseCommandLineOptions(
           argc, argv,
           "Tells whether GPU kernels will run correctly on a device\n",
@@ -59,7 +91,6 @@ int gpu_validation::runDriver(int argc, char **argv,
       {&commands.import, runImport}};
   const auto *chosen =
       llvm::find_if(table, [](const auto &row) { return bool(*row.first); });
-  Console console;
   if (chosen == std::end(table))
     return llvm::to_underlying(console.fail(
         "give a command, such as 'check FILE'; --help lists them"));

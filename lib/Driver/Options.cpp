@@ -2,6 +2,7 @@
 
 #include "Options.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -209,6 +210,11 @@ llvm::Expected<Options> gpu_validation::getOptions() {
     return error;
   if (format == Format::SARIF && !commands.check && !commands.compile)
     return llvm::createStringError("only check and compile write SARIF");
+  for (StringRef operand : options.operands)
+    if (llvm::sys::fs::is_regular_file(output) &&
+        llvm::sys::fs::equivalent(operand, output))
+      return llvm::createStringError("-o would overwrite the input '" +
+                                     operand + "'");
 
   options.analysis.scalarArguments = scalarArguments;
   options.checks.policy = options.analysis.policy;

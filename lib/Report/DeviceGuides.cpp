@@ -91,7 +91,8 @@ rotate width, a cluster size or a constant lane beyond the subgroup, or
 cooperative matrices in a workgroup whose x is no multiple of it, are an error
 if no size serves, and undecided if only some do. A shuffle that is narrower
 than the subgroup, in a workgroup that fills more lanes, is a warning. A
-required size must be one that the device has and lets a host require.
+required size must be one that the device has and lets a host require. Code that
+a test of the subgroup size guards counts only at the sizes where it runs.
 
 Where the host can require a size that serves, the kernel passes with a remark,
 and the report and the manifest give `required_subgroup_size`.)",

@@ -2,6 +2,7 @@ gpu_validation_library(Target
   BinaryRepairs.cpp
   Compile.cpp
   Declarations.cpp
+  DialectRepairs.cpp
   Emitter.cpp
   FileNames.cpp
   Lowering.cpp

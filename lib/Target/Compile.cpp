@@ -2,6 +2,7 @@
 
 #include "BinaryRepairs.h"
 #include "Declarations.h"
+#include "DialectRepairs.h"
 #include "Lowering.h"
 #include "Manifest.h"
 #include "SPIRVModules.h"
@@ -46,23 +47,20 @@ static LogicalResult verifyLowerable(const Kernel &kernel) {
   return success();
 }
 
-/// The serializer takes any attribute that it does not know for a decoration.
-static void dropDialectAttributes(Operation *op) {
-  for (NamedAttribute attribute : op->getRawDictionaryAttrs())
-    if (attribute.getName().strref().contains('.'))
-      op->removeDiscardableAttr(attribute.getName());
-}
-
-/// The extensions for 8- and 16-bit storage bring the storage class with them.
+/// The extensions for narrow storage and variable pointers bring the storage
+/// class with them.
 static bool needsBufferBlocks(const CompileJob &job, spirv::ModuleOp module) {
-  return job.kernel->form == Kernel::Form::Source && !job.device->isWebGPU() &&
+  return !job.device->isWebGPU() &&
+         !llvm::is_contained(getFeatures(job),
+                             Feature::VK_KHR_storage_buffer_storage_class) &&
          job.device->getVulkanVersion() < Version{1, 1} &&
          module.getVceTriple()->getVersion() < spirv::Version::V_1_3 &&
          llvm::none_of(
              module.getVceTriple()->getExtensions(),
              [](spirv::Extension e) {
                return e == spirv::Extension::SPV_KHR_8bit_storage ||
-                      e == spirv::Extension::SPV_KHR_16bit_storage;
+                      e == spirv::Extension::SPV_KHR_16bit_storage ||
+                      e == spirv::Extension::SPV_KHR_variable_pointers;
              });
 }
 
@@ -83,7 +81,7 @@ static LogicalResult build(Binary &binary, const Toolkit &toolkit) {
   if (!module)
     return failure();
 
-  module->walk(dropDialectAttributes);
+  repairSPIRVOps(*module);
   completeDeclarations(*module, binary.jobs);
   SmallVector<uint32_t, 0> words;
   if (failed(spirv::serialize(*module, words)))

@@ -66,7 +66,9 @@ void Requirements::add(Capability capability) {
   if (capability == Capability::Matrix ||
       !capabilities.insert(capability).second)
     return;
-  if (auto needed = spirv::getExtensions(capability))
+  if (capability == Capability::PhysicalStorageBufferAddresses)
+    extensions.insert(Extension::SPV_KHR_physical_storage_buffer);
+  else if (auto needed = spirv::getExtensions(capability))
     extensions.insert(needed->front());
   else if (std::optional<SPIRVVersion> least = spirv::getMinVersion(capability))
     add(*least);
@@ -106,7 +108,13 @@ void Requirements::addInstruction(Operation *op) {
   if (name.starts_with("Atomic") &&
       getScalarBits(op->getResultTypes()[0]) == 64)
     add(Capability::Int64Atomics);
-  // The dialect offers a choice here that the group operation settles.
+  // The dialect offers choices that the width or the group operation settles.
+  if (isa<spirv::EXTAtomicFAddOp>(op)) {
+    unsigned width = getScalarBits(op->getResult(0).getType());
+    return add(width == 16   ? Capability::AtomicFloat16AddEXT
+               : width == 32 ? Capability::AtomicFloat32AddEXT
+                             : Capability::AtomicFloat64AddEXT);
+  }
   if (isa<spirv::GroupNonUniformBallotBitCountOp>(op))
     return add(Capability::GroupNonUniformBallot);
   if (name.starts_with("GroupNonUniform"))
@@ -142,17 +150,22 @@ void Requirements::addOp(Operation *op) {
       addType(type);
 }
 
-/// The checks know two things that the code does not show: that a conversion
-/// has no storage capability to lean on, and that a lane may not be constant.
+/// The checks know what no single op shows: that a conversion has no storage
+/// capability to lean on, that a lane may not be constant, and the like.
 void Requirements::addJob(const CompileJob &job) {
-  static constexpr std::pair<Feature, Capability> arithmetic[] = {
+  static constexpr std::pair<Feature, Capability> declared[] = {
       {Feature::shaderFloat16, Capability::Float16},
       {Feature::shaderFloat64, Capability::Float64},
       {Feature::shaderInt8, Capability::Int8},
       {Feature::shaderInt16, Capability::Int16},
-      {Feature::shaderInt64, Capability::Int64}};
+      {Feature::shaderInt64, Capability::Int64},
+      {Feature::variablePointers, Capability::VariablePointers},
+      {Feature::variablePointersStorageBuffer,
+       Capability::VariablePointersStorageBuffer},
+      {Feature::vulkanMemoryModelDeviceScope,
+       Capability::VulkanMemoryModelDeviceScope}};
   SmallVector<Feature> features = getFeatures(job);
-  for (auto [feature, capability] : arithmetic)
+  for (auto [feature, capability] : declared)
     if (llvm::is_contained(features, feature))
       add(capability);
   for (const VersionNeed &need : job.kernel->needs.versions)

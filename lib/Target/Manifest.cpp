@@ -51,6 +51,9 @@ gpu_validation::getDynamicWorkgroupBytes(const CompileJob &job) {
   const WorkgroupMemory &memory = job.kernel->memory;
   int64_t used = std::max(
       {int64_t(0), memory.std430Bytes.getMin(), memory.webgpuBytes.getMin()});
+  for (const WorkgroupVariable &variable : job.kernel->needs.workgroupVariables)
+    if (!variable.packedBytes.getValue())
+      used -= std::clamp<int64_t>(variable.packedBytes.getMin(), 0, used);
   int64_t limit = std::min<uint64_t>(
       job.device->get(Limit::maxComputeSharedMemorySize), INT32_MAX);
   // No type has a larger alignment, so no share is padded.

@@ -21,6 +21,19 @@ Operation *gpu_validation::getUnit(const Kernel &kernel) {
   return kernel.op;
 }
 
+/// `pointer`, with offsets and strides if it points to a block that has none.
+static spirv::PointerType layOut(spirv::PointerType pointer) {
+  using spirv::StorageClass;
+  auto block = dyn_cast<spirv::StructType>(pointer.getPointeeType());
+  if (block && !block.hasOffset() &&
+      llvm::is_contained({StorageClass::StorageBuffer, StorageClass::Uniform,
+                          StorageClass::PushConstant},
+                         pointer.getStorageClass()))
+    if (spirv::StructType laidOut = VulkanLayoutUtils::decorateType(block))
+      return spirv::PointerType::get(laidOut, pointer.getStorageClass());
+  return pointer;
+}
+
 /// The type of the variable for an argument: a struct with a layout, unless the
 /// argument points to an image or the like.
 static spirv::PointerType getVariableType(Type argument,
@@ -30,11 +43,7 @@ static spirv::PointerType getVariableType(Type argument,
     pointer = spirv::PointerType::get(
         spirv::StructType::get(argument),
         abi.getStorageClass().value_or(spirv::StorageClass::StorageBuffer));
-  auto block = dyn_cast<spirv::StructType>(pointer.getPointeeType());
-  if (block && !block.hasOffset())
-    if (spirv::StructType laidOut = VulkanLayoutUtils::decorateType(block))
-      return spirv::PointerType::get(laidOut, pointer.getStorageClass());
-  return pointer;
+  return layOut(pointer);
 }
 
 /// Gives the pointers that derive from `root` the types that its layout
@@ -58,6 +67,19 @@ static void retypeAccesses(Value root) {
       pending.push_back(access);
     }
   }
+}
+
+static void layOutVariables(spirv::ModuleOp module) {
+  for (auto variable : module.getOps<spirv::GlobalVariableOp>())
+    variable.setType(layOut(cast<spirv::PointerType>(variable.getType())));
+  module.walk([](spirv::AddressOfOp address) {
+    spirv::PointerType type =
+        layOut(cast<spirv::PointerType>(address.getType()));
+    if (type == address.getType())
+      return;
+    address->getResult(0).setType(type);
+    retypeAccesses(address);
+  });
 }
 
 static void bindArgument(spirv::FuncOp function, BlockArgument argument,
@@ -108,6 +130,7 @@ gpu_validation::copySPIRVModule(ArrayRef<CompileJob> jobs) {
     module->getBody()->push_back(copy);
   }
 
+  layOutVariables(*module);
   DenseSet<StringRef> declared;
   for (auto entry : module->getOps<spirv::EntryPointOp>())
     declared.insert(entry.getFn());

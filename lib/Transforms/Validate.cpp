@@ -28,7 +28,10 @@ Result gpu_validation::checkAndAdvise(const Kernel &kernel,
          llvm::make_filter_range(result.findings, isSizeError))
       finding.notes.push_back(
           {finding.location,
-           "a workgroup size of " + size->str() + " would fit"});
+           "a workgroup size of " + size->str() + " would fit" +
+               (hasOpaqueMemory(kernel)
+                    ? ", unless the shader's workgroup memory depends on it"
+                    : "")});
   return result;
 }
 
@@ -99,6 +102,11 @@ gpu_validation::fitKernels(const Kernels &kernels, DeviceSelector &device) {
 }
 
 static void addFitReport(const FitReport &report, Result &result) {
+  // The surplus of a large workgroup may fill several of the small ones.
+  llvm::erase_if(result.findings, [&](const Finding &finding) {
+    return report.resizedFrom && finding.rule == Rule::DispatchCoverage &&
+           finding.actual > finding.limit;
+  });
   if (report.resizedFrom)
     result.findings.insert(result.findings.begin(),
                            {Rule::WorkgroupInvocations, Severity::Remark, false,

@@ -91,7 +91,7 @@ gpu.module @m {
   }
 
   // CHECK-LABEL: kernel 'built_in': workgroup size 48 on
-  // CHECK: may rely on its own size, which fits; if it is free to change, try 256
+  // CHECK: may rely on its own size, which is allowed; if it is free to change, try 256
   gpu.func @built_in(%a: !flat, %v: f32) kernel
       attributes {known_block_size = array<i32: 48, 1, 1>} {
     %x = gpu.thread_id x

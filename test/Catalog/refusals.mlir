@@ -120,7 +120,7 @@ gpu.module @m {
   gpu.func @signature(
       // expected-error @below {{argument 0 of 'signature' cannot be bound: a host can supply only global memory}}
       %a: memref<4xf32, 3>,
-      // expected-error @below {{are not 32-bit constants}}
+      // expected-error @below {{are not all constants from 0 to 2^32}}
       %b: memref<4xf32, strided<[?]>>,
       // expected-error @below {{is not a vector of 2 to 4 numbers}}
       %c: vector<8xf32>,
@@ -132,6 +132,22 @@ gpu.module @m {
     // expected-error @below {{'func.call' cannot be compiled}}
     // expected-note @below {{called}}
     %0 = func.call @gives(%d) : (memref<f32>) -> memref<f32>
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @m {
+  memref.global constant @table : memref<1xindex> = dense<4294967296>
+  gpu.func @wide_indices(%pair: vector<2xindex>) kernel {
+    // expected-error @below {{4294967296 does not fit 'index'}}
+    %0 = memref.get_global @table : memref<1xindex>
+    // expected-error @below {{'index' has 32 bits here}}
+    %1 = vector.bitcast %pair : vector<2xindex> to vector<4xi32>
+    affine.for %i = 0 to 10 step 2147483647 {}
+    // expected-error @below {{its step does not fit}}
+    affine.for %i = 0 to 10 step 2147483648 {}
     gpu.return
   }
 }

@@ -139,3 +139,31 @@ spirv.module Logical GLSL450 {
   spirv.EntryPoint "GLCompute" @k, @ids
   spirv.ExecutionMode @k "LocalSize", 64, 1, 1
 }
+
+// These vary although their operands do not.
+gpu.module @sources {
+  gpu.func @k(%flag: memref<i32>, %x: i32) kernel attributes {known_block_size = array<i32: 12, 1, 1>} {
+    %c8 = arith.constant 8 : i32
+    %old = memref.generic_atomic_rmw %flag[] : memref<i32> {
+    ^body(%value: i32):
+      memref.atomic_yield %x : i32
+    }
+    %first = arith.trunci %old : i32 to i1
+    // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: {{.*}}]
+    scf.if %first { gpu.barrier }
+    %moved, %valid = gpu.shuffle down %x, %x, %c8 : i32
+    // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: {{.*}}]
+    scf.if %valid { gpu.barrier }
+    %sum = gpu.subgroup_reduce add %x : (i32) -> i32
+    %full = arith.cmpi eq, %sum, %c8 : i32
+    // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: {{.*}}]
+    scf.if %full { gpu.barrier }
+    %own = memref.alloca() : memref<i32>
+    %unused = memref.atomic_rmw assign %old, %own[] : (i32, memref<i32>) -> i32
+    %kept = memref.load %own[] : memref<i32>
+    %set = arith.trunci %kept : i32 to i1
+    // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: {{.*}}]
+    scf.if %set { gpu.barrier }
+    gpu.return
+  }
+}

@@ -65,3 +65,58 @@ func.func @fixed() attributes {spirv.entry_point_abi = #size32, gpu_validation.d
 func.func @many() attributes {spirv.entry_point_abi = #size32, gpu_validation.device = #gpu_validation.device<"intel-a770", maxComputeWorkgroupSubgroups = 1>} { return }
 // expected-error @below {{requires subgroup size 24}}
 func.func @odd() attributes {spirv.entry_point_abi = #spirv.entry_point_abi<subgroup_size = 24>, gpu_validation.device = #gpu_validation.device<"intel-a770">} { return }
+
+// -----
+
+// Widths and lanes are followed through calls, loops and tests of the size.
+gpu.module @m {
+  func.func @swap(%x: f32, %width: i32) {
+    %one = arith.constant 1 : i32
+    // expected-error @below {{kernel 'passed' uses a shuffle of width 16, which breaks at subgroup size 8}}
+    %a:2 = gpu.shuffle xor %x, %one, %width : f32
+    return
+  }
+  gpu.func @passed(%x: f32) kernel attributes {known_block_size = array<i32: 16, 1, 1>, gpu_validation.device = #gpu_validation.device<"lavapipe">} {
+    %size = gpu.block_dim x
+    %width = arith.index_cast %size : index to i32
+    // expected-note @below {{called from here}}
+    func.call @swap(%x, %width) : (f32, i32) -> ()
+    gpu.return
+  }
+  gpu.func @tested(%x: f32) kernel attributes {known_block_size = array<i32: 32, 1, 1>, gpu_validation.device = #gpu_validation.device<"apple-m1">} {
+    %c32 = arith.constant 32 : i32
+    %lanes = gpu.subgroup_size : index
+    %size = arith.index_cast %lanes : index to i32
+    %least = arith.minui %size, %c32 : i32
+    func.call @swap(%x, %least) : (f32, i32) -> ()
+    %wide = arith.cmpi uge, %size, %c32 : i32
+    scf.if %wide {
+      func.call @swap(%x, %c32) : (f32, i32) -> ()
+    }
+    gpu.return
+  }
+  gpu.func @counted(%x: f32) kernel attributes {known_block_size = array<i32: 8, 1, 1>, gpu_validation.device = #gpu_validation.device<"lavapipe">} {
+    %c0 = arith.constant 0 : i32
+    %c1 = arith.constant 1 : i32
+    %c8 = arith.constant 8 : i32
+    %c9 = arith.constant 9 : i32
+    scf.for %lane = %c0 to %c8 step %c1 : i32 {
+      %a = gpu.subgroup_broadcast %x, specific_lane %lane : f32
+    }
+    scf.for %lane = %c0 to %c9 step %c1 : i32 {
+      // expected-error @below {{uses lane 8, which breaks at subgroup size 8}}
+      %a = gpu.subgroup_broadcast %x, specific_lane %lane : f32
+    }
+    gpu.return
+  }
+  gpu.func @doubtful(%x: f32, %n: index) kernel attributes {known_block_size = array<i32: 8, 1, 1>, gpu_validation.device = #gpu_validation.device<"lavapipe">} {
+    %c8 = arith.constant 8 : i32
+    %size = gpu.subgroup_size : index
+    %enough = arith.cmpi uge, %size, %n : index
+    scf.if %enough {
+      // expected-warning @below {{a test around it may prevent that}}
+      %a = gpu.subgroup_broadcast %x, specific_lane %c8 : f32
+    }
+    gpu.return
+  }
+}

@@ -61,3 +61,32 @@ spirv.module Logical GLSL450 {
   spirv.EntryPoint "GLCompute" @user
   spirv.EntryPoint "GLCompute" @other
 }
+
+// -----
+
+// A launch sizes dynamic memory, which also holds each of its views.
+!bytes = memref<?xi8, #gpu.address_space<workgroup>>
+func.func @launches() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %fits = arith.constant 16384 : i32
+  %past = arith.constant 16385 : i32
+  gpu.launch blocks(%x, %y, %z) in (%a = %c1, %b = %c1, %c = %c1) threads(%u, %v, %w) in (%d = %c1, %e = %c1, %f = %c1) dynamic_shared_memory_size %fits {
+    %memory = gpu.dynamic_shared_memory : !bytes
+    gpu.terminator
+  }
+  // expected-error @below {{needs 16388 bytes of workgroup memory}}
+  gpu.launch blocks(%x, %y, %z) in (%a = %c1, %b = %c1, %c = %c1) threads(%u, %v, %w) in (%d = %c1, %e = %c1, %f = %c1) dynamic_shared_memory_size %past {
+    // expected-note @below {{16388 bytes are allocated here}}
+    %memory = gpu.dynamic_shared_memory : !bytes
+    gpu.terminator
+  }
+  // expected-error @below {{needs at least 16388 bytes of workgroup memory}}
+  gpu.launch blocks(%x, %y, %z) in (%a = %c1, %b = %c1, %c = %c1) threads(%u, %v, %w) in (%d = %c1, %e = %c1, %f = %c1) {
+    // expected-note @below {{an unknown number of bytes}}
+    %memory = gpu.dynamic_shared_memory : !bytes
+    %view = memref.view %memory[%c0][] : !bytes to memref<4097xf32, #gpu.address_space<workgroup>>
+    gpu.terminator
+  }
+  return
+}

@@ -73,3 +73,23 @@ func.func @never() attributes {gpu.kernel, gpu_validation.device = #gpu_validati
   call @split() : () -> ()
   return
 }
+
+// -----
+
+gpu.module @m {
+  gpu.func @indirect(%i: index) kernel attributes {known_block_size = array<i32: 64, 1, 1>, gpu_validation.device = #gpu_validation.device<"lavapipe">} {
+    %c16 = arith.constant 16 : index
+    %c65536 = arith.constant 65536 : index
+    %subgroups = gpu.num_subgroups : index
+    // expected-note @below {{the value is computed here}}
+    %rows = arith.divui %subgroups, %c16 : index
+    // expected-error @below {{'affine.apply' in 'indirect' is zero at subgroup size 8}}
+    %0 = affine.apply affine_map<()[a, b] -> (a floordiv b)>()[%i, %rows]
+    // An index has 32 bits.
+    // expected-note @below {{the value is computed here}}
+    %wrapped = arith.muli %c65536, %c65536 : index
+    // expected-error @below {{'affine.delinearize_index' in 'indirect' is zero}}
+    %1:2 = affine.delinearize_index %i into (%wrapped) : index, index
+    gpu.return
+  }
+}

@@ -138,4 +138,27 @@ gpu.module @m {
     memref.store %v, %out[%place] : !ints
     return
   }
+
+  // Adding the last step would wrap.
+  // RUN: %run %t --kernel near_the_end --arg i32:0,0 --arg i32:1500000000 --expect 0=3,2
+  gpu.func @near_the_end(%out: memref<2xi32>, %step: index) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
+    %zero = arith.constant 0 : i32
+    %one = arith.constant 1 : i32
+    %b0 = arith.constant 0 : i8
+    %b50 = arith.constant 50 : i8
+    %b120 = arith.constant 120 : i8
+    %bytes = scf.for %i = %b0 to %b120 step %b50 iter_args(%runs = %zero) -> i32 : i8 {
+      %next = arith.addi %runs, %one : i32
+      scf.yield %next : i32
+    }
+    %c0 = arith.constant 0 : index
+    %end = arith.constant 2000000000 : index
+    %words = scf.for %i = %c0 to %end step %step iter_args(%runs = %zero) -> i32 {
+      %next = arith.addi %runs, %one : i32
+      scf.yield %next : i32
+    }
+    affine.store %bytes, %out[0] : memref<2xi32>
+    affine.store %words, %out[1] : memref<2xi32>
+    gpu.return
+  }
 }

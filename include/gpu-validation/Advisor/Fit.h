@@ -13,6 +13,10 @@ namespace mlir::gpu_validation {
 std::optional<WorkgroupSize> suggestWorkgroupSize(const Kernel &kernel,
                                                   const Device &device);
 
+/// Whether `kernel` is a shader whose workgroup memory may be computed from its
+/// size, which the imported interface does not show.
+bool hasOpaqueMemory(const Kernel &kernel);
+
 /// A change of a kernel's workgroup size.
 struct Resize {
   WorkgroupSize from;

@@ -27,6 +27,8 @@ struct RuntimeCount {
   int64_t divisor = 1;
   int64_t bias = 0;
   Location sizeLocation;
+  /// That is then multiplied by this fraction, and rounded up.
+  int64_t numerator = 1, denominator = 1;
 };
 
 /// One way in which a host starts a kernel. What it does not say is absent.
@@ -39,6 +41,8 @@ struct Launch {
   std::array<std::optional<RuntimeCount>, 3> runtimeCounts = {};
   std::optional<Extent> problemSize = {};
   std::optional<std::vector<std::string>> bufferLabels = {};
+  /// `dynamic_shared_memory_size`.
+  Quantity dynamicMemoryBytes = {};
 };
 
 /// How `compile` passes scalar arguments and extents.

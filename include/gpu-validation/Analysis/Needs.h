@@ -84,6 +84,9 @@ struct VersionNeed {
   std::string purpose;
 };
 
+/// No device has larger subgroups.
+constexpr uint32_t largestSubgroupSize = 128;
+
 /// An operation that assumes something of the subgroup size.
 struct LaneUse {
   enum class Kind : uint8_t {
@@ -95,6 +98,11 @@ struct LaneUse {
   Kind kind;
   Quantity value;
   Location location;
+  /// The subgroup sizes at which it runs with this value, as a mask.
+  uint32_t sizes = (2 * largestSubgroupSize) - 1;
+  /// False if a test of the subgroup, or of a default, may keep it from
+  /// running.
+  bool isCertain = true;
 };
 
 /// A cooperative matrix type or product. A type leaves the dimension and the
@@ -131,6 +139,8 @@ struct WorkgroupVariable {
   bool aliased = false;
   /// The sizes are for one invocation, and scale with the workgroup.
   bool perInvocation = false;
+  /// It is `gpu.dynamic_shared_memory`, whose size a launch gives.
+  bool sizedByLaunch = false;
   /// Variables with the same non-null identity count once.
   const void *identity = nullptr;
 };

@@ -22,11 +22,7 @@ static Refusal refuseConstant(Operation *op, const Catalog &) {
   auto dense = dyn_cast<DenseElementsAttr>(value);
   if (!dense)
     return "its elements are not listed; use a 'dense' attribute";
-  if (dense.getElementType().isIndex())
-    for (const APInt &element : dense.getValues<APInt>())
-      if (Refusal refusal = refuseIndex(element))
-        return refusal;
-  return std::nullopt;
+  return refuseIndices(dense);
 }
 
 static Refusal refuseRoundingMode(Operation *op, const Catalog &) {

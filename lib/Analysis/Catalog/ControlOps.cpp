@@ -45,6 +45,10 @@ static Refusal refuseAffineExpression(AffineExpr expression) {
 }
 
 static Refusal refuseAffineMaps(Operation *op, const Catalog &) {
+  if (auto step = op->getAttrOfType<IntegerAttr>("step");
+      step && !step.getValue().isSignedIntN(indexBits))
+    return "its step does not fit 'index', which has 32 bits; use a smaller "
+           "one";
   for (NamedAttribute attribute : op->getAttrs()) {
     ArrayRef<AffineExpr> expressions;
     if (auto map = dyn_cast<AffineMapAttr>(attribute.getValue()))

@@ -64,7 +64,7 @@ static Refusal refuseGlobal(Operation *op, const Catalog &catalog) {
            std::to_string(maxTableElements) +
            " dense elements in row-major order; pass this one as a buffer "
            "argument";
-  return std::nullopt;
+  return refuseIndices(cast<DenseElementsAttr>(global.getInitialValueAttr()));
 }
 
 static void addGlobalNeeds(Operation *op, Needs &needs,
@@ -83,8 +83,17 @@ static Refusal refuseDynamicMemory(Operation *op, const Catalog &) {
 
 static void addDynamicMemoryNeeds(Operation *op, Needs &needs,
                                   const Catalog &) {
+  // It holds at least each of its views.
+  int64_t words = 0;
+  for (Operation *user : op->getUsers())
+    if (auto view = dyn_cast<memref::ViewOp>(user);
+        view && !refuseMemRefType(view.getType()))
+      words =
+          std::max(words, getSpan(view.getType(), view.getSizes()).value_or(0));
   WorkgroupVariable variable = describeWorkgroupArray(
-      IndexType::get(op->getContext()), Quantity(), op->getLoc());
+      IndexType::get(op->getContext()),
+      Quantity::bounded(words, Quantity::highest), op->getLoc());
+  variable.sizedByLaunch = true;
   variable.identity = op->getName().getAsOpaquePointer();
   addWorkgroupVariable(std::move(variable), needs);
   addWorkgroupMemoryUse(op, needs);

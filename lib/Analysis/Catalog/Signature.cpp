@@ -51,8 +51,8 @@ static Refusal refuseBuffer(BaseMemRefType type) {
   if (llvm::all_of(strides, llvm::isUInt<indexBits>))
     return std::nullopt;
   return "the offset and strides of " + quote(type) +
-         " are not 32-bit constants; pass the whole buffer and take the view "
-         "in the kernel";
+         " are not all constants from 0 to 2^32; pass the whole buffer and "
+         "take the view in the kernel";
 }
 
 static Refusal refuseArgument(Type type) {

@@ -27,16 +27,6 @@ static void requireGroupOp(Operation *op, SubgroupFeature feature,
                   "VUID-RuntimeSpirv-None-06275");
 }
 
-static void addLaneUse(Operation *op, LaneUse::Kind kind,
-                       std::optional<int64_t> value, Needs &needs) {
-  needs.lanes.push_back(
-      {kind, value ? Quantity::known(*value) : Quantity(), op->getLoc()});
-}
-
-static std::optional<int64_t> getConstant(Value value) {
-  return getConstantIntValue(skipIndexCasts(value));
-}
-
 static void addBuiltInNeeds(Operation *op, Needs &needs, const Catalog &) {
   requireClass(op, SubgroupFeature::Basic, needs);
   if (isa<gpu::SubgroupIdOp, gpu::NumSubgroupsOp>(op))
@@ -59,13 +49,9 @@ static void addReduceNeeds(Operation *op, Needs &needs, const Catalog &) {
   requireGroupOp(
       op, size ? SubgroupFeature::Clustered : SubgroupFeature::Arithmetic,
       needs);
-  if (size)
-    addLaneUse(op, LaneUse::Kind::ClusterSize,
-               int64_t(*size) * reduce.getClusterStride(), needs);
 }
 
-/// The reductions of one type share an array with a slot for each subgroup,
-/// and a subgroup may be a single invocation.
+/// The reductions of one type share an array with a slot for each invocation.
 static void addAllReduceNeeds(Operation *op, Needs &needs, const Catalog &) {
   if (cast<gpu::AllReduceOp>(op).getOp())
     requireGroupOp(op, SubgroupFeature::Arithmetic, needs);
@@ -86,29 +72,18 @@ static void addShuffleNeeds(Operation *op, Needs &needs, const Catalog &) {
                      ? SubgroupFeature::ShuffleRelative
                      : SubgroupFeature::Shuffle,
                  needs);
-  if (!skipIndexCasts(shuffle.getWidth()).getDefiningOp<gpu::SubgroupSizeOp>())
-    addLaneUse(op, LaneUse::Kind::ShuffleWidth, getConstant(shuffle.getWidth()),
-               needs);
-  // Code that looks at `valid` is ready for a lane that does not exist.
-  if (mode == gpu::ShuffleMode::IDX && shuffle.getValid().use_empty())
-    if (std::optional<int64_t> lane = getConstant(shuffle.getOffset()))
-      addLaneUse(op, LaneUse::Kind::LaneIndex, uint32_t(*lane), needs);
 }
 
 static void addRotateNeeds(Operation *op, Needs &needs, const Catalog &) {
   requireGroupOp(op, SubgroupFeature::Rotate, needs);
   requireClass(op, SubgroupFeature::RotateClustered, needs);
-  addLaneUse(op, LaneUse::Kind::RotateWidth, cast<gpu::RotateOp>(op).getWidth(),
-             needs);
 }
 
 static void addBroadcastNeeds(Operation *op, Needs &needs, const Catalog &) {
   requireGroupOp(op, SubgroupFeature::Ballot, needs);
   Value lane = cast<gpu::SubgroupBroadcastOp>(op).getLane();
-  if (!lane)
+  if (!lane || getConstantIntValue(skipIndexCasts(lane)))
     return;
-  if (std::optional<int64_t> constant = getConstant(lane))
-    return addLaneUse(op, LaneUse::Kind::LaneIndex, uint32_t(*constant), needs);
   constexpr StringLiteral purpose =
       "a broadcast from a lane that is not constant";
   needs.require(Feature::subgroupBroadcastDynamicId, op->getLoc(), purpose,

@@ -67,6 +67,14 @@ Refusal gpu_validation::refuseIndex(const APInt &value) {
          " does not fit 'index', which has 32 bits; use i64";
 }
 
+Refusal gpu_validation::refuseIndices(DenseElementsAttr values) {
+  if (values.getElementType().isIndex())
+    for (const APInt &element : values.getValues<APInt>())
+      if (Refusal refusal = refuseIndex(element))
+        return refusal;
+  return std::nullopt;
+}
+
 Refusal gpu_validation::refuseMemRefType(BaseMemRefType type) {
   auto ranked = dyn_cast<MemRefType>(type);
   if (!ranked)
@@ -105,7 +113,8 @@ Refusal gpu_validation::refuseAllocation(MemRefType type,
                 !ShapedType::isDynamicShape(type.getShape().drop_front()))))
     return std::nullopt;
   return "the strides of " + quote(type) +
-         " are not known; give it a static shape";
+         " are not known, or are negative; allocate a static shape and take a "
+         "view of it";
 }
 
 void gpu_validation::addArithmeticNeeds(Type type, Location location,

@@ -18,6 +18,8 @@ std::string quote(Type type);
 Refusal refuseValueType(Type type, bool opaque = false);
 /// For a constant of type `index`.
 Refusal refuseIndex(const APInt &value);
+/// For a table or a vector, whose elements may have that type.
+Refusal refuseIndices(DenseElementsAttr values);
 /// For the rank, elements, layout and memory space of a memref.
 Refusal refuseMemRefType(BaseMemRefType type);
 /// For a memref that a function or an op must set memory aside for.

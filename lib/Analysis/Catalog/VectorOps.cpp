@@ -33,6 +33,9 @@ static Refusal refuseGather(Operation *op, const Catalog &catalog) {
 }
 
 static Refusal refuseBitCast(Operation *op, const Catalog &) {
+  if (getElementTypeOrSelf(op->getOperand(0)).isIndex() !=
+      getElementTypeOrSelf(op->getResult(0)).isIndex())
+    return "'index' has 32 bits here, not 64; use 'arith.index_cast'";
   auto [narrow, wide] =
       std::minmax({getScalarBits(op->getOperand(0).getType()),
                    getScalarBits(op->getResult(0).getType())});

@@ -1,9 +1,9 @@
 //===- ControlFlow.cpp - Branches, loops and calls ------------------------===//
 //
 // Upstream stores the results of `scf.for` only in its body, so a loop that
-// runs zero times gives an uninitialized value. It lowers no
-// `scf.index_switch`, and no function with several results or with a view among
-// its arguments.
+// runs zero times gives an uninitialized value, and its counter may wrap.
+// It lowers no `scf.index_switch`, and no function with several results or with
+// a view among its arguments.
 //
 // Values cross the edges of a construct in variables, which drivers remove.
 //
@@ -14,6 +14,7 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -98,6 +99,18 @@ static Values lowerWhile(scf::WhileOp op, Emitter &b) {
   return results.load();
 }
 
+/// Whether adding the step may take the counter past the end of its type.
+static bool mayWrap(scf::ForOp op) {
+  APInt step, end;
+  if (!matchPattern(op.getStep(), m_ConstantInt(&step)))
+    return true;
+  bool wraps = !step.isOne();
+  if (wraps && matchPattern(op.getUpperBound(), m_ConstantInt(&end)))
+    std::ignore = op.getUnsignedCmp() ? end.uadd_ov(step, wraps)
+                                      : end.sadd_ov(step, wraps);
+  return wraps;
+}
+
 static Values lowerFor(scf::ForOp op, Emitter &b) {
   Values initial{op.getLowerBound()};
   llvm::append_range(initial, op.getInitArgs());
@@ -110,7 +123,11 @@ static Values lowerFor(scf::ForOp op, Emitter &b) {
       },
       [&](ValueRange state) {
         Values next = b.inlineBlock(*op.getBody(), state);
-        next.insert(next.begin(), b.add(state[0], op.getStep()));
+        Value step = op.getStep();
+        if (mayWrap(op))
+          step = b.emit<arith::MinUIOp>(
+              step, b.emit<arith::SubIOp>(op.getUpperBound(), state[0]));
+        next.insert(next.begin(), b.add(state[0], step));
         return next;
       });
   return Values(ArrayRef(last).drop_front());

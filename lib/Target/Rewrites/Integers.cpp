@@ -189,6 +189,9 @@ bool gpu_validation::rewriteInteger(Operation *op, Lowering &b) {
       .Default([&](Operation *) {
         if (isa<index::IndexDialect>(op->getDialect()))
           return b.replace(op, lowerIndexOp(op, b));
+        if (isa<arith::BitcastOp>(op) &&
+            op->getResult(0).getType().isInteger(1))
+          return b.replace(op, op->getOperand(0));
         if (computesWithBit(op))
           return b.replace(op, computeWithWords(op, b));
         if (auto remainder = dyn_cast<arith::RemSIOp>(op))

@@ -97,10 +97,14 @@ static View viewGlobal(memref::GetGlobalOp op, Lowering &b) {
 }
 
 static View viewDynamicMemory(Operation *op, Lowering &b) {
+  int64_t count = getDynamicCount(b.job, b.getI32Type());
+  for (const WorkgroupVariable &variable :
+       b.job.kernel->needs.workgroupVariables)
+    if (variable.sizedByLaunch && variable.packedBytes.isKnown())
+      count = std::max<int64_t>(variable.packedBytes.getMin() / 4, 1);
   Memory &words = b.variables.getMemory(
       op->getName().getAsOpaquePointer(), "dynamic_shared_memory",
-      spirv::StorageClass::Workgroup, b.getI32Type(),
-      getDynamicCount(b.job, b.getI32Type()));
+      spirv::StorageClass::Workgroup, b.getI32Type(), count);
   return {&words};
 }
 

@@ -1,0 +1,57 @@
+// What the spirv dialect allows and Vulkan does not.
+// RUN: gpu-validation-opt %s --split-input-file --verify-diagnostics --gpu-validation-pipeline -o /dev/null
+
+!words = !spirv.ptr<!spirv.struct<(!spirv.rtarray<i32, stride=4> [0])>, StorageBuffer>
+!word = !spirv.ptr<i32, StorageBuffer>
+spirv.module Logical GLSL450 {
+  spirv.GlobalVariable @words bind(0, 0) : !words
+  // expected-error @below {{a builtin's integers have 32 bits}}
+  spirv.GlobalVariable @group built_in("WorkgroupId") : !spirv.ptr<vector<3xi16>, Input>
+  // expected-error @above {{shaderInt16}}
+  // expected-error @below {{WorkgroupSize cannot be a variable}}
+  spirv.GlobalVariable @size built_in("WorkgroupSize") : !spirv.ptr<vector<3xi32>, Input>
+  spirv.func @k() "None" {
+    %zero = spirv.Constant 0 : i32
+    %yes = spirv.Constant true
+    // expected-error @below {{never allows capability Vector16}}
+    %long = spirv.Undef : vector<8xi32>
+    %words = spirv.mlir.addressof @words : !words
+    %word = spirv.AccessChain %words[%zero, %zero] : !words, i32, i32 -> !word
+    // expected-error @below {{a pointer cannot be cast}}
+    %cast = spirv.Bitcast %word : !word to !spirv.ptr<vector<4xi32>, StorageBuffer>
+    // expected-error @below {{needs variablePointersStorageBuffer}}
+    %chosen = spirv.Select %yes, %word, %word : i1, !word
+    // expected-error @below {{there is no CrossDevice scope}}
+    %old = spirv.AtomicIAdd <CrossDevice> <None> %word, %zero : !word
+    // expected-error @below {{only a workgroup or a subgroup can wait}}
+    spirv.ControlBarrier <Device>, <Device>, <None>
+    // expected-error @below {{a branch must be structured}}
+    spirv.BranchConditional %yes, ^one, ^other
+  ^one:
+    spirv.Branch ^other
+  ^other:
+    spirv.Return
+  }
+  spirv.EntryPoint "GLCompute" @k
+  spirv.ExecutionMode @k "LocalSize", 1, 1, 1
+  // expected-error @below {{needs shaderDenormPreserveFloat32}}
+  spirv.ExecutionMode @k "DenormPreserve", 32
+}
+
+// -----
+
+spirv.module Logical GLSL450 {
+  spirv.GlobalVariable @std430 bind(0, 0) : !spirv.ptr<!spirv.struct<(f32 [0], vector<3xf32> [4], !spirv.rtarray<vector<3xf32>, stride=16> [16])>, StorageBuffer>
+  spirv.GlobalVariable @std140 bind(0, 1) : !spirv.ptr<!spirv.struct<(!spirv.array<2 x f32, stride=16> [0])>, Uniform>
+  // expected-error @below {{needs scalarBlockLayout}}
+  spirv.GlobalVariable @tight bind(0, 2) : !spirv.ptr<!spirv.struct<(!spirv.rtarray<vector<3xf32>, stride=12> [0])>, StorageBuffer>
+  // expected-error @below {{needs uniformBufferStandardLayout}}
+  spirv.GlobalVariable @uniform bind(0, 3) : !spirv.ptr<!spirv.struct<(!spirv.array<2 x f32, stride=4> [0])>, Uniform>
+  // expected-error @below {{needs offsets and strides that keep its parts aligned and apart}}
+  spirv.GlobalVariable @overlapping bind(0, 4) : !spirv.ptr<!spirv.struct<(vector<2xf32> [0], f32 [4])>, StorageBuffer>
+  // expected-error @below {{put this type in one}}
+  spirv.GlobalVariable @bare bind(0, 5) : !spirv.ptr<f32, StorageBuffer>
+  spirv.func @k() "None" { spirv.Return }
+  spirv.EntryPoint "GLCompute" @k
+  spirv.ExecutionMode @k "LocalSize", 1, 1, 1
+}
