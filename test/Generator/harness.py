@@ -23,7 +23,8 @@ FEATURES = {9: {"shaderFloat16"}, 10: {"shaderFloat64"}, 11: {"shaderInt64"},
             39: {"shaderInt8"}, 4433: {"storageBuffer16BitAccess"}, 4435: {"storagePushConstant16"},
             4448: {"storageBuffer8BitAccess"}, 4450: {"storagePushConstant8"},
             5345: {"vulkanMemoryModel"}, 6022: {"cooperativeMatrix"},
-            6026: {"shaderSubgroupRotate"}}
+            6026: {"shaderSubgroupRotate"}, 4441: {"variablePointersStorageBuffer"},
+            6033: {"shaderBufferFloat32AtomicAdd", "shaderSharedFloat32AtomicAdd"}}
 FEATURES_WITHOUT_CAPABILITY = {"shaderSubgroupExtendedTypes", "shaderSubgroupRotateClustered",
                                "subgroupBroadcastDynamicId", "subgroupSizeControl"}
 SUBGROUP_CLASSES = {61: "basic", 62: "vote", 63: "arithmetic", 64: "ballot", 65: "shuffle",
