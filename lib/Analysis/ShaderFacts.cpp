@@ -168,6 +168,8 @@ static void read(FaultOp op, Kernel &kernel) {
                         .Case("remark", Fault::Certainty::Remark)
                         .Default(Fault::Certainty::Undecided);
   fault.vuid = op.getVuid().value_or("");
+  if (auto sizes = op->getAttrOfType<IntegerAttr>("subgroup_sizes"))
+    fault.subgroupSizes = sizes.getValue().getLimitedValue(UINT8_MAX);
   for (ClueOp clue : op.getClues().getOps<ClueOp>())
     fault.clues.push_back({clue.getLoc(), clue.getMessage().str()});
   kernel.needs.faults.push_back(std::move(fault));

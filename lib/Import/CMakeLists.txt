@@ -36,6 +36,7 @@ gpu_validation_library(Import
   SPIRV/Hazards/GraphBuilder.cpp
   SPIRV/Hazards/Hazards.cpp
   SPIRV/Hazards/IdCanceller.cpp
+  SPIRV/Hazards/LaneResults.cpp
   SPIRV/Hazards/Lanes.cpp
   SPIRV/Hazards/Propagation.cpp
   SPIRV/Hazards/Survey.cpp

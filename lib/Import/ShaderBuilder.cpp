@@ -124,6 +124,12 @@ FaultOp ShaderBuilder::addFault(Location location, StringRef rule,
                       getOptionalString(vuid));
 }
 
+void ShaderBuilder::limitToSubgroupSizes(FaultOp fault, uint32_t sizes) {
+  if (sizes != 0)
+    fault->setDiscardableAttr("subgroup_sizes",
+                              builder.getI64IntegerAttr(sizes));
+}
+
 void ShaderBuilder::addClue(FaultOp fault, Location location,
                             const Twine &message) {
   OpBuilder::InsertionGuard guard(builder);

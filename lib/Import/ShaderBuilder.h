@@ -51,6 +51,8 @@ public:
                    ArrayRef<StringRef> stages, StringRef vuid = {});
   FaultOp addFault(Location location, StringRef rule, StringRef certainty,
                    const Twine &message, StringRef vuid = {});
+  /// Says that `fault` arises only at the sizes in a mask, unless that is zero.
+  void limitToSubgroupSizes(FaultOp fault, uint32_t sizes);
   void addClue(FaultOp fault, Location location, const Twine &message);
   /// Adds a fact whose builder needs no help.
   template <typename FactOp, typename... Args>

@@ -21,6 +21,10 @@ using ConstructId = uint32_t;
 /// For any of the three. It is not one of `DenseMap`'s reserved keys.
 constexpr uint32_t none = INT32_MAX;
 
+/// Stands for a binding or another variable that invocations share.
+using MemoryId = uint32_t;
+constexpr MemoryId noMemory = 0, anyMemory = 1;
+
 /// A scalar, or a composite that is not taken apart.
 struct Node {
   enum class Kind : uint8_t {
@@ -28,8 +32,8 @@ struct Node {
     /// The local invocation id on axis `index`, or the flat index for axis 3.
     LocalId,
     WorkgroupId,
-    /// The size or the number of subgroups.
-    SubgroupShape,
+    SubgroupSize,
+    SubgroupCount,
     /// A subgroup's id, or an invocation's within its subgroup.
     SubgroupId,
     /// Any other value that may differ between invocations by itself.
@@ -55,6 +59,8 @@ struct Node {
   uint8_t width = 0;
   uint32_t index = 0;
   const Scalar *scalar = nullptr;
+  /// The writable memory that it is read from.
+  MemoryId memory = noMemory;
 };
 
 struct FlowBlock {
@@ -68,6 +74,8 @@ struct FlowBlock {
   NodeId condition = none;
   /// The nodes that a condition or a site depends on. Phis come first.
   SmallVector<NodeId, 0> nodes;
+  /// The memory that it writes, or in which it may see the writes of others.
+  SmallVector<MemoryId, 0> written;
 
   /// Its place in `Graph::order`.
   uint32_t position = none;
@@ -90,8 +98,11 @@ struct Construct {
 struct Site {
   const Instruction *instruction;
   BlockId block;
-  /// The division, the lane operand or the undefined constant.
+  /// The division, the lane operand, the undefined constant, or the value that
+  /// has an effect.
   NodeId node = none;
+  /// What a lane use gives.
+  NodeId result = none;
 };
 
 /// The blocks that a branch controls.
@@ -139,6 +150,8 @@ struct Graph {
   std::vector<Construct> constructs;
 
   std::vector<Site> barriers, divisions, laneUses, undefinedConstants;
+  /// Where values leave the graph, as by a store. Kept only for lane uses.
+  std::vector<Site> effects;
   /// What the calls hold that were too many to expand.
   Summary skipped;
   /// Constants that the binary does not spell out.

@@ -37,6 +37,8 @@ private:
     uint32_t cellCount = 0;
     /// The type of those cells, if the pointer covers exactly them, or 0.
     Id exactType = 0;
+    /// For a pointer with no cells, the writable memory that it may reach.
+    MemoryId memory = anyMemory;
   };
 
   /// One call that is being expanded.
@@ -93,6 +95,10 @@ private:
   std::optional<unsigned> findPart(Id composite, ArrayRef<uint32_t> indices);
 
   // Variables.cpp
+  MemoryId getMemory(const Instruction &variable) const;
+  NodeId addRead(MemoryId memory, ArrayRef<NodeId> address,
+                 const Instruction *source);
+  void noteEffect(ArrayRef<NodeId> values);
   Operand allocate(Id type, ArrayRef<NodeId> initial);
   NodeId read(uint32_t cell, BlockId block);
   Nodes load(const Operand &pointer, size_t count, const Instruction *source);

@@ -16,11 +16,38 @@ HazardFinder::HazardFinder(const Module &module)
   };
   note(module.workgroupSizeConstant);
   for (const Instruction &global : module.binary.getGlobals()) {
-    if (global.opcode == Opcode::OpTypeArray)
+    if (global.opcode == Opcode::OpTypeArray) {
       note(global[1]);
+      Number length = module.constants.getNumber(global[1]);
+      const Instruction *&first = emptyArrays[length.defaults.any()];
+      if (!first && length.value && *length.value <= 0)
+        first = &global;
+    }
     if (global.opcode == Opcode::OpExecutionModeId)
       llvm::for_each(global.from(2), note);
   }
+}
+
+static void addEmptyArray(const Module &module, const Instruction &type,
+                          Location location, ShaderBuilder &builder) {
+  Number length = module.constants.getNumber(type[1]);
+  std::string subject = "an array's length is " + std::to_string(*length.value);
+  StringRef vuid =
+      "VUID-VkPipelineShaderStageCreateInfo-pSpecializationInfo-06849";
+  FaultOp fault =
+      length.defaults.none()
+          ? builder.addFault(location, "zero-step", "certain",
+                             subject + " after specialization, but must be at "
+                                       "least 1",
+                             vuid)
+          : builder.addFault(location, "zero-step", "undecided",
+                             subject + " with " +
+                                 builder.describe(length.defaults) +
+                                 ", but must be at least 1; give the host's "
+                                 "values with --spec",
+                             vuid);
+  builder.addClue(fault, module.locate(module.binary.get(type[1])),
+                  "this constant is the length");
 }
 
 /// Runs the searches that `wanted` calls for, and returns those that could not
@@ -51,6 +78,9 @@ static Summary search(const Module &module, const EntryPoint &entry,
 void HazardFinder::addTo(const EntryPoint &entry, ShaderBuilder &builder) {
   for (const Scalar &size : undefinedSizes)
     addUndefinedConstant(module, size, entry.location, builder);
+  for (const Instruction *type : emptyArrays)
+    if (type)
+      addEmptyArray(module, *type, entry.location, builder);
   if (entry.recursiveCall)
     return;
   survey.add(entry);

@@ -8,6 +8,9 @@
 
 namespace mlir::gpu_validation::import {
 
+/// Vulkan's upper limit on `subgroupSize`.
+constexpr uint32_t maxSubgroupSize = 128;
+
 /// Finds the divergent barriers, zero steps and lane uses of the entry points
 /// of one binary, within one budget for all.
 class HazardFinder {
@@ -20,6 +23,9 @@ private:
   Survey survey;
   /// The divisions by zero in array lengths and workgroup sizes.
   std::vector<Scalar> undefinedSizes;
+  /// The first array type whose length is not positive, of those that rest on
+  /// no default and of those that do.
+  std::array<const Instruction *, 2> emptyArrays = {};
   Budget budget{maxHazardSteps};
 };
 
@@ -40,6 +46,9 @@ struct HazardContext {
 void addDivergentBarriers(const HazardContext &context);
 void addZeroSteps(const HazardContext &context);
 void addLaneUses(const HazardContext &context);
+/// Whether `node` by itself tells something of the subgroup's size, or of the
+/// invocation's place in it.
+bool showsSubgroupShape(const Module &module, const Node &node);
 /// Reports the division that leaves `constant` undefined.
 void addUndefinedConstant(const Module &module, const Scalar &constant,
                           Location location, ShaderBuilder &builder);

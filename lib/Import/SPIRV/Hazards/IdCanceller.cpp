@@ -23,6 +23,27 @@ bool IdCanceller::isMultiple(NodeId id, int64_t size, int64_t offset) const {
           llvm::any_of(node.operands, isConstantMultiple));
 }
 
+/// How many values, from zero up, a local id takes, or its quotient by a
+/// constant.
+std::optional<int64_t> IdCanceller::countValues(NodeId id) const {
+  const Node *node = &graph.nodes[id];
+  uint64_t divisor = 1;
+  bool isShift = node->opcode == Opcode::OpShiftRightLogical;
+  if ((isShift || node->opcode == Opcode::OpUDiv) &&
+      node->operands.size() == 2) {
+    Bits bits = outcome.getValue(node->operands[1]);
+    if (!bits.isKnown() || (isShift ? bits.value >= 32 : bits.value == 0))
+      return std::nullopt;
+    divisor = isShift ? uint64_t{1} << bits.value : bits.value;
+    node = &graph.nodes[node->operands[0]];
+  }
+  if (node->kind != Node::Kind::LocalId)
+    return std::nullopt;
+  auto &[x, y, z] = entry.size;
+  return ((*std::array{x, y, z, x * y * z}[node->index].value - 1) / divisor) +
+         1;
+}
+
 /// The ids of a workgroup all lie between two neighbouring multiples of its
 /// size. So comparing a global id with such a multiple, or dividing it by one,
 /// gives a result that does not depend on the local id.
@@ -34,13 +55,11 @@ IdCanceller::narrowGlobalId(const Node &node) const {
   if (sum->opcode != Opcode::OpIAdd)
     return std::nullopt;
   NodeId base = sum->operands[0], local = sum->operands[1];
-  if (graph.nodes[base].kind == Node::Kind::LocalId)
+  if (countValues(base))
     std::swap(base, local);
-  if (graph.nodes[local].kind != Node::Kind::LocalId)
+  int64_t size = countValues(local).value_or(0);
+  if (size == 0)
     return std::nullopt;
-  auto &[x, y, z] = entry.size;
-  int64_t size =
-      *std::array{x, y, z, x * y * z}[graph.nodes[local].index].value;
 
   NodeId bound = node.operands[1];
   Bits shift = outcome.getValue(bound);
@@ -102,7 +121,12 @@ IdCanceller::narrowDifference(const Node &node) const {
   Operands left = findTerms(node.operands[0], node.block, rest);
   size_t leftCount = left.size();
   for (NodeId term : findTerms(node.operands[1], node.block, rest)) {
-    NodeId *match = llvm::find(left, term);
+    NodeId *match = llvm::find_if(left, [&](NodeId other) {
+      // The global id has a node of its own for the local id in it.
+      const Node &a = graph.nodes[term], &b = graph.nodes[other];
+      return other == term || (a.kind == Node::Kind::LocalId &&
+                               b.kind == a.kind && b.index == a.index);
+    });
     if (match == left.end())
       rest.push_back(term);
     else

@@ -19,6 +19,7 @@ public:
 
 private:
   bool isMultiple(NodeId id, int64_t size, int64_t offset = 0) const;
+  std::optional<int64_t> countValues(NodeId id) const;
   std::optional<Operands> narrowGlobalId(const Node &node) const;
   Operands findTerms(NodeId sum, BlockId user, Operands &others) const;
   std::optional<Operands> narrowDifference(const Node &node) const;

@@ -55,6 +55,16 @@ Outcome::Lattice Outcome::evaluate(const Node &node,
                : Bits();
   case Node::Kind::WorkgroupId:
     return assumptions.isFirstWorkgroup ? Bits::get(0, 32) : Bits();
+  case Node::Kind::SubgroupSize:
+    return assumptions.subgroupSize ? Bits::get(assumptions.subgroupSize, 32)
+                                    : Bits();
+  case Node::Kind::SubgroupId:
+    return assumptions.isFirstLane ? Bits::get(0, 32) : Bits();
+  case Node::Kind::Varying:
+    return assumptions.isFirstLane &&
+                   node.instruction->opcode == Opcode::OpGroupNonUniformElect
+               ? Bits::get(1, 1)
+               : Bits();
   case Node::Kind::Phi:
     return evaluatePhi(node,
                        [&](BlockId from) { return isLive(from, node.block); });

@@ -14,6 +14,10 @@ struct Assumptions {
   /// One invocation's local id and flat index.
   std::optional<std::array<uint32_t, 4>> invocation = {};
   bool isFirstWorkgroup = false;
+  /// That this is the first lane of the first subgroup.
+  bool isFirstLane = false;
+  /// Zero if it is not known.
+  uint32_t subgroupSize = 0;
 };
 
 /// The values that are constant and the branches that go one way, by sparse

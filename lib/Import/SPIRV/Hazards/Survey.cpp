@@ -12,6 +12,14 @@ bool import::isWorkgroupBarrier(const Module &module,
          module.constants.is(instruction[0], spv::Scope::Workgroup);
 }
 
+bool import::isSubgroupOperation(const Instruction &instruction) {
+  return instruction.opcode >= Opcode::OpGroupNonUniformElect &&
+         (!getSubgroupClass(instruction).empty() ||
+          instruction.opcode == Opcode::OpSubgroupReadInvocationKHR ||
+          instruction.isBetween(Opcode::OpSubgroupBallotKHR,
+                                Opcode::OpSubgroupAllEqualKHR));
+}
+
 bool import::isStep(Opcode opcode) {
   Instruction instruction{opcode};
   return instruction.isBetween(Opcode::OpIAdd, Opcode::OpFSub) ||

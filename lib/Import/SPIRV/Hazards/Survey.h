@@ -45,6 +45,7 @@ private:
 };
 
 bool isWorkgroupBarrier(const Module &module, const Instruction &instruction);
+bool isSubgroupOperation(const Instruction &instruction);
 /// Whether `opcode` can advance a loop's counter, and leaves it alone if its
 /// second operand is zero.
 bool isStep(Opcode opcode);

@@ -77,7 +77,9 @@ GraphBuilder::Operand GraphBuilder::translateGlobal(const Instruction &global) {
       nodes.push_back(translateInput(global, i));
     return allocate(type, nodes);
   default:
-    return {};
+    Operand pointer;
+    pointer.memory = getMemory(global);
+    return pointer;
   }
 }
 
@@ -111,8 +113,9 @@ NodeId GraphBuilder::translateInput(const Instruction &variable,
                          32, nullptr);
   }
   case BuiltIn::SubgroupSize:
+    return add(Kind::SubgroupSize);
   case BuiltIn::NumSubgroups:
-    return add(Kind::SubgroupShape);
+    return add(Kind::SubgroupCount);
   case BuiltIn::SubgroupId:
   case BuiltIn::SubgroupLocalInvocationId:
     return add(Kind::SubgroupId);
@@ -134,8 +137,9 @@ void GraphBuilder::noteSite(const Instruction &instruction) {
     for (NodeId division : get(instruction.result).nodes)
       graph.divisions.push_back({&instruction, current, division});
   if (std::optional<LaneOperand> lane = getLaneOperand(instruction))
-    graph.laneUses.push_back(
-        {&instruction, current, getNodes(lane->value, 1).front()});
+    graph.laneUses.push_back({&instruction, current,
+                              getNodes(lane->value, 1).front(),
+                              getNodes(instruction.result, 1).front()});
   // These may leave the undefined operand aside.
   if (instruction.opcode == Opcode::OpSelect ||
       instruction.opcode == Opcode::OpPhi)
@@ -318,18 +322,41 @@ GraphBuilder::translateArithmetic(const Instruction &instruction, Opcode opcode,
 GraphBuilder::Nodes GraphBuilder::translateOther(const Instruction &instruction,
                                                  bool isVarying) {
   Nodes inputs;
+  MemoryId written = noMemory;
   SmallVector<Operand, 1> pointers;
   instruction.forEachValue([&](Id id) {
     if (budget.isSpent())
       return;
     Operand operand = get(id);
-    if (operand.cellCount == 0)
+    if (operand.cellCount == 0) {
+      if (binary.getTypeOf(id).opcode == Opcode::OpTypePointer)
+        written = written == noMemory ? operand.memory : anyMemory;
       return llvm::append_range(inputs, operand.nodes);
+    }
     llvm::append_range(inputs, load(operand, 1, &instruction));
     pointers.push_back(operand);
   });
-  NodeId result = isVarying ? addNode({Kind::Varying, current, &instruction})
-                            : addOpaque(inputs, &instruction);
+
+  // An instruction with no result is there for its effect. After a barrier or
+  // an atomic, the writes of other invocations may show.
+  if (!instruction.result || instruction.isAtomic() ||
+      instruction.opcode == Opcode::OpFunctionCall)
+    written = anyMemory;
+  if (written != noMemory && instruction.opcode != Opcode::OpArrayLength)
+    graph.blocks[current].written.push_back(written);
+  if (isVarying || !instruction.result)
+    noteEffect(inputs);
+
+  NodeId result = none;
+  if (isVarying)
+    result = addNode({Kind::Varying, current, &instruction});
+  else if (instruction.opcode == Opcode::OpAtomicLoad ||
+           instruction.opcode == Opcode::OpImageRead)
+    result = addRead(anyMemory, inputs, &instruction);
+  else if (isSubgroupOperation(instruction))
+    result = addRead(noMemory, inputs, &instruction);
+  else
+    result = addOpaque(inputs, &instruction);
   for (const Operand &pointer : pointers)
     store(pointer, {result});
   return Nodes(countCells(instruction.type), result);

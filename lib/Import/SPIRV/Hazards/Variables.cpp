@@ -12,6 +12,36 @@
 using namespace mlir;
 using namespace mlir::gpu_validation::import;
 
+MemoryId GraphBuilder::getMemory(const Instruction &variable) const {
+  auto storage = variable.get<spv::StorageClass>(0);
+  if (storage == spv::StorageClass::PushConstant ||
+      storage == spv::StorageClass::UniformConstant ||
+      (storage == spv::StorageClass::Uniform &&
+       !binary.getDecoration(types.get(binary.getPointee(variable)).element,
+                             spv::Decoration::BufferBlock)))
+    return noMemory;
+  // Several variables may be views of one binding, or of workgroup memory.
+  std::optional<uint32_t> binding =
+      binary.getDecoration(variable.result, spv::Decoration::Binding);
+  return anyMemory + 1 + (binding ? 1 + (*binding % maxIdBound) : 0);
+}
+
+NodeId GraphBuilder::addRead(MemoryId memory, ArrayRef<NodeId> address,
+                             const Instruction *source) {
+  NodeId id =
+      addNode({Kind::Opaque, current, source, llvm::to_vector<2>(address)});
+  graph.nodes[id].memory = memory;
+  return id;
+}
+
+void GraphBuilder::noteEffect(ArrayRef<NodeId> values) {
+  if (!survey.get(entry.function).hasLaneUse)
+    return;
+  budget.spend(4 * values.size());
+  for (NodeId value : values)
+    graph.effects.push_back({nullptr, current, value});
+}
+
 GraphBuilder::Operand GraphBuilder::allocate(Id type,
                                              ArrayRef<NodeId> initial) {
   Operand pointer{{}, static_cast<uint32_t>(initialValues.size())};
@@ -33,6 +63,8 @@ NodeId GraphBuilder::read(uint32_t cell, BlockId block) {
 
 GraphBuilder::Nodes GraphBuilder::load(const Operand &pointer, size_t count,
                                        const Instruction *source) {
+  if (pointer.cellCount == 0 && pointer.memory != noMemory)
+    return Nodes(count, addRead(pointer.memory, pointer.nodes, source));
   Nodes nodes;
   for (uint32_t i = 0; i < pointer.cellCount; ++i)
     nodes.push_back(read(pointer.firstCell + i, current));
@@ -43,8 +75,11 @@ GraphBuilder::Nodes GraphBuilder::load(const Operand &pointer, size_t count,
 }
 
 void GraphBuilder::store(const Operand &pointer, const Nodes &value) {
-  if (pointer.cellCount == 0)
-    return;
+  if (pointer.cellCount == 0) {
+    graph.blocks[current].written.push_back(pointer.memory);
+    noteEffect(pointer.nodes);
+    return noteEffect(value);
+  }
   budget.spend(8 * pointer.cellCount);
   Nodes nodes = value;
   if (!pointer.exactType) {
@@ -60,10 +95,12 @@ void GraphBuilder::forEachRoot(function_ref<void(NodeId &)> visit) {
   for (FlowBlock &block : graph.blocks)
     if (block.condition != none)
       visit(block.condition);
-  for (std::vector<Site> *sites :
-       {&graph.divisions, &graph.laneUses, &graph.undefinedConstants})
+  for (std::vector<Site> *sites : {&graph.divisions, &graph.laneUses,
+                                   &graph.undefinedConstants, &graph.effects})
     for (Site &site : *sites)
       visit(site.node);
+  for (Site &site : graph.laneUses)
+    visit(site.result);
 }
 
 void GraphBuilder::resolvePending(NodeId id) {

@@ -27,9 +27,11 @@ public:
   ArrayRef<BlockId> getBranches(BlockId block) const { return branches[block]; }
   /// The way from a source to `node`, which varies.
   SmallVector<NodeId> getTrail(NodeId node) const;
+  bool varies(NodeId node) const { return causes[node] != none; }
+  /// Whether a varying branch may decide by which edge `block` is reached.
+  bool hasVaryingEdge(BlockId block) const { return selectors[block] != none; }
 
 private:
-  bool varies(NodeId node) const { return causes[node] != none; }
   NodeId findCause(NodeId id, const Rules &rules) const;
   NodeId findPhiCause(const Node &phi) const;
 
