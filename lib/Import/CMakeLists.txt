@@ -20,6 +20,7 @@ gpu_validation_library(Import
   ShaderBuilder.cpp
   Specializer.cpp
   SPIRV/Binary.cpp
+  SPIRV/BlockLayouts.cpp
   SPIRV/Constants.cpp
   SPIRV/Declarations.cpp
   SPIRV/Folding.cpp

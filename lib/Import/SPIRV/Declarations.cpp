@@ -171,6 +171,7 @@ void Declarations::visitVariable(const Instruction &variable) {
 void Declarations::visitStorage(const Instruction &cause, StringRef memory,
                                 Id type) {
   const TypeFacts &facts = module.types.get(type);
+  visitLayout(cause, memory, facts.element);
   for (const StorageRule &rule : storageRules) {
     if (!(rule.width == 8 ? facts.has8BitElements : facts.has16BitElements) ||
         rule.memory != memory)
@@ -185,6 +186,28 @@ void Declarations::visitStorage(const Instruction &cause, StringRef memory,
             Twine(rule.width) + "-bit elements in " + memory,
             rule.feature + "-" + rule.vuid);
   }
+}
+
+void Declarations::visitLayout(const Instruction &cause, StringRef memory,
+                               Id block) {
+  if (!module.binary.getDecoration(block, spv::Decoration::Block) &&
+      !module.binary.getDecoration(block, spv::Decoration::BufferBlock))
+    return;
+  StringRef scalar = memory == "a workgroup block"
+                         ? "workgroupMemoryExplicitLayoutScalarBlockLayout"
+                         : "scalarBlockLayout";
+  auto need = [&](ArrayRef<StringRef> anyOf) {
+    if (neededFeatures.insert(anyOf.front()).second)
+      needs.push_back({&cause, llvm::to_vector_of<std::string, 2>(anyOf),
+                       ("the offsets and strides in " + memory).str(),
+                       "VUID-VkShaderModuleCreateInfo-pCode-08737"});
+  };
+  if (!baseLayouts.fits(block))
+    return need(scalar);
+  if (memory == "a uniform buffer" && !extendedLayouts.fits(block))
+    need({"uniformBufferStandardLayout", scalar});
+  if (baseLayouts.isRelaxed(block))
+    need({"VK_KHR_relaxed_block_layout", scalar});
 }
 
 void Declarations::visitMatrixType(const Instruction &type) {

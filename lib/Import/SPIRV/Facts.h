@@ -3,6 +3,7 @@
 #ifndef GPU_VALIDATION_LIB_IMPORT_SPIRV_FACTS_H
 #define GPU_VALIDATION_LIB_IMPORT_SPIRV_FACTS_H
 
+#include "SPIRV/BlockLayouts.h"
 #include "SPIRV/Reach.h"
 #include "ShaderBuilder.h"
 #include "llvm/ADT/MapVector.h"
@@ -14,7 +15,13 @@ namespace mlir::gpu_validation::import {
 void addInterface(const Module &module, const EntryPoint &entry,
                   ShaderBuilder &builder);
 
-/// The subgroup operations, matrices and barriers that the entry point reaches.
+/// The kind of a resource that holds `element`, as ShaderOps.td spells it.
+/// Empty for a type that the reader does not know.
+StringRef getDescriptorKind(const Binary &binary, spv::StorageClass storage,
+                            Id element);
+
+/// The subgroup operations, matrices, barriers, stores and choices among
+/// descriptors that the entry point reaches.
 void addUses(const Module &module, const EntryPoint &entry,
              ShaderBuilder &builder);
 
@@ -33,6 +40,7 @@ private:
                          unsigned firstVUID);
   void visitVariable(const Instruction &variable);
   void visitStorage(const Instruction &cause, StringRef memory, Id type);
+  void visitLayout(const Instruction &cause, StringRef memory, Id block);
   void visitMatrixType(const Instruction &type);
   void visitCode(const Instruction &instruction);
   void visitAtomic(const Instruction &atomic);
@@ -47,6 +55,8 @@ private:
     std::string purpose, vuid;
   };
   const Module &module;
+  BlockLayouts baseLayouts{module, BlockLayouts::Alignment::Base};
+  BlockLayouts extendedLayouts{module, BlockLayouts::Alignment::Extended};
   bool usesVulkanMemoryModel = false;
   /// Each capability, and the first instruction that is seen to use it.
   llvm::MapVector<uint64_t, const Instruction *> capabilities;

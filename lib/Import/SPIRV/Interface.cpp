@@ -24,9 +24,9 @@ static StringRef getImageKind(const Instruction &image, bool isCombined) {
 }
 
 /// Follows the table "Shader Resource and Storage Class Correspondence" of the
-/// Vulkan specification. Empty for a type that the reader does not know.
-static StringRef getDescriptorKind(const Binary &binary, StorageClass storage,
-                                   Id element) {
+/// Vulkan specification.
+StringRef import::getDescriptorKind(const Binary &binary, StorageClass storage,
+                                    Id element) {
   if (storage == StorageClass::StorageBuffer ||
       binary.getDecoration(element, Decoration::BufferBlock))
     return "storage_buffer";

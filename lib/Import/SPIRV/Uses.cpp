@@ -2,10 +2,12 @@
 
 #include "SPIRV/Facts.h"
 #include "llvm/ADT/SmallSet.h"
+#include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::import;
+using spv::StorageClass;
 
 /// Spells the component type of a cooperative matrix. An integer takes its sign
 /// from a product, so it has none in a lone type.
@@ -44,6 +46,8 @@ private:
   bool isFirst(StringRef kind) { return seenKinds.insert(kind).second; }
   void visitSubgroupOperation(const Instruction &operation, StringRef kind);
   void visitBarrier(const Instruction &barrier);
+  void visitWrite(const Instruction &write);
+  void visitAccessChain(const Instruction &chain);
   void visitMatrixType(const Instruction &user, const Instruction &type);
   void visitMatrixProduct(const Instruction &product);
   void addMatrix(const Instruction &user, const Instruction &type,
@@ -63,6 +67,13 @@ private:
 void UseWriter::visit(const Instruction &instruction) {
   if (instruction.opcode == Opcode::OpControlBarrier)
     return visitBarrier(instruction);
+  if (instruction.isBetween(Opcode::OpStore, Opcode::OpCopyMemorySized) ||
+      instruction.opcode == Opcode::OpImageWrite ||
+      (instruction.isAtomic() && instruction.opcode != Opcode::OpAtomicLoad))
+    return visitWrite(instruction);
+  if (instruction.isBetween(Opcode::OpAccessChain,
+                            Opcode::OpInBoundsAccessChain))
+    return visitAccessChain(instruction);
   if (instruction.opcode == newer::cooperativeMatrixMulAdd)
     return visitMatrixProduct(instruction);
   const Instruction &type = binary.get(instruction.type);
@@ -100,6 +111,57 @@ void UseWriter::visitBarrier(const Instruction &barrier) {
     builder.addStageUse(module.locate(barrier), "a workgroup barrier",
                         {"compute", "task", "mesh", "tessellation_control"},
                         "VUID-StandaloneSpirv-None-04637");
+}
+
+void UseWriter::visitWrite(const Instruction &write) {
+  bool isFragment = entry.stage == "fragment";
+  if (!isFragment && entry.stage != "vertex" && entry.stage != "geometry" &&
+      !entry.stage.starts_with("tessellation"))
+    return;
+  // What is written in the Uniform class is an old-style storage buffer.
+  bool isResource =
+      write.opcode == Opcode::OpImageWrite ||
+      llvm::is_contained({StorageClass::StorageBuffer, StorageClass::Uniform,
+                          StorageClass::Image},
+                         binary.getTypeOf(write[0]).get<StorageClass>(0));
+  if (isResource && isFirst("write"))
+    builder.addFeature(module.locate(write),
+                       {isFragment ? "fragmentStoresAndAtomics"
+                                   : "vertexPipelineStoresAndAtomics"},
+                       "a write to a buffer or an image in the " + entry.stage +
+                           " stage",
+                       isFragment ? "VUID-RuntimeSpirv-NonWritable-06340"
+                                  : "VUID-RuntimeSpirv-NonWritable-06341");
+}
+
+/// Compilers leave out the capabilities for dynamic indexing of these kinds.
+void UseWriter::visitAccessChain(const Instruction &chain) {
+  const Instruction &variable = binary.get(chain[0]);
+  if (!variable.isVariable() || binary.isGlobal(chain[1]) ||
+      !binary.getDecoration(variable.result, spv::Decoration::Binding))
+    return;
+  Id type = binary.getPointee(variable);
+  Id element = module.types.get(type).element;
+  if (element == type)
+    return;
+  auto [name, number] =
+      llvm::StringSwitch<std::pair<StringRef, StringRef>>(
+          getDescriptorKind(binary, variable.get<StorageClass>(0), element))
+          .Case("uniform_buffer", {"UniformBuffer", "10127"})
+          .Cases({"sampler", "sampled_image", "combined_image_sampler"},
+                 {"SampledImage", "10128"})
+          .Case("storage_buffer", {"StorageBuffer", "10129"})
+          .Case("storage_image", {"StorageImage", "10130"})
+          .Default({});
+  if (name.empty() || !isFirst(name))
+    return;
+  std::string capability = (name + "ArrayDynamicIndexing").str();
+  builder.addFeature(
+      module.locate(chain),
+      {"shader" + capability,
+       ("shader" + name + "ArrayNonUniformIndexing").str()},
+      "an index into an array of descriptors that is not a constant",
+      ("VUID-StandaloneSpirv-" + capability + "-" + number).str());
 }
 
 void UseWriter::visitMatrixType(const Instruction &user,
