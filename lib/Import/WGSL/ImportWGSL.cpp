@@ -55,9 +55,33 @@ static StringRef getExtensionFeature(StringRef extension) {
       .Case("f16", "shaderFloat16")
       .Case("subgroup_size_control", "subgroupSizeControl")
       .Case("clip_distances", "shaderClipDistance")
-      .Case("dual_source_blending", "dualSrcBlend")
       .Case("primitive_index", "geometryShader")
       .Default("");
+}
+
+/// The language extensions that ask nothing of a device, only of the compiler.
+static constexpr StringLiteral languageExtensions[] = {
+    "linear_indexing",
+    "packed_4x8_integer_dot_product",
+    "pointer_composite_access",
+    "readonly_and_readwrite_storage_textures",
+    "subgroup_id",
+    "subgroup_uniformity",
+    "texture_and_sampler_let",
+    "texture_formats_tier1",
+    "uniform_buffer_standard_layout",
+    "unrestricted_pointer_parameters"};
+
+/// Whether WebGPU allows such a storage texture with no optional feature.
+static bool isCoreStorageFormat(StringRef format, StringRef access) {
+  if (llvm::is_contained({"r32uint", "r32sint", "r32float"}, format))
+    return true;
+  return access != "read_write" &&
+         llvm::is_contained({"rgba8unorm", "rgba8snorm", "rgba8uint",
+                             "rgba8sint", "rgba16uint", "rgba16sint",
+                             "rgba16float", "rg32uint", "rg32sint", "rg32float",
+                             "rgba32uint", "rgba32sint", "rgba32float"},
+                            format);
 }
 
 namespace {
@@ -88,6 +112,8 @@ private:
   void addName(StringRef name);
   void addBuiltInValue(StringRef name);
   void addExtension(StringRef name);
+  void addStorageFormat(const Declaration &declaration);
+  void addUnknown(StringRef place, const Twine &subject);
   void addWorkgroupUse(StringRef place, StringRef subject);
   void addZeroDivisor(const Problem &problem);
 
@@ -118,6 +144,7 @@ llvm::Error EntryPointWriter::write(const TranslationUnit &unit,
         declaration->builtInValues.size() + declaration->attributes.size());
     if (declaration->kind == Declaration::Kind::Var)
       addVariable(*declaration);
+    addStorageFormat(*declaration);
     // Other problems matter only in a size, or else are for a compiler to find.
     const Problem *problem = evaluator.get(*declaration).problem;
     if (problem && problem->kind == Problem::Kind::ZeroDivisor)
@@ -130,7 +157,10 @@ llvm::Error EntryPointWriter::write(const TranslationUnit &unit,
   // A device refuses the whole file for an extension that it lacks.
   for (StringRef extension : unit.enables)
     addExtension(extension);
-  budget.spend(unit.enables.size());
+  for (StringRef name : unit.requirements)
+    if (!llvm::is_contained(languageExtensions, name))
+      addUnknown(name, "'requires " + abbreviate(name) + "'");
+  budget.spend(unit.enables.size() + unit.requirements.size());
 
   for (const Problem *problem : zeroDivisors)
     addZeroDivisor(*problem);
@@ -283,8 +313,30 @@ void EntryPointWriter::addExtension(StringRef name) {
   if (!feature.empty() && isFirst(feature))
     builder.addFeature(locate(name), feature, directive);
   if (feature.empty() && !isSubgroups)
-    builder.addFault(locate(name), "device-feature", "undecided",
-                     "cannot tell which devices offer " + directive);
+    addUnknown(name, directive);
+}
+
+/// Looks at the type that a variable or an alias spells out.
+void EntryPointWriter::addStorageFormat(const Declaration &declaration) {
+  if (!declaration.type)
+    return;
+  ArrayRef<Expression> expressions = declaration.expressions;
+  const Expression *type = &expressions[*declaration.type];
+  if (type->text == "binding_array" && !type->operands.empty())
+    type = &expressions[type->operands[0]];
+  if (!type->text.starts_with("texture_storage_") || type->operands.size() != 2)
+    return;
+  StringRef format = expressions[type->operands[0]].text;
+  StringRef access = expressions[type->operands[1]].text;
+  if (!isCoreStorageFormat(format, access))
+    addUnknown(format, "'" + abbreviate(format) + "' storage textures with '" +
+                           abbreviate(access) +
+                           "' access, which WebGPU does not guarantee");
+}
+
+void EntryPointWriter::addUnknown(StringRef place, const Twine &subject) {
+  builder.addFault(locate(place), "device-feature", "undecided",
+                   "cannot tell which devices offer " + subject);
 }
 
 void EntryPointWriter::addZeroDivisor(const Problem &problem) {

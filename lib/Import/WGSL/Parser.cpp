@@ -152,7 +152,7 @@ void Parser::parseTopLevel() {
   if (consume("enable")) {
     parseList(";", [&] { unit.enables.push_back(expectName()); });
   } else if (consume("requires")) {
-    parseList(";", [&] { expectName(); });
+    parseList(";", [&] { unit.requirements.push_back(expectName()); });
   } else if (consume("diagnostic")) {
     (void)skipBrackets("(", ")");
     expect(";");

@@ -81,6 +81,8 @@ struct TranslationUnit {
 
   /// The extensions that `enable` directives name.
   std::vector<StringRef> enables;
+  /// The language extensions that `requires` directives name.
+  std::vector<StringRef> requirements;
   std::vector<Declaration> declarations;
   DenseMap<StringRef, const Declaration *> scope;
 };
