@@ -20,6 +20,7 @@ gpu_validation_library(Import
   ShaderBuilder.cpp
   Specializer.cpp
   SPIRV/Binary.cpp
+  SPIRV/BlockLayouts.cpp
   SPIRV/Constants.cpp
   SPIRV/Declarations.cpp
   SPIRV/Folding.cpp
@@ -36,6 +37,7 @@ gpu_validation_library(Import
   SPIRV/Hazards/GraphBuilder.cpp
   SPIRV/Hazards/Hazards.cpp
   SPIRV/Hazards/IdCanceller.cpp
+  SPIRV/Hazards/LaneResults.cpp
   SPIRV/Hazards/Lanes.cpp
   SPIRV/Hazards/Propagation.cpp
   SPIRV/Hazards/Survey.cpp
