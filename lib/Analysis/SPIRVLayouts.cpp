@@ -1,7 +1,6 @@
 //===- SPIRVLayouts.cpp - The offsets and strides of a block --------------===//
 //
-// Follows "Offset and Stride Assignment" in the Vulkan specification, with the
-// relaxed block layout of Vulkan 1.1.
+// Follows "Offset and Stride Assignment" in the Vulkan specification.
 //
 //===----------------------------------------------------------------------===//
 
@@ -27,6 +26,9 @@ public:
     int64_t alignment = compute(type);
     return alignments[type] = alignment;
   }
+
+  /// Whether some vector has only the alignment of its elements.
+  bool isRelaxed = false;
 
 private:
   int64_t compute(Type type);
@@ -72,6 +74,7 @@ int64_t LayoutCheck::alignStruct(spirv::StructType type) {
       if (bytes <= 16 ? offset / 16 != (offset + bytes - 1) / 16
                       : offset % 16 != 0)
         return 0;
+      isRelaxed |= alignment != 0 && offset % alignment != 0;
       alignment = align(vector.getElementType());
     }
     if (alignment == 0 || offset < end || offset % alignment != 0)
@@ -110,8 +113,14 @@ StringRef gpu_validation::addSPIRVLayoutNeeds(Type block,
   if (!record.hasOffset() && !isArray && record.getNumElements() != 0)
     if (spirv::StructType laidOut = VulkanLayoutUtils::decorateType(record))
       block = laidOut;
-  if (LayoutCheck(isUniform ? Rules::Extended : Rules::Base).align(block))
+  if (LayoutCheck usual(isUniform ? Rules::Extended : Rules::Base);
+      usual.align(block)) {
+    if (usual.isRelaxed)
+      needs.require(
+          {Feature::VK_KHR_relaxed_block_layout, Feature::scalarBlockLayout},
+          location, "a vector that is aligned as its elements are");
     return "";
+  }
   if (isUniform && LayoutCheck(Rules::Base).align(block))
     needs.require(
         {Feature::uniformBufferStandardLayout, Feature::scalarBlockLayout},

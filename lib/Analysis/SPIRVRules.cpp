@@ -130,6 +130,27 @@ static void checkWholeAccess(Operation *op, Needs &needs) {
            needs);
 }
 
+static void checkDescriptorIndex(Operation *op, Needs &needs) {
+  auto chain = dyn_cast<spirv::AccessChainOp>(op);
+  auto address =
+      chain ? chain.getBasePtr().getDefiningOp<spirv::AddressOfOp>() : nullptr;
+  if (!address || chain.getIndices().empty() ||
+      isa_and_present<spirv::ConstantOp, spirv::ReferenceOfOp>(
+          chain.getIndices()[0].getDefiningOp()))
+    return;
+  auto pointer = cast<spirv::PointerType>(address.getType());
+  if (!isa<spirv::ArrayType, spirv::RuntimeArrayType>(pointer.getPointeeType()))
+    return;
+  constexpr StringLiteral purpose =
+      "an index into an array of descriptors that is not a constant";
+  if (pointer.getStorageClass() == StorageClass::StorageBuffer)
+    needs.require(Feature::shaderStorageBufferArrayDynamicIndexing,
+                  op->getLoc(), purpose);
+  else if (pointer.getStorageClass() == StorageClass::Uniform)
+    needs.require(Feature::shaderUniformBufferArrayDynamicIndexing,
+                  op->getLoc(), purpose);
+}
+
 static void checkVariable(spirv::GlobalVariableOp variable, Needs &needs) {
   Type type = cast<spirv::PointerType>(variable.getType()).getPointeeType();
   if (std::optional<uint32_t> builtIn = getSPIRVBuiltIn(variable)) {
@@ -165,4 +186,5 @@ void gpu_validation::addSPIRVRules(Operation *op, Needs &needs) {
   checkScopes(op, needs);
   checkPointers(op, needs);
   checkWholeAccess(op, needs);
+  checkDescriptorIndex(op, needs);
 }

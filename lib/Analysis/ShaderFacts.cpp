@@ -103,7 +103,7 @@ static void read(FeatureOp op, Kernel &kernel) {
     std::optional<Feature> feature = parseFeature(name);
     if (!feature) {
       kernel.needs.faults.push_back(
-          {Fault::Kind::Capability,
+          {Fault::Kind::Feature,
            op.getLoc(),
            ("cannot tell which devices offer " + name + ", which " +
             op.getPurpose() + " needs")
@@ -160,6 +160,7 @@ static void read(FaultOp op, Kernel &kernel) {
                   .Case("recursion", Fault::Kind::Recursion)
                   .Case("divergent-barrier", Fault::Kind::DivergentBarrier)
                   .Case("zero-step", Fault::Kind::ZeroStep)
+                  .Case("device-feature", Fault::Kind::Feature)
                   .Default(Fault::Kind::Capability),
               op.getLoc(), op.getMessage().str()};
   fault.certainty = llvm::StringSwitch<Fault::Certainty>(op.getCertainty())

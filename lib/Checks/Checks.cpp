@@ -17,11 +17,17 @@ Family gpu_validation::getFamily(Rule rule) {
 }
 
 Finding gpu_validation::makeFinding(const Fault &fault) {
-  static constexpr Rule rules[] = {
-      Rule::NoEntryPoint,  Rule::EntrySignature, Rule::UnstructuredControlFlow,
-      Rule::UnsupportedOp, Rule::StageOp,        Rule::HelperFunction,
-      Rule::Recursion,     Rule::SPIRVVersion,   Rule::DivergentBarrier,
-      Rule::ZeroStep};
+  static constexpr Rule rules[] = {Rule::NoEntryPoint,
+                                   Rule::EntrySignature,
+                                   Rule::UnstructuredControlFlow,
+                                   Rule::UnsupportedOp,
+                                   Rule::StageOp,
+                                   Rule::HelperFunction,
+                                   Rule::Recursion,
+                                   Rule::SPIRVVersion,
+                                   Rule::DeviceFeature,
+                                   Rule::DivergentBarrier,
+                                   Rule::ZeroStep};
   static_assert(std::size(rules) ==
                 llvm::to_underlying(Fault::Kind::ZeroStep) + 1);
   Finding finding = makeFinding(rules[llvm::to_underlying(fault.kind)],

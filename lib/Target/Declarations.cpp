@@ -176,6 +176,9 @@ spirv::VerCapExtAttr Requirements::getTriple(spirv::ModuleOp module) {
   std::optional<spirv::VerCapExtAttr> declared = module.getVceTriple();
   if (declared)
     add(declared->getVersion());
+  // The one includes the other.
+  if (extensions.count(Extension::SPV_KHR_variable_pointers))
+    extensions.erase(Extension::SPV_KHR_storage_buffer_storage_class);
   llvm::SmallSetVector<Extension, 4> listed;
   for (Extension extension : extensions)
     if (!isCore(extension, version))

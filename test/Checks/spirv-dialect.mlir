@@ -40,8 +40,10 @@ spirv.module Logical GLSL450 {
 
 // -----
 
-spirv.module Logical GLSL450 {
-  spirv.GlobalVariable @std430 bind(0, 0) : !spirv.ptr<!spirv.struct<(f32 [0], vector<3xf32> [4], !spirv.rtarray<vector<3xf32>, stride=16> [16])>, StorageBuffer>
+!several = !spirv.ptr<!spirv.array<2 x !spirv.struct<(f32 [0])>>, StorageBuffer>
+spirv.module Logical GLSL450 attributes {gpu_validation.device = #gpu_validation.device<"vulkan1.0">} {
+  // expected-error @below {{needs VK_KHR_relaxed_block_layout}}
+  spirv.GlobalVariable @relaxed bind(0, 0) : !spirv.ptr<!spirv.struct<(f32 [0], vector<3xf32> [4], !spirv.rtarray<vector<3xf32>, stride=16> [16])>, StorageBuffer>
   spirv.GlobalVariable @std140 bind(0, 1) : !spirv.ptr<!spirv.struct<(!spirv.array<2 x f32, stride=16> [0])>, Uniform>
   // expected-error @below {{needs scalarBlockLayout}}
   spirv.GlobalVariable @tight bind(0, 2) : !spirv.ptr<!spirv.struct<(!spirv.rtarray<vector<3xf32>, stride=12> [0])>, StorageBuffer>
@@ -51,7 +53,14 @@ spirv.module Logical GLSL450 {
   spirv.GlobalVariable @overlapping bind(0, 4) : !spirv.ptr<!spirv.struct<(vector<2xf32> [0], f32 [4])>, StorageBuffer>
   // expected-error @below {{put this type in one}}
   spirv.GlobalVariable @bare bind(0, 5) : !spirv.ptr<f32, StorageBuffer>
-  spirv.func @k() "None" { spirv.Return }
+  spirv.GlobalVariable @several bind(1, 0) : !several
+  spirv.func @k() "None" {
+    %any = spirv.Undef : i32
+    %several = spirv.mlir.addressof @several : !several
+    // expected-error @below {{needs shaderStorageBufferArrayDynamicIndexing}}
+    %one = spirv.AccessChain %several[%any] : !several, i32 -> !spirv.ptr<!spirv.struct<(f32 [0])>, StorageBuffer>
+    spirv.Return
+  }
   spirv.EntryPoint "GLCompute" @k
   spirv.ExecutionMode @k "LocalSize", 1, 1, 1
 }

@@ -34,6 +34,8 @@ struct Fault {
     Recursion,
     /// A capability or extension that Vulkan never allows, or that is unknown.
     Capability,
+    /// An optional feature that no device here describes.
+    Feature,
     DivergentBarrier,
     ZeroStep,
   };

@@ -1,4 +1,5 @@
 // RUN: gpu-validate import %s | FileCheck %s --implicit-check-not='fault "'
+// RUN: gpu-validate check %s --device=webgpu 2>&1 | grep "warning: .*no_such_thing.*device-feature]"
 enable dual_source_blending;
 requires pointer_composite_access, no_such_thing;
 
