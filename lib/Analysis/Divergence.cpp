@@ -109,7 +109,7 @@ Divergence Search::searchInvocations(const Scenario &workgroup) {
   while (!stack.empty()) {
     Scenario part = stack.pop_back_val();
     std::optional<uint64_t> runs = countRuns(part);
-    if (budget < 0)
+    if (budget < 0 || part.isSpent())
       return {Divergence::Kind::Possible};
     if (!runs) {
       if (!split(part, &Scenario::localId, stack))
@@ -138,7 +138,7 @@ Divergence Search::searchWorkgroups(const Scenario &scenario) {
     Scenario part = stack.pop_back_val();
     if (countRuns(part) || areControlsConstant(part))
       continue;
-    if (budget < 0)
+    if (budget < 0 || part.isSpent())
       return {Divergence::Kind::Possible};
     // Only an axis that the guards read is worth halving.
     Evaluator probe(symbols, part);

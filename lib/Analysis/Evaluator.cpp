@@ -117,8 +117,10 @@ Quantity Evaluator::read(Position position) {
 
 IntegerValueRange Evaluator::getRange(Value value, const Frame *frame) {
   IntegerValueRange any = IntegerValueRange::getMaxRange(value);
-  if (any.isUninitialized() || depth == maxDepth)
+  if (any.isUninitialized() || depth == maxDepth || scenario.isSpent())
     return any;
+  if (scenario.steps)
+    --*scenario.steps;
   // A value that depends on itself meets this entry, and so is unbounded.
   auto [entry, isNew] = cache.try_emplace({value, frame}, any);
   if (!isNew)
@@ -129,7 +131,7 @@ IntegerValueRange Evaluator::getRange(Value value, const Frame *frame) {
                                      any.getValue().umin().getBitWidth())
     return any;
   // On a device an index has 32 bits. Global ids are taken to fit in them.
-  if (value.getType().isIndex() && !callers) {
+  if (value.getType().isIndex() && !isHost()) {
     const ConstantIntRanges &wide = range.getValue();
     if (std::optional<APInt> constant = wide.getConstantValue())
       range = ConstantIntRanges::constant(
@@ -148,9 +150,22 @@ ConstantIntRanges Evaluator::getRange(AffineExpr expression,
   SmallVector<ConstantIntRanges> ranges;
   for (Value operand : operands)
     ranges.push_back(getRange(operand, frame).getValue());
-  return intrange::inferAffineExpr(expression,
-                                   ArrayRef(ranges).take_front(dimensions),
-                                   ArrayRef(ranges).drop_front(dimensions));
+  auto infer = [&](AffineExpr part) {
+    return intrange::inferAffineExpr(part,
+                                     ArrayRef(ranges).take_front(dimensions),
+                                     ArrayRef(ranges).drop_front(dimensions));
+  };
+  // Upstream would divide by zero. Inner parts are met first.
+  WalkResult divisions = expression.walk([&](AffineExpr part) {
+    auto binary = dyn_cast<AffineBinaryOpExpr>(part);
+    bool divides = binary && part.getKind() != AffineExprKind::Add &&
+                   part.getKind() != AffineExprKind::Mul;
+    return WalkResult(success(
+        !divides || infer(binary.getRHS()).smin().isStrictlyPositive()));
+  });
+  return divisions.wasInterrupted()
+             ? ConstantIntRanges::maxRange(IndexType::kInternalStorageBitWidth)
+             : infer(expression);
 }
 
 std::optional<APInt> Evaluator::getConstant(Value value, const Frame *frame) {
@@ -257,7 +272,8 @@ IntegerValueRange Evaluator::computeResult(OpResult result,
     return yielded(callee.getFunctionBody(), frames.back().get());
   }
 
-  if (isa<affine::AffineMinOp, affine::AffineMaxOp>(op)) {
+  if (isa<affine::AffineApplyOp, affine::AffineMinOp, affine::AffineMaxOp>(
+          op)) {
     AffineMap map = op->getAttrOfType<AffineMapAttr>("map").getValue();
     auto pick = isa<affine::AffineMinOp>(op) ? intrange::inferMinS
                                              : intrange::inferMaxS;

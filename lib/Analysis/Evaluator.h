@@ -46,6 +46,11 @@ struct Scenario {
   Quantity subgroupSize = Quantity::bounded(1, 128);
   /// Look only at the first iteration of each loop.
   bool firstIteration = false;
+  /// If set, the work that all evaluations of this scenario and of its copies
+  /// may still do. After that every value is unbounded.
+  size_t *steps = nullptr;
+
+  bool isSpent() const { return steps && *steps == 0; }
 
   /// Every invocation of such a dispatch.
   static Scenario whole(const Extent &workgroupSize, const Extent &groupCount);
@@ -83,6 +88,7 @@ private:
   IntegerValueRange computeArgument(BlockArgument argument, const Frame *frame);
   IntegerValueRange computeResult(OpResult result, const Frame *frame);
   Quantity read(Position position);
+  bool isHost() const { return callers != nullptr; }
 
   SymbolTableCollection &symbols;
   Scenario scenario;

@@ -3,6 +3,7 @@
 #include "Hazards.h"
 #include "CallTree.h"
 #include "Divergence.h"
+#include "SPIRVFacts.h"
 #include "Uniformity.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -11,6 +12,9 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
+
+/// The values that are evaluated for one kernel, which take about a second.
+static constexpr size_t maxSteps = 8'000'000;
 
 namespace {
 /// One way into a function.
@@ -51,8 +55,11 @@ private:
   Kernel &kernel;
   const Summaries &summaries;
   SymbolTableCollection &symbols;
+  size_t steps = maxSteps;
   Scenario dispatch;
   Evaluator whole;
+  /// Whether a spirv.func reads the size or the number of subgroups.
+  bool readsSubgroupShape = false;
   std::optional<Uniformity> uniformity;
   DenseMap<Operation *, std::unique_ptr<ControlFlow>> controlFlows;
   DenseSet<Operation *> reachBarrier;
@@ -69,23 +76,27 @@ private:
 static constexpr size_t maxContexts = 1024;
 /// A path keeps no more guards than this.
 static constexpr size_t maxGuards = 32;
+/// Guards are sought around no more calls than this.
+static constexpr size_t maxCallers = 32;
 
 static const Frame *getFrame(const Context &context) {
   return context.parent ? &context : nullptr;
 }
 
-static Scenario getDispatch(const Kernel &kernel) {
+static Scenario getDispatch(const Kernel &kernel, size_t &steps) {
   Extent groups = kernel.groups ? kernel.groups->size : Extent();
   if (std::optional<std::array<int64_t, 3>> constant =
           kernel.getConstantGroups())
     groups = makeExtent(*constant);
-  return Scenario::whole(kernel.getWorkgroupSize().size, groups);
+  Scenario dispatch = Scenario::whole(kernel.getWorkgroupSize().size, groups);
+  dispatch.steps = &steps;
+  return dispatch;
 }
 
 HazardWalk::HazardWalk(Kernel &kernel, const Summaries &summaries,
                        SymbolTableCollection &symbols)
     : kernel(kernel), summaries(summaries), symbols(symbols),
-      dispatch(getDispatch(kernel)), whole(symbols, dispatch) {}
+      dispatch(getDispatch(kernel, steps)), whole(symbols, dispatch) {}
 
 /// Keeps the most certain fault at each op.
 void HazardWalk::addFault(Operation *op, const Context &context, Fault fault) {
@@ -178,7 +189,7 @@ void HazardWalk::judgeBarrier(Operation *barrier, const Path &path,
   Divergence divergence = path.isPartial
                               ? Divergence{Divergence::Kind::Possible}
                               : findDivergence(path, dispatch, symbols);
-  if (divergence.kind == Divergence::Kind::None)
+  if (divergence.kind == Divergence::Kind::None || dispatch.isSpent())
     return;
   Fault fault{Fault::Kind::DivergentBarrier, barrier->getLoc(),
               ("every invocation of a workgroup must reach '" +
@@ -215,7 +226,7 @@ void HazardWalk::judgeBarrier(Operation *barrier, const Path &path,
 Guards HazardWalk::getEnclosingGuards(Operation *op, const Context &context) {
   Guards guards;
   unsigned depth = 0;
-  for (const Context *inner = &context; inner && depth++ < maxGuards;
+  for (const Context *inner = &context; inner && depth++ < maxCallers;
        op = inner->call, inner = inner->parent) {
     for (Guard &guard : getControlFlow(*inner).getGuards(op)) {
       guard.frame = getFrame(*inner);
@@ -231,9 +242,16 @@ void HazardWalk::addLaneUses(const LaneSite &site, const Context &context) {
   for (const Context *inner = &context;
        inner->parent && shown++ < maxCallsShown; inner = inner->parent)
     location = CallSiteLoc::get(location, inner->call->getLoc());
-  for (LaneUse &use : evaluateLaneSite(site, getFrame(context),
-                                       getEnclosingGuards(site.op, context),
-                                       dispatch, symbols)) {
+  Guards guards = getEnclosingGuards(site.op, context);
+  // A test may reach the site through a variable or a return, unseen.
+  bool mayBeTested = readsSubgroupShape &&
+                     (!summaries[context.function].earlyReturns.empty() ||
+                      llvm::any_of(guards, [&](const Guard &guard) {
+                        return !guard.countRuns(whole);
+                      }));
+  for (LaneUse &use :
+       evaluateLaneSite(site, getFrame(context), guards, dispatch, symbols)) {
+    use.isCertain &= !mayBeTested;
     use.location = location;
     kernel.needs.lanes.push_back(std::move(use));
   }
@@ -241,6 +259,12 @@ void HazardWalk::addLaneUses(const LaneSite &site, const Context &context) {
 
 void HazardWalk::judgeDivisor(const Summary::Divisor &divisor,
                               const Context &context) {
+  // Most are settled by what is known already.
+  std::optional<APInt> known =
+      whole.getConstant(divisor.value, getFrame(context));
+  if (!(known && known->isZero()) && whole.getDefaults().empty() &&
+      !whole.hasReadSubgroupSize())
+    return;
   Fault fault{Fault::Kind::ZeroStep, divisor.op->getLoc(),
               ((divisor.isLoopStep ? "the step of '" : "the divisor of '") +
                divisor.op->getName().getStringRef() + "' in '" + kernel.name +
@@ -295,7 +319,8 @@ void HazardWalk::visit(const Context &context) {
     addLaneUses(site, context);
   if (uniformity)
     for (Operation *barrier : summary.barriers)
-      if (std::optional<Path> path = getPath(barrier, context);
+      if (std::optional<Path> path =
+              dispatch.isSpent() ? std::nullopt : getPath(barrier, context);
           path && !path->empty())
         judgeBarrier(barrier, *path, context);
 
@@ -334,6 +359,8 @@ bool HazardWalk::mayDiverge(ArrayRef<Operation *> functions) {
                  !summary.earlyReturns.empty();
     };
     llvm::for_each(summary.barriers, addBarrier);
+    for (Operation *global : llvm::make_first_range(summary.globals))
+      readsSubgroupShape |= isSPIRVSubgroupShape(global);
     if (!summary.divisors.empty() || !summary.laneSites.empty())
       reachValue.insert(function);
     for (const Summary::Call &call : summary.calls) {
@@ -353,8 +380,17 @@ void HazardWalk::run(ArrayRef<Operation *> functions) {
       uniformity->solve(function);
   }
   contexts.push_back({{}, kernel.op, nullptr, 0, {}});
-  for (size_t next = 0; next != contexts.size(); ++next)
+  for (size_t next = 0; next != contexts.size() && !dispatch.isSpent(); ++next)
     visit(contexts[next]);
+  if (dispatch.isSpent())
+    kernel.needs.faults.push_back(
+        {uniformity ? Fault::Kind::DivergentBarrier : Fault::Kind::ZeroStep,
+         kernel.location,
+         "'" + kernel.name +
+             "' is too large for all its barriers, divisors and lanes to be "
+             "followed",
+         {},
+         Fault::Certainty::Undecided});
 }
 
 void gpu_validation::addHazards(Kernel &kernel, ArrayRef<Operation *> functions,

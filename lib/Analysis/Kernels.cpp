@@ -5,6 +5,7 @@
 #include "Hazards.h"
 #include "Inventory.h"
 #include "SPIRVFacts.h"
+#include "gpu-validation/Analysis/Layout.h"
 #include "gpu-validation/Analysis/Signature.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Threading.h"
@@ -30,11 +31,20 @@ static Operation *getBinary(const Kernel &kernel) {
 
 /// What every entry point of a `spirv.module` needs because of the rest of it,
 /// since Vulkan loads a binary whole or not at all.
-static Needs getBinaryNeeds(Operation *module, const Summaries &summaries) {
+static Needs getBinaryNeeds(Operation *module, ArrayRef<Operation *> entries,
+                            const Summaries &summaries) {
+  llvm::SetVector<Operation *> reached(llvm::from_range, entries);
+  for (size_t next = 0; next != reached.size(); ++next)
+    for (const Summary::Call &call : summaries[reached[next]].calls)
+      reached.insert(call.callee);
+
   Needs whole;
   for (auto function : module->getRegion(0).getOps<FunctionOpInterface>()) {
     const Needs &needs = summaries[function].needs;
     Needs declared;
+    // The others are reported with the calls that lead to them.
+    if (!reached.contains(function))
+      declared.faults = needs.faults;
     declared.features = needs.features;
     declared.versions = needs.versions;
     declared.subgroups = needs.subgroups;
@@ -59,6 +69,11 @@ static void addStageSignature(Kernel &kernel) {
               "' has results; store them to a memref argument");
   for (BlockArgument argument :
        function.getArguments().take_front(function.getNumArguments())) {
+    if (auto memref = dyn_cast<MemRefType>(argument.getType());
+        memref && getMemorySpace(memref) == MemorySpace::Workgroup)
+      kernel.needs.stageUses.push_back({llvm::to_underlying(Stage::Compute),
+                                        argument.getLoc(), "workgroup memory",
+                                        "VUID-StandaloneSpirv-None-04645"});
     if (!isa<MemRefType, VectorType>(argument.getType()) &&
         !argument.getType().isIntOrIndexOrFloat())
       fault(argument.getLoc(),
@@ -124,17 +139,19 @@ Kernels::Kernels(Operation *root, const AnalysisOptions &options) {
   }
 
   SmallVector<Operation *> roots;
-  DenseMap<Operation *, Needs> binaries;
+  DenseMap<Operation *, SmallVector<Operation *, 1>> entries;
   for (const Kernel &kernel : llvm::make_filter_range(kernels, hasCode)) {
     roots.push_back(kernel.op);
-    if (Operation *binary = getBinary(kernel);
-        binary && binaries.try_emplace(binary).second)
-      llvm::append_range(roots,
-                         binary->getRegion(0).getOps<FunctionOpInterface>());
+    if (Operation *binary = getBinary(kernel))
+      entries[binary].push_back(kernel.op);
   }
+  for (Operation *binary : llvm::make_first_range(entries))
+    llvm::append_range(roots,
+                       binary->getRegion(0).getOps<FunctionOpInterface>());
   Summaries summaries(roots, options.policy, symbols);
-  for (auto &[binary, needs] : binaries)
-    needs = getBinaryNeeds(binary, summaries);
+  DenseMap<Operation *, Needs> binaries;
+  for (const auto &[binary, functions] : entries)
+    binaries[binary] = getBinaryNeeds(binary, functions, summaries);
 
   parallelForEach(root->getContext(), kernels, [&](Kernel &kernel) {
     if (hasCode(kernel)) {

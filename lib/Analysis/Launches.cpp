@@ -1,11 +1,13 @@
 //===- Launches.cpp - How hosts start kernels -----------------------------===//
 
+#include "ControlFlow.h"
 #include "Inventory.h"
 #include "gpu-validation/Dialect/Dialect.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -130,6 +132,16 @@ RuntimeCount CountMatcher::matchScaled(Value count) {
   return scaled;
 }
 
+/// Whether the host is sure to skip `op`.
+static bool isSkipped(Operation *op, Evaluator &evaluator) {
+  for (; Operation *parent = op->getParentOp(); op = parent)
+    if (isa<scf::IfOp>(parent) &&
+        Guard{parent, getControls(parent), op->getParentRegion()}.countRuns(
+            evaluator) == 0U)
+      return true;
+  return false;
+}
+
 /// Reads a `gpu.launch` or a `gpu.launch_func`.
 template <typename LaunchOp>
 static void addLaunch(LaunchOp op, Evaluator &evaluator, Kernel &kernel) {
@@ -145,6 +157,8 @@ static void addLaunch(LaunchOp op, Evaluator &evaluator, Kernel &kernel) {
       launch.runtimeCounts[axis] = CountMatcher(evaluator).matchScaled(count);
   if (Value bytes = op.getDynamicSharedMemorySize())
     launch.dynamicMemoryBytes = evaluator.getQuantity(bytes);
+  if (isSkipped(op, evaluator))
+    launch.groups.reset();
   kernel.launches.push_back(std::move(launch));
   if (op.hasClusterSize())
     kernel.needs.faults.push_back(

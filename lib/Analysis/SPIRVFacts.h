@@ -22,6 +22,8 @@ bool isSPIRVOp(Operation *op);
 
 /// The number of the builtin that a `spirv.GlobalVariable` is.
 std::optional<uint32_t> getSPIRVBuiltIn(Operation *global);
+/// Whether `global` is the size or the number of subgroups.
+bool isSPIRVSubgroupShape(Operation *global);
 /// The builtin of which `op` yields a scalar.
 std::optional<Position> matchSPIRVPosition(Operation *op,
                                            SymbolTableCollection &symbols);
@@ -51,6 +53,9 @@ struct TypeLayout {
   Quantity explicitBytes;
 };
 TypeLayout getSPIRVLayout(Type type);
+/// The type of a struct's member, with a matrix in it spelled as the array of
+/// vectors that the member's decorations make it, if they say.
+Type getSPIRVMemberType(Type record, unsigned index);
 /// Adds the features that a value of `type` needs. Narrow scalars that are only
 /// moved or converted need no arithmetic feature.
 void addSPIRVTypeNeeds(Type type, bool onlyMoved, Location location,

@@ -141,8 +141,8 @@ void gpu_validation::addSPIRVSignature(Kernel &kernel) {
       continue;
     }
     if (!pointer)
-      pointer =
-          spirv::PointerType::get(argument.getType(), *abi.getStorageClass());
+      pointer = spirv::PointerType::get(
+          spirv::StructType::get(argument.getType()), *abi.getStorageClass());
     auto name = function.getArgAttrOfType<StringAttr>(
         index, GPUValidationDialect::nameAttrName);
     addSPIRVTypeNeeds(pointer, /*onlyMoved=*/false, argument.getLoc(),
@@ -237,6 +237,15 @@ gpu_validation::readSPIRVEntryPoints(Operation *op) {
       if (entry.getExecutionModel() == spirv::ExecutionModel::Kernel)
         kernel.needs.requireCapability(
             llvm::to_underlying(spirv::Capability::Kernel), entry.getLoc());
+      if (kernel.stage == Stage::Compute &&
+          llvm::any_of(entries.lookup(symbol), [](spirv::EntryPointOp other) {
+            return getStage(other.getExecutionModel()) != Stage::Compute;
+          }))
+        kernel.needs.faults.push_back(
+            {Fault::Kind::EntrySignature, entry.getLoc(),
+             "'" + kernel.name +
+                 "' is both a compute and a graphics entry point; give each "
+                 "its own function"});
     }
     if (std::optional<Stage> stage = getMarkedStage(function);
         stage && !entries.contains(symbol))

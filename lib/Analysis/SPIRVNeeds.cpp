@@ -17,6 +17,9 @@ static std::string quote(Operation *op) {
 /// Adds the need for any one of `alternatives`.
 static void requireAny(ArrayRef<Capability> alternatives, Operation *op,
                        Needs &needs) {
+  // GLSL's barriers name atomic counters, which Vulkan ignores.
+  if (llvm::is_contained(alternatives, Capability::AtomicStorage))
+    return;
   SmallVector<Feature> features;
   std::optional<SubgroupFeature> subgroupFeature;
   for (Capability capability : alternatives) {

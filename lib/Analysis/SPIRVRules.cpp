@@ -8,6 +8,7 @@
 #include "SPIRVFacts.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -110,24 +111,32 @@ static bool isBlockStorage(StorageClass storage) {
 /// `compile` gives blocks a layout and takes it from workgroup memory, but it
 /// leaves the types of values alone.
 static void checkWholeAccess(Operation *op, Needs &needs) {
-  if (!isa<spirv::LoadOp, spirv::StoreOp>(op))
+  if (isa<spirv::AccessChainOp, spirv::InBoundsPtrAccessChainOp,
+          spirv::PtrAccessChainOp>(op))
     return;
-  auto pointer = cast<spirv::PointerType>(op->getOperand(0).getType());
-  auto array = dyn_cast<spirv::ArrayType>(pointer.getPointeeType());
-  auto record = dyn_cast<spirv::StructType>(pointer.getPointeeType());
-  if (!array && !record)
-    return;
-  bool hasLayout = array ? array.getArrayStride() != 0 : record.hasOffset();
-  if (hasLayout && pointer.getStorageClass() == StorageClass::Workgroup)
-    refuse(op,
-           "workgroup memory has no explicit layout; drop the strides and "
-           "offsets from this type",
-           needs, "VUID-StandaloneSpirv-None-10684");
-  if (!hasLayout && isBlockStorage(pointer.getStorageClass()))
-    refuse(op,
-           "a block has an explicit layout; give this type its strides and "
-           "offsets",
-           needs);
+  for (Type type : op->getOperandTypes()) {
+    auto pointer = dyn_cast<spirv::PointerType>(type);
+    if (!pointer ||
+        !isa<spirv::ArrayType, spirv::RuntimeArrayType, spirv::StructType>(
+            pointer.getPointeeType()))
+      continue;
+    bool hasLayout =
+        llvm::TypeSwitch<Type, bool>(pointer.getPointeeType())
+            .Case([](spirv::StructType record) { return record.hasOffset(); })
+            .Case<spirv::ArrayType, spirv::RuntimeArrayType>(
+                [](auto array) { return array.getArrayStride() != 0; });
+    if (hasLayout && pointer.getStorageClass() == StorageClass::Workgroup &&
+        isa<spirv::LoadOp, spirv::StoreOp>(op))
+      refuse(op,
+             "workgroup memory has no explicit layout; drop the strides and "
+             "offsets from this type",
+             needs, "VUID-StandaloneSpirv-None-10684");
+    if (!hasLayout && isBlockStorage(pointer.getStorageClass()))
+      refuse(op,
+             "a block has an explicit layout; give this type its strides and "
+             "offsets",
+             needs);
+  }
 }
 
 static void checkDescriptorIndex(Operation *op, Needs &needs) {

@@ -22,6 +22,45 @@ private:
 };
 } // namespace
 
+Type gpu_validation::getSPIRVMemberType(Type type, unsigned index) {
+  auto record = cast<spirv::StructType>(type);
+  SmallVector<spirv::StructType::MemberDecorationInfo> decorations;
+  record.getMemberDecorations(index, decorations);
+  unsigned stride = 0;
+  std::optional<bool> isRowMajor;
+  for (const auto &info : decorations) {
+    if (auto number = dyn_cast_if_present<IntegerAttr>(info.decorationValue);
+        number && info.decoration == spirv::Decoration::MatrixStride)
+      stride = number.getValue().getLimitedValue(UINT32_MAX);
+    if (info.decoration == spirv::Decoration::RowMajor ||
+        info.decoration == spirv::Decoration::ColMajor)
+      isRowMajor = info.decoration == spirv::Decoration::RowMajor;
+  }
+  Type member = record.getElementType(index), inner = member;
+  SmallVector<Type> arrays;
+  for (; isa<spirv::ArrayType, spirv::RuntimeArrayType>(inner);
+       inner = cast<spirv::CompositeType>(inner).getElementType(0))
+    arrays.push_back(inner);
+  auto matrix = dyn_cast<spirv::MatrixType>(inner);
+  if (!matrix || stride == 0 || !isRowMajor)
+    return member;
+
+  unsigned length = matrix.getNumRows(), count = matrix.getNumColumns();
+  if (*isRowMajor)
+    std::swap(length, count);
+  inner = spirv::ArrayType::get(
+      VectorType::get(length, matrix.getElementType()), count, stride);
+  for (Type array : llvm::reverse(arrays)) {
+    if (auto sized = dyn_cast<spirv::ArrayType>(array))
+      inner = spirv::ArrayType::get(inner, sized.getNumElements(),
+                                    sized.getArrayStride());
+    else
+      inner = spirv::RuntimeArrayType::get(
+          inner, cast<spirv::RuntimeArrayType>(array).getArrayStride());
+  }
+  return inner;
+}
+
 TypeLayout Layouts::get(Type type) {
   if (auto [entry, isNew] = cache.try_emplace(type); !isNew)
     return entry->second;
@@ -44,8 +83,8 @@ TypeLayout Layouts::repeat(Type element, int64_t count, int64_t stride) {
 TypeLayout Layouts::concatenate(spirv::StructType type) {
   Quantity zero = Quantity::known(0);
   TypeLayout layout{zero, zero, 1, zero};
-  for (auto [index, memberType] : llvm::enumerate(type.getElementTypes())) {
-    TypeLayout member = get(memberType);
+  for (unsigned index : llvm::seq(type.getNumElements())) {
+    TypeLayout member = get(getSPIRVMemberType(type, index));
     Quantity offset = layout.std430Bytes.alignTo(member.alignment);
     layout.packedBytes = layout.packedBytes + member.packedBytes;
     layout.std430Bytes = offset + member.std430Bytes;

@@ -33,6 +33,12 @@ std::optional<uint32_t> gpu_validation::getSPIRVBuiltIn(Operation *global) {
   return std::nullopt;
 }
 
+bool gpu_validation::isSPIRVSubgroupShape(Operation *global) {
+  std::optional<uint32_t> builtIn = getSPIRVBuiltIn(global);
+  return builtIn == llvm::to_underlying(BuiltIn::SubgroupSize) ||
+         builtIn == llvm::to_underlying(BuiltIn::NumSubgroups);
+}
+
 static std::optional<BuiltIn> getBuiltIn(Value pointer,
                                          SymbolTableCollection &symbols) {
   Operation *global = getSPIRVGlobal(pointer.getDefiningOp(), symbols);

@@ -87,15 +87,16 @@ static void checkCoverage(Judge &judge, Location location, const Extent &groups,
     bool isShort = *total < needed;
     if (!isShort && (*total == 0 || *total - size[axis].getMin() < needed))
       continue;
+    int64_t count = llvm::divideCeilSigned(needed, size[axis].getMin());
     Finding &finding = judge.report(
         Rule::DispatchCoverage, location,
         "the dispatch of " + judge.getSubject() + " has " +
             Twine(groups[axis].getMin()) + " x " + Twine(size[axis].getMin()) +
-            " = " + Twine(*total) + " invocations" + along +
+            (*total == Quantity::highest ? " = at least " : " = ") +
+            Twine(*total) + " invocations" + along +
             ", but the problem needs " + (isShort ? "" : "only ") +
-            Twine(needed) + "; dispatch " +
-            Twine(llvm::divideCeilSigned(needed, size[axis].getMin())) +
-            " workgroups");
+            Twine(needed) + "; dispatch " + Twine(count) +
+            (count == 1 ? " workgroup" : " workgroups"));
     finding.severity = isShort ? Severity::Error : Severity::Warning;
     finding.axis = axis;
     finding.actual = *total;

@@ -35,9 +35,10 @@ static MemorySemantics completeSemantics(Operation *op, MemorySemantics given) {
       MemorySemantics::UniformMemory | MemorySemantics::WorkgroupMemory;
   constexpr auto memories =
       shared | MemorySemantics::ImageMemory | MemorySemantics::OutputMemory;
-  bool isBarrier = op->getNumOperands() == 0;
+  bool isBarrier = isa<spirv::ControlBarrierOp, spirv::MemoryBarrierOp>(op);
   MemorySemantics order = given & orders, memory = given & memories;
-  MemorySemantics rest = bitEnumClear(given, orders | memories);
+  MemorySemantics rest = bitEnumClear(
+      given, orders | memories | MemorySemantics::AtomicCounterMemory);
   if (order == MemorySemantics::None && !isa<spirv::MemoryBarrierOp>(op) &&
       (!isBarrier || memory == MemorySemantics::None))
     return rest;
@@ -70,12 +71,14 @@ static Type dropLayout(Type type, DenseMap<Type, Type> &cache) {
   if (auto array = dyn_cast<spirv::ArrayType>(type))
     plain = spirv::ArrayType::get(dropLayout(array.getElementType(), cache),
                                   array.getNumElements());
-  else if (auto record = dyn_cast<spirv::StructType>(type);
-           record && record.hasOffset())
-    plain = spirv::StructType::get(
+  if (auto record = dyn_cast<spirv::StructType>(type)) {
+    SmallVector<Type> members =
         llvm::map_to_vector(record.getElementTypes(), [&](Type member) {
           return dropLayout(member, cache);
-        }));
+        });
+    if (record.hasOffset() || !llvm::equal(members, record.getElementTypes()))
+      plain = spirv::StructType::get(members);
+  }
   return cache[type] = plain;
 }
 
@@ -109,6 +112,22 @@ static void dropWorkgroupLayouts(spirv::ModuleOp module) {
                                         /*replaceTypes=*/true);
 }
 
+/// Drops repeats, and gives each fragment shader the origin that Vulkan asks
+/// for.
+static void repairModes(spirv::ModuleOp module) {
+  auto builder = OpBuilder::atBlockEnd(module.getBody());
+  for (auto entry : module.getOps<spirv::EntryPointOp>())
+    if (entry.getExecutionModel() == spirv::ExecutionModel::Fragment)
+      spirv::ExecutionModeOp::create(builder, entry.getLoc(), entry.getFn(),
+                                     spirv::ExecutionMode::OriginUpperLeft,
+                                     builder.getArrayAttr({}));
+  DenseSet<Attribute> modes;
+  for (auto mode :
+       llvm::make_early_inc_range(module.getOps<spirv::ExecutionModeOp>()))
+    if (!modes.insert(mode->getAttrDictionary()).second)
+      mode.erase();
+}
+
 void gpu_validation::repairSPIRVOps(Operation *op) {
   auto module = cast<spirv::ModuleOp>(op);
   module->walk([](Operation *inner) {
@@ -117,10 +136,6 @@ void gpu_validation::repairSPIRVOps(Operation *op) {
         name.ends_with("Barrier") || name.contains("Atomic"))
       repairSemantics(inner);
   });
-  DenseSet<Attribute> modes;
-  for (auto mode :
-       llvm::make_early_inc_range(module.getOps<spirv::ExecutionModeOp>()))
-    if (!modes.insert(mode->getAttrDictionary()).second)
-      mode.erase();
+  repairModes(module);
   dropWorkgroupLayouts(module);
 }

@@ -58,3 +58,21 @@ module attributes {gpu.container_module} {
     return
   }
 }
+
+// -----
+
+// A launch that never runs, and a count that divides by zero, say nothing.
+func.func @unsettled(%n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %many = arith.constant 100000 : index
+  %no = arith.constant false
+  scf.if %no {
+    gpu.launch blocks(%x, %y, %z) in (%a = %many, %b = %c1, %c = %c1) threads(%u, %v, %w) in (%d = %c1, %e = %c1, %f = %c1) { gpu.terminator }
+  }
+  // expected-note @below {{this is the size}}
+  %count = affine.apply affine_map<()[a, b] -> (a floordiv b)>()[%n, %c0]
+  // expected-remark @below {{follows from a run-time size}}
+  gpu.launch blocks(%x, %y, %z) in (%a = %count, %b = %c1, %c = %c1) threads(%u, %v, %w) in (%d = %c1, %e = %c1, %f = %c1) { gpu.terminator }
+  return
+}

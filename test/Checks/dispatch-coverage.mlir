@@ -9,7 +9,7 @@ gpu_validation.dispatch @m::@k groups [2, 2] problem_size [16, 9]
 gpu_validation.dispatch @m::@k groups [0] problem_size [0]
 // expected-error @below {{has 2 x 8 = 16 invocations along y, but the problem needs 17; dispatch 3 workgroups}}
 gpu_validation.dispatch @m::@k groups [2, 2] problem_size [16, 17]
-// expected-warning @below {{has 2 x 8 = 16 invocations along x, but the problem needs only 8; dispatch 1 workgroups}}
+// expected-warning @below {{has 2 x 8 = 16 invocations along x, but the problem needs only 8; dispatch 1 workgroup}}
 gpu_validation.dispatch @m::@k groups [2, 2] problem_size [8, 16]
 // The product saturates, and so covers the largest problem.
 gpu_validation.dispatch @m::@k groups [1152921504606846976] problem_size [9223372036854775807]

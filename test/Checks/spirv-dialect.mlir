@@ -49,7 +49,7 @@ spirv.module Logical GLSL450 attributes {gpu_validation.device = #gpu_validation
   spirv.GlobalVariable @tight bind(0, 2) : !spirv.ptr<!spirv.struct<(!spirv.rtarray<vector<3xf32>, stride=12> [0])>, StorageBuffer>
   // expected-error @below {{needs uniformBufferStandardLayout}}
   spirv.GlobalVariable @uniform bind(0, 3) : !spirv.ptr<!spirv.struct<(!spirv.array<2 x f32, stride=4> [0])>, Uniform>
-  // expected-error @below {{needs offsets and strides that keep its parts aligned and apart}}
+  // expected-error @below {{the offsets must keep the members aligned and apart}}
   spirv.GlobalVariable @overlapping bind(0, 4) : !spirv.ptr<!spirv.struct<(vector<2xf32> [0], f32 [4])>, StorageBuffer>
   // expected-error @below {{put this type in one}}
   spirv.GlobalVariable @bare bind(0, 5) : !spirv.ptr<f32, StorageBuffer>
@@ -61,6 +61,41 @@ spirv.module Logical GLSL450 attributes {gpu_validation.device = #gpu_validation
     %one = spirv.AccessChain %several[%any] : !several, i32 -> !spirv.ptr<!spirv.struct<(f32 [0])>, StorageBuffer>
     spirv.Return
   }
+  spirv.EntryPoint "GLCompute" @k
+  spirv.ExecutionMode @k "LocalSize", 1, 1, 1
+}
+
+// -----
+
+!matrix = !spirv.matrix<4 x vector<3xf32>>
+spirv.module Logical GLSL450 {
+  spirv.GlobalVariable @rows bind(0, 0) : !spirv.ptr<!spirv.struct<(!matrix [0, RowMajor, MatrixStride=16 : i32], f32 [48])>, Uniform>
+  // expected-error @below {{the offsets must keep the members aligned and apart}}
+  spirv.GlobalVariable @columns bind(0, 1) : !spirv.ptr<!spirv.struct<(!matrix [0, ColMajor, MatrixStride=16 : i32], f32 [48])>, Uniform>
+  // expected-error @below {{needs MatrixStride}}
+  spirv.GlobalVariable @neither bind(0, 2) : !spirv.ptr<!spirv.struct<(!matrix [0])>, Uniform>
+  // expected-error @below {{only the last member can be a runtime array}}
+  spirv.GlobalVariable @open bind(0, 3) : !spirv.ptr<!spirv.struct<(!spirv.rtarray<f32, stride=4> [0], f32 [4])>, StorageBuffer>
+  spirv.func @uncalled() "None" {
+    // expected-error @below {{there is no CrossDevice scope}}
+    spirv.MemoryBarrier <CrossDevice>, <AcquireRelease|UniformMemory>
+    spirv.Return
+  }
+  // expected-error @+2 {{cannot hold a boolean}}
+  spirv.func @k(
+      %flag: i1 {spirv.interface_var_abi = #spirv.interface_var_abi<(0, 4), StorageBuffer>}) "None"
+      attributes {spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [1, 1, 1]>} {
+    spirv.MemoryBarrier <Device>, <AcquireRelease|UniformMemory|AtomicCounterMemory>
+    spirv.Return
+  }
+}
+
+// -----
+
+spirv.module Logical GLSL450 {
+  spirv.func @k() "None" { spirv.Return }
+  spirv.EntryPoint "Vertex" @k
+  // expected-error @below {{'k' is both a compute and a graphics entry point}}
   spirv.EntryPoint "GLCompute" @k
   spirv.ExecutionMode @k "LocalSize", 1, 1, 1
 }

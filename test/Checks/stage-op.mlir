@@ -44,3 +44,10 @@ spirv.module Logical GLSL450 {
   spirv.EntryPoint "Vertex" @vertex, @coord
   spirv.EntryPoint "GLCompute" @compute
 }
+
+// -----
+
+// expected-error @below {{uses workgroup memory, which the fragment stage does not have}}
+func.func @shade(%tile: memref<4xf32, #gpu.address_space<workgroup>>) attributes {gpu_validation.stage = "fragment"} {
+  return
+}

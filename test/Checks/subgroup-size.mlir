@@ -120,3 +120,28 @@ gpu.module @m {
     gpu.return
   }
 }
+
+// -----
+
+!size = !spirv.ptr<i32, Input>
+spirv.module Logical GLSL450 attributes {gpu_validation.device = #gpu_validation.device<"lavapipe">} {
+  spirv.GlobalVariable @size built_in("SubgroupSize") : !size
+  spirv.func @leaves() "None" {
+    %c16 = spirv.Constant 16 : i32
+    %address = spirv.mlir.addressof @size : !size
+    %size = spirv.Load "Input" %address : i32
+    %narrow = spirv.ULessThanEqual %size, %c16 : i32
+    spirv.mlir.selection {
+      spirv.BranchConditional %narrow, ^leave, ^merge
+    ^leave:
+      spirv.Return
+    ^merge:
+      spirv.mlir.merge
+    }
+    // expected-warning @below {{a test around it may prevent that}}
+    %other = spirv.GroupNonUniformShuffleXor <Subgroup> %size, %c16 : i32, i32
+    spirv.Return
+  }
+  spirv.EntryPoint "GLCompute" @leaves, @size
+  spirv.ExecutionMode @leaves "LocalSize", 64, 1, 1
+}
