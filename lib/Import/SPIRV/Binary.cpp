@@ -250,8 +250,10 @@ void Binary::findReferences() {
       return std::exchange(referrer[getIndex(id)], &function) != &function;
     };
     for (const Instruction &instruction : function.body) {
+      // A call to what is no function is kept, so that it is refused.
       if (instruction.opcode == Opcode::OpFunctionCall &&
-          isFirstUse(instruction[0]))
+          (get(instruction[0]).opcode != Opcode::OpFunction ||
+           isFirstUse(instruction[0])))
         function.calls.push_back(&instruction);
       instruction.forEachValue([&](Id id) {
         if (isGlobal(id) && get(id).isVariable() && isFirstUse(id))
