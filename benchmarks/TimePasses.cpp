@@ -1,7 +1,8 @@
 //===- TimePasses.cpp - The verifier passes beside MLIR's own -------------===//
 //
-// `time-passes FILE` prints the least seconds, over several runs, that a bare
-// walk, MLIR's verifier and our six verifier passes take on the module.
+// `time-passes FILE...` prints a line for each file: the least seconds, over
+// several rounds, that a bare walk, MLIR's verifier and our six verifier passes
+// take on it. Each round times everything, so that noise falls on all alike.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,33 +16,39 @@
 #include "llvm/Support/FormatVariadic.h"
 
 #include <chrono>
+#include <cmath>
 
 using namespace mlir;
 
-static double measure(function_ref<LogicalResult()> work) {
-  constexpr unsigned runs = 5;
-  auto least = std::chrono::duration<double>::max();
-  for (unsigned run = 0; run != runs; ++run) {
-    auto start = std::chrono::steady_clock::now();
-    if (failed(work()))
-      llvm::reportFatalUsageError("the module must pass every check");
-    least = std::min<decltype(least)>(least,
-                                      std::chrono::steady_clock::now() - start);
-  }
-  return least.count();
+namespace {
+struct Subject {
+  OwningOpRef<ModuleOp> module;
+  double walk = HUGE_VAL, verifier = HUGE_VAL, passes = HUGE_VAL;
+};
+} // namespace
+
+static void measure(double &least, function_ref<LogicalResult()> work) {
+  auto start = std::chrono::steady_clock::now();
+  if (failed(work()))
+    llvm::reportFatalUsageError("the module must pass every check");
+  least = std::min(least, std::chrono::duration<double>(
+                              std::chrono::steady_clock::now() - start)
+                              .count());
 }
 
 int main(int argc, char **argv) {
-  if (argc != 2)
-    llvm::reportFatalUsageError("usage: time-passes FILE");
+
   DialectRegistry registry;
   registerAllDialects(registry);
   gpu_validation::registerDialect(registry);
   gpu_validation::registerPasses();
   MLIRContext context(registry);
-  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(argv[1], &context);
-  if (!module)
-    return 2;
+  std::vector<Subject> subjects;
+  for (const char *path : ArrayRef(argv, argc).drop_front()) {
+    subjects.push_back({parseSourceFile<ModuleOp>(path, &context)});
+    if (!subjects.back().module)
+      return 2;
+  }
 
   PassManager passes(&context);
   passes.enableVerifier(false);
@@ -51,13 +58,21 @@ int main(int argc, char **argv) {
                                  passes)))
       return 2;
 
-  double walk = measure([&] {
-    size_t ops = 0;
-    module->walk([&](Operation *) { ++ops; });
-    return success(ops != 0);
-  });
-  double verifier = measure([&] { return verify(*module); });
-  double ours = measure([&] { return passes.run(*module); });
-  llvm::outs() << llvm::formatv("{0:F6} {1:F6} {2:F6}\n", walk, verifier, ours);
+  constexpr unsigned rounds = 10;
+  for (unsigned round = 0; round != rounds; ++round) {
+    for (Subject &subject : subjects) {
+      ModuleOp module = *subject.module;
+      measure(subject.walk, [&] {
+        size_t ops = 0;
+        module.walk([&](Operation *) { ++ops; });
+        return success(ops != 0);
+      });
+      measure(subject.verifier, [&] { return verify(module); });
+      measure(subject.passes, [&] { return passes.run(module); });
+    }
+  }
+  for (const Subject &subject : subjects)
+    llvm::outs() << llvm::formatv("{0:F6} {1:F6} {2:F6}\n", subject.walk,
+                                  subject.verifier, subject.passes);
   return 0;
 }

@@ -1,8 +1,8 @@
 //===- Verify.cpp - MLIR's verifier, in linear time -----------------------===//
 //
 // The verifier of `gpu.container_module` searches a whole gpu.module for each
-// launch, which takes half of a run on 10,000 kernels. Here it is left out once
-// a symbol table shows that it would find nothing.
+// launch, which takes a third of a run on 10,000 kernels. Here it is left out
+// once a symbol table shows that it would find nothing.
 //
 //===----------------------------------------------------------------------===//
 
