@@ -141,7 +141,8 @@ void gpu_validation::addWorkgroupStageUse(Operation *op, Needs &needs,
 }
 
 void Catalog::printReference(llvm::raw_ostream &os) {
-  os << "Values are `i1`, `i8`, `i16`, `i32`, `i64`, `index` (32 bits), `f16`, "
+  os << "# Supported ops\n\n"
+        "Values are `i1`, `i8`, `i16`, `i32`, `i64`, `index` (32 bits), `f16`, "
         "`f32`, `f64`, or\nvectors of up to "
      << maxVectorElements
      << " of them. A memref is ranked and strided, and holds scalars or\n"
