@@ -48,8 +48,10 @@ if(GPU_VALIDATION_FUZZ)
   target_sources(AttributeFuzzer PRIVATE
     ${PROJECT_SOURCE_DIR}/lib/Driver/Nesting.cpp)
 else()
-  # Compiled all the same, so that they stay current.
-  add_library(fuzzer-objects OBJECT ${fuzzers})
-  gpu_validation_configure(fuzzer-objects)
-  target_compile_options(fuzzer-objects PRIVATE -O0)
+  # These are linked elsewhere. Compiling them here keeps them current, and
+  # gives clang-tidy their flags.
+  add_library(unlinked-objects OBJECT
+    ${fuzzers} ${PROJECT_SOURCE_DIR}/examples/compiler/Tune.cpp)
+  gpu_validation_configure(unlinked-objects)
+  target_compile_options(unlinked-objects PRIVATE -O0)
 endif()
