@@ -71,8 +71,11 @@ function(gpu_validation_link_mlir_statically target)
   gpu_validation_collect_archives(archives
     ${dialects} ${conversions} ${extensions} MLIRParser
     MLIRSPIRVSerialization LLVMAsmParser LLVMBitWriter LLVMFrontendOpenMP)
+  # Ours join the group, since GNU ld looks only forwards for a symbol.
+  get_property(ours GLOBAL PROPERTY GPU_VALIDATION_LIBRARIES)
+  list(TRANSFORM ours REPLACE ".+" "$<TARGET_FILE:\\0>")
   target_link_libraries(${target} PRIVATE
-    -Wl,--start-group ${archives} -Wl,--end-group ${archives_SYSTEM})
+    -Wl,--start-group ${ours} ${archives} -Wl,--end-group ${archives_SYSTEM})
   target_link_options(${target} PRIVATE
     -no-pie -Wl,--gc-sections -Wl,--as-needed)
 endfunction()
