@@ -134,11 +134,13 @@ RuntimeCount CountMatcher::matchScaled(Value count) {
 
 /// Whether the host is sure to skip `op`.
 static bool isSkipped(Operation *op, Evaluator &evaluator) {
-  for (; Operation *parent = op->getParentOp(); op = parent)
-    if (isa<scf::IfOp>(parent) &&
-        Guard{parent, getControls(parent), op->getParentRegion()}.countRuns(
-            evaluator) == 0U)
+  for (Region *region = op->getParentRegion(); region;
+       region = region->getParentRegion()) {
+    auto branch = dyn_cast_if_present<scf::IfOp>(region->getParentOp());
+    if (branch &&
+        Guard{branch, getControls(branch), region}.countRuns(evaluator) == 0U)
       return true;
+  }
   return false;
 }
 
