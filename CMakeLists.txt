@@ -40,6 +40,7 @@ if(GPU_VALIDATION_FUZZ)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+include(GPUValidationPrecompile)
 add_subdirectory(include/gpu-validation)
 add_subdirectory(lib)
 add_subdirectory(tools)

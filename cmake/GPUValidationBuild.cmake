@@ -1,19 +1,32 @@
 # How this project's own libraries and tools are compiled and linked.
 
-# Gives `target` the project's include paths and warnings.
-function(gpu_validation_configure target)
+# Gives `target` the project's include paths and flags. All code is position
+# independent, since a precompiled header serves only the flags it was made with.
+function(gpu_validation_set_flags target)
   target_include_directories(${target} PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   target_include_directories(${target} SYSTEM PUBLIC
     $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
     "$<BUILD_INTERFACE:${MLIR_INCLUDE_DIRS};${LLVM_INCLUDE_DIRS}>")
   target_compile_options(${target} PRIVATE
-    -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
-    -fno-exceptions -ffunction-sections -fdata-sections
+    -Wall -Wextra -Wdate-time
+    -Wno-unused-parameter -Wno-missing-field-initializers
+    -fPIC -fno-exceptions -ffunction-sections -fdata-sections
     -fvisibility-inlines-hidden
     $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
     $<$<BOOL:${GPU_VALIDATION_WERROR}>:-Werror>)
+endfunction()
+
+# gpu_validation_configure(TARGET [HEADERS Name]) makes TARGET compile against
+# this project's headers, and one that GPUValidationPrecompile.cmake names.
+function(gpu_validation_configure target)
+  cmake_parse_arguments(ARG "" "HEADERS" "" ${ARGN})
+  gpu_validation_set_flags(${target})
   add_dependencies(${target} GPUValidationIncGen)
+  if(ARG_HEADERS)
+    target_precompile_headers(${target}
+      REUSE_FROM GPUValidation${ARG_HEADERS}Headers)
+  endif()
 endfunction()
 
 # gpu_validation_library(Name SOURCE... [LINK Name...]) adds the archive
@@ -23,8 +36,11 @@ function(gpu_validation_library name)
   cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
   set(target GPUValidation${name})
   add_library(${target} STATIC ${ARG_UNPARSED_ARGUMENTS})
-  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  gpu_validation_configure(${target})
+  set(headers LLVM)
+  if(DEFINED GPU_VALIDATION_HEADERS_FOR_${name})
+    set(headers ${GPU_VALIDATION_HEADERS_FOR_${name}})
+  endif()
+  gpu_validation_configure(${target} HEADERS ${headers})
   list(TRANSFORM ARG_LINK PREPEND GPUValidation)
   target_link_libraries(${target} PUBLIC ${ARG_LINK})
   set_property(GLOBAL APPEND PROPERTY GPU_VALIDATION_LIBRARIES ${target})
