@@ -20,7 +20,7 @@ endif()
 # These headers are the stable C++ interface. No other is installed.
 foreach(header Validation.h Advisor/Advice.h Advisor/Sizes.h Checks/Finding.h
     Checks/Rules.def Device/Device.h Device/Fields.def Device/Vocabulary.h
-    Report/Report.h)
+    Report/Report.h Support/Rule.h Support/Rules.def Support/Spelling.h)
   cmake_path(GET header PARENT_PATH folder)
   install(FILES include/gpu-validation/${header}
     DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gpu-validation/${folder})
@@ -33,7 +33,8 @@ install(TARGETS ${tools} EXPORT GPUValidationTools
   LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(TARGETS GPUValidation GPUValidationAdvisor GPUValidationAnalysis
   GPUValidationChecks GPUValidationDevice GPUValidationDialect
-  GPUValidationReport GPUValidationTransforms EXPORT GPUValidationLibraries)
+  GPUValidationReport GPUValidationSupport GPUValidationTransforms
+  EXPORT GPUValidationLibraries)
 
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/GPUValidation)

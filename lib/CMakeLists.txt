@@ -1,3 +1,4 @@
+add_subdirectory(Support)
 add_subdirectory(Device)
 add_subdirectory(Dialect)
 add_subdirectory(Analysis)

@@ -4,7 +4,7 @@
 #define GPU_VALIDATION_LIB_ADVISOR_POSITIONS_H
 
 #include "gpu-validation/Advisor/Sizes.h"
-#include "gpu-validation/Analysis/Quantity.h"
+#include "gpu-validation/Support/Quantity.h"
 #include "mlir/IR/Value.h"
 
 namespace mlir::gpu_validation {

@@ -11,7 +11,6 @@ gpu_validation_library(Analysis
   Lanes.cpp
   Launches.cpp
   Needs.cpp
-  Quantity.cpp
   SPIRVLayouts.cpp
   SPIRVModules.cpp
   SPIRVNeeds.cpp

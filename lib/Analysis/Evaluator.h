@@ -3,7 +3,7 @@
 #ifndef GPU_VALIDATION_LIB_ANALYSIS_EVALUATOR_H
 #define GPU_VALIDATION_LIB_ANALYSIS_EVALUATOR_H
 
-#include "gpu-validation/Analysis/Quantity.h"
+#include "gpu-validation/Support/Quantity.h"
 #include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/InferIntRangeInterface.h"
 #include "llvm/ADT/SetVector.h"

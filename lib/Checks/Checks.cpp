@@ -8,14 +8,6 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
-Family gpu_validation::getFamily(Rule rule) {
-  static constexpr Family families[] = {
-#define RULE(name, id, family, summary) Family::family,
-#include "gpu-validation/Checks/Rules.def"
-  };
-  return families[llvm::to_underlying(rule)];
-}
-
 Finding gpu_validation::makeFinding(const Fault &fault) {
   static constexpr Rule rules[] = {Rule::NoEntryPoint,
                                    Rule::EntrySignature,

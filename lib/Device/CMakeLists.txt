@@ -3,7 +3,6 @@ gpu_validation_library(Device
   Device.cpp
   DeviceFile.cpp
   Fields.cpp
-  JSON.cpp
   PortableProfiles.cpp
   Printing.cpp
   ProfileWriter.cpp
@@ -11,6 +10,6 @@ gpu_validation_library(Device
   RealProfiles.cpp
   Settings.cpp
   Statements.cpp
-  Text.cpp
   Vocabulary.cpp
+  LINK Support
   )

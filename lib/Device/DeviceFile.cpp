@@ -9,7 +9,8 @@
 
 #include "Statements.h"
 #include "gpu-validation/Device/Description.h"
-#include "gpu-validation/Device/Text.h"
+#include "gpu-validation/Support/Files.h"
+#include "gpu-validation/Support/JSON.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

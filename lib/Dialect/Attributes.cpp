@@ -2,7 +2,7 @@
 
 #include "gpu-validation/Device/Description.h"
 #include "gpu-validation/Dialect/Dialect.h"
-#include "gpu-validation/Dialect/Policy.h"
+#include "gpu-validation/Support/RuleTable.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,7 +1,6 @@
 //===- Policy.cpp - A project's own rules ---------------------------------===//
 
 #include "gpu-validation/Dialect/Policy.h"
-#include "gpu-validation/Device/Vocabulary.h"
 #include "gpu-validation/Dialect/Dialect.h"
 
 using namespace mlir;
@@ -28,20 +27,6 @@ bool Policy::allows(StringRef opName) const {
 
 bool Policy::denies(StringRef opName) const {
   return matches(deniedOps, opName);
-}
-
-llvm::Error gpu_validation::verifyRuleId(StringRef id) {
-  static constexpr StringRef ids[] = {
-#define RULE(name, id, ...) id,
-#include "gpu-validation/Checks/Rules.def"
-  };
-  if (llvm::is_contained(ids, id))
-    return llvm::Error::success();
-  StringRef nearest = findNearestName(id, ids);
-  return llvm::createStringError(
-      "unknown rule '" + id + "'; " +
-      (nearest.empty() ? "'gpu-validate rules' lists them"
-                       : "did you mean '" + nearest.str() + "'?"));
 }
 
 static void append(std::vector<std::string> &list, ArrayAttr names) {

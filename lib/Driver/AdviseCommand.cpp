@@ -2,6 +2,7 @@
 
 #include "Commands.h"
 #include "gpu-validation/Advisor/Advice.h"
+#include "gpu-validation/Support/JSON.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
@@ -107,14 +108,11 @@ static json::Value toJSON(std::optional<Size> size) {
 }
 
 static void printJSON(const Answer &answer, json::OStream &out) {
-  auto toText = [](const std::string &text) {
-    return json::isUTF8(text) ? text : json::fixUTF8(text);
-  };
   const Advice &advice = answer.advice;
   out.attribute("module", answer.module.empty() ? json::Value(nullptr)
-                                                : toText(answer.module));
-  out.attribute("kernel",
-                answer.kernel ? toText(*answer.kernel) : json::Value(nullptr));
+                                                : toJSONText(answer.module));
+  out.attribute("kernel", answer.kernel ? toJSONText(*answer.kernel)
+                                        : json::Value(nullptr));
   out.attribute("devices", json::Array(answer.devices));
   out.attribute("workgroup_size", toJSON(advice.workgroupSize));
   out.attribute("fits", advice.fits);

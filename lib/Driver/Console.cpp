@@ -1,8 +1,7 @@
 //===- Console.cpp - What the commands print ------------------------------===//
 
 #include "Console.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
+#include "gpu-validation/Support/Files.h"
 #include "llvm/Support/Process.h"
 
 using namespace mlir;
@@ -71,29 +70,6 @@ void Console::clearProgress() {
     (errors << '\r').indent(width) << '\r';
 }
 
-/// A regular file is replaced whole or not at all; a device is just written to.
-static llvm::Error replaceFile(StringRef path, StringRef text) {
-  auto write = [&](StringRef target) -> llvm::Error {
-    std::error_code error;
-    llvm::raw_fd_ostream os(target, error);
-    if (error)
-      return llvm::errorCodeToError(error);
-    (os << text).flush();
-    error = os.error();
-    os.clear_error();
-    return llvm::errorCodeToError(error);
-  };
-  if (llvm::sys::fs::exists(path) && !llvm::sys::fs::is_regular_file(path))
-    return write(path);
-  llvm::Expected<llvm::sys::fs::TempFile> draft =
-      llvm::sys::fs::TempFile::create(path + ".%%%%%%.tmp");
-  if (!draft)
-    return draft.takeError();
-  if (llvm::Error error = write(draft->TmpName))
-    return llvm::joinErrors(std::move(error), draft->discard());
-  return draft->keep(path);
-}
-
 ExitStatus Console::writeTo(StringRef path,
                             function_ref<void(raw_ostream &)> write) {
   clearProgress();
@@ -133,18 +109,6 @@ bool gpu_validation::isFailure(ArrayRef<Result> results,
              return finding.severity >= least;
            });
          });
-}
-
-/// The top of the Git work tree around the current folder, or that folder.
-static std::string findRepositoryRoot() {
-  SmallString<256> current;
-  if (llvm::sys::fs::current_path(current))
-    return "";
-  for (StringRef folder = current; !folder.empty();
-       folder = llvm::sys::path::parent_path(folder))
-    if (llvm::sys::fs::exists(folder + "/.git"))
-      return folder.str();
-  return current.str().str();
 }
 
 ExitStatus Console::report(std::vector<Result> results, const Options &options,

@@ -2,8 +2,8 @@
 
 #include "Input.h"
 #include "InputKind.h"
-#include "gpu-validation/Device/Text.h"
 #include "gpu-validation/Dialect/Dialect.h"
+#include "gpu-validation/Support/Files.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Builders.h"
 #include "llvm/Support/FileSystem.h"

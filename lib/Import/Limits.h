@@ -7,6 +7,8 @@
 #ifndef GPU_VALIDATION_LIB_IMPORT_LIMITS_H
 #define GPU_VALIDATION_LIB_IMPORT_LIMITS_H
 
+#include "gpu-validation/Support/Budget.h"
+
 #include <cstddef>
 #include <cstdint>
 
@@ -34,21 +36,6 @@ constexpr size_t maxExpandedInstructions = 200'000;
 constexpr int64_t maxFollowedInvocations = 4096;
 /// Blocks that one invocation is followed through in one loop.
 constexpr size_t maxLoopSteps = 8192;
-
-/// Work that may still be done.
-class Budget {
-public:
-  explicit Budget(size_t steps) : left(steps) {}
-  /// Whether there is any left after `steps`.
-  bool spend(size_t steps = 1) {
-    left -= steps < left ? steps : left;
-    return !isSpent();
-  }
-  bool isSpent() const { return left == 0; }
-
-private:
-  size_t left;
-};
 
 } // namespace mlir::gpu_validation::import
 

@@ -1,7 +1,7 @@
 //===- Diagnostics.cpp - Findings as a compiler prints them ---------------===//
 
-#include "gpu-validation/Device/Text.h"
 #include "gpu-validation/Report/Terminal.h"
+#include "gpu-validation/Support/Files.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/raw_ostream.h"

@@ -1,7 +1,8 @@
 //===- JSONReader.cpp - Reading a report from JSON ------------------------===//
 
-#include "gpu-validation/Device/Description.h"
+#include "gpu-validation/Device/Vocabulary.h"
 #include "gpu-validation/Report/Report.h"
+#include "gpu-validation/Support/JSON.h"
 #include "llvm/Support/JSON.h"
 
 using namespace llvm;

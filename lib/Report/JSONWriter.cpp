@@ -1,8 +1,8 @@
 //===- JSONWriter.cpp - Writing a report as JSON --------------------------===//
 
-#include "JSONText.h"
 #include "gpu-validation/Device/Vocabulary.h"
 #include "gpu-validation/Report/Report.h"
+#include "gpu-validation/Support/JSON.h"
 
 using namespace llvm;
 using namespace mlir::gpu_validation;

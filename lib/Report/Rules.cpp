@@ -8,30 +8,6 @@
 using namespace llvm;
 using namespace mlir::gpu_validation;
 
-ArrayRef<Rule> mlir::gpu_validation::getRules() {
-  static constexpr Rule rules[] = {
-#define RULE(name, ...) Rule::name,
-#include "gpu-validation/Checks/Rules.def"
-  };
-  return rules;
-}
-
-StringRef mlir::gpu_validation::getSummary(Rule rule) {
-  static constexpr StringLiteral summaries[] = {
-#define RULE(name, id, family, summary) summary,
-#include "gpu-validation/Checks/Rules.def"
-  };
-  return summaries[to_underlying(rule)];
-}
-
-std::string mlir::gpu_validation::getFamilyName(Rule rule) {
-  static constexpr StringLiteral families[] = {
-#define RULE(name, id, family, summary) #family,
-#include "gpu-validation/Checks/Rules.def"
-  };
-  return families[to_underlying(rule)].lower();
-}
-
 const RuleGuide &mlir::gpu_validation::getGuide(Rule rule) {
   for (ArrayRef<RuleGuide> guides : {getDeviceGuides(), getProgramGuides()})
     for (const RuleGuide &guide : guides)

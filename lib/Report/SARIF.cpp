@@ -1,9 +1,9 @@
 //===- SARIF.cpp - Writing a report as SARIF 2.1.0 ------------------------===//
 
-#include "JSONText.h"
 #include "gpu-validation/Report/Report.h"
 #include "gpu-validation/Report/Rules.h"
 #include "gpu-validation/Report/Terminal.h"
+#include "gpu-validation/Support/JSON.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"

@@ -2,6 +2,7 @@
 
 #include "Manifest.h"
 #include "gpu-validation/Analysis/Layout.h"
+#include "gpu-validation/Support/JSON.h"
 #include "mlir/IR/Operation.h"
 #include "llvm/Support/JSON.h"
 
@@ -61,12 +62,8 @@ gpu_validation::getDynamicWorkgroupBytes(const CompileJob &job) {
   return llvm::alignDown(std::max<int64_t>(limit - used, 0) / count, alignment);
 }
 
-static json::Value toText(StringRef text) {
-  return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
-}
-
 static json::Value toTextOrNull(StringRef text) {
-  return text.empty() ? nullptr : toText(text);
+  return text.empty() ? nullptr : toJSONText(text);
 }
 
 static json::Value toAxes(std::optional<std::array<int64_t, 3>> axes) {
@@ -84,7 +81,7 @@ static void printLocation(json::OStream &out, Location location) {
   if (!place)
     return out.attribute("location", nullptr);
   out.attributeObject("location", [&] {
-    out.attribute("file", toText(place.getFilename()));
+    out.attribute("file", toJSONText(place.getFilename()));
     out.attribute("line", place.getLine());
     out.attribute("column", place.getColumn());
   });
@@ -94,7 +91,7 @@ static void printBinding(json::OStream &out, const Binding &binding) {
   out.attribute("set", binding.set);
   out.attribute("binding", binding.binding);
   if (!binding.name.empty())
-    out.attribute("name", toText(binding.name));
+    out.attribute("name", toJSONText(binding.name));
 }
 
 /// The arguments that are not push constants have a binding each, in order.
@@ -143,9 +140,9 @@ static void printKernel(json::OStream &out, const CompileJob &job,
                         StringRef fileName) {
   const Kernel &kernel = *job.kernel;
   out.attribute("module", toTextOrNull(kernel.moduleName));
-  out.attribute("name", toText(kernel.name));
+  out.attribute("name", toJSONText(kernel.name));
   out.attribute("binary", fileName);
-  out.attribute("entry_point", toText(getEntryPointName(kernel)));
+  out.attribute("entry_point", toJSONText(getEntryPointName(kernel)));
   out.attribute("workgroup_size",
                 toAxes(getValues(kernel.getWorkgroupSize().size)));
   if (job.resizedFrom)

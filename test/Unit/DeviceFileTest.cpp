@@ -6,7 +6,7 @@
 
 #include "../../lib/Device/DeviceFile.h"
 #include "gpu-validation/Device/Description.h"
-#include "gpu-validation/Device/Text.h"
+#include "gpu-validation/Support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"

@@ -1,6 +1,6 @@
 //===- QuantityTest.cpp - Numbers that may be unknown ---------------------===//
 
-#include "gpu-validation/Analysis/Quantity.h"
+#include "gpu-validation/Support/Quantity.h"
 #include "gtest/gtest.h"
 
 using namespace mlir::gpu_validation;

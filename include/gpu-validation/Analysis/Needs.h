@@ -8,8 +8,8 @@
 #ifndef GPU_VALIDATION_ANALYSIS_NEEDS_H
 #define GPU_VALIDATION_ANALYSIS_NEEDS_H
 
-#include "gpu-validation/Analysis/Quantity.h"
 #include "gpu-validation/Device/Vocabulary.h"
+#include "gpu-validation/Support/Quantity.h"
 #include "mlir/IR/Location.h"
 
 #include <vector>

@@ -7,19 +7,9 @@
 #include "gpu-validation/Checks/Finding.h"
 #include "gpu-validation/Device/Device.h"
 #include "gpu-validation/Dialect/Policy.h"
+#include "gpu-validation/Support/RuleTable.h"
 
 namespace mlir::gpu_validation {
-
-enum class Family : uint8_t {
-  Workgroups,
-  Subgroups,
-  Resources,
-  Structure,
-  Contracts,
-  Hazards
-};
-
-Family getFamily(Rule rule);
 
 struct CheckOptions {
   /// Run this family only.

@@ -3,6 +3,7 @@
 #ifndef GPU_VALIDATION_CHECKS_FINDING_H
 #define GPU_VALIDATION_CHECKS_FINDING_H
 
+#include "gpu-validation/Support/Rule.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
@@ -14,15 +15,6 @@
 #include <vector>
 
 namespace mlir::gpu_validation {
-
-enum class Rule : uint8_t {
-#define RULE(name, ...) name,
-#include "gpu-validation/Checks/Rules.def"
-};
-
-/// Such as "workgroup-dimension".
-llvm::StringRef getName(Rule rule);
-std::optional<Rule> parseRule(llvm::StringRef name);
 
 enum class Severity : uint8_t { Remark, Warning, Error };
 enum class Verdict : uint8_t { Pass, Undecided, Fail };

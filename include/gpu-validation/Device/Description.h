@@ -14,9 +14,6 @@
 
 namespace mlir::gpu_validation {
 
-/// Parses JSON, with a limit on its nesting. Trailing commas are accepted.
-llvm::Expected<llvm::json::Value> parseJSON(llvm::StringRef source);
-
 /// One field of a device. The value is a boolean, a number, a string, or a list
 /// of numbers or of strings.
 struct FieldValue {

@@ -8,6 +8,7 @@
 #ifndef GPU_VALIDATION_DEVICE_VOCABULARY_H
 #define GPU_VALIDATION_DEVICE_VOCABULARY_H
 
+#include "gpu-validation/Support/Spelling.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
 
@@ -103,10 +104,6 @@ std::optional<Stage> parseStage(llvm::StringRef name);
 
 /// The classes in a `VkSubgroupFeatureFlags` mask, in the order of their bits.
 llvm::SmallVector<SubgroupFeature> getSubgroupFeatures(uint32_t mask);
-
-/// The candidate nearest to a misspelled `name`, or "" if there is none.
-llvm::StringRef findNearestName(llvm::StringRef name,
-                                llvm::ArrayRef<llvm::StringRef> candidates);
 
 } // namespace mlir::gpu_validation
 

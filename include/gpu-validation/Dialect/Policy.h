@@ -4,7 +4,6 @@
 #define GPU_VALIDATION_DIALECT_POLICY_H
 
 #include "llvm/ADT/StringRef.h"
-#include "llvm/Support/Error.h"
 
 #include <string>
 #include <vector>
@@ -33,9 +32,6 @@ struct Policy {
   bool allows(llvm::StringRef opName) const;
   bool denies(llvm::StringRef opName) const;
 };
-
-/// Fails for what is no rule's id, and offers the nearest one.
-llvm::Error verifyRuleId(llvm::StringRef id);
 
 /// `base` merged with the policy on `op` and on each op around it.
 Policy lookupPolicy(Operation *op, Policy base = {});

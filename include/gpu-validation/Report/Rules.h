@@ -3,7 +3,7 @@
 #ifndef GPU_VALIDATION_REPORT_RULES_H
 #define GPU_VALIDATION_REPORT_RULES_H
 
-#include "gpu-validation/Checks/Finding.h"
+#include "gpu-validation/Support/RuleTable.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace mlir::gpu_validation {
@@ -19,10 +19,6 @@ struct RuleGuide {
   llvm::StringRef mend;
 };
 
-llvm::ArrayRef<Rule> getRules();
-llvm::StringRef getSummary(Rule rule);
-/// Such as "workgroups".
-std::string getFamilyName(Rule rule);
 const RuleGuide &getGuide(Rule rule);
 
 /// A line for each rule.

@@ -1,7 +1,7 @@
 //===- Quantity.h - Numbers that may be unknown ---------------------------===//
 
-#ifndef GPU_VALIDATION_ANALYSIS_QUANTITY_H
-#define GPU_VALIDATION_ANALYSIS_QUANTITY_H
+#ifndef GPU_VALIDATION_SUPPORT_QUANTITY_H
+#define GPU_VALIDATION_SUPPORT_QUANTITY_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
@@ -79,4 +79,4 @@ std::optional<std::array<int64_t, 3>> getValues(const Extent &extent);
 
 } // namespace mlir::gpu_validation
 
-#endif // GPU_VALIDATION_ANALYSIS_QUANTITY_H
+#endif // GPU_VALIDATION_SUPPORT_QUANTITY_H

@@ -1,7 +1,7 @@
-//===- Text.h - Text as people save it ------------------------------------===//
+//===- Files.h - Reading and writing files --------------------------------===//
 
-#ifndef GPU_VALIDATION_DEVICE_TEXT_H
-#define GPU_VALIDATION_DEVICE_TEXT_H
+#ifndef GPU_VALIDATION_SUPPORT_FILES_H
+#define GPU_VALIDATION_SUPPORT_FILES_H
 
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -21,6 +21,13 @@ readFile(llvm::StringRef path, uint64_t maxBytes = maxFileBytes);
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 decodeText(std::unique_ptr<llvm::MemoryBuffer> file);
 
+/// Writes `text` to `path`. A regular file is replaced whole or not at all,
+/// while a pipe or a device is just written to.
+llvm::Error replaceFile(llvm::StringRef path, llvm::StringRef text);
+
+/// The top of the Git work tree around the current folder, or else that folder.
+std::string findRepositoryRoot();
+
 } // namespace mlir::gpu_validation
 
-#endif // GPU_VALIDATION_DEVICE_TEXT_H
+#endif // GPU_VALIDATION_SUPPORT_FILES_H

@@ -1,12 +1,11 @@
-//===- Text.cpp - Text as people save it ----------------------------------===//
+//===- Files.cpp - Reading and writing files ------------------------------===//
 
-#include "gpu-validation/Device/Text.h"
+#include "gpu-validation/Support/Files.h"
 
-#include "Fields.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/ConvertUTF.h"
-#include "llvm/Support/Endian.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
 
@@ -17,7 +16,8 @@ using namespace mlir::gpu_validation;
 using Buffer = std::unique_ptr<MemoryBuffer>;
 
 static Error makeTooLarge(uint64_t maxBytes) {
-  return makeError("the file has more than " + Twine(maxBytes) + " bytes");
+  return createStringError("the file has more than " + Twine(maxBytes) +
+                           " bytes");
 }
 
 /// Reads a pipe or device, whose size is not known and may be endless.
@@ -54,7 +54,7 @@ static Expected<Buffer> readBytes(StringRef path, uint64_t maxBytes) {
   if (std::error_code error = sys::fs::status(*file, status))
     return errorCodeToError(error);
   if (sys::fs::is_directory(status))
-    return makeError("this is a folder, not a file");
+    return createStringError("this is a folder, not a file");
   if (!sys::fs::is_regular_file(status))
     return readStream(*file, path, maxBytes);
   if (status.getSize() > maxBytes)
@@ -66,32 +66,20 @@ static Expected<Buffer> readBytes(StringRef path, uint64_t maxBytes) {
 Expected<Buffer> gpu_validation::readFile(StringRef path, uint64_t maxBytes) {
   Expected<Buffer> file = readBytes(path, maxBytes);
   if (!file)
-    return makeError(path + ": " + toString(file.takeError()));
+    return createStringError(path + ": " + toString(file.takeError()));
   if ((*file)->getBufferSize() == 0)
-    return makeError(path + ": the file is empty");
+    return createStringError(path + ": the file is empty");
   return file;
 }
 
-/// The byte order of `bytes` if they are UTF-16, whose byte-order mark is then
-/// dropped. Without a mark, two leading ASCII characters tell.
-static std::optional<endianness> consumeUTF16Mark(StringRef &bytes) {
-  if (bytes.consume_front("\xff\xfe"))
-    return endianness::little;
-  if (bytes.consume_front("\xfe\xff"))
-    return endianness::big;
+/// The byte-order mark that `bytes` lack, if they start with two ASCII
+/// characters in UTF-16. Otherwise it is empty.
+static StringRef getMissingUTF16Mark(StringRef bytes) {
   if (bytes.size() >= 4 && bytes[0] && !bytes[1] && bytes[2] && !bytes[3])
-    return endianness::little;
+    return "\xff\xfe";
   if (bytes.size() >= 4 && !bytes[0] && bytes[1] && !bytes[2] && bytes[3])
-    return endianness::big;
-  return std::nullopt;
-}
-
-static bool convertUTF16(StringRef bytes, endianness order, std::string &text) {
-  // The leading mark keeps the converter from taking the text's start for one.
-  SmallVector<UTF16, 0> units = {UNI_UTF16_BYTE_ORDER_MARK_NATIVE};
-  for (size_t at = 0; at + 1 < bytes.size(); at += 2)
-    units.push_back(support::endian::read16(bytes.data() + at, order));
-  return bytes.size() % 2 == 0 && convertUTF16ToUTF8String(units, text);
+    return "\xfe\xff";
+  return {};
 }
 
 Expected<Buffer> gpu_validation::decodeText(Buffer file) {
@@ -99,17 +87,54 @@ Expected<Buffer> gpu_validation::decodeText(Buffer file) {
   StringRef name = file->getBufferIdentifier();
   if (bytes.starts_with(StringRef("\xff\xfe\0\0", 4)) ||
       bytes.starts_with(StringRef("\0\0\xfe\xff", 4)))
-    return makeError(name + ": the file is UTF-32; save it as UTF-8");
+    return createStringError(name + ": the file is UTF-32; save it as UTF-8");
 
-  std::string converted;
-  if (std::optional<endianness> order = consumeUTF16Mark(bytes)) {
-    if (!convertUTF16(bytes, *order, converted))
-      return makeError(name + ": the file is truncated or damaged UTF-16");
+  std::string marked, converted;
+  if (StringRef mark = getMissingUTF16Mark(bytes); !mark.empty())
+    bytes = marked = (mark + bytes).str();
+  if (ArrayRef<char> units(bytes.data(), bytes.size());
+      hasUTF16ByteOrderMark(units)) {
+    if (!convertUTF16ToUTF8String(units, converted))
+      return createStringError(name +
+                               ": the file is truncated or damaged UTF-16");
     bytes = converted;
   } else if (!bytes.consume_front("\xef\xbb\xbf")) {
     return file;
   }
   if (bytes.empty())
-    return makeError(name + ": the file is empty");
+    return createStringError(name + ": the file is empty");
   return MemoryBuffer::getMemBufferCopy(bytes, name);
+}
+
+Error gpu_validation::replaceFile(StringRef path, StringRef text) {
+  auto write = [&](StringRef target) -> Error {
+    std::error_code error;
+    raw_fd_ostream os(target, error);
+    if (error)
+      return errorCodeToError(error);
+    (os << text).flush();
+    error = os.error();
+    os.clear_error();
+    return errorCodeToError(error);
+  };
+  if (sys::fs::exists(path) && !sys::fs::is_regular_file(path))
+    return write(path);
+  Expected<sys::fs::TempFile> draft =
+      sys::fs::TempFile::create(path + ".%%%%%%.tmp");
+  if (!draft)
+    return draft.takeError();
+  if (Error error = write(draft->TmpName))
+    return joinErrors(std::move(error), draft->discard());
+  return draft->keep(path);
+}
+
+std::string gpu_validation::findRepositoryRoot() {
+  SmallString<256> current;
+  if (sys::fs::current_path(current))
+    return "";
+  for (StringRef folder = current; !folder.empty();
+       folder = sys::path::parent_path(folder))
+    if (sys::fs::exists(folder + "/.git"))
+      return folder.str();
+  return current.str().str();
 }

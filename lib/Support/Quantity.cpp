@@ -1,6 +1,6 @@
 //===- Quantity.cpp - Numbers that may be unknown -------------------------===//
 
-#include "gpu-validation/Analysis/Quantity.h"
+#include "gpu-validation/Support/Quantity.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/CheckedArithmetic.h"
 

@@ -1,7 +1,6 @@
-//===- JSON.cpp - Parsing JSON that cannot be trusted ---------------------===//
+//===- JSON.cpp - JSON that comes from users or holds their text ----------===//
 
-#include "Fields.h"
-#include "gpu-validation/Device/Description.h"
+#include "gpu-validation/Support/JSON.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -23,8 +22,8 @@ static Error prepareJSON(std::string &text) {
         at += text[at] == '\\';
     } else if (c == '{' || c == '[') {
       if (++depth > maxNesting)
-        return makeError("the JSON is nested more than " + Twine(maxNesting) +
-                         " deep");
+        return createStringError("the JSON is nested more than " +
+                                 Twine(maxNesting) + " deep");
     } else if (c == '}' || c == ']') {
       depth -= depth != 0;
       if (previous && *previous == ',')
@@ -45,6 +44,10 @@ Expected<json::Value> gpu_validation::parseJSON(StringRef source) {
     return error;
   Expected<json::Value> root = json::parse(text);
   if (!root)
-    return makeError("invalid JSON: " + toString(root.takeError()));
+    return createStringError("invalid JSON: " + toString(root.takeError()));
   return root;
+}
+
+json::Value gpu_validation::toJSONText(StringRef text) {
+  return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
 }

@@ -1,0 +1,7 @@
+gpu_validation_library(Support
+  Files.cpp
+  JSON.cpp
+  Quantity.cpp
+  RuleTable.cpp
+  Spelling.cpp
+  )
