@@ -55,7 +55,7 @@ void CallTree::addCycle(unsigned caller, unsigned callee, Operation *call) {
              .str()});
   }
   std::reverse(clues.begin(), clues.end());
-  cycles.push_back({Fault::Kind::Recursion, call->getLoc(),
+  cycles.push_back({Rule::Recursion, call->getLoc(),
                     "'" + first + "' is recursive (" + first +
                         (node == callee ? " -> " : " -> ... -> ") + cycle +
                         "), which Vulkan does not allow; write it as a loop",

@@ -191,7 +191,7 @@ void HazardWalk::judgeBarrier(Operation *barrier, const Path &path,
                               : findDivergence(path, dispatch, symbols);
   if (divergence.kind == Divergence::Kind::None || dispatch.isSpent())
     return;
-  Fault fault{Fault::Kind::DivergentBarrier, barrier->getLoc(),
+  Fault fault{Rule::DivergentBarrier, barrier->getLoc(),
               ("every invocation of a workgroup must reach '" +
                barrier->getName().getStringRef() + "', but ")
                   .str()};
@@ -265,7 +265,7 @@ void HazardWalk::judgeDivisor(const Summary::Divisor &divisor,
   if (!(known && known->isZero()) && whole.getDefaults().empty() &&
       !whole.hasReadSubgroupSize())
     return;
-  Fault fault{Fault::Kind::ZeroStep, divisor.op->getLoc(),
+  Fault fault{Rule::ZeroStep, divisor.op->getLoc(),
               ((divisor.isLoopStep ? "the step of '" : "the divisor of '") +
                divisor.op->getName().getStringRef() + "' in '" + kernel.name +
                "' ")
@@ -305,6 +305,8 @@ void HazardWalk::judgeDivisor(const Summary::Divisor &divisor,
         fails ? Fault::Certainty::Undecided : Fault::Certainty::Remark;
     fault.message += " with the default of " + defaults;
   }
+  if (!fails)
+    fault.rule = Rule::SpecializationDefault;
   if (fails && divisor.isLoopStep)
     fault.message += ", so the loop never ends";
   fault.clues.push_back({divisor.value.getLoc(), "the value is computed here"});
@@ -384,7 +386,7 @@ void HazardWalk::run(ArrayRef<Operation *> functions) {
     visit(contexts[next]);
   if (dispatch.isSpent())
     kernel.needs.faults.push_back(
-        {uniformity ? Fault::Kind::DivergentBarrier : Fault::Kind::ZeroStep,
+        {uniformity ? Rule::DivergentBarrier : Rule::ZeroStep,
          kernel.location,
          "'" + kernel.name +
              "' is too large for all its barriers, divisors and lanes to be "

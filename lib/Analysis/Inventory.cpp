@@ -43,7 +43,7 @@ static SizeDeclaration declareSize(DenseI32ArrayAttr size, Location location,
 static void readAttributes(Kernel &kernel) {
   Operation *function = kernel.op;
   auto fault = [&](const Twine &message) {
-    kernel.needs.faults.push_back({Fault::Kind::EntrySignature, kernel.location,
+    kernel.needs.faults.push_back({Rule::EntrySignature, kernel.location,
                                    ("'" + kernel.name + "' " + message).str()});
   };
   Stage stage = getStageAttribute(function).value_or(kernel.stage);
@@ -123,7 +123,7 @@ void InventoryWalk::judgeMember(Operation *op) {
   if (belongs || lookupPolicy(op, policy).allows(name))
     return;
   inventory.faults.push_back(
-      {Fault::Kind::UnsupportedOp, op->getLoc(),
+      {Rule::UnsupportedOp, op->getLoc(),
        ("'" + name +
         "' cannot stand at the top of a gpu.module, which holds only functions "
         "and memref.global; move it into a function or out of the module")
@@ -177,7 +177,7 @@ Inventory gpu_validation::takeInventory(Operation *root, const Policy &policy,
       [&](Operation *op) { return walk.visit(op); });
   if (walk.inventory.kernels.empty())
     walk.inventory.faults.push_back(
-        {Fault::Kind::NoEntryPoint, root->getLoc(),
+        {Rule::NoEntryPoint, root->getLoc(),
          "the input has no entry point; in MLIR that is a 'gpu.func ... "
          "kernel', a gpu.launch, a spirv.EntryPoint, or a function with "
          "spirv.entry_point_abi, gpu.kernel or gpu_validation.stage (map "

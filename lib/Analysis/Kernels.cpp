@@ -61,7 +61,7 @@ static void addStageSignature(Kernel &kernel) {
   auto function = cast<FunctionOpInterface>(kernel.op);
   auto fault = [&](Location location, const Twine &message) {
     kernel.needs.faults.push_back(
-        {Fault::Kind::EntrySignature, location, message.str()});
+        {Rule::EntrySignature, location, message.str()});
   };
   if (function.getNumResults() != 0)
     fault(kernel.location,
@@ -88,7 +88,7 @@ static void addSignatureOf(Kernel &kernel, ScalarArguments scalars,
   auto function = dyn_cast<FunctionOpInterface>(kernel.op);
   auto fault = [&](StringRef what) {
     kernel.needs.faults.push_back(
-        {Fault::Kind::EntrySignature, kernel.location,
+        {Rule::EntrySignature, kernel.location,
          ("entry point '" + kernel.name + "' " + what).str()});
   };
   if (function && function.isExternal())

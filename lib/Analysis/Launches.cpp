@@ -164,7 +164,7 @@ static void addLaunch(LaunchOp op, Evaluator &evaluator, Kernel &kernel) {
   kernel.launches.push_back(std::move(launch));
   if (op.hasClusterSize())
     kernel.needs.faults.push_back(
-        {Fault::Kind::UnsupportedOp, op.getLoc(),
+        {Rule::UnsupportedOp, op.getLoc(),
          "Vulkan has no clusters of workgroups; launch without 'clusters'"});
 }
 
@@ -207,7 +207,7 @@ void gpu_validation::addLaunches(Inventory &inventory,
       SmallVector<Kernel *, 1> kernels = named(symbol);
       if (kernels.empty())
         inventory.faults.push_back(
-            {Fault::Kind::NoEntryPoint, op->getLoc(),
+            {Rule::NoEntryPoint, op->getLoc(),
              ("the dispatch names '" + symbol.getLeafReference().getValue() +
               "', which is no entry point")
                  .str()});

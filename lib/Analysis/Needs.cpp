@@ -61,13 +61,13 @@ static void requireDeclared(Needs &needs, std::optional<Enablers> enablers,
                             Location location, const std::string &subject,
                             StringRef forbiddenVUID, StringRef featureVUID) {
   if (!enablers)
-    needs.faults.push_back({Fault::Kind::Capability,
+    needs.faults.push_back({Rule::SPIRVVersion,
                             location,
                             "cannot tell which devices offer " + subject,
                             {},
                             Fault::Certainty::Undecided});
   else if (enablers->forbidden)
-    needs.faults.push_back({Fault::Kind::Capability,
+    needs.faults.push_back({Rule::SPIRVVersion,
                             location,
                             "Vulkan never allows " + subject,
                             {},

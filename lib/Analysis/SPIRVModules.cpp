@@ -93,7 +93,7 @@ void gpu_validation::addSPIRVGlobal(Operation *op, Location use, Needs &needs) {
                                            *global.getBinding(), name));
     else
       needs.faults.push_back(
-          {Fault::Kind::EntrySignature,
+          {Rule::EntrySignature,
            location,
            "variable '" + name +
                "' has no set and binding; add bind(SET, BINDING)",
@@ -115,7 +115,7 @@ void gpu_validation::addSPIRVGlobal(Operation *op, Location use, Needs &needs) {
 void gpu_validation::addSPIRVSignature(Kernel &kernel) {
   auto function = cast<spirv::FuncOp>(kernel.op);
   auto fault = [&](Location location, const Twine &message) {
-    kernel.needs.faults.push_back({Fault::Kind::EntrySignature,
+    kernel.needs.faults.push_back({Rule::EntrySignature,
                                    location,
                                    message.str(),
                                    {},
@@ -190,7 +190,7 @@ static void addExecutionMode(spirv::ExecutionModeOp mode, Kernel &kernel) {
   if (mode.getExecutionMode() == spirv::ExecutionMode::LocalSize) {
     kernel.sizes.push_back({makeExtent(values), mode.getLoc(), "LocalSize"});
     if (values.size() != 3)
-      kernel.needs.faults.push_back({Fault::Kind::EntrySignature, mode.getLoc(),
+      kernel.needs.faults.push_back({Rule::EntrySignature, mode.getLoc(),
                                      "LocalSize needs three values, but has " +
                                          std::to_string(values.size())});
   }
@@ -242,7 +242,7 @@ gpu_validation::readSPIRVEntryPoints(Operation *op) {
             return getStage(other.getExecutionModel()) != Stage::Compute;
           }))
         kernel.needs.faults.push_back(
-            {Fault::Kind::EntrySignature, entry.getLoc(),
+            {Rule::EntrySignature, entry.getLoc(),
              "'" + kernel.name +
                  "' is both a compute and a graphics entry point; give each "
                  "its own function"});

@@ -66,7 +66,7 @@ static void addSubgroupNeeds(Operation *op, Needs &needs) {
   Location location = op->getLoc();
   auto scope = op->getAttrOfType<spirv::ScopeAttr>("execution_scope");
   if (scope && scope.getValue() != spirv::Scope::Subgroup)
-    needs.faults.push_back({Fault::Kind::UnsupportedOp,
+    needs.faults.push_back({Rule::UnsupportedOp,
                             location,
                             quote(op) + " must have Subgroup scope in Vulkan",
                             {},

@@ -17,7 +17,7 @@ using spirv::StorageClass;
 
 static void refuse(Operation *op, const Twine &reason, Needs &needs,
                    StringRef vuid = {}) {
-  needs.faults.push_back({Fault::Kind::UnsupportedOp,
+  needs.faults.push_back({Rule::UnsupportedOp,
                           op->getLoc(),
                           ("'" + op->getName().getStringRef() +
                            "' is not valid in Vulkan: " + reason)

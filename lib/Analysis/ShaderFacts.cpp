@@ -103,7 +103,7 @@ static void read(FeatureOp op, Kernel &kernel) {
     std::optional<Feature> feature = parseFeature(name);
     if (!feature) {
       kernel.needs.faults.push_back(
-          {Fault::Kind::Feature,
+          {Rule::DeviceFeature,
            op.getLoc(),
            ("cannot tell which devices offer " + name + ", which " +
             op.getPurpose() + " needs")
@@ -155,19 +155,19 @@ static void read(StageUseOp op, Kernel &kernel) {
 }
 
 static void read(FaultOp op, Kernel &kernel) {
-  Fault fault{llvm::StringSwitch<Fault::Kind>(op.getRule())
-                  .Case("entry-signature", Fault::Kind::EntrySignature)
-                  .Case("recursion", Fault::Kind::Recursion)
-                  .Case("divergent-barrier", Fault::Kind::DivergentBarrier)
-                  .Case("zero-step", Fault::Kind::ZeroStep)
-                  .Case("device-feature", Fault::Kind::Feature)
-                  .Default(Fault::Kind::Capability),
-              op.getLoc(), op.getMessage().str()};
+  std::optional<Rule> rule = parseRule(op.getRule());
+  if (!rule)
+    llvm_unreachable("the verifier admits only the ids of rules");
+  Fault fault{*rule, op.getLoc(), op.getMessage().str()};
   fault.certainty = llvm::StringSwitch<Fault::Certainty>(op.getCertainty())
                         .Case("certain", Fault::Certainty::Certain)
                         .Case("likely", Fault::Certainty::Likely)
                         .Case("remark", Fault::Certainty::Remark)
                         .Default(Fault::Certainty::Undecided);
+  // Release 0.1 stored this remark under the rule that the default avoids.
+  if (fault.rule == Rule::ZeroStep &&
+      fault.certainty == Fault::Certainty::Remark)
+    fault.rule = Rule::SpecializationDefault;
   fault.vuid = op.getVuid().value_or("");
   if (auto sizes = op->getAttrOfType<IntegerAttr>("subgroup_sizes"))
     fault.subgroupSizes = sizes.getValue().getLimitedValue(UINT8_MAX);

@@ -67,8 +67,7 @@ private:
   void judgeBlocks(Operation *op);
   void addCall(CallOpInterface call);
   void addHazards(Operation *op);
-  void addFault(Needs &needs, Fault::Kind kind, Operation *op,
-                const Twine &message) {
+  void addFault(Needs &needs, Rule kind, Operation *op, const Twine &message) {
     needs.faults.push_back({kind, op->getLoc(), message.str()});
   }
 
@@ -86,7 +85,7 @@ void Summarizer::judge(Operation *op) {
   StringRef name = op->getName().getStringRef();
   if (policy.strictHelpers && name.starts_with("gpu.") &&
       !isa<gpu::ReturnOp>(op))
-    addFault(summary.helperNeeds, Fault::Kind::HelperFunction, op,
+    addFault(summary.helperNeeds, Rule::HelperFunction, op,
              "the policy allows no gpu op in a helper, but '" +
                  getFunctionName(function) + "' has '" + name +
                  "'; move it to the kernel");
@@ -98,7 +97,7 @@ void Summarizer::judge(Operation *op) {
   else if (isSource && op->getNumSuccessors() == 0 && !policy.allows(name))
     refusal = catalog.refuse(op);
   if (refusal)
-    addFault(summary.needs, Fault::Kind::UnsupportedOp, op, *refusal);
+    addFault(summary.needs, Rule::UnsupportedOp, op, *refusal);
 }
 
 void Summarizer::judgeBlocks(Operation *op) {
@@ -109,7 +108,7 @@ void Summarizer::judgeBlocks(Operation *op) {
     if (policy.allows(branch->getName().getStringRef()))
       continue;
     summary.needs.faults.push_back(
-        {Fault::Kind::UnstructuredControlFlow, branch->getLoc(),
+        {Rule::UnstructuredControlFlow, branch->getLoc(),
          ("'" + getFunctionName(function) +
           "' has several blocks, but SPIR-V needs structured control flow; use "
           "scf.if, scf.for and scf.while, or run --lift-cf-to-scf")
@@ -127,7 +126,7 @@ void Summarizer::addCall(CallOpInterface call) {
     return;
   }
   addFault(
-      summary.needs, Fault::Kind::HelperFunction, call,
+      summary.needs, Rule::HelperFunction, call,
       "'" + callee.getName() +
           "' has no body, and Vulkan links nothing; define it in this module");
   summary.needs.faults.back().clues.push_back(
@@ -183,7 +182,7 @@ void Summarizer::run() {
 
   auto signature = dyn_cast<FunctionOpInterface>(function);
   if (signature && policy.strictHelpers && signature.getNumResults() > 1)
-    addFault(summary.helperNeeds, Fault::Kind::HelperFunction, function,
+    addFault(summary.helperNeeds, Rule::HelperFunction, function,
              "the policy allows a helper one result, but '" +
                  signature.getName() + "' has " +
                  Twine(signature.getNumResults()) + "; split it");

@@ -9,21 +9,7 @@ using namespace mlir;
 using namespace mlir::gpu_validation;
 
 Finding gpu_validation::makeFinding(const Fault &fault) {
-  static constexpr Rule rules[] = {Rule::NoEntryPoint,
-                                   Rule::EntrySignature,
-                                   Rule::UnstructuredControlFlow,
-                                   Rule::UnsupportedOp,
-                                   Rule::StageOp,
-                                   Rule::HelperFunction,
-                                   Rule::Recursion,
-                                   Rule::SPIRVVersion,
-                                   Rule::DeviceFeature,
-                                   Rule::DivergentBarrier,
-                                   Rule::ZeroStep};
-  static_assert(std::size(rules) ==
-                llvm::to_underlying(Fault::Kind::ZeroStep) + 1);
-  Finding finding = makeFinding(rules[llvm::to_underlying(fault.kind)],
-                                fault.location, fault.message);
+  Finding finding = makeFinding(fault.rule, fault.location, fault.message);
   finding.vuid = fault.vuid;
   for (const Clue &clue : fault.clues)
     addNote(finding, clue.location, clue.message);
@@ -33,8 +19,6 @@ Finding gpu_validation::makeFinding(const Fault &fault) {
     markUndecided(finding);
   else if (fault.certainty == Fault::Certainty::Remark)
     finding.severity = Severity::Remark;
-  if (finding.severity == Severity::Remark && finding.rule == Rule::ZeroStep)
-    finding.rule = Rule::SpecializationDefault;
   return finding;
 }
 

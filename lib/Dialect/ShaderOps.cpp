@@ -1,6 +1,7 @@
 //===- ShaderOps.cpp - Interfaces of imported shaders ---------------------===//
 
 #include "gpu-validation/Dialect/Dialect.h"
+#include "gpu-validation/Support/RuleTable.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -27,6 +28,12 @@ LogicalResult MatrixUseOp::verify() {
     if (!llvm::isUInt<32>(extent))
       return emitOpError("has the extent ")
              << extent << ", which is not an unsigned 32-bit number";
+  return success();
+}
+
+LogicalResult FaultOp::verify() {
+  if (llvm::Error error = verifyRuleId(getRule()))
+    return emitOpError("names an ") << toString(std::move(error));
   return success();
 }
 

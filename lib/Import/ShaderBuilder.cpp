@@ -117,10 +117,10 @@ void ShaderBuilder::addStageUse(Location location, StringRef subject,
                   getOptionalString(vuid));
 }
 
-FaultOp ShaderBuilder::addFault(Location location, StringRef rule,
+FaultOp ShaderBuilder::addFault(Location location, Rule rule,
                                 StringRef certainty, const Twine &message,
                                 StringRef vuid) {
-  return add<FaultOp>(location, rule, certainty, message.str(),
+  return add<FaultOp>(location, getName(rule), certainty, message.str(),
                       getOptionalString(vuid));
 }
 

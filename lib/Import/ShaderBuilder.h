@@ -5,6 +5,7 @@
 
 #include "Specializer.h"
 #include "gpu-validation/Dialect/Dialect.h"
+#include "gpu-validation/Support/Rule.h"
 #include "mlir/IR/Builders.h"
 #include "llvm/ADT/StringMap.h"
 
@@ -25,7 +26,7 @@ struct Resource {
 };
 
 /// Builds the module of one file, a shader at a time. Strings that stand for
-/// kinds, stages and rules are spelled as in ShaderOps.td.
+/// kinds and stages are spelled as in ShaderOps.td.
 class ShaderBuilder {
 public:
   ShaderBuilder(MLIRContext &context, StringRef file,
@@ -49,7 +50,7 @@ public:
                     ArrayRef<StringRef> components, bool workgroupScope);
   void addStageUse(Location location, StringRef subject,
                    ArrayRef<StringRef> stages, StringRef vuid = {});
-  FaultOp addFault(Location location, StringRef rule, StringRef certainty,
+  FaultOp addFault(Location location, Rule rule, StringRef certainty,
                    const Twine &message, StringRef vuid = {});
   /// Says that `fault` arises only at the sizes in a mask, unless that is zero.
   void limitToSubgroupSizes(FaultOp fault, uint32_t sizes);

@@ -31,10 +31,9 @@ void gpu_validation::registerTargetDialects(DialectRegistry &registry) {
 static LogicalResult verifyLowerable(const Kernel &kernel) {
   for (const Fault &fault : kernel.needs.faults)
     if (fault.certainty == Fault::Certainty::Certain &&
-        llvm::is_contained({Fault::Kind::Capability,
-                            Fault::Kind::EntrySignature, Fault::Kind::Recursion,
-                            Fault::Kind::StageOp},
-                           fault.kind))
+        llvm::is_contained({Rule::SPIRVVersion, Rule::EntrySignature,
+                            Rule::Recursion, Rule::StageOp},
+                           fault.rule))
       return emitError(fault.location, fault.message);
   if (!hasWorkgroups(kernel.stage))
     return success();

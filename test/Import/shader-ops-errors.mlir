@@ -109,3 +109,10 @@ gpu_validation.shader @s "compute" from "spirv" {
   // expected-error @below {{list of stages}}
   gpu_validation.stage_use "" in ["pixel"]
 }
+
+// -----
+
+gpu_validation.shader @k "compute" from "spirv" {
+  // expected-error @below {{names an unknown rule 'zero-steps'; did you mean 'zero-step'?}}
+  gpu_validation.fault "zero-steps" "certain" ""
+}

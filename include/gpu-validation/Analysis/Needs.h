@@ -10,6 +10,7 @@
 
 #include "gpu-validation/Device/Vocabulary.h"
 #include "gpu-validation/Support/Quantity.h"
+#include "gpu-validation/Support/Rule.h"
 #include "mlir/IR/Location.h"
 
 #include <vector>
@@ -24,21 +25,6 @@ struct Clue {
 
 /// A defect that needs no device to show.
 struct Fault {
-  enum class Kind : uint8_t {
-    NoEntryPoint,
-    EntrySignature,
-    UnstructuredControlFlow,
-    UnsupportedOp,
-    StageOp,
-    HelperFunction,
-    Recursion,
-    /// A capability or extension that Vulkan never allows, or that is unknown.
-    Capability,
-    /// An optional feature that no device here describes.
-    Feature,
-    DivergentBarrier,
-    ZeroStep,
-  };
   enum class Certainty : uint8_t {
     Certain,
     /// Depends on data: a warning.
@@ -48,7 +34,7 @@ struct Fault {
     /// No defect, but something that the user should know: a remark.
     Remark,
   };
-  Kind kind;
+  Rule rule;
   Location location;
   /// Complete, with the reason and the way out. Lower case, no full stop.
   std::string message;

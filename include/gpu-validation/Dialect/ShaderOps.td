@@ -355,9 +355,7 @@ def GPUValidation_FaultOp
     ```
   }];
   let arguments = (ins
-    GPUValidation_Choice<[
-        "entry-signature", "recursion", "device-feature", "divergent-barrier",
-        "zero-step"]>:$rule,
+    StrAttr:$rule,
     GPUValidation_Choice<["certain", "likely", "undecided",
                           "remark"]>:$certainty,
     StrAttr:$message, OptionalAttr<StrAttr>:$vuid);
@@ -365,6 +363,7 @@ def GPUValidation_FaultOp
   let assemblyFormat = [{
     $rule $certainty $message (`vuid` $vuid^)? attr-dict-with-keyword ($clues^)?
   }];
+  let hasVerifier = 1;
   let hasRegionVerifier = 1;
 }
 

@@ -105,7 +105,7 @@ public:
   void addExtent(unsigned index, unsigned dimension, Location location);
   void fail(Location location, const Twine &message) {
     kernel.needs.faults.push_back(
-        {Fault::Kind::EntrySignature, location, message.str()});
+        {Rule::EntrySignature, location, message.str()});
   }
 
 private:
@@ -270,7 +270,7 @@ void gpu_validation::addHelperSignature(Operation *op, Needs &needs) {
   auto function = cast<FunctionOpInterface>(op);
   auto fail = [&](const Twine &reason) {
     needs.faults.push_back(
-        {Fault::Kind::HelperFunction, op->getLoc(),
+        {Rule::HelperFunction, op->getLoc(),
          ("function '" + function.getName() + "' cannot be compiled: " + reason)
              .str()});
   };

@@ -346,7 +346,7 @@ static void addMixedFloatControls(const Module &module, const EntryPoint &entry,
       });
     };
     if (has(a) && has(b))
-      builder.addFault(entry.location, "device-feature", "undecided",
+      builder.addFault(entry.location, Rule::DeviceFeature, "undecided",
                        "floats of different widths have different modes; "
                        "cannot tell whether the device's " +
                            property + " allows that");

@@ -13,13 +13,13 @@ static void addStructureFaults(const Module &module, const EntryPoint &entry,
   if (binary.get(entry.function->getHeader().type).opcode !=
           Opcode::OpTypeVoid ||
       entry.function->body[1].opcode == Opcode::OpFunctionParameter)
-    builder.addFault(entry.location, "entry-signature", "certain",
+    builder.addFault(entry.location, Rule::EntrySignature, "certain",
                      "entry point '" + entry.name +
                          "' has parameters or a result, which Vulkan does not "
                          "allow; use module-scope variables",
                      "VUID-StandaloneSpirv-None-04633");
   if (const Instruction *call = entry.recursiveCall)
-    builder.addFault(module.locate(*call), "recursion", "certain",
+    builder.addFault(module.locate(*call), Rule::Recursion, "certain",
                      "this call is recursive, which Vulkan does not allow; use "
                      "a loop",
                      "VUID-StandaloneSpirv-None-04634");

@@ -90,7 +90,7 @@ void InterfaceWriter::addSize(const EntryPoint &entry) {
   if (!entry.sizeOrigin.empty())
     builder.addWorkgroupSize(entry.location, entry.size, entry.sizeOrigin);
   else if (entry.hasWorkgroups())
-    builder.addFault(entry.location, "entry-signature", "certain",
+    builder.addFault(entry.location, Rule::EntrySignature, "certain",
                      "entry point '" + entry.name +
                          "' has no workgroup size; give it LocalSize, "
                          "LocalSizeId or the WorkgroupSize builtin",
@@ -158,7 +158,7 @@ void InterfaceWriter::addResource(const Instruction &variable) {
       *binding,
       facts.elementCount};
   if (resource.kind.empty()) {
-    builder.addFault(resource.location, "device-feature", "undecided",
+    builder.addFault(resource.location, Rule::DeviceFeature, "undecided",
                      "cannot tell what kind of descriptor binding " +
                          Twine(*binding) + " of set " + Twine(resource.set) +
                          " is");

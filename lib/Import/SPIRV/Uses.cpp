@@ -80,7 +80,8 @@ void UseWriter::visit(const Instruction &instruction) {
   if (type.opcode == newer::typeCooperativeMatrix)
     return visitMatrixType(instruction, type);
   if (type.opcode == Opcode::OpTypeCooperativeMatrixNV && isFirst("NV matrix"))
-    builder.addFault(module.locate(instruction), "device-feature", "undecided",
+    builder.addFault(module.locate(instruction), Rule::DeviceFeature,
+                     "undecided",
                      "cannot tell which devices offer this shape of "
                      "SPV_NV_cooperative_matrix");
   if (instruction.opcode >= Opcode::OpGroupNonUniformElect)

@@ -166,7 +166,7 @@ llvm::Error EntryPointWriter::write(const TranslationUnit &unit,
     addZeroDivisor(*problem);
   if (!reach.cycle.empty())
     builder.addFault(
-        locate(reach.cycle), "recursion", "certain",
+        locate(reach.cycle), Rule::Recursion, "certain",
         "this call to '" + abbreviate(reach.cycle) +
             "' is recursive, which WGSL does not allow; use a loop");
   if (refusal)
@@ -216,7 +216,7 @@ void EntryPointWriter::addSizes(const Declaration &function) {
     else
       addWorkgroupUse(size->name, "'@workgroup_size'");
   } else if (hasWorkgroups) {
-    builder.addFault(locate(function.name), "entry-signature", "certain",
+    builder.addFault(locate(function.name), Rule::EntrySignature, "certain",
                      "entry point '" + abbreviate(function.name) +
                          "' has no workgroup size; add '@workgroup_size'");
   }
@@ -335,16 +335,16 @@ void EntryPointWriter::addStorageFormat(const Declaration &declaration) {
 }
 
 void EntryPointWriter::addUnknown(StringRef place, const Twine &subject) {
-  builder.addFault(locate(place), "device-feature", "undecided",
+  builder.addFault(locate(place), Rule::DeviceFeature, "undecided",
                    "cannot tell which devices offer " + subject);
 }
 
 void EntryPointWriter::addZeroDivisor(const Problem &problem) {
   if (problem.defaults.none())
-    builder.addFault(locate(problem.place), "zero-step", "certain",
+    builder.addFault(locate(problem.place), Rule::ZeroStep, "certain",
                      "the divisor is zero");
   else
-    builder.addFault(locate(problem.place), "zero-step", "undecided",
+    builder.addFault(locate(problem.place), Rule::ZeroStep, "undecided",
                      "the divisor is zero with " +
                          builder.describe(problem.defaults) +
                          "; give the host's values with --spec");

@@ -121,7 +121,7 @@ void BarrierFinder::judge(ArrayRef<const Site *> suspects,
 }
 
 void BarrierFinder::addRemark(const Site &site, const Defaults &defaults) {
-  builder.addFault(module.locate(*site.instruction), "divergent-barrier",
+  builder.addFault(module.locate(*site.instruction), Rule::DivergentBarrier,
                    "remark",
                    "all the invocations reach each barrier together with " +
                        builder.describe(defaults) +
@@ -150,7 +150,7 @@ void BarrierFinder::report(ArrayRef<Verdict> verdicts,
     if (verdict->defaults.any())
       message += ", with " + builder.describe(verdict->defaults);
     FaultOp fault = builder.addFault(
-        module.locate(*barrier), "divergent-barrier",
+        module.locate(*barrier), Rule::DivergentBarrier,
         verdict->defaults.any() ? "undecided"
         : isCertain             ? "certain"
                                 : "likely",

@@ -36,11 +36,11 @@ static void addEmptyArray(const Module &module, const Instruction &type,
       "VUID-VkPipelineShaderStageCreateInfo-pSpecializationInfo-06849";
   FaultOp fault =
       length.defaults.none()
-          ? builder.addFault(location, "zero-step", "certain",
+          ? builder.addFault(location, Rule::ZeroStep, "certain",
                              subject + " after specialization, but must be at "
                                        "least 1",
                              vuid)
-          : builder.addFault(location, "zero-step", "undecided",
+          : builder.addFault(location, Rule::ZeroStep, "undecided",
                              subject + " with " +
                                  builder.describe(length.defaults) +
                                  ", but must be at least 1; give the host's "
@@ -91,16 +91,16 @@ void HazardFinder::addTo(const EntryPoint &entry, ShaderBuilder &builder) {
     return;
 
   Summary left = search(module, entry, survey, wanted, budget, builder);
-  auto giveUp = [&](StringRef rule, StringRef subject) {
+  auto giveUp = [&](Rule rule, StringRef subject) {
     builder.addFault(entry.location, rule, "undecided",
                      "the code is too large, with its calls expanded, to check "
                      "all its " +
                          subject);
   };
   if (left.hasGuardedBarrier)
-    giveUp("divergent-barrier", "barriers");
+    giveUp(Rule::DivergentBarrier, "barriers");
   if (left.hasStepOrDivisor)
-    giveUp("zero-step", "loop steps and divisors");
+    giveUp(Rule::ZeroStep, "loop steps and divisors");
   if (left.hasLaneUse)
     builder.addLaneUse(entry.location, "lane_index", Number());
 }

@@ -17,11 +17,11 @@ static FaultOp addZero(ShaderBuilder &builder, Location location,
                        uint32_t subgroupSizes = 0) {
   FaultOp fault =
       defaults.none()
-          ? builder.addFault(location, "zero-step",
+          ? builder.addFault(location, Rule::ZeroStep,
                              isCertain ? "certain" : "likely",
                              subject + " is zero, so " + effect)
           : builder.addFault(
-                location, "zero-step", "undecided",
+                location, Rule::ZeroStep, "undecided",
                 subject + " is zero with " + builder.describe(defaults) +
                     ", so " + effect +
                     (subgroupSizes ? ""
@@ -289,7 +289,7 @@ void ZeroFinder::run() {
 
   Defaults defaults = tracer.trace(passingValues, passingBlocks);
   if (defaults.any() && reported.empty() && !budget.isSpent())
-    builder.addFault(entry.location, "zero-step", "remark",
+    builder.addFault(entry.location, Rule::SpecializationDefault, "remark",
                      "no loop step or divisor is zero with " +
                          builder.describe(defaults) +
                          "; check other values with --spec");
