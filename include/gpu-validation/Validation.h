@@ -11,6 +11,8 @@
 #include "gpu-validation/Checks/Finding.h"
 #include "gpu-validation/Device/Device.h"
 
+#include <map>
+
 namespace mlir {
 class DialectRegistry;
 class OpPassManager;
@@ -30,6 +32,10 @@ struct ValidationOptions {
   bool reportOnly = false;
   /// Count scalar arguments as push constants, not as storage buffers.
   bool pushConstants = false;
+  /// Values for `spirv.SpecConstant` ops, by id or name, as `--spec` takes
+  /// them. The value "subgroup-size" tries each subgroup size of the device. A
+  /// key that names no constant is an error.
+  std::map<std::string, std::string> spec = {};
 };
 
 /// Adds the pass that applies every rule and emits the findings as diagnostics.

@@ -3,6 +3,7 @@ gpu_validation_library(Analysis
   CallTree.cpp
   ControlFlow.cpp
   Divergence.cpp
+  EntryAttributes.cpp
   Evaluator.cpp
   Hazards.cpp
   Inventory.cpp

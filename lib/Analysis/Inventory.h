@@ -24,9 +24,6 @@ Inventory takeInventory(Operation *root, const Policy &policy,
 /// Gives each kernel of `inventory` its launches.
 void addLaunches(Inventory &inventory, SymbolTableCollection &symbols);
 
-/// The stage of which its attributes make `function` an entry point.
-std::optional<Stage> getMarkedStage(Operation *function);
-
 } // namespace mlir::gpu_validation
 
 #endif // GPU_VALIDATION_LIB_ANALYSIS_INVENTORY_H

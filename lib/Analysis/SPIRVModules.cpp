@@ -1,6 +1,6 @@
 //===- SPIRVModules.cpp - Entry points and variables of a spirv.module ----===//
 
-#include "Inventory.h"
+#include "EntryAttributes.h"
 #include "SPIRVFacts.h"
 #include "gpu-validation/Dialect/Dialect.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"

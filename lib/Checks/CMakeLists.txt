@@ -2,14 +2,19 @@ gpu_validation_library(Checks
   Checks.cpp
   ContractChecks.cpp
   DispatchChecks.cpp
+  Faults.cpp
   FeatureChecks.cpp
   Finding.cpp
   Judge.cpp
   LeastDevice.cpp
   MatrixChecks.cpp
+  MergeSubgroupSizes.cpp
+  Requirements.cpp
   ResourceChecks.cpp
+  StageChecks.cpp
   SubgroupChecks.cpp
   SubgroupSizeChecks.cpp
+  Verdict.cpp
   WorkgroupChecks.cpp
   LINK Analysis
   )

@@ -89,6 +89,12 @@ void checkResources(Judge &judge);
 void checkFeatures(Judge &judge);
 void checkDispatchCounts(Judge &judge);
 void checkContracts(Judge &judge);
+void checkStages(Judge &judge);
+/// Reports the kernel's faults that arise at the subgroup sizes of the device.
+void reportFaults(Judge &judge);
+
+/// Applies the policy, orders the findings and sets the verdict.
+void conclude(Result &result, const CheckOptions &options);
 
 } // namespace mlir::gpu_validation
 

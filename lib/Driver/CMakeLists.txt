@@ -11,9 +11,10 @@ gpu_validation_library(Driver
   Nesting.cpp
   Options.cpp
   ParseMLIR.cpp
+  ProgressLine.cpp
+  Reporting.cpp
   RequireCommand.cpp
   Session.cpp
-  Specialize.cpp
   Verify.cpp
   LINK Import Target Transforms
   )

@@ -19,9 +19,9 @@ struct Session {
   /// The same for the only file, whose constants are all that `--spec` may
   /// name.
   std::optional<Input> open(StringRef path);
-  /// Fails if a key of `--spec` is not among `usedKeys`.
-  llvm::Error checkSpecKeys(ArrayRef<std::string> usedKeys,
-                            ArrayRef<std::string> constants) const;
+  /// Prints `results` in the chosen format, and gives the status that they and
+  /// the unusable inputs call for.
+  ExitStatus report(std::vector<Result> results, StringRef path);
 };
 
 ExitStatus runCheck(Session &session);
@@ -34,6 +34,8 @@ ExitStatus runImport(Session &session);
 
 /// Names `file` in `results`, and in those findings that have no place.
 void setFile(MutableArrayRef<Result> results, StringRef file);
+/// Whether `results` fail the run under `options`.
+bool isFailure(ArrayRef<Result> results, const Options &options);
 
 } // namespace mlir::gpu_validation
 

@@ -163,5 +163,5 @@ ExitStatus gpu_validation::runCompile(Session &session) {
   setFile(compiler.results, options.operands.front());
   // Freeing a large module takes longer than checking it.
   llvm::BuryPointer(new Input(std::move(*input)));
-  return console.report(std::move(compiler.results), options, "");
+  return session.report(std::move(compiler.results), "");
 }

@@ -6,7 +6,6 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace std::chrono_literals;
 
 static constexpr int standardError = 2;
 
@@ -17,7 +16,7 @@ static void enableColorsOnTerminal(llvm::raw_fd_ostream &os) {
 
 Console::Console()
     : errors(standardError, /*shouldClose=*/false), printer(errors),
-      nextProgress(std::chrono::steady_clock::now() + 1s) {
+      progress(errors) {
   enableColorsOnTerminal(errors);
   enableColorsOnTerminal(llvm::outs());
 }
@@ -28,7 +27,7 @@ Console::~Console() {
 }
 
 ExitStatus Console::fail(llvm::Error error) {
-  clearProgress();
+  progress.clear();
   llvm::handleAllErrors(
       std::move(error),
       [&](const LocatedError &located) {
@@ -54,25 +53,9 @@ void Console::addSource(Source source) {
     printer.addSource(std::move(source.bytes));
 }
 
-void Console::showProgress(size_t done, size_t total) {
-  std::scoped_lock guard(progressLock);
-  auto now = std::chrono::steady_clock::now();
-  if (now < nextProgress || !errors.is_displayed())
-    return;
-  nextProgress = now + 100ms;
-  isProgressShown = true;
-  (errors << "\rchecked " << done << " of " << total << " files").flush();
-}
-
-void Console::clearProgress() {
-  constexpr unsigned width = 48;
-  if (std::exchange(isProgressShown, false))
-    (errors << '\r').indent(width) << '\r';
-}
-
 ExitStatus Console::writeTo(StringRef path,
                             function_ref<void(raw_ostream &)> write) {
-  clearProgress();
+  progress.clear();
   errors.flush();
   if (!path.empty() && path != "-") {
     std::string text;
@@ -92,45 +75,10 @@ ExitStatus Console::writeTo(StringRef path,
 }
 
 void Console::diagnose(ArrayRef<Result> results) {
-  clearProgress();
+  progress.clear();
   FindingFilter filter;
   for (const Result &result : results)
     for (const Finding &finding : result.findings)
       if (filter.isNew(finding))
         printer.print(finding);
-}
-
-bool gpu_validation::isFailure(ArrayRef<Result> results,
-                               const Options &options) {
-  Severity least = options.strict ? Severity::Warning : Severity::Error;
-  return !options.checks.reportOnly &&
-         llvm::any_of(results, [&](const Result &result) {
-           return llvm::any_of(result.findings, [&](const Finding &finding) {
-             return finding.severity >= least;
-           });
-         });
-}
-
-ExitStatus Console::report(std::vector<Result> results, const Options &options,
-                           StringRef path) {
-  ExitStatus status =
-      isFailure(results, options) ? ExitStatus::Findings : ExitStatus::Success;
-  if (!inputErrors.empty())
-    status = ExitStatus::Unusable;
-  Report report{std::move(results), std::move(inputErrors)};
-  if (options.format == Format::Text)
-    diagnose(report.results);
-
-  size_t devices = options.devices.size();
-  return std::max(status, writeTo(path, [&](raw_ostream &os) {
-                    if (options.format == Format::JSON) {
-                      writeJSON(report, os);
-                    } else if (options.format == Format::SARIF) {
-                      writeSARIF(report, findRepositoryRoot(), os);
-                    } else if (!options.quiet && !report.results.empty()) {
-                      if (devices > 1)
-                        printMatrix(report.results, devices, os);
-                      printSummary(report.results, devices, os);
-                    }
-                  }));
 }

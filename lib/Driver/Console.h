@@ -4,10 +4,9 @@
 #define GPU_VALIDATION_LIB_DRIVER_CONSOLE_H
 
 #include "Input.h"
+#include "ProgressLine.h"
 #include "gpu-validation/Report/Report.h"
 #include "gpu-validation/Report/Terminal.h"
-
-#include <chrono>
 
 namespace mlir::gpu_validation {
 
@@ -26,35 +25,24 @@ public:
   }
   /// Prints why `file` cannot be used, and keeps that for the report.
   ExitStatus failInput(StringRef file, llvm::Error error);
+  std::vector<InputError> takeInputErrors() { return std::move(inputErrors); }
 
   /// Lets diagnostics show the lines of `source`.
   void addSource(Source source);
-  /// Shows, once a run has lasted a while, how far it is. Safe from any thread.
-  void showProgress(size_t done, size_t total);
+  ProgressLine &getProgress() { return progress; }
 
   /// Calls `write` for standard output, or for a file that is replaced whole.
   ExitStatus writeTo(StringRef path, function_ref<void(raw_ostream &)> write);
   raw_ostream &getErrorStream() { return errors; }
   /// Prints each finding of `results` once.
   void diagnose(ArrayRef<Result> results);
-  /// Prints `results` in the chosen format, and gives the status that they and
-  /// the unusable inputs call for.
-  ExitStatus report(std::vector<Result> results, const Options &options,
-                    StringRef path);
 
 private:
-  void clearProgress();
-
   llvm::raw_fd_ostream errors;
   DiagnosticPrinter printer;
   std::vector<InputError> inputErrors;
-  std::mutex progressLock;
-  std::chrono::steady_clock::time_point nextProgress;
-  bool isProgressShown = false;
+  ProgressLine progress;
 };
-
-/// Whether `results` fail the run under `options`.
-bool isFailure(ArrayRef<Result> results, const Options &options);
 
 } // namespace mlir::gpu_validation
 

@@ -4,6 +4,7 @@
 #include "InputKind.h"
 #include "gpu-validation/Dialect/Dialect.h"
 #include "gpu-validation/Support/Files.h"
+#include "gpu-validation/Transforms/Specialize.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Builders.h"
 #include "llvm/Support/FileSystem.h"
@@ -138,13 +139,14 @@ llvm::Expected<Input> Loader::load(const Source &source,
         import(*source.bytes, specialization, *shaderContext);
     if (!shaders)
       return shaders.takeError();
-    input = {nullptr, std::move(shaders->module), std::move(shaders->usedKeys),
+    input = {nullptr, std::move(shaders->module),
              std::move(shaders->constants)};
   } else {
     input.context = createContext(registry);
     if (llvm::Error error = parseMLIR(source, pool, input))
       return error;
-    if (llvm::Error error = specializeMLIR(input, specialization))
+    if (llvm::Error error = specializeMLIR(*input.module, specialization)
+                                .moveInto(input.constants))
       return llvm::createStringError(source.bytes->getBufferIdentifier() +
                                      ": " + toString(std::move(error)));
   }

@@ -35,9 +35,7 @@ struct Input {
   /// Null for a shader, which lives in the loader's context.
   std::unique_ptr<MLIRContext> context;
   OwningOpRef<ModuleOp> module;
-  /// The keys of the specialization that named a constant, and all the
-  /// constants.
-  std::vector<std::string> usedKeys, constants;
+  FoundConstants constants;
 };
 
 /// An error in the input, at a place whose line can be shown.
@@ -85,9 +83,6 @@ inline void enableThreads(MLIRContext &context,
 /// then enables its threads: they would slow the parser, which uses one.
 llvm::Error parseMLIR(const Source &source, llvm::ThreadPoolInterface &pool,
                       Input &input);
-
-/// Applies `specialization` to the `spirv.SpecConstant` ops of `input`.
-llvm::Error specializeMLIR(Input &input, const Specialization &specialization);
 
 } // namespace mlir::gpu_validation
 

@@ -166,24 +166,6 @@ static llvm::Error parseDevices(std::vector<DeviceSelector> &selectors) {
   return llvm::Error::success();
 }
 
-static llvm::Error parseSpecs(Options &options) {
-  for (StringRef spec : specs) {
-    auto [key, value] = spec.split('=');
-    key = key.trim();
-    value = value.trim();
-    if (key.empty() || value.empty())
-      return llvm::createStringError("--spec takes ID=VALUE, not '" + spec +
-                                     "'");
-    llvm::erase(options.subgroupSizeKeys, key);
-    options.specialization.erase(key.str());
-    if (value == "subgroup-size")
-      options.subgroupSizeKeys.push_back(key.str());
-    else
-      options.specialization[key.str()] = value;
-  }
-  return llvm::Error::success();
-}
-
 static llvm::Error parsePolicy(Policy &policy) {
   policy = {strictHelpers,      *&allowedOps, *&deniedOps, *&reservedLabels,
             *&reservedSuffixes, *&silenced,   *&raised};
@@ -202,10 +184,12 @@ llvm::Expected<Options> gpu_validation::getOptions() {
       llvm::concat<std::string>(files, deviceOperands, ruleOperands));
   if (commands.devices)
     llvm::append_range(options.operands, devices);
-  llvm::Error error = llvm::joinErrors(
-      llvm::joinErrors(parseDevices(options.devices), parseSpecs(options)),
-      llvm::joinErrors(parseHost(options.host),
-                       parsePolicy(options.analysis.policy)));
+  llvm::Error error =
+      llvm::joinErrors(llvm::joinErrors(parseDevices(options.devices),
+                                        parseSpecialization(*&specs, "--spec")
+                                            .moveInto(options.specialization)),
+                       llvm::joinErrors(parseHost(options.host),
+                                        parsePolicy(options.analysis.policy)));
   if (error)
     return error;
   if (format == Format::SARIF && !commands.check && !commands.compile)

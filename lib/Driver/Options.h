@@ -43,8 +43,6 @@ struct Options {
   /// At least one.
   std::vector<DeviceSelector> devices;
   Specialization specialization;
-  /// The keys of constants that hold the subgroup size.
-  std::vector<std::string> subgroupSizeKeys;
   HostOptions host;
   AnalysisOptions analysis;
   CheckOptions checks;

@@ -74,13 +74,12 @@ ExitStatus gpu_validation::runRequire(Session &session) {
 
   std::deque<AnalyzedFile> files;
   std::vector<const Kernel *> kernels;
-  std::vector<std::string> usedKeys, constants;
+  FoundConstants constants;
   for (const std::string &path : *paths) {
     std::optional<Input> input = session.read(path);
     if (!input)
       continue;
-    llvm::append_range(usedKeys, input->usedKeys);
-    llvm::append_range(constants, input->constants);
+    constants.append(input->constants);
     Kernels found(*input->module, options.analysis);
     files.push_back({path, std::move(*input), std::move(found)});
     llvm::append_range(
@@ -88,7 +87,8 @@ ExitStatus gpu_validation::runRequire(Session &session) {
   }
   if (files.size() != paths->size())
     return ExitStatus::Unusable;
-  if (llvm::Error error = session.checkSpecKeys(usedKeys, constants))
+  if (llvm::Error error =
+          constants.verifyKeys(options.specialization, "--spec"))
     return console.fail(std::move(error));
 
   LeastDevice least = findLeastDevice(kernels);

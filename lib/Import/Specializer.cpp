@@ -94,6 +94,6 @@ std::vector<std::string> Specializer::getNames(const Defaults &defaults) const {
 }
 
 ImportedShaders Specializer::finish(OwningOpRef<ModuleOp> module) const {
-  return {std::move(module), usedKeys,
-          getNames(Defaults(constants.size(), true))};
+  return {std::move(module),
+          {usedKeys, getNames(Defaults(constants.size(), true))}};
 }

@@ -3,5 +3,6 @@ gpu_validation_library(Support
   JSON.cpp
   Quantity.cpp
   RuleTable.cpp
+  Specialization.cpp
   Spelling.cpp
   )

@@ -2,7 +2,7 @@
 
 #include "gpu-validation/Dialect/Dialect.h"
 #include "gpu-validation/Report/Terminal.h"
-#include "gpu-validation/Transforms/Validate.h"
+#include "gpu-validation/Transforms/Specialize.h"
 #include "gpu-validation/Validation.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -152,13 +152,27 @@ template <typename Base, Family... family>
 struct VerifyPass : DevicePass<AnalyzingPass<Base>> {
   using DevicePass<AnalyzingPass<Base>>::DevicePass;
 
+  llvm::Expected<std::vector<Result>> check(const CheckOptions &options) {
+    if (this->spec.empty())
+      return checkKernels(this->getOperation(), this->getKernels(),
+                          this->selector, options);
+    llvm::Expected<Specialization> values =
+        parseSpecialization(*this->spec, "spec");
+    if (!values)
+      return values.takeError();
+    AnalysisOptions analysis;
+    if (this->pushConstants)
+      analysis.scalarArguments = ScalarArguments::PushConstants;
+    return checkSpecializedCopy(this->getOperation(), *values, this->selector,
+                                analysis, options);
+  }
+
   void runOnOperation() override {
     CheckOptions options;
     options.family = {family...};
     options.reportOnly = this->reportOnly;
     options.listRequirements = false;
-    auto results = checkKernels(this->getOperation(), this->getKernels(),
-                                this->selector, options);
+    auto results = check(options);
     if (this->isUsable(results) &&
         failed(emitFindings(*results, &this->getContext())))
       this->signalPassFailure();
@@ -260,6 +274,8 @@ void gpu_validation::addValidationPipeline(OpPassManager &manager,
   PipelinePassOptions passOptions;
   passOptions.reportOnly = options.reportOnly;
   passOptions.pushConstants = options.pushConstants;
+  for (const auto &[key, value] : options.spec)
+    passOptions.spec.push_back((key + Twine('=') + value).str());
   auto pass = std::make_unique<Pipeline>(passOptions);
   pass->selector = DeviceSelector(options.device);
   manager.addPass(std::move(pass));

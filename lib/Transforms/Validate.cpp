@@ -2,6 +2,7 @@
 
 #include "gpu-validation/Transforms/Validate.h"
 #include "gpu-validation/Advisor/Fit.h"
+#include "gpu-validation/Transforms/Specialize.h"
 #include "gpu-validation/Validation.h"
 #include "mlir/IR/Operation.h"
 #include "mlir/IR/Threading.h"
@@ -139,7 +140,7 @@ gpu_validation::validate(Operation *root, const ValidationOptions &options) {
   CheckOptions checks;
   checks.reportOnly = options.reportOnly;
   llvm::Expected<std::vector<Result>> results =
-      checkKernels(root, Kernels(root, analysis), device, checks);
+      checkSpecializedCopy(root, options.spec, device, analysis, checks);
   if (results)
     for (Result &result : *results)
       result.file = getSourceLocation(root->getLoc()).file;

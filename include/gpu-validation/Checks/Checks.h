@@ -37,7 +37,8 @@ Result checkFaults(llvm::ArrayRef<Fault> faults, const Device &device,
 /// subgroup size of `device` in turn. What breaks at some sizes only is a
 /// warning, unless the host can require a size at which nothing does.
 Result mergeSubgroupSizes(ArrayRef<std::pair<uint32_t, Result>> results,
-                          const Device &device, const CheckOptions &options);
+                          const Device &device, const SourceLocation &kernel,
+                          CheckOptions options);
 
 /// What `kernel` needs, with workgroup memory counted as `device` counts it.
 Requirements getRequirements(const Kernel &kernel, const Device &device);

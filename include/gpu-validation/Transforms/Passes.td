@@ -13,6 +13,8 @@ defvar scalarsOption = Option<"pushConstants", "push-constants", "bool", "false"
     "Count scalar arguments as push constants, not as storage buffers">;
 defvar checkOptions = [deviceOption, setOption, scalarsOption,
     Option<"reportOnly", "report-only", "bool", "false", "Turn errors into warnings">];
+defvar verifyOptions = checkOptions # [ListOption<"spec", "spec", "std::string",
+    "ID=VALUE for specialization constants; the value subgroup-size tries each size of the device">];
 
 def AttachDevicePass : Pass<"gpu-validation-attach-device", "ModuleOp"> {
   let summary = "Put a device on the module";
@@ -52,7 +54,7 @@ class VerifyPass<string family, string subject>
 gpu-validation-opt --gpu-validation-verify-}] # family # [{=device=desktop in.mlir
 ```
 }];
-  let options = checkOptions;
+  let options = verifyOptions;
 }
 
 def VerifyStructurePass : VerifyPass<"structure", "that kernels can become SPIR-V">;
@@ -88,7 +90,7 @@ def PipelinePass : Pass<"gpu-validation-pipeline"> {
     gpu-validation-opt --gpu-validation-pipeline=device=desktop in.mlir
     ```
   }];
-  let options = checkOptions;
+  let options = verifyOptions;
 }
 
 #endif // GPU_VALIDATION_TRANSFORMS_PASSES_TD

@@ -6,7 +6,7 @@
 // RUN: gpu-validate import %t.spv --spec=0=16 --spec=2=true | FileCheck %s --check-prefix=RESTS --implicit-check-not=fault
 // FINE: gpu_validation.shader @main
 // UNSET: fault "zero-step" "undecided" "this loop's step is zero with the default of id 0, so the loop never ends; give the host's values with --spec"
-// RESTS: fault "zero-step" "remark" "no loop step or divisor is zero with the default of PARTS (id 1);
+// RESTS: fault "specialization-default" "remark" "no loop step or divisor is zero with the default of PARTS (id 1);
 layout(local_size_x_id = 0) in;
 layout(constant_id = 1) const uint PARTS = 4;
 layout(constant_id = 2) const bool SPLIT = true;

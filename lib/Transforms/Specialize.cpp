@@ -1,7 +1,8 @@
-//===- Specialize.cpp - Applying --spec to the spirv dialect --------------===//
+//===- Specialize.cpp - Setting the constants of the spirv dialect --------===//
 
-#include "Input.h"
+#include "gpu-validation/Transforms/Specialize.h"
 #include "mlir/IR/Builders.h"
+#include "mlir/IR/SymbolTable.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -24,13 +25,13 @@ static Attribute parseValue(StringRef text, Type type) {
       type, APInt(width, number, /*isSigned=*/true, /*implicitTrunc=*/true));
 }
 
-llvm::Error
-gpu_validation::specializeMLIR(Input &input,
-                               const Specialization &specialization) {
-  if (specialization.empty())
-    return llvm::Error::success();
+llvm::Expected<FoundConstants>
+gpu_validation::specializeMLIR(Operation *root, const Specialization &values) {
+  FoundConstants found;
+  if (values.empty())
+    return found;
   SmallVector<Operation *> constants;
-  input.module->walk([&](Operation *op) {
+  root->walk([&](Operation *op) {
     if (op->getName().getStringRef() == "spirv.SpecConstant" &&
         op->getAttrOfType<IntegerAttr>("spec_id"))
       constants.push_back(op);
@@ -42,10 +43,10 @@ gpu_validation::specializeMLIR(Input &input,
         std::to_string(constant->getAttrOfType<IntegerAttr>("spec_id")
                            .getValue()
                            .getLimitedValue());
-    input.constants.push_back(name + " (id " + id + ")");
+    found.labels.push_back(name + " (id " + id + ")");
     for (const std::string &key : {name, id}) {
-      auto given = specialization.find(key);
-      if (given == specialization.end())
+      auto given = values.find(key);
+      if (given == values.end())
         continue;
       Attribute value = parseValue(
           given->second,
@@ -53,12 +54,12 @@ gpu_validation::specializeMLIR(Input &input,
       if (!value)
         return llvm::createStringError("'" + given->second +
                                        "' is no value of the type of " +
-                                       input.constants.back());
+                                       found.labels.back());
       // Without its id the constant is fixed, in a compiled binary too.
       constant->setAttr("default_value", value);
       constant->removeAttr("spec_id");
-      input.usedKeys.push_back(key);
+      found.usedKeys.push_back(key);
     }
   }
-  return llvm::Error::success();
+  return found;
 }

@@ -1,0 +1,44 @@
+//===- Specialize.h - Checking with the host's constants ------------------===//
+
+#ifndef GPU_VALIDATION_TRANSFORMS_SPECIALIZE_H
+#define GPU_VALIDATION_TRANSFORMS_SPECIALIZE_H
+
+#include "gpu-validation/Support/Specialization.h"
+#include "gpu-validation/Transforms/Validate.h"
+
+namespace mlir::gpu_validation {
+
+/// Gives the `spirv.SpecConstant` ops under `root` their `values`, in place.
+llvm::Expected<FoundConstants> specializeMLIR(Operation *root,
+                                              const Specialization &values);
+
+/// An input whose constants have been given their values. It owns nothing.
+struct SpecializedInput {
+  Operation *root;
+  const FoundConstants *constants;
+};
+
+/// Builds an input anew. The values that it gets are never `subgroup-size`, and
+/// what it returns need last only until it is called again.
+using SpecializeFn =
+    function_ref<llvm::Expected<SpecializedInput>(const Specialization &)>;
+
+/// The results of `checkKernels` for the input that `specialize` builds from
+/// `values`. If a constant holds the subgroup size, the input is built for each
+/// size, and each kernel's results on a device are merged.
+llvm::Expected<std::vector<Result>>
+checkSpecialized(SpecializeFn specialize, const Specialization &values,
+                 MutableArrayRef<DeviceSelector> devices,
+                 const AnalysisOptions &analysis, const CheckOptions &checks);
+
+/// Does the same with copies of `root`, which is left as it is. It fails if a
+/// key of `values` names no constant under `root`.
+llvm::Expected<std::vector<Result>>
+checkSpecializedCopy(Operation *root, const Specialization &values,
+                     MutableArrayRef<DeviceSelector> devices,
+                     const AnalysisOptions &analysis,
+                     const CheckOptions &checks);
+
+} // namespace mlir::gpu_validation
+
+#endif // GPU_VALIDATION_TRANSFORMS_SPECIALIZE_H

@@ -1,0 +1,67 @@
+//===- MergeSubgroupSizes.cpp - One result for all subgroup sizes ---------===//
+
+#include "Judge.h"
+
+#include <map>
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+
+Result gpu_validation::mergeSubgroupSizes(
+    ArrayRef<std::pair<uint32_t, Result>> results, const Device &device,
+    const SourceLocation &kernel, CheckOptions options) {
+  // The results hold only the wanted family, but any family may pass only at a
+  // size that the host must require.
+  options.family.reset();
+  auto getKey = [](const Finding &finding) {
+    const SourceLocation &at = finding.location;
+    return std::tuple(finding.rule, finding.severity, finding.axis,
+                      finding.feature, at.file, at.line, at.column, at.name);
+  };
+  std::map<decltype(getKey(std::declval<Finding>())), uint32_t> sizesOf;
+  uint32_t all = 0, passing = 0;
+  for (const auto &[size, result] : results) {
+    all |= size;
+    passing |= result.verdict == Verdict::Pass ? size : 0;
+    for (const Finding &finding : result.findings)
+      sizesOf[getKey(finding)] |= size;
+  }
+
+  if (passing != 0 && passing != all &&
+      device.canRequireSubgroupSize() == Support::Yes) {
+    uint32_t size = llvm::bit_floor(passing);
+    Result chosen = llvm::find_if(results, [&](const auto &entry) {
+                      return entry.first == size;
+                    })->second;
+    chosen.requiredSubgroupSize = size;
+    chosen.findings.push_back({Rule::SubgroupSize, Severity::Remark, false,
+                               "the host must require " +
+                                   formatSubgroupSizes(size) + " for kernel '" +
+                                   chosen.kernel.value_or("") + "', as '" +
+                                   chosen.device + "' allows",
+                               kernel});
+    conclude(chosen, options);
+    return chosen;
+  }
+
+  bool alwaysFails = llvm::all_of(results, [](const auto &entry) {
+    return entry.second.verdict == Verdict::Fail;
+  });
+  Result merged = results.back().second;
+  merged.findings.clear();
+  for (const auto &[size, result] : results) {
+    for (Finding finding : result.findings) {
+      uint32_t sizes = sizesOf[getKey(finding)];
+      if ((sizes & (size - 1)) != 0)
+        continue;
+      if (sizes != all)
+        finding.message += "; this arises at " + formatSubgroupSizes(sizes) +
+                           " of '" + merged.device + "'";
+      if (finding.severity == Severity::Error && !alwaysFails)
+        markUndecided(finding);
+      merged.findings.push_back(std::move(finding));
+    }
+  }
+  conclude(merged, options);
+  return merged;
+}

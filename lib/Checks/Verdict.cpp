@@ -1,0 +1,45 @@
+//===- Verdict.cpp - From findings to a verdict ---------------------------===//
+
+#include "Judge.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+
+void gpu_validation::conclude(Result &result, const CheckOptions &options) {
+  const Policy &policy = options.policy;
+  std::vector<Finding> &findings = result.findings;
+  auto isNamed = [&](ArrayRef<std::string> entries, Rule rule) {
+    return llvm::any_of(entries, [&](StringRef entry) {
+      auto [id, kernel] = entry.split('@');
+      return id == getName(rule) && (kernel.empty() || kernel == result.kernel);
+    });
+  };
+  llvm::erase_if(findings, [&](const Finding &finding) {
+    // Any family may rest on a default.
+    bool isWanted = !options.family ||
+                    getFamily(finding.rule) == options.family ||
+                    finding.rule == Rule::SpecializationDefault;
+    return !isWanted || isNamed(policy.silencedRules, finding.rule);
+  });
+  auto getOrder = [](const Finding &finding) {
+    const SourceLocation &at = finding.location;
+    return std::tie(at.file, at.line, at.column, finding.rule, finding.axis,
+                    finding.message, at.name);
+  };
+  llvm::sort(findings, [&](const Finding &a, const Finding &b) {
+    return getOrder(a) < getOrder(b);
+  });
+  result.verdict = Verdict::Pass;
+  for (Finding &finding : findings) {
+    bool canRise = finding.severity == Severity::Warning ||
+                   finding.rule == Rule::SpecializationDefault;
+    if (canRise && isNamed(policy.raisedRules, finding.rule))
+      finding.severity = Severity::Error;
+    if (finding.severity == Severity::Error)
+      result.verdict = Verdict::Fail;
+    else if (finding.undecided)
+      result.verdict = std::max(result.verdict, Verdict::Undecided);
+    if (options.reportOnly)
+      finding.severity = std::min(finding.severity, Severity::Warning);
+  }
+}

@@ -1,0 +1,27 @@
+//===- ProgressLine.cpp - How far a long run is ---------------------------===//
+
+#include "ProgressLine.h"
+
+#include <utility>
+
+using namespace mlir::gpu_validation;
+using namespace std::chrono_literals;
+
+ProgressLine::ProgressLine(llvm::raw_ostream &os)
+    : os(os), nextUpdate(std::chrono::steady_clock::now() + 1s) {}
+
+void ProgressLine::show(size_t done, size_t total) {
+  std::scoped_lock guard(lock);
+  auto now = std::chrono::steady_clock::now();
+  if (now < nextUpdate || !os.is_displayed())
+    return;
+  nextUpdate = now + 100ms;
+  isShown = true;
+  (os << "\rchecked " << done << " of " << total << " files").flush();
+}
+
+void ProgressLine::clear() {
+  constexpr unsigned width = 48;
+  if (std::exchange(isShown, false))
+    (os << '\r').indent(width) << '\r';
+}

@@ -1,0 +1,128 @@
+//===- CheckSpecialized.cpp - Checking with the host's constants ----------===//
+
+#include "gpu-validation/Transforms/Specialize.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/OwningOpRef.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+
+namespace {
+/// The results of one kernel on one device, at each of its subgroup sizes.
+struct SizeSweep {
+  /// Judges `kernel`, which is specialized for `size`, if the device has that.
+  void add(const Kernel &kernel, uint32_t size);
+
+  /// The position of the kernel among those of the input.
+  size_t kernelIndex;
+  SourceLocation location;
+  Device device;
+  /// These hold the policy in force at the kernel.
+  CheckOptions checks;
+  std::vector<std::pair<uint32_t, Result>> results = {};
+};
+} // namespace
+
+void SizeSweep::add(const Kernel &kernel, uint32_t size) {
+  SubgroupRange range = device.getSubgroupRange();
+  if (size < range.min || size > range.max)
+    return;
+  Device pinned = device;
+  llvm::cantFail(pinned.set("subgroupSize", std::to_string(size)));
+  // Merging must tell errors from warnings, and lowers them afterwards.
+  CheckOptions exact = checks;
+  exact.reportOnly = false;
+  results.emplace_back(size, checkAndAdvise(kernel, pinned, exact));
+}
+
+/// An empty sweep for each kernel on each device, in the order of the results
+/// of `checkKernels`, which must have succeeded.
+static std::vector<SizeSweep>
+planSweeps(const Kernels &kernels, MutableArrayRef<DeviceSelector> devices,
+           const CheckOptions &checks) {
+  std::vector<SizeSweep> sweeps;
+  for (auto [index, kernel] : llvm::enumerate(kernels.getKernels())) {
+    CheckOptions atKernel = checks;
+    atKernel.policy = lookupPolicy(kernel.op, checks.policy);
+    for (DeviceSelector &selector : devices)
+      sweeps.push_back({index, getSourceLocation(kernel.location),
+                        llvm::cantFail(selector.select(kernel.op)), atKernel});
+  }
+  return sweeps;
+}
+
+llvm::Expected<std::vector<Result>> gpu_validation::checkSpecialized(
+    SpecializeFn specialize, const Specialization &values,
+    MutableArrayRef<DeviceSelector> devices, const AnalysisOptions &analysis,
+    const CheckOptions &checks) {
+  std::vector<std::string> sizeKeys = getSubgroupSizeKeys(values);
+  std::vector<Result> results;
+  std::vector<SizeSweep> sweeps;
+  for (uint32_t size = 1; size <= SubgroupRange().max; size *= 2) {
+    Specialization sized = values;
+    for (const std::string &key : sizeKeys)
+      sized[key] = std::to_string(size);
+    llvm::Expected<SpecializedInput> input = specialize(sized);
+    if (!input)
+      return input.takeError();
+    Kernels kernels(input->root, analysis);
+
+    // The first form gives the results that do not depend on the size.
+    if (size == 1) {
+      if (llvm::Error error =
+              checkKernels(input->root, kernels, devices, checks)
+                  .moveInto(results))
+        return error;
+      if (llvm::none_of(input->constants->usedKeys, [&](StringRef key) {
+            return llvm::is_contained(sizeKeys, key);
+          }))
+        return results;
+      sweeps = planSweeps(kernels, devices, checks);
+    }
+    for (SizeSweep &sweep : sweeps)
+      sweep.add(kernels.getKernels()[sweep.kernelIndex], size);
+  }
+  for (auto [result, sweep] : llvm::zip_equal(
+           MutableArrayRef(results).take_back(sweeps.size()), sweeps))
+    result = mergeSubgroupSizes(sweep.results, sweep.device, sweep.location,
+                                sweep.checks);
+  return results;
+}
+
+/// Copies `root`, and gives `owner` the outermost op of the copy. The ops
+/// around `root` are copied without their other contents, since their
+/// attributes may give the device and the policy.
+static Operation *copyInContext(Operation *root,
+                                OwningOpRef<Operation *> &owner) {
+  Operation *copy = root->clone();
+  Operation *outermost = copy;
+  for (Operation *op = root; op->getParentOp(); op = op->getParentOp()) {
+    Operation *parent = op->getParentOp()->cloneWithoutRegions();
+    parent->getRegion(op->getParentRegion()->getRegionNumber())
+        .emplaceBlock()
+        .push_back(outermost);
+    outermost = parent;
+  }
+  owner = outermost;
+  return copy;
+}
+
+llvm::Expected<std::vector<Result>> gpu_validation::checkSpecializedCopy(
+    Operation *root, const Specialization &values,
+    MutableArrayRef<DeviceSelector> devices, const AnalysisOptions &analysis,
+    const CheckOptions &checks) {
+  if (values.empty())
+    return checkKernels(root, Kernels(root, analysis), devices, checks);
+  OwningOpRef<Operation *> owner;
+  FoundConstants constants;
+  auto specialize =
+      [&](const Specialization &sized) -> llvm::Expected<SpecializedInput> {
+    Operation *copy = copyInContext(root, owner);
+    if (llvm::Error error = specializeMLIR(copy, sized).moveInto(constants))
+      return error;
+    if (llvm::Error error = constants.verifyKeys(sized, "spec"))
+      return error;
+    return SpecializedInput{copy, &constants};
+  };
+  return checkSpecialized(specialize, values, devices, analysis, checks);
+}
