@@ -49,12 +49,14 @@ set(llvm_headers
   llvm/ADT/StringSet.h
   llvm/ADT/StringSwitch.h
   llvm/ADT/TypeSwitch.h
+  llvm/Support/CommandLine.h
   llvm/Support/Error.h
   llvm/Support/FileSystem.h
   llvm/Support/FormatVariadic.h
   llvm/Support/JSON.h
   llvm/Support/MemoryBuffer.h
   llvm/Support/Path.h
+  llvm/Support/SourceMgr.h
   llvm/Support/raw_ostream.h
   )
 set(ir_headers
@@ -74,6 +76,7 @@ gpu_validation_precompile(IR ${llvm_headers} ${ir_headers}
   FOR Checks Import)
 
 gpu_validation_precompile(Dialects ${llvm_headers} ${ir_headers}
+  mlir/Analysis/DataFlowFramework.h
   mlir/Dialect/Affine/IR/AffineOps.h
   mlir/Dialect/Arith/IR/Arith.h
   mlir/Dialect/Func/IR/FuncOps.h
@@ -85,8 +88,11 @@ gpu_validation_precompile(Dialects ${llvm_headers} ${ir_headers}
   mlir/Dialect/SPIRV/IR/SPIRVDialect.h
   mlir/Dialect/SPIRV/IR/SPIRVOps.h
   mlir/Dialect/SPIRV/IR/TargetAndABI.h
+  mlir/Dialect/SPIRV/Transforms/SPIRVConversion.h
   mlir/Dialect/UB/IR/UBOps.h
   mlir/Dialect/Vector/IR/VectorOps.h
+  mlir/IR/Dominance.h
+  mlir/Pass/Pass.h
   mlir/Pass/PassManager.h
   mlir/Transforms/DialectConversion.h
   FOR Advisor Analysis Dialect Driver Target Transforms)
