@@ -1,0 +1,32 @@
+//===- Behaviour.h - A program with the places of its source --------------===//
+//
+// This is what a reader hands over. It is the only header of this folder that
+// knows of MLIR, and it needs no library.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GPU_VALIDATION_PROGRAM_BEHAVIOUR_H
+#define GPU_VALIDATION_PROGRAM_BEHAVIOUR_H
+
+#include "gpu-validation/Program/Program.h"
+#include "mlir/IR/Location.h"
+
+#include <functional>
+#include <memory>
+
+namespace mlir::gpu_validation {
+
+struct Behaviour {
+  program::Program program;
+  /// The location of an `Origin::place`, without the calls that lead to it. It
+  /// owns what it needs, and may run on several threads at once.
+  std::function<Location(uint64_t place)> locate;
+};
+
+/// The behaviour of each shader op that was made from a file in this process.
+using Behaviours =
+    llvm::DenseMap<Operation *, std::shared_ptr<const Behaviour>>;
+
+} // namespace mlir::gpu_validation
+
+#endif // GPU_VALIDATION_PROGRAM_BEHAVIOUR_H
