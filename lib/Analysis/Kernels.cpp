@@ -163,6 +163,8 @@ Kernels::Kernels(Operation *root, const AnalysisOptions &options) {
         kernel.needs.merge(binaries.find(binary)->second);
       if (!tree.isRecursive())
         addHazards(kernel, tree.getPostOrder(), summaries, symbols);
+    } else {
+      kernel.behaviour = options.behaviours.lookup(kernel.op);
     }
     kernel.countWorkgroupMemory();
   });

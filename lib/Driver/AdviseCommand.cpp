@@ -166,7 +166,8 @@ ExitStatus gpu_validation::runAdvise(Session &session) {
     std::optional<Input> input = session.open(options.operands.front());
     if (!input)
       return ExitStatus::Unusable;
-    Kernels kernels(*input->module, options.analysis);
+    Kernels kernels(*input->module,
+                    options.analysis.withBehaviours(input->behaviours));
     for (const Kernel &kernel : kernels.getKernels()) {
       if (kernel.stage != Stage::Compute)
         continue;

@@ -41,7 +41,7 @@ llvm::Error FileCheck::run(bool leak) {
       return loaded.takeError();
     input = std::make_unique<Input>(std::move(*loaded));
     constants = input->constants;
-    return SpecializedInput{*input->module, &constants};
+    return SpecializedInput{*input->module, &constants, &input->behaviours};
   };
   std::vector<DeviceSelector> selectors = options.devices;
   llvm::Error error = checkSpecialized(load, options.specialization, selectors,

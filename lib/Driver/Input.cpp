@@ -139,8 +139,8 @@ llvm::Expected<Input> Loader::load(const Source &source,
         import(*source.bytes, specialization, *shaderContext);
     if (!shaders)
       return shaders.takeError();
-    input = {nullptr, std::move(shaders->module),
-             std::move(shaders->constants)};
+    input = {nullptr, std::move(shaders->module), std::move(shaders->constants),
+             std::move(shaders->behaviours)};
   } else {
     input.context = createContext(registry);
     if (llvm::Error error = parseMLIR(source, pool, input))

@@ -80,7 +80,8 @@ ExitStatus gpu_validation::runRequire(Session &session) {
     if (!input)
       continue;
     constants.append(input->constants);
-    Kernels found(*input->module, options.analysis);
+    Kernels found(*input->module,
+                  options.analysis.withBehaviours(input->behaviours));
     files.push_back({path, std::move(*input), std::move(found)});
     llvm::append_range(
         kernels, llvm::make_pointer_range(files.back().kernels.getKernels()));

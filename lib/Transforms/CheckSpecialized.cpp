@@ -65,7 +65,9 @@ llvm::Expected<std::vector<Result>> gpu_validation::checkSpecialized(
     llvm::Expected<SpecializedInput> input = specialize(sized);
     if (!input)
       return input.takeError();
-    Kernels kernels(input->root, analysis);
+    Kernels kernels(input->root, input->behaviours ? analysis.withBehaviours(
+                                                         *input->behaviours)
+                                                   : analysis);
 
     // The first form gives the results that do not depend on the size.
     if (size == 1) {

@@ -7,11 +7,15 @@
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Types.h"
 
+#include <memory>
+
 namespace mlir {
 class Operation;
 } // namespace mlir
 
 namespace mlir::gpu_validation {
+
+struct Behaviour;
 
 /// One statement of a workgroup size or a group count.
 struct SizeDeclaration {
@@ -31,6 +35,16 @@ struct RuntimeCount {
   int64_t numerator = 1, denominator = 1;
 };
 
+/// A number that a launch is known to give to a kernel. It is the value of the
+/// `program::HostValue` with the same argument and dimension.
+struct LaunchConstant {
+  /// The position among the kernel's own arguments.
+  unsigned argument = 0;
+  /// The dynamic dimension whose extent it is. Absent for a scalar.
+  std::optional<unsigned> dimension = {};
+  int64_t value = 0;
+};
+
 /// One way in which a host starts a kernel. What it does not say is absent.
 struct Launch {
   Location location;
@@ -43,6 +57,7 @@ struct Launch {
   std::optional<std::vector<std::string>> bufferLabels = {};
   /// `dynamic_shared_memory_size`.
   Quantity dynamicMemoryBytes = {};
+  std::vector<LaunchConstant> constants = {};
 };
 
 /// How `compile` passes scalar arguments and extents.
@@ -105,6 +120,9 @@ struct Kernel {
   std::vector<Argument> arguments = {};
   Needs needs = {};
   WorkgroupMemory memory = {};
+  /// What the kernel does. Null for a stored import, and for a kernel that
+  /// cannot be read at all, such as a recursive one.
+  std::shared_ptr<const Behaviour> behaviour = {};
 
   /// The size that the kernel runs with: its first declaration, or else that
   /// of the first launch that gives one in full.

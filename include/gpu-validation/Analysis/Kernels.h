@@ -5,6 +5,7 @@
 
 #include "gpu-validation/Analysis/Kernel.h"
 #include "gpu-validation/Dialect/Policy.h"
+#include "gpu-validation/Program/Behaviours.h"
 
 namespace mlir::gpu_validation {
 
@@ -16,6 +17,14 @@ struct AnalysisOptions {
   Operation *only = nullptr;
   /// If set, each kernel is taken to have this size, and no launch.
   std::optional<std::array<int64_t, 3>> workgroupSize = {};
+  /// What the shader ops do, as `ImportedShaders` gives it.
+  Behaviours behaviours = {};
+
+  AnalysisOptions withBehaviours(Behaviours imported) const {
+    AnalysisOptions options = *this;
+    options.behaviours = std::move(imported);
+    return options;
+  }
 };
 
 /// The MLIR analysis that finds every entry point under an operation, what

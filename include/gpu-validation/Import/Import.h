@@ -3,6 +3,7 @@
 #ifndef GPU_VALIDATION_IMPORT_IMPORT_H
 #define GPU_VALIDATION_IMPORT_IMPORT_H
 
+#include "gpu-validation/Program/Behaviours.h"
 #include "gpu-validation/Support/Specialization.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
@@ -15,6 +16,8 @@ struct ImportedShaders {
   /// One `gpu_validation.shader` for each entry point.
   OwningOpRef<ModuleOp> module;
   FoundConstants constants;
+  /// What each shader does. Pass it on in `AnalysisOptions`.
+  Behaviours behaviours = {};
 };
 
 /// Whether `bytes` start with SPIR-V's magic number, in either byte order.

@@ -1,18 +1,18 @@
 //===- Behaviour.h - A program with the places of its source --------------===//
 //
-// This is what a reader hands over. It is the only header of this folder that
-// knows of MLIR, and it needs no library.
+// This is what a reader hands over. It needs no library, and apart from
+// Behaviours.h it is the only header of this folder that knows of MLIR.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef GPU_VALIDATION_PROGRAM_BEHAVIOUR_H
 #define GPU_VALIDATION_PROGRAM_BEHAVIOUR_H
 
+#include "gpu-validation/Program/Behaviours.h"
 #include "gpu-validation/Program/Program.h"
 #include "mlir/IR/Location.h"
 
 #include <functional>
-#include <memory>
 
 namespace mlir::gpu_validation {
 
@@ -22,10 +22,6 @@ struct Behaviour {
   /// owns what it needs, and may run on several threads at once.
   std::function<Location(uint64_t place)> locate;
 };
-
-/// The behaviour of each shader op that was made from a file in this process.
-using Behaviours =
-    llvm::DenseMap<Operation *, std::shared_ptr<const Behaviour>>;
 
 } // namespace mlir::gpu_validation
 

@@ -16,6 +16,8 @@ llvm::Expected<FoundConstants> specializeMLIR(Operation *root,
 struct SpecializedInput {
   Operation *root;
   const FoundConstants *constants;
+  /// Those of the shader ops under `root`, if it was imported.
+  const Behaviours *behaviours = nullptr;
 };
 
 /// Builds an input anew. The values that it gets are never `subgroup-size`, and
