@@ -20,7 +20,8 @@ endif()
 # These headers are the stable C++ interface. No other is installed.
 foreach(header Validation.h Advisor/Advice.h Advisor/Sizes.h Checks/Finding.h
     Checks/Rules.def Device/Device.h Device/Fields.def Device/Vocabulary.h
-    Report/Report.h Support/Rule.h Support/Rules.def Support/Spelling.h)
+    Report/Report.h Support/Proof.h Support/Rule.h Support/Rules.def
+    Support/Spelling.h)
   cmake_path(GET header PARENT_PATH folder)
   install(FILES include/gpu-validation/${header}
     DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gpu-validation/${folder})
@@ -34,7 +35,7 @@ install(TARGETS ${tools} EXPORT GPUValidationTools
 install(TARGETS GPUValidation GPUValidationAdvisor GPUValidationAnalysis
   GPUValidationChecks GPUValidationDevice GPUValidationDialect
   GPUValidationReport GPUValidationSupport GPUValidationTransforms
-  EXPORT GPUValidationLibraries)
+  GPUValidationHazards EXPORT GPUValidationLibraries)
 
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/GPUValidation)

@@ -36,6 +36,16 @@ struct ValidationOptions {
   /// them. The value "subgroup-size" tries each subgroup size of the device. A
   /// key that names no constant is an error.
   std::map<std::string, std::string> spec = {};
+  /// The values that the host gives to scalar arguments and to members of
+  /// push-constant and uniform blocks, as `--assume` takes them: "256" or
+  /// "1..256". A name that no kernel has is an error.
+  std::map<std::string, std::string> assume = {};
+  /// The sizes of buffers in bytes, by name or as "SET:BINDING". A buffer that
+  /// no kernel has is an error.
+  std::map<std::string, int64_t> bufferSizes = {};
+  /// Report each condition of a proof as a remark, and each gap as an undecided
+  /// warning. `Result` lists both in any case.
+  bool prove = false;
 };
 
 /// Adds the pass that applies every rule and emits the findings as diagnostics.

@@ -16,5 +16,5 @@ gpu_validation_library(Checks
   SubgroupSizeChecks.cpp
   Verdict.cpp
   WorkgroupChecks.cpp
-  LINK Analysis
+  LINK Analysis Hazards
   )

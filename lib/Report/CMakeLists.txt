@@ -4,6 +4,7 @@ gpu_validation_library(Report
   JSONReader.cpp
   JSONWriter.cpp
   Matrix.cpp
+  MemoryGuides.cpp
   ProgramGuides.cpp
   Rules.cpp
   SARIF.cpp

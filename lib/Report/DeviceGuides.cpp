@@ -140,6 +140,18 @@ gpu.module @m {
 })",
      "4097", "4096"},
 
+    {Rule::PrivateMemory, R"(
+Each invocation has its own copy of the private variables, and some devices
+limit their total size.)",
+     "--device=webgpu", R"(
+gpu.module @m {
+  gpu.func @k() kernel attributes {known_block_size = array<i32: 64, 1, 1>} {
+    %scratch = memref.alloca() : memref<4096xf32>
+    gpu.return
+  }
+})",
+     "4096", "64"},
+
     {Rule::DispatchCount, R"(
 Each axis is held to `maxComputeWorkGroupCount`, which is often 65535. Zero is
 legal. Where the count follows from a run-time size, a remark gives the largest

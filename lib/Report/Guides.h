@@ -11,6 +11,8 @@ namespace mlir::gpu_validation {
 llvm::ArrayRef<RuleGuide> getDeviceGuides();
 /// The rules that need no device.
 llvm::ArrayRef<RuleGuide> getProgramGuides();
+/// The rules of the memory family.
+llvm::ArrayRef<RuleGuide> getMemoryGuides();
 
 } // namespace mlir::gpu_validation
 

@@ -9,7 +9,8 @@ using namespace llvm;
 using namespace mlir::gpu_validation;
 
 const RuleGuide &mlir::gpu_validation::getGuide(Rule rule) {
-  for (ArrayRef<RuleGuide> guides : {getDeviceGuides(), getProgramGuides()})
+  for (ArrayRef<RuleGuide> guides :
+       {getDeviceGuides(), getProgramGuides(), getMemoryGuides()})
     for (const RuleGuide &guide : guides)
       if (guide.rule == rule)
         return guide;
@@ -23,8 +24,18 @@ static std::string getVariant(const RuleGuide &guide, StringRef text,
   return passing ? join(split(text, guide.fault), guide.mend) : text.str();
 }
 
+/// The table has each new rule at its end, whatever its family.
+static SmallVector<Rule> getRulesByFamily() {
+  SmallVector<Rule> rules(getRules());
+  sort(rules, [](Rule left, Rule right) {
+    return std::pair(getFamily(left), left) <
+           std::pair(getFamily(right), right);
+  });
+  return rules;
+}
+
 void mlir::gpu_validation::printRuleList(raw_ostream &os) {
-  for (Rule rule : getRules())
+  for (Rule rule : getRulesByFamily())
     os << left_justify(getName(rule), 27)
        << left_justify(getFamilyName(rule), 12) << getSummary(rule) << '\n';
 }
@@ -66,14 +77,15 @@ void mlir::gpu_validation::printRulesAsJSON(ArrayRef<Rule> rules,
 }
 
 void mlir::gpu_validation::printRuleReference(raw_ostream &os) {
+  SmallVector<Rule> rules = getRulesByFamily();
   os << "# Rules\n\n`gpu-validate rules RULE` prints an entry of this page. "
         "Its examples run as tests,\nwith `--strict`.\n\n"
      << "| Rule | Family | Raised when |\n|---|---|---|\n";
-  for (Rule rule : getRules())
+  for (Rule rule : rules)
     os << "| [`" << getName(rule) << "`](#" << getName(rule) << ") | "
        << getFamilyName(rule) << " | " << getSummary(rule) << " |\n";
   std::string family;
-  for (Rule rule : getRules()) {
+  for (Rule rule : rules) {
     if (std::exchange(family, getFamilyName(rule)) != getFamilyName(rule))
       os << "\n## The " << family << " family\n";
     printRule(rule, os << '\n');

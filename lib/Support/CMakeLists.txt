@@ -1,6 +1,8 @@
 gpu_validation_library(Support
+  Assumptions.cpp
   Files.cpp
   JSON.cpp
+  Proof.cpp
   Quantity.cpp
   RuleTable.cpp
   Specialization.cpp

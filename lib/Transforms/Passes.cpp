@@ -20,6 +20,7 @@ namespace mlir::gpu_validation {
 #define GEN_PASS_DEF_PIPELINEPASS
 #define GEN_PASS_DEF_VERIFYCONTRACTSPASS
 #define GEN_PASS_DEF_VERIFYHAZARDSPASS
+#define GEN_PASS_DEF_VERIFYMEMORYPASS
 #define GEN_PASS_DEF_VERIFYRESOURCESPASS
 #define GEN_PASS_DEF_VERIFYSTRUCTUREPASS
 #define GEN_PASS_DEF_VERIFYSUBGROUPSPASS
@@ -209,6 +210,10 @@ struct VerifyContracts final
 };
 struct VerifyHazards final
     : VerifyPass<base::VerifyHazardsPassBase<VerifyHazards>, Family::Hazards> {
+  using VerifyPass::VerifyPass;
+};
+struct VerifyMemory final
+    : VerifyPass<base::VerifyMemoryPassBase<VerifyMemory>, Family::Memory> {
   using VerifyPass::VerifyPass;
 };
 struct Pipeline final : VerifyPass<base::PipelinePassBase<Pipeline>> {

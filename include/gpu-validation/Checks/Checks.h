@@ -7,9 +7,12 @@
 #include "gpu-validation/Checks/Finding.h"
 #include "gpu-validation/Device/Device.h"
 #include "gpu-validation/Dialect/Policy.h"
+#include "gpu-validation/Support/Assumptions.h"
 #include "gpu-validation/Support/RuleTable.h"
 
 namespace mlir::gpu_validation {
+
+class AssessmentCache;
 
 struct CheckOptions {
   /// Run this family only.
@@ -22,6 +25,13 @@ struct CheckOptions {
   bool listRequirements = true;
   /// The policy in force at the kernel.
   Policy policy;
+  Assumptions assumptions = {};
+  /// Report each condition of a proof as a remark, and each gap as a warning.
+  bool prove = false;
+  /// If this is false, only what the kernel needs is judged, not what it does.
+  bool findHazards = true;
+  /// If set, it keeps the engine's work for other devices and other passes.
+  AssessmentCache *assessments = nullptr;
 };
 
 /// Applies the rules to `kernel` on `device`. It prints nothing, and leaves the

@@ -3,6 +3,7 @@
 #ifndef GPU_VALIDATION_CHECKS_FINDING_H
 #define GPU_VALIDATION_CHECKS_FINDING_H
 
+#include "gpu-validation/Support/Proof.h"
 #include "gpu-validation/Support/Rule.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
@@ -75,6 +76,13 @@ struct Requirements {
   std::vector<Binding> bindings;
 };
 
+/// Something that the proof of a property rests on, or that stands in its way.
+struct Caveat {
+  Property property;
+  std::string message;
+  SourceLocation location;
+};
+
 /// The outcome of checking one kernel against one device.
 struct Result {
   std::string file;
@@ -91,6 +99,13 @@ struct Result {
 
   /// In source order.
   std::vector<Finding> findings;
+
+  /// Present for a compute kernel, if the rules of the memory family ran.
+  std::optional<Proofs> proofs = {};
+  /// What the host must keep, such as "'entries' is at most 256".
+  std::vector<Caveat> conditions = {};
+  /// Why a property is unproved.
+  std::vector<Caveat> gaps = {};
 };
 
 } // namespace mlir::gpu_validation

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 
 namespace mlir::gpu_validation {
 
@@ -40,6 +41,8 @@ enum class Proof : uint8_t {
 /// The keys and values of the JSON report: "buffer_bounds", "conditional".
 llvm::StringRef getName(Property property);
 llvm::StringRef getName(Proof proof);
+std::optional<Property> parseProperty(llvm::StringRef name);
+std::optional<Proof> parseProof(llvm::StringRef name);
 
 /// A proof for each property.
 class Proofs {

@@ -16,7 +16,8 @@ enum class Family : uint8_t {
   Resources,
   Structure,
   Contracts,
-  Hazards
+  Hazards,
+  Memory
 };
 
 Family getFamily(Rule rule);

@@ -14,7 +14,13 @@ defvar scalarsOption = Option<"pushConstants", "push-constants", "bool", "false"
 defvar checkOptions = [deviceOption, setOption, scalarsOption,
     Option<"reportOnly", "report-only", "bool", "false", "Turn errors into warnings">];
 defvar verifyOptions = checkOptions # [ListOption<"spec", "spec", "std::string",
-    "ID=VALUE for specialization constants; the value subgroup-size tries each size of the device">];
+    "ID=VALUE for specialization constants; the value subgroup-size tries each size of the device">,
+    ListOption<"assume", "assume", "std::string",
+        "NAME=VALUE or NAME=LOW..HIGH for a scalar argument, or a member of a push-constant or uniform block">,
+    ListOption<"bufferSizes", "buffer-size", "std::string",
+        "BINDING=BYTES, where BINDING is a buffer's name or SET:BINDING">,
+    Option<"prove", "prove", "bool", "false",
+        "Show the conditions of the proofs as remarks, and their gaps as warnings">];
 
 def AttachDevicePass : Pass<"gpu-validation-attach-device", "ModuleOp"> {
   let summary = "Put a device on the module";
@@ -63,6 +69,7 @@ def VerifySubgroupsPass : VerifyPass<"subgroups", "subgroup operations and sizes
 def VerifyResourcesPass : VerifyPass<"resources", "memory, bindings, group counts and features">;
 def VerifyContractsPass : VerifyPass<"contracts", "that kernels and their hosts agree">;
 def VerifyHazardsPass : VerifyPass<"hazards", "for divergent barriers and zero steps">;
+def VerifyMemoryPass : VerifyPass<"memory", "for data races, out-of-bounds accesses and uninitialized reads">;
 
 def FitWorkgroupsPass : Pass<"gpu-validation-fit-workgroups"> {
   let summary = "Resize the kernels that are too large and can safely be resized";

@@ -1,0 +1,4 @@
+gpu_validation_library(Hazards
+  Assess.cpp
+  LINK Support
+  )

@@ -1,0 +1,143 @@
+//===- MemoryGuides.cpp - Guides to the rules of the memory family --------===//
+
+#include "Guides.h"
+
+using namespace mlir::gpu_validation;
+
+static constexpr RuleGuide guides[] = {
+    {Rule::DataRace, R"(
+Two invocations race if they use the same memory, at least one of them writes
+it, and nothing puts one access before the other. Within a workgroup, a barrier
+orders accesses if it waits for the whole workgroup and covers that kind of
+memory. A fence does not, and neither does being in the same subgroup. No barrier
+orders two workgroups, so they must use separate parts of a buffer, or atomics.
+
+The finding names both invocations, both accesses and the element. It is only a
+warning if all the writers store the same value.)",
+     "", R"(
+gpu.module @m {
+  gpu.func @k(%out: memref<64xindex>)
+      workgroup(%tile: memref<64xindex, #gpu.address_space<workgroup>>) kernel
+      attributes {known_block_size = array<i32: 64, 1, 1>,
+                  known_grid_size = array<i32: 1, 1, 1>} {
+    %id = gpu.thread_id x
+    memref.store %id, %tile[%id] : memref<64xindex, #gpu.address_space<workgroup>>
+    // Nothing waits for the stores.
+    %last = arith.constant 63 : index
+    %mirror = arith.subi %last, %id : index
+    %value = memref.load %tile[%mirror] : memref<64xindex, #gpu.address_space<workgroup>>
+    memref.store %value, %out[%id] : memref<64xindex>
+    gpu.return
+  }
+})",
+     "// Nothing waits for the stores.", "gpu.barrier"},
+
+    {Rule::OutOfBounds, R"(
+Each index must be below the extent of its array, and each access must lie
+within its buffer. The finding names the invocation, the index and the extent.
+
+Where the answer depends on a number that the host chooses, such as the size of
+a buffer, there is no finding, and the report lists a condition that the host
+must keep. State the number with `--assume`, `--buffer-size` or `--groups` to
+have the condition checked.)",
+     "--groups=4 --buffer-size=out=1020", R"(
+gpu.module @m {
+  gpu.func @k(%out: memref<?xf32> {gpu_validation.name = "out"}) kernel
+      attributes {known_block_size = array<i32: 64, 1, 1>} {
+    %id = gpu.global_id x
+    %zero = arith.constant 0.0 : f32
+    memref.store %zero, %out[%id] : memref<?xf32>
+    gpu.return
+  }
+})",
+     "1020", "1024"},
+
+    {Rule::UninitializedRead, R"(
+Workgroup and private memory hold arbitrary values until they are written. It is
+an error if such a value reaches a store, an address or a branch. WGSL fills
+both kinds of memory with zeros, so the rule does not arise there.)",
+     "", R"(
+gpu.module @m {
+  gpu.func @k(%out: memref<64xindex>)
+      workgroup(%tile: memref<128xindex, #gpu.address_space<workgroup>>) kernel
+      attributes {known_block_size = array<i32: 64, 1, 1>,
+                  known_grid_size = array<i32: 1, 1, 1>} {
+    %id = gpu.thread_id x
+    memref.store %id, %tile[%id] : memref<128xindex, #gpu.address_space<workgroup>>
+    gpu.barrier
+    %slot = arith.constant 64 : index
+    %value = memref.load %tile[%slot] : memref<128xindex, #gpu.address_space<workgroup>>
+    memref.store %value, %out[%id] : memref<64xindex>
+    gpu.return
+  }
+})",
+     "constant 64", "constant 63"},
+
+    {Rule::IndexOverflow, R"(
+Addresses are computed with 32 bits, and so is MLIR's `index`. The rule reports
+arithmetic for an address that wraps around within the stated launch, since the
+access then goes to another element than the source means. A hash that wraps on
+purpose, and is then masked, is fine.)",
+     "--groups=65535", R"(
+gpu.module @m {
+  gpu.func @k(%out: memref<?xi8>) kernel
+      attributes {known_block_size = array<i32: 64, 1, 1>} {
+    %id = gpu.global_id x
+    %pitch = arith.constant 4096 : index
+    %start = arith.muli %id, %pitch : index
+    %zero = arith.constant 0 : i8
+    memref.store %zero, %out[%start] : memref<?xi8>
+    gpu.return
+  }
+})",
+     "65535", "64"},
+
+    {Rule::SpinWait, R"(
+No device promises to run one workgroup while another waits for it, so a loop
+that only another workgroup can end may never end. Split the work into two
+dispatches, or give the loop a fallback after some number of tries. A
+compare-and-exchange loop is fine, since one of its contenders always succeeds.)",
+     "--groups=4096", R"(
+gpu.module @m {
+  gpu.func @k(%flags: memref<4097xi32>) kernel
+      attributes {known_block_size = array<i32: 1, 1, 1>} {
+    %group = gpu.block_id x
+    %c1 = arith.constant 1 : index
+    %next = arith.addi %group, %c1 : index
+    %zero = arith.constant 0 : i32
+    %one = arith.constant 1 : i32
+    scf.while : () -> () {
+      %flag = memref.atomic_rmw addi %zero, %flags[%group] : (i32, memref<4097xi32>) -> i32
+      %again = arith.cmpi eq, %flag, %zero : i32
+      scf.condition(%again)
+    } do {
+      scf.yield
+    }
+    %old = memref.atomic_rmw addi %one, %flags[%next] : (i32, memref<4097xi32>) -> i32
+    gpu.return
+  }
+})",
+     "arith.cmpi eq, %flag, %zero : i32", "arith.constant false"},
+
+    {Rule::Unproved, R"(
+This rule is raised only with `--prove`. Each property that could be neither
+proved nor refuted is then an undecided warning, which says what stands in the
+way. Each condition that the host must keep is a remark. docs/memory.md explains
+the properties.)",
+     "--prove", R"(
+gpu.module @m {
+  gpu.func @k(%targets: memref<64xindex>, %out: memref<64xindex>) kernel
+      attributes {known_block_size = array<i32: 64, 1, 1>,
+                  known_grid_size = array<i32: 1, 1, 1>} {
+    %id = gpu.thread_id x
+    %target = memref.load %targets[%id] : memref<64xindex>
+    memref.store %id, %out[%target] : memref<64xindex>
+    gpu.return
+  }
+})",
+     "%id, %out[%target]", "%target, %out[%id]"},
+};
+
+llvm::ArrayRef<RuleGuide> mlir::gpu_validation::getMemoryGuides() {
+  return guides;
+}

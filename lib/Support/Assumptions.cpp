@@ -1,0 +1,57 @@
+//===- Assumptions.cpp - What the user states of the host's numbers -------===//
+
+#include "gpu-validation/Support/Assumptions.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+using namespace mlir::gpu_validation;
+
+/// Reads a decimal or hexadecimal integer. A leading zero does not mean octal.
+static std::optional<int64_t> parseInteger(StringRef text) {
+  int64_t value = 0;
+  if (!to_integer(text, value, text.contains_insensitive('x') ? 0 : 10))
+    return std::nullopt;
+  return value;
+}
+
+static Expected<Assumption> parseValue(StringRef setting, StringRef dashes) {
+  std::string spelling = (dashes + "assume=" + setting).str();
+  auto [name, range] = setting.rsplit('=');
+  auto [first, last] = range.split("..");
+  std::optional<int64_t> low = parseInteger(first);
+  std::optional<int64_t> high = range.contains("..") ? parseInteger(last) : low;
+  if (name.empty() || !low || !high)
+    return createStringError(spelling +
+                             ": expected NAME=VALUE or NAME=LOW..HIGH with "
+                             "integers, such as rows=1..256");
+  if (*low > *high)
+    return createStringError(spelling + ": the range is empty, since " + first +
+                             " is greater than " + last);
+  return Assumption{name.str(), *low, *high, spelling};
+}
+
+static Expected<Assumption> parseSize(StringRef setting, StringRef dashes) {
+  std::string spelling = (dashes + "buffer-size=" + setting).str();
+  auto [name, text] = setting.rsplit('=');
+  std::optional<int64_t> bytes = parseInteger(text);
+  if (name.empty() || !bytes || *bytes < 0)
+    return createStringError(spelling +
+                             ": expected NAME=BYTES or SET:BINDING=BYTES, such "
+                             "as 0:1=4096");
+  return Assumption{name.str(), *bytes, *bytes, spelling};
+}
+
+Expected<Assumptions> Assumptions::parse(ArrayRef<std::string> assume,
+                                         ArrayRef<std::string> bufferSizes,
+                                         StringRef dashes) {
+  Assumptions parsed;
+  for (StringRef setting : assume)
+    if (Error error =
+            parseValue(setting, dashes).moveInto(parsed.values.emplace_back()))
+      return error;
+  for (StringRef setting : bufferSizes)
+    if (Error error = parseSize(setting, dashes)
+                          .moveInto(parsed.bufferBytes.emplace_back()))
+      return error;
+  return parsed;
+}
