@@ -36,7 +36,7 @@ struct Input {
   std::unique_ptr<MLIRContext> context;
   OwningOpRef<ModuleOp> module;
   FoundConstants constants;
-  Behaviours behaviours = {};
+  Behaviours behaviours = Behaviours();
 };
 
 /// An error in the input, at a place whose line can be shown.

@@ -18,7 +18,7 @@ struct AnalysisOptions {
   /// If set, each kernel is taken to have this size, and no launch.
   std::optional<std::array<int64_t, 3>> workgroupSize = {};
   /// What the shader ops do, as `ImportedShaders` gives it.
-  Behaviours behaviours = {};
+  Behaviours behaviours = Behaviours();
 
   AnalysisOptions withBehaviours(Behaviours imported) const {
     AnalysisOptions options = *this;

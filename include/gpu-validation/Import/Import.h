@@ -17,7 +17,7 @@ struct ImportedShaders {
   OwningOpRef<ModuleOp> module;
   FoundConstants constants;
   /// What each shader does. Pass it on in `AnalysisOptions`.
-  Behaviours behaviours = {};
+  Behaviours behaviours = Behaviours();
 };
 
 /// Whether `bytes` start with SPIR-V's magic number, in either byte order.
