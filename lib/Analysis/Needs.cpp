@@ -121,10 +121,13 @@ void Needs::merge(const Needs &other, LocationAttr calls) {
           return seen.identity == variable.identity;
         }))
       append(workgroupVariables, variable);
+  if (!resourceWrite && other.resourceWrite)
+    resourceWrite = reach(*other.resourceWrite);
   appendAll(&Needs::faults);
   appendAll(&Needs::lanes);
   appendAll(&Needs::matrices);
   appendAll(&Needs::stageUses);
+  appendAll(&Needs::privateVariables);
   appendAll(&Needs::bindings);
   appendAll(&Needs::pushConstants);
 }
@@ -133,7 +136,7 @@ bool Needs::empty() const {
   return faults.empty() && features.empty() && subgroups.empty() &&
          versions.empty() && lanes.empty() && matrices.empty() &&
          stageUses.empty() && workgroupVariables.empty() && bindings.empty() &&
-         pushConstants.empty();
+         pushConstants.empty() && privateVariables.empty() && !resourceWrite;
 }
 
 uint32_t Needs::getSubgroupMask() const {

@@ -52,6 +52,13 @@ static void read(WorkgroupVariableOp op, Kernel &kernel) {
        op.getAlignmentAttr().getInt(), op.getAliased()});
 }
 
+static void read(PrivateVariableOp op, Kernel &kernel) {
+  kernel.needs.privateVariables.push_back(
+      {op.getLoc(), op.getLabel().str(),
+       readQuantity(op.getBytesAttr(), op.getBytesConstantsAttr()),
+       op.getFunction().value_or("").str()});
+}
+
 static void read(BindingOp op, Kernel &kernel) {
   auto kind = Binding::Kind::StorageBuffer;
   while (kind != Binding::Kind::ExternalTexture &&
@@ -189,10 +196,10 @@ std::optional<Kernel> gpu_validation::readShader(Operation *op) {
   // A need keeps its first cause, and a use tells more than a declaration.
   for (Operation &fact : shader.getFacts().getOps())
     llvm::TypeSwitch<Operation *>(&fact)
-        .Case<WorkgroupSizeOp, SubgroupSizeOp, WorkgroupVariableOp, BindingOp,
-              PushConstantsOp, SPIRVVersionOp, BuiltInOp, FeatureOp,
-              SubgroupUseOp, LaneUseOp, MatrixUseOp, StageUseOp, FaultOp>(
-            readFact);
+        .Case<WorkgroupSizeOp, SubgroupSizeOp, WorkgroupVariableOp,
+              PrivateVariableOp, BindingOp, PushConstantsOp, SPIRVVersionOp,
+              BuiltInOp, FeatureOp, SubgroupUseOp, LaneUseOp, MatrixUseOp,
+              StageUseOp, FaultOp>(readFact);
   for (Operation &fact : shader.getFacts().getOps())
     llvm::TypeSwitch<Operation *>(&fact).Case<CapabilityOp, ExtensionOp>(
         readFact);

@@ -3,32 +3,12 @@
 #ifndef GPU_VALIDATION_LIB_IMPORT_NUMBER_H
 #define GPU_VALIDATION_LIB_IMPORT_NUMBER_H
 
-#include "llvm/ADT/SmallBitVector.h"
-
-#include <cstdint>
-#include <optional>
+#include "gpu-validation/Support/Quantity.h"
 
 namespace mlir::gpu_validation::import {
 
-/// Constants that the user did not set, by their index in a `Specializer`.
-using Defaults = llvm::SmallBitVector;
-
-/// A number, if it is known, and the unset constants that it depends on.
-/// Arithmetic is for sizes, which are not negative, and saturates.
-struct Number {
-  Number() = default;
-  Number(int64_t value) : value(value) {}
-  Number(std::optional<int64_t> value, Defaults defaults)
-      : value(value), defaults(std::move(defaults)) {}
-
-  Number operator+(const Number &other) const;
-  Number operator*(const Number &other) const;
-  Number max(const Number &other) const;
-  Number alignTo(int64_t alignment) const;
-
-  std::optional<int64_t> value;
-  Defaults defaults;
-};
+/// The former name of `Quantity` in this folder.
+using Number = Quantity;
 
 /// The size of a type in workgroup memory: with no padding, and by the std430
 /// rules, which WGSL shares.

@@ -49,7 +49,7 @@ ArrayAttr ShaderBuilder::getConstants(const Defaults &defaults) {
     return nullptr;
   factCount += defaults.count();
   return builder.getStrArrayAttr(
-      llvm::to_vector_of<StringRef>(specializer.getNames(defaults)));
+      llvm::to_vector_of<StringRef>(defaults.getNames()));
 }
 
 void ShaderBuilder::addWorkgroupSize(Location location,
@@ -71,6 +71,14 @@ void ShaderBuilder::addWorkgroupVariable(Location location, StringRef name,
                            getValue(layout.bytes),
                            getConstants(layout.bytes.defaults),
                            static_cast<uint64_t>(layout.alignment), aliased);
+}
+
+void ShaderBuilder::addPrivateVariable(Location location, StringRef name,
+                                       const Quantity &bytes,
+                                       StringRef function) {
+  add<PrivateVariableOp>(location, name, getValue(bytes),
+                         getConstants(bytes.defaults),
+                         getOptionalString(function));
 }
 
 void ShaderBuilder::addBinding(const Resource &resource) {
@@ -141,7 +149,7 @@ void ShaderBuilder::addClue(FaultOp fault, Location location,
 
 std::string ShaderBuilder::describe(const Defaults &defaults) const {
   constexpr size_t maxShown = 8;
-  std::vector<std::string> names = specializer.getNames(defaults);
+  std::vector<std::string> names = defaults.getNames();
   if (names.size() == 1)
     return "the default of " + names.front();
   std::string last = names.size() > maxShown

@@ -41,6 +41,9 @@ public:
   void addSubgroupSize(Location location, const Number &size);
   void addWorkgroupVariable(Location location, StringRef name,
                             const Layout &layout, bool aliased = false);
+  /// `function` declares the variable, and is empty for one at module scope.
+  void addPrivateVariable(Location location, StringRef name,
+                          const Quantity &bytes, StringRef function = {});
   void addBinding(const Resource &resource);
   void addPushConstants(Location location, const Number &bytes);
   void addFeature(Location location, ArrayRef<StringRef> anyOf,

@@ -16,44 +16,37 @@ llvm::Error import::makeError(const Twine &place, const Twine &message) {
 
 llvm::Expected<unsigned> Specializer::declare(StringRef name,
                                               std::optional<uint32_t> id) {
-  if (constants.size() == maxConstants)
+  if (texts.size() == maxConstants)
     return llvm::createStringError("the file has over " + Twine(maxConstants) +
                                    " specialization constants, which is the "
                                    "limit");
   std::string number = id ? std::to_string(*id) : "";
-  Constant constant{name.str()};
+  std::string label = name.str();
+  const std::string *text = nullptr;
   if (id)
-    constant.label =
-        name.empty() ? "id " + number : name.str() + " (id " + number + ")";
+    label = name.empty() ? "id " + number : name.str() + " (id " + number + ")";
   for (const std::string &key : {name.str(), number}) {
     auto found = values.find(key);
     if (key.empty() || found == values.end())
       continue;
-    if (constant.text && *constant.text != found->second)
-      return llvm::createStringError("constant " + constant.label +
-                                     " is set to both '" + *constant.text +
-                                     "' and '" + found->second + "'");
-    constant.text = &found->second;
+    if (text && *text != found->second)
+      return llvm::createStringError("constant " + label + " is set to both '" +
+                                     *text + "' and '" + found->second + "'");
+    text = &found->second;
     usedKeys.push_back(key);
   }
-  constants.push_back(std::move(constant));
-  return constants.size() - 1;
-}
-
-Defaults Specializer::getDefault(unsigned index) {
-  Defaults defaults(index + 1);
-  defaults.set(index);
-  return defaults;
+  labels->push_back(std::move(label));
+  texts.push_back(text);
+  return texts.size() - 1;
 }
 
 llvm::Error Specializer::refuse(unsigned index, const Twine &expected) const {
-  return llvm::createStringError("constant " + constants[index].label +
-                                 " takes " + expected + ", not '" +
-                                 *constants[index].text + "'");
+  return llvm::createStringError("constant " + (*labels)[index] + " takes " +
+                                 expected + ", not '" + *texts[index] + "'");
 }
 
 llvm::Expected<bool> Specializer::readBool(unsigned index) const {
-  StringRef text = *constants[index].text;
+  StringRef text = *texts[index];
   if (text == "1" || text.equals_insensitive("true"))
     return true;
   if (text == "0" || text.equals_insensitive("false"))
@@ -63,15 +56,14 @@ llvm::Expected<bool> Specializer::readBool(unsigned index) const {
 
 llvm::Expected<double> Specializer::readFloat(unsigned index) const {
   double value = 0;
-  if (StringRef(*constants[index].text).getAsDouble(value) ||
-      !std::isfinite(value))
+  if (StringRef(*texts[index]).getAsDouble(value) || !std::isfinite(value))
     return refuse(index, "a number");
   return value;
 }
 
 llvm::Expected<uint64_t>
 Specializer::readInteger(unsigned index, unsigned width, bool isSigned) const {
-  StringRef text = *constants[index].text;
+  StringRef text = *texts[index];
   bool negative = text.consume_front("-");
   // A leading zero does not mean octal.
   unsigned radix = text.consume_front_insensitive("0x") ? 16 : 10;
@@ -86,14 +78,6 @@ Specializer::readInteger(unsigned index, unsigned width, bool isSigned) const {
   return negative ? -magnitude : magnitude;
 }
 
-std::vector<std::string> Specializer::getNames(const Defaults &defaults) const {
-  std::vector<std::string> names;
-  for (unsigned index : defaults.set_bits())
-    names.push_back(constants[index].label);
-  return names;
-}
-
 ImportedShaders Specializer::finish(OwningOpRef<ModuleOp> module) const {
-  return {std::move(module),
-          {usedKeys, getNames(Defaults(constants.size(), true))}};
+  return {std::move(module), {usedKeys, *labels}};
 }

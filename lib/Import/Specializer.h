@@ -21,10 +21,10 @@ public:
   /// index. An error does not say where in the file it arose.
   llvm::Expected<unsigned> declare(StringRef name, std::optional<uint32_t> id);
 
-  bool isSet(unsigned index) const { return constants[index].text; }
+  bool isSet(unsigned index) const { return texts[index]; }
 
   /// The set that holds only this constant.
-  static Defaults getDefault(unsigned index);
+  Defaults getDefault(unsigned index) const { return {labels, index}; }
 
   /// These read the value of a constant that is set.
   llvm::Expected<bool> readBool(unsigned index) const;
@@ -34,18 +34,18 @@ public:
                                        bool isSigned) const;
 
   /// As messages show them: "ROWS (id 0)".
-  std::vector<std::string> getNames(const Defaults &defaults) const;
+  std::vector<std::string> getNames(const Defaults &defaults) const {
+    return defaults.getNames();
+  }
   ImportedShaders finish(OwningOpRef<ModuleOp> module) const;
 
 private:
   llvm::Error refuse(unsigned index, const Twine &expected) const;
 
-  struct Constant {
-    std::string label;
-    const std::string *text = nullptr;
-  };
   const Specialization &values;
-  std::vector<Constant> constants;
+  /// For each constant, its name in messages, and its value if it is set.
+  std::shared_ptr<Defaults::Names> labels = std::make_shared<Defaults::Names>();
+  std::vector<const std::string *> texts;
   std::vector<std::string> usedKeys;
 };
 

@@ -6,79 +6,85 @@
 
 using namespace mlir::gpu_validation;
 
-Quantity Quantity::known(int64_t value) { return bounded(value, value); }
-
-Quantity Quantity::byDefault(int64_t value,
-                             llvm::ArrayRef<std::string> constants) {
-  Quantity result = known(value);
+Defaults::Defaults(llvm::ArrayRef<std::string> constants)
+    : members(constants.size(), true) {
   if (!constants.empty())
-    result.kind = Kind::Default;
-  result.constants.assign(constants.begin(), constants.end());
-  return result;
+    list = std::make_shared<Names>(constants.vec());
+}
+
+Defaults::Defaults(std::shared_ptr<const Names> list, unsigned index)
+    : list(std::move(list)), members(index + 1) {
+  members.set(index);
+}
+
+Defaults::Names Defaults::getNames() const {
+  Names names;
+  for (unsigned index : members.set_bits())
+    names.push_back((*list)[index]);
+  return names;
+}
+
+Defaults &Defaults::operator|=(const Defaults &other) {
+  if (other.none())
+    return *this;
+  if (none() || list == other.list) {
+    list = other.list;
+    members |= other.members;
+    return *this;
+  }
+  Names names = getNames();
+  for (std::string &name : other.getNames())
+    if (!llvm::is_contained(names, name))
+      names.push_back(std::move(name));
+  return *this = Defaults(names);
 }
 
 Quantity Quantity::bounded(int64_t min, int64_t max) {
+  if (min == max)
+    return min;
   Quantity result;
   result.min = min;
   result.max = max;
-  if (min == max)
-    result.kind = Kind::Known;
-  else if (min != lowest || max != highest)
-    result.kind = Kind::Bounded;
-  return result;
-}
-
-Quantity Quantity::unknown(llvm::ArrayRef<std::string> constants) {
-  Quantity result;
-  result.constants.assign(constants.begin(), constants.end());
   return result;
 }
 
 /// Applies `fn`, which must not fall as either of its sizes grows.
-template <typename Fn>
-Quantity Quantity::combine(const Quantity &other, Fn fn) const {
-  Quantity result;
-  if (getValue() && other.getValue()) {
-    result = known(fn(min, other.min));
-    result.kind = std::max(kind, other.kind);
-  } else {
-    // A default bounds nothing, since the host may replace it.
-    auto low = [](const Quantity &q) {
-      return q.isDefault() ? 0 : std::max<int64_t>(q.min, 0);
-    };
-    auto high = [](const Quantity &q) {
-      return q.isDefault() ? highest : std::max<int64_t>(q.max, 0);
-    };
-    result = bounded(fn(low(*this), low(other)), fn(high(*this), high(other)));
-  }
-  if (result.isKnown())
-    return result;
-  result.constants = constants;
-  for (const std::string &name : other.constants)
-    if (!llvm::is_contained(result.constants, name))
-      result.constants.push_back(name);
+static Quantity combine(const Quantity &a, const Quantity &b,
+                        int64_t (*fn)(int64_t, int64_t)) {
+  if (a.value && b.value)
+    return {fn(*a.value, *b.value), a.defaults | b.defaults};
+  // A default bounds nothing, since the host may replace it.
+  auto low = [](const Quantity &q) {
+    return q.isDefault() ? 0 : std::max<int64_t>(q.getMin(), 0);
+  };
+  auto high = [](const Quantity &q) {
+    return q.isDefault() ? Quantity::highest : std::max<int64_t>(q.getMax(), 0);
+  };
+  Quantity result = Quantity::bounded(fn(low(a), low(b)), fn(high(a), high(b)));
+  if (!result.value)
+    result.defaults = a.defaults | b.defaults;
   return result;
 }
 
 Quantity Quantity::operator+(const Quantity &other) const {
-  return combine(other, [](int64_t a, int64_t b) {
+  return combine(*this, other, [](int64_t a, int64_t b) {
     return llvm::checkedAdd(a, b).value_or(a < 0 ? lowest : highest);
   });
 }
 
 Quantity Quantity::operator*(const Quantity &other) const {
-  return combine(other, [](int64_t a, int64_t b) {
+  return combine(*this, other, [](int64_t a, int64_t b) {
     return llvm::checkedMul(a, b).value_or((a < 0) != (b < 0) ? lowest
                                                               : highest);
   });
 }
 
 Quantity Quantity::larger(const Quantity &a, const Quantity &b) {
-  return a.combine(b, [](int64_t x, int64_t y) { return std::max(x, y); });
+  return combine(a, b, [](int64_t x, int64_t y) { return std::max(x, y); });
 }
 
 Quantity Quantity::alignTo(int64_t alignment) const {
-  return combine(known(alignment), [](int64_t size, int64_t step) {
+  return combine(*this, alignment, [](int64_t size, int64_t step) {
     if (step <= 0 || size <= 0 || size % step == 0)
       return size;
     return llvm::checkedAdd(size, step - (size % step)).value_or(highest);

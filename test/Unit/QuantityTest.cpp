@@ -24,6 +24,16 @@ TEST(Quantity, RemembersTheDefaultsThatItRestsOn) {
       Quantity::byDefault(8, {"ROWS (id 0)"}) * Quantity::known(4);
   EXPECT_TRUE(product.isDefault());
   EXPECT_EQ(product.getValue(), 32);
-  EXPECT_EQ(product.getConstants().vec(),
-            std::vector<std::string>{"ROWS (id 0)"});
+  EXPECT_EQ(product.getConstants(), std::vector<std::string>{"ROWS (id 0)"});
+}
+
+TEST(Defaults, JoinsSetsOfOneListInItsOrder) {
+  auto list = std::make_shared<Defaults::Names>(Defaults::Names{"A", "B", "C"});
+  Defaults both = Defaults(list, 2) | Defaults(list, 0) | Defaults();
+  EXPECT_EQ(both.getNames(), (Defaults::Names{"A", "C"}));
+}
+
+TEST(Defaults, JoinsSetsOfTwoListsByName) {
+  Defaults first(Defaults::Names{"B", "A"}), second(Defaults::Names{"A", "C"});
+  EXPECT_EQ((first | second).getNames(), (Defaults::Names{"B", "A", "C"}));
 }

@@ -17,6 +17,11 @@
 
 namespace mlir::gpu_validation {
 
+namespace vulkan {
+struct FeatureRequirement;
+struct StageRestriction;
+} // namespace vulkan
+
 /// A place that helps to explain a fact.
 struct Clue {
   Location location;
@@ -133,6 +138,17 @@ struct WorkgroupVariable {
   const void *identity = nullptr;
 };
 
+/// A variable of which each invocation has its own.
+struct PrivateVariable {
+  Location location;
+  /// Empty if it has none.
+  std::string name;
+  /// The std430 size, which WGSL's layout also gives.
+  Quantity bytes;
+  /// The function that declares it. Empty for a variable at module scope.
+  std::string function = {};
+};
+
 struct Binding {
   enum class Kind : uint8_t {
     StorageBuffer,
@@ -179,17 +195,24 @@ struct Needs {
   std::vector<MatrixUse> matrices;
   std::vector<StageUse> stageUses;
   std::vector<WorkgroupVariable> workgroupVariables;
+  std::vector<PrivateVariable> privateVariables;
   std::vector<Binding> bindings;
   std::vector<PushConstants> pushConstants;
+  /// The first write to a buffer or an image by an op of the spirv dialect.
+  /// What that needs depends on the stage, which a function does not know.
+  std::optional<Location> resourceWrite;
 
   /// These keep only the first place that needs a thing, and cost little when
   /// it is needed again.
   void require(llvm::ArrayRef<Feature> anyOf, Location location,
                const llvm::Twine &purpose, llvm::StringRef vuid = {});
+  void require(const vulkan::FeatureRequirement &requirement,
+               Location location);
   /// Every class implies `Basic`.
   void require(SubgroupFeature feature, Location location,
                const llvm::Twine &purpose);
   void require(Version version, Location location, const llvm::Twine &purpose);
+  void require(const vulkan::StageRestriction &restriction, Location location);
   /// What declaring a SPIR-V capability or extension needs.
   void requireCapability(uint32_t capability, Location location);
   void requireExtension(llvm::StringRef extension, Location location);

@@ -152,6 +152,27 @@ def GPUValidation_WorkgroupVariableOp
       "`align` $alignment (`aliased` $aliased^)? attr-dict";
 }
 
+def GPUValidation_PrivateVariableOp : GPUValidation_FactOp<"private_variable"> {
+  let summary = "A variable of which each invocation has its own";
+  let description = [{
+    Its size in bytes is that of the std430 layout, which is also WGSL's. `in`
+    names the function that declares it, and is absent for a variable at module
+    scope. The name may be empty.
+
+    ```mlir
+    gpu_validation.private_variable "table" bytes 4096
+    gpu_validation.private_variable "stack" bytes 256 unless ["DEPTH"] in "trace"
+    ```
+  }];
+  let arguments = (ins
+    StrAttr:$label,
+    GPUValidation_Size:$bytes, GPUValidation_Constants:$bytes_constants,
+    OptionalAttr<StrAttr>:$function);
+  let assemblyFormat =
+      "$label `bytes`" # GPUValidation_QuantitySyntax<"bytes">.text #
+      "(`in` $function^)? attr-dict";
+}
+
 def GPUValidation_BindingOp : GPUValidation_FactOp<"binding"> {
   let summary = "A descriptor, or an array of them";
   let description = [{

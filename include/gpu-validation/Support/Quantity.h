@@ -4,52 +4,73 @@
 #define GPU_VALIDATION_SUPPORT_QUANTITY_H
 
 #include "llvm/ADT/ArrayRef.h"
-#include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/SmallBitVector.h"
 
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace mlir::gpu_validation {
 
-/// A number that analysis found, and how far it can be trusted. Arithmetic
-/// saturates.
+/// A set of specialization constants that nobody set. Sets that draw on one
+/// list of names, as those of one file do, are joined as bits.
+class Defaults {
+public:
+  /// As a message should show them: "ROWS (id 0)".
+  using Names = std::vector<std::string>;
+
+  Defaults() = default;
+  explicit Defaults(llvm::ArrayRef<std::string> constants);
+  /// The one constant at `index` in a list, which may still grow.
+  Defaults(std::shared_ptr<const Names> list, unsigned index);
+
+  bool any() const { return list != nullptr; }
+  bool none() const { return !any(); }
+  size_t count() const { return members.count(); }
+  Names getNames() const;
+  Defaults &operator|=(const Defaults &other);
+  friend Defaults operator|(Defaults a, const Defaults &b) { return a |= b; }
+
+private:
+  /// Null for the empty set.
+  std::shared_ptr<const Names> list;
+  llvm::SmallBitVector members;
+};
+
+/// A number that analysis found, and how far it can be trusted. It is known, or
+/// holds while the host leaves some specialization constants unset, or lies
+/// between two bounds, or is unknown. Arithmetic saturates.
 class Quantity {
 public:
-  enum class Kind : uint8_t {
-    Known,
-    /// Holds while the host leaves some specialization constants unset.
-    Default,
-    /// Lies between two bounds.
-    Bounded,
-    Unknown
-  };
   static constexpr int64_t lowest = std::numeric_limits<int64_t>::min();
   static constexpr int64_t highest = std::numeric_limits<int64_t>::max();
 
   /// An unknown quantity.
   Quantity() = default;
-  static Quantity known(int64_t value);
-  /// `constants` are named as a message should show them: "ROWS (id 0)".
+  Quantity(int64_t value) : value(value) {}
+  Quantity(std::optional<int64_t> value, Defaults defaults)
+      : value(value), defaults(std::move(defaults)) {}
+  static Quantity known(int64_t value) { return value; }
   static Quantity byDefault(int64_t value,
-                            llvm::ArrayRef<std::string> constants);
+                            llvm::ArrayRef<std::string> constants) {
+    return {value, Defaults(constants)};
+  }
   static Quantity bounded(int64_t min, int64_t max);
   /// Unknown, for want of a value for `constants` if there are any.
-  static Quantity unknown(llvm::ArrayRef<std::string> constants = {});
-
-  Kind getKind() const { return kind; }
-  bool isKnown() const { return kind == Kind::Known; }
-  bool isDefault() const { return kind == Kind::Default; }
-  /// The value, if it is known or a default.
-  std::optional<int64_t> getValue() const {
-    return isKnown() || isDefault() ? std::optional(min) : std::nullopt;
+  static Quantity unknown(llvm::ArrayRef<std::string> constants = {}) {
+    return {std::nullopt, Defaults(constants)};
   }
-  int64_t getMin() const { return min; }
-  int64_t getMax() const { return max; }
-  /// The specialization constants that the quantity rests on or waits for.
-  llvm::ArrayRef<std::string> getConstants() const { return constants; }
+
+  bool isKnown() const { return value && defaults.none(); }
+  bool isDefault() const { return value && defaults.any(); }
+  std::optional<int64_t> getValue() const { return value; }
+  int64_t getMin() const { return value.value_or(min); }
+  int64_t getMax() const { return value.value_or(max); }
+  Defaults::Names getConstants() const { return defaults.getNames(); }
 
   /// These treat both sides as sizes: what is unknown is at least zero, so a
   /// sum keeps the known part as its lower bound.
@@ -59,14 +80,15 @@ public:
   /// Rounded up to a multiple of `alignment`.
   Quantity alignTo(int64_t alignment) const;
 
-private:
-  template <typename Fn>
-  Quantity combine(const Quantity &other, Fn fn) const;
+  /// Set if the quantity is known or a default.
+  std::optional<int64_t> value;
+  /// The specialization constants that the quantity rests on or waits for.
+  Defaults defaults;
 
-  Kind kind = Kind::Unknown;
+private:
+  /// The bounds of a quantity that has no value.
   int64_t min = lowest;
   int64_t max = highest;
-  llvm::SmallVector<std::string, 0> constants;
 };
 
 /// One quantity for each of x, y and z.

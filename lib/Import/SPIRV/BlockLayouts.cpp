@@ -8,6 +8,7 @@
 #include "SPIRV/BlockLayouts.h"
 
 using namespace mlir;
+using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::import;
 using spv::Decoration;
 
@@ -147,7 +148,7 @@ BlockLayouts::Facts BlockLayouts::measureStruct(const Instruction &type) const {
       result.starts = 0;
 
     Number end = Number(*offset) + getMemberBytes(type, index);
-    result.bytes = result.bytes.max(end);
+    result.bytes = Quantity::larger(result.bytes, end);
     offsets.push_back(*offset);
     if (end.value && part.isBetween(Opcode::OpTypeMatrix, Opcode::OpTypeStruct))
       gaps.emplace_back(*end.value, end.alignTo(needed).value.value_or(0));

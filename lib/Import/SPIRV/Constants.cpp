@@ -83,7 +83,7 @@ llvm::Error Constants::applyValue(const Instruction &constant,
     return llvm::Error::success();
   unsigned index = indices.lookup(*id);
   if (!specializer.isSet(index)) {
-    scalar.defaults = Specializer::getDefault(index);
+    scalar.defaults = specializer.getDefault(index);
     return llvm::Error::success();
   }
   const Instruction &type = binary.getScalarType(constant.type);

@@ -171,8 +171,8 @@ void InterfaceWriter::addResource(const Instruction &variable) {
   // Several variables may be views of one descriptor.
   auto [place, isNew] = resources.try_emplace(
       {resource.set, resource.binding, resource.kind}, resource);
-  place->second.count = place->second.count.max(resource.count);
-  place->second.bytes = place->second.bytes.max(resource.bytes);
+  place->second.count = Quantity::larger(place->second.count, resource.count);
+  place->second.bytes = Quantity::larger(place->second.bytes, resource.bytes);
 }
 
 void import::addInterface(const Module &module, const EntryPoint &entry,

@@ -8,6 +8,7 @@
 #include "SPIRV/Types.h"
 
 using namespace mlir;
+using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::import;
 using spv::Decoration;
 
@@ -126,7 +127,7 @@ TypeFacts Types::measureStruct(const Instruction &type) const {
         binary.getDecoration(type.result, Decoration::Offset, index);
     Number end =
         (offset ? *offset : result.explicitBytes) + getMemberBytes(type, index);
-    result.explicitBytes = result.explicitBytes.max(end);
+    result.explicitBytes = Quantity::larger(result.explicitBytes, end);
     result.has8BitElements |= member.has8BitElements;
     result.has16BitElements |= member.has16BitElements;
     // A member that is defined later has no final count of cells yet.

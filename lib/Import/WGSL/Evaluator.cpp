@@ -115,7 +115,7 @@ llvm::Error Evaluator::specialize(const Declaration &declaration,
     type = type == ScalarType::AbstractInt ? ScalarType::I32 : ScalarType::F32;
   if (!specializer.isSet(*index)) {
     value.constant = value.constant.convert(type);
-    value.defaults |= Specializer::getDefault(*index);
+    value.defaults |= specializer.getDefault(*index);
     return llvm::Error::success();
   }
   llvm::Expected<Constant> constant = readOverride(

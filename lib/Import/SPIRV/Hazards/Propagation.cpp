@@ -3,6 +3,7 @@
 #include "SPIRV/Hazards/Propagation.h"
 
 using namespace mlir;
+using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::import;
 
 Outcome::Outcome(const Graph &graph)
