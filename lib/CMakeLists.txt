@@ -1,4 +1,5 @@
 add_subdirectory(Support)
+add_subdirectory(Program)
 add_subdirectory(Device)
 add_subdirectory(Dialect)
 add_subdirectory(Analysis)

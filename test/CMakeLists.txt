@@ -25,7 +25,8 @@ gpu_validation_configure(unit-tests)
 # The tests' own code need not be fast, and this halves their build time.
 target_compile_options(unit-tests PRIVATE -O0)
 target_link_libraries(unit-tests PRIVATE
-  GPUValidationImport GPUValidationTransforms GTest::gtest_main MLIR LLVM)
+  GPUValidationImport GPUValidationProgram GPUValidationTransforms
+  GTest::gtest_main MLIR LLVM)
 add_test(NAME unit COMMAND unit-tests --gtest_brief=1)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)

@@ -1,0 +1,13 @@
+gpu_validation_library(Program
+  Builder.cpp
+  Draft.cpp
+  Finish.cpp
+  Fold.cpp
+  Identities.cpp
+  Printer.cpp
+  Promote.cpp
+  Prune.cpp
+  Simplify.cpp
+  Variables.cpp
+  Verifier.cpp
+  )
