@@ -35,7 +35,7 @@ install(TARGETS ${tools} EXPORT GPUValidationTools
 install(TARGETS GPUValidation GPUValidationAdvisor GPUValidationAnalysis
   GPUValidationChecks GPUValidationDevice GPUValidationDialect
   GPUValidationReport GPUValidationSupport GPUValidationTransforms
-  GPUValidationHazards EXPORT GPUValidationLibraries)
+  GPUValidationHazards GPUValidationProgram EXPORT GPUValidationLibraries)
 
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/GPUValidation)
