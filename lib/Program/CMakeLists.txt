@@ -4,6 +4,7 @@ gpu_validation_library(Program
   Finish.cpp
   Fold.cpp
   Identities.cpp
+  LinearForm.cpp
   Printer.cpp
   Promote.cpp
   Prune.cpp

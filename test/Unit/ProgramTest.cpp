@@ -1,6 +1,7 @@
 //===- ProgramTest.cpp - What the builder makes of a reader's calls -------===//
 
 #include "gpu-validation/Program/Builder.h"
+#include "gpu-validation/Program/LinearForm.h"
 #include "llvm/Support/raw_ostream.h"
 #include "gtest/gtest.h"
 
@@ -351,4 +352,32 @@ TEST(Fold, HandlesTheEdgesOfEachWidth) {
   EXPECT_EQ(fold(Opcode::CountLeadingZeros, 32, 16, 0), 16U);
   EXPECT_EQ(fold(Opcode::CountTrailingZeros, 32, 16, 0), 16U);
   EXPECT_EQ(fold(Opcode::ReverseBits, 8, 8, 1), 128U);
+}
+
+TEST_F(ProgramTest, MatchesLinearForms) {
+  NodeId y = b.position(Position::LocalY);
+  NodeId row =
+      b.binary(Opcode::Shl, b.binary(Opcode::Sub, y, number(1)), number(4));
+  NodeId sum = b.binary(Opcode::Add, b.binary(Opcode::Mul, x, number(-3)), row);
+  NodeId scaled = b.binary(Opcode::Mul, x, number(8));
+  use({x, y, sum, b.binary(Opcode::Sub, sum, row), b.resize(scaled, 64, false),
+       b.resize(row, 64, false), b.binary(Opcode::Mul, x, y)});
+  finish();
+  std::vector<LinearForm> forms = matchLinearForms(program);
+  llvm::ArrayRef<NodeId> used = program.nodes.end()[-3].operands;
+  auto describe = [&](NodeId value) {
+    std::string text = std::to_string(forms[value].constant);
+    for (auto [atom, coefficient] : forms[value].terms)
+      text += " + " + std::to_string(coefficient) +
+              (atom == used[0]   ? "x"
+               : atom == used[1] ? "y"
+                                 : "?");
+    return text;
+  };
+  EXPECT_EQ(describe(used[2]), "-16 + 16y + -3x");
+  EXPECT_EQ(describe(used[3]), "0 + -3x");
+  EXPECT_EQ(describe(used[4]), "0 + 8x");
+  // The first wraps where y is zero, and the second is not linear.
+  EXPECT_EQ(forms[used[5]].getAtom(), used[5]);
+  EXPECT_EQ(forms[used[6]].getAtom(), used[6]);
 }

@@ -54,6 +54,14 @@ constexpr bool opensBody(Opcode opcode) {
          opcode == Opcode::Loop;
 }
 
+/// The axis of `node`, if it is the position `x` or the same on another axis.
+inline std::optional<unsigned> getAxis(const Node &node, Position x) {
+  uint64_t axis = node.datum - int64_t(x);
+  if (node.opcode != Opcode::Position || axis > 2)
+    return std::nullopt;
+  return axis;
+}
+
 /// Whether 32 bits hold `value`, as a signed or as an unsigned number.
 constexpr bool fitsIndex(int64_t value) {
   return value >= INT32_MIN && value <= UINT32_MAX;
