@@ -1,7 +1,10 @@
 """Configures the lit suite. The generated lit.site.cfg.py supplies the paths."""
 
+import atexit
 import glob
 import os
+import shutil
+import tempfile
 from typing import Any
 
 import lit.formats
@@ -27,8 +30,12 @@ config.substitutions += [
     ("%python", config.python),
     ("%{root}", config.root_dir),
     ("%{build}", config.build_dir),
+    ("%{compiler}", config.compiler),
     ("%{plugin}", os.path.join(config.build_dir, "lib", "GPUValidationPlugin.so")),
 ]
+
+if shutil.which("ninja"):
+    config.available_features.add("ninja")
 
 has_runner = os.path.exists(os.path.join(config.build_dir, "bin", "vulkan-runner"))
 if has_runner and glob.glob("/usr/share/vulkan/icd.d/lvp_icd*.json"):
@@ -42,3 +49,20 @@ if judges:
     config.available_features.add("judges")
 else:
     lit_config.note("GPU_VALIDATION_JUDGES is unset: skipping the newer spirv-val and lavapipe")
+
+# This makes lavapipe act as on an older processor.
+if "GALLIUM_OVERRIDE_CPU_CAPS" in os.environ:
+    config.environment["GALLIUM_OVERRIDE_CPU_CAPS"] = os.environ["GALLIUM_OVERRIDE_CPU_CAPS"]
+
+
+def print_excuses(path: str) -> None:
+    """lit hides what a passing test prints, so what the driver could not judge is named here."""
+    with open(path) as file:
+        print(*sorted(set(file)), sep="", end="")
+    os.remove(path)
+
+
+descriptor, excuses = tempfile.mkstemp(prefix="excuses-")
+os.close(descriptor)
+config.environment["GPU_VALIDATION_EXCUSES"] = excuses
+atexit.register(print_excuses, excuses)

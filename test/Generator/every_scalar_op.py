@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import functools
 import itertools
 import math
 import pathlib
@@ -11,9 +12,10 @@ import sys
 import tempfile
 from typing import Any, Callable, Iterator
 
+import excuses
 import harness
 from harness import runner
-from semantics import BITS, FLOATS, OPS, Op, Undefined, cast, fit, list_casts
+from semantics import BITS, FLOATS, OPS, Evaluate, Op, Undefined, cast, fit, list_casts
 
 TOLERANCES = {"f16": 4e-3, "f32": 5e-4, "f64": 1e-6}
 Kernel = tuple[str, harness.Case]
@@ -74,20 +76,20 @@ def make_name(*parts: Any) -> str:
     return re.sub(r"\W+", "_", " ".join(map(str, parts)))
 
 
-def make_op_kernel(op: Op, type_name: str, width: int) -> Kernel:
+def make_op_kernel(op: Op, type_name: str, width: int, evaluate: Evaluate) -> Kernel:
     return make_kernel(make_name(op.text, type_name, width), type_name, op.result_type(type_name),
                        op.arity, width, lambda operands, source, _: op.spell(operands, source),
-                       lambda *row: op.evaluate(type_name, *row), op.is_exact)
+                       lambda *row: evaluate(op, type_name, *row), op.is_exact)
 
 
-def make_cast_kernel(name: str, source: str, result: str, width: int) -> Kernel:
+def make_cast_kernel(name: str, source: str, result: str, width: int, _: Evaluate) -> Kernel:
     return make_kernel(make_name(name, source, result, width), source, result, 1, width,
                        lambda operands, a, b: f"{name} {operands[0]} : {a} to {b}",
                        lambda value: cast(name, value, source, result), True)
 
 
-def list_kernels() -> Iterator[Kernel]:
-    """Every op and type as scalars, and every third pair also as vectors."""
+def list_makers() -> Iterator[tuple[str, Callable[[Evaluate], Kernel]]]:
+    """Every op and type as scalars, and every third pair also as vectors, by kernel name."""
     widths = itertools.cycle([4, 0, 0, 5, 0, 0, 2, 0, 0, 1, 0, 0, 0])
 
     def list_widths(name: str) -> list[int]:
@@ -95,11 +97,14 @@ def list_kernels() -> Iterator[Kernel]:
 
     for op in OPS:
         for type_name in op.types:
-            yield from (make_op_kernel(op, type_name, width) for width in list_widths(op.name))
+            for width in list_widths(op.name):
+                yield (make_name(op.text, type_name, width),
+                       functools.partial(make_op_kernel, op, type_name, width))
     for source, result in itertools.permutations(BITS, 2):
         for name in list_casts(source, result):
-            yield from (make_cast_kernel(name, source, result, width)
-                        for width in list_widths(name))
+            for width in list_widths(name):
+                yield (make_name(name, source, result, width),
+                       functools.partial(make_cast_kernel, name, source, result, width))
 
 
 def main() -> int:
@@ -107,11 +112,13 @@ def main() -> int:
     parser.add_argument("--filter", default="", help="a regular expression for kernel names")
     parser.add_argument("--judges", action="store_true",
                         help="run on the lavapipe under GPU_VALIDATION_JUDGES")
+    parser.add_argument("--lanes", type=int, choices=(4, 8, 16), default=8,
+                        help="lavapipe's subgroup size")
     parser.add_argument("--no-run", action="store_true", help="only compile and validate")
     parser.add_argument("--print", action="store_true", help="only print the kernels")
     options = parser.parse_args()
-    kernels = [kernel for kernel in list_kernels()
-               if kernel[1].groups and re.search(options.filter, kernel[1].name)]
+    makers = {name: make for name, make in list_makers() if re.search(options.filter, name)}
+    kernels = [kernel for make in makers.values() if (kernel := make(Op.evaluate))[1].groups]
     text = "gpu.module @ops {\n" + "".join(text for text, _ in kernels) + "}\n"
     if options.print:
         print(text, end="")
@@ -124,8 +131,9 @@ def main() -> int:
                                                     ["--device=lavapipe"], minimal=True)
         if not options.no_run:
             cases = [case for _, case in kernels if case.name not in faults]
-            faults.update(harness.run_cases(folder, entries, cases,
-                                            runner.Driver(judges=options.judges)))
+            faults.update(excuses.run_cases(
+                folder, entries, cases, runner.Driver(judges=options.judges, lanes=options.lanes),
+                lambda name, evaluate: makers[name](evaluate)[1].expected))
     return harness.report(faults, len(kernels))
 
 

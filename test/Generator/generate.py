@@ -9,6 +9,7 @@ import sys
 import tempfile
 from typing import Any
 
+import excuses
 import harness
 from harness import runner
 from kernels import GROUPS, Generator
@@ -38,6 +39,7 @@ def run_batch(seeds: range, judges: bool, folder: pathlib.Path) -> dict[str, str
     generated = [generate(seed, judges) for seed in seeds]
     source = folder / "kernels.mlir"
     source.write_text(spell([kernel for kernel, _ in generated]))
+    kernels = {kernel.name: kernel for kernel, _ in generated}
     faults: dict[str, str] = {}
     options = harness.NEWER_LAVAPIPE if judges else ["--device=lavapipe"]
     try:
@@ -47,13 +49,14 @@ def run_batch(seeds: range, judges: bool, folder: pathlib.Path) -> dict[str, str
     except harness.Failure as failure:
         return {kernel.name: str(failure) if kernel is generated[0][0] else "its batch failed"
                 for kernel, _ in generated}
-    # At 16 lanes, Mesa 26's own compiler crashes in lp_build_pack on some subgroup ops.
-    for lanes in LANES[:2] if judges else LANES:
+    for lanes in harness.NEWER_LANES if judges else LANES:
         cases = [harness.Case(kernel.name,
                               [runner.Argument(*item) for item in kernel.initial().items()],
                               list(results[lanes].values()), GROUPS)
                  for kernel, results in generated if kernel.name not in faults]
-        found = harness.run_cases(folder, entries, cases, runner.Driver(judges=judges, lanes=lanes))
+        found = excuses.run_cases(
+            folder, entries, cases, runner.Driver(judges=judges, lanes=lanes),
+            lambda name, evaluate: list(kernels[name].reference(lanes, evaluate).values()))
         faults.update({name: f"with {lanes} lanes, {fault}" for name, fault in found.items()})
     return faults
 

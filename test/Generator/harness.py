@@ -35,6 +35,8 @@ ENVIRONMENTS = {0: "vulkan1.0", 1: "vulkan1.1", 2: "vulkan1.1", 3: "vulkan1.1",
 # The newer lavapipe has more than the built-in profile, which describes Debian's.
 NEWER_LAVAPIPE = ["--device=lavapipe", "--set=subgroupSupportedOperations=basic,vote,arithmetic,"
                   "ballot,shuffle,shuffle_relative,clustered,quad,rotate,rotate_clustered"]
+# At 16 lanes, Mesa 26's own compiler crashes in lp_build_pack on some subgroup ops.
+NEWER_LANES = (4, 8)
 
 
 class Failure(Exception):
@@ -158,6 +160,7 @@ class Case:
 def run_cases(folder: pathlib.Path, entries: dict[str, Any], cases: Sequence[Case],
               driver: runner.Driver) -> dict[str, str]:
     """Runs the cases in one process, and gives what is wrong with each that fails."""
+    cases = [case for case in cases if not runner.excuse_if_unsupported(entries[case.name], driver)]
     jobs = []
     for case in cases:
         jobs.append(runner.describe_job(folder, entries[case.name], [case.groups]))
@@ -192,5 +195,6 @@ def report(faults: dict[str, str], total: int) -> int:
     """Prints the faults and returns the exit status."""
     for name, fault in faults.items():
         print(f"{name}: {fault}")
-    print(f"{total - len(faults)} of {total} kernels are correct")
+    print(f"{total - len(faults)} of {total} kernels are correct"
+          + (", but for what is excused" if runner.EXCUSED else ""))
     return 1 if faults or not total else 0

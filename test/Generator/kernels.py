@@ -7,7 +7,7 @@ import math
 import random
 from typing import Any, Callable, Iterator, Sequence
 
-from semantics import BITS, FLOATS, cast, find_op, fit, list_casts, require
+from semantics import BITS, FLOATS, Evaluate, Op, cast, find_op, fit, list_casts, require
 
 GROUPS = 2
 # Each type has one buffer: this many inputs, a counter, and then the outputs.
@@ -32,6 +32,7 @@ class Machine:
     lanes: int
     group: int
     buffers: dict[str, list[Any]]
+    evaluate: Evaluate
     values: dict[Value, dict[int, Any]] = dataclasses.field(default_factory=dict)
 
     def get(self, value: Value, thread: int) -> Any:
@@ -93,7 +94,8 @@ class Block:
         operands += [v if isinstance(v, Value) else self.constant(v, first.type) for v in others]
         return self.define(op.result_type(first.type),
                            op.spell(list(map(str, operands)), first.type),
-                           lambda m, t: op.evaluate(first.type, *(m.get(v, t) for v in operands)))
+                           lambda m, t: m.evaluate(op, first.type,
+                                                   *(m.get(v, t) for v in operands)))
 
     def cast(self, name: str, value: Value, result: str) -> Value:
         return self.define(result, f"{name} {value} : {value.type} to {result}",
@@ -149,11 +151,12 @@ class Generator:
         return {t: self.inputs[t] + [fit(0, t)] * (self.outputs[t] * GROUPS * self.size)
                 for t in self.stored}
 
-    def reference(self, lanes: int) -> dict[str, list[Any]]:
+    def reference(self, lanes: int, evaluate: Evaluate = Op.evaluate) -> dict[str, list[Any]]:
         """The buffers afterwards. Raises Undefined if the kernel does not settle them."""
         buffers = self.initial()
         for group in range(GROUPS):
-            self.body.run(Machine(self.size, lanes, group, buffers), list(range(self.size)))
+            machine = Machine(self.size, lanes, group, buffers, evaluate)
+            self.body.run(machine, list(range(self.size)))
         return buffers
 
     # Values

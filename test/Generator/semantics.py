@@ -86,6 +86,10 @@ class Op:
         return fit(result, self.result_type(type_name))
 
 
+# Op.evaluate, or a function that stands in for it.
+Evaluate = Callable[..., Any]
+
+
 def divide(a: int, b: int) -> int:
     """Rounds towards zero."""
     return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)

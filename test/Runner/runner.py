@@ -13,6 +13,7 @@ from __future__ import annotations
 
 import argparse
 import dataclasses
+import functools
 import json
 import math
 import os
@@ -31,6 +32,11 @@ Number = int | float
 # are read back signed; use the types that start with "u" to read them back unsigned.
 CODES = {"f16": "e", "f32": "f", "f64": "d", "i8": "b", "i16": "h", "i32": "i", "i64": "q",
          "u8": "B", "u16": "H", "u32": "I", "u64": "Q", "index": "i"}
+
+# lavapipe has these features only on some processors: halves need x86's F16C.
+HOST_FEATURES = ("shaderFloat16",)
+# What this process has excused so far.
+EXCUSED: list[str] = []
 
 
 class RunError(Exception):
@@ -116,6 +122,36 @@ class Argument:
     values: Sequence[Number]
     # Needed only where a dynamic dimension is not the number of elements.
     shape: Sequence[int] | None = None
+
+
+def excuse(subject: str, reason: str) -> None:
+    """Names a result that the driver cannot judge. lit repeats the line after its summary."""
+    line = f"excused: {subject}: {reason}"
+    EXCUSED.append(line)
+    print(line, file=sys.stderr)
+    if path := os.environ.get("GPU_VALIDATION_EXCUSES"):
+        with open(path, "a") as file:
+            print(line, file=file)
+
+
+@functools.cache
+def list_missing_features(driver: Driver) -> list[str]:
+    """Those of HOST_FEATURES that lavapipe denies having on this processor."""
+    if driver.device != "cpu":
+        return []
+    with tempfile.TemporaryDirectory() as scratch:
+        path = pathlib.Path(scratch, "device.json")
+        driver.describe(path)
+        return [name for name in HOST_FEATURES if re.search(f'"{name}": *false', path.read_text())]
+
+
+def excuse_if_unsupported(kernel: dict[str, Any], driver: Driver) -> bool:
+    """Whether a manifest's entry needs a feature that lavapipe lacks on this processor."""
+    for name in HOST_FEATURES:
+        if name in kernel["features"] and name in list_missing_features(driver):
+            excuse(kernel["name"], f"vulkaninfo says that lavapipe has no {name} on this processor")
+            return True
+    return False
 
 
 def find_tool(name: str) -> str:
@@ -265,8 +301,10 @@ def parse_command_line() -> argparse.Namespace:
 
 def run_and_check(options: argparse.Namespace, lanes: int) -> None:
     arguments = parse_arguments(options.arg, lanes)
-    results = run_kernel(options.folder, arguments, options.kernel, options.groups,
-                         Driver(options.device, options.judges, lanes, not options.no_validation),
+    driver = Driver(options.device, options.judges, lanes, not options.no_validation)
+    if excuse_if_unsupported(read_manifest(options.folder, options.kernel), driver):
+        return
+    results = run_kernel(options.folder, arguments, options.kernel, options.groups, driver,
                          ["--full-subgroups"] if options.full_subgroups else [])
     for index in options.print:
         print(f"argument {index}: {results[index]}")
