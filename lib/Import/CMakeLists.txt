@@ -46,12 +46,21 @@ gpu_validation_library(Import
   SPIRV/Hazards/Variation.cpp
   SPIRV/Hazards/ZeroSteps.cpp
   WGSL/Arithmetic.cpp
-  WGSL/Evaluator.cpp
+  WGSL/Builtins.cpp
+  WGSL/Folder.cpp
   WGSL/ImportWGSL.cpp
   WGSL/Lexer.cpp
   WGSL/Names.cpp
+  WGSL/Operators.cpp
   WGSL/Parser.cpp
+  WGSL/Resolver.cpp
+  WGSL/Statements.cpp
+  WGSL/TermParser.cpp
+  WGSL/Terms.cpp
+  WGSL/TypeNames.cpp
+  WGSL/Typer.cpp
   WGSL/Types.cpp
+  WGSL/VectorArithmetic.cpp
   LINK Dialect
   )
 target_include_directories(GPUValidationImport PRIVATE

@@ -20,10 +20,16 @@ constexpr size_t maxWGSLBytes = size_t{4} << 20;
 constexpr uint32_t maxIdBound = 4194303;
 /// Of brackets, template lists and unary operators in WGSL.
 constexpr unsigned maxNesting = 256;
+/// Of the statements, expressions and calls that a WGSL function reaches.
+constexpr unsigned maxTreeDepth = 1024;
+/// A WGSL body that uses a larger type is not read, so offsets never overflow.
+constexpr int64_t maxTypeBytes = int64_t{1} << 48;
 /// Specialization constants or overrides in one file.
 constexpr unsigned maxConstants = 1024;
 /// Facts, over all the entry points of one file.
 constexpr size_t maxFacts = 500'000;
+/// Of those, the variables in WGSL functions that are listed one by one.
+constexpr size_t maxFunctionVariables = 100'000;
 /// Steps spent on finding what the entry points of one file reach.
 constexpr size_t maxReachSteps = 10'000'000;
 /// Steps spent on the hazards of one file. What is then left is undecided.

@@ -1,6 +1,6 @@
 //===- Arithmetic.cpp - WGSL's scalar arithmetic --------------------------===//
 
-#include "WGSL/Value.h"
+#include "WGSL/Arithmetic.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/APSInt.h"
 #include "llvm/ADT/StringExtras.h"
@@ -12,6 +12,36 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::import;
+using namespace mlir::gpu_validation::import::wgsl;
+
+unsigned wgsl::getWidth(ScalarType type) {
+  switch (type) {
+  case ScalarType::Bool:
+    return 1;
+  case ScalarType::F16:
+    return 16;
+  case ScalarType::I32:
+  case ScalarType::U32:
+  case ScalarType::F32:
+    return 32;
+  default:
+    return 64;
+  }
+}
+
+static const llvm::fltSemantics &getSemantics(ScalarType type) {
+  if (type == ScalarType::F16)
+    return APFloat::IEEEhalf();
+  return type == ScalarType::F32 ? APFloat::IEEEsingle()
+                                 : APFloat::IEEEdouble();
+}
+
+static APFloat roundTo(ScalarType type, double value) {
+  APFloat number(value);
+  bool isInexact = false;
+  number.convert(getSemantics(type), APFloat::rmNearestTiesToEven, &isInexact);
+  return number;
+}
 
 Constant Constant::ofInteger(ScalarType type, uint64_t value) {
   if (type == ScalarType::I32)
@@ -25,14 +55,26 @@ Constant Constant::ofInteger(ScalarType type, uint64_t value) {
 }
 
 Constant Constant::ofFloat(ScalarType type, double value) {
-  APFloat number(value);
-  bool isInexact = false;
-  if (type == ScalarType::F16 || type == ScalarType::F32)
-    number.convert(type == ScalarType::F16 ? APFloat::IEEEhalf()
-                                           : APFloat::IEEEsingle(),
-                   APFloat::rmNearestTiesToEven, &isInexact);
+  APFloat number = roundTo(type, value);
   return number.isFinite() ? Constant{type, 0, number.convertToDouble()}
                            : Constant();
+}
+
+Constant Constant::ofBits(ScalarType type, std::optional<uint64_t> bits) {
+  if (!bits)
+    return {};
+  if (!wgsl::isFloat(type))
+    return ofInteger(type, *bits);
+  APFloat number(getSemantics(type), APInt(getWidth(type), *bits));
+  return ofFloat(type, number.convertToDouble());
+}
+
+std::optional<uint64_t> Constant::getBits() const {
+  if (!isKnown())
+    return std::nullopt;
+  if (isFloat())
+    return roundTo(type, real).bitcastToAPInt().getZExtValue();
+  return integer & llvm::maxUIntN(getWidth(type));
 }
 
 Constant Constant::convert(ScalarType target) const {
@@ -40,15 +82,17 @@ Constant Constant::convert(ScalarType target) const {
     return *this;
   if (target == ScalarType::Bool)
     return ofBool(asFloat() != 0);
-  if (Constant{target}.isFloat())
+  if (wgsl::isFloat(target))
     return ofFloat(target, asFloat());
   if (isFloat()) {
     // The conversion saturates.
-    bool isNarrow = target == ScalarType::I32 || target == ScalarType::U32;
-    llvm::APSInt whole(isNarrow ? 32 : 64,
-                       target == ScalarType::U32 || target == ScalarType::U64);
+    llvm::APSInt whole(getWidth(target), !isSigned(target));
     bool isExact = false;
-    APFloat(real).convertToInteger(whole, APFloat::rmTowardZero, &isExact);
+    APFloat number = roundTo(type, real);
+    number.convertToInteger(whole, APFloat::rmTowardZero, &isExact);
+    // It stops at the last integer that the float's type can hold too.
+    number.convertFromAPInt(whole, whole.isSigned(), APFloat::rmTowardZero);
+    number.convertToInteger(whole, APFloat::rmTowardZero, &isExact);
     return ofInteger(target, whole.getZExtValue());
   }
   Constant result = ofInteger(target, integer);
@@ -56,7 +100,7 @@ Constant Constant::convert(ScalarType target) const {
   return fits ? result : Constant();
 }
 
-Constant import::parseLiteral(StringRef text) {
+Constant wgsl::parseLiteral(StringRef text) {
   if (text == "true" || text == "false")
     return Constant::ofBool(text == "true");
   bool isHex = text.starts_with_insensitive("0x");
@@ -102,11 +146,27 @@ static Constant applyFloatFunction(StringRef name, Constant x) {
           .Case("exp2", [](double v) { return std::exp2(v); })
           .Case("log", [](double v) { return std::log(v); })
           .Case("log2", [](double v) { return std::log2(v); })
+          .Case("sin", [](double v) { return std::sin(v); })
+          .Case("cos", [](double v) { return std::cos(v); })
+          .Case("tan", [](double v) { return std::tan(v); })
+          .Case("asin", [](double v) { return std::asin(v); })
+          .Case("acos", [](double v) { return std::acos(v); })
+          .Case("atan", [](double v) { return std::atan(v); })
+          .Case("sinh", [](double v) { return std::sinh(v); })
+          .Case("cosh", [](double v) { return std::cosh(v); })
+          .Case("tanh", [](double v) { return std::tanh(v); })
+          .Case("asinh", [](double v) { return std::asinh(v); })
+          .Case("acosh", [](double v) { return std::acosh(v); })
+          .Case("atanh", [](double v) { return std::atanh(v); })
+          .Case("inverseSqrt", [](double v) { return 1 / std::sqrt(v); })
+          .Case("fract", [](double v) { return v - std::floor(v); })
+          .Case("saturate", [](double v) { return std::clamp(v, 0.0, 1.0); })
+          .Case("degrees", [](double v) { return v * 180 / llvm::numbers::pi; })
+          .Case("radians", [](double v) { return v * llvm::numbers::pi / 180; })
           .Default(nullptr);
-  if (!function)
-    return {};
-  return Constant::ofFloat(x.isFloat() ? x.type : ScalarType::AbstractFloat,
-                           function(x.asFloat()));
+  if (name == "quantizeToF16")
+    return x.convert(ScalarType::F16).convert(x.type);
+  return function ? Constant::ofFloat(x.type, function(x.real)) : Constant();
 }
 
 /// These take 32-bit integers.
@@ -134,22 +194,20 @@ static Constant applyUnary(StringRef name, Constant x) {
   if (name == "~")
     return x.isInteger() ? Constant::ofInteger(x.type, ~x.integer) : Constant();
   if (name == "-" || (name == "abs" && x.asFloat() < 0))
-    return apply("-", {Constant{x.type}, x});
+    return x.isFloat() ? Constant::ofFloat(x.type, -x.real)
+                       : apply("-", {Constant{x.type}, x});
   if (name == "abs")
     return x;
   if (name == "sign")
     return Constant{ScalarType::AbstractInt,
                     (x.asFloat() > 0) - (x.asFloat() < 0)}
         .convert(x.type);
-  Constant result = applyFloatFunction(name, x);
-  return result.isKnown() || !x.isInteger() ? result
-                                            : applyBitFunction(name, x);
+  return x.isFloat() ? applyFloatFunction(name, x) : applyBitFunction(name, x);
 }
 
 static Constant applyShift(StringRef name, Constant x, Constant y) {
-  bool isNarrow = x.type == ScalarType::I32 || x.type == ScalarType::U32;
   if (!x.isInteger() || !y.isInteger() || y.integer < 0 ||
-      y.integer >= (isNarrow ? 32 : 64))
+      y.integer >= getWidth(x.type))
     return {};
   if (name == ">>")
     return Constant::ofInteger(x.type, x.integer >> y.integer);
@@ -177,12 +235,16 @@ static Constant applyToFloats(StringRef name, ScalarType type, double x,
     return Constant::ofBool(*holds);
   if ((name == "/" || name == "%") && y != 0)
     return Constant::ofFloat(type, name == "/" ? x / y : std::fmod(x, y));
+  if (name == "pow" || name == "atan2")
+    return Constant::ofFloat(type,
+                             name == "pow" ? std::pow(x, y) : std::atan2(x, y));
   return Constant::ofFloat(type, llvm::StringSwitch<double>(name)
                                      .Case("+", x + y)
                                      .Case("-", x - y)
                                      .Case("*", x * y)
                                      .Case("min", std::min(x, y))
                                      .Case("max", std::max(x, y))
+                                     .Case("step", x <= y)
                                      .Default(NAN));
 }
 
@@ -211,30 +273,54 @@ static Constant applyToIntegers(StringRef name, ScalarType type, int64_t x,
 static Constant applyBinary(StringRef name, Constant x, Constant y) {
   if (name == "<<" || name == ">>")
     return applyShift(name, x, y);
-  ScalarType type = std::max(x.type, y.type);
-  if (name == "pow")
-    return Constant::ofFloat(std::max(type, ScalarType::AbstractFloat),
-                             std::pow(x.asFloat(), y.asFloat()))
-        .convert(type == ScalarType::AbstractInt ? ScalarType::None : type);
-  x = x.convert(type);
-  y = y.convert(type);
-  if (!x.isKnown() || !y.isKnown())
-    return {};
-  return x.isFloat() ? applyToFloats(name, type, x.real, y.real)
-                     : applyToIntegers(name, type, x.integer, y.integer);
+  if (name == "ldexp")
+    return Constant::ofFloat(
+        x.type, std::ldexp(x.real, std::clamp<int64_t>(y.integer, INT16_MIN,
+                                                       INT16_MAX)));
+  return x.isFloat() ? applyToFloats(name, x.type, x.real, y.real)
+                     : applyToIntegers(name, x.type, x.integer, y.integer);
 }
 
-Constant import::apply(StringRef name, ArrayRef<Constant> operands) {
+/// `extractBits` and `insertBits`, whose last operands are an offset and a
+/// count.
+static Constant applyToBitField(ArrayRef<Constant> operands) {
+  Constant x = operands.front();
+  int64_t offset = operands.end()[-2].integer, count = operands.back().integer;
+  if (offset + count > getWidth(x.type))
+    return {};
+  APInt bits(getWidth(x.type), *x.getBits());
+  if (count == 0)
+    return operands.size() == 4 ? x : Constant{x.type};
+  if (operands.size() == 4)
+    bits.insertBits(*operands[1].getBits(), offset, count);
+  else
+    bits = bits.extractBits(count, offset);
+  return Constant::ofInteger(x.type, isSigned(x.type) ? bits.getSExtValue()
+                                                      : bits.getZExtValue());
+}
+
+Constant wgsl::apply(StringRef name, ArrayRef<Constant> operands) {
   if (!llvm::all_of(operands, std::mem_fn(&Constant::isKnown)))
     return {};
   if (operands.size() == 1)
     return applyUnary(name, operands[0]);
   if (operands.size() == 2)
     return applyBinary(name, operands[0], operands[1]);
-  if (operands.size() == 3 && name == "clamp")
+  if (name == "extractBits" || name == "insertBits")
+    return applyToBitField(operands);
+  if (name == "clamp")
     return apply("min", {apply("max", operands.take_front(2)), operands[2]});
-  if (operands.size() == 3 && name == "select")
-    return operands[operands[2].integer != 0].convert(
-        std::max(operands[0].type, operands[1].type));
-  return {};
+  if (name == "select")
+    return operands[operands[2].integer != 0];
+
+  ScalarType type = operands[0].type;
+  double x = operands[0].real, y = operands[1].real, z = operands[2].real;
+  if (name == "fma")
+    return apply("+", {apply("*", operands.take_front(2)), operands[2]});
+  if (name == "mix")
+    return Constant::ofFloat(type, x * (1 - z) + y * z);
+  if (name != "smoothstep" || x == y)
+    return {};
+  double t = std::clamp((z - x) / (y - x), 0.0, 1.0);
+  return Constant::ofFloat(type, t * t * (3 - 2 * t));
 }

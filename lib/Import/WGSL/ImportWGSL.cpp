@@ -2,7 +2,7 @@
 
 #include "Limits.h"
 #include "ShaderBuilder.h"
-#include "WGSL/Evaluator.h"
+#include "WGSL/Resolver.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -10,6 +10,7 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::import;
+using namespace mlir::gpu_validation::import::wgsl;
 
 static constexpr StringLiteral stages[] = {"compute", "vertex", "fragment",
                                            "task", "mesh"};
@@ -61,12 +62,16 @@ static StringRef getExtensionFeature(StringRef extension) {
 
 /// The language extensions that ask nothing of a device, only of the compiler.
 static constexpr StringLiteral languageExtensions[] = {
+    "buffer_view",
+    "fragment_depth",
+    "immediate_address_space",
     "linear_indexing",
     "packed_4x8_integer_dot_product",
     "pointer_composite_access",
     "readonly_and_readwrite_storage_textures",
     "subgroup_id",
     "subgroup_uniformity",
+    "swizzle_assignment",
     "texture_and_sampler_let",
     "texture_formats_tier1",
     "uniform_buffer_standard_layout",
@@ -88,13 +93,13 @@ namespace {
 /// Writes the shader op of one entry point.
 class EntryPointWriter {
 public:
-  EntryPointWriter(const Source &source, const Evaluator &evaluator,
+  EntryPointWriter(const Source &source, Resolver &resolver,
                    ShaderBuilder &builder, MLIRContext &context)
-      : source(source), evaluator(evaluator), builder(builder),
-        context(context) {}
+      : source(source), resolver(resolver), builder(builder), context(context) {
+  }
 
   llvm::Error write(const TranslationUnit &unit, const Declaration &function,
-                    StringRef stage, Budget &budget);
+                    StringRef stage, Budget &budget, Budget &locals);
 
 private:
   Location locate(StringRef place) const {
@@ -103,11 +108,12 @@ private:
   bool isFirst(StringRef kind) { return seenKinds.insert(kind).second; }
   void noteProblem(const Entity &entity);
   void refuse(StringRef place, const Twine &message);
-  Number getInteger(const Declaration &declaration, StringRef attribute,
-                    size_t index = 0);
+  Quantity getInteger(const Declaration &declaration, StringRef attribute,
+                      size_t index = 0);
 
   void addSizes(const Declaration &function);
   void addVariable(const Declaration &variable);
+  void addFunctionVariables(const EntryPoint &entry, Budget &budget);
   void addResource(const Declaration &variable, const DataType &type);
   void addName(StringRef name);
   void addBuiltInValue(StringRef name);
@@ -118,7 +124,7 @@ private:
   void addZeroDivisor(const Problem &problem);
 
   const Source &source;
-  const Evaluator &evaluator;
+  Resolver &resolver;
   ShaderBuilder &builder;
   MLIRContext &context;
   bool hasWorkgroups = false;
@@ -131,12 +137,14 @@ private:
 
 llvm::Error EntryPointWriter::write(const TranslationUnit &unit,
                                     const Declaration &function,
-                                    StringRef stage, Budget &budget) {
+                                    StringRef stage, Budget &budget,
+                                    Budget &locals) {
   builder.beginShader(locate(function.name), function.name, stage, "wgsl");
   hasWorkgroups = stage != "vertex" && stage != "fragment";
   addSizes(function);
 
   Dependencies reach = findDependencies(&function);
+  EntryPoint entry = resolver.resolveEntryPoint(function, reach);
   llvm::sort(reach.order);
   for (const Declaration *declaration : reach.order) {
     budget.spend(
@@ -146,7 +154,7 @@ llvm::Error EntryPointWriter::write(const TranslationUnit &unit,
       addVariable(*declaration);
     addStorageFormat(*declaration);
     // Other problems matter only in a size, or else are for a compiler to find.
-    const Problem *problem = evaluator.get(*declaration).problem;
+    const Problem *problem = resolver.get(*declaration).problem;
     if (problem && problem->kind == Problem::Kind::ZeroDivisor)
       zeroDivisors.insert(problem);
     for (StringRef name : declaration->otherNames)
@@ -154,6 +162,7 @@ llvm::Error EntryPointWriter::write(const TranslationUnit &unit,
     for (StringRef name : declaration->builtInValues)
       addBuiltInValue(name);
   }
+  addFunctionVariables(entry, locals);
   // A device refuses the whole file for an extension that it lacks.
   for (StringRef extension : unit.enables)
     addExtension(extension);
@@ -184,24 +193,28 @@ void EntryPointWriter::noteProblem(const Entity &entity) {
     return;
   if (entity.problem->kind == Problem::Kind::ZeroDivisor)
     zeroDivisors.insert(entity.problem);
-  else
+  else if (entity.problem->kind == Problem::Kind::Invalid)
     refuse(entity.problem->place, entity.problem->message);
 }
 
 /// An argument of an attribute, or 1 if it has fewer.
-Number EntryPointWriter::getInteger(const Declaration &declaration,
-                                    StringRef attribute, size_t index) {
-  ArrayRef<Entity> arguments = evaluator.getArguments(declaration, attribute);
+Quantity EntryPointWriter::getInteger(const Declaration &declaration,
+                                      StringRef attribute, size_t index) {
+  ArrayRef<Entity> arguments = resolver.getArguments(declaration, attribute);
   if (index >= arguments.size())
     return 1;
   const Entity &value = arguments[index];
   noteProblem(value);
-  if (value.constant.isInteger())
-    return {value.constant.integer, value.defaults};
-  if (value.constant.isKnown() || value.isType || !value.parts.empty())
+  Defaults defaults =
+      value.expression ? value.expression->defaults : Defaults();
+  Constant constant = getConstant(value.expression);
+  if (constant.isInteger())
+    return {constant.integer, defaults};
+  if (constant.isKnown() || value.type ||
+      (value.expression && !value.expression->value.parts.empty()))
     refuse(declaration.find(attribute)->name,
            "'@" + attribute + "' takes only integers");
-  return {std::nullopt, value.defaults};
+  return {std::nullopt, defaults};
 }
 
 void EntryPointWriter::addSizes(const Declaration &function) {
@@ -229,11 +242,14 @@ void EntryPointWriter::addVariable(const Declaration &variable) {
   StringRef space = variable.addressSpace;
   bool isImmediate = space == "immediate" || space == "push_constant";
   bool isResource = space.empty() || space == "storage" || space == "uniform";
+  const Entity &type = resolver.get(variable);
+  if (space == "private" && type.type && type.type->getBytes())
+    builder.addPrivateVariable(locate(variable.name), abbreviate(variable.name),
+                               type.type->layout.bytes);
   if (space != "workgroup" && !isImmediate && !isResource)
     return;
-  const Entity &type = evaluator.get(variable);
   noteProblem(type);
-  if (!type.isType)
+  if (!type.type)
     return refuse(variable.name, "'" + abbreviate(variable.name) +
                                      "' needs a type that has a size or is a "
                                      "texture or a sampler");
@@ -245,6 +261,22 @@ void EntryPointWriter::addVariable(const Declaration &variable) {
   builder.addWorkgroupVariable(location, abbreviate(variable.name),
                                type.type->layout);
   addWorkgroupUse(variable.name, "workgroup memory");
+}
+
+void EntryPointWriter::addFunctionVariables(const EntryPoint &entry,
+                                            Budget &budget) {
+  for (const Function *function : entry.functions) {
+    for (const Variable *variable : function->variables) {
+      // One of unknown size stands for all that there is no room to list.
+      bool isListed = budget.spend();
+      builder.addPrivateVariable(
+          source.locate(variable->offset, context), abbreviate(variable->name),
+          isListed ? variable->type->layout.bytes : Quantity(),
+          abbreviate(function->name));
+      if (!isListed)
+        return;
+    }
+  }
 }
 
 void EntryPointWriter::addResource(const Declaration &variable,
@@ -267,7 +299,7 @@ void EntryPointWriter::addResource(const Declaration &variable,
 
   for (auto [attribute, field] :
        {std::pair("group", &resource.set), {"binding", &resource.binding}}) {
-    Number number = getInteger(variable, attribute);
+    Quantity number = getInteger(variable, attribute);
     if (!variable.find(attribute) || !number.value || number.defaults.any() ||
         !llvm::isUInt<32>(*number.value))
       return refuse(variable.name,
@@ -320,14 +352,14 @@ void EntryPointWriter::addExtension(StringRef name) {
 void EntryPointWriter::addStorageFormat(const Declaration &declaration) {
   if (!declaration.type)
     return;
-  ArrayRef<Expression> expressions = declaration.expressions;
-  const Expression *type = &expressions[*declaration.type];
+  ArrayRef<Term> terms = declaration.terms;
+  const Term *type = &terms[*declaration.type];
   if (type->text == "binding_array" && !type->operands.empty())
-    type = &expressions[type->operands[0]];
+    type = &terms[type->operands[0]];
   if (!type->text.starts_with("texture_storage_") || type->operands.size() != 2)
     return;
-  StringRef format = expressions[type->operands[0]].text;
-  StringRef access = expressions[type->operands[1]].text;
+  StringRef format = terms[type->operands[0]].text;
+  StringRef access = terms[type->operands[1]].text;
   if (!isCoreStorageFormat(format, access))
     addUnknown(format, "'" + abbreviate(format) + "' storage textures with '" +
                            abbreviate(access) +
@@ -368,21 +400,20 @@ gpu_validation::importWGSL(llvm::MemoryBufferRef text,
   if (llvm::Error error = resolveNames(source, *unit))
     return error;
   Specializer specializer(specialization);
-  Evaluator evaluator(source, *unit, specializer);
-  if (llvm::Error error = evaluator.run())
+  Resolver resolver(source, *unit, specializer);
+  if (llvm::Error error = resolver.run())
     return error;
 
   ShaderBuilder builder(context, text.getBufferIdentifier(), specializer);
-  Budget budget(maxReachSteps);
+  Budget budget(maxReachSteps), locals(maxFunctionVariables);
   for (const Declaration &function : unit->declarations) {
     const auto *stage = llvm::find_if(
         stages, [&](StringRef name) { return function.find(name); });
     if (function.kind != Declaration::Kind::Function ||
         stage == std::end(stages))
       continue;
-    if (llvm::Error error =
-            EntryPointWriter(source, evaluator, builder, context)
-                .write(*unit, function, *stage, budget))
+    if (llvm::Error error = EntryPointWriter(source, resolver, builder, context)
+                                .write(*unit, function, *stage, budget, locals))
       return error;
     if (budget.isSpent() || builder.isFull())
       return builder.refuseAsTooLarge();

@@ -12,6 +12,7 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::import;
+using namespace mlir::gpu_validation::import::wgsl;
 
 /// The length of the line break that `text` starts with, or 0.
 static size_t matchLineBreak(StringRef text) {
@@ -82,7 +83,7 @@ Source::Source(llvm::MemoryBufferRef buffer) : buffer(buffer), lineStarts{0} {
 }
 
 std::pair<unsigned, unsigned> Source::getLineAndColumn(StringRef place) const {
-  uint32_t offset = place.data() - getText().data();
+  uint32_t offset = getOffset(place);
   auto next = llvm::upper_bound(lineStarts, offset);
   return {next - lineStarts.begin(), offset - next[-1] + 1};
 }
@@ -236,6 +237,6 @@ void Lexer::updateCandidates(StringRef symbol) {
   }
 }
 
-llvm::Expected<std::vector<Token>> import::tokenize(const Source &source) {
+llvm::Expected<std::vector<Token>> wgsl::tokenize(const Source &source) {
   return Lexer(source).run();
 }

@@ -9,7 +9,7 @@
 
 #include <vector>
 
-namespace mlir::gpu_validation::import {
+namespace mlir::gpu_validation::import::wgsl {
 
 struct Token {
   enum class Kind : uint8_t {
@@ -39,6 +39,12 @@ public:
   StringRef getText() const { return buffer.getBuffer(); }
   /// `place` is a part of the text. Columns count bytes.
   Location locate(StringRef place, MLIRContext &context) const;
+  Location locate(uint32_t offset, MLIRContext &context) const {
+    return locate(getText().substr(offset), context);
+  }
+  uint32_t getOffset(StringRef place) const {
+    return place.data() - getText().data();
+  }
   llvm::Error refuse(StringRef place, const Twine &message) const;
 
 private:
@@ -56,6 +62,6 @@ constexpr StringLiteral preprocessorAdvice =
 /// nest within the limit, and their template lists have been found.
 llvm::Expected<std::vector<Token>> tokenize(const Source &source);
 
-} // namespace mlir::gpu_validation::import
+} // namespace mlir::gpu_validation::import::wgsl
 
 #endif // GPU_VALIDATION_LIB_IMPORT_WGSL_LEXER_H

@@ -1,7 +1,8 @@
 //===- Names.cpp - What each WGSL declaration names -----------------------===//
 //
 // WGSL's "statically accessed" needs no types and no statements, only scopes.
-// So a function's body is scanned as tokens.
+// So a function's body is scanned as tokens, which also serves for a body that
+// cannot be read.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,6 +13,7 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::import;
+using namespace mlir::gpu_validation::import::wgsl;
 
 namespace {
 /// Finds the names in a function's body that no local declaration hides.
@@ -119,13 +121,13 @@ static void findReferences(const TranslationUnit &unit,
     else
       declaration.otherNames.push_back(name);
   };
-  for (const Expression &expression : declaration.expressions)
-    if (expression.kind == Expression::Kind::Name)
-      use(expression.text);
+  for (const Term &term : declaration.terms)
+    if (term.kind == Term::Kind::Name)
+      use(term.text);
   BodyScanner(use).scan(declaration);
 }
 
-llvm::Error import::resolveNames(const Source &source, TranslationUnit &unit) {
+llvm::Error wgsl::resolveNames(const Source &source, TranslationUnit &unit) {
   for (const Declaration &declaration : unit.declarations)
     if (!unit.scope.try_emplace(declaration.name, &declaration).second)
       return source.refuse(declaration.name, "'" +
@@ -136,7 +138,7 @@ llvm::Error import::resolveNames(const Source &source, TranslationUnit &unit) {
   return llvm::Error::success();
 }
 
-Dependencies import::findDependencies(ArrayRef<const Declaration *> roots) {
+Dependencies wgsl::findDependencies(ArrayRef<const Declaration *> roots) {
   Dependencies result;
   DenseMap<const Declaration *, bool> isOnStack;
   SmallVector<std::pair<const Declaration *, size_t>> stack;

@@ -10,13 +10,13 @@
 #include "WGSL/Lexer.h"
 #include "llvm/ADT/DenseMap.h"
 
-namespace mlir::gpu_validation::import {
+namespace mlir::gpu_validation::import::wgsl {
 
-/// A position in `Declaration::expressions`.
-using ExpressionId = unsigned;
+/// A position in a list of terms.
+using TermId = unsigned;
 
 /// A value or a type, which WGSL's grammar does not tell apart.
-struct Expression {
+struct Term {
   enum class Kind : uint8_t {
     Literal,
     /// The operands are its template arguments.
@@ -31,12 +31,12 @@ struct Expression {
   Kind kind;
   /// The literal, name, operator or member.
   StringRef text;
-  SmallVector<ExpressionId, 2> operands = {};
+  SmallVector<TermId, 2> operands;
 };
 
 struct Annotation {
   StringRef name;
-  SmallVector<ExpressionId, 1> arguments = {};
+  SmallVector<TermId, 1> arguments = {};
 };
 
 /// What declarations, struct members and parameters have in common.
@@ -46,7 +46,10 @@ struct Named {
 
   StringRef name;
   SmallVector<Annotation, 0> attributes;
-  std::optional<ExpressionId> type;
+  /// For a function, that of its result.
+  std::optional<TermId> type;
+  /// What its `@builtin` attribute names.
+  StringRef builtIn;
 };
 
 struct Declaration : Named {
@@ -54,12 +57,12 @@ struct Declaration : Named {
 
   Kind kind = Kind::Const;
   /// Of a variable; empty for a texture or a sampler.
-  StringRef addressSpace;
-  std::optional<ExpressionId> initializer;
+  StringRef addressSpace, accessMode;
+  std::optional<TermId> initializer;
   /// Of a struct, or the parameters of a function.
   std::vector<Named> members;
   /// All those outside a function's body. Operands come before their users.
-  std::vector<Expression> expressions;
+  std::vector<Term> terms;
   /// A function's body, with its braces.
   ArrayRef<Token> body;
   /// The values that its `@builtin` attributes name.
@@ -103,6 +106,6 @@ struct Dependencies {
 /// `roots`, and all that they name, directly or not.
 Dependencies findDependencies(ArrayRef<const Declaration *> roots);
 
-} // namespace mlir::gpu_validation::import
+} // namespace mlir::gpu_validation::import::wgsl
 
 #endif // GPU_VALIDATION_LIB_IMPORT_WGSL_SYNTAX_H

@@ -4,32 +4,27 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "WGSL/Evaluator.h"
+#include "WGSL/Types.h"
+#include "Limits.h"
+#include "ShaderBuilder.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
+using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::import;
+using namespace mlir::gpu_validation::import::wgsl;
 
 using Kind = DataType::Kind;
 
-/// The type of this name or, as in "vec3f", of this suffix. Null if none.
-static const DataType *findScalar(StringRef name, bool isSuffix) {
-  auto scalar = [](ScalarType type, int64_t bytes) {
-    return DataType{Kind::Scalar, Layout::scalar(bytes), type};
-  };
-  static const std::tuple<StringRef, StringRef, DataType> scalars[] = {
-      {"u32", "u", scalar(ScalarType::U32, 4)},
-      {"i32", "i", scalar(ScalarType::I32, 4)},
-      {"f32", "f", scalar(ScalarType::F32, 4)},
-      {"f16", "h", scalar(ScalarType::F16, 2)},
-      {"bool", "", scalar(ScalarType::Bool, 4)},
-      {"u64", "", scalar(ScalarType::U64, 8)},
-      {"i64", "", scalar(ScalarType::I64, 8)},
-      {"f64", "", scalar(ScalarType::F64, 8)}};
-  for (const auto &[fullName, suffix, type] : scalars)
-    if (!name.empty() && name == (isSuffix ? suffix : fullName))
-      return &type;
-  return nullptr;
+/// In the order of `ScalarType`.
+static constexpr StringLiteral scalarNames[] = {
+    "?",   "bool", "abstract-int", "abstract-float", "i32", "u32", "i64", "u64",
+    "f16", "f32",  "f64"};
+
+ScalarType wgsl::findScalar(StringRef name) {
+  const auto *found = llvm::find(scalarNames, name);
+  return static_cast<ScalarType>((found - scalarNames) %
+                                 std::size(scalarNames));
 }
 
 static StringRef getDescriptorKind(StringRef name) {
@@ -46,116 +41,219 @@ static StringRef getDescriptorKind(StringRef name) {
       .Default("");
 }
 
-/// Takes a length of 2, 3 or 4 from the front of `text`, or returns 0.
-static int64_t consumeLength(StringRef &text) {
-  if (text.empty() || text.front() < '2' || text.front() > '4')
-    return 0;
-  return std::exchange(text, text.drop_front()).front() - '0';
+std::optional<int64_t> DataType::getBytes() const { return layout.bytes.value; }
+
+std::optional<int64_t> DataType::getLength() const { return length.value; }
+
+int64_t DataType::getStride() const {
+  return llvm::alignTo(element->getBytes().value_or(0),
+                       element->layout.alignment);
 }
 
-static const DataType *getTypeArgument(ArrayRef<Entity> arguments) {
-  return !arguments.empty() && arguments[0].isType ? arguments[0].type
-                                                   : nullptr;
-}
-
-Entity Evaluator::makeType(DataType type) {
-  return {&types.emplace_back(std::move(type)), /*isType=*/true};
-}
-
-Entity Evaluator::makeVector(const DataType *element, int64_t length) {
-  if (!element || element->kind != Kind::Scalar)
-    return makeType({Kind::Vector, {}, ScalarType::None, nullptr, length});
-  return makeType({Kind::Vector, element->layout.vector(length),
-                   element->scalar, element, length});
-}
-
-Entity Evaluator::makeMatrix(const DataType *element, int64_t columns,
-                             int64_t rows) {
-  const DataType *column = makeVector(element, rows).type;
-  return makeType({Kind::Matrix, column->layout.array(columns),
-                   ScalarType::None, column, columns});
-}
-
-Entity Evaluator::makeArray(StringRef name, ArrayRef<Entity> arguments) {
-  DataType array{Kind::Array};
-  array.element = getTypeArgument(arguments);
-  array.isDescriptorArray = name == "binding_array";
-  array.length = {};
-  if (arguments.size() > 1) {
-    const Entity &count = arguments[1];
-    array.length.defaults = count.defaults;
-    if (count.constant.isInteger() && count.constant.integer > 0)
-      array.length.value = count.constant.integer;
-    else if (count.constant.isKnown() && count.defaults.none())
-      return makeProblem(
-          {Problem::Kind::Invalid, name,
-           "the length of this array is not a positive integer"});
+const DataType *TypeTable::add(DataType type) {
+  if (type.element) {
+    type.depth = type.element->depth + 1;
+    type.isUsable &= type.element->isUsable;
   }
+  type.isUsable &=
+      type.depth <= maxNesting && type.getBytes().value_or(0) <= maxTypeBytes;
+  return new (allocator.Allocate()) DataType(std::move(type));
+}
+
+const DataType *TypeTable::intern(DataType type, int64_t number) {
+  const DataType *&known =
+      interned[{type.kind, type.element, type.name, number}];
+  return known ? known : known = add(std::move(type));
+}
+
+const DataType *TypeTable::getScalar(ScalarType scalar) {
+  const DataType *&known = vectors[static_cast<size_t>(scalar)][0];
+  if (known)
+    return known;
+  DataType type{Kind::Scalar, {}, scalar};
+  type.isUsable = scalar != ScalarType::None;
+  type.scalarCount = 1;
+  if (type.isUsable)
+    type.layout =
+        Layout::scalar(scalar == ScalarType::Bool ? 4 : getWidth(scalar) / 8);
+  return known = add(std::move(type));
+}
+
+const DataType *TypeTable::getList(Kind kind, const DataType *element,
+                                   const std::optional<Quantity> &length) {
+  DataType list{
+      kind, {}, element->scalar, element, length.value_or(Quantity())};
+  list.isRuntimeSized = !length;
   // A runtime-sized array adds nothing to the fixed part of its buffer.
-  if (array.element)
-    array.layout =
-        array.element->layout.array(arguments.size() > 1 ? array.length : 0);
-  return makeType(std::move(array));
+  list.layout = kind == Kind::Vector
+                    ? element->layout.vector(*length->value)
+                    : element->layout.array(length.value_or(0));
+  list.isUsable = element->scalarCount.has_value();
+  if (element->scalarCount)
+    list.scalarCount = (list.length * *element->scalarCount).value;
+  if (length && !length->isKnown())
+    return add(std::move(list));
+  return intern(std::move(list), length ? *length->value : 0);
 }
 
-std::optional<Entity> Evaluator::findBuiltInType(StringRef name,
-                                                 ArrayRef<Entity> arguments) {
-  if (const DataType *scalar = findScalar(name, /*isSuffix=*/false))
-    return Entity{scalar, /*isType=*/true};
-  if (name == "atomic")
-    return Entity{getTypeArgument(arguments),
-                  getTypeArgument(arguments) != nullptr};
-  if (name == "array" || name == "binding_array")
-    return makeArray(name, arguments);
-  if (StringRef kind = getDescriptorKind(name); !kind.empty()) {
-    DataType handle{Kind::Handle};
-    handle.descriptorKind = kind;
-    return makeType(std::move(handle));
-  }
-
-  bool isMatrix = name.consume_front("mat");
-  if (!isMatrix && !name.consume_front("vec"))
-    return std::nullopt;
-  int64_t length = consumeLength(name);
-  int64_t rows = isMatrix && name.consume_front("x") ? consumeLength(name) : 0;
-  const DataType *element = findScalar(name, /*isSuffix=*/true);
-  if (length == 0 || isMatrix != (rows != 0) || (!element && !name.empty()))
-    return std::nullopt;
-  element = element ? element : getTypeArgument(arguments);
-  return isMatrix ? makeMatrix(element, length, rows)
-                  : makeVector(element, length);
+const DataType *TypeTable::getVector(ScalarType scalar, int64_t length) {
+  if (length == 1)
+    return getScalar(scalar);
+  const DataType *&known = vectors[static_cast<size_t>(scalar)][length - 1];
+  return known ? known
+               : known = getList(Kind::Vector, getScalar(scalar), length);
 }
 
-Entity Evaluator::makeStruct(const Declaration &declaration) {
+const DataType *TypeTable::getMatrix(ScalarType scalar, int64_t columns,
+                                     int64_t rows) {
+  return getList(Kind::Matrix, getVector(scalar, rows), columns);
+}
+
+const DataType *TypeTable::getArray(const DataType *element,
+                                    const std::optional<Quantity> &length) {
+  return getList(Kind::Array, element, length);
+}
+
+const DataType *TypeTable::getBuffer(const std::optional<Quantity> &length) {
+  DataType buffer{Kind::Buffer};
+  buffer.length = length.value_or(Quantity());
+  buffer.isRuntimeSized = !length;
+  buffer.layout = {length.value_or(0), length.value_or(0)};
+  buffer.name = "buffer";
+  return add(std::move(buffer));
+}
+
+const DataType *
+TypeTable::getDescriptorArray(const DataType *element,
+                              const std::optional<Quantity> &length) {
+  DataType array{Kind::Handle, element->layout.array(length.value_or(0))};
+  array.element = element;
+  array.length = length.value_or(Quantity());
+  array.scalarCount = 0;
+  array.name = "binding_array";
+  array.isDescriptorArray = true;
+  array.isUsable = element->kind == Kind::Handle;
+  return add(std::move(array));
+}
+
+const DataType *TypeTable::getPointer(AddressSpace space,
+                                      const DataType *element) {
+  auto number = static_cast<int64_t>(space);
+  if (const DataType *known =
+          interned.lookup({Kind::Pointer, element, "", number}))
+    return known;
+  DataType pointer{Kind::Pointer, {}, ScalarType::None, element};
+  pointer.space = space;
+  pointer.isUsable = element->kind != Kind::Pointer;
+  return intern(std::move(pointer), number);
+}
+
+const DataType *TypeTable::getHandle(StringRef name, ScalarType texel) {
+  DataType handle{Kind::Handle, {}, ScalarType::None, getScalar(texel)};
+  handle.name = name;
+  handle.descriptorKind = getDescriptorKind(name);
+  handle.scalarCount = 0;
+  return handle.descriptorKind.empty() ? nullptr : intern(std::move(handle), 0);
+}
+
+const DataType *TypeTable::getSubgroupMatrix(StringRef name,
+                                             const DataType *element,
+                                             int64_t columns, int64_t rows) {
+  // An invocation's share is not known, so it counts as one element.
+  DataType matrix{Kind::SubgroupMatrix, element->layout, ScalarType::None,
+                  element};
+  matrix.name = name;
+  matrix.scalarCount = 0;
+  matrix.columns = columns;
+  matrix.rows = rows;
+  return intern(std::move(matrix), llvm::Make_64(columns, rows));
+}
+
+/// A struct that has taken its `members`.
+static DataType layOut(StringRef name, ArrayRef<MemberDeclaration> members) {
   DataType type{Kind::Struct, Layout::emptyStruct()};
-  Entity causes;
-  // The positive argument of one of the member's attributes, if it has that.
-  auto read = [&](const Named &member, StringRef name) {
-    const Annotation *attribute = member.find(name);
-    if (!attribute)
-      return std::optional<int64_t>();
-    const Entity &value = values[attribute->arguments.front()];
-    causes.dependOn(value);
-    if (value.constant.isInteger() && value.constant.integer > 0)
-      return std::optional(value.constant.integer);
-    causes.dependOn(makeProblem(
-        {Problem::Kind::Invalid, attribute->name,
-         "'@" + name.str() + "' needs a positive integer constant"}));
-    return std::optional<int64_t>();
-  };
-  for (const Named &member : declaration.members) {
-    const Entity &memberType = values[*member.type];
-    causes.dependOn(memberType);
-    Layout layout = memberType.isType ? memberType.type->layout : Layout();
-    layout.alignment = read(member, "align").value_or(layout.alignment);
-    if (std::optional<int64_t> bytes = read(member, "size"))
-      layout.bytes = *bytes;
-    type.layout.addMember(layout);
+  type.name = name;
+  Quantity scalars = 0;
+  for (const MemberDeclaration &member : members) {
+    std::optional<int64_t> offset =
+        type.layout.bytes.alignTo(member.layout.alignment).value;
     type.memberIndices[member.name] = type.members.size();
-    type.members.push_back(getTypeArgument(memberType));
+    type.members.push_back(
+        {member.name, member.type, offset.value_or(0), member.builtIn});
+    type.layout.addMember(member.layout);
+    type.isUsable &= member.type->isUsable && offset &&
+                     member.layout.bytes.value >= member.type->getBytes();
+    type.depth = std::max(type.depth, member.type->depth + 1);
+    scalars = scalars + Quantity(member.type->scalarCount, {});
   }
   type.layout.pad();
-  Entity result = makeType(std::move(type));
-  result.dependOn(causes);
-  return result;
+  type.scalarCount = scalars.value;
+  return type;
+}
+
+const DataType *TypeTable::makeStruct(StringRef name,
+                                      ArrayRef<MemberDeclaration> members) {
+  return add(layOut(name, members));
+}
+
+const DataType *TypeTable::getResultStruct(StringRef function,
+                                           const DataType *value) {
+  if (const DataType *known =
+          interned.lookup({Kind::Struct, value, function, 0}))
+    return known;
+  MemberDeclaration members[] = {{"fract", value}, {"whole", value}};
+  if (function == "frexp") {
+    members[1] = {"exp", withScalar(value, isAbstract(value->scalar)
+                                               ? ScalarType::AbstractInt
+                                               : ScalarType::I32)};
+  } else if (function != "modf") {
+    members[0].name = "old_value";
+    members[1] = {"exchanged", getScalar(ScalarType::Bool)};
+  }
+  DataType type = layOut(function, members);
+  // Such a struct may be abstract, and is then converted like a number.
+  type.scalar = value->scalar;
+  return interned[{Kind::Struct, value, function, 0}] = add(std::move(type));
+}
+
+const DataType *TypeTable::withScalar(const DataType *type, ScalarType scalar) {
+  if (type->scalar == scalar || type->scalar == ScalarType::None ||
+      scalar == ScalarType::None || !type->isUsable)
+    return type;
+  if (type->isScalarOrVector())
+    return getVector(scalar, *type->getLength());
+  if (type->kind == Kind::Struct)
+    return getResultStruct(type->name, withScalar(&type->getPart(0), scalar));
+  return getList(type->kind, withScalar(type->element, scalar), type->length);
+}
+
+bool wgsl::isCompatible(const DataType *from, const DataType *to) {
+  if (from == to || from->kind != to->kind || !to->isUsable)
+    return from == to;
+  if (from->kind == Kind::Pointer)
+    return from->space == to->space && isCompatible(from->element, to->element);
+  if (from->kind == Kind::Array || from->isDescriptorArray)
+    return from->element == to->element && from->getLength() == to->getLength();
+  return from->kind == Kind::Buffer;
+}
+
+std::string wgsl::describe(const DataType *type) {
+  StringRef scalar = scalarNames[static_cast<size_t>(type->scalar)];
+  std::string length = std::to_string(type->getLength().value_or(0));
+  switch (type->kind) {
+  case Kind::Scalar:
+    return scalar.str();
+  case Kind::Vector:
+    return ("vec" + length + "<" + scalar + ">").str();
+  case Kind::Matrix:
+    return ("mat" + length + "x" + Twine(*type->element->getLength()) + "<" +
+            scalar + ">")
+        .str();
+  case Kind::Array:
+    return "array";
+  case Kind::Pointer:
+    return "ptr";
+  default:
+    return abbreviate(type->name).str();
+  }
 }

@@ -35,9 +35,9 @@ fn functions() {}
 // CHECK: workgroup_size x 1 y 4294967296 z -1
 @compute @workgroup_size(0xffffffffu + 2, 1 << 32, -1) fn wide() {}
 
-// What the evaluator cannot work out is unknown.
+// What is an error in a constant is unknown.
 // CHECK: workgroup_size x ? y ? z 1
-@compute @workgroup_size(u32(sin(1.0)), 0x7fffffffffffffff + 1) fn unknown() {}
+@compute @workgroup_size(u32(sqrt(-1.0)), 0x7fffffffffffffff + 1) fn unknown() {}
 
 // CHECK: shader @"gr\C3\B6\C3\9Fe" "compute"
 // CHECK-NEXT: fault "entry-signature" "certain" "entry point 'gr{{.*}}e' has no workgroup size

@@ -1,4 +1,4 @@
-// Bodies are not parsed, so one whose attribute swallows a brace is still read.
+// A body whose attribute swallows a brace does not get its file refused.
 // RUN: gpu-validate check %s | FileCheck %s
 // CHECK: 1 pass
 
