@@ -110,8 +110,10 @@ std::optional<Finding> Advisor::findObjection(WorkgroupSize size) {
       [](const WorkgroupVariable &variable) { return variable.perInvocation; });
   bool subgroupsMatter = kernel.requiredSubgroupSize || !needs.matrices.empty();
   resizeTrial(size);
+  CheckOptions options;
+  options.findHazards = false;
   for (const Device &device : devices) {
-    for (Finding &finding : checkKernel(trial, device).findings) {
+    for (Finding &finding : checkKernel(trial, device, options).findings) {
       Rule rule = finding.rule;
       bool blamesSize = rule == Rule::WorkgroupZero ||
                         rule == Rule::WorkgroupDimension ||

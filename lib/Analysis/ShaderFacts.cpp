@@ -141,6 +141,9 @@ static void read(LaneUseOp op, Kernel &kernel) {
                                       : LaneUse::Kind::LaneIndex,
        readQuantity(op.getValueAttr(), op.getValueConstantsAttr()),
        op.getLoc()});
+  if (auto sizes = op->getAttrOfType<IntegerAttr>("subgroup_sizes"))
+    kernel.needs.lanes.back().sizes =
+        sizes.getValue().getLimitedValue(UINT8_MAX);
 }
 
 static void read(MatrixUseOp op, Kernel &kernel) {

@@ -1,14 +1,20 @@
 gpu_validation_library(Checks
+  AssessKernel.cpp
   Checks.cpp
+  CollectHazards.cpp
   ContractChecks.cpp
   DispatchChecks.cpp
+  Dispatches.cpp
   Faults.cpp
   FeatureChecks.cpp
   Finding.cpp
+  HostNames.cpp
   Judge.cpp
+  LaneChecks.cpp
   LeastDevice.cpp
   MatrixChecks.cpp
   MergeSubgroupSizes.cpp
+  Proofs.cpp
   Requirements.cpp
   ResourceChecks.cpp
   StageChecks.cpp

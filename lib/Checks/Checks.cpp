@@ -28,6 +28,11 @@ Result gpu_validation::checkKernel(const Kernel &kernel, const Device &device,
     result.requirements = getRequirements(kernel, device);
   result.requiredSubgroupSize = judge.subgroups.required;
   result.findings = std::move(judge.findings);
+  if (kernel.stage == Stage::Compute && options.findHazards &&
+      options.family.value_or(Family::Memory) == Family::Memory)
+    addProofs(judge, result);
+  if (options.prove)
+    reportCaveats(result);
   conclude(result, options);
   return result;
 }

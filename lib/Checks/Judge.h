@@ -3,7 +3,7 @@
 #ifndef GPU_VALIDATION_LIB_CHECKS_JUDGE_H
 #define GPU_VALIDATION_LIB_CHECKS_JUDGE_H
 
-#include "gpu-validation/Checks/Checks.h"
+#include "gpu-validation/Checks/KernelHazards.h"
 
 namespace mlir::gpu_validation {
 
@@ -29,20 +29,59 @@ struct SubgroupPlan {
   /// Set if the host is to require the one size in the mask.
   std::optional<uint32_t> required;
 };
-SubgroupPlan planSubgroupSizes(const Kernel &kernel, const Device &device);
-/// The sizes at which something that `kernel` does is undefined.
-uint32_t getBreakingSubgroupSizes(const Kernel &kernel);
+SubgroupPlan planSubgroupSizes(const Kernel &kernel,
+                               const KernelHazards &hazards,
+                               const Device &device);
+/// The sizes that a host should avoid, if it can choose.
+uint32_t getBreakingSubgroupSizes(const Kernel &kernel,
+                                  const KernelHazards &hazards);
+/// The size that `kernel` requires, if it is known and some device may have it.
+std::optional<uint32_t> getAskedSubgroupSize(const Kernel &kernel);
 /// The subgroup sizes of `device`.
 uint32_t getSubgroupSizes(const Device &device);
+uint32_t getSizesWhere(function_ref<bool(int64_t)> predicate);
+inline uint32_t getSmallestSize(uint32_t sizes) { return sizes & -sizes; }
+/// The sizes at which `use` reaches beyond the subgroup.
+uint32_t getOverrunSizes(const LaneUse &use);
+/// The sizes at which a shuffle leaves out lanes that the workgroup fills.
+uint32_t getUnderrunSizes(const LaneUse &use, const Kernel &kernel);
 /// Such as "subgroup size 8" or "subgroup sizes 4, 8 and 16".
 std::string formatSubgroupSizes(uint32_t sizes);
+
+inline bool isHarmful(Fault::Certainty certainty) {
+  return certainty == Fault::Certainty::Certain ||
+         certainty == Fault::Certainty::Undecided;
+}
+
+/// The subgroup sizes at which one place goes wrong. Its faults may have other
+/// figures at each size, and one of them is shown for all.
+struct FaultySizes {
+  void add(uint32_t sizes, Fault::Certainty certainty);
+  /// Whether the fault that arises at `sizes` is the one to show.
+  bool isShown(uint32_t sizes) const;
+  /// The sizes that the finding names.
+  uint32_t getNamed() const { return harmful != 0 ? harmful : all; }
+
+  uint32_t certain = 0;
+  uint32_t harmful = 0;
+  uint32_t all = 0;
+};
+
+/// Adds the faults and lane uses that reading `kernel` has already found.
+KernelHazards withStatedHazards(const Kernel &kernel, KernelHazards hazards);
+/// Whether `kernel` is a shader op that came without its code.
+bool isStoredImport(const Kernel &kernel);
+/// Such as "kernel 'blur'".
+std::string getSubject(const Kernel &kernel);
 
 /// Collects the findings of one kernel on one device.
 class Judge {
 public:
   Judge(const Kernel &kernel, const Device &device, const CheckOptions &options)
       : kernel(kernel), device(device), options(options),
-        subgroups(planSubgroupSizes(kernel, device)) {}
+        assessment(assessKernel(kernel, getSubgroupSizes(device), options)),
+        hazards(withStatedHazards(kernel, collectHazards(kernel, assessment))),
+        subgroups(planSubgroupSizes(kernel, hazards, device)) {}
 
   /// Adds an error. The reference holds until the next finding is added.
   Finding &report(Rule rule, Location location, const Twine &message);
@@ -58,14 +97,18 @@ public:
                     const Twine &subject);
 
   /// Such as "kernel 'blur'" and "'vulkan1.1'".
-  std::string getSubject() const;
+  std::string getSubject() const { return gpu_validation::getSubject(kernel); }
   std::string getDeviceName() const {
     return ("'" + device.getName() + "'").str();
   }
+  /// Such as "subgroups on 'apple-m1' may have only 4 or 8 lanes".
+  std::string describeLanes(uint32_t sizes, StringRef only = "") const;
 
   const Kernel &kernel;
   const Device &device;
   const CheckOptions &options;
+  const KernelAssessment assessment;
+  const KernelHazards hazards;
   const SubgroupPlan subgroups;
   std::vector<Finding> findings;
   /// If set, receives every demand, whether or not it is met.
@@ -76,14 +119,19 @@ Finding makeFinding(Rule rule, Location location, const Twine &message);
 Finding makeFinding(const Fault &fault);
 void addNote(Finding &finding, Location location, const Twine &message);
 void markUndecided(Finding &finding);
+/// Lowers an error to what `certainty` calls for.
+void setCertainty(Finding &finding, Fault::Certainty certainty);
 /// Marks `finding` undecided if `amount` rests on defaults, and names them.
 void markIfDefault(Finding &finding, const Quantity &amount);
 /// Such as "64 x 1 x 1", with "?" for what is unknown.
 std::string format(const Extent &extent);
+/// Such as "4, 8 or 16".
+std::string formatList(ArrayRef<std::string> items, StringRef conjunction);
 
 void checkWorkgroups(Judge &judge);
 void checkSubgroups(Judge &judge);
 void checkSubgroupSizes(Judge &judge);
+void checkLanes(Judge &judge);
 void checkMatrices(Judge &judge);
 void checkResources(Judge &judge);
 void checkFeatures(Judge &judge);
@@ -92,6 +140,15 @@ void checkContracts(Judge &judge);
 void checkStages(Judge &judge);
 /// Reports the kernel's faults that arise at the subgroup sizes of the device.
 void reportFaults(Judge &judge);
+
+/// Fills in the proofs, conditions and gaps of `result`.
+void addProofs(const Judge &judge, Result &result);
+/// Weakens the proofs of `result` by those of one launch at each subgroup size,
+/// and drops its repeated caveats. A violation at only some sizes is a gap.
+void mergeProofs(ArrayRef<std::pair<uint32_t, Proofs>> bySize,
+                 const SourceLocation &kernel, Result &result);
+/// Adds the findings that `--prove` asks for.
+void reportCaveats(Result &result);
 
 /// Applies the policy, orders the findings and sets the verdict.
 void conclude(Result &result, const CheckOptions &options);

@@ -12,11 +12,21 @@ static Device getCore(Version version) {
   return llvm::cantFail(Device::getProfile("vulkan" + version.str()));
 }
 
-static Version getLeastVersion(const Kernel &kernel) {
+/// The hazards of `kernel` at every subgroup size that a device may have.
+static KernelHazards getHazards(const Kernel &kernel,
+                                const CheckOptions &options) {
+  return withStatedHazards(
+      kernel,
+      collectHazards(kernel, assessKernel(kernel, allSubgroupSizes, options)));
+}
+
+static Version getLeastVersion(const Kernel &kernel,
+                               const CheckOptions &options) {
   constexpr unsigned newestMinor = 4;
   Version version;
   if (!kernel.needs.subgroups.empty() ||
-      getBreakingSubgroupSizes(kernel) != 0 || kernel.requiredSubgroupSize)
+      getBreakingSubgroupSizes(kernel, getHazards(kernel, options)) != 0 ||
+      kernel.requiredSubgroupSize)
     version = {1, 1};
   for (const FeatureNeed &need : kernel.needs.features)
     version = std::max(version, getVersions(need.anyOf.front()).available);
@@ -30,7 +40,8 @@ static Version getLeastVersion(const Kernel &kernel) {
 namespace {
 class DeviceBuilder {
 public:
-  explicit DeviceBuilder(Version version) : least{getCore(version), {}} {}
+  DeviceBuilder(Version version, const CheckOptions &options)
+      : least{getCore(version), {}}, options(options) {}
   void raise(StringRef field, const Twine &value, const Kernel *kernel,
              StringRef label = {}, const Twine &shown = {});
   void addFeatures(const Kernel &kernel);
@@ -40,6 +51,7 @@ public:
   LeastDevice least;
 
 private:
+  const CheckOptions &options;
   std::string subgroupStages = "compute";
 };
 } // namespace
@@ -107,7 +119,6 @@ void DeviceBuilder::addFeatures(const Kernel &kernel) {
 
 void DeviceBuilder::addLimits(const Kernel &kernel) {
   std::vector<Demand> demands;
-  CheckOptions options;
   Device before = least.device;
   Judge judge(kernel, before, options);
   judge.demands = &demands;
@@ -142,11 +153,12 @@ void DeviceBuilder::addSubgroupSizes(ArrayRef<const Kernel *> kernels) {
   SubgroupRange range = least.device.getSubgroupRange();
   const Kernel *forcesMin = nullptr, *forcesMax = nullptr, *chooser = nullptr;
   for (const Kernel *kernel : kernels) {
-    SubgroupPlan plan = planSubgroupSizes(*kernel, least.device);
-    uint32_t serving = plan.sizes & ~getBreakingSubgroupSizes(*kernel);
+    KernelHazards hazards = getHazards(*kernel, options);
+    SubgroupPlan plan = planSubgroupSizes(*kernel, hazards, least.device);
+    uint32_t serving = plan.sizes & ~getBreakingSubgroupSizes(*kernel, hazards);
     if (serving == 0)
       continue;
-    if (uint32_t smallest = serving & -serving; smallest > range.min)
+    if (uint32_t smallest = getSmallestSize(serving); smallest > range.min)
       std::tie(range.min, forcesMin) = std::pair(smallest, kernel);
     if (uint32_t largest = llvm::bit_floor(serving); largest < range.max)
       std::tie(range.max, forcesMax) = std::pair(largest, kernel);
@@ -167,14 +179,15 @@ void DeviceBuilder::addSubgroupSizes(ArrayRef<const Kernel *> kernels) {
   }
 }
 
-LeastDevice gpu_validation::findLeastDevice(ArrayRef<const Kernel *> kernels) {
+LeastDevice gpu_validation::findLeastDevice(ArrayRef<const Kernel *> kernels,
+                                            const CheckOptions &options) {
   Version version;
   const Kernel *forcesVersion = nullptr;
   for (const Kernel *kernel : kernels)
-    if (Version needed = getLeastVersion(*kernel); version < needed)
+    if (Version needed = getLeastVersion(*kernel, options); version < needed)
       std::tie(version, forcesVersion) = std::pair(needed, kernel);
 
-  DeviceBuilder builder(version);
+  DeviceBuilder builder(version, options);
   if (forcesVersion)
     builder.least.raised.push_back(
         {"apiVersion", version.str(), forcesVersion});

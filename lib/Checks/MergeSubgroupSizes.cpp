@@ -7,6 +7,20 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
+static void mergeProofsOf(ArrayRef<std::pair<uint32_t, Result>> results,
+                          const SourceLocation &kernel, Result &merged) {
+  merged.proofs.emplace();
+  merged.conditions.clear();
+  merged.gaps.clear();
+  SmallVector<std::pair<uint32_t, Proofs>> bySize;
+  for (const auto &[size, result] : results) {
+    bySize.emplace_back(size, result.proofs.value_or(Proofs()));
+    llvm::append_range(merged.conditions, result.conditions);
+    llvm::append_range(merged.gaps, result.gaps);
+  }
+  mergeProofs(bySize, kernel, merged);
+}
+
 Result gpu_validation::mergeSubgroupSizes(
     ArrayRef<std::pair<uint32_t, Result>> results, const Device &device,
     const SourceLocation &kernel, CheckOptions options) {
@@ -40,6 +54,8 @@ Result gpu_validation::mergeSubgroupSizes(
                                    chosen.kernel.value_or("") + "', as '" +
                                    chosen.device + "' allows",
                                kernel});
+    if (options.prove)
+      reportCaveats(chosen);
     conclude(chosen, options);
     return chosen;
   }
@@ -62,6 +78,10 @@ Result gpu_validation::mergeSubgroupSizes(
       merged.findings.push_back(std::move(finding));
     }
   }
+  if (merged.proofs)
+    mergeProofsOf(results, kernel, merged);
+  if (options.prove)
+    reportCaveats(merged);
   conclude(merged, options);
   return merged;
 }

@@ -20,6 +20,7 @@ public:
   Source source = {};
   std::vector<Result> results;
   FoundConstants constants;
+  HostNames names;
 
 private:
   const Options &options;
@@ -45,7 +46,7 @@ llvm::Error FileCheck::run(bool leak) {
   };
   std::vector<DeviceSelector> selectors = options.devices;
   llvm::Error error = checkSpecialized(load, options.specialization, selectors,
-                                       options.analysis, options.checks)
+                                       options.analysis, options.checks, names)
                           .moveInto(results);
   // An error of the loader names the file already.
   if (error && input)
@@ -77,6 +78,7 @@ ExitStatus gpu_validation::runCheck(Session &session) {
 
   std::vector<Result> results;
   FoundConstants constants;
+  HostNames names;
   bool allRead = true;
   for (auto [file, outcome] : llvm::zip_equal(files, outcomes)) {
     std::string path = file.path.str();
@@ -89,10 +91,12 @@ ExitStatus gpu_validation::runCheck(Session &session) {
     setFile(file.results, path);
     llvm::move(file.results, std::back_inserter(results));
     constants.append(file.constants);
+    names.append(file.names);
   }
   if (allRead)
-    if (llvm::Error error =
-            constants.verifyKeys(session.options.specialization, "--spec"))
+    if (llvm::Error error = llvm::joinErrors(
+            constants.verifyKeys(session.options.specialization, "--spec"),
+            names.verify(session.options.checks.assumptions)))
       return console.fail(std::move(error));
   return session.report(std::move(results), session.options.output);
 }

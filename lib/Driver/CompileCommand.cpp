@@ -1,6 +1,7 @@
 //===- CompileCommand.cpp - gpu-validate compile --------------------------===//
 
 #include "Commands.h"
+#include "gpu-validation/Checks/HostNames.h"
 #include "gpu-validation/Target/Compile.h"
 #include "mlir/IR/Threading.h"
 #include "llvm/Support/BuryPointer.h"
@@ -29,6 +30,7 @@ recheck(const Binary &binary, MLIRContext &context, const Policy &policy) {
       return "it has no entry point '" + job.kernel->name + "'";
     CheckOptions options;
     options.listRequirements = false;
+    options.findHazards = false;
     options.policy = lookupPolicy(job.kernel->op, policy);
     for (const Finding &finding :
          checkKernel(*entry, *job.device, options).findings)
@@ -75,6 +77,9 @@ llvm::Error Compiler::check() {
         kernel.form == Kernel::Form::WGSL)
       return llvm::createStringError("compile takes kernels in MLIR; SPIR-V "
                                      "and WGSL shaders can only be checked");
+  if (llvm::Error error =
+          verifyAssumptions(options.checks.assumptions, kernels->getKernels()))
+    return error;
   if (options.fit) {
     if (llvm::Error error =
             fitKernels(*kernels, options.devices.front()).moveInto(fits))
@@ -112,9 +117,9 @@ std::vector<Binary> Compiler::lower() {
       continue;
     devices.push_back(
         llvm::cantFail(options.devices.front().select(kernel.op)));
-    jobs.push_back({&kernel, &devices.back(),
-                    getResult(kernel).requiredSubgroupSize,
-                    formerSizes.lookup(kernel.op)});
+    jobs.push_back(
+        {&kernel, &devices.back(), getResult(kernel).requiredSubgroupSize,
+         formerSizes.lookup(kernel.op), getResult(kernel).conditions});
   }
 
   Compilation compilation = compileKernels(jobs);

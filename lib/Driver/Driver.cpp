@@ -16,6 +16,7 @@ EXAMPLES:
   gpu-validate check kernels.mlir --device=android15
   gpu-validate check shaders/ --device=all
   gpu-validate check blur.spv --spec=0=256 --format=json
+  gpu-validate check sum.wgsl --prove --groups=4 --assume=rows=1..256
   gpu-validate compile kernels.mlir -o out --device=desktop
   gpu-validate require shaders/ -o profile.json
   gpu-validate advise --op-class=image-2d --problem-size=1920x1080

@@ -1,6 +1,7 @@
 //===- InfoCommands.cpp - gpu-validate devices, rules and import ----------===//
 
 #include "Commands.h"
+#include "gpu-validation/Checks/HostNames.h"
 #include "gpu-validation/Device/Description.h"
 #include "gpu-validation/Report/Rules.h"
 
@@ -54,7 +55,14 @@ ExitStatus gpu_validation::runImport(Session &session) {
   std::optional<Input> input = session.open(session.options.operands.front());
   if (!input)
     return ExitStatus::Unusable;
-  return session.console.writeTo(session.options.output, [&](raw_ostream &os) {
+  const Options &options = session.options;
+  Kernels kernels(*input->module,
+                  options.analysis.withBehaviours(input->behaviours));
+  if (llvm::Error error =
+          verifyAssumptions(options.checks.assumptions, kernels.getKernels()))
+    return session.console.fail(std::move(error));
+  storeHazards(kernels, options.checks);
+  return session.console.writeTo(options.output, [&](raw_ostream &os) {
     input->module->print(os,
                          OpPrintingFlags().enableDebugInfo().useLocalScope());
     os << '\n';

@@ -53,6 +53,15 @@ static cl::opt<std::string>
 static cl::opt<std::string>
     problemSize("problem-size", cl::value_desc("X,Y,Z"), cl::sub(reading), ours,
                 cl::desc("The number of invocations needed"));
+static cl::list<std::string> assumedValues(
+    "assume", cl::value_desc("NAME=VALUE"), cl::sub(judging),
+    cl::sub(commands.import), ours,
+    cl::desc("The value, or the range LOW..HIGH, that the host gives to a\n"
+             "scalar argument, a push constant or a uniform; may repeat"));
+static cl::list<std::string> bufferSizes(
+    "buffer-size", cl::value_desc("BINDING=BYTES"), cl::sub(judging),
+    cl::sub(commands.import), ours,
+    cl::desc("The size of a buffer, by name or as SET:BINDING; may repeat"));
 static cl::list<std::string>
     bufferLabels("buffer-label", cl::value_desc("L"), cl::sub(judging), ours,
                  cl::desc("A buffer of the host; may repeat"));
@@ -96,6 +105,10 @@ static cl::opt<bool>
 static cl::opt<bool>
     strict("strict", cl::sub(reporting), ours,
            cl::desc("Fail on warnings and undecided verdicts too"));
+static cl::opt<bool>
+    prove("prove", cl::sub(reporting), ours,
+          cl::desc("Show the conditions of the proofs as remarks, and what\n"
+                   "could not be proved as undecided warnings"));
 static cl::opt<bool> quiet("quiet", cl::sub(reporting), ours,
                            cl::desc("Print no table or summary"));
 static cl::opt<bool>
@@ -192,6 +205,10 @@ llvm::Expected<Options> gpu_validation::getOptions() {
                                         parsePolicy(options.analysis.policy)));
   if (error)
     return error;
+  if (llvm::Error error =
+          Assumptions::parse(*&assumedValues, *&bufferSizes, "--")
+              .moveInto(options.checks.assumptions))
+    return error;
   if (format == Format::SARIF && !commands.check && !commands.compile)
     return llvm::createStringError("only check and compile write SARIF");
   for (StringRef operand : options.operands)
@@ -203,6 +220,7 @@ llvm::Expected<Options> gpu_validation::getOptions() {
   options.analysis.scalarArguments = scalarArguments;
   options.checks.policy = options.analysis.policy;
   options.checks.reportOnly = reportOnly;
+  options.checks.prove = prove;
   options.checks.listRequirements = format == Format::JSON;
   options.format = format;
   options.output = output;

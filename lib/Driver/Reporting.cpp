@@ -18,6 +18,8 @@ void gpu_validation::setFile(MutableArrayRef<Result> results, StringRef file) {
       for (Note &note : finding.notes)
         place(note.location);
     }
+    for (Caveat &caveat : llvm::concat<Caveat>(result.conditions, result.gaps))
+      place(caveat.location);
   }
 }
 
@@ -43,6 +45,7 @@ static void writeReport(const Report &report, const Options &options,
     if (devices > 1)
       printMatrix(report.results, devices, os);
     printSummary(report.results, devices, os);
+    printProofSummary(report.results, !options.checks.prove, os);
   }
 }
 

@@ -1,6 +1,8 @@
 //===- RequireCommand.cpp - gpu-validate require --------------------------===//
 
 #include "Commands.h"
+#include "gpu-validation/Checks/AssessmentCache.h"
+#include "gpu-validation/Checks/HostNames.h"
 #include "gpu-validation/Checks/LeastDevice.h"
 #include "gpu-validation/Device/Description.h"
 #include "llvm/ADT/StringExtras.h"
@@ -75,6 +77,7 @@ ExitStatus gpu_validation::runRequire(Session &session) {
   std::deque<AnalyzedFile> files;
   std::vector<const Kernel *> kernels;
   FoundConstants constants;
+  HostNames names;
   for (const std::string &path : *paths) {
     std::optional<Input> input = session.read(path);
     if (!input)
@@ -82,19 +85,24 @@ ExitStatus gpu_validation::runRequire(Session &session) {
     constants.append(input->constants);
     Kernels found(*input->module,
                   options.analysis.withBehaviours(input->behaviours));
+    names.append(HostNames(found.getKernels()));
     files.push_back({path, std::move(*input), std::move(found)});
     llvm::append_range(
         kernels, llvm::make_pointer_range(files.back().kernels.getKernels()));
   }
   if (files.size() != paths->size())
     return ExitStatus::Unusable;
-  if (llvm::Error error =
-          constants.verifyKeys(options.specialization, "--spec"))
+  if (llvm::Error error = llvm::joinErrors(
+          constants.verifyKeys(options.specialization, "--spec"),
+          names.verify(options.checks.assumptions)))
     return console.fail(std::move(error));
 
-  LeastDevice least = findLeastDevice(kernels);
+  AssessmentCache assessments;
+  CheckOptions checks = options.checks;
+  checks.assessments = &assessments;
+  LeastDevice least = findLeastDevice(kernels, checks);
   llvm::cantFail(least.device.set("name", "the least device"));
-  std::vector<Result> results = checkAll(files, least.device, options.checks);
+  std::vector<Result> results = checkAll(files, least.device, checks);
   console.diagnose(results);
   if (isFailure(results, options))
     return ExitStatus::Findings;
@@ -105,7 +113,7 @@ ExitStatus gpu_validation::runRequire(Session &session) {
   if (status != ExitStatus::Success)
     return status;
   auto write = [&](raw_ostream &os) {
-    explain(least, files, results, options.checks, os);
+    explain(least, files, results, checks, os);
   };
   if (!options.output.empty() && options.output != "-")
     return console.writeTo("", write);

@@ -29,7 +29,7 @@ public:
 
   /// Maps a string to the value that `parse` makes of it.
   template <typename T, typename Parse>
-  Fields &mapName(StringLiteral key, T &out, Parse parse) {
+  Fields &mapName(StringRef key, T &out, Parse parse) {
     if (!isValid)
       return *this;
     std::optional<T> parsed = parse(object->getString(key).value_or(""));
@@ -146,6 +146,23 @@ static bool fromJSON(const Value &value, Requirements &out, Path path) {
   return isValid;
 }
 
+static bool fromJSON(const Value &value, Proofs &out, Path path) {
+  Fields fields(value, path);
+  for (Property property : allProperties) {
+    Proof proof = Proof::Unproved;
+    fields.mapName(getName(property), proof, parseProof);
+    out.weaken(property, proof);
+  }
+  return fields;
+}
+
+static bool fromJSON(const Value &value, Caveat &out, Path path) {
+  return Fields(value, path)
+      .mapName("proof", out.property, parseProperty)
+      .map("message", out.message)
+      .map("location", out.location);
+}
+
 static bool fromJSON(const Value &value, Result &out, Path path) {
   return Fields(value, path)
       .map("file", out.file)
@@ -157,7 +174,10 @@ static bool fromJSON(const Value &value, Result &out, Path path) {
                among({Verdict::Pass, Verdict::Undecided, Verdict::Fail}))
       .map("required_subgroup_size", out.requiredSubgroupSize)
       .map("requirements", out.requirements)
-      .map("findings", out.findings);
+      .map("findings", out.findings)
+      .map("proofs", out.proofs)
+      .map("conditions", out.conditions)
+      .map("gaps", out.gaps);
 }
 
 static bool fromJSON(const Value &value, InputError &out, Path path) {

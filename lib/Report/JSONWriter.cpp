@@ -1,6 +1,7 @@
 //===- JSONWriter.cpp - Writing a report as JSON --------------------------===//
 
 #include "gpu-validation/Device/Vocabulary.h"
+#include "gpu-validation/Report/JSONParts.h"
 #include "gpu-validation/Report/Report.h"
 #include "gpu-validation/Support/JSON.h"
 
@@ -85,6 +86,19 @@ static void write(json::OStream &out, const Requirements &needs) {
   });
 }
 
+void mlir::gpu_validation::writeCaveats(json::OStream &out, StringRef key,
+                                        ArrayRef<Caveat> caveats) {
+  out.attributeArray(key, [&] {
+    for (const Caveat &caveat : caveats) {
+      out.object([&] {
+        out.attribute("proof", getName(caveat.property));
+        out.attribute("message", toJSONText(caveat.message));
+        write(out, caveat.location);
+      });
+    }
+  });
+}
+
 static void write(json::OStream &out, const Result &result) {
   out.attribute("file", textOrNull(result.file));
   out.attribute("module", textOrNull(result.module));
@@ -102,6 +116,14 @@ static void write(json::OStream &out, const Result &result) {
     for (const Finding &finding : result.findings)
       out.object([&] { write(out, finding); });
   });
+  if (!result.proofs)
+    return;
+  out.attributeObject("proofs", [&] {
+    for (Property property : allProperties)
+      out.attribute(getName(property), getName((*result.proofs)[property]));
+  });
+  writeCaveats(out, "conditions", result.conditions);
+  writeCaveats(out, "gaps", result.gaps);
 }
 
 void mlir::gpu_validation::writeJSON(const Report &report, raw_ostream &os) {

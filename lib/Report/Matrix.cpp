@@ -131,3 +131,23 @@ void mlir::gpu_validation::printSummary(ArrayRef<Result> results,
     os << "; errors outside any kernel";
   os << '\n';
 }
+
+void mlir::gpu_validation::printProofSummary(ArrayRef<Result> results,
+                                             bool offersProve,
+                                             raw_ostream &os) {
+  if (none_of(results, [](const Result &result) { return result.proofs; }))
+    return;
+  auto count = [&](Proof proof) {
+    return count_if(results, [&](const Result &result) {
+      return result.proofs && result.proofs->getWorst() == proof;
+    });
+  };
+  os << "barriers and memory: " << count(Proof::Proved) << " proved, "
+     << count(Proof::Conditional) << " conditional, " << count(Proof::Unproved)
+     << " unproved";
+  if (count(Proof::Violated) != 0)
+    os << ", " << count(Proof::Violated) << " violated";
+  if (offersProve && count(Proof::Conditional) + count(Proof::Unproved) != 0)
+    os << "; --prove says more";
+  os << '\n';
+}

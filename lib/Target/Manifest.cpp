@@ -2,6 +2,7 @@
 
 #include "Manifest.h"
 #include "gpu-validation/Analysis/Layout.h"
+#include "gpu-validation/Report/JSONParts.h"
 #include "gpu-validation/Support/JSON.h"
 #include "mlir/IR/Operation.h"
 #include "llvm/Support/JSON.h"
@@ -165,6 +166,7 @@ static void printKernel(json::OStream &out, const CompileJob &job,
     else
       printResources(out, kernel);
   });
+  writeCaveats(out, "conditions", job.conditions);
 }
 
 void gpu_validation::printManifest(ArrayRef<Binary> binaries, raw_ostream &os) {

@@ -3,6 +3,7 @@ gpu_validation_library(Transforms
   DeviceSelector.cpp
   Passes.cpp
   Specialize.cpp
+  StoreHazards.cpp
   TargetEnv.cpp
   Validate.cpp
   LINK Advisor Report

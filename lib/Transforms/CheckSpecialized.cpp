@@ -1,5 +1,6 @@
 //===- CheckSpecialized.cpp - Checking with the host's constants ----------===//
 
+#include "gpu-validation/Checks/AssessmentCache.h"
 #include "gpu-validation/Transforms/Specialize.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/OwningOpRef.h"
@@ -11,7 +12,7 @@ namespace {
 /// The results of one kernel on one device, at each of its subgroup sizes.
 struct SizeSweep {
   /// Judges `kernel`, which is specialized for `size`, if the device has that.
-  void add(const Kernel &kernel, uint32_t size);
+  void add(const Kernel &kernel, uint32_t size, AssessmentCache &assessments);
 
   /// The position of the kernel among those of the input.
   size_t kernelIndex;
@@ -23,15 +24,19 @@ struct SizeSweep {
 };
 } // namespace
 
-void SizeSweep::add(const Kernel &kernel, uint32_t size) {
+void SizeSweep::add(const Kernel &kernel, uint32_t size,
+                    AssessmentCache &assessments) {
   SubgroupRange range = device.getSubgroupRange();
   if (size < range.min || size > range.max)
     return;
   Device pinned = device;
   llvm::cantFail(pinned.set("subgroupSize", std::to_string(size)));
-  // Merging must tell errors from warnings, and lowers them afterwards.
+  // Merging must tell errors from warnings, and lowers them afterwards. It also
+  // reports the conditions and gaps, once they are merged.
   CheckOptions exact = checks;
   exact.reportOnly = false;
+  exact.prove = false;
+  exact.assessments = &assessments;
   results.emplace_back(size, checkAndAdvise(kernel, pinned, exact));
 }
 
@@ -54,7 +59,7 @@ planSweeps(const Kernels &kernels, MutableArrayRef<DeviceSelector> devices,
 llvm::Expected<std::vector<Result>> gpu_validation::checkSpecialized(
     SpecializeFn specialize, const Specialization &values,
     MutableArrayRef<DeviceSelector> devices, const AnalysisOptions &analysis,
-    const CheckOptions &checks) {
+    const CheckOptions &checks, HostNames &names) {
   std::vector<std::string> sizeKeys = getSubgroupSizeKeys(values);
   std::vector<Result> results;
   std::vector<SizeSweep> sweeps;
@@ -71,18 +76,24 @@ llvm::Expected<std::vector<Result>> gpu_validation::checkSpecialized(
 
     // The first form gives the results that do not depend on the size.
     if (size == 1) {
-      if (llvm::Error error =
-              checkKernels(input->root, kernels, devices, checks)
-                  .moveInto(results))
-        return error;
-      if (llvm::none_of(input->constants->usedKeys, [&](StringRef key) {
+      if (!checks.assumptions.empty())
+        names = HostNames(kernels.getKernels());
+      bool isSwept =
+          llvm::any_of(input->constants->usedKeys, [&](StringRef key) {
             return llvm::is_contained(sizeKeys, key);
-          }))
+          });
+      CheckOptions first = checks;
+      first.findHazards &= !isSwept;
+      if (llvm::Error error = checkKernels(input->root, kernels, devices, first)
+                                  .moveInto(results))
+        return error;
+      if (!isSwept)
         return results;
       sweeps = planSweeps(kernels, devices, checks);
     }
+    AssessmentCache assessments;
     for (SizeSweep &sweep : sweeps)
-      sweep.add(kernels.getKernels()[sweep.kernelIndex], size);
+      sweep.add(kernels.getKernels()[sweep.kernelIndex], size, assessments);
   }
   for (auto [result, sweep] : llvm::zip_equal(
            MutableArrayRef(results).take_back(sweeps.size()), sweeps))
@@ -113,12 +124,12 @@ llvm::Expected<std::vector<Result>> gpu_validation::checkSpecializedCopy(
     Operation *root, const Specialization &values,
     MutableArrayRef<DeviceSelector> devices, const AnalysisOptions &analysis,
     const CheckOptions &checks) {
-  if (values.empty())
-    return checkKernels(root, Kernels(root, analysis), devices, checks);
   OwningOpRef<Operation *> owner;
   FoundConstants constants;
   auto specialize =
       [&](const Specialization &sized) -> llvm::Expected<SpecializedInput> {
+    if (values.empty())
+      return SpecializedInput{root, &constants};
     Operation *copy = copyInContext(root, owner);
     if (llvm::Error error = specializeMLIR(copy, sized).moveInto(constants))
       return error;
@@ -126,5 +137,11 @@ llvm::Expected<std::vector<Result>> gpu_validation::checkSpecializedCopy(
       return error;
     return SpecializedInput{copy, &constants};
   };
-  return checkSpecialized(specialize, values, devices, analysis, checks);
+  HostNames names;
+  llvm::Expected<std::vector<Result>> results =
+      checkSpecialized(specialize, values, devices, analysis, checks, names);
+  if (results)
+    if (llvm::Error error = names.verify(checks.assumptions))
+      return error;
+  return results;
 }

@@ -1,5 +1,6 @@
 //===- Passes.cpp - The passes --------------------------------------------===//
 
+#include "gpu-validation/Checks/AssessmentCache.h"
 #include "gpu-validation/Dialect/Dialect.h"
 #include "gpu-validation/Report/Terminal.h"
 #include "gpu-validation/Transforms/Specialize.h"
@@ -153,10 +154,20 @@ template <typename Base, Family... family>
 struct VerifyPass : DevicePass<AnalyzingPass<Base>> {
   using DevicePass<AnalyzingPass<Base>>::DevicePass;
 
-  llvm::Expected<std::vector<Result>> check(const CheckOptions &options) {
-    if (this->spec.empty())
-      return checkKernels(this->getOperation(), this->getKernels(),
-                          this->selector, options);
+  llvm::Expected<std::vector<Result>> check(CheckOptions options) {
+    if (llvm::Error error =
+            Assumptions::parse(*this->assume, *this->bufferSizes)
+                .moveInto(options.assumptions))
+      return error;
+    if (this->spec.empty()) {
+      const Kernels &kernels = this->getKernels();
+      if (llvm::Error error =
+              verifyAssumptions(options.assumptions, kernels.getKernels()))
+        return error;
+      options.assessments = &this->template getAnalysis<AssessmentCache>();
+      return checkKernels(this->getOperation(), kernels, this->selector,
+                          options);
+    }
     llvm::Expected<Specialization> values =
         parseSpecialization(*this->spec, "spec");
     if (!values)
@@ -173,7 +184,8 @@ struct VerifyPass : DevicePass<AnalyzingPass<Base>> {
     options.family = {family...};
     options.reportOnly = this->reportOnly;
     options.listRequirements = false;
-    auto results = check(options);
+    options.prove = this->prove;
+    auto results = check(std::move(options));
     if (this->isUsable(results) &&
         failed(emitFindings(*results, &this->getContext())))
       this->signalPassFailure();
@@ -242,7 +254,7 @@ struct DeriveRequirements final
       kernel.op->setAttr(
           GPUValidationDialect::requirementsAttrName,
           toAttribute(getRequirements(kernel, core), Builder(&getContext())));
-    markAnalysesPreserved<Kernels, KernelsWithPushConstants>();
+    markAnalysesPreserved<Kernels, KernelsWithPushConstants, AssessmentCache>();
   }
 };
 
@@ -279,8 +291,10 @@ void gpu_validation::addValidationPipeline(OpPassManager &manager,
   PipelinePassOptions passOptions;
   passOptions.reportOnly = options.reportOnly;
   passOptions.pushConstants = options.pushConstants;
-  for (const auto &[key, value] : options.spec)
-    passOptions.spec.push_back((key + Twine('=') + value).str());
+  passOptions.prove = options.prove;
+  llvm::append_range(passOptions.spec, toSettings(options.spec));
+  llvm::append_range(passOptions.assume, toSettings(options.assume));
+  llvm::append_range(passOptions.bufferSizes, toSettings(options.bufferSizes));
   auto pass = std::make_unique<Pipeline>(passOptions);
   pass->selector = DeviceSelector(options.device);
   manager.addPass(std::move(pass));

@@ -2,6 +2,7 @@
 
 #include "gpu-validation/Transforms/Validate.h"
 #include "gpu-validation/Advisor/Fit.h"
+#include "gpu-validation/Checks/AssessmentCache.h"
 #include "gpu-validation/Transforms/Specialize.h"
 #include "gpu-validation/Validation.h"
 #include "mlir/IR/Operation.h"
@@ -70,10 +71,15 @@ gpu_validation::checkKernels(Operation *root, const Kernels &kernels,
   results.resize(first + selected.size());
   parallelFor(root->getContext(), 0, kernels.getKernels().size(),
               [&](size_t index) {
+                // The devices share the engine's work on a kernel.
+                AssessmentCache own;
+                CheckOptions shared = options;
+                if (!shared.assessments)
+                  shared.assessments = &own;
                 for (size_t slot = index * devices.size();
                      slot != (index + 1) * devices.size(); ++slot)
                   results[first + slot] = checkAndAdvise(
-                      kernels.getKernels()[index], selected[slot], options);
+                      kernels.getKernels()[index], selected[slot], shared);
               });
   return results;
 }
@@ -139,6 +145,11 @@ gpu_validation::validate(Operation *root, const ValidationOptions &options) {
                                  : ScalarArguments::Buffers;
   CheckOptions checks;
   checks.reportOnly = options.reportOnly;
+  checks.prove = options.prove;
+  if (llvm::Error error = Assumptions::parse(toSettings(options.assume),
+                                             toSettings(options.bufferSizes))
+                              .moveInto(checks.assumptions))
+    return error;
   llvm::Expected<std::vector<Result>> results =
       checkSpecializedCopy(root, options.spec, device, analysis, checks);
   if (results)

@@ -3,8 +3,7 @@
 #ifndef GPU_VALIDATION_CHECKS_LEASTDEVICE_H
 #define GPU_VALIDATION_CHECKS_LEASTDEVICE_H
 
-#include "gpu-validation/Analysis/Kernel.h"
-#include "gpu-validation/Device/Device.h"
+#include "gpu-validation/Checks/Checks.h"
 
 namespace mlir::gpu_validation {
 
@@ -23,7 +22,8 @@ struct LeastDevice {
 
 /// The oldest Vulkan version, with the fewest additions, that has all that
 /// `kernels` need. They may still fail on it, for faults that no device mends.
-LeastDevice findLeastDevice(ArrayRef<const Kernel *> kernels);
+LeastDevice findLeastDevice(ArrayRef<const Kernel *> kernels,
+                            const CheckOptions &options);
 
 } // namespace mlir::gpu_validation
 

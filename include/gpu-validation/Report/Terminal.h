@@ -54,6 +54,10 @@ void printMatrix(llvm::ArrayRef<Result> results, size_t devices,
 /// One line that counts the verdicts.
 void printSummary(llvm::ArrayRef<Result> results, size_t devices,
                   llvm::raw_ostream &os);
+/// One line that counts the results by their weakest proof, if any has proofs.
+/// With `offersProve`, it says how to see the conditions and gaps.
+void printProofSummary(llvm::ArrayRef<Result> results, bool offersProve,
+                       llvm::raw_ostream &os);
 
 } // namespace mlir::gpu_validation
 

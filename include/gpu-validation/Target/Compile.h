@@ -4,6 +4,7 @@
 #define GPU_VALIDATION_TARGET_COMPILE_H
 
 #include "gpu-validation/Analysis/Kernel.h"
+#include "gpu-validation/Checks/Finding.h"
 #include "gpu-validation/Device/Device.h"
 #include "llvm/Support/Error.h"
 
@@ -20,6 +21,8 @@ struct CompileJob {
   std::optional<uint32_t> requiredSubgroupSize = {};
   /// The workgroup size before the kernel was fitted to the device.
   std::optional<std::array<int64_t, 3>> resizedFrom = {};
+  /// What the host must keep for the kernel to be correct.
+  std::vector<Caveat> conditions = {};
 };
 
 struct Binary {

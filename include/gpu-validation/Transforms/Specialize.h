@@ -3,6 +3,7 @@
 #ifndef GPU_VALIDATION_TRANSFORMS_SPECIALIZE_H
 #define GPU_VALIDATION_TRANSFORMS_SPECIALIZE_H
 
+#include "gpu-validation/Checks/HostNames.h"
 #include "gpu-validation/Support/Specialization.h"
 #include "gpu-validation/Transforms/Validate.h"
 
@@ -27,14 +28,17 @@ using SpecializeFn =
 
 /// The results of `checkKernels` for the input that `specialize` builds from
 /// `values`. If a constant holds the subgroup size, the input is built for each
-/// size, and each kernel's results on a device are merged.
+/// size, and each kernel's results on a device are merged. If `checks` has
+/// assumptions, `names` gets what they may name in this input.
 llvm::Expected<std::vector<Result>>
 checkSpecialized(SpecializeFn specialize, const Specialization &values,
                  MutableArrayRef<DeviceSelector> devices,
-                 const AnalysisOptions &analysis, const CheckOptions &checks);
+                 const AnalysisOptions &analysis, const CheckOptions &checks,
+                 HostNames &names);
 
 /// Does the same with copies of `root`, which is left as it is. It fails if a
-/// key of `values` names no constant under `root`.
+/// key of `values` names no constant under `root`, or if an assumption does not
+/// suit the kernels there.
 llvm::Expected<std::vector<Result>>
 checkSpecializedCopy(Operation *root, const Specialization &values,
                      MutableArrayRef<DeviceSelector> devices,

@@ -21,6 +21,19 @@ checkKernels(Operation *root, const Kernels &kernels,
              MutableArrayRef<DeviceSelector> devices,
              const CheckOptions &options);
 
+/// Writes what the engine finds in each shader op of `kernels` into that op, as
+/// `fault` and `lane_use` ops, so that the findings outlive the shader's code.
+void storeHazards(const Kernels &kernels, const CheckOptions &options);
+
+/// The entries of a map in `ValidationOptions`, each as `KEY=VALUE`.
+template <typename Map>
+std::vector<std::string> toSettings(const Map &entries) {
+  std::vector<std::string> settings;
+  for (const auto &[key, value] : entries)
+    settings.push_back((key + Twine('=') + Twine(value)).str());
+  return settings;
+}
+
 /// What `fitKernels` did about one kernel that was too large.
 struct FitReport {
   Operation *kernel;

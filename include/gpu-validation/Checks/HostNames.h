@@ -1,0 +1,48 @@
+//===- HostNames.h - What assumptions may name ----------------------------===//
+
+#ifndef GPU_VALIDATION_CHECKS_HOSTNAMES_H
+#define GPU_VALIDATION_CHECKS_HOSTNAMES_H
+
+#include "gpu-validation/Analysis/Kernel.h"
+#include "gpu-validation/Support/Assumptions.h"
+
+#include <set>
+
+namespace mlir::gpu_validation {
+
+/// The host values and the buffers of all the kernels of a run. It holds no IR.
+class HostNames {
+public:
+  HostNames() = default;
+  explicit HostNames(ArrayRef<Kernel> kernels);
+  void append(const HostNames &other);
+
+  /// Fails if an assumption names nothing, or does not fit the type of
+  /// something that it names.
+  llvm::Error verify(const Assumptions &assumptions) const;
+
+private:
+  struct IntegerName {
+    std::string name;
+    uint8_t width;
+    bool isSigned;
+
+    bool operator<(const IntegerName &other) const {
+      return std::tie(name, width, isSigned) <
+             std::tie(other.name, other.width, other.isSigned);
+    }
+  };
+  llvm::Error verifyValue(const Assumption &assumption) const;
+
+  std::set<IntegerName> values;
+  std::set<std::string> buffers;
+  bool hasStoredImport = false;
+};
+
+/// Verifies `assumptions` for a run that has only these `kernels`.
+llvm::Error verifyAssumptions(const Assumptions &assumptions,
+                              ArrayRef<Kernel> kernels);
+
+} // namespace mlir::gpu_validation
+
+#endif // GPU_VALIDATION_CHECKS_HOSTNAMES_H

@@ -1,0 +1,202 @@
+//===- Dispatches.cpp - What is stated about the launches of a kernel -----===//
+//
+// The most specific statement of a number holds: that of a launch in the IR,
+// then that of a dispatch op or a flag, and then the kernel's own attribute.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Dispatches.h"
+#include "gpu-validation/Dialect/Dialect.h"
+#include "gpu-validation/Program/Behaviour.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+using hazards::Dispatch;
+using program::HostValue;
+
+using GroupCounts = std::array<std::optional<int64_t>, 3>;
+
+bool gpu_validation::isSameLaunch(const Dispatch &left, const Dispatch &right) {
+  return left.groups == right.groups && left.hostValues == right.hostValues &&
+         left.workgroupSize == right.workgroupSize &&
+         left.sizeDefaults == right.sizeDefaults;
+}
+
+hazards::Range gpu_validation::getIntegerRange(unsigned width, bool isSigned) {
+  if (isSigned && width > 1)
+    return {llvm::minIntN(width), llvm::maxIntN(width)};
+  return {0, int64_t(llvm::maxUIntN(std::min(width, 63U)))};
+}
+
+static const Assumption *findLast(ArrayRef<Assumption> assumptions,
+                                  ArrayRef<std::string> names) {
+  for (const Assumption &assumption : llvm::reverse(assumptions))
+    if (llvm::is_contained(names, assumption.name))
+      return &assumption;
+  return nullptr;
+}
+
+const Assumption *
+gpu_validation::findStatedSize(const program::Object &object,
+                               const Kernel &kernel,
+                               const Assumptions &assumptions) {
+  if (assumptions.bufferBytes.empty())
+    return nullptr;
+  return findLast(assumptions.bufferBytes, getNames(object, kernel));
+}
+
+static void addAssumptions(Dispatch &dispatch, const Kernel &kernel,
+                           const Assumptions &assumptions) {
+  const program::Program &program = kernel.behaviour->program;
+  for (auto [id, value] : llvm::enumerate(program.hostValues)) {
+    const Assumption *stated = findLast(assumptions.values, getNames(value));
+    hazards::Range type = getIntegerRange(value.width, value.isSigned);
+    // One that does not fit is refused, once all the kernels have been read.
+    if (stated && type.low <= stated->low && stated->high <= type.high)
+      dispatch.hostValues[id] = {stated->low, stated->high};
+  }
+  for (const program::Object &object : program.objects) {
+    const Assumption *stated = findStatedSize(object, kernel, assumptions);
+    const program::Node &size = program[object.bytes];
+    if (!stated || size.opcode != program::Opcode::HostValue)
+      continue;
+    const HostValue &value = program.hostValues[size.datum];
+    int64_t bytes = std::min(stated->low,
+                             getIntegerRange(value.width, value.isSigned).high);
+    dispatch.hostValues[size.datum] = {bytes, bytes};
+  }
+}
+
+static void addConstants(Dispatch &dispatch, const program::Program &program,
+                         ArrayRef<LaunchConstant> constants) {
+  for (auto [id, value] : llvm::enumerate(program.hostValues)) {
+    for (const LaunchConstant &constant : constants) {
+      bool isMeant = constant.dimension
+                         ? value.kind == HostValue::Kind::Extent &&
+                               value.dimension == *constant.dimension
+                         : value.kind == HostValue::Kind::Scalar;
+      if (!isMeant || value.argument != constant.argument)
+        continue;
+      // The kernel sees only the bits that its argument has.
+      int64_t number =
+          value.isSigned && value.width > 1
+              ? llvm::SignExtend64(constant.value, value.width)
+              : int64_t(constant.value & llvm::maxUIntN(value.width));
+      dispatch.hostValues[id] = {number, number};
+    }
+  }
+}
+
+/// A count that no device takes is left unknown, since other rules report it.
+static GroupCounts getCounts(const Extent &groups) {
+  GroupCounts counts;
+  for (auto [count, quantity] : llvm::zip_equal(counts, groups))
+    if (quantity.isKnown() && llvm::isUInt<32>(quantity.getMin()))
+      count = quantity.getMin();
+  return counts;
+}
+
+/// `counts` with its unknown axes taken from `other`, unless the two disagree.
+static std::optional<GroupCounts> unify(GroupCounts counts,
+                                        const GroupCounts &other) {
+  for (auto [count, given] : llvm::zip_equal(counts, other)) {
+    if (count && given && count != given)
+      return std::nullopt;
+    if (!count)
+      count = given;
+  }
+  return counts;
+}
+
+namespace {
+/// Collects the distinct dispatches of one kernel.
+class DispatchList {
+public:
+  DispatchList(const Kernel &kernel, const Assumptions &assumptions);
+  void add(const GroupCounts &counts, ArrayRef<LaunchConstant> constants,
+           Location location);
+  bool isFull() const { return dispatches.size() > maxDispatches; }
+
+  std::vector<LocatedDispatch> dispatches;
+
+private:
+  const Kernel &kernel;
+  /// What holds for every launch.
+  Dispatch common;
+};
+} // namespace
+
+DispatchList::DispatchList(const Kernel &kernel, const Assumptions &assumptions)
+    : kernel(kernel) {
+  Extent size = kernel.getWorkgroupSize().size;
+  common.workgroupSize = getValues(size);
+  for (const Quantity &axis : size)
+    for (const std::string &constant : axis.getConstants())
+      if (!llvm::is_contained(common.sizeDefaults, constant))
+        common.sizeDefaults.push_back(constant);
+  if (kernel.groups)
+    common.groups = getCounts(kernel.groups->size);
+  llvm::replace(common.groups, std::optional<int64_t>(0), {});
+  if (!assumptions.empty())
+    addAssumptions(common, kernel, assumptions);
+}
+
+void DispatchList::add(const GroupCounts &counts,
+                       ArrayRef<LaunchConstant> constants, Location location) {
+  // A launch with no workgroups runs nothing.
+  if (isFull() || llvm::is_contained(counts, 0))
+    return;
+  Dispatch dispatch = common;
+  dispatch.groups = unify(counts, common.groups).value_or(counts);
+  addConstants(dispatch, kernel.behaviour->program, constants);
+  if (llvm::none_of(dispatches, [&](const LocatedDispatch &earlier) {
+        return isSameLaunch(earlier.dispatch, dispatch);
+      }))
+    dispatches.push_back({std::move(dispatch), location});
+}
+
+std::vector<LocatedDispatch>
+gpu_validation::getDispatches(const Kernel &kernel,
+                              const Assumptions &assumptions) {
+  struct StatedCounts {
+    GroupCounts counts;
+    Location location;
+    bool describesLaunch = false;
+  };
+  std::vector<StatedCounts> statements;
+  SmallVector<const Launch *> launches;
+  for (const Launch &launch : kernel.launches) {
+    // A launch that the host is sure to skip has no count.
+    if (!launch.groups)
+      continue;
+    GroupCounts counts = getCounts(*launch.groups);
+    if (!isa_and_present<DispatchOp>(launch.op))
+      launches.push_back(&launch);
+    else if (statements.size() <= maxDispatches &&
+             !llvm::is_contained(counts, 0) &&
+             llvm::none_of(statements, [&](const StatedCounts &earlier) {
+               return earlier.counts == counts;
+             }))
+      statements.push_back({counts, launch.location});
+  }
+
+  DispatchList list(kernel, assumptions);
+  for (const Launch *launch : launches) {
+    GroupCounts counts = getCounts(*launch->groups);
+    bool isDescribed = false;
+    for (StatedCounts &stated : statements) {
+      if (std::optional<GroupCounts> both = unify(counts, stated.counts)) {
+        list.add(*both, launch->constants, launch->location);
+        isDescribed = stated.describesLaunch = true;
+      }
+    }
+    if (!isDescribed)
+      list.add(counts, launch->constants, launch->location);
+  }
+  for (const StatedCounts &stated : statements)
+    if (!stated.describesLaunch)
+      list.add(stated.counts, {}, stated.location);
+  if (list.dispatches.empty())
+    list.add({}, {}, kernel.location);
+  return std::move(list.dispatches);
+}

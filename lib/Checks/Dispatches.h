@@ -1,0 +1,46 @@
+//===- Dispatches.h - What is stated about the launches of a kernel -------===//
+
+#ifndef GPU_VALIDATION_LIB_CHECKS_DISPATCHES_H
+#define GPU_VALIDATION_LIB_CHECKS_DISPATCHES_H
+
+#include "gpu-validation/Analysis/Kernel.h"
+#include "gpu-validation/Hazards/Hazards.h"
+#include "gpu-validation/Support/Assumptions.h"
+
+namespace mlir::gpu_validation {
+
+/// The engine runs on no more of a kernel's distinct launches than this.
+constexpr size_t maxDispatches = 16;
+
+struct LocatedDispatch {
+  hazards::Dispatch dispatch;
+  Location location;
+};
+
+/// The distinct launches of a kernel that has a behaviour, in source order.
+/// There is at least one, and at most one more than `maxDispatches`.
+std::vector<LocatedDispatch> getDispatches(const Kernel &kernel,
+                                           const Assumptions &assumptions);
+
+/// Whether two dispatches are equal but for their subgroup sizes.
+bool isSameLaunch(const hazards::Dispatch &left,
+                  const hazards::Dispatch &right);
+
+/// The names by which an assumption may refer to a value, and to a buffer.
+SmallVector<std::string, 3> getNames(const program::HostValue &value);
+SmallVector<std::string, 3> getNames(const program::Object &object,
+                                     const Kernel &kernel);
+/// Such as "0:1".
+std::string formatBinding(uint32_t set, uint32_t binding);
+
+/// The numbers that an integer holds, as far as `int64_t` reaches.
+hazards::Range getIntegerRange(unsigned width, bool isSigned);
+
+/// The last statement of the size of `object`, or null.
+const Assumption *findStatedSize(const program::Object &object,
+                                 const Kernel &kernel,
+                                 const Assumptions &assumptions);
+
+} // namespace mlir::gpu_validation
+
+#endif // GPU_VALIDATION_LIB_CHECKS_DISPATCHES_H
