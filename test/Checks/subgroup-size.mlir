@@ -9,14 +9,14 @@ gpu.module @eight attributes {gpu_validation.device = #gpu_validation.device<"ro
     %eight = arith.constant 8 : i32
     %sixteen = arith.constant 16 : i32
     %a:2 = gpu.shuffle xor %x, %one, %eight : f32
-    // expected-error @below {{uses a shuffle of width 16, which breaks at subgroup size 8; 'roadmap2026' runs it at no other}}
+    // expected-error @below {{kernel 'k' uses a shuffle of width 16, but subgroups on 'roadmap2026' have only 8 lanes}}
     %b:2 = gpu.shuffle xor %x, %one, %sixteen : f32
-    // expected-warning @below {{uses a shuffle of width 4, which leaves out lanes}}
+    // expected-warning @below {{uses a shuffle of width 4, but subgroups on 'roadmap2026' have 8 lanes, so it leaves some invocations out}}
     %c:2 = gpu.shuffle xor %x, %one, %four : f32
-    // expected-warning @below {{uses a shuffle of width unknown}}
+    // expected-warning @below {{uses a shuffle whose width is known only at run time, and subgroups on 'roadmap2026' have only 8 lanes}}
     %d:2 = gpu.shuffle xor %x, %one, %open : f32
     %e = gpu.subgroup_broadcast %x, specific_lane %seven : f32
-    // expected-error @below {{uses lane 8}}
+    // expected-error @below {{kernel 'k' reads lane 8, but subgroups on 'roadmap2026' have only 8 lanes}}
     %f = gpu.subgroup_broadcast %x, specific_lane %eight : f32
     %g = gpu.subgroup_reduce add %x cluster(size = 8) : (f32) -> f32
     // expected-error @below {{uses clusters of size 16}}
@@ -40,7 +40,7 @@ gpu.module @m {
   gpu.func @some(%x: f32) kernel attributes {known_block_size = array<i32: 32, 1, 1>, gpu_validation.device = #gpu_validation.device<"apple-m1">} {
     %width = arith.constant 32 : i32
     %one = arith.constant 1 : i32
-    // expected-warning @below {{breaks at subgroup sizes 4, 8 and 16 of 'apple-m1'}}
+    // expected-warning @below {{but subgroups on 'apple-m1' may have only 4, 8 or 16 lanes}}
     %a:2 = gpu.shuffle xor %x, %one, %width : f32
     gpu.return
   }
@@ -72,7 +72,7 @@ func.func @odd() attributes {spirv.entry_point_abi = #spirv.entry_point_abi<subg
 gpu.module @m {
   func.func @swap(%x: f32, %width: i32) {
     %one = arith.constant 1 : i32
-    // expected-error @below {{kernel 'passed' uses a shuffle of width 16, which breaks at subgroup size 8}}
+    // expected-error @below {{kernel 'passed' uses a shuffle of width 16, but subgroups on 'lavapipe' have only 8 lanes}}
     %a:2 = gpu.shuffle xor %x, %one, %width : f32
     return
   }
@@ -104,7 +104,7 @@ gpu.module @m {
       %a = gpu.subgroup_broadcast %x, specific_lane %lane : f32
     }
     scf.for %lane = %c0 to %c9 step %c1 : i32 {
-      // expected-error @below {{uses lane 8, which breaks at subgroup size 8}}
+      // expected-error @below {{reads lane 8, but subgroups on 'lavapipe' have only 8 lanes}}
       %a = gpu.subgroup_broadcast %x, specific_lane %lane : f32
     }
     gpu.return

@@ -10,7 +10,7 @@ gpu.module @silent attributes {spirv.target_env = #spirv.target_env<#vce, #spirv
   gpu.func @k(%a: !b, %b: !b, %c: !b, %d: !b, %e: !b) kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
     %x = arith.constant 1.0 : f32
     %width = arith.constant 32 : i32
-    // expected-warning @below {{breaks at subgroup sizes 1, 2, 4, 8 and 16}}
+    // expected-warning @below {{may have only 1, 2, 4, 8 or 16 lanes}}
     %y:2 = gpu.shuffle xor %x, %width, %width : f32
     %long = arith.extsi %width : i32 to i64
     // expected-error @below {{needs shaderFloat64}}
@@ -24,7 +24,7 @@ gpu.module @silent attributes {spirv.target_env = #spirv.target_env<#vce, #spirv
 gpu.module @eight attributes {spirv.target_env = #spirv.target_env<#vce, #spirv.resource_limits<subgroup_size = 8>>} {
   gpu.func @k(%x: f32) kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
     %width = arith.constant 32 : i32
-    // expected-error @below {{breaks at subgroup size 8}}
+    // expected-error @below {{have only 8 lanes}}
     %y:2 = gpu.shuffle xor %x, %width, %width : f32
     gpu.return
   }
