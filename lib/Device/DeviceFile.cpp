@@ -34,7 +34,11 @@ static constexpr size_t maxReferences = 1000;
 
 /// Says what a file that does not start like a JSON object seems to be.
 static Error explainOtherFormat(StringRef text, StringRef name) {
-  if (text.contains("VULKANINFO") ||
+  if (text.ltrim().starts_with("```"))
+    return makeError("the file starts with a Markdown fence; keep only the "
+                     "JSON inside it");
+  // The JSON of vulkaninfo has this word too, in the name of its profile.
+  if ((text.contains("VULKANINFO") && !text.contains("VP_VULKANINFO")) ||
       text.contains("VkPhysicalDeviceProperties:"))
     return makeError("this is vulkaninfo's text, not its JSON; run "
                      "'vulkaninfo --json -o device.json'");
@@ -46,6 +50,11 @@ static Error explainOtherFormat(StringRef text, StringRef name) {
       is_contained(shaders, sys::path::extension(name)))
     return makeError("this is a shader, not a device; --device takes a "
                      "profile name or a JSON file");
+  if (StringRef start = text.ltrim(); start.starts_with("//") ||
+                                      start.starts_with("/*") ||
+                                      start.starts_with("#"))
+    return makeError("the file starts with a comment, which JSON does not "
+                     "allow; remove what stands before its '{'");
   return makeError("this is not a device file: expected a JSON object, with "
                    "nothing before its '{'");
 }

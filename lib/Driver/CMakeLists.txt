@@ -5,6 +5,7 @@ gpu_validation_library(Driver
   Console.cpp
   Dialects.cpp
   Driver.cpp
+  Folders.cpp
   InfoCommands.cpp
   Input.cpp
   InputKind.cpp

@@ -61,8 +61,7 @@ ExitStatus gpu_validation::runCheck(Session &session) {
   if (session.options.operands.empty())
     return console.fail(
         "check needs a file or a folder, or '-' for standard input");
-  llvm::Expected<std::vector<std::string>> paths =
-      expandFolders(session.options.operands);
+  llvm::Expected<std::vector<std::string>> paths = session.findInputs();
   if (!paths)
     return console.fail(paths.takeError());
 
@@ -79,12 +78,10 @@ ExitStatus gpu_validation::runCheck(Session &session) {
   std::vector<Result> results;
   FoundConstants constants;
   HostNames names;
-  bool allRead = true;
   for (auto [file, outcome] : llvm::zip_equal(files, outcomes)) {
     std::string path = file.path.str();
     console.addSource(std::move(file.source));
     if (*outcome) {
-      allRead = false;
       console.failInput(path, std::move(*outcome));
       continue;
     }
@@ -93,7 +90,7 @@ ExitStatus gpu_validation::runCheck(Session &session) {
     constants.append(file.constants);
     names.append(file.names);
   }
-  if (allRead)
+  if (!console.hasInputErrors())
     if (llvm::Error error = llvm::joinErrors(
             constants.verifyKeys(session.options.specialization, "--spec"),
             names.verify(session.options.checks.assumptions)))

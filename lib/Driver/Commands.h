@@ -13,6 +13,10 @@ struct Session {
   Loader &loader;
   Console &console;
 
+  /// The operands, with each folder replaced by the shaders and MLIR files
+  /// under it. What cannot be read there is reported as an unusable input. It
+  /// fails if the output would overwrite one of the files.
+  llvm::Expected<std::vector<std::string>> findInputs();
   /// Reads a file with the specialization of the command line. Nullopt after an
   /// error, which has been printed.
   std::optional<Input> read(StringRef path);

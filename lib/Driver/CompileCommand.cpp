@@ -149,6 +149,9 @@ ExitStatus gpu_validation::runCompile(Session &session) {
   if (options.operands.size() != 1 || options.output.empty())
     return console.fail("compile needs one file, and a folder to write to: "
                         "compile FILE -o DIR");
+  if (options.output == "-")
+    return console.fail("compile writes several files, so it cannot write to "
+                        "standard output; give -o a folder");
   if (options.devices.size() != 1)
     return console.fail("compile takes one device; choose the weakest, and use "
                         "check for the others");

@@ -50,7 +50,7 @@ ExitStatus Console::failInput(StringRef file, llvm::Error error) {
 
 void Console::addSource(Source source) {
   if (source.bytes && source.isText())
-    printer.addSource(std::move(source.bytes));
+    getSources().add(std::move(source.bytes));
 }
 
 ExitStatus Console::writeTo(StringRef path,
@@ -58,10 +58,7 @@ ExitStatus Console::writeTo(StringRef path,
   progress.clear();
   errors.flush();
   if (!path.empty() && path != "-") {
-    std::string text;
-    llvm::raw_string_ostream os(text);
-    write(os);
-    llvm::Error error = replaceFile(path, text);
+    llvm::Error error = replaceFile(path, write);
     return error ? fail("cannot write " + path + ": " +
                         toString(std::move(error)))
                  : ExitStatus::Success;

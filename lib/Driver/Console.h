@@ -25,10 +25,12 @@ public:
   }
   /// Prints why `file` cannot be used, and keeps that for the report.
   ExitStatus failInput(StringRef file, llvm::Error error);
+  bool hasInputErrors() const { return !inputErrors.empty(); }
   std::vector<InputError> takeInputErrors() { return std::move(inputErrors); }
 
   /// Lets diagnostics show the lines of `source`.
   void addSource(Source source);
+  SourceLines &getSources() { return printer.getSources(); }
   ProgressLine &getProgress() { return progress; }
 
   /// Calls `write` for standard output, or for a file that is replaced whole.

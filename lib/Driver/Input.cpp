@@ -7,8 +7,6 @@
 #include "gpu-validation/Transforms/Specialize.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Builders.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -41,43 +39,6 @@ llvm::Expected<Source> gpu_validation::readSource(StringRef path) {
   return Source{*kind == TextKind::MLIR ? Source::Kind::MLIR
                                         : Source::Kind::WGSL,
                 std::move(*text)};
-}
-
-static bool isKernelFile(StringRef path) {
-  if (!llvm::sys::fs::is_regular_file(path))
-    return false;
-  if (llvm::is_contained({".spv", ".wgsl", ".mlir", ".mlirbc"},
-                         llvm::sys::path::extension(path).lower()))
-    return true;
-  auto start =
-      llvm::MemoryBuffer::getFileSlice(path, /*MapSize=*/4, /*Offset=*/0);
-  return start && isSPIRV((*start)->getBuffer());
-}
-
-llvm::Expected<std::vector<std::string>>
-gpu_validation::expandFolders(ArrayRef<std::string> paths) {
-  std::vector<std::string> files;
-  for (const std::string &path : paths) {
-    if (!llvm::sys::fs::is_directory(path)) {
-      files.push_back(path);
-      continue;
-    }
-    size_t first = files.size();
-    std::error_code error;
-    for (llvm::sys::fs::recursive_directory_iterator
-             entry(path, error, /*follow_symlinks=*/false),
-         end;
-         entry != end && !error; entry.increment(error))
-      if (isKernelFile(entry->path()))
-        files.push_back(entry->path());
-    if (error)
-      return llvm::createStringError(path + ": " + error.message());
-    if (files.size() == first)
-      return llvm::createStringError(
-          path + ": the folder holds no SPIR-V, WGSL or MLIR file");
-    llvm::sort(files.begin() + first, files.end());
-  }
-  return files;
 }
 
 Loader::Loader(const DialectRegistry &registry, const Options &options)

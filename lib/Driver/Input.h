@@ -25,10 +25,6 @@ struct Source {
 /// An error's message starts with the path.
 llvm::Expected<Source> readSource(StringRef path);
 
-/// `paths` with each folder replaced by the shaders and MLIR files under it.
-llvm::Expected<std::vector<std::string>>
-expandFolders(ArrayRef<std::string> paths);
-
 /// A source as verified IR, specialized, with a dispatch op for the host's
 /// flags.
 struct Input {

@@ -41,6 +41,13 @@ static StringRef explainForeign(StringRef code, StringRef extension) {
                    extension == ".glsl" || extension == ".comp")))
     return "this is GLSL source; compile it with 'glslangValidator -V' and "
            "check the .spv";
+  if (code.starts_with("import ") ||
+      (extension == ".wesl" && containsAny(code, {"\nimport ", "::", "@if"})))
+    return "this is WESL; link it into one WGSL file and check that";
+  if (is_contained({".h", ".hpp", ".c", ".cc", ".cpp"}, extension) ||
+      (!isWGSL && code.contains("0x07230203") && extension != ".wgsl"))
+    return "this is C or C++ source; if it embeds a shader, check the .spv or "
+           ".wgsl file that it was made from";
   if (isWGSL)
     return "";
   if (containsAny(code, {"numthreads", "SV_", "register("}) ||
@@ -51,10 +58,11 @@ static StringRef explainForeign(StringRef code, StringRef extension) {
       code.starts_with("; SPIR-V"))
     return "this is SPIR-V assembly; assemble it with spirv-as and check the "
            ".spv";
-  if (code.contains("VULKANINFO"))
+  if (code.contains("VULKANINFO") && !code.contains("VP_VULKANINFO"))
     return "this is vulkaninfo's text; run 'vulkaninfo --json -o device.json' "
            "and give that with --device";
-  if (code.starts_with("{") || extension == ".json")
+  if (code.starts_with("{") || code.contains("VP_VULKANINFO") ||
+      extension == ".json")
     return "this is JSON, not a kernel; a device file goes with --device";
   if (extension == ".spv")
     return "this is not SPIR-V: it lacks the magic number";

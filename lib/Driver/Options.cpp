@@ -190,6 +190,32 @@ static llvm::Error parsePolicy(Policy &policy) {
   return llvm::Error::success();
 }
 
+llvm::Error gpu_validation::refuseToOverwrite(ArrayRef<std::string> inputs,
+                                              StringRef output) {
+  if (output == "-" || !llvm::sys::fs::is_regular_file(output))
+    return llvm::Error::success();
+  for (StringRef input : inputs)
+    if (llvm::sys::fs::equivalent(input, output))
+      return llvm::createStringError("-o would overwrite the input '" + input +
+                                     "'");
+  return llvm::Error::success();
+}
+
+/// Whatever on the command line may be the path of a file that is read.
+static std::vector<std::string> getNamedFiles() {
+  std::vector<std::string> paths = *&files;
+  for (const std::string &device : devices) {
+    if (llvm::is_contained(Device::getProfileNames(), device))
+      continue;
+    paths.push_back(device);
+    // Both a folder's name and a profile's may hold a '#'.
+    for (auto [index, letter] : llvm::enumerate(device))
+      if (letter == '#')
+        paths.push_back(device.substr(0, index));
+  }
+  return paths;
+}
+
 llvm::Expected<Options> gpu_validation::getOptions() {
   Options options;
   llvm::append_range(
@@ -211,11 +237,8 @@ llvm::Expected<Options> gpu_validation::getOptions() {
     return error;
   if (format == Format::SARIF && !commands.check && !commands.compile)
     return llvm::createStringError("only check and compile write SARIF");
-  for (StringRef operand : options.operands)
-    if (llvm::sys::fs::is_regular_file(output) &&
-        llvm::sys::fs::equivalent(operand, output))
-      return llvm::createStringError("-o would overwrite the input '" +
-                                     operand + "'");
+  if (llvm::Error error = refuseToOverwrite(getNamedFiles(), output))
+    return error;
 
   options.analysis.scalarArguments = scalarArguments;
   options.checks.policy = options.analysis.policy;

@@ -57,6 +57,9 @@ struct Options {
 /// Interprets the flags once `llvm::cl` has parsed them.
 llvm::Expected<Options> getOptions();
 
+/// Fails if `output` is one of the `inputs`, by whatever name.
+llvm::Error refuseToOverwrite(ArrayRef<std::string> inputs, StringRef output);
+
 } // namespace mlir::gpu_validation
 
 #endif // GPU_VALIDATION_LIB_DRIVER_OPTIONS_H

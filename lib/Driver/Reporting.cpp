@@ -35,12 +35,12 @@ bool gpu_validation::isFailure(ArrayRef<Result> results,
 }
 
 static void writeReport(const Report &report, const Options &options,
-                        raw_ostream &os) {
+                        SourceLines &lines, raw_ostream &os) {
   size_t devices = options.devices.size();
   if (options.format == Format::JSON) {
     writeJSON(report, os);
   } else if (options.format == Format::SARIF) {
-    writeSARIF(report, findRepositoryRoot(), os);
+    writeSARIF(report, findRepositoryRoot(), lines, os);
   } else if (!options.quiet && !report.results.empty()) {
     if (devices > 1)
       printMatrix(report.results, devices, os);
@@ -58,6 +58,8 @@ ExitStatus Session::report(std::vector<Result> results, StringRef path) {
     status = ExitStatus::Findings;
   if (options.format == Format::Text)
     console.diagnose(report.results);
-  auto write = [&](raw_ostream &os) { writeReport(report, options, os); };
+  auto write = [&](raw_ostream &os) {
+    writeReport(report, options, console.getSources(), os);
+  };
   return std::max(status, console.writeTo(path, write));
 }

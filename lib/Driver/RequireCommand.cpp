@@ -69,8 +69,7 @@ ExitStatus gpu_validation::runRequire(Session &session) {
   Console &console = session.console;
   if (options.operands.empty())
     return console.fail("require needs a file or a folder");
-  llvm::Expected<std::vector<std::string>> paths =
-      expandFolders(options.operands);
+  llvm::Expected<std::vector<std::string>> paths = session.findInputs();
   if (!paths)
     return console.fail(paths.takeError());
 
@@ -90,7 +89,7 @@ ExitStatus gpu_validation::runRequire(Session &session) {
     llvm::append_range(
         kernels, llvm::make_pointer_range(files.back().kernels.getKernels()));
   }
-  if (files.size() != paths->size())
+  if (console.hasInputErrors())
     return ExitStatus::Unusable;
   if (llvm::Error error = llvm::joinErrors(
           constants.verifyKeys(options.specialization, "--spec"),

@@ -8,6 +8,7 @@ gpu_validation_library(Report
   ProgramGuides.cpp
   Rules.cpp
   SARIF.cpp
+  SourceLines.cpp
   LINK Checks
   )
 set_property(SOURCE SARIF.cpp PROPERTY

@@ -1,9 +1,7 @@
 //===- Diagnostics.cpp - Findings as a compiler prints them ---------------===//
 
 #include "gpu-validation/Report/Terminal.h"
-#include "gpu-validation/Support/Files.h"
 #include "llvm/Support/ConvertUTF.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
@@ -46,42 +44,6 @@ bool FindingFilter::isNew(const Finding &finding) {
       .second;
 }
 
-void DiagnosticPrinter::addSource(std::unique_ptr<MemoryBuffer> text) {
-  unsigned &buffer = buffers[text->getBufferIdentifier()];
-  buffer = sources.AddNewSourceBuffer(std::move(text), SMLoc());
-}
-
-StringRef DiagnosticPrinter::getLine(const SourceLocation &location) {
-  if (location.line == 0)
-    return {};
-  // Debug information may name any file, so only a regular one is opened.
-  if (buffers.try_emplace(location.file, 0).second &&
-      sys::fs::is_regular_file(location.file)) {
-    Expected<std::unique_ptr<MemoryBuffer>> text =
-        readFile(location.file, /*maxBytes=*/64 << 20);
-    if (text)
-      text = decodeText(std::move(*text));
-    if (text)
-      addSource(std::move(*text));
-    else
-      consumeError(text.takeError());
-  }
-  unsigned buffer = buffers.lookup(location.file);
-  const char *start =
-      buffer ? sources.FindLocForLineAndColumn(buffer, location.line, 0)
-                   .getPointer()
-             : nullptr;
-  if (!start)
-    return {};
-  StringRef rest(start,
-                 sources.getMemoryBuffer(buffer)->getBufferEnd() - start);
-  StringRef line =
-      rest.take_front(maxLineBytes + 1).take_until([](char letter) {
-        return letter == '\n' || letter == '\r';
-      });
-  return line.size() > maxLineBytes ? StringRef() : line;
-}
-
 void DiagnosticPrinter::print(const SourceLocation &location,
                               SourceMgr::DiagKind kind, StringRef message) {
   static constexpr std::pair<StringLiteral, raw_ostream::Colors> labels[] = {
@@ -103,8 +65,8 @@ void DiagnosticPrinter::print(const SourceLocation &location,
                                    /*keepNewlines=*/location.file.empty())
                   << '\n';
 
-  StringRef line = getLine(location);
-  if (line.empty())
+  StringRef line = sources.getLine(location, maxLineBytes + 1);
+  if (line.empty() || line.size() > maxLineBytes)
     return;
   os << makePrintable(line) << '\n';
   if (location.column == 0)

@@ -99,6 +99,16 @@ void mlir::gpu_validation::writeCaveats(json::OStream &out, StringRef key,
   });
 }
 
+void mlir::gpu_validation::writeProofs(json::OStream &out,
+                                       const Result &result) {
+  out.attributeObject("proofs", [&] {
+    for (Property property : allProperties)
+      out.attribute(getName(property), getName((*result.proofs)[property]));
+  });
+  writeCaveats(out, "conditions", result.conditions);
+  writeCaveats(out, "gaps", result.gaps);
+}
+
 static void write(json::OStream &out, const Result &result) {
   out.attribute("file", textOrNull(result.file));
   out.attribute("module", textOrNull(result.module));
@@ -116,14 +126,8 @@ static void write(json::OStream &out, const Result &result) {
     for (const Finding &finding : result.findings)
       out.object([&] { write(out, finding); });
   });
-  if (!result.proofs)
-    return;
-  out.attributeObject("proofs", [&] {
-    for (Property property : allProperties)
-      out.attribute(getName(property), getName((*result.proofs)[property]));
-  });
-  writeCaveats(out, "conditions", result.conditions);
-  writeCaveats(out, "gaps", result.gaps);
+  if (result.proofs)
+    writeProofs(out, result);
 }
 
 void mlir::gpu_validation::writeJSON(const Report &report, raw_ostream &os) {

@@ -1,12 +1,13 @@
 //===- SARIF.cpp - Writing a report as SARIF 2.1.0 ------------------------===//
 
-#include "gpu-validation/Report/Report.h"
+#include "gpu-validation/Report/JSONParts.h"
 #include "gpu-validation/Report/Rules.h"
 #include "gpu-validation/Report/Terminal.h"
 #include "gpu-validation/Support/JSON.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 using namespace mlir::gpu_validation;
@@ -32,27 +33,26 @@ static json::Object getArtifact(StringRef file, StringRef root) {
   return artifact;
 }
 
-static json::Object getLocation(const SourceLocation &location,
-                                StringRef fallback, StringRef root) {
-  json::Object physical{
-      {"artifactLocation",
-       getArtifact(location.file.empty() ? fallback : location.file, root)}};
-  if (location.line != 0)
-    physical["region"] =
-        json::Object{{"startLine", location.line},
-                     {"startColumn", std::max(location.column, 1U)}};
-  json::Object result{{"physicalLocation", std::move(physical)}};
-  if (!location.name.empty())
-    result["logicalLocations"] =
-        json::Array{json::Object{{"name", toJSONText(location.name)}}};
-  return result;
-}
-
 static json::Object getText(StringRef text) {
   return json::Object{{"text", toJSONText(text)}};
 }
 
-static json::Object describe(Rule rule) {
+/// SARIF reads `{0}` in a message as a placeholder (section 3.11.5), and
+/// `[a](b)` as a link (section 3.11.6).
+static json::Object getMessage(StringRef text) {
+  StringRef special = text.contains("](") ? "[]\\" : "";
+  std::string escaped;
+  for (char letter : text) {
+    if (letter == '{' || letter == '}')
+      escaped += letter;
+    else if (special.contains(letter))
+      escaped += '\\';
+    escaped += letter;
+  }
+  return getText(escaped);
+}
+
+static json::Object describeRule(Rule rule) {
   std::string manual;
   raw_string_ostream os(manual);
   printRule(rule, os);
@@ -66,13 +66,64 @@ static json::Object describe(Rule rule) {
       {"properties", json::Object{{"tags", json::Array{getFamilyName(rule)}}}}};
 }
 
-static json::Object describe(const Finding &finding, const Result &result,
-                             StringRef root) {
+namespace {
+/// Writes one finding at a time, so that no more than one is held as JSON.
+class RunWriter {
+public:
+  RunWriter(json::OStream &out, StringRef root, SourceLines &lines)
+      : out(out), root(root), lines(lines) {}
+  void write(const Report &report);
+
+private:
+  json::Object getLocation(const SourceLocation &location, StringRef fallback);
+  std::string getFingerprint(const Finding &finding, const Result &result);
+  json::Object describe(const Finding &finding, const Result &result);
+  json::Object describeInvocation(ArrayRef<InputError> errors);
+  void writeKernels(ArrayRef<Result> results);
+
+  json::OStream &out;
+  StringRef root;
+  SourceLines &lines;
+  /// How many findings so far had each hash.
+  StringMap<unsigned> occurrences;
+};
+} // namespace
+
+json::Object RunWriter::getLocation(const SourceLocation &location,
+                                    StringRef fallback) {
+  json::Object physical{
+      {"artifactLocation",
+       getArtifact(location.file.empty() ? fallback : location.file, root)}};
+  if (location.line != 0)
+    physical["region"] =
+        json::Object{{"startLine", location.line},
+                     {"startColumn", lines.getUTF16Column(location)}};
+  json::Object result{{"physicalLocation", std::move(physical)}};
+  if (!location.name.empty())
+    result["logicalLocations"] =
+        json::Array{json::Object{{"name", toJSONText(location.name)}}};
+  return result;
+}
+
+/// It stays the same when lines are added or removed around the finding.
+std::string RunWriter::getFingerprint(const Finding &finding,
+                                      const Result &result) {
+  constexpr size_t maxLineBytes = 400;
+  json::Object artifact = getArtifact(result.file, root);
+  std::string key = join_items(
+      '\n', getName(finding.rule), artifact.getString("uri").value_or(""),
+      result.kernel.value_or(""), result.device,
+      lines.getLine(finding.location, maxLineBytes).trim());
+  std::string hash = utohexstr(xxh3_64bits(key), /*LowerCase=*/true, 16);
+  return hash + ":" + std::to_string(++occurrences[hash]);
+}
+
+json::Object RunWriter::describe(const Finding &finding, const Result &result) {
   json::Array related;
   for (auto [index, note] : enumerate(finding.notes)) {
-    json::Object location = getLocation(note.location, result.file, root);
+    json::Object location = getLocation(note.location, result.file);
     location["id"] = index;
-    location["message"] = getText(note.message);
+    location["message"] = getMessage(note.message);
     related.push_back(std::move(location));
   }
   json::Object properties{{"device", toJSONText(result.device)},
@@ -81,48 +132,81 @@ static json::Object describe(const Finding &finding, const Result &result,
     properties["kernel"] = toJSONText(*result.kernel);
   if (!finding.vuid.empty())
     properties["vuid"] = toJSONText(finding.vuid);
-  return json::Object{{"ruleId", getName(finding.rule)},
-                      {"ruleIndex", to_underlying(finding.rule)},
-                      {"level", finding.severity == Severity::Remark
-                                    ? "note"
-                                    : getName(finding.severity)},
-                      {"message", getText(finding.message)},
-                      {"locations", json::Array{getLocation(
-                                        finding.location, result.file, root)}},
-                      {"relatedLocations", std::move(related)},
-                      {"properties", std::move(properties)}};
+  return json::Object{
+      {"ruleId", getName(finding.rule)},
+      {"ruleIndex", to_underlying(finding.rule)},
+      {"level", finding.severity == Severity::Remark
+                    ? "note"
+                    : getName(finding.severity)},
+      {"message", getMessage(finding.message)},
+      {"locations", json::Array{getLocation(finding.location, result.file)}},
+      {"relatedLocations", std::move(related)},
+      {"partialFingerprints",
+       json::Object{{"gpuValidation/v1", getFingerprint(finding, result)}}},
+      {"properties", std::move(properties)}};
+}
+
+json::Object RunWriter::describeInvocation(ArrayRef<InputError> errors) {
+  json::Array notifications;
+  for (const InputError &error : errors)
+    notifications.push_back(
+        json::Object{{"level", "error"},
+                     {"message", getMessage(error.message)},
+                     {"locations", json::Array{getLocation({}, error.file)}}});
+  return json::Object{{"executionSuccessful", errors.empty()},
+                      {"toolExecutionNotifications", std::move(notifications)}};
+}
+
+void RunWriter::writeKernels(ArrayRef<Result> results) {
+  for (const Result &result : results) {
+    if (!result.proofs)
+      continue;
+    out.object([&] {
+      out.attribute("file", toJSONText(result.file));
+      out.attribute("kernel", toJSONText(result.kernel.value_or("")));
+      out.attribute("device", toJSONText(result.device));
+      writeProofs(out, result);
+    });
+  }
+}
+
+void RunWriter::write(const Report &report) {
+  json::Object driver{
+      {"name", "gpu-validate"},
+      {"version", GPU_VALIDATION_VERSION},
+      {"rules", json::Array(map_range(getRules(), describeRule))}};
+  out.attribute("tool", json::Object{{"driver", std::move(driver)}});
+  out.attribute("columnKind", "utf16CodeUnits");
+  out.attribute("invocations", json::Array{describeInvocation(report.errors)});
+  out.attributeArray("results", [&] {
+    FindingFilter filter;
+    for (const Result &result : report.results)
+      for (const Finding &finding : result.findings)
+        if (filter.isNew(finding))
+          out.value(describe(finding, result));
+  });
+  out.attributeObject("properties", [&] {
+    out.attributeArray("kernels", [&] { writeKernels(report.results); });
+  });
+}
+
+void mlir::gpu_validation::writeSARIF(const Report &report, StringRef root,
+                                      SourceLines &lines, raw_ostream &os) {
+  json::OStream out(os, /*IndentSize=*/2);
+  out.object([&] {
+    out.attribute("$schema",
+                  "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/"
+                  "os/schemas/sarif-schema-2.1.0.json");
+    out.attribute("version", "2.1.0");
+    out.attributeArray("runs", [&] {
+      out.object([&] { RunWriter(out, root, lines).write(report); });
+    });
+  });
+  os << '\n';
 }
 
 void mlir::gpu_validation::writeSARIF(const Report &report, StringRef root,
                                       raw_ostream &os) {
-  json::Array rules, results, notifications;
-  for (Rule rule : getRules())
-    rules.push_back(describe(rule));
-  FindingFilter filter;
-  for (const Result &result : report.results)
-    for (const Finding &finding : result.findings)
-      if (filter.isNew(finding))
-        results.push_back(describe(finding, result, root));
-  for (const InputError &error : report.errors)
-    notifications.push_back(json::Object{
-        {"level", "error"},
-        {"message", getText(error.message)},
-        {"locations", json::Array{getLocation({}, error.file, root)}}});
-
-  json::Object driver{{"name", "gpu-validate"},
-                      {"version", GPU_VALIDATION_VERSION},
-                      {"rules", std::move(rules)}};
-  json::Object invocation{
-      {"executionSuccessful", report.errors.empty()},
-      {"toolExecutionNotifications", std::move(notifications)}};
-  json::Object run{{"tool", json::Object{{"driver", std::move(driver)}}},
-                   {"invocations", json::Array{std::move(invocation)}},
-                   {"results", std::move(results)}};
-  json::OStream(os, /*IndentSize=*/2)
-      .value(json::Object{
-          {"$schema", "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/"
-                      "os/schemas/sarif-schema-2.1.0.json"},
-          {"version", "2.1.0"},
-          {"runs", json::Array{std::move(run)}}});
-  os << '\n';
+  SourceLines lines;
+  writeSARIF(report, root, lines, os);
 }

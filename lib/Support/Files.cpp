@@ -8,6 +8,7 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
+#include "llvm/Support/ToolOutputFile.h"
 
 using namespace llvm;
 using namespace mlir;
@@ -106,26 +107,45 @@ Expected<Buffer> gpu_validation::decodeText(Buffer file) {
   return MemoryBuffer::getMemBufferCopy(bytes, name);
 }
 
-Error gpu_validation::replaceFile(StringRef path, StringRef text) {
-  auto write = [&](StringRef target) -> Error {
-    std::error_code error;
-    raw_fd_ostream os(target, error);
+/// Closes `os`, and gives the first error of writing to it.
+static Error finish(raw_fd_ostream &os) {
+  os.close();
+  std::error_code error = os.error();
+  os.clear_error();
+  return errorCodeToError(error);
+}
+
+Error gpu_validation::replaceFile(StringRef path,
+                                  function_ref<void(raw_ostream &)> write) {
+  std::error_code error;
+  sys::fs::file_status old;
+  bool exists = !sys::fs::status(path, old, /*Follow=*/false);
+  if (exists && !sys::fs::is_regular_file(old)) {
+    raw_fd_ostream os(path, error);
     if (error)
       return errorCodeToError(error);
-    (os << text).flush();
-    error = os.error();
-    os.clear_error();
+    write(os);
+    return finish(os);
+  }
+
+  // `TempFile` and `writeToOutput` would take each '%' in the path for a digit.
+  SmallString<256> draftPath = sys::path::parent_path(path);
+  SmallString<32> name;
+  sys::fs::createUniquePath(".gpu-validate-%%%%%%%%%%%%.tmp", name,
+                            /*MakeAbsolute=*/false);
+  sys::path::append(draftPath, name);
+  ToolOutputFile draft(draftPath, error, sys::fs::OF_None);
+  if (error)
     return errorCodeToError(error);
-  };
-  if (sys::fs::exists(path) && !sys::fs::is_regular_file(path))
-    return write(path);
-  Expected<sys::fs::TempFile> draft =
-      sys::fs::TempFile::create(path + ".%%%%%%.tmp");
-  if (!draft)
-    return draft.takeError();
-  if (Error error = write(draft->TmpName))
-    return joinErrors(std::move(error), draft->discard());
-  return draft->keep(path);
+  write(draft.os());
+  if (Error failure = finish(draft.os()))
+    return failure;
+  if (exists)
+    std::ignore = sys::fs::setPermissions(draftPath, old.permissions());
+  error = sys::fs::rename(draftPath, path);
+  if (!error)
+    draft.keep();
+  return errorCodeToError(error);
 }
 
 std::string gpu_validation::findRepositoryRoot() {

@@ -41,7 +41,7 @@ static bool isCore(Extension extension, SPIRVVersion version) {
 }
 
 namespace {
-class Requirements {
+class DeclarationSet {
 public:
   void addOp(Operation *op);
   void addJob(const CompileJob &job);
@@ -62,7 +62,7 @@ private:
 };
 } // namespace
 
-void Requirements::add(Capability capability) {
+void DeclarationSet::add(Capability capability) {
   if (capability == Capability::Matrix ||
       !capabilities.insert(capability).second)
     return;
@@ -77,7 +77,7 @@ void Requirements::add(Capability capability) {
     add(Capability::GroupNonUniform);
 }
 
-void Requirements::addAnyOf(ArrayRef<Capability> choices) {
+void DeclarationSet::addAnyOf(ArrayRef<Capability> choices) {
   if (llvm::any_of(choices,
                    [&](Capability c) { return capabilities.count(c); }))
     return;
@@ -89,7 +89,7 @@ void Requirements::addAnyOf(ArrayRef<Capability> choices) {
   add(allowed == choices.end() ? choices.front() : *allowed);
 }
 
-void Requirements::addType(Type type) {
+void DeclarationSet::addType(Type type) {
   auto lowered = dyn_cast<spirv::SPIRVType>(type);
   if (!lowered || !types.insert(type).second)
     return;
@@ -103,7 +103,7 @@ void Requirements::addType(Type type) {
     extensions.insert(Extension::SPV_KHR_storage_buffer_storage_class);
 }
 
-void Requirements::addInstruction(Operation *op) {
+void DeclarationSet::addInstruction(Operation *op) {
   StringRef name = op->getName().stripDialect();
   if (name.starts_with("Atomic") &&
       getScalarBits(op->getResultTypes()[0]) == 64)
@@ -132,7 +132,7 @@ void Requirements::addInstruction(Operation *op) {
     add(query.getMinVersion().value_or(SPIRVVersion::V_1_0));
 }
 
-void Requirements::addOp(Operation *op) {
+void DeclarationSet::addOp(Operation *op) {
   addInstruction(op);
   if (auto variable = dyn_cast<spirv::GlobalVariableOp>(op)) {
     addType(variable.getType());
@@ -152,7 +152,7 @@ void Requirements::addOp(Operation *op) {
 
 /// The checks know what no single op shows: that a conversion has no storage
 /// capability to lean on, that a lane may not be constant, and the like.
-void Requirements::addJob(const CompileJob &job) {
+void DeclarationSet::addJob(const CompileJob &job) {
   static constexpr std::pair<Feature, Capability> declared[] = {
       {Feature::shaderFloat16, Capability::Float16},
       {Feature::shaderFloat64, Capability::Float64},
@@ -172,7 +172,7 @@ void Requirements::addJob(const CompileJob &job) {
     add(spirv::symbolizeVersion(need.version.minorNumber).value_or(version));
 }
 
-spirv::VerCapExtAttr Requirements::getTriple(spirv::ModuleOp module) {
+spirv::VerCapExtAttr DeclarationSet::getTriple(spirv::ModuleOp module) {
   std::optional<spirv::VerCapExtAttr> declared = module.getVceTriple();
   if (declared)
     add(declared->getVersion());
@@ -221,7 +221,7 @@ static void listVariables(spirv::EntryPointOp entry, const SymbolTable &symbols,
 
 void gpu_validation::completeDeclarations(spirv::ModuleOp module,
                                           ArrayRef<CompileJob> jobs) {
-  Requirements requirements;
+  DeclarationSet requirements;
   for (const CompileJob &job : jobs)
     requirements.addJob(job);
   module->walk([&](Operation *op) { requirements.addOp(op); });

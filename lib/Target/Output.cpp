@@ -2,19 +2,26 @@
 //
 // Everything is first written to a hidden folder, and then renamed into place.
 // The old manifest goes before the first binary is replaced, and the new one
-// comes last, so a manifest always describes the files beside it.
+// comes last, so a manifest always describes the files beside it. A run
+// holds a lock on the output folder meanwhile, so any other hidden folder that
+// it finds there was left by a run that was killed.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Manifest.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/EndianStream.h"
+#include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+
+#include <sys/file.h>
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
 namespace fs = llvm::sys::fs;
+
+static constexpr StringLiteral stagingPrefix = ".unfinished-";
 
 static std::string join(StringRef folder, const Twine &name) {
   SmallString<128> path(folder);
@@ -35,13 +42,27 @@ static std::error_code writeFile(StringRef path,
   return error;
 }
 
-/// Creates `directory`, and in it a folder that no other run uses.
+bool gpu_validation::isStagingFolder(StringRef path) {
+  StringRef name = llvm::sys::path::filename(path);
+  unsigned number = 0;
+  return name.consume_front(stagingPrefix) && !name.getAsInteger(10, number) &&
+         fs::get_file_type(path, /*Follow=*/false) ==
+             fs::file_type::directory_file;
+}
+
+static void removeStagingFolders(StringRef directory) {
+  std::error_code error;
+  for (fs::directory_iterator entry(directory, error), end;
+       !error && entry != end; entry.increment(error))
+    if (isStagingFolder(entry->path()))
+      std::ignore = fs::remove_directories(entry->path());
+}
+
+/// Creates a folder in `directory` that no other run uses.
 static std::error_code createStagingFolder(StringRef directory,
                                            std::string &staging) {
-  if (std::error_code error = fs::create_directories(directory))
-    return error;
   for (unsigned number = 0;; ++number) {
-    staging = join(directory, ".unfinished-" + Twine(number));
+    staging = join(directory, stagingPrefix + Twine(number));
     std::error_code error =
         fs::create_directory(staging, /*IgnoreExisting=*/false);
     if (error != std::errc::file_exists)
@@ -55,8 +76,23 @@ llvm::Error gpu_validation::writeOutput(ArrayRef<Binary> binaries,
     return llvm::createStringError(error, "cannot write '" + path +
                                               "': " + error.message());
   };
+  std::error_code error = fs::create_directories(directory);
+  if (error)
+    return fail(directory, error);
+
+  // LLVM locks only files that are open for writing, which a folder cannot be.
+  // Where the file system has no such lock, the run goes on without one.
+  fs::file_t folder = fs::kInvalidFile;
+  if (!fs::openFileForRead(directory, folder) &&
+      llvm::sys::RetryAfterSignal(-1, ::flock, folder, LOCK_EX) == 0)
+    removeStagingFolders(directory);
+  llvm::scope_exit unlock([&] {
+    if (folder != fs::kInvalidFile)
+      std::ignore = fs::closeFile(folder);
+  });
+
   std::string staging;
-  std::error_code error = createStagingFolder(directory, staging);
+  error = createStagingFolder(directory, staging);
   if (error)
     return fail(directory, error);
   llvm::scope_exit cleanUp(

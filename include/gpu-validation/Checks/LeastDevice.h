@@ -23,7 +23,7 @@ struct LeastDevice {
 /// The oldest Vulkan version, with the fewest additions, that has all that
 /// `kernels` need. They may still fail on it, for faults that no device mends.
 LeastDevice findLeastDevice(ArrayRef<const Kernel *> kernels,
-                            const CheckOptions &options);
+                            const CheckOptions &options = {});
 
 } // namespace mlir::gpu_validation
 

@@ -3,8 +3,7 @@
 #ifndef GPU_VALIDATION_REPORT_TERMINAL_H
 #define GPU_VALIDATION_REPORT_TERMINAL_H
 
-#include "gpu-validation/Checks/Finding.h"
-#include "llvm/ADT/StringMap.h"
+#include "gpu-validation/Report/SourceLines.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -32,19 +31,14 @@ class DiagnosticPrinter {
 public:
   explicit DiagnosticPrinter(llvm::raw_ostream &os) : os(os) {}
 
-  /// Supplies the text of a file, which is otherwise read when first needed.
-  void addSource(std::unique_ptr<llvm::MemoryBuffer> text);
+  SourceLines &getSources() { return sources; }
   void print(const Finding &finding);
   void print(const SourceLocation &location, llvm::SourceMgr::DiagKind kind,
              llvm::StringRef message);
 
 private:
-  llvm::StringRef getLine(const SourceLocation &location);
-
   llvm::raw_ostream &os;
-  llvm::SourceMgr sources;
-  /// Zero for a file that cannot be read.
-  llvm::StringMap<unsigned> buffers;
+  SourceLines sources;
 };
 
 /// A table of kernels against devices, with the limiting rule in each cell that

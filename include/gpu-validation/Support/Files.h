@@ -21,9 +21,10 @@ readFile(llvm::StringRef path, uint64_t maxBytes = maxFileBytes);
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 decodeText(std::unique_ptr<llvm::MemoryBuffer> file);
 
-/// Writes `text` to `path`. A regular file is replaced whole or not at all,
-/// while a pipe or a device is just written to.
-llvm::Error replaceFile(llvm::StringRef path, llvm::StringRef text);
+/// Lets `write` fill `path`. A regular file is replaced whole or not at all,
+/// while a link, a pipe or a device is just written to.
+llvm::Error replaceFile(llvm::StringRef path,
+                        llvm::function_ref<void(llvm::raw_ostream &)> write);
 
 /// The top of the Git work tree around the current folder, or else that folder.
 std::string findRepositoryRoot();

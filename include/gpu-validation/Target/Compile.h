@@ -48,8 +48,11 @@ void registerTargetDialects(DialectRegistry &registry);
 Compilation compileKernels(ArrayRef<CompileJob> jobs);
 
 /// Writes the binaries and `manifest.json`. However it ends, `directory` holds
-/// no partial file and no manifest that names a missing or stale binary.
+/// no partial file and no manifest that names a missing or stale binary. Runs
+/// that write to the same folder take turns.
 llvm::Error writeOutput(ArrayRef<Binary> binaries, StringRef directory);
+/// Whether `path` is where `writeOutput` keeps files until they are complete.
+bool isStagingFolder(StringRef path);
 
 } // namespace mlir::gpu_validation
 
