@@ -52,7 +52,7 @@ static json::Object getMessage(StringRef text) {
   return getText(escaped);
 }
 
-static json::Object describeRule(Rule rule) {
+static json::Value describeRule(Rule rule) {
   std::string manual;
   raw_string_ostream os(manual);
   printRule(rule, os);
