@@ -15,6 +15,7 @@ gpu_validation_library(Analysis
   SPIRVLayouts.cpp
   SPIRVModules.cpp
   SPIRVNeeds.cpp
+  SPIRVPrivateMemory.cpp
   SPIRVRules.cpp
   SPIRVTypes.cpp
   SPIRVValues.cpp

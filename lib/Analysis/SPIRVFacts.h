@@ -74,6 +74,8 @@ StringRef addSPIRVLayoutNeeds(Type block, spirv::StorageClass storage,
 Operation *getSPIRVGlobal(Operation *op, SymbolTableCollection &symbols);
 /// Adds what an entry point needs for using a `spirv.GlobalVariable`.
 void addSPIRVGlobal(Operation *global, Location use, Needs &needs);
+/// Adds a `spirv.Variable`, or a `spirv.GlobalVariable` that is private.
+void addSPIRVPrivateVariable(Operation *variable, Needs &needs);
 /// Adds what the arguments of a `spirv.func` with an ABI attribute need.
 void addSPIRVSignature(Kernel &kernel);
 /// The entry points of `op` with their declared sizes, if it is a

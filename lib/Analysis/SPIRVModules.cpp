@@ -80,6 +80,8 @@ void gpu_validation::addSPIRVGlobal(Operation *op, Location use, Needs &needs) {
           "VUID-RuntimeSpirv-shaderZeroInitializeWorkgroupMemory-06372");
     return;
   }
+  case StorageClass::Private:
+    return addSPIRVPrivateVariable(op, needs);
   case StorageClass::PushConstant:
     needs.pushConstants.push_back(
         {location, getSPIRVLayout(type).explicitBytes});

@@ -223,6 +223,8 @@ void gpu_validation::addSPIRVNeeds(Operation *op, Needs &needs) {
     needs.require(Feature::maintenance9, location,
                   quote(op) + " on a type that is not 32 bits wide",
                   "VUID-RuntimeSpirv-None-10824");
+  if (isa<spirv::VariableOp>(op))
+    addSPIRVPrivateVariable(op, needs);
   addMatrixUse(op, needs);
   addStageUse(op, needs);
   addSPIRVRules(op, needs);

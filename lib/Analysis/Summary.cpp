@@ -179,6 +179,8 @@ void Summarizer::run() {
     visit(op);
     return WalkResult::advance();
   });
+  for (PrivateVariable &variable : summary.needs.privateVariables)
+    variable.function = getFunctionName(function);
 
   auto signature = dyn_cast<FunctionOpInterface>(function);
   if (signature && policy.strictHelpers && signature.getNumResults() > 1)

@@ -14,6 +14,7 @@ gpu_validation_library(Checks
   LeastDevice.cpp
   MatrixChecks.cpp
   MergeSubgroupSizes.cpp
+  PrivateMemoryChecks.cpp
   Proofs.cpp
   Requirements.cpp
   ResourceChecks.cpp

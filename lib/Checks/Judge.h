@@ -118,6 +118,9 @@ public:
 Finding makeFinding(Rule rule, Location location, const Twine &message);
 Finding makeFinding(const Fault &fault);
 void addNote(Finding &finding, Location location, const Twine &message);
+/// Notes that a variable, whose name may be empty, takes `bytes`.
+void noteAllocation(Finding &finding, Location location, StringRef name,
+                    const Quantity &bytes);
 void markUndecided(Finding &finding);
 /// Lowers an error to what `certainty` calls for.
 void setCertainty(Finding &finding, Fault::Certainty certainty);
@@ -134,6 +137,7 @@ void checkSubgroupSizes(Judge &judge);
 void checkLanes(Judge &judge);
 void checkMatrices(Judge &judge);
 void checkResources(Judge &judge);
+void checkPrivateMemory(Judge &judge);
 void checkFeatures(Judge &judge);
 void checkDispatchCounts(Judge &judge);
 void checkContracts(Judge &judge);

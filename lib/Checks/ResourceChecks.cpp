@@ -6,6 +6,15 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
+void gpu_validation::noteAllocation(Finding &finding, Location location,
+                                    StringRef name, const Quantity &bytes) {
+  addNote(finding, location,
+          (bytes.value ? std::to_string(*bytes.value) + " bytes are"
+                       : "an unknown number of bytes is") +
+              " allocated here" +
+              (name.empty() ? "" : " for '" + name.str() + "'"));
+}
+
 /// Notes the largest variables: each that holds a tenth of the total or more.
 static void noteVariables(Finding &finding, const Judge &judge,
                           Quantity WorkgroupVariable::*size,
@@ -16,16 +25,10 @@ static void noteVariables(Finding &finding, const Judge &judge,
     Quantity bytes =
         variable.*size * (variable.perInvocation ? judge.kernel.getInvocations()
                                                  : Quantity::known(1));
-    std::string name =
-        variable.name.empty() ? "" : " for '" + variable.name + "'";
     if (finding.notes.size() == maxNotes)
       return;
-    if (!bytes.getValue())
-      addNote(finding, variable.location,
-              "an unknown number of bytes is allocated here" + name);
-    else if (*bytes.getValue() >= total.getMin() / 10)
-      addNote(finding, variable.location,
-              Twine(*bytes.getValue()) + " bytes are allocated here" + name);
+    if (!bytes.value || *bytes.value >= total.getMin() / 10)
+      noteAllocation(finding, variable.location, variable.name, bytes);
   }
 }
 
@@ -188,6 +191,7 @@ static void checkBindings(Judge &judge) {
 
 void gpu_validation::checkResources(Judge &judge) {
   checkWorkgroupMemory(judge);
+  checkPrivateMemory(judge);
   checkBindings(judge);
   // A range's size is a multiple of four.
   for (const PushConstants &block : judge.kernel.needs.pushConstants)

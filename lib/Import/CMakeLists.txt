@@ -28,6 +28,7 @@ gpu_validation_library(Import
   SPIRV/ImportSPIRV.cpp
   SPIRV/Interface.cpp
   SPIRV/Module.cpp
+  SPIRV/PrivateMemory.cpp
   SPIRV/Reach.cpp
   SPIRV/Types.cpp
   SPIRV/Uses.cpp

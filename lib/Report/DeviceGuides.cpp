@@ -141,8 +141,11 @@ gpu.module @m {
      "4097", "4096"},
 
     {Rule::PrivateMemory, R"(
-Each invocation has its own copy of the private variables, and some devices
-limit their total size.)",
+Each invocation has its own copy of the private variables. WebGPU guarantees
+8192 bytes for those at module scope that a shader uses, and as much for those
+of each function. Vulkan states no limit, but drivers fail at large sizes, so
+there a kernel with more than 15856 bytes in all is undecided. Tables of
+constants do not count. Work in smaller tiles, or use a buffer.)",
      "--device=webgpu", R"(
 gpu.module @m {
   gpu.func @k() kernel attributes {known_block_size = array<i32: 64, 1, 1>} {

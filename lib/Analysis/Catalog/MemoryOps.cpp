@@ -36,6 +36,8 @@ static Refusal refuseAlloc(Operation *op, const Catalog &) {
 static void addAllocNeeds(Operation *op, Needs &needs, const Catalog &) {
   addAllocationNeeds(getResultType(op), op->getOperands(), op->getLoc(), op,
                      needs);
+  if (isa<memref::AllocaOp>(op))
+    addPrivateArray(getResultType(op), op->getOperands(), op->getLoc(), needs);
   addWorkgroupMemoryUse(op, needs);
 }
 

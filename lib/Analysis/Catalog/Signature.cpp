@@ -1,6 +1,7 @@
 //===- Signature.cpp - What entry points and helpers take -----------------===//
 
 #include "gpu-validation/Analysis/Signature.h"
+#include "../Summary.h"
 #include "Extents.h"
 #include "Types.h"
 #include "gpu-validation/Analysis/Layout.h"
@@ -212,6 +213,8 @@ static void addAttributions(const KernelInputs &inputs, Kernel &kernel,
                       "' cannot be compiled: " + *refusal);
     addAllocationNeeds(type, {}, attribution.getLoc(),
                        attribution.getAsOpaquePointer(), kernel.needs);
+    addPrivateArray(type, {}, attribution.getLoc(), kernel.needs,
+                    getFunctionName(kernel.op));
   };
   for (BlockArgument attribution : inputs.workgroup)
     add(attribution, MemorySpace::Workgroup);

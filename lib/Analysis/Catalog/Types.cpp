@@ -165,6 +165,17 @@ void gpu_validation::addWorkgroupVariable(WorkgroupVariable variable,
     needs.workgroupVariables.push_back(std::move(variable));
 }
 
+void gpu_validation::addPrivateArray(MemRefType type, ValueRange dynamicSizes,
+                                     Location location, Needs &needs,
+                                     StringRef function) {
+  std::optional<int64_t> span = getSpan(type, dynamicSizes);
+  if (span && getMemorySpace(type) != MemorySpace::Workgroup)
+    needs.privateVariables.push_back(
+        {location, "",
+         Quantity(*span) * getStrideBytes(getHostType(type.getElementType())),
+         function.str()});
+}
+
 void gpu_validation::addAllocationNeeds(MemRefType type,
                                         ValueRange dynamicSizes,
                                         Location location, const void *identity,

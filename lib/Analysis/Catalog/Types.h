@@ -41,6 +41,10 @@ WorkgroupVariable describeWorkgroupArray(Type element, const Quantity &count,
 /// Adds `variable` unless `needs` has one of its identity.
 void addWorkgroupVariable(WorkgroupVariable variable, Needs &needs);
 
+/// Adds an allocation to the private variables, unless it is workgroup memory.
+void addPrivateArray(MemRefType type, ValueRange dynamicSizes,
+                     Location location, Needs &needs, StringRef function = {});
+
 } // namespace mlir::gpu_validation
 
 #endif // GPU_VALIDATION_LIB_ANALYSIS_CATALOG_TYPES_H

@@ -6,6 +6,7 @@
 #include "SPIRV/BlockLayouts.h"
 #include "SPIRV/Reach.h"
 #include "ShaderBuilder.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -24,6 +25,23 @@ StringRef getDescriptorKind(const Binary &binary, spv::StorageClass storage,
 /// descriptors that the entry point reaches.
 void addUses(const Module &module, const EntryPoint &entry,
              ShaderBuilder &builder);
+
+/// The variables of which each invocation has its own.
+class PrivateVariables {
+public:
+  explicit PrivateVariables(const Module &module);
+  void addTo(const EntryPoint &entry, ShaderBuilder &builder) const;
+
+private:
+  struct Locals {
+    std::string function;
+    SmallVector<const Instruction *> variables;
+  };
+  const Module &module;
+  /// The variables that count, at module scope and in functions.
+  llvm::DenseSet<const Instruction *> written;
+  DenseMap<const Function *, Locals> locals;
+};
 
 /// What the binary as a whole needs. Vulkan judges a binary by all that it
 /// holds, so these are facts about each of its entry points.

@@ -57,6 +57,11 @@ struct Instruction {
   /// that the reader does not know, some may be literals.
   void forEachValue(function_ref<void(Id)> visit) const;
 
+  template <typename... Opcodes>
+  bool isAnyOf(Opcodes... opcodes) const {
+    return ((opcode == opcodes) || ...);
+  }
+  /// For defining a predicate on a family that SPIR-V numbers in one run.
   bool isBetween(Opcode first, Opcode last) const {
     return first <= opcode && opcode <= last;
   }
@@ -64,9 +69,41 @@ struct Instruction {
     return opcode == Opcode::OpVariable || opcode == newer::untypedVariable;
   }
   bool isAtomic() const;
+  bool isAccessChain() const {
+    return isAnyOf(Opcode::OpAccessChain, Opcode::OpInBoundsAccessChain);
+  }
+  bool isBarrier() const {
+    return isAnyOf(Opcode::OpControlBarrier, Opcode::OpMemoryBarrier);
+  }
+  /// Whether it writes through its first operand, a pointer or an image.
+  bool isWrite() const {
+    return isAnyOf(Opcode::OpStore, Opcode::OpCopyMemory,
+                   Opcode::OpCopyMemorySized, Opcode::OpImageWrite) ||
+           (isAtomic() && opcode != Opcode::OpAtomicLoad);
+  }
+  /// Whether it inserts, extracts, reverses or counts bits.
+  bool isBitFieldOperation() const {
+    return isAnyOf(Opcode::OpBitFieldInsert, Opcode::OpBitFieldSExtract,
+                   Opcode::OpBitFieldUExtract, Opcode::OpBitReverse,
+                   Opcode::OpBitCount);
+  }
+  /// Whether it is a constant that the host may set.
+  bool isSpecConstant() const {
+    return isAnyOf(Opcode::OpSpecConstantTrue, Opcode::OpSpecConstantFalse,
+                   Opcode::OpSpecConstant);
+  }
+  bool isNumberType() const {
+    return isAnyOf(Opcode::OpTypeInt, Opcode::OpTypeFloat);
+  }
+  bool isArrayType() const {
+    return isAnyOf(Opcode::OpTypeArray, Opcode::OpTypeRuntimeArray);
+  }
+  bool isAggregateType() const {
+    return isArrayType() || opcode == Opcode::OpTypeStruct;
+  }
   bool isDivision() const {
-    return isBetween(Opcode::OpUDiv, Opcode::OpSMod) &&
-           opcode != Opcode::OpFDiv;
+    return isAnyOf(Opcode::OpUDiv, Opcode::OpSDiv, Opcode::OpUMod,
+                   Opcode::OpSRem, Opcode::OpSMod);
   }
 
   Opcode opcode = Opcode::OpNop;

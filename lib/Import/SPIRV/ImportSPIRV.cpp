@@ -35,6 +35,7 @@ gpu_validation::importSPIRV(llvm::MemoryBufferRef binary,
     return error;
 
   ShaderBuilder builder(context, binary.getBufferIdentifier(), specializer);
+  PrivateVariables privateVariables(module);
   Declarations declarations(module);
   HazardFinder hazards(module);
   Budget reachBudget(maxReachSteps + module.binary.getInstructions().size());
@@ -46,6 +47,7 @@ gpu_validation::importSPIRV(llvm::MemoryBufferRef binary,
       return entry.takeError();
     builder.beginShader(entry->location, entry->name, entry->stage, "spirv");
     addInterface(module, *entry, builder);
+    privateVariables.addTo(*entry, builder);
     addUses(module, *entry, builder);
     declarations.addTo(*entry, builder);
     addStructureFaults(module, *entry, builder);

@@ -75,16 +75,19 @@ Location Module::locate(const Instruction &instruction,
   return NameLoc::get(StringAttr::get(&context, name), fileLocation);
 }
 
+std::string Module::getFunctionName(const Function &function) const {
+  // glslang appends the parameter types to a name, after a parenthesis.
+  Id id = function.getHeader().result;
+  StringRef name = binary.getName(id).split('(').first;
+  return name.empty() ? "%" + std::to_string(id) : name.str();
+}
+
 Location Module::locate(const Instruction &instruction) const {
-  if (const Function *parent = binary.getParent(instruction)) {
-    // glslang appends the parameter types to a name, after a parenthesis. The
-    // offset is the one that `spirv-dis --offsets` shows.
-    Id id = parent->getHeader().result;
-    StringRef name = binary.getName(id).split('(').first;
+  // The offset is the one that `spirv-dis --offsets` shows.
+  if (const Function *parent = binary.getParent(instruction))
     return locate(instruction,
-                  (name.empty() ? "%" + Twine(id) : Twine(name)) + " at 0x" +
+                  getFunctionName(*parent) + " at 0x" +
                       llvm::utohexstr(instruction.offset * 4, true));
-  }
   StringRef name = instruction.isVariable()
                        ? getVariableName(instruction)
                        : binary.getName(instruction.result);

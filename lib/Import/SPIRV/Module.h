@@ -20,6 +20,8 @@ public:
   Location locate(const Instruction &instruction) const;
   /// The source line of `instruction` if there is one, and otherwise `name`.
   Location locate(const Instruction &instruction, const Twine &name) const;
+  /// The function's name, or its id if it has none.
+  std::string getFunctionName(const Function &function) const;
   /// The variable's name, or that of its block if it has none.
   StringRef getVariableName(const Instruction &variable) const;
 
