@@ -35,7 +35,8 @@ install(TARGETS ${tools} EXPORT GPUValidationTools
 install(TARGETS GPUValidation GPUValidationAdvisor GPUValidationAnalysis
   GPUValidationChecks GPUValidationDevice GPUValidationDialect
   GPUValidationReport GPUValidationSupport GPUValidationTransforms
-  GPUValidationHazards GPUValidationProgram EXPORT GPUValidationLibraries)
+  GPUValidationHazards GPUValidationProgram GPUValidationVulkan
+  EXPORT GPUValidationLibraries)
 
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/GPUValidation)

@@ -1,6 +1,7 @@
 add_subdirectory(Support)
 add_subdirectory(Program)
 add_subdirectory(Device)
+add_subdirectory(Vulkan)
 add_subdirectory(Dialect)
 add_subdirectory(Analysis)
 add_subdirectory(Hazards)

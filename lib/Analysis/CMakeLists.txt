@@ -1,5 +1,4 @@
 gpu_validation_library(Analysis
-  BuiltIns.cpp
   CallTree.cpp
   ControlFlow.cpp
   Divergence.cpp
@@ -22,6 +21,6 @@ gpu_validation_library(Analysis
   ShaderFacts.cpp
   Summary.cpp
   Uniformity.cpp
-  LINK Device Dialect
+  LINK Device Dialect Vulkan
   )
 add_subdirectory(Catalog)

@@ -7,6 +7,8 @@
 #include "SPIRVFacts.h"
 #include "gpu-validation/Analysis/Layout.h"
 #include "gpu-validation/Analysis/Signature.h"
+#include "gpu-validation/Vulkan/Features.h"
+#include "gpu-validation/Vulkan/Stages.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Threading.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -71,9 +73,8 @@ static void addStageSignature(Kernel &kernel) {
        function.getArguments().take_front(function.getNumArguments())) {
     if (auto memref = dyn_cast<MemRefType>(argument.getType());
         memref && getMemorySpace(memref) == MemorySpace::Workgroup)
-      kernel.needs.stageUses.push_back({llvm::to_underlying(Stage::Compute),
-                                        argument.getLoc(), "workgroup memory",
-                                        "VUID-StandaloneSpirv-None-04645"});
+      kernel.needs.require(vulkan::restrictWorkgroupMemory(),
+                           argument.getLoc());
     if (!isa<MemRefType, VectorType>(argument.getType()) &&
         !argument.getType().isIntOrIndexOrFloat())
       fault(argument.getLoc(),
@@ -158,6 +159,8 @@ Kernels::Kernels(Operation *root, const AnalysisOptions &options) {
       addSignatureOf(kernel, options.scalarArguments, symbols);
       CallTree tree(kernel.op, summaries);
       tree.addNeeds(kernel.needs);
+      if (std::optional<Location> write = kernel.needs.resourceWrite)
+        kernel.needs.require(vulkan::forResourceWrite(kernel.stage), *write);
       sizeDynamicMemory(kernel);
       if (Operation *binary = getBinary(kernel))
         kernel.needs.merge(binaries.find(binary)->second);

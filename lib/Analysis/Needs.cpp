@@ -1,7 +1,9 @@
 //===- Needs.cpp - What code asks of a device -----------------------------===//
 
 #include "gpu-validation/Analysis/Needs.h"
-#include "gpu-validation/Device/Capabilities.h"
+#include "gpu-validation/Vulkan/Capabilities.h"
+#include "gpu-validation/Vulkan/Features.h"
+#include "gpu-validation/Vulkan/Stages.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -28,6 +30,18 @@ void Needs::require(ArrayRef<Feature> anyOf, Location location,
       }))
     features.push_back(
         {llvm::to_vector<2>(anyOf), location, purpose.str(), vuid});
+}
+
+void Needs::require(const vulkan::FeatureRequirement &requirement,
+                    Location location) {
+  if (!requirement.anyOf.empty())
+    require(requirement.anyOf, location, requirement.purpose, requirement.vuid);
+}
+
+void Needs::require(const vulkan::StageRestriction &restriction,
+                    Location location) {
+  stageUses.push_back(
+      {restriction.stages, location, restriction.subject, restriction.vuid});
 }
 
 static void requireClass(Needs &needs, SubgroupFeature feature,
@@ -93,6 +107,16 @@ void Needs::requireExtension(StringRef extension, Location location) {
                   "extension " + extension.str(),
                   "VUID-VkShaderModuleCreateInfo-pCode-08741",
                   "VUID-VkShaderModuleCreateInfo-pCode-08742");
+}
+
+void Needs::requireBuiltIn(uint32_t builtIn, Location location) {
+  std::optional<vulkan::BuiltInRequirement> rule =
+      vulkan::lookupBuiltIn(builtIn);
+  if (!rule)
+    return;
+  require(rule->restriction, location);
+  if (rule->subgroupFeature)
+    require(*rule->subgroupFeature, location, rule->restriction.subject);
 }
 
 void Needs::merge(const Needs &other, LocationAttr calls) {

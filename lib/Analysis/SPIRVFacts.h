@@ -9,10 +9,8 @@
 
 #include "Evaluator.h"
 #include "gpu-validation/Analysis/Kernel.h"
-
-namespace mlir::spirv {
-enum class StorageClass : uint32_t;
-} // namespace mlir::spirv
+#include "gpu-validation/Vulkan/BlockLayout.h"
+#include "gpu-validation/Vulkan/MemoryLayout.h"
 
 namespace mlir::gpu_validation {
 
@@ -45,17 +43,16 @@ Value getSPIRVDivisor(Operation *op);
 
 // Types, in SPIRVTypes.cpp.
 
-struct TypeLayout {
-  Quantity packedBytes;
-  Quantity std430Bytes;
-  int64_t alignment = 4;
+struct SPIRVTypeSize {
+  vulkan::MemoryLayout layout;
   /// To the end of the last member, by the type's own offsets and strides.
   Quantity explicitBytes;
 };
-TypeLayout getSPIRVLayout(Type type);
-/// The type of a struct's member, with a matrix in it spelled as the array of
-/// vectors that the member's decorations make it, if they say.
-Type getSPIRVMemberType(Type record, unsigned index);
+SPIRVTypeSize getSPIRVSize(Type type);
+/// The kind of block that a pointer or a variable of `type` leads to, if any.
+std::optional<vulkan::Storage> getSPIRVBlockStorage(Type type);
+/// A struct's member with its decorations, but without its layout.
+vulkan::BlockLayout::Member getSPIRVMember(Type record, unsigned index);
 /// Adds the features that a value of `type` needs. Narrow scalars that are only
 /// moved or converted need no arithmetic feature.
 void addSPIRVTypeNeeds(Type type, bool onlyMoved, Location location,
@@ -66,10 +63,9 @@ void addSPIRVTypeNeeds(Type type, bool onlyMoved, Location location,
 void addSPIRVNeeds(Operation *op, Needs &needs);
 /// Adds what Vulkan's own rules ask of an op, a variable or a declaration.
 void addSPIRVRules(Operation *op, Needs &needs);
-/// Adds the feature that the offsets and strides of a buffer or of push
-/// constants need. If none would help, it gives the reason.
-StringRef addSPIRVLayoutNeeds(Type block, spirv::StorageClass storage,
-                              Location location, Needs &needs);
+/// Adds the feature that the offsets and strides of the block behind `pointer`
+/// need, if it is one. If no feature would help, it gives the reason.
+StringRef addSPIRVLayoutNeeds(Type pointer, Location location, Needs &needs);
 /// The `spirv.GlobalVariable` whose address `op` takes, or null.
 Operation *getSPIRVGlobal(Operation *op, SymbolTableCollection &symbols);
 /// Adds what an entry point needs for using a `spirv.GlobalVariable`.

@@ -3,6 +3,7 @@
 #include "EntryAttributes.h"
 #include "SPIRVFacts.h"
 #include "gpu-validation/Dialect/Dialect.h"
+#include "gpu-validation/Vulkan/Stages.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
 
@@ -41,7 +42,7 @@ static Binding makeBinding(Type type, StorageClass storage, Location location,
   }
   Quantity bytes = storage == StorageClass::UniformConstant
                        ? Quantity::known(0)
-                       : getSPIRVLayout(type).explicitBytes;
+                       : getSPIRVSize(type).explicitBytes;
   return {getBindingKind(type, storage),
           location,
           set,
@@ -62,29 +63,20 @@ void gpu_validation::addSPIRVGlobal(Operation *op, Location use, Needs &needs) {
 
   switch (global.storageClass()) {
   case StorageClass::Workgroup: {
-    TypeLayout layout = getSPIRVLayout(type);
-    auto record = dyn_cast<spirv::StructType>(type);
-    bool aliased = record && record.hasDecoration(spirv::Decoration::Block);
-    needs.workgroupVariables.push_back(
-        {location, name, aliased ? layout.explicitBytes : layout.packedBytes,
-         layout.std430Bytes, layout.alignment, aliased});
-    uint32_t stages = llvm::to_underlying(Stage::Compute) |
-                      llvm::to_underlying(Stage::Task) |
-                      llvm::to_underlying(Stage::Mesh);
-    needs.stageUses.push_back(
-        {stages, use, "workgroup memory", "VUID-StandaloneSpirv-None-04645"});
-    if (global.getInitializer())
-      needs.require(
-          Feature::shaderZeroInitializeWorkgroupMemory, location,
-          "a workgroup variable with an initializer",
-          "VUID-RuntimeSpirv-shaderZeroInitializeWorkgroupMemory-06372");
+    auto [layout, explicitBytes] = getSPIRVSize(type);
+    bool isBlock = getSPIRVBlockStorage(global.getType()).has_value();
+    if (isBlock)
+      layout.packedBytes = layout.bytes = explicitBytes;
+    needs.workgroupVariables.push_back({location, name, layout.packedBytes,
+                                        layout.bytes, layout.alignment,
+                                        isBlock});
+    needs.require(vulkan::restrictWorkgroupMemory(), use);
     return;
   }
   case StorageClass::Private:
     return addSPIRVPrivateVariable(op, needs);
   case StorageClass::PushConstant:
-    needs.pushConstants.push_back(
-        {location, getSPIRVLayout(type).explicitBytes});
+    needs.pushConstants.push_back({location, getSPIRVSize(type).explicitBytes});
     return;
   case StorageClass::StorageBuffer:
   case StorageClass::Uniform:
@@ -106,7 +98,7 @@ void gpu_validation::addSPIRVGlobal(Operation *op, Location use, Needs &needs) {
   case StorageClass::Input:
   case StorageClass::Output:
     if (!builtIn)
-      needs.stageUses.push_back({~llvm::to_underlying(Stage::Compute), use,
+      needs.stageUses.push_back({~vulkan::maskOf(Stage::Compute), use,
                                  "the stage input or output '" + name + "'"});
     return;
   default:
@@ -149,10 +141,9 @@ void gpu_validation::addSPIRVSignature(Kernel &kernel) {
         index, GPUValidationDialect::nameAttrName);
     addSPIRVTypeNeeds(pointer, /*onlyMoved=*/false, argument.getLoc(),
                       kernel.needs);
-    if (auto record = dyn_cast<spirv::StructType>(pointer.getPointeeType()))
+    if (isa<spirv::StructType>(pointer.getPointeeType()))
       if (StringRef reason =
-              addSPIRVLayoutNeeds(record, pointer.getStorageClass(),
-                                  argument.getLoc(), kernel.needs);
+              addSPIRVLayoutNeeds(pointer, argument.getLoc(), kernel.needs);
           !reason.empty())
         fault(argument.getLoc(), "argument " + Twine(index) +
                                      " of entry point '" + kernel.name +
@@ -164,25 +155,7 @@ void gpu_validation::addSPIRVSignature(Kernel &kernel) {
 }
 
 static Stage getStage(spirv::ExecutionModel model) {
-  using Model = spirv::ExecutionModel;
-  static constexpr std::pair<Model, Stage> stages[] = {
-      {Model::Vertex, Stage::Vertex},
-      {Model::TessellationControl, Stage::TessellationControl},
-      {Model::TessellationEvaluation, Stage::TessellationEvaluation},
-      {Model::Geometry, Stage::Geometry},
-      {Model::Fragment, Stage::Fragment},
-      {Model::TaskEXT, Stage::Task},
-      {Model::MeshEXT, Stage::Mesh},
-      {Model::RayGenerationKHR, Stage::RayGeneration},
-      {Model::IntersectionKHR, Stage::Intersection},
-      {Model::AnyHitKHR, Stage::AnyHit},
-      {Model::ClosestHitKHR, Stage::ClosestHit},
-      {Model::MissKHR, Stage::Miss},
-      {Model::CallableKHR, Stage::Callable}};
-  for (auto [candidate, stage] : stages)
-    if (candidate == model)
-      return stage;
-  return Stage::Compute;
+  return vulkan::getStage(llvm::to_underlying(model)).value_or(Stage::Compute);
 }
 
 static void addExecutionMode(spirv::ExecutionModeOp mode, Kernel &kernel) {
@@ -196,15 +169,11 @@ static void addExecutionMode(spirv::ExecutionModeOp mode, Kernel &kernel) {
                                      "LocalSize needs three values, but has " +
                                          std::to_string(values.size())});
   }
-  // Each float control has a property for each width.
-  StringRef name = stringifyExecutionMode(mode.getExecutionMode());
-  if (std::optional<Feature> property =
-          values.size() == 1
-              ? parseFeature(
-                    ("shader" + name + "Float" + Twine(values[0])).str())
-              : std::nullopt)
-    kernel.needs.require(*property, mode.getLoc(),
-                         "the " + name + " execution mode");
+  vulkan::FeatureRequirement requirement =
+      vulkan::forExecutionMode(llvm::to_underlying(mode.getExecutionMode()),
+                               values.empty() ? 0 : values.front());
+  if (!requirement.anyOf.empty())
+    kernel.needs.require(requirement, mode.getLoc());
   else if (auto capabilities = spirv::getCapabilities(mode.getExecutionMode());
            capabilities && capabilities->size() == 1)
     kernel.needs.requireCapability(llvm::to_underlying(capabilities->front()),

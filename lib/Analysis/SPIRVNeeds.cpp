@@ -1,7 +1,9 @@
 //===- SPIRVNeeds.cpp - What spirv ops need -------------------------------===//
 
 #include "SPIRVFacts.h"
-#include "gpu-validation/Device/Capabilities.h"
+#include "Vocabulary.h"
+#include "gpu-validation/Vulkan/Capabilities.h"
+#include "gpu-validation/Vulkan/Stages.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -9,10 +11,6 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 using spirv::Capability;
-
-static std::string quote(Operation *op) {
-  return ("'" + op->getName().getStringRef() + "'").str();
-}
 
 /// Adds the need for any one of `alternatives`.
 static void requireAny(ArrayRef<Capability> alternatives, Operation *op,
@@ -73,53 +71,70 @@ static void addSubgroupNeeds(Operation *op, Needs &needs) {
                             Fault::Certainty::Certain,
                             "VUID-StandaloneSpirv-None-04642"});
 
-  Type element =
-      op->getNumOperands() ? getElementTypeOrSelf(op->getOperand(0)) : Type();
-  if (element && (element.isInteger(8) || element.isInteger(16) ||
-                  element.isInteger(64) || element.isF16()))
-    needs.require(Feature::shaderSubgroupExtendedTypes, location,
-                  quote(op) + " on this type", "VUID-RuntimeSpirv-None-06275");
+  if (op->getNumOperands() != 0)
+    needs.require(vulkan::forSubgroupType(
+                      getNumberType(op->getOperand(0).getType()), quote(op)),
+                  location);
 
   auto broadcast = dyn_cast<spirv::GroupNonUniformBroadcastOp>(op);
   if (broadcast && !isa_and_present<spirv::ConstantOp, spirv::ReferenceOfOp>(
                        broadcast.getId().getDefiningOp())) {
-    StringRef purpose = "a broadcast from a lane that is not constant";
-    needs.require(Feature::subgroupBroadcastDynamicId, location, purpose,
-                  "VUID-RuntimeSpirv-subgroupBroadcastDynamicId-06277");
-    needs.require(Version{1, 5}, location, purpose);
+    vulkan::FeatureRequirement requirement =
+        vulkan::forDynamicBroadcast("a broadcast");
+    needs.require(requirement, location);
+    needs.require(Version{1, 5}, location, requirement.purpose);
   }
   if (auto rotate = dyn_cast<spirv::GroupNonUniformRotateKHROp>(op);
       rotate && rotate.getClusterSize())
     needs.require(SubgroupFeature::RotateClustered, location, quote(op));
 }
 
+/// The type of the first operand of `op`, if that is a pointer.
+static spirv::PointerType getTarget(Operation *op) {
+  return op->getNumOperands()
+             ? dyn_cast<spirv::PointerType>(op->getOperand(0).getType())
+             : nullptr;
+}
+
 static void addAtomicNeeds(Operation *op, Needs &needs) {
-  auto pointer = op->getNumOperands()
-                     ? dyn_cast<spirv::PointerType>(op->getOperand(0).getType())
-                     : nullptr;
+  spirv::PointerType pointer = getTarget(op);
   if (!pointer)
     return;
-  bool shared = pointer.getStorageClass() == spirv::StorageClass::Workgroup;
-  Type type = pointer.getPointeeType();
-  if (type.isInteger(64)) {
-    needs.require(shared ? Feature::shaderSharedInt64Atomics
-                         : Feature::shaderBufferInt64Atomics,
-                  op->getLoc(), "a 64-bit atomic",
-                  shared ? "VUID-RuntimeSpirv-None-06279"
-                         : "VUID-RuntimeSpirv-None-06278");
-    return;
-  }
-  if (!isa<FloatType>(type))
-    return;
-  std::string name =
-      (Twine(shared ? "shaderShared" : "shaderBuffer") + "Float" +
-       Twine(type.getIntOrFloatBitWidth()) +
-       (isa<spirv::EXTAtomicFAddOp>(op) ? "AtomicAdd" : "Atomics"))
-          .str();
-  if (std::optional<Feature> feature = parseFeature(name))
-    needs.require(*feature, op->getLoc(), "a floating-point atomic",
-                  shared ? "VUID-RuntimeSpirv-None-06285"
-                         : "VUID-RuntimeSpirv-None-06284");
+  auto storage = vulkan::Storage::StorageBuffer;
+  if (pointer.getStorageClass() == spirv::StorageClass::Workgroup)
+    storage = vulkan::Storage::Workgroup;
+  else if (pointer.getStorageClass() == spirv::StorageClass::Image)
+    storage = vulkan::Storage::Image;
+  needs.require(vulkan::forAtomic(storage,
+                                  getNumberType(pointer.getPointeeType()),
+                                  isa<spirv::EXTAtomicFAddOp>(op)
+                                      ? vulkan::AtomicKind::FloatAdd
+                                      : vulkan::AtomicKind::Other,
+                                  quote(op)),
+                op->getLoc());
+}
+
+/// Whether `op` writes to a buffer or an image. What is written in the Uniform
+/// class is an old-style storage buffer.
+static bool writesResource(Operation *op, bool isAtomic) {
+  using spirv::StorageClass;
+  if (!isAtomic && !isa<spirv::StoreOp, spirv::CopyMemoryOp>(op))
+    return isa<spirv::ImageWriteOp>(op);
+  spirv::PointerType pointer = getTarget(op);
+  return pointer &&
+         llvm::is_contained({StorageClass::StorageBuffer, StorageClass::Uniform,
+                             StorageClass::Image},
+                            pointer.getStorageClass());
+}
+
+static void addMatrix(const MatrixShape &shape, spirv::Scope scope,
+                      Location location, Needs &needs) {
+  bool isOfWorkgroup = scope == spirv::Scope::Workgroup;
+  if (needs.matrices.empty())
+    needs.require(vulkan::restrictMatrix(), location);
+  if (isOfWorkgroup)
+    needs.require(vulkan::forWorkgroupMatrix(), location);
+  needs.matrices.push_back({shape, location, isOfWorkgroup});
 }
 
 static void addMatrixUse(Operation *op, Needs &needs) {
@@ -134,11 +149,9 @@ static void addMatrixUse(Operation *op, Needs &needs) {
   if (auto product = dyn_cast<spirv::KHRCooperativeMatrixMulAddOp>(op)) {
     auto a = typeOf(product.getA()), b = typeOf(product.getB()),
          c = typeOf(product.getC());
-    needs.matrices.push_back(
-        {{a.getRows(), b.getColumns(), a.getColumns(), spell(a), spell(b),
-          spell(c), spell(typeOf(product))},
-         op->getLoc(),
-         a.getScope() == spirv::Scope::Workgroup});
+    addMatrix({a.getRows(), b.getColumns(), a.getColumns(), spell(a), spell(b),
+               spell(c), spell(typeOf(product))},
+              a.getScope(), op->getLoc(), needs);
     return;
   }
   if (!isa<spirv::KHRCooperativeMatrixLoadOp,
@@ -152,31 +165,28 @@ static void addMatrixUse(Operation *op, Needs &needs) {
     shape = {type.getRows(), 0, type.getColumns(), spell(type), "", "", ""};
   else if (type.getUse() == spirv::CooperativeMatrixUseKHR::MatrixB)
     shape = {0, type.getColumns(), type.getRows(), "", spell(type), "", ""};
-  needs.matrices.push_back(
-      {shape, op->getLoc(), type.getScope() == spirv::Scope::Workgroup});
+  addMatrix(shape, type.getScope(), op->getLoc(), needs);
 }
 
 static void addStageUse(Operation *op, Needs &needs) {
-  auto only = [&](StringRef vuid, auto... stages) {
-    needs.stageUses.push_back(
-        {(llvm::to_underlying(stages) | ...), op->getLoc(), quote(op), vuid});
+  auto only = [&](Stage stage) {
+    needs.stageUses.push_back({vulkan::maskOf(stage), op->getLoc(), quote(op)});
   };
-  if (isSPIRVWorkgroupBarrier(op))
-    only("VUID-StandaloneSpirv-None-04637", Stage::Compute, Stage::Task,
-         Stage::Mesh, Stage::TessellationControl);
-  else if (auto barrier = dyn_cast<spirv::MemoryBarrierOp>(op);
-           barrier && barrier.getMemoryScope() == spirv::Scope::Workgroup)
-    only("VUID-StandaloneSpirv-None-07321", Stage::Compute, Stage::Task,
-         Stage::Mesh, Stage::TessellationControl);
+  auto barrier = dyn_cast<spirv::ControlBarrierOp>(op);
+  auto fence = dyn_cast<spirv::MemoryBarrierOp>(op);
+  if (barrier && barrier.getExecutionScope() == spirv::Scope::Workgroup)
+    needs.require(vulkan::restrictWorkgroupBarrier(quote(op)), op->getLoc());
+  else if (fence && fence.getMemoryScope() == spirv::Scope::Workgroup)
+    needs.require(vulkan::restrictWorkgroupScope(quote(op)), op->getLoc());
   else if (isa<spirv::KillOp, spirv::ImageSampleImplicitLodOp,
                spirv::ImageSampleProjDrefImplicitLodOp>(op))
-    only("", Stage::Fragment);
+    only(Stage::Fragment);
   else if (isa<spirv::EmitVertexOp, spirv::EndPrimitiveOp>(op))
-    only("", Stage::Geometry);
+    only(Stage::Geometry);
   else if (isa<spirv::EXTEmitMeshTasksOp>(op))
-    only("", Stage::Task);
+    only(Stage::Task);
   else if (isa<spirv::EXTSetMeshOutputsOp>(op))
-    only("", Stage::Mesh);
+    only(Stage::Mesh);
 }
 
 void gpu_validation::addSPIRVNeeds(Operation *op, Needs &needs) {
@@ -213,16 +223,19 @@ void gpu_validation::addSPIRVNeeds(Operation *op, Needs &needs) {
   if (auto barrier = dyn_cast<spirv::ControlBarrierOp>(op);
       barrier && barrier.getExecutionScope() == spirv::Scope::Subgroup)
     needs.require(SubgroupFeature::Basic, location, "a subgroup barrier");
-  if (name.contains("Atomic"))
+  bool isAtomic = name.contains("Atomic");
+  if (isAtomic)
     addAtomicNeeds(op, needs);
+  if (!needs.resourceWrite && writesResource(op, isAtomic))
+    needs.resourceWrite = location;
   if (name.starts_with("CL."))
     needs.requireCapability(llvm::to_underlying(Capability::Kernel), location);
   if (isa<spirv::BitCountOp, spirv::BitReverseOp, spirv::BitFieldInsertOp,
-          spirv::BitFieldSExtractOp, spirv::BitFieldUExtractOp>(op) &&
-      !getElementTypeOrSelf(op->getOperand(0)).isInteger(32))
-    needs.require(Feature::maintenance9, location,
-                  quote(op) + " on a type that is not 32 bits wide",
-                  "VUID-RuntimeSpirv-None-10824");
+          spirv::BitFieldSExtractOp, spirv::BitFieldUExtractOp>(op))
+    needs.require(
+        vulkan::forBitFieldOperation(
+            getNumberType(op->getOperand(0).getType()).bits, quote(op)),
+        location);
   if (isa<spirv::VariableOp>(op))
     addSPIRVPrivateVariable(op, needs);
   addMatrixUse(op, needs);

@@ -49,5 +49,5 @@ void gpu_validation::addSPIRVPrivateVariable(Operation *variable,
       (global ? isWritten(global) : isWritten(variable->getResult(0))))
     needs.privateVariables.push_back({variable->getLoc(),
                                       global ? global.getSymName().str() : "",
-                                      getSPIRVLayout(type).std430Bytes});
+                                      getSPIRVSize(type).layout.bytes});
 }

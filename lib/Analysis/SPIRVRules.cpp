@@ -52,13 +52,13 @@ static void checkScopes(Operation *op, Needs &needs) {
   auto module = op->getParentOfType<spirv::ModuleOp>();
   bool hasMemoryModel =
       module && module.getMemoryModel() == spirv::MemoryModel::Vulkan;
-  if (scope.getValue() == Scope::Device && hasMemoryModel)
-    needs.require(Feature::vulkanMemoryModelDeviceScope, op->getLoc(),
-                  "Device scope in the Vulkan memory model",
-                  "VUID-RuntimeSpirv-vulkanMemoryModel-06265");
   if (scope.getValue() == Scope::QueueFamily && !hasMemoryModel)
     refuse(op, "QueueFamily scope needs the Vulkan memory model; use Device",
            needs);
+  else
+    needs.require(vulkan::forMemoryScope(llvm::to_underlying(scope.getValue()),
+                                         hasMemoryModel),
+                  op->getLoc());
 }
 
 /// For a pointer that is chosen at run time, or is passed to a function.
@@ -139,6 +139,29 @@ static void checkWholeAccess(Operation *op, Needs &needs) {
   }
 }
 
+/// The kind of descriptors in the array behind `pointer`, if their indexing has
+/// a rule.
+static std::optional<vulkan::DescriptorArray>
+getDescriptorArray(spirv::PointerType pointer) {
+  using vulkan::DescriptorArray;
+  std::optional<vulkan::Storage> storage = getSPIRVBlockStorage(pointer);
+  if (storage == vulkan::Storage::StorageBuffer)
+    return DescriptorArray::StorageBuffers;
+  if (storage == vulkan::Storage::UniformBuffer)
+    return DescriptorArray::UniformBuffers;
+  Type element =
+      cast<spirv::CompositeType>(pointer.getPointeeType()).getElementType(0);
+  if (isa<spirv::SampledImageType>(element))
+    return DescriptorArray::SampledImages;
+  auto image = dyn_cast<spirv::ImageType>(element);
+  if (!image || image.getDim() == spirv::Dim::Buffer ||
+      image.getDim() == spirv::Dim::SubpassData)
+    return std::nullopt;
+  return image.getSamplerUseInfo() == spirv::ImageSamplerUseInfo::NoSampler
+             ? DescriptorArray::StorageImages
+             : DescriptorArray::SampledImages;
+}
+
 static void checkDescriptorIndex(Operation *op, Needs &needs) {
   auto chain = dyn_cast<spirv::AccessChainOp>(op);
   auto address =
@@ -150,14 +173,8 @@ static void checkDescriptorIndex(Operation *op, Needs &needs) {
   auto pointer = cast<spirv::PointerType>(address.getType());
   if (!isa<spirv::ArrayType, spirv::RuntimeArrayType>(pointer.getPointeeType()))
     return;
-  constexpr StringLiteral purpose =
-      "an index into an array of descriptors that is not a constant";
-  if (pointer.getStorageClass() == StorageClass::StorageBuffer)
-    needs.require(Feature::shaderStorageBufferArrayDynamicIndexing,
-                  op->getLoc(), purpose);
-  else if (pointer.getStorageClass() == StorageClass::Uniform)
-    needs.require(Feature::shaderUniformBufferArrayDynamicIndexing,
-                  op->getLoc(), purpose);
+  if (auto array = getDescriptorArray(pointer))
+    needs.require(vulkan::forDynamicIndex(*array), op->getLoc());
 }
 
 static void checkVariable(spirv::GlobalVariableOp variable, Needs &needs) {
@@ -173,11 +190,13 @@ static void checkVariable(spirv::GlobalVariableOp variable, Needs &needs) {
              "a builtin's integers have 32 bits; convert them after the load",
              needs);
   }
-  if (isBlockStorage(variable.storageClass()))
-    if (StringRef fault = addSPIRVLayoutNeeds(type, variable.storageClass(),
-                                              variable.getLoc(), needs);
-        !fault.empty())
-      refuse(variable, fault, needs);
+  if (variable.storageClass() == StorageClass::Workgroup &&
+      variable.getInitializer())
+    needs.require(vulkan::forWorkgroupInitializer(), variable.getLoc());
+  if (StringRef fault =
+          addSPIRVLayoutNeeds(variable.getType(), variable.getLoc(), needs);
+      !fault.empty())
+    refuse(variable, fault, needs);
 }
 
 void gpu_validation::addSPIRVRules(Operation *op, Needs &needs) {

@@ -1,5 +1,4 @@
 gpu_validation_library(Device
-  Capabilities.cpp
   Device.cpp
   DeviceFile.cpp
   Fields.cpp

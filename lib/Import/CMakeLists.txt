@@ -16,7 +16,6 @@ gpu_validation_spirv_names(Capability)
 gpu_validation_spirv_names(Op)
 
 gpu_validation_library(Import
-  Number.cpp
   ShaderBuilder.cpp
   Specializer.cpp
   SPIRV/Binary.cpp
@@ -62,7 +61,7 @@ gpu_validation_library(Import
   WGSL/Typer.cpp
   WGSL/Types.cpp
   WGSL/VectorArithmetic.cpp
-  LINK Dialect
+  LINK Dialect Vulkan
   )
 target_include_directories(GPUValidationImport PRIVATE
   ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})

@@ -99,6 +99,15 @@ void ShaderBuilder::addFeature(Location location, ArrayRef<StringRef> anyOf,
                  builder.getStringAttr(purpose), getOptionalString(vuid));
 }
 
+void ShaderBuilder::addFeature(Location location,
+                               const vulkan::FeatureRequirement &requirement) {
+  SmallVector<StringRef, 2> names;
+  for (Feature feature : requirement.anyOf)
+    names.push_back(getName(feature));
+  if (!names.empty())
+    addFeature(location, names, requirement.purpose, requirement.vuid);
+}
+
 void ShaderBuilder::addLaneUse(Location location, StringRef kind,
                                const Number &value) {
   add<LaneUseOp>(location, kind, getValue(value), getConstants(value.defaults));
@@ -123,6 +132,15 @@ void ShaderBuilder::addStageUse(Location location, StringRef subject,
                                 ArrayRef<StringRef> stages, StringRef vuid) {
   add<StageUseOp>(location, subject, builder.getStrArrayAttr(stages),
                   getOptionalString(vuid));
+}
+
+void ShaderBuilder::addStageUse(Location location,
+                                const vulkan::StageRestriction &restriction) {
+  SmallVector<StringRef> names;
+  for (uint32_t bit = 1; bit <= vulkan::maskOf(Stage::Callable); bit *= 2)
+    if (restriction.allows(Stage{bit}))
+      names.push_back(getName(Stage{bit}));
+  addStageUse(location, restriction.subject, names, restriction.vuid);
 }
 
 FaultOp ShaderBuilder::addFault(Location location, Rule rule,

@@ -6,6 +6,8 @@
 #include "Specializer.h"
 #include "gpu-validation/Dialect/Dialect.h"
 #include "gpu-validation/Support/Rule.h"
+#include "gpu-validation/Vulkan/Features.h"
+#include "gpu-validation/Vulkan/Stages.h"
 #include "mlir/IR/Builders.h"
 #include "llvm/ADT/StringMap.h"
 
@@ -48,11 +50,16 @@ public:
   void addPushConstants(Location location, const Number &bytes);
   void addFeature(Location location, ArrayRef<StringRef> anyOf,
                   const Twine &purpose, StringRef vuid = {});
+  /// Adds nothing for a requirement that every device meets.
+  void addFeature(Location location,
+                  const vulkan::FeatureRequirement &requirement);
   void addLaneUse(Location location, StringRef kind, const Number &value);
   void addMatrixUse(Location location, const std::array<Number, 3> &shape,
                     ArrayRef<StringRef> components, bool workgroupScope);
   void addStageUse(Location location, StringRef subject,
                    ArrayRef<StringRef> stages, StringRef vuid = {});
+  void addStageUse(Location location,
+                   const vulkan::StageRestriction &restriction);
   FaultOp addFault(Location location, Rule rule, StringRef certainty,
                    const Twine &message, StringRef vuid = {});
   /// Says that `fault` arises only at the sizes in a mask, unless that is zero.

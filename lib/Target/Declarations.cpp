@@ -9,7 +9,7 @@
 #include "Declarations.h"
 #include "Manifest.h"
 #include "gpu-validation/Analysis/Layout.h"
-#include "gpu-validation/Device/Capabilities.h"
+#include "gpu-validation/Vulkan/Capabilities.h"
 #include "llvm/ADT/SetVector.h"
 
 #include <set>

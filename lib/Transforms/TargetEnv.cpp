@@ -1,8 +1,8 @@
 //===- TargetEnv.cpp - A spirv.target_env as a device ---------------------===//
 
 #include "TargetEnv.h"
-#include "gpu-validation/Device/Capabilities.h"
 #include "gpu-validation/Device/Description.h"
+#include "gpu-validation/Vulkan/Capabilities.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
 #include "mlir/IR/Operation.h"
 #include "mlir/IR/SymbolTable.h"

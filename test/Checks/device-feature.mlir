@@ -27,7 +27,7 @@ spirv.module Logical GLSL450 {
   spirv.GlobalVariable @halves bind(0, 0) : !halves
   spirv.func @k() "None" {
     %zero = spirv.Constant 0 : i32
-    // expected-error @below {{needs storageBuffer16BitAccess for 16-bit values in StorageBuffer memory}}
+    // expected-error @below {{needs storageBuffer16BitAccess for 16-bit elements in a storage buffer}}
     %all = spirv.mlir.addressof @halves : !halves
     %first = spirv.AccessChain %all[%zero] : !halves, i32 -> !spirv.ptr<f16, StorageBuffer>
     %half = spirv.Load "StorageBuffer" %first : f16

@@ -1,7 +1,7 @@
 //===- DeviceTest.cpp - Profiles, settings and capabilities ---------------===//
 
-#include "gpu-validation/Device/Capabilities.h"
 #include "gpu-validation/Device/Description.h"
+#include "gpu-validation/Vulkan/Capabilities.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "gtest/gtest.h"
 

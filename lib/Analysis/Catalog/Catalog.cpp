@@ -130,16 +130,6 @@ void Catalog::addNeeds(Operation *op, Needs &needs) const {
     group->addNeeds(op, needs, *this);
 }
 
-void gpu_validation::addWorkgroupStageUse(Operation *op, Needs &needs,
-                                          StringRef vuid) {
-  constexpr uint32_t stages = llvm::to_underlying(Stage::Compute) |
-                              llvm::to_underlying(Stage::Task) |
-                              llvm::to_underlying(Stage::Mesh);
-  needs.stageUses.push_back({stages, op->getLoc(),
-                             ("'" + op->getName().getStringRef() + "'").str(),
-                             vuid});
-}
-
 void Catalog::printReference(llvm::raw_ostream &os) {
   os << "# Supported ops\n\n"
         "Values are `i1`, `i8`, `i16`, `i32`, `i64`, `index` (32 bits), `f16`, "

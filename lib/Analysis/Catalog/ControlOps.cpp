@@ -1,7 +1,9 @@
 //===- ControlOps.cpp - The control flow and builtins that compile --------===//
 
+#include "../Vocabulary.h"
 #include "Types.h"
 #include "gpu-validation/Analysis/Layout.h"
+#include "gpu-validation/Vulkan/Stages.h"
 #include "mlir/IR/IntegerSet.h"
 #include "mlir/IR/Operation.h"
 
@@ -68,11 +70,11 @@ static Refusal refuseAffineVector(Operation *op, const Catalog &catalog) {
 }
 
 static void addBuiltInNeeds(Operation *op, Needs &needs, const Catalog &) {
-  addWorkgroupStageUse(op, needs);
+  needs.require(vulkan::restrictToWorkgroups(quote(op)), op->getLoc());
 }
 
 static void addBarrierNeeds(Operation *op, Needs &needs, const Catalog &) {
-  addWorkgroupStageUse(op, needs, "VUID-StandaloneSpirv-None-04637");
+  needs.require(vulkan::restrictWorkgroupBarrier(quote(op)), op->getLoc());
 }
 
 ArrayRef<OpGroup> gpu_validation::getControlOps() {

@@ -1,7 +1,9 @@
 //===- MemoryOps.cpp - The memref ops that compile ------------------------===//
 
+#include "../Vocabulary.h"
 #include "Types.h"
 #include "gpu-validation/Analysis/Layout.h"
+#include "gpu-validation/Vulkan/Stages.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -23,7 +25,7 @@ static bool isInWorkgroup(Value memref) {
 
 static void addWorkgroupMemoryUse(Operation *op, Needs &needs) {
   if (isInWorkgroup(op->getResult(0)))
-    addWorkgroupStageUse(op, needs, "VUID-StandaloneSpirv-None-04645");
+    needs.require(vulkan::restrictWorkgroupMemory(quote(op)), op->getLoc());
 }
 
 static Refusal refuseAlloc(Operation *op, const Catalog &) {
@@ -135,14 +137,12 @@ static void addAtomicNeeds(Operation *op, Needs &needs, const Catalog &) {
       (!isInWorkgroup(memref) && memref.getDefiningOp<memref::AllocaOp>()))
     return;
   needs.require(Feature::shaderInt64, op->getLoc(), "a 64-bit atomic");
-  if (isInWorkgroup(memref))
-    needs.require(Feature::shaderSharedInt64Atomics, op->getLoc(),
-                  "a 64-bit atomic in workgroup memory",
-                  "VUID-RuntimeSpirv-None-06279");
-  else
-    needs.require(Feature::shaderBufferInt64Atomics, op->getLoc(),
-                  "a 64-bit atomic in a buffer",
-                  "VUID-RuntimeSpirv-None-06278");
+  needs.require(vulkan::forAtomic(isInWorkgroup(memref)
+                                      ? vulkan::Storage::Workgroup
+                                      : vulkan::Storage::StorageBuffer,
+                                  {/*isFloat=*/false, 64},
+                                  vulkan::AtomicKind::Other, quote(op)),
+                op->getLoc());
 }
 
 ArrayRef<OpGroup> gpu_validation::getMemoryOps() {

@@ -45,9 +45,6 @@ Refusal refuseVectorAccess(Operation *op, const Catalog &);
 /// For an op that stores one element of a memref.
 void addStoreNeeds(Operation *op, Needs &needs, const Catalog &);
 
-/// Notes that `op` belongs to the stages that run in workgroups.
-void addWorkgroupStageUse(Operation *op, Needs &needs, StringRef vuid = {});
-
 } // namespace mlir::gpu_validation
 
 #endif // GPU_VALIDATION_LIB_ANALYSIS_CATALOG_OPGROUP_H

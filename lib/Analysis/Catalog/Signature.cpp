@@ -5,6 +5,7 @@
 #include "Extents.h"
 #include "Types.h"
 #include "gpu-validation/Analysis/Layout.h"
+#include "gpu-validation/Vulkan/Features.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
 #include "mlir/IR/Matchers.h"
@@ -71,20 +72,13 @@ static void addStorageNeeds(Type element, bool pushed, Location location,
   unsigned bits = getScalarBits(element);
   if (bits > 16)
     return;
-  std::string purpose =
+  // A boolean takes a byte.
+  vulkan::FeatureRequirement requirement = vulkan::forNarrowStorage(
+      pushed ? vulkan::Storage::PushConstants : vulkan::Storage::StorageBuffer,
+      bits == 16 ? 16 : 8);
+  requirement.purpose =
       quote(element) + (pushed ? " in a push constant" : " in a buffer");
-  if (bits == 16 && pushed)
-    needs.require(Feature::storagePushConstant16, location, purpose,
-                  "VUID-RuntimeSpirv-storagePushConstant16-06333");
-  else if (bits == 16)
-    needs.require(Feature::storageBuffer16BitAccess, location, purpose,
-                  "VUID-RuntimeSpirv-storageBuffer16BitAccess-11161");
-  else if (pushed)
-    needs.require(Feature::storagePushConstant8, location, purpose,
-                  "VUID-RuntimeSpirv-storagePushConstant8-06330");
-  else
-    needs.require(Feature::storageBuffer8BitAccess, location, purpose,
-                  "VUID-RuntimeSpirv-storageBuffer8BitAccess-06328");
+  needs.require(requirement, location);
 }
 
 /// The least range that a host must bind for `type`.

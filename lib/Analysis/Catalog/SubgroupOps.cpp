@@ -1,7 +1,9 @@
 //===- SubgroupOps.cpp - The subgroup and matrix ops that compile ---------===//
 
+#include "../Vocabulary.h"
 #include "Types.h"
 #include "gpu-validation/Analysis/Layout.h"
+#include "gpu-validation/Vulkan/Stages.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -19,18 +21,15 @@ static void requireClass(Operation *op, SubgroupFeature feature, Needs &needs) {
 static void requireGroupOp(Operation *op, SubgroupFeature feature,
                            Needs &needs) {
   requireClass(op, feature, needs);
-  Type type = getElementTypeOrSelf(op->getOperand(0));
-  if (type.isF16() || type.isInteger(8) || type.isInteger(16) ||
-      type.isInteger(64))
-    needs.require(Feature::shaderSubgroupExtendedTypes, op->getLoc(),
-                  "a subgroup operation on " + quote(type),
-                  "VUID-RuntimeSpirv-None-06275");
+  needs.require(vulkan::forSubgroupType(
+                    getNumberType(op->getOperand(0).getType()), quote(op)),
+                op->getLoc());
 }
 
 static void addBuiltInNeeds(Operation *op, Needs &needs, const Catalog &) {
   requireClass(op, SubgroupFeature::Basic, needs);
   if (isa<gpu::SubgroupIdOp, gpu::NumSubgroupsOp>(op))
-    addWorkgroupStageUse(op, needs);
+    needs.require(vulkan::restrictToWorkgroups(quote(op)), op->getLoc());
 }
 
 static Refusal refuseCluster(Operation *op, const Catalog &) {
@@ -55,7 +54,7 @@ static void addReduceNeeds(Operation *op, Needs &needs, const Catalog &) {
 static void addAllReduceNeeds(Operation *op, Needs &needs, const Catalog &) {
   if (cast<gpu::AllReduceOp>(op).getOp())
     requireGroupOp(op, SubgroupFeature::Arithmetic, needs);
-  addWorkgroupStageUse(op, needs, "VUID-StandaloneSpirv-None-04637");
+  needs.require(vulkan::restrictWorkgroupBarrier(quote(op)), op->getLoc());
   Type type = op->getResult(0).getType();
   WorkgroupVariable scratch =
       describeWorkgroupArray(type, Quantity::known(1), op->getLoc());
@@ -84,11 +83,10 @@ static void addBroadcastNeeds(Operation *op, Needs &needs, const Catalog &) {
   Value lane = cast<gpu::SubgroupBroadcastOp>(op).getLane();
   if (!lane || getConstantIntValue(skipIndexCasts(lane)))
     return;
-  constexpr StringLiteral purpose =
-      "a broadcast from a lane that is not constant";
-  needs.require(Feature::subgroupBroadcastDynamicId, op->getLoc(), purpose,
-                "VUID-RuntimeSpirv-subgroupBroadcastDynamicId-06277");
-  needs.require(Version{1, 5}, op->getLoc(), purpose);
+  vulkan::FeatureRequirement requirement =
+      vulkan::forDynamicBroadcast("a broadcast");
+  needs.require(requirement, op->getLoc());
+  needs.require(Version{1, 5}, op->getLoc(), requirement.purpose);
 }
 
 static std::string getComponentName(gpu::MMAMatrixType type) {
@@ -113,9 +111,7 @@ static void addMatrixNeeds(Operation *op, Needs &needs, const Catalog &) {
   needs.require(SubgroupFeature::Basic, op->getLoc(), purpose);
   // Before SPIR-V 1.6 the host would have to ask for full subgroups.
   needs.require(Version{1, 6}, op->getLoc(), purpose);
-  needs.stageUses.push_back(
-      {llvm::to_underlying(Stage::Compute), op->getLoc(), purpose.str(),
-       "VUID-RuntimeSpirv-cooperativeMatrixSupportedStages-08985"});
+  needs.require(vulkan::restrictMatrix(purpose), op->getLoc());
 
   MatrixShape shape;
   if (isa<gpu::SubgroupMmaComputeOp>(op)) {

@@ -18,7 +18,7 @@ static constexpr size_t maxComponents = 4;
 
 static std::optional<uint32_t> getSpecId(const Binary &binary,
                                          const Instruction &constant) {
-  if (!constant.isBetween(Opcode::OpSpecConstantTrue, Opcode::OpSpecConstant))
+  if (!constant.isSpecConstant())
     return std::nullopt;
   return binary.getDecoration(constant.result, spv::Decoration::SpecId);
 }

@@ -8,7 +8,6 @@
 #include "ShaderBuilder.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/MapVector.h"
-#include "llvm/ADT/StringSet.h"
 
 namespace mlir::gpu_validation::import {
 
@@ -51,36 +50,28 @@ public:
   void addTo(const EntryPoint &entry, ShaderBuilder &builder) const;
 
 private:
-  bool declares(spv::Capability capability) const;
-  void noteUse(spv::Capability capability, const Instruction &use);
-  void visitMode(const Instruction &mode);
-  void visitFloatControl(const Instruction &mode, StringRef name,
-                         unsigned firstVUID);
+  bool declares(uint32_t capability) const {
+    return capabilities.contains(capability);
+  }
+  void noteUse(uint32_t capability, const Instruction &use);
   void visitVariable(const Instruction &variable);
-  void visitStorage(const Instruction &cause, StringRef memory, Id type);
-  void visitLayout(const Instruction &cause, StringRef memory, Id block);
+  void visitBlock(const Instruction &cause, vulkan::Storage storage, Id type);
   void visitMatrixType(const Instruction &type);
   void visitCode(const Instruction &instruction);
   void visitAtomic(const Instruction &atomic);
   void visitMemoryScope(const Instruction &instruction, Id scope);
   void visitSubgroupOperation(const Instruction &operation);
-  void require(const Instruction &cause, ArrayRef<StringRef> anyOf,
-               const Twine &purpose, const Twine &vuid);
+  void require(const Instruction &cause,
+               vulkan::FeatureRequirement requirement);
 
-  struct Need {
-    const Instruction *cause;
-    SmallVector<std::string, 2> anyOf;
-    std::string purpose, vuid;
-  };
   const Module &module;
-  BlockLayouts baseLayouts{module, BlockLayouts::Alignment::Base};
-  BlockLayouts extendedLayouts{module, BlockLayouts::Alignment::Extended};
+  BlockLayouts layouts{module};
   bool usesVulkanMemoryModel = false;
   /// Each capability, and the first instruction that is seen to use it.
   llvm::MapVector<uint64_t, const Instruction *> capabilities;
   std::vector<StringRef> extensions;
-  std::vector<Need> needs;
-  llvm::StringSet<> neededFeatures;
+  /// Each requirement, and the first instruction that has it.
+  std::vector<std::pair<vulkan::FeatureRequirement, const Instruction *>> needs;
 };
 
 } // namespace mlir::gpu_validation::import

@@ -12,9 +12,7 @@ using Result = std::optional<uint64_t>;
 unsigned import::getWidth(const Instruction &type) {
   if (type.opcode == Opcode::OpTypeBool)
     return 1;
-  return type.isBetween(Opcode::OpTypeInt, Opcode::OpTypeFloat) && type[0] <= 64
-             ? type[0]
-             : 0;
+  return type.isNumberType() && type[0] <= 64 ? type[0] : 0;
 }
 
 Opcode import::getExtendedOpcode(uint32_t number) {

@@ -23,14 +23,32 @@ bool Instruction::isAtomic() const {
          opcode == Opcode::OpAtomicFMinEXT || opcode == Opcode::OpAtomicFMaxEXT;
 }
 
+/// Whether it is a reduction or a scan over a subgroup.
+static bool isSubgroupReduction(const Instruction &instruction) {
+  return instruction.isBetween(Opcode::OpGroupNonUniformIAdd,
+                               Opcode::OpGroupNonUniformLogicalXor);
+}
+
+/// The same, in the forms of OpenCL and of AMD's extension.
+static bool isOlderReduction(const Instruction &instruction) {
+  return instruction.isBetween(Opcode::OpGroupIAdd, Opcode::OpGroupSMax) ||
+         instruction.isBetween(Opcode::OpGroupIAddNonUniformAMD,
+                               Opcode::OpGroupSMaxNonUniformAMD);
+}
+
+/// Whether it samples, gathers, fetches or reads the texels of an image.
+static bool isImageRead(const Instruction &instruction) {
+  return instruction.isBetween(Opcode::OpImageSampleImplicitLod,
+                               Opcode::OpImageRead) ||
+         instruction.isBetween(Opcode::OpImageSparseSampleImplicitLod,
+                               Opcode::OpImageSparseDrefGather) ||
+         instruction.opcode == Opcode::OpImageSparseRead;
+}
+
 /// Whether operand 1 is a GroupOperation.
 static bool hasGroupOperation(const Instruction &instruction) {
   return instruction.opcode == Opcode::OpGroupNonUniformBallotBitCount ||
-         instruction.isBetween(Opcode::OpGroupNonUniformIAdd,
-                               Opcode::OpGroupNonUniformLogicalXor) ||
-         instruction.isBetween(Opcode::OpGroupIAdd, Opcode::OpGroupSMax) ||
-         instruction.isBetween(Opcode::OpGroupIAddNonUniformAMD,
-                               Opcode::OpGroupSMaxNonUniformAMD);
+         isSubgroupReduction(instruction) || isOlderReduction(instruction);
 }
 
 /// How many of the operands come before the trailing literals and labels.
@@ -61,16 +79,12 @@ static size_t countLeadingValues(const Instruction &instruction) {
   default:
     break;
   }
-  if (instruction.isBetween(Opcode::OpImageSampleImplicitLod,
-                            Opcode::OpImageRead) ||
-      instruction.isBetween(Opcode::OpImageSparseSampleImplicitLod,
-                            Opcode::OpImageSparseDrefGather) ||
-      instruction.opcode == Opcode::OpImageSparseRead ||
-      instruction.isBetween(Opcode::OpSDot, Opcode::OpSUDot))
+  if (isImageRead(instruction) ||
+      instruction.isAnyOf(Opcode::OpSDot, Opcode::OpUDot, Opcode::OpSUDot))
     return 2;
-  if (instruction.isBetween(Opcode::OpSDotAccSat, Opcode::OpSUDotAccSat) ||
-      instruction.opcode == newer::cooperativeMatrixLoad ||
-      instruction.opcode == newer::cooperativeMatrixMulAdd)
+  if (instruction.isAnyOf(Opcode::OpSDotAccSat, Opcode::OpUDotAccSat,
+                          Opcode::OpSUDotAccSat, newer::cooperativeMatrixLoad,
+                          newer::cooperativeMatrixMulAdd))
     return 3;
   if (instruction.opcode == newer::cooperativeMatrixStore)
     return 4;
@@ -88,8 +102,10 @@ void Instruction::forEachValue(function_ref<void(Id)> visit) const {
 }
 
 StringRef import::getSubgroupClass(const Instruction &instruction) {
-  if (instruction.isBetween(Opcode::OpGroupNonUniformIAdd,
-                            Opcode::OpGroupNonUniformLogicalXor)) {
+  // Most instructions are numbered below every subgroup operation.
+  if (instruction.opcode < Opcode::OpGroupNonUniformElect)
+    return "";
+  if (isSubgroupReduction(instruction)) {
     auto operation = instruction.get<spv::GroupOperation>(1);
     if (operation == spv::GroupOperation::ClusteredReduce)
       return "clustered";
@@ -157,31 +173,4 @@ StringRef import::getName(spv::Capability capability) {
 #include "CapabilityNames.inc"
   };
   return findName(names, capability);
-}
-
-StringRef import::getStageName(spv::ExecutionModel model) {
-  using Model = spv::ExecutionModel;
-  static constexpr std::pair<Model, StringLiteral> stages[] = {
-      {Model::GLCompute, "compute"},
-      {Model::Vertex, "vertex"},
-      {Model::Fragment, "fragment"},
-      {Model::TessellationControl, "tessellation_control"},
-      {Model::TessellationEvaluation, "tessellation_evaluation"},
-      {Model::Geometry, "geometry"},
-      // OpenCL's; the capability that it needs is the finding.
-      {Model::Kernel, "compute"},
-      {Model::TaskNV, "task"},
-      {Model::TaskEXT, "task"},
-      {Model::MeshNV, "mesh"},
-      {Model::MeshEXT, "mesh"},
-      {Model::RayGenerationKHR, "ray_generation"},
-      {Model::IntersectionKHR, "intersection"},
-      {Model::AnyHitKHR, "any_hit"},
-      {Model::ClosestHitKHR, "closest_hit"},
-      {Model::MissKHR, "miss"},
-      {Model::CallableKHR, "callable"}};
-  for (const auto &[known, name] : stages)
-    if (known == model)
-      return name;
-  return "";
 }

@@ -122,11 +122,11 @@ StringRef getSubgroupClass(const Instruction &instruction);
 
 /// Such as "OpIAdd", or "opcode 9999" if the headers lack it.
 std::string getName(Opcode opcode);
+/// The same in single quotes, for messages.
+inline std::string quote(Opcode opcode) { return "'" + getName(opcode) + "'"; }
 /// Empty if the headers lack it.
 StringRef getName(spv::BuiltIn builtIn);
 StringRef getName(spv::Capability capability);
-/// As ShaderOps.td spells it, or "" if it is not a stage of Vulkan's.
-StringRef getStageName(spv::ExecutionModel model);
 
 } // namespace mlir::gpu_validation::import
 

@@ -45,7 +45,8 @@ gpu_validation::importSPIRV(llvm::MemoryBufferRef binary,
     auto entry = exploreEntryPoint(module, global, reachBudget);
     if (!entry)
       return entry.takeError();
-    builder.beginShader(entry->location, entry->name, entry->stage, "spirv");
+    builder.beginShader(entry->location, entry->name, getName(entry->stage),
+                        "spirv");
     addInterface(module, *entry, builder);
     privateVariables.addTo(*entry, builder);
     addUses(module, *entry, builder);

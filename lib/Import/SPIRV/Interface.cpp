@@ -81,9 +81,8 @@ void InterfaceWriter::write(const EntryPoint &entry) {
     return variable->template get<StorageClass>(0) == StorageClass::Workgroup;
   });
   if (shared != entry.variables.end() && !entry.hasWorkgroups())
-    builder.addStageUse(module.locate(**shared), "workgroup memory",
-                        {"compute", "task", "mesh"},
-                        "VUID-StandaloneSpirv-None-04645");
+    builder.addStageUse(module.locate(**shared),
+                        vulkan::restrictWorkgroupMemory());
 }
 
 void InterfaceWriter::addSize(const EntryPoint &entry) {

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "SPIRV/Facts.h"
+#include "llvm/ADT/StringSet.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;

@@ -59,9 +59,9 @@ import::exploreEntryPoint(const Module &module, const Instruction &declaration,
                           Budget &budget) {
   const Binary &binary = module.binary;
   StringRef name = declaration.getString(2);
-  StringRef stage = getStageName(declaration.get<spv::ExecutionModel>(0));
+  std::optional<Stage> stage = vulkan::getStage(declaration[0]);
   const Function *function = binary.getFunction(declaration[1]);
-  if (stage.empty())
+  if (!stage)
     return binary.refuse(declaration, "entry point '" + name +
                                           "' has the unknown execution model " +
                                           Twine(declaration[0]));
@@ -70,7 +70,7 @@ import::exploreEntryPoint(const Module &module, const Instruction &declaration,
                          "the binary is truncated or damaged: entry point '" +
                              name + "' has no function");
 
-  EntryPoint entry{name, stage, function,
+  EntryPoint entry{name, *stage, function,
                    module.locate(function->getHeader(), name)};
   if (entry.hasWorkgroups())
     findWorkgroupSize(module, entry);

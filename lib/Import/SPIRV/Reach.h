@@ -5,17 +5,16 @@
 
 #include "Limits.h"
 #include "SPIRV/Module.h"
+#include "gpu-validation/Device/Vocabulary.h"
 
 namespace mlir::gpu_validation::import {
 
 /// An entry point, and all that it reaches through its calls.
 struct EntryPoint {
-  bool hasWorkgroups() const {
-    return stage == "compute" || stage == "task" || stage == "mesh";
-  }
+  bool hasWorkgroups() const { return gpu_validation::hasWorkgroups(stage); }
 
   StringRef name;
-  StringRef stage;
+  Stage stage;
   const Function *function;
   Location location;
 

@@ -53,25 +53,21 @@ TypeFacts Types::measure(const Instruction &type) const {
   TypeFacts result;
   result.element = type.result;
   unsigned width = getWidth(type);
-  // A boolean takes four bytes (Vulkan, "Workgroup" storage size).
-  if (type.opcode == Opcode::OpTypeBool)
-    width = 32;
   if (type.opcode == Opcode::OpTypePointer ||
       type.opcode == newer::typeUntypedPointer)
     width = 64;
-  if (width != 0) {
+  if (type.opcode == Opcode::OpTypeBool)
+    result.layout = Layout::boolean();
+  else if (width != 0)
     result.layout = Layout::scalar(llvm::divideCeil(width, 8));
-    result.explicitBytes = result.layout.bytes;
-  }
-  result.has8BitElements = width == 8;
-  result.has16BitElements = width == 16;
+  result.explicitBytes = result.layout.bytes;
   return result;
 }
 
 Number Types::getLength(const Instruction &type) const {
   if (type.opcode == Opcode::OpTypeRuntimeArray)
     return {};
-  if (type.isBetween(Opcode::OpTypeVector, Opcode::OpTypeMatrix))
+  if (type.isAnyOf(Opcode::OpTypeVector, Opcode::OpTypeMatrix))
     return type[1];
   Number length = constants.getNumber(type[1]);
   if (length.value < 0)
@@ -94,8 +90,7 @@ TypeFacts Types::measureSequence(const Instruction &type) const {
                              ? 0
                              : (stride ? *stride : part.explicitBytes) * length;
 
-  bool isArray =
-      type.isBetween(Opcode::OpTypeArray, Opcode::OpTypeRuntimeArray);
+  bool isArray = type.isArrayType();
   result.element = isArray ? part.element : type.result;
   result.elementCount = isArray ? part.elementCount * length : 1;
   // Floats are never folded, so there is little to gain from their parts.
@@ -128,8 +123,6 @@ TypeFacts Types::measureStruct(const Instruction &type) const {
     Number end =
         (offset ? *offset : result.explicitBytes) + getMemberBytes(type, index);
     result.explicitBytes = Quantity::larger(result.explicitBytes, end);
-    result.has8BitElements |= member.has8BitElements;
-    result.has16BitElements |= member.has16BitElements;
     // A member that is defined later has no final count of cells yet.
     cellCount +=
         binary.getIndex(id) < slots.size() ? member.cellCount : maxCells + 1;

@@ -16,8 +16,6 @@ struct TypeFacts {
   /// many there are. For another type, itself and 1.
   Id element = 0;
   Number elementCount = 1;
-  bool has8BitElements = false;
-  bool has16BitElements = false;
   /// How many values the hazard analysis keeps for one of this type, and
   /// whether they are those of its parts or a single one for the whole.
   unsigned cellCount = 1;

@@ -46,6 +46,8 @@ private:
   bool isFirst(StringRef kind) { return seenKinds.insert(kind).second; }
   void visitSubgroupOperation(const Instruction &operation, StringRef kind);
   void visitBarrier(const Instruction &barrier);
+  void restrictStage(const Instruction &use,
+                     const vulkan::StageRestriction &restriction);
   void visitWrite(const Instruction &write);
   void visitAccessChain(const Instruction &chain);
   void visitMatrixType(const Instruction &user, const Instruction &type);
@@ -67,12 +69,9 @@ private:
 void UseWriter::visit(const Instruction &instruction) {
   if (instruction.opcode == Opcode::OpControlBarrier)
     return visitBarrier(instruction);
-  if (instruction.isBetween(Opcode::OpStore, Opcode::OpCopyMemorySized) ||
-      instruction.opcode == Opcode::OpImageWrite ||
-      (instruction.isAtomic() && instruction.opcode != Opcode::OpAtomicLoad))
+  if (instruction.isWrite())
     return visitWrite(instruction);
-  if (instruction.isBetween(Opcode::OpAccessChain,
-                            Opcode::OpInBoundsAccessChain))
+  if (instruction.isAccessChain())
     return visitAccessChain(instruction);
   if (instruction.opcode == newer::cooperativeMatrixMulAdd)
     return visitMatrixProduct(instruction);
@@ -84,9 +83,8 @@ void UseWriter::visit(const Instruction &instruction) {
                      "undecided",
                      "cannot tell which devices offer this shape of "
                      "SPV_NV_cooperative_matrix");
-  if (instruction.opcode >= Opcode::OpGroupNonUniformElect)
-    if (StringRef kind = getSubgroupClass(instruction); !kind.empty())
-      visitSubgroupOperation(instruction, kind);
+  if (StringRef kind = getSubgroupClass(instruction); !kind.empty())
+    visitSubgroupOperation(instruction, kind);
 }
 
 void UseWriter::visitSubgroupOperation(const Instruction &operation,
@@ -94,12 +92,10 @@ void UseWriter::visitSubgroupOperation(const Instruction &operation,
   if (!isFirst(kind))
     return;
   Location location = module.locate(operation);
-  std::string name = "'" + getName(operation.opcode) + "'";
+  std::string name = quote(operation.opcode);
   builder.add<SubgroupUseOp>(location, kind, name);
-  if (kind == "quad" && entry.stage != "compute" && entry.stage != "fragment")
-    builder.addFeature(location, {"subgroupQuadOperationsInAllStages"},
-                       name + " in the " + entry.stage + " stage",
-                       "VUID-RuntimeSpirv-None-06342");
+  if (kind == "quad")
+    builder.addFeature(location, vulkan::forQuadOperation(entry.stage, name));
 }
 
 void UseWriter::visitBarrier(const Instruction &barrier) {
@@ -107,17 +103,18 @@ void UseWriter::visitBarrier(const Instruction &barrier) {
     builder.add<SubgroupUseOp>(module.locate(barrier), "basic",
                                "a subgroup barrier");
   if (module.constants.is(barrier[0], spv::Scope::Workgroup) &&
-      !entry.hasWorkgroups() && entry.stage != "tessellation_control" &&
       isFirst("workgroup barrier"))
-    builder.addStageUse(module.locate(barrier), "a workgroup barrier",
-                        {"compute", "task", "mesh", "tessellation_control"},
-                        "VUID-StandaloneSpirv-None-04637");
+    restrictStage(barrier, vulkan::restrictWorkgroupBarrier());
+}
+
+void UseWriter::restrictStage(const Instruction &use,
+                              const vulkan::StageRestriction &restriction) {
+  if (!restriction.allows(entry.stage))
+    builder.addStageUse(module.locate(use), restriction);
 }
 
 void UseWriter::visitWrite(const Instruction &write) {
-  bool isFragment = entry.stage == "fragment";
-  if (!isFragment && entry.stage != "vertex" && entry.stage != "geometry" &&
-      !entry.stage.starts_with("tessellation"))
+  if (seenKinds.contains("write"))
     return;
   // What is written in the Uniform class is an old-style storage buffer.
   bool isResource =
@@ -127,12 +124,7 @@ void UseWriter::visitWrite(const Instruction &write) {
                          binary.getTypeOf(write[0]).get<StorageClass>(0));
   if (isResource && isFirst("write"))
     builder.addFeature(module.locate(write),
-                       {isFragment ? "fragmentStoresAndAtomics"
-                                   : "vertexPipelineStoresAndAtomics"},
-                       "a write to a buffer or an image in the " + entry.stage +
-                           " stage",
-                       isFragment ? "VUID-RuntimeSpirv-NonWritable-06340"
-                                  : "VUID-RuntimeSpirv-NonWritable-06341");
+                       vulkan::forResourceWrite(entry.stage));
 }
 
 /// Compilers leave out the capabilities for dynamic indexing of these kinds.
@@ -145,24 +137,22 @@ void UseWriter::visitAccessChain(const Instruction &chain) {
   Id element = module.types.get(type).element;
   if (element == type)
     return;
-  auto [name, number] =
-      llvm::StringSwitch<std::pair<StringRef, StringRef>>(
-          getDescriptorKind(binary, variable.get<StorageClass>(0), element))
-          .Case("uniform_buffer", {"UniformBuffer", "10127"})
+  using vulkan::DescriptorArray;
+  StringRef kind =
+      getDescriptorKind(binary, variable.get<StorageClass>(0), element);
+  auto array =
+      llvm::StringSwitch<std::optional<DescriptorArray>>(kind)
+          .Case("uniform_buffer", DescriptorArray::UniformBuffers)
           .Cases({"sampler", "sampled_image", "combined_image_sampler"},
-                 {"SampledImage", "10128"})
-          .Case("storage_buffer", {"StorageBuffer", "10129"})
-          .Case("storage_image", {"StorageImage", "10130"})
-          .Default({});
-  if (name.empty() || !isFirst(name))
+                 DescriptorArray::SampledImages)
+          .Case("storage_buffer", DescriptorArray::StorageBuffers)
+          .Case("storage_image", DescriptorArray::StorageImages)
+          .Default(std::nullopt);
+  if (!array)
     return;
-  std::string capability = (name + "ArrayDynamicIndexing").str();
-  builder.addFeature(
-      module.locate(chain),
-      {"shader" + capability,
-       ("shader" + name + "ArrayNonUniformIndexing").str()},
-      "an index into an array of descriptors that is not a constant",
-      ("VUID-StandaloneSpirv-" + capability + "-" + number).str());
+  vulkan::FeatureRequirement requirement = vulkan::forDynamicIndex(*array);
+  if (isFirst(getName(requirement.anyOf.front())))
+    builder.addFeature(module.locate(chain), requirement);
 }
 
 void UseWriter::visitMatrixType(const Instruction &user,
@@ -204,10 +194,8 @@ void UseWriter::addMatrix(const Instruction &user, const Instruction &type,
   builder.addMatrixUse(location, {getExtent(0), getExtent(1), getExtent(2)},
                        llvm::to_vector_of<StringRef>(components),
                        module.constants.is(type[Scope], spv::Scope::Workgroup));
-  if (entry.stage != "compute" && isFirst("matrix"))
-    builder.addStageUse(
-        location, "a cooperative matrix", {"compute"},
-        "VUID-RuntimeSpirv-cooperativeMatrixSupportedStages-08985");
+  if (isFirst("matrix"))
+    restrictStage(user, vulkan::restrictMatrix());
 }
 
 void import::addUses(const Module &module, const EntryPoint &entry,

@@ -1,6 +1,6 @@
 //===- Capabilities.cpp - SPIR-V capabilities in Vulkan -------------------===//
 
-#include "gpu-validation/Device/Capabilities.h"
+#include "gpu-validation/Vulkan/Capabilities.h"
 
 #include <array>
 

@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef GPU_VALIDATION_DEVICE_CAPABILITIES_H
-#define GPU_VALIDATION_DEVICE_CAPABILITIES_H
+#ifndef GPU_VALIDATION_VULKAN_CAPABILITIES_H
+#define GPU_VALIDATION_VULKAN_CAPABILITIES_H
 
 #include "gpu-validation/Device/Vocabulary.h"
 #include "llvm/ADT/ArrayRef.h"
@@ -33,4 +33,4 @@ std::optional<Enablers> lookupExtension(llvm::StringRef extension);
 
 } // namespace mlir::gpu_validation
 
-#endif // GPU_VALIDATION_DEVICE_CAPABILITIES_H
+#endif // GPU_VALIDATION_VULKAN_CAPABILITIES_H
