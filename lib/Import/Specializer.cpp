@@ -4,8 +4,6 @@
 #include "Limits.h"
 #include "llvm/ADT/StringExtras.h"
 
-#include <cmath>
-
 using namespace mlir;
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::import;
@@ -40,42 +38,28 @@ llvm::Expected<unsigned> Specializer::declare(StringRef name,
   return texts.size() - 1;
 }
 
-llvm::Error Specializer::refuse(unsigned index, const Twine &expected) const {
+template <typename Value>
+llvm::Expected<Value> Specializer::explain(unsigned index,
+                                           llvm::Expected<Value> value) const {
+  if (value)
+    return value;
   return llvm::createStringError("constant " + (*labels)[index] + " takes " +
-                                 expected + ", not '" + *texts[index] + "'");
+                                 toString(value.takeError()) + ", not '" +
+                                 *texts[index] + "'");
 }
 
 llvm::Expected<bool> Specializer::readBool(unsigned index) const {
-  StringRef text = *texts[index];
-  if (text == "1" || text.equals_insensitive("true"))
-    return true;
-  if (text == "0" || text.equals_insensitive("false"))
-    return false;
-  return refuse(index, "true or false");
+  return explain(index, parseBoolValue(*texts[index]));
 }
 
 llvm::Expected<double> Specializer::readFloat(unsigned index) const {
-  double value = 0;
-  if (StringRef(*texts[index]).getAsDouble(value) || !std::isfinite(value))
-    return refuse(index, "a number");
-  return value;
+  return explain(index, parseFloatValue(*texts[index]));
 }
 
-llvm::Expected<uint64_t>
-Specializer::readInteger(unsigned index, unsigned width, bool isSigned) const {
-  StringRef text = *texts[index];
-  bool negative = text.consume_front("-");
-  // A leading zero does not mean octal.
-  unsigned radix = text.consume_front_insensitive("0x") ? 16 : 10;
-  if (!text.consume_back("u"))
-    text.consume_back("i");
-  int64_t min = isSigned ? llvm::minIntN(width) : 0;
-  uint64_t max = isSigned ? llvm::maxIntN(width) : llvm::maxUIntN(width);
-  uint64_t magnitude = 0;
-  if (text.getAsInteger(radix, magnitude) ||
-      magnitude > (negative ? -static_cast<uint64_t>(min) : max))
-    return refuse(index, "an integer from " + Twine(min) + " to " + Twine(max));
-  return negative ? -magnitude : magnitude;
+llvm::Expected<uint64_t> Specializer::readInteger(unsigned index,
+                                                  unsigned width,
+                                                  Signedness signedness) const {
+  return explain(index, parseIntegerValue(*texts[index], width, signedness));
 }
 
 ImportedShaders Specializer::finish(OwningOpRef<ModuleOp> module) const {

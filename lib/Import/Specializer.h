@@ -31,7 +31,12 @@ public:
   llvm::Expected<double> readFloat(unsigned index) const;
   /// The result is in two's complement.
   llvm::Expected<uint64_t> readInteger(unsigned index, unsigned width,
-                                       bool isSigned) const;
+                                       Signedness signedness) const;
+  llvm::Expected<uint64_t> readInteger(unsigned index, unsigned width,
+                                       bool isSigned) const {
+    return readInteger(index, width,
+                       isSigned ? Signedness::Signed : Signedness::Unsigned);
+  }
 
   /// As messages show them: "ROWS (id 0)".
   std::vector<std::string> getNames(const Defaults &defaults) const {
@@ -40,7 +45,10 @@ public:
   ImportedShaders finish(OwningOpRef<ModuleOp> module) const;
 
 private:
-  llvm::Error refuse(unsigned index, const Twine &expected) const;
+  /// Words an error of the parser as one about this constant.
+  template <typename Value>
+  llvm::Expected<Value> explain(unsigned index,
+                                llvm::Expected<Value> value) const;
 
   const Specialization &values;
   /// For each constant, its name in messages, and its value if it is set.

@@ -3,6 +3,8 @@
 #include "gpu-validation/Support/Specialization.h"
 #include "llvm/ADT/StringExtras.h"
 
+#include <cmath>
+
 using namespace llvm;
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -19,6 +21,44 @@ gpu_validation::parseSpecialization(ArrayRef<std::string> settings,
     values[key.trim().str()] = value.trim();
   }
   return values;
+}
+
+Expected<bool> gpu_validation::parseBoolValue(StringRef text) {
+  if (text == "1" || text.equals_insensitive("true"))
+    return true;
+  if (text == "0" || text.equals_insensitive("false"))
+    return false;
+  return createStringError("true or false");
+}
+
+Expected<double> gpu_validation::parseFloatValue(StringRef text) {
+  double value = 0;
+  if (text.getAsDouble(value) || !std::isfinite(value))
+    return createStringError("a number");
+  return value;
+}
+
+Expected<uint64_t> gpu_validation::parseIntegerValue(StringRef text,
+                                                     unsigned width,
+                                                     Signedness signedness) {
+  // MLIR's booleans are signless integers.
+  if (signedness == Signedness::Signless)
+    if (std::optional<bool> truth = expectedToOptional(parseBoolValue(text)))
+      return *truth;
+  bool negative = text.consume_front("-");
+  // A leading zero does not mean octal.
+  unsigned radix = text.consume_front_insensitive("0x") ? 16 : 10;
+  if (!text.consume_back("u"))
+    text.consume_back("i");
+  int64_t min = signedness == Signedness::Unsigned ? 0 : minIntN(width);
+  uint64_t max =
+      signedness == Signedness::Signed ? maxIntN(width) : maxUIntN(width);
+  uint64_t magnitude = 0;
+  if (text.getAsInteger(radix, magnitude) ||
+      magnitude > (negative ? -static_cast<uint64_t>(min) : max))
+    return createStringError("an integer from " + Twine(min) + " to " +
+                             Twine(max));
+  return negative ? -magnitude : magnitude;
 }
 
 std::vector<std::string>

@@ -10,19 +10,18 @@ using namespace mlir::gpu_validation;
 /// `text` as a value of `type`, or null.
 static Attribute parseValue(StringRef text, Type type) {
   if (isa<FloatType>(type)) {
-    double number = 0;
-    return text.getAsDouble(number) ? nullptr : FloatAttr::get(type, number);
+    std::optional<double> number = expectedToOptional(parseFloatValue(text));
+    return number ? FloatAttr::get(type, *number) : nullptr;
   }
-  int64_t number = text == "true" ? 1 : 0;
-  if (!type.isInteger() ||
-      (text != "true" && text != "false" &&
-       text.getAsInteger(text.starts_with("0x") ? 0 : 10, number)))
+  unsigned width = type.isInteger() ? type.getIntOrFloatBitWidth() : 0;
+  if (width == 0 || width > 64)
     return {};
-  unsigned width = type.getIntOrFloatBitWidth();
-  if (!llvm::isUIntN(width, number) && !llvm::isIntN(width, number))
+  std::optional<uint64_t> bits =
+      expectedToOptional(parseIntegerValue(text, width, Signedness::Signless));
+  if (!bits)
     return {};
   return IntegerAttr::get(
-      type, APInt(width, number, /*isSigned=*/true, /*implicitTrunc=*/true));
+      type, APInt(width, *bits, /*isSigned=*/false, /*implicitTrunc=*/true));
 }
 
 llvm::Expected<FoundConstants>

@@ -22,6 +22,19 @@ llvm::Expected<Specialization>
 parseSpecialization(llvm::ArrayRef<std::string> settings,
                     llvm::StringRef option);
 
+/// Which integers of a width are values of a type. A signless type, as MLIR
+/// has, takes those of both signs.
+enum class Signedness : uint8_t { Signed, Unsigned, Signless };
+
+/// These read one value of a specialization. The message of an error names what
+/// they take, such as "true or false".
+llvm::Expected<bool> parseBoolValue(llvm::StringRef text);
+llvm::Expected<double> parseFloatValue(llvm::StringRef text);
+/// Takes decimal or `0x` digits, and a suffix `u` or `i`. The result is in
+/// two's complement. `width` is from 1 to 64.
+llvm::Expected<uint64_t> parseIntegerValue(llvm::StringRef text, unsigned width,
+                                           Signedness signedness);
+
 /// The keys whose value is `subgroup-size`, which stands for each subgroup size
 /// of the device in turn.
 std::vector<std::string> getSubgroupSizeKeys(const Specialization &values);

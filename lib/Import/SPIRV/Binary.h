@@ -36,6 +36,8 @@ public:
 
   unsigned getMajorVersion() const { return (words[1] >> 16) & 0xFF; }
   unsigned getMinorVersion() const { return (words[1] >> 8) & 0xFF; }
+  /// Whether MLIR wrote it, which has the number 22 among SPIR-V's generators.
+  bool isFromMLIR() const { return words[2] >> 16 == 22; }
   /// All but those that only carry debug information.
   ArrayRef<Instruction> getInstructions() const { return instructions; }
   /// Those before the first function.

@@ -56,13 +56,22 @@ llvm::Error Constants::specialize(Specializer &specializer) {
   return llvm::Error::success();
 }
 
-static llvm::Expected<uint64_t> readValue(const Specializer &specializer,
+/// MLIR writes its signless integers as unsigned ones.
+static Signedness getSignedness(const Binary &binary, const Instruction &type) {
+  if (type[1] != 0)
+    return Signedness::Signed;
+  return binary.isFromMLIR() ? Signedness::Signless : Signedness::Unsigned;
+}
+
+static llvm::Expected<uint64_t> readValue(const Binary &binary,
+                                          const Specializer &specializer,
                                           unsigned index,
                                           const Instruction &type) {
   if (type.opcode == Opcode::OpTypeBool)
     return specializer.readBool(index);
   if (type.opcode == Opcode::OpTypeInt)
-    return specializer.readInteger(index, getWidth(type), type[1] != 0);
+    return specializer.readInteger(index, getWidth(type),
+                                   getSignedness(binary, type));
   llvm::Expected<double> value = specializer.readFloat(index);
   if (!value)
     return value.takeError();
@@ -87,7 +96,7 @@ llvm::Error Constants::applyValue(const Instruction &constant,
     return llvm::Error::success();
   }
   const Instruction &type = binary.getScalarType(constant.type);
-  llvm::Expected<uint64_t> value = readValue(specializer, index, type);
+  llvm::Expected<uint64_t> value = readValue(binary, specializer, index, type);
   if (!value)
     return value.takeError();
   scalar.bits = Bits::get(*value, getWidth(type));
