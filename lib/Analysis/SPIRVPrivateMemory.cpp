@@ -45,9 +45,12 @@ void gpu_validation::addSPIRVPrivateVariable(Operation *variable,
   Type type = cast<spirv::PointerType>(
                   global ? global.getType() : variable->getResult(0).getType())
                   .getPointeeType();
-  if (isa<spirv::ArrayType, spirv::StructType>(type) &&
+  if (!isa<spirv::ArrayType, spirv::StructType>(type))
+    return;
+  // A cooperative matrix has no size.
+  Quantity bytes = getSPIRVSize(type).layout.bytes;
+  if (bytes.value &&
       (global ? isWritten(global) : isWritten(variable->getResult(0))))
-    needs.privateVariables.push_back({variable->getLoc(),
-                                      global ? global.getSymName().str() : "",
-                                      getSPIRVSize(type).layout.bytes});
+    needs.privateVariables.push_back(
+        {variable->getLoc(), global ? global.getSymName().str() : "", bytes});
 }

@@ -27,6 +27,15 @@ static void checkVersion(Judge &judge) {
     markUndecided(finding);
 }
 
+/// Whether WebGPU's `shader-f16`, which WGSL needs in any case, covers `need`.
+static bool isPartOfShaderF16(const Judge &judge, const FeatureNeed &need) {
+  return judge.device.isWebGPU() && judge.kernel.form == Kernel::Form::WGSL &&
+         llvm::is_contained({Feature::storageBuffer16BitAccess,
+                             Feature::uniformAndStorageBuffer16BitAccess,
+                             Feature::storagePushConstant16},
+                            need.anyOf.front());
+}
+
 void gpu_validation::checkFeatures(Judge &judge) {
   for (const FeatureNeed &need : judge.kernel.needs.features) {
     Support support = Support::No;
@@ -34,7 +43,7 @@ void gpu_validation::checkFeatures(Judge &judge) {
       support = std::max(support, judge.device.supports(feature));
     StringRef name = getName(need.anyOf.front());
     // An extension and the capability that it brings often lack the same thing.
-    if (support == Support::Yes ||
+    if (support == Support::Yes || isPartOfShaderF16(judge, need) ||
         llvm::any_of(judge.findings, [&](const Finding &finding) {
           return finding.feature == name;
         }))

@@ -28,11 +28,10 @@ static Finding *checkTotal(Judge &judge, Variables variables, int64_t limit,
   Quantity total = 0;
   for (const PrivateVariable *variable : variables)
     total = total + variable->bytes;
-  // A type that has no size is a handle, or has a finding of its own.
-  bool isOver = total.getMin() > limit;
-  if (!isOver && (total.value || total.defaults.none()))
+  if (total.getMax() <= limit)
     return nullptr;
 
+  bool isOver = total.getMin() > limit;
   std::string need = "an unknown number of";
   if (isOver)
     need =
@@ -45,6 +44,8 @@ static Finding *checkTotal(Judge &judge, Variables variables, int64_t limit,
   finding.limit = limit;
   if (isOver)
     finding.actual = total.getMin();
+  else
+    markUndecided(finding);
   if (!isOver || total.isDefault())
     markIfDefault(finding, total);
 

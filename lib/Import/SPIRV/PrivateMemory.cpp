@@ -13,13 +13,17 @@ using namespace mlir;
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::import;
 
-static bool isPrivateAggregate(const Binary &binary,
+static bool isPrivateAggregate(const Module &module,
                                const Instruction &instruction) {
-  return instruction.opcode == Opcode::OpVariable &&
-         llvm::is_contained(
+  if (instruction.opcode != Opcode::OpVariable)
+    return false;
+  // Ray queries and cooperative matrices have no size.
+  Id type = module.binary.getPointee(instruction);
+  return llvm::is_contained(
              {spv::StorageClass::Private, spv::StorageClass::Function},
              instruction.get<spv::StorageClass>(0)) &&
-         binary.get(binary.getPointee(instruction)).isAggregateType();
+         module.binary.get(type).isAggregateType() &&
+         module.types.get(type).layout.bytes.value;
 }
 
 PrivateVariables::PrivateVariables(const Module &module) : module(module) {
@@ -27,7 +31,7 @@ PrivateVariables::PrivateVariables(const Module &module) : module(module) {
   // The variable into which each pointer leads.
   DenseMap<uint64_t, const Instruction *> roots;
   for (const Instruction &instruction : binary.getInstructions()) {
-    if (isPrivateAggregate(binary, instruction)) {
+    if (isPrivateAggregate(module, instruction)) {
       roots[instruction.result] = &instruction;
       continue;
     }

@@ -89,6 +89,14 @@ static bool isCoreStorageFormat(StringRef format, StringRef access) {
                             format);
 }
 
+/// What a buffer or the immediate data in an address space is in Vulkan.
+static vulkan::Storage getStorage(StringRef space) {
+  return llvm::StringSwitch<vulkan::Storage>(space)
+      .Case("storage", vulkan::Storage::StorageBuffer)
+      .Case("uniform", vulkan::Storage::UniformBuffer)
+      .Default(vulkan::Storage::PushConstants);
+}
+
 namespace {
 /// Writes the shader op of one entry point.
 class EntryPointWriter {
@@ -253,6 +261,9 @@ void EntryPointWriter::addVariable(const Declaration &variable) {
     return refuse(variable.name, "'" + abbreviate(variable.name) +
                                      "' needs a type that has a size or is a "
                                      "texture or a sampler");
+  if (space != "workgroup" && type.type->layout.has16BitElements)
+    builder.addFeature(locate(variable.name),
+                       vulkan::forNarrowStorage(getStorage(space), 16));
   if (isResource)
     return addResource(variable, *type.type);
   Location location = locate(variable.name);
