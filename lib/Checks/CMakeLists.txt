@@ -3,6 +3,7 @@ gpu_validation_library(Checks
   Checks.cpp
   CollectHazards.cpp
   ContractChecks.cpp
+  CoverageChecks.cpp
   DispatchChecks.cpp
   Dispatches.cpp
   Faults.cpp

@@ -64,61 +64,6 @@ static void checkSizes(Judge &judge) {
   }
 }
 
-static void checkCoverage(Judge &judge, Location location, const Extent &groups,
-                          const Extent &problem) {
-  Extent size = judge.kernel.getWorkgroupSize().size;
-  for (unsigned axis = 0; axis < 3; ++axis) {
-    int64_t needed = problem[axis].getMin();
-    Quantity launched = groups[axis] * size[axis];
-    std::optional<int64_t> total = launched.getValue();
-    // Any workgroup covers one invocation.
-    bool isCovered = !total && needed <= groups[axis].getMin();
-    if (size[axis].getMax() <= 0 || groups[axis].getMax() < 0 || isCovered)
-      continue;
-    std::string along = std::string(" along ") + "xyz"[axis];
-    if (!total) {
-      markUndecided(judge.report(Rule::DispatchCoverage, location,
-                                 "cannot tell whether the dispatch of " +
-                                     judge.getSubject() + " covers " +
-                                     Twine(needed) + " invocations" + along));
-      judge.findings.back().axis = axis;
-      continue;
-    }
-    bool isShort = *total < needed;
-    if (!isShort && (*total == 0 || *total - size[axis].getMin() < needed))
-      continue;
-    int64_t count = llvm::divideCeilSigned(needed, size[axis].getMin());
-    Finding &finding = judge.report(
-        Rule::DispatchCoverage, location,
-        "the dispatch of " + judge.getSubject() + " has " +
-            Twine(groups[axis].getMin()) + " x " + Twine(size[axis].getMin()) +
-            (*total == Quantity::highest ? " = at least " : " = ") +
-            Twine(*total) + " invocations" + along +
-            ", but the problem needs " + (isShort ? "" : "only ") +
-            Twine(needed) + "; dispatch " + Twine(count) +
-            (count == 1 ? " workgroup" : " workgroups"));
-    finding.severity = isShort ? Severity::Error : Severity::Warning;
-    finding.axis = axis;
-    finding.actual = *total;
-    finding.limit = needed;
-    markIfDefault(finding, launched);
-  }
-}
-
-/// A problem size with no count of its own is held against every other count.
-static void checkCoverage(Judge &judge, const Launch &stated) {
-  if (stated.groups)
-    return checkCoverage(judge, stated.location, *stated.groups,
-                         *stated.problemSize);
-  if (judge.kernel.groups)
-    return checkCoverage(judge, stated.location, judge.kernel.groups->size,
-                         *stated.problemSize);
-  for (const Launch &launch : judge.kernel.launches)
-    if (launch.groups && !launch.problemSize)
-      checkCoverage(judge, launch.location, *launch.groups,
-                    *stated.problemSize);
-}
-
 static void checkLabels(Judge &judge, const Launch &launch) {
   const Policy &policy = judge.options.policy;
   llvm::StringSet<> seen;

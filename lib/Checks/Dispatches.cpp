@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Dispatches.h"
+#include "gpu-validation/Analysis/Layout.h"
 #include "gpu-validation/Dialect/Dialect.h"
 #include "gpu-validation/Program/Behaviour.h"
 
@@ -22,10 +23,17 @@ bool gpu_validation::isSameLaunch(const Dispatch &left, const Dispatch &right) {
          left.sizeDefaults == right.sizeDefaults;
 }
 
-hazards::Range gpu_validation::getIntegerRange(unsigned width, bool isSigned) {
-  if (isSigned && width > 1)
-    return {llvm::minIntN(width), llvm::maxIntN(width)};
-  return {0, int64_t(llvm::maxUIntN(std::min(width, 63U)))};
+hazards::Range gpu_validation::getRange(const HostValue &value) {
+  hazards::Range range{
+      0, int64_t(llvm::maxUIntN(std::min<unsigned>(value.width, 63)))};
+  if (value.kind != HostValue::Kind::Scalar || value.width == 1)
+    return range;
+  // An argument in MLIR is signless, so either reading of its bits serves.
+  if (value.isSigned || value.argument)
+    range.low = llvm::minIntN(value.width);
+  if (value.isSigned)
+    range.high = llvm::maxIntN(value.width);
+  return range;
 }
 
 static const Assumption *findLast(ArrayRef<Assumption> assumptions,
@@ -45,25 +53,58 @@ gpu_validation::findStatedSize(const program::Object &object,
   return findLast(assumptions.bufferBytes, getNames(object, kernel));
 }
 
+/// The dynamic dimension that follows from the size of the memref with that
+/// `extent`, if the memref is dense and has no other dynamic dimension.
+static std::optional<int64_t> deriveExtent(const HostValue &extent,
+                                           const Kernel &kernel,
+                                           const Assumptions &assumptions) {
+  auto buffer = llvm::find_if(kernel.arguments, [&](const Argument &argument) {
+    return argument.kind == Argument::Kind::Buffer &&
+           argument.index == extent.argument;
+  });
+  auto type = buffer == kernel.arguments.end()
+                  ? nullptr
+                  : dyn_cast<MemRefType>(buffer->type);
+  if (!type || type.getNumDynamicDims() != 1 || !type.getLayout().isIdentity())
+    return std::nullopt;
+  for (const program::Object &object : kernel.behaviour->program.objects) {
+    if (object.binding != std::pair(buffer->set, buffer->binding))
+      continue;
+    const Assumption *stated = findStatedSize(object, kernel, assumptions);
+    if (!stated)
+      break;
+    int64_t count = stated->low /
+                    std::max<int64_t>(getStrideBytes(type.getElementType()), 1);
+    for (int64_t size : type.getShape())
+      count /= std::max<int64_t>(size, 1);
+    return count;
+  }
+  return std::nullopt;
+}
+
 static void addAssumptions(Dispatch &dispatch, const Kernel &kernel,
                            const Assumptions &assumptions) {
   const program::Program &program = kernel.behaviour->program;
-  for (auto [id, value] : llvm::enumerate(program.hostValues)) {
-    const Assumption *stated = findLast(assumptions.values, getNames(value));
-    hazards::Range type = getIntegerRange(value.width, value.isSigned);
-    // One that does not fit is refused, once all the kernels have been read.
-    if (stated && type.low <= stated->low && stated->high <= type.high)
-      dispatch.hostValues[id] = {stated->low, stated->high};
-  }
+  auto setSize = [&](program::HostValueId id, int64_t size) {
+    size = std::min(size, getRange(program.hostValues[id]).high);
+    dispatch.hostValues[id] = {size, size};
+  };
   for (const program::Object &object : program.objects) {
     const Assumption *stated = findStatedSize(object, kernel, assumptions);
     const program::Node &size = program[object.bytes];
-    if (!stated || size.opcode != program::Opcode::HostValue)
-      continue;
-    const HostValue &value = program.hostValues[size.datum];
-    int64_t bytes = std::min(stated->low,
-                             getIntegerRange(value.width, value.isSigned).high);
-    dispatch.hostValues[size.datum] = {bytes, bytes};
+    if (stated && size.opcode == program::Opcode::HostValue)
+      setSize(size.datum, stated->low);
+  }
+  for (auto [id, value] : llvm::enumerate(program.hostValues)) {
+    if (value.kind == HostValue::Kind::Extent)
+      if (std::optional<int64_t> count =
+              deriveExtent(value, kernel, assumptions))
+        setSize(id, *count);
+    const Assumption *stated = findLast(assumptions.values, getNames(value));
+    hazards::Range type = getRange(value);
+    // One that does not fit is refused, once all the kernels have been read.
+    if (stated && type.low <= stated->low && stated->high <= type.high)
+      dispatch.hostValues[id] = {stated->low, stated->high};
   }
 }
 
@@ -77,11 +118,12 @@ static void addConstants(Dispatch &dispatch, const program::Program &program,
                          : value.kind == HostValue::Kind::Scalar;
       if (!isMeant || value.argument != constant.argument)
         continue;
+      int64_t number = constant.value;
       // The kernel sees only the bits that its argument has.
-      int64_t number =
-          value.isSigned && value.width > 1
-              ? llvm::SignExtend64(constant.value, value.width)
-              : int64_t(constant.value & llvm::maxUIntN(value.width));
+      if (hazards::Range type = getRange(value);
+          number < type.low || number > type.high)
+        number = value.isSigned ? llvm::SignExtend64(number, value.width)
+                                : int64_t(number & llvm::maxUIntN(value.width));
       dispatch.hostValues[id] = {number, number};
     }
   }

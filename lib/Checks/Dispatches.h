@@ -33,8 +33,8 @@ SmallVector<std::string, 3> getNames(const program::Object &object,
 /// Such as "0:1".
 std::string formatBinding(uint32_t set, uint32_t binding);
 
-/// The numbers that an integer holds, as far as `int64_t` reaches.
-hazards::Range getIntegerRange(unsigned width, bool isSigned);
+/// The numbers that may be stated for `value`, as far as `int64_t` reaches.
+hazards::Range getRange(const program::HostValue &value);
 
 /// The last statement of the size of `object`, or null.
 const Assumption *findStatedSize(const program::Object &object,

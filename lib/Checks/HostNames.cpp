@@ -16,6 +16,10 @@ std::string gpu_validation::formatBinding(uint32_t set, uint32_t binding) {
 
 SmallVector<std::string, 3> gpu_validation::getNames(const HostValue &value) {
   SmallVector<std::string, 3> names;
+  if (value.kind == HostValue::Kind::Extent && value.argument)
+    names.push_back(
+        ("arg" + Twine(*value.argument) + ".dim" + Twine(value.dimension))
+            .str());
   if (value.kind != HostValue::Kind::Scalar)
     return names;
   if (!value.name.empty())
@@ -54,7 +58,8 @@ HostNames::HostNames(ArrayRef<Kernel> kernels) {
     const program::Program &program = kernel.behaviour->program;
     for (const HostValue &value : program.hostValues)
       for (std::string &name : getNames(value))
-        values.insert({std::move(name), value.width, value.isSigned});
+        values.insert(
+            {std::move(name), getRange(value).low, getRange(value).high});
     for (const program::Object &object : program.objects)
       for (std::string &name : getNames(object, kernel))
         buffers.insert(std::move(name));
@@ -94,15 +99,14 @@ static llvm::Error refuseName(const Assumption &assumption, StringRef what,
 
 llvm::Error HostNames::verifyValue(const Assumption &assumption) const {
   bool isFound = false;
-  for (auto value = values.lower_bound({assumption.name, 0, false});
+  for (auto value = values.lower_bound({assumption.name, INT64_MIN, INT64_MIN});
        value != values.end() && value->name == assumption.name; ++value) {
     isFound = true;
-    hazards::Range type = getIntegerRange(value->width, value->isSigned);
-    if (assumption.low < type.low || assumption.high > type.high)
+    if (assumption.low < value->low || assumption.high > value->high)
       return llvm::createStringError(
           assumption.spelling + ": '" + assumption.name +
-          "' holds only the numbers from " + Twine(type.low) + " to " +
-          Twine(type.high));
+          "' holds only the numbers from " + Twine(value->low) + " to " +
+          Twine(value->high));
   }
   if (isFound)
     return llvm::Error::success();

@@ -29,7 +29,8 @@ private:
     uint64_t expansion = 1;
   };
 
-  StringRef takeWord();
+  /// A word may hold letters, digits and the given `marks`.
+  StringRef takeWord(StringRef marks);
   void scanAlias();
   void close(char bracket);
   void scanToken();
@@ -48,16 +49,15 @@ private:
 };
 } // namespace
 
-StringRef NestingScan::takeWord() {
+StringRef NestingScan::takeWord(StringRef marks) {
   const char *start = next - 1;
-  while (next != end &&
-         (isAlnum(*next) || *next == '_' || *next == '.' || *next == '$'))
+  while (next != end && (isAlnum(*next) || marks.contains(*next)))
     ++next;
   return {start, size_t(next - start)};
 }
 
 void NestingScan::scanAlias() {
-  StringRef name = takeWord();
+  StringRef name = takeWord("_.$-");
   if (open.empty() && StringRef(next, end - next).ltrim().starts_with("=")) {
     current = &aliases[name];
     return;
@@ -127,7 +127,7 @@ void NestingScan::scanToken() {
   default:
     if (!isAlpha(letter))
       return;
-    StringRef word = takeWord();
+    StringRef word = takeWord("_.$");
     operators += word == "mod" || word == "floordiv" || word == "ceildiv";
     // An op at the top ends the definition before it.
     if (open.empty() && (word == "module" || word.contains('.')))

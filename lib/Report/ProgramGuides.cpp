@@ -112,7 +112,8 @@ launch whose size is not known is undecided.)",
 
     {Rule::DispatchCoverage, R"(
 On each axis, groups times size must reach the problem size. A whole workgroup
-beyond it is a warning.)",
+beyond it is a warning. A dispatch that folds a long axis onto a later one is
+judged by its total, if the kernel reads the later axis.)",
      "--groups=240,134 --problem-size=1920,1080", tileKernel, "134", "135"},
 
     {Rule::BufferLabel, R"(

@@ -24,12 +24,13 @@ public:
 private:
   struct IntegerName {
     std::string name;
-    uint8_t width;
-    bool isSigned;
+    /// The numbers that its type holds.
+    int64_t low;
+    int64_t high;
 
     bool operator<(const IntegerName &other) const {
-      return std::tie(name, width, isSigned) <
-             std::tie(other.name, other.width, other.isSigned);
+      return std::tie(name, low, high) <
+             std::tie(other.name, other.low, other.high);
     }
   };
   llvm::Error verifyValue(const Assumption &assumption) const;
