@@ -35,7 +35,8 @@ install(TARGETS ${tools} EXPORT GPUValidationTools
 install(TARGETS GPUValidation GPUValidationAdvisor GPUValidationAnalysis
   GPUValidationChecks GPUValidationDevice GPUValidationDialect
   GPUValidationReport GPUValidationSupport GPUValidationTransforms
-  GPUValidationHazards GPUValidationProgram GPUValidationVulkan
+  GPUValidationHazards GPUValidationProgram GPUValidationReading
+  GPUValidationVulkan
   EXPORT GPUValidationLibraries)
 
 include(CMakePackageConfigHelpers)

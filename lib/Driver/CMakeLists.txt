@@ -12,6 +12,7 @@ gpu_validation_library(Driver
   Nesting.cpp
   Options.cpp
   ParseMLIR.cpp
+  PrintPrograms.cpp
   ProgressLine.cpp
   Reporting.cpp
   RequireCommand.cpp

@@ -64,6 +64,8 @@ ExitStatus gpu_validation::runCheck(Session &session) {
   llvm::Expected<std::vector<std::string>> paths = session.findInputs();
   if (!paths)
     return console.fail(paths.takeError());
+  if (std::optional<ExitStatus> status = printPrograms(session, *paths))
+    return *status;
 
   std::vector<FileCheck> files;
   for (const std::string &path : *paths)

@@ -29,6 +29,9 @@ struct Session {
 };
 
 ExitStatus runCheck(Session &session);
+/// Does the work of `check --print-program`, if that flag was given.
+std::optional<ExitStatus> printPrograms(Session &session,
+                                        ArrayRef<std::string> paths);
 ExitStatus runCompile(Session &session);
 ExitStatus runRequire(Session &session);
 ExitStatus runAdvise(Session &session);

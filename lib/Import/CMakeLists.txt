@@ -31,6 +31,10 @@ gpu_validation_library(Import
   SPIRV/Reach.cpp
   SPIRV/Types.cpp
   SPIRV/Uses.cpp
+  SPIRV/Behaviour/BinaryCode.cpp
+  SPIRV/Behaviour/BinaryTypes.cpp
+  SPIRV/Behaviour/EntryReader.cpp
+  SPIRV/Behaviour/FunctionReader.cpp
   SPIRV/Hazards/Barriers.cpp
   SPIRV/Hazards/Census.cpp
   SPIRV/Hazards/Graph.cpp
@@ -61,7 +65,7 @@ gpu_validation_library(Import
   WGSL/Typer.cpp
   WGSL/Types.cpp
   WGSL/VectorArithmetic.cpp
-  LINK Dialect Vulkan
+  LINK Dialect Reading Vulkan
   )
 target_include_directories(GPUValidationImport PRIVATE
   ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})

@@ -36,6 +36,16 @@ void ShaderBuilder::beginShader(Location location, StringRef name,
   builder.createBlock(&shader.getFacts());
 }
 
+void ShaderBuilder::setBehaviour(std::shared_ptr<const Behaviour> behaviour) {
+  behaviours[builder.getBlock()->getParentOp()] = std::move(behaviour);
+}
+
+ImportedShaders ShaderBuilder::finish() {
+  ImportedShaders shaders = specializer.finish(std::move(module));
+  shaders.behaviours = std::move(behaviours);
+  return shaders;
+}
+
 StringAttr ShaderBuilder::getOptionalString(StringRef text) {
   return text.empty() ? nullptr : builder.getStringAttr(text);
 }

@@ -38,6 +38,7 @@ public:
   void beginShader(Location location, StringRef name, StringRef stage,
                    StringRef language);
 
+  void setBehaviour(std::shared_ptr<const Behaviour> behaviour);
   void addWorkgroupSize(Location location, const std::array<Number, 3> &size,
                         StringRef origin);
   void addSubgroupSize(Location location, const Number &size);
@@ -80,7 +81,7 @@ public:
   bool isFull() const;
   /// The error for a file that is full, or that takes too long to explore.
   llvm::Error refuseAsTooLarge() const;
-  ImportedShaders finish() { return specializer.finish(std::move(module)); }
+  ImportedShaders finish();
 
 private:
   IntegerAttr getValue(const Number &number);
@@ -90,6 +91,7 @@ private:
   StringRef file;
   const Specializer &specializer;
   OwningOpRef<ModuleOp> module;
+  Behaviours behaviours;
   /// Each symbol, and how many names were derived from it.
   llvm::StringMap<unsigned> symbols;
   size_t factCount = 0;

@@ -19,7 +19,8 @@ static constexpr Decoration keptDecorations[] = {
     Decoration::SpecId,   Decoration::Block,       Decoration::BufferBlock,
     Decoration::RowMajor, Decoration::ArrayStride, Decoration::MatrixStride,
     Decoration::BuiltIn,  Decoration::Binding,     Decoration::DescriptorSet,
-    Decoration::Offset};
+    Decoration::Offset,   Decoration::Coherent,    Decoration::Volatile,
+    Decoration::Restrict, Decoration::NonWritable};
 
 bool gpu_validation::isSPIRV(StringRef bytes) {
   using namespace llvm::support::endian;

@@ -1,5 +1,6 @@
 //===- ImportSPIRV.cpp - SPIR-V binaries as shader ops --------------------===//
 
+#include "SPIRV/Behaviour/EntryReader.h"
 #include "SPIRV/Facts.h"
 #include "SPIRV/Hazards/Hazards.h"
 
@@ -30,7 +31,9 @@ gpu_validation::importSPIRV(llvm::MemoryBufferRef binary,
                             const Specialization &specialization,
                             MLIRContext &context) {
   Specializer specializer(specialization);
-  Module module(context);
+  // The behaviours keep the module, to find the places of their findings.
+  auto owner = std::make_shared<Module>(context);
+  Module &module = *owner;
   if (llvm::Error error = module.read(binary, specializer))
     return error;
 
@@ -38,6 +41,7 @@ gpu_validation::importSPIRV(llvm::MemoryBufferRef binary,
   PrivateVariables privateVariables(module);
   Declarations declarations(module);
   HazardFinder hazards(module);
+  BinaryCode code(module);
   Budget reachBudget(maxReachSteps + module.binary.getInstructions().size());
   for (const Instruction &global : module.binary.getGlobals()) {
     if (global.opcode != Opcode::OpEntryPoint)
@@ -55,6 +59,7 @@ gpu_validation::importSPIRV(llvm::MemoryBufferRef binary,
     hazards.addTo(*entry, builder);
     if (reachBudget.isSpent() || builder.isFull())
       return builder.refuseAsTooLarge();
+    builder.setBehaviour(readBehaviour(owner, code, *entry));
   }
   return builder.finish();
 }

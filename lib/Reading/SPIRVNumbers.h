@@ -1,0 +1,21 @@
+//===- SPIRVNumbers.h - SPIR-V's enumerations -----------------------------===//
+
+#ifndef GPU_VALIDATION_LIB_READING_SPIRVNUMBERS_H
+#define GPU_VALIDATION_LIB_READING_SPIRVNUMBERS_H
+
+#include "spirv/unified1/GLSL.std.450.h"
+#include "spirv/unified1/spirv.hpp11"
+
+/// Numbers that SPIRV-Headers 1.3.239 lacks, from spirv.core.grammar.json in
+/// KhronosGroup/SPIRV-Headers at 0d25db97cb9b.
+namespace mlir::gpu_validation::reading::newer {
+constexpr spv::Op cooperativeMatrixLoad{4457};
+constexpr spv::Op cooperativeMatrixStore{4458};
+constexpr spv::Op cooperativeMatrixLength{4460};
+constexpr spv::Op compositeConstructReplicate{4463};
+constexpr spv::Op cooperativeMatrixLoadTensor{5367};
+constexpr spv::Op cooperativeMatrixStoreTensor{5368};
+constexpr uint32_t columnMajorLayout = 1;
+} // namespace mlir::gpu_validation::reading::newer
+
+#endif // GPU_VALIDATION_LIB_READING_SPIRVNUMBERS_H

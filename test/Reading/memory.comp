@@ -1,0 +1,79 @@
+// RUN: glslangValidator -V --target-env vulkan1.2 %s -o %t.spv
+// RUN: gpu-validate check --print-program %t.spv | FileCheck %s --match-full-lines
+#version 450
+#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_null_initializer : require
+#extension GL_KHR_shader_subgroup_basic : require
+layout(local_size_x = 8) in;
+
+struct Item { vec3 position; uint count; };
+layout(buffer_reference) buffer Far { uint word; };
+layout(binding = 0) coherent restrict buffer Items { uint total; Item items[]; } list;
+layout(binding = 0) buffer Words { uint words[]; };
+layout(binding = 1) restrict buffer Many { uint words[4]; } many[3];
+layout(binding = 2, row_major) uniform Setup { mat2 turn; int steps[2]; Far far; } setup;
+layout(binding = 3, r32ui) uniform readonly uimage2D source;
+layout(binding = 4, r32ui) uniform uimage2D target;
+shared uint counter = {};
+shared float big[2][300];
+
+void main() {
+  uint t = gl_LocalInvocationID.x;
+  list.items[t] = list.items[t + 1];
+  many[t].words[setup.steps[1]] = words[1];
+  list.items[0].position.xy = setup.turn[1];
+  list.total = atomicCompSwap(counter, 3, setup.far.word);
+  big[0] = big[1];
+  memoryBarrierBuffer();
+  subgroupBarrier();
+  imageStore(target, ivec2(0), uvec4(imageLoad(source, ivec2(t)).x + imageLoad(target, ivec2(t)).x));
+}
+
+// CHECK: kernel 'main'
+// CHECK-NEXT: buffer @list, host(list) bytes, binding 0:0, may alias
+// CHECK-NEXT: buffer @many, binding 0:1
+// CHECK-NEXT: constant @setup, 72 bytes, binding 0:2
+// CHECK-NEXT: workgroup @counter, 4 bytes, zeroed
+// CHECK-NEXT: workgroup @big, 2400 bytes
+// CHECK-NEXT: private @t, 4 bytes
+// CHECK-NEXT: %0 = block
+// CHECK-NEXT:   %1 = add local.x, 1
+// CHECK-NEXT:   %2 = read @list[unsigned %1 by 16] + 16, 4 x 4 bytes
+// CHECK-NEXT:   %3 = part %2, 0
+// CHECK-NEXT:   %4 = part %2, 1
+// CHECK-NEXT:   %5 = part %2, 2
+// CHECK-NEXT:   %6 = part %2, 3
+// CHECK-NEXT:   write @list[unsigned local.x by 16] + 16, 4 x 4 bytes (%3, %4, %5, %6)
+// CHECK-NEXT:   %7 = read @list[1 by 4], not coherent
+// CHECK-NEXT:   %8 = part %7, 0
+// CHECK-NEXT:   write @many[unsigned local.x of 3 by 1099511627776][host(steps[1]) of 4 by 4], not coherent (%8)
+// CHECK-NEXT:   %9 = read @setup[1 of 2 by 4]
+// CHECK-NEXT:   %10 = part %9, 0
+// CHECK-NEXT:   %11 = read @setup[1 of 2 by 4] + 16
+// CHECK-NEXT:   %12 = part %11, 0
+// CHECK-NEXT:   write @list[0 by 16] + 16 (%10)
+// CHECK-NEXT:   write @list[0 by 16] + 20 (%12)
+// CHECK-NEXT:   %13 = read @setup + 64, 1 x 8 bytes
+// CHECK-NEXT:   %14 = part %13, 0 : i64
+// CHECK-NEXT:   %15 = opaque.{{-?[0-9]+}} 0, %14 : i64
+// CHECK-NEXT:   unread "a buffer is reached through its device address" %15
+// CHECK-NEXT:   %16 = opaque.{{-?[0-9]+}} %15
+// CHECK-NEXT:   %17 = atomic_compare_exchange @counter, scope device (%16, 3)
+// CHECK-NEXT:   %18 = part %17, 0
+// CHECK-NEXT:   write @list (%18)
+// CHECK-NEXT:   %19 = read @big[1 of 2 by 1200], 300 x 4 bytes
+// CHECK-NEXT:   %20 = part %19, 0
+// CHECK-NEXT:   %21 = unknown %20
+// CHECK-NEXT:   write @big[0 of 2 by 1200], 300 x 4 bytes (%21)
+// CHECK-NEXT:   barrier.invocation, orders buffers, visible to device
+// CHECK-NEXT:   barrier.subgroup, orders workgroup buffers, visible to subgroup
+// CHECK-NEXT:   %22 = opaque.{{-?[0-9]+}} 7
+// CHECK-NEXT:   %23 = opaque.{{-?[0-9]+}} 8
+// CHECK-NEXT:   %24 = opaque.{{-?[0-9]+}} %23, local.x, local.x : i64
+// CHECK-NEXT:   %25 = opaque.{{-?[0-9]+}} %24
+// CHECK-NEXT:   %26 = unknown %22, local.x, local.x : i64
+// CHECK-NEXT:   %27 = unknown %26
+// CHECK-NEXT:   %28 = add %25, %27
+// CHECK-NEXT:   use %22, 0, 0, %28, %28, %28, %28
+// CHECK-NEXT:   exit %0
+// CHECK-NEXT: end
