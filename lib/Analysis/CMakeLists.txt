@@ -1,4 +1,17 @@
 gpu_validation_library(Analysis
+  Behaviour/AffineOps.cpp
+  Behaviour/ArithmeticOps.cpp
+  Behaviour/ControlOps.cpp
+  Behaviour/GPUOps.cpp
+  Behaviour/KernelInputs.cpp
+  Behaviour/KernelReader.cpp
+  Behaviour/MemoryOps.cpp
+  Behaviour/ModuleFacts.cpp
+  Behaviour/OtherOps.cpp
+  Behaviour/Regions.cpp
+  Behaviour/SPIRVOps.cpp
+  Behaviour/VectorOps.cpp
+  Behaviour/ViewOps.cpp
   CallTree.cpp
   ControlFlow.cpp
   Divergence.cpp
@@ -21,6 +34,6 @@ gpu_validation_library(Analysis
   ShaderFacts.cpp
   Summary.cpp
   Uniformity.cpp
-  LINK Device Dialect Vulkan
+  LINK Device Dialect Reading Vulkan
   )
 add_subdirectory(Catalog)

@@ -1,6 +1,7 @@
 //===- Kernels.cpp - The kernels of a module ------------------------------===//
 
 #include "gpu-validation/Analysis/Kernels.h"
+#include "Behaviour/ReadBehaviour.h"
 #include "CallTree.h"
 #include "Hazards.h"
 #include "Inventory.h"
@@ -154,6 +155,7 @@ Kernels::Kernels(Operation *root, const AnalysisOptions &options) {
   for (const auto &[binary, functions] : entries)
     binaries[binary] = getBinaryNeeds(binary, functions, summaries);
 
+  BehaviourReader behaviours(symbols, kernels.size());
   parallelForEach(root->getContext(), kernels, [&](Kernel &kernel) {
     if (hasCode(kernel)) {
       addSignatureOf(kernel, options.scalarArguments, symbols);
@@ -164,6 +166,8 @@ Kernels::Kernels(Operation *root, const AnalysisOptions &options) {
       sizeDynamicMemory(kernel);
       if (Operation *binary = getBinary(kernel))
         kernel.needs.merge(binaries.find(binary)->second);
+      if (!tree.isRecursive())
+        kernel.behaviour = behaviours.read(kernel);
       if (!tree.isRecursive())
         addHazards(kernel, tree.getPostOrder(), summaries, symbols);
     } else {

@@ -2,12 +2,15 @@
 
 #include "ControlFlow.h"
 #include "Inventory.h"
+#include "gpu-validation/Analysis/Signature.h"
 #include "gpu-validation/Dialect/Dialect.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -144,6 +147,60 @@ static bool isSkipped(Operation *op, Evaluator &evaluator) {
   return false;
 }
 
+/// The size of a dynamic dimension of `memref`, if the host's code states it.
+static std::optional<int64_t> findExtent(Value memref, unsigned dimension,
+                                         Evaluator &evaluator) {
+  while (auto cast = memref.getDefiningOp<memref::CastOp>())
+    memref = cast.getSource();
+  auto type = dyn_cast<MemRefType>(memref.getType());
+  if (!type || dimension >= type.getRank())
+    return std::nullopt;
+  if (!type.isDynamicDim(dimension))
+    return type.getDimSize(dimension);
+  Operation *origin = memref.getDefiningOp();
+  if (!origin)
+    return std::nullopt;
+  ValueRange sizes = llvm::TypeSwitch<Operation *, ValueRange>(origin)
+                         .Case<memref::AllocOp, memref::AllocaOp, gpu::AllocOp>(
+                             [](auto op) { return op.getDynamicSizes(); })
+                         .Default(ValueRange());
+  if (sizes.empty())
+    return std::nullopt;
+  std::optional<APInt> size =
+      evaluator.getConstant(sizes[type.getDynamicDimIndex(dimension)]);
+  return size ? size->trySExtValue() : std::nullopt;
+}
+
+static std::vector<LaunchConstant> findConstants(ValueRange arguments,
+                                                 Evaluator &evaluator) {
+  std::vector<LaunchConstant> constants;
+  for (auto [index, argument] : llvm::enumerate(arguments)) {
+    Type type = argument.getType();
+    if (auto memref = dyn_cast<MemRefType>(type))
+      for (unsigned dimension : llvm::seq<unsigned>(memref.getRank()))
+        if (memref.isDynamicDim(dimension))
+          if (auto extent = findExtent(argument, dimension, evaluator))
+            constants.push_back({unsigned(index), dimension, *extent});
+    std::optional<APInt> value =
+        type.isIntOrIndex() ? evaluator.getConstant(argument) : std::nullopt;
+    if (!value || value->getBitWidth() > 64)
+      continue;
+    bool isSigned = !type.isUnsignedInteger() && !type.isInteger(1);
+    constants.push_back(
+        {unsigned(index), std::nullopt,
+         isSigned ? value->getSExtValue() : int64_t(value->getZExtValue())});
+  }
+  return constants;
+}
+
+static SmallVector<Value> getArguments(gpu::LaunchOp op) {
+  return KernelInputs(op).arguments;
+}
+
+static SmallVector<Value> getArguments(gpu::LaunchFuncOp op) {
+  return op.getKernelOperands();
+}
+
 /// Reads a `gpu.launch` or a `gpu.launch_func`.
 template <typename LaunchOp>
 static void addLaunch(LaunchOp op, Evaluator &evaluator, Kernel &kernel) {
@@ -159,6 +216,7 @@ static void addLaunch(LaunchOp op, Evaluator &evaluator, Kernel &kernel) {
       launch.runtimeCounts[axis] = CountMatcher(evaluator).matchScaled(count);
   if (Value bytes = op.getDynamicSharedMemorySize())
     launch.dynamicMemoryBytes = evaluator.getQuantity(bytes);
+  launch.constants = findConstants(getArguments(op), evaluator);
   if (isSkipped(op, evaluator))
     launch.groups.reset();
   kernel.launches.push_back(std::move(launch));

@@ -1,0 +1,215 @@
+//===- OtherOps.cpp - Ops that are known only by their interfaces ---------===//
+
+#include "KernelReader.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Interfaces/InferIntRangeInterface.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+using program::NodeId;
+using program::Opcode;
+using reading::DataType;
+using reading::Scalars;
+
+static std::string explain(Operation *op) {
+  return ("what '" + op->getName().getStringRef() + "' does is not known")
+      .str();
+}
+
+/// Records what `op` itself may do to memory, and returns whether that is
+/// nothing.
+static bool readEffects(KernelReader &reader, Operation *op) {
+  auto known = dyn_cast<MemoryEffectOpInterface>(op);
+  if (!known && op->hasTrait<OpTrait::HasRecursiveMemoryEffects>())
+    return true;
+  SmallVector<MemoryEffects::EffectInstance> effects;
+  if (known)
+    known.getEffects(effects);
+  if (known && effects.empty())
+    return true;
+
+  Scalars inputs = reader.getInputs(op->getOperands());
+  bool touchesAll = !known;
+  for (const MemoryEffects::EffectInstance &effect : effects) {
+    if (!isa<MemoryEffects::Read, MemoryEffects::Write>(effect.getEffect()))
+      continue;
+    Value value = effect.getValue();
+    if (value && isa<MemRefType>(value.getType()) &&
+        value.getDefiningOp() != op)
+      reader.touchUnread(reader.getView(value), explain(op), inputs);
+    else
+      touchesAll |= isa<SideEffects::DefaultResource>(effect.getResource());
+  }
+  if (!touchesAll) {
+    reader.builder.add(Opcode::Use, 0, inputs);
+    return false;
+  }
+  // Private memory is out of its reach, unless it is handed some.
+  bool touchesPrivate = llvm::any_of(op->getOperands(), [&](Value operand) {
+    const Meaning &meaning = reader.get(operand);
+    return meaning.view ? !meaning.view->object ||
+                              meaning.view->space == program::Space::Private
+                        : !meaning.type->holdsNumbers;
+  });
+  reader.builder.unread({explain(op),
+                         {/*workgroup=*/true, /*buffers=*/true},
+                         touchesPrivate,
+                         /*mayHoldHazards=*/!known},
+                        inputs);
+  return false;
+}
+
+/// Narrows the integer results of `op` to the ranges that it infers.
+static void applyRanges(KernelReader &reader, InferIntRangeInterface op) {
+  program::Builder &builder = reader.builder;
+  SmallVector<IntegerValueRange> operands;
+  for (Value operand : op->getOperands()) {
+    APInt constant;
+    operands.push_back(operand.getType().isIntOrIndex() &&
+                               matchPattern(operand, m_ConstantInt(&constant))
+                           ? ConstantIntRanges::constant(constant)
+                           : IntegerValueRange::getMaxRange(operand));
+  }
+  op.inferResultRangesFromOptional(
+      operands, [&](Value result, const IntegerValueRange &range) {
+        if (range.isUninitialized() || result.getDefiningOp() != op ||
+            reader.getType(result.getType()).kind != DataType::Kind::Integer)
+          return;
+        NodeId value = reader.getScalar(result);
+        const APInt &low = range.getValue().umin();
+        const APInt &high = range.getValue().umax();
+        unsigned width = builder.getWidth(value);
+        if (!high.isIntN(width))
+          return;
+        NodeId least = builder.constant(low.getZExtValue(), width);
+        NodeId most = builder.constant(high.getZExtValue(), width);
+        reader.define(result, low == high
+                                  ? least
+                                  : reading::clamp(builder, value, least, most,
+                                                   /*isSigned=*/false));
+      });
+}
+
+/// The region that `op` runs exactly once and nothing else, if it says so.
+static std::optional<RegionSuccessor> getOnlyRegion(Operation *op) {
+  auto branch = dyn_cast<RegionBranchOpInterface>(op);
+  if (!branch || op->getNumRegions() != 1 || branch.hasLoop())
+    return std::nullopt;
+  SmallVector<RegionSuccessor> entered;
+  branch.getSuccessorRegions(RegionBranchPoint::parent(), entered);
+  if (entered.size() != 1 || entered.front().isParent())
+    return std::nullopt;
+  return entered.front();
+}
+
+/// The operands of `op` decide whether and how often each region runs.
+void KernelReader::readUnknownRegions(Operation *op) {
+  auto branch = dyn_cast<RegionBranchOpInterface>(op);
+  auto loop = dyn_cast<LoopLikeOpInterface>(op);
+  bool repeats = loop || (branch && branch.hasLoop());
+  Scalars inputs = getInputs(op->getOperands());
+  Scalars controls =
+      getInputs(op->getOperands().drop_back(loop ? loop.getInits().size() : 0));
+  // All that the regions have yielded so far, in one scalar.
+  program::Builder::Variable state = builder.addVariable(64);
+  program::Builder::Variable counter = builder.addVariable(32);
+  builder.set(state, builder.add(Opcode::Opaque, 64, inputs, addFunction()));
+  builder.set(counter, builder.constant(0));
+  auto decide = [&] {
+    controls.push_back(builder.get(counter));
+    NodeId decision = builder.add(Opcode::Opaque, 1, controls, addFunction());
+    controls.pop_back();
+    return decision;
+  };
+  auto derive = [&](ValueRange values) {
+    Meanings derived;
+    Scalars sources{builder.get(state), builder.get(counter)};
+    for (Type type : values.getTypes())
+      derived.push_back(
+          makeValue(type, reading::getOpaque(builder, getType(type),
+                                             addFunction(), sources)));
+    return derived;
+  };
+
+  program::Builder::Label after = builder.beginBlock();
+  if (repeats) {
+    builder.beginLoop();
+    builder.exitIf(decide(), after);
+  }
+  for (Region &region : op->getRegions()) {
+    builder.beginIf(decide());
+    Scalars yielded{builder.get(state)};
+    for (const Meaning &value :
+         readRegion(region, derive(region.getArguments()), {}))
+      yielded.append(value.scalars);
+    setPlace(op);
+    builder.set(state, builder.add(Opcode::Opaque, 64, yielded, addFunction()));
+    builder.end();
+  }
+  if (repeats) {
+    builder.set(counter, reading::combineWith(builder, Opcode::Add,
+                                              builder.get(counter), 1));
+    builder.end();
+  }
+  builder.end();
+  define(op->getResults(), derive(op->getResults()));
+}
+
+void KernelReader::readOtherOp(Operation *op) {
+  if (isa<CallOpInterface>(op))
+    return readCall(op);
+  if (Attribute value; op->getNumResults() == 1 &&
+                       op->hasTrait<OpTrait::ConstantLike>() &&
+                       matchPattern(op, m_Constant(&value)))
+    return define(op->getResult(0),
+                  getConstant(value, getType(op->getResult(0).getType())));
+
+  bool isPure = readEffects(*this, op);
+  if (std::optional<RegionSuccessor> only = getOnlyRegion(op)) {
+    Region &region = *only->getSuccessor();
+    Meanings arguments = getAll(
+        cast<RegionBranchOpInterface>(op).getEntrySuccessorOperands(*only));
+    if (arguments.size() != region.getNumArguments())
+      arguments.clear();
+    return define(op->getResults(),
+                  readRegion(region, arguments, op->getResultTypes()));
+  }
+  // A mask changes what the op in its region does.
+  if (isa<vector::MaskOp>(op) ||
+      (op->getNumRegions() != 0 &&
+       op->hasTrait<OpTrait::IsIsolatedFromAbove>())) {
+    builder.unread({explain(op)}, getInputs(op->getOperands()));
+    isPure = false;
+  } else if (op->getNumRegions() != 0) {
+    return readUnknownRegions(op);
+  }
+
+  // An op with no operand, such as an id, may differ between invocations.
+  isPure &= op->getNumOperands() != 0;
+  Scalars inputs = getInputs(op->getOperands());
+  for (OpResult result : op->getResults()) {
+    const DataType &type = getType(result.getType());
+    int64_t function =
+        getFunction(op) + (int64_t{result.getResultNumber()} << 40);
+    if (!isPure)
+      define(result, reading::getUnknown(builder, type, inputs));
+    else if (op->hasTrait<OpTrait::Elementwise>() && !type.isLarge)
+      mapElements(
+          op,
+          [&](const Scalars &in) {
+            return builder.add(Opcode::Opaque, type.widths.front(), in,
+                               function);
+          },
+          result.getResultNumber());
+    else
+      define(result, reading::getOpaque(builder, type, function, inputs));
+  }
+  if (auto view = dyn_cast<ViewLikeOpInterface>(op))
+    if (auto type = dyn_cast<MemRefType>(view.getViewDest().getType()))
+      if (const MemRefView *source = get(view.getViewSource()).view)
+        define(view.getViewDest(), makeUntrackedView(type, source->space));
+  if (auto ranged = dyn_cast<InferIntRangeInterface>(op))
+    applyRanges(*this, ranged);
+}
