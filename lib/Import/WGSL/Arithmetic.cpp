@@ -206,6 +206,9 @@ static Constant applyUnary(StringRef name, Constant x) {
 }
 
 static Constant applyShift(StringRef name, Constant x, Constant y) {
+  // An abstract integer has no width, so it can be shifted by any amount.
+  if (x.type == ScalarType::AbstractInt && (name == ">>" || x.integer == 0))
+    y.integer = std::min<int64_t>(y.integer, 63);
   if (!x.isInteger() || !y.isInteger() || y.integer < 0 ||
       y.integer >= getWidth(x.type))
     return {};

@@ -233,33 +233,45 @@ const Expression *Typer::callSubgroupMatrix(StringRef name,
   return add(std::move(call), operands, /*isFoldable=*/false);
 }
 
-/// `bitcast`, and the views of a buffer.
-const Expression *Typer::callTemplate(StringRef name,
-                                      TemplateArguments templates,
+/// Zero for a type whose bits cannot be cast.
+static int64_t countBits(const DataType *type) {
+  return type->isScalarOrVector() && type->scalar != ScalarType::Bool
+             ? getWidth(type->scalar) * *type->scalarCount
+             : 0;
+}
+
+const Expression *Typer::castBits(const DataType *type,
+                                  const Expression *value) {
+  const Expression *bits = value;
+  ScalarType scalar = value->type->scalar;
+  if (isAbstract(scalar) && countBits(type) == 16 * *value->type->scalarCount)
+    bits = coerce(value, ScalarType::F16);
+  // An abstract integer may be negative, or too large for `i32`.
+  else if (scalar == ScalarType::AbstractInt)
+    bits = construct(types.withScalar(value->type, ScalarType::U32),
+                     coerce(value, ScalarType::I64));
+  bits = concretize(bits);
+  if (!bits || countBits(type) == 0 || countBits(type) != countBits(bits->type))
+    return failOn("bitcast", value);
+  return add({Kind::Bitcast, type}, bits);
+}
+
+/// The other functions whose template argument is a `type`.
+const Expression *Typer::callTemplate(StringRef name, const DataType *type,
                                       Operands arguments) {
-  const DataType *type = templates.type;
   if (!type || !type->isUsable || arguments.empty())
     return failOn(name, arguments);
-  if (name == "bitcast") {
-    const Expression *value = arguments.front();
-    // An abstract integer may be negative, or too large for `i32`.
-    if (value->type->scalar == ScalarType::AbstractInt)
-      value = construct(types.withScalar(value->type, ScalarType::U32),
-                        coerce(value, ScalarType::I64));
-    value = concretize(value);
-    auto countBits = [](const DataType *type) {
-      return type->isScalarOrVector() && type->scalar != ScalarType::Bool
-                 ? getWidth(type->scalar) * *type->scalarCount
-                 : 0;
-    };
-    if (arguments.size() != 1 || !value || countBits(type) == 0 ||
-        countBits(type) != countBits(value->type))
-      return failOn(name, arguments);
-    return add({Kind::Bitcast, type}, value);
-  }
+  if (name == "bitcast" && arguments.size() == 1)
+    return castBits(type, arguments.front());
+  // These look into Dawn's table of textures.
+  if (name.ends_with("Resource") && type->kind == TypeKind::Handle)
+    return addBuiltin(Builtin::Opaque, name,
+                      name == "getResource" ? type
+                                            : types.getScalar(ScalarType::Bool),
+                      concretize(arguments.front()));
 
   bool isArray = name == "bufferArrayView";
-  if (arguments.size() != (isArray ? 3 : 2) ||
+  if (!name.starts_with("buffer") || arguments.size() != (isArray ? 3 : 2) ||
       !takesPointee(Builtin::BufferLength, getPointee(arguments)))
     return failOn(name, arguments);
   SmallVector<const Expression *, 3> operands(arguments);
@@ -290,8 +302,10 @@ const Expression *Typer::callBuiltin(StringRef name,
     return callTexture(name, arguments);
   if (name.starts_with("subgroupMatrix"))
     return callSubgroupMatrix(name, templates, arguments);
-  if (name == "bitcast" || name == "bufferView" || name == "bufferArrayView")
-    return callTemplate(name, templates, arguments);
+  if (llvm::is_contained({"bitcast", "bufferView", "bufferArrayView",
+                          "getResource", "hasResource"},
+                         name))
+    return callTemplate(name, templates.type, arguments);
   if (name != "transpose" && name != "determinant")
     return fail("'" + abbreviate(name) + "' is not a function that is known");
 

@@ -23,7 +23,7 @@ const Expression *Typer::applyUnary(StringRef symbol, const Expression *value) {
   bool isTaken = symbol == "~"
                      ? isInteger(scalar)
                      : (symbol == "!") == (scalar == ScalarType::Bool);
-  if (!isTaken || !value->type->isScalarOrVector())
+  if (!isTaken || value->type->kind > TypeKind::Matrix)
     return failOn(symbol, value);
   Expression unary{Kind::Unary, value->type};
   unary.op = symbol == "-" ? Operator::Negate : Operator::Not;

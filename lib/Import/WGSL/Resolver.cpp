@@ -195,7 +195,7 @@ void Resolver::resolveSignature(const Declaration &declaration) {
 
 EntryPoint Resolver::resolveEntryPoint(const Declaration &function,
                                        const Dependencies &reach) {
-  typer.isLenient = false;
+  typer.isAtModuleScope = false;
   EntryPoint entry{results[unit.getIndex(function)].function};
   for (const Declaration *declaration : reach.order) {
     Result &result = results[unit.getIndex(*declaration)];

@@ -79,7 +79,6 @@ const Problem *BodyReader::run() {
     return zeroDivisor;
   function.unread = {source.getOffset(errorPlace), errorMessage};
   function.body = {};
-  function.variables.clear();
   function.depth = 0;
   return nullptr;
 }
@@ -336,7 +335,12 @@ void BodyReader::readIf(StringRef keyword) {
 }
 
 void BodyReader::readSwitch(StringRef keyword) {
-  Statement choice{Kind::Switch, 0, typer.concretize(readValue())};
+  const Expression *value = readValue();
+  // The cases give an abstract number its type, which only its size tells here.
+  Constant known = getConstant(value);
+  if (known.type == ScalarType::AbstractInt && known.integer > INT32_MAX)
+    value = typer.coerce(value, ScalarType::U32);
+  Statement choice{Kind::Switch, 0, typer.concretize(value)};
   if (!checkProblems())
     return;
   if (choice.value->type->kind != DataType::Kind::Scalar ||

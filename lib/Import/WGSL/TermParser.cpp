@@ -98,6 +98,9 @@ TermId TermParser::parseUnary() {
     StringRef symbol = take();
     return add(Term::Kind::Operator, symbol, {parseUnary()});
   }
+  // In an expression, "--" negates twice.
+  if (consume("--"))
+    return parseUnary();
   TermId value = parsePrimary();
   while (peek().is(".") || peek().is("[")) {
     StringRef symbol = take();

@@ -38,6 +38,8 @@ void TermResolver::failOnTerm(TermId id, StringRef expected) {
   else if (lookup(text))
     typer.fail(subject + "is not a constant, an override or a type",
                Problem::Kind::Invalid);
+  else if (!typer.isAtModuleScope)
+    typer.fail(subject + "is not declared");
   else
     typer.fail(subject + "is not declared; if the host adds or replaces it, " +
                    preprocessorAdvice,
@@ -106,7 +108,7 @@ Entity TermResolver::resolveName(const Term &name) {
     return {findType(name)};
   // Outside functions, only constants and types have a meaning.
   bool isVariable = meaning->variable || meaning->isMutable;
-  if (isVariable && typer.isLenient)
+  if (isVariable && typer.isAtModuleScope)
     return {};
   inherit(meaning->entity.problem);
   if (const Variable *variable = meaning->variable)
@@ -132,7 +134,7 @@ const Expression *TermResolver::resolveCall(const Term &call) {
   std::optional<Meaning> meaning = lookup(call.text);
   if (meaning && meaning->function)
     return typer.call(*meaning->function, arguments);
-  if (meaning && !typer.isLenient && !callee.expression)
+  if (meaning && !typer.isAtModuleScope && !callee.expression)
     return typer.fail("this call to '" + abbreviate(call.text) +
                       "' is recursive");
   if (meaning) {
@@ -144,6 +146,8 @@ const Expression *TermResolver::resolveCall(const Term &call) {
       !ids.empty()) {
     inherit(entities[ids.front()].problem);
     templates = {entities[ids.front()].type, terms[ids.back()].text};
+    if (const DataType *word = findByteComponent(ids.front()))
+      templates.type = word;
   }
   return typer.callBuiltin(call.text, templates, arguments);
 }

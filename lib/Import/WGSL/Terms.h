@@ -70,6 +70,7 @@ private:
   const DataType *findType(const Term &name);
   const DataType *findVectorOrMatrix(const Term &name);
   const DataType *findHandle(const Term &name);
+  const DataType *findByteComponent(TermId id);
   const DataType *getSubgroupMatrix(const Term &name);
   const DataType *getElement(const Term &name, size_t position = 0);
   std::optional<Quantity> getLength(const Term &name, size_t position);

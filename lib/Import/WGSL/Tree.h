@@ -193,7 +193,7 @@ enum class Builtin : uint8_t {
   Opaque,
   /// Its result may differ each time: a texel, or a derivative.
   Varying,
-  /// Writes to a texture, and has no result.
+  /// Writes to a texture, or prints. It has no result.
   TextureWrite,
 
   // These five and `Select` also take floats.
@@ -432,7 +432,7 @@ struct Function {
   /// A function that is called always has its parameters and its result.
   std::optional<Unread> unread = {};
   Statements body = {};
-  /// Each `var` in the body.
+  /// Each `var` in the body, or in as much of it as could be read.
   std::vector<const Variable *> variables = {};
   /// How deeply its body nests, with the functions that it calls.
   unsigned depth = 0;

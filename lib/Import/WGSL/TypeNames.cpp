@@ -86,16 +86,20 @@ const DataType *TermResolver::findHandle(const Term &name) {
   return typer.types.getHandle(name.text, texel);
 }
 
+/// A subgroup matrix may hold `u8` or `i8`, which shaders see as words.
+const DataType *TermResolver::findByteComponent(TermId id) {
+  StringRef text = terms[id].text;
+  if (entities[id].type || (text != "u8" && text != "i8"))
+    return nullptr;
+  return typer.types.getScalar(text == "u8" ? ScalarType::U32
+                                            : ScalarType::I32);
+}
+
 const DataType *TermResolver::getSubgroupMatrix(const Term &name) {
   if (name.operands.size() != 3)
     return nullptr;
-  // Shaders see components of eight bits as words.
-  StringRef component = terms[name.operands.front()].text;
-  const DataType *element =
-      component == "u8" || component == "i8"
-          ? typer.types.getScalar(component == "u8" ? ScalarType::U32
-                                                    : ScalarType::I32)
-          : getElement(name);
+  const DataType *element = findByteComponent(name.operands.front());
+  element = element ? element : getElement(name);
   int64_t columns = getLength(name, 1)->value.value_or(0);
   int64_t rows = getLength(name, 2)->value.value_or(0);
   if (std::min(columns, rows) < 1 || std::max(columns, rows) > UINT16_MAX ||

@@ -203,7 +203,7 @@ const Expression *Typer::coerce(const Expression *value, const DataType *type) {
   ScalarType from = value->type->scalar, to = type->scalar;
   bool isAutomatic = (from == ScalarType::AbstractInt && to > from) ||
                      (from == ScalarType::AbstractFloat && isFloat(to));
-  if ((isAutomatic || isLenient) &&
+  if ((isAutomatic || isAtModuleScope) &&
       isCompatible(types.withScalar(value->type, to), type))
     return add({Kind::Convert, type}, value);
   return fail("'" + describe(type) + "' is needed here, not '" +

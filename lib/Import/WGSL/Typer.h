@@ -93,9 +93,9 @@ public:
                                 Operands arguments);
 
   TypeTable types;
-  /// Outside functions, nothing rests on the types being right, so a constant
-  /// may stand for one of another scalar type.
-  bool isLenient = true;
+  /// No function's body is being read. Only sizes then rest on the types, so a
+  /// constant may stand for one of another scalar type.
+  bool isAtModuleScope = true;
 
 private:
   const Expression *add(Expression expression, Operands operands,
@@ -110,7 +110,8 @@ private:
   const DataType *getListedType(char letter, const DataType *common,
                                 Operands arguments, StringRef name);
   const Expression *callTexture(StringRef name, Operands arguments);
-  const Expression *callTemplate(StringRef name, TemplateArguments templates,
+  const Expression *castBits(const DataType *type, const Expression *value);
+  const Expression *callTemplate(StringRef name, const DataType *type,
                                  Operands arguments);
   const Expression *callSubgroupMatrix(StringRef name,
                                        TemplateArguments templates,

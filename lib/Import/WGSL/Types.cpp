@@ -33,7 +33,8 @@ static StringRef getDescriptorKind(StringRef name) {
       .Case("texture_external", "external_texture")
       .StartsWith("texture_storage_", "storage_image")
       .Cases({"texture_1d", "texture_2d", "texture_2d_array", "texture_3d",
-              "texture_cube", "texture_cube_array", "texture_multisampled_2d"},
+              "texture_cube", "texture_cube_array", "texture_multisampled_2d",
+              "texture_multisampled_2d_array"},
              "sampled_image")
       .StartsWith("texture_depth_", "sampled_image")
       .Case("texel_buffer", "storage_texel_buffer")

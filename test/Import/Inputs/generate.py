@@ -95,6 +95,12 @@ BY_COUNT: dict[str, Callable[[int], bytes]] = {
     "functions": lambda n: wgsl(chain(n, "fn f{0}() {{ f{1}(); f{1}(); }}")
                                 + f"var<workgroup> deep: u32; fn f{n}() {{ deep = 1; }}",
                                 body="f0();"),
+    "body-sum": lambda n: wgsl("", body="var a = 1; a = a" + " + a" * n + "; var last = 1;"),
+    "else-ifs": lambda n: wgsl("", body="if true {} else " * n + "{ return; } var last = 1;"),
+    "nested-types": lambda n: wgsl(chain(n, "alias t{0} = array<t{1}, 1>;") + f"alias t{n} = u32;",
+                                   body="var last: t0;"),
+    "doubled-constants": lambda n: wgsl(chain(n, "const c{0} = array(c{1}, c{1});")
+                                        + f"const c{n} = 7;", body="let a = c0; var last = 1;"),
     "overrides": lambda n: wgsl(chain(n, "override o{0} = 1;")),
     "wgsl-bytes": lambda n: wgsl("").ljust(n),
     "spirv-bytes": lambda n: assemble(function(0, "")).ljust(n, b"\0"),
