@@ -1,0 +1,300 @@
+"""A small kernel as an abstract tree, in no particular language.
+
+Every number has 32 bits and wraps. Expressions are pure, and each access to memory is a statement
+of its own. Expressions compare by value, and statements by identity.
+"""
+from __future__ import annotations
+
+import dataclasses
+import enum
+from typing import Iterator
+
+
+class Language(enum.Enum):
+    MLIR = "mlir"
+    SPIRV = "spv"
+    WGSL = "wgsl"
+
+
+class Space(enum.Enum):
+    PRIVATE = "private"
+    WORKGROUP = "workgroup"
+    BUFFER = "buffer"
+
+
+class Expression:
+    def __add__(self, other: Operand) -> Expression:
+        return apply("add", self, other)
+
+    def __sub__(self, other: Operand) -> Expression:
+        return apply("sub", self, other)
+
+    def __mul__(self, other: Operand) -> Expression:
+        return apply("mul", self, other)
+
+    def __floordiv__(self, other: Operand) -> Expression:
+        return apply("divu", self, other)
+
+    def __mod__(self, other: Operand) -> Expression:
+        return apply("remu", self, other)
+
+    def __and__(self, other: Operand) -> Expression:
+        return apply("and", self, other)
+
+    def __xor__(self, other: Operand) -> Expression:
+        return apply("xor", self, other)
+
+    def __lshift__(self, other: Operand) -> Expression:
+        return apply("shl", self, other)
+
+    def __rshift__(self, other: Operand) -> Expression:
+        return apply("shru", self, other)
+
+    def __lt__(self, other: Operand) -> Comparison:
+        return compare("ult", self, other)
+
+    def __gt__(self, other: Operand) -> Comparison:
+        return compare("ugt", self, other)
+
+    def __ge__(self, other: Operand) -> Comparison:
+        return compare("uge", self, other)
+
+
+Operand = Expression | int
+
+
+@dataclasses.dataclass(frozen=True)
+class Constant(Expression):
+    value: int
+
+
+@dataclasses.dataclass(frozen=True)
+class Name(Expression):
+    name: str
+
+
+@dataclasses.dataclass(frozen=True)
+class Given(Expression):
+    """What the dispatch gives: x, y, width, group, lane, subgroup, or the host's value n."""
+    name: str
+
+
+@dataclasses.dataclass(frozen=True)
+class Arithmetic(Expression):
+    operation: str
+    left: Expression
+    right: Expression
+
+
+@dataclasses.dataclass(frozen=True)
+class Comparison:
+    # As `arith.cmpi` spells it.
+    predicate: str
+    left: Expression
+    right: Expression
+
+
+@dataclasses.dataclass(frozen=True)
+class Junction:
+    """"and" or "or" of two conditions."""
+    operation: str
+    left: Condition
+    right: Condition
+
+
+Condition = Comparison | Junction
+
+
+@dataclasses.dataclass(frozen=True)
+class Select(Expression):
+    condition: Condition
+    if_true: Expression
+    if_false: Expression
+
+
+def lift(operand: Operand) -> Expression:
+    return Constant(operand) if isinstance(operand, int) else operand
+
+
+def apply(operation: str, left: Operand, right: Operand) -> Expression:
+    return Arithmetic(operation, lift(left), lift(right))
+
+
+def compare(predicate: str, left: Operand, right: Operand) -> Comparison:
+    return Comparison(predicate, lift(left), lift(right))
+
+
+@dataclasses.dataclass(eq=False)
+class Array:
+    name: str
+    space: Space
+    shape: list[int]
+
+
+class Statement:
+    pass
+
+
+Block = list[Statement]
+
+
+@dataclasses.dataclass(eq=False)
+class Let(Statement):
+    name: str
+    value: Expression
+
+
+@dataclasses.dataclass(eq=False)
+class Variable(Statement):
+    name: str
+    value: Expression
+    # In MLIR it is a `memref.alloca`, and not a value that control flow carries.
+    is_in_memory: bool = False
+
+
+@dataclasses.dataclass(eq=False)
+class Assign(Statement):
+    name: str
+    value: Expression
+
+
+@dataclasses.dataclass(eq=False)
+class Access(Statement):
+    array: Array
+    indices: list[Expression]
+
+
+@dataclasses.dataclass(eq=False)
+class Load(Access):
+    name: str
+
+
+@dataclasses.dataclass(eq=False)
+class Store(Access):
+    value: Expression
+
+
+@dataclasses.dataclass(eq=False)
+class AtomicAdd(Access):
+    value: Expression
+    name: str
+
+
+@dataclasses.dataclass(eq=False)
+class Barrier(Statement):
+    """Waits for the workgroup, and orders workgroup memory and buffers."""
+
+
+@dataclasses.dataclass(eq=False)
+class Shuffle(Statement):
+    name: str
+    # As `gpu.shuffle` spells it: idx, xor, up or down.
+    mode: str
+    value: Expression
+    amount: Expression
+
+
+@dataclasses.dataclass(eq=False)
+class If(Statement):
+    condition: Condition
+    body: Block
+    otherwise: Block = dataclasses.field(default_factory=list)
+
+
+@dataclasses.dataclass(eq=False)
+class For(Statement):
+    """Counts without a sign. The body changes nothing that the bounds or the step use."""
+    name: str
+    start: Expression
+    stop: Expression
+    step: Expression
+    body: Block
+
+
+@dataclasses.dataclass(eq=False)
+class While(Statement):
+    condition: Condition
+    body: Block
+
+
+@dataclasses.dataclass(eq=False)
+class ReturnIf(Statement):
+    """It stands only directly in the kernel's body."""
+    condition: Condition
+
+
+@dataclasses.dataclass(eq=False)
+class Call(Statement):
+    """The only call of a helper, which holds that helper. It returns `result`."""
+    name: str
+    parameters: list[str]
+    arguments: list[Expression]
+    body: Block
+    result: Expression
+
+
+@dataclasses.dataclass(eq=False)
+class Kernel:
+    name: str
+    # The workgroup's size along x and y.
+    width: int
+    height: int
+    lanes: int
+    # The number of workgroups along x for which the buffers are made, and whether `check` is told.
+    groups: int
+    states_groups: bool
+    arrays: list[Array] = dataclasses.field(default_factory=list)
+    body: Block = dataclasses.field(default_factory=list)
+
+    @property
+    def size(self) -> int:
+        return self.width * self.height
+
+
+@dataclasses.dataclass
+class Listing:
+    """A kernel's text in some language, with the statement that each line belongs to."""
+    lines: list[str] = dataclasses.field(default_factory=list)
+    owners: list[Statement | None] = dataclasses.field(default_factory=list)
+
+    def add(self, depth: int, line: str, owner: Statement | None = None) -> None:
+        self.lines.append("  " * depth + line)
+        self.owners.append(owner)
+
+    def text(self) -> str:
+        return "\n".join(self.lines) + "\n"
+
+
+def inner_blocks(statement: Statement) -> list[Block]:
+    return [getattr(statement, part) for part in ("body", "otherwise") if hasattr(statement, part)]
+
+
+def places(block: Block) -> Iterator[tuple[Block, Statement]]:
+    """Each statement at any depth, with the block that holds it."""
+    for statement in block:
+        yield block, statement
+        for inner in inner_blocks(statement):
+            yield from places(inner)
+
+
+def walk(block: Block) -> Iterator[Statement]:
+    return (statement for _, statement in places(block))
+
+
+def leaves(node: object) -> Iterator[Name | Given]:
+    """What a statement, an expression or a list of them reads."""
+    if isinstance(node, (Name, Given)):
+        yield node
+    elif isinstance(node, list):
+        for part in node:
+            yield from leaves(part)
+    elif isinstance(node, (Statement, Expression, Comparison, Junction)):
+        yield from leaves(list(vars(node).values()))
+
+
+def arrays_of(block: Block) -> list[Array]:
+    return list(dict.fromkeys(s.array for s in walk(block) if isinstance(s, Access)))
+
+
+def atomic_arrays_of(block: Block) -> set[Array]:
+    return {s.array for s in walk(block) if isinstance(s, AtomicAdd)}
