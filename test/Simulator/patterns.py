@@ -1,7 +1,7 @@
 """Composes kernels from the patterns of real ones, and from random code.
 
 A kernel loads a number into the variable `sum`, passes it through a few patterns, and stores it,
-so that no value is dead. The patterns are correct. Random code need not be.
+so that no value is dead. The patterns are correct, but for those that draw random indices.
 """
 from __future__ import annotations
 
@@ -129,7 +129,8 @@ class Composer:
         patterns = [self.exchange, self.tree_reduction, self.scan, self.double_buffer, self.tiles,
                     self.transpose, self.histogram, self.halo, self.sorting_step, self.butterfly,
                     self.slot_per_subgroup, self.private_table, self.elected_flag,
-                    self.through_buffer, self.host_sized_table, *[self.random_code] * 5]
+                    self.through_buffer, self.host_sized_table, self.host_sized_rows,
+                    self.scatter, self.scatter, *[self.random_code] * 5]
         return self.dice.choice(patterns)()
 
     def wrap(self, block: Block) -> Block:
@@ -276,6 +277,28 @@ class Composer:
         length = self.pick(N, apply("minu", N, 2 * self.size))
         return [self.loop(i, T, length, self.size, [Store(table, [i], SUM)]), Barrier(),
                 If(T < length, self.gather(table, length - T - 1))]
+
+    def host_sized_rows(self) -> Block:
+        """Each workgroup or invocation writes a row of a buffer, whose length is the host's."""
+        total, i = self.size * self.kernel.groups, self.fresh("i")
+        rows = self.array("rows", Space.BUFFER, total * (self.size + 1))
+        if self.chance(0.5):
+            return [self.loop(i, T, N, self.size, [Store(rows, [GROUP * N + i], SUM)])]
+        return [self.loop(i, 0, apply("minu", N, 2), 1, [Store(rows, [G * N + i], SUM)])]
+
+    def scatter(self) -> Block:
+        """A write to a buffer at an index made of ids and the host's value. It may be wrong."""
+        total, names = self.size * self.kernel.groups, [G, T, GROUP, N]
+        cells, index = self.array("cells", Space.BUFFER, 4 * total), self.fresh("index")
+        length = self.pick((N & 63) + 1, apply("maxu", N, 1), 3, 4)
+        value = self.pick(G + N, G * 2 + (N & 1), G ^ N, G // length * (length + 1) + G % length,
+                          G * length, T * self.kernel.groups + GROUP, GROUP * length + T, N - G,
+                          G * 3 + self.below(4, names), self.number([G, G, *names]))
+        guard: Condition = index < 4 * total
+        if self.chance(0.4):
+            guard = Junction("and", guard, self.dice.choice([T < length, G < N,
+                                                             self.condition(names)]))
+        return [Let(index.name, value), If(guard, [Store(cells, [index], SUM)])]
 
     def random_code(self) -> Block:
         tile, fill = self.filled_tile()

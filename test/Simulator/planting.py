@@ -147,9 +147,10 @@ def slip(kernel: Kernel, rule: str, dice: random.Random, way: float) -> Kernel |
 
 
 def is_correct(kernel: Kernel) -> bool:
-    """Whether no trial finds a fault, but for those that a limit on the host would prevent."""
+    """Whether no trial finds a fault, but for those of memory that a choice of `n` prevents."""
     return not trials.broken_rules(kernel, Language.MLIR) and not any(
-        fault.is_firm and fault.rule != "out-of-bounds" for trial in trials.size_trials(kernel)
+        fault.is_firm and fault.rule not in ("out-of-bounds", "data-race")
+        for trial in trials.size_trials(kernel)
         for fault in simulator.simulate(kernel, Language.MLIR, trial))
 
 

@@ -19,7 +19,7 @@ import tree
 from tree import Array, Block, Kernel, Language, Space, Statement
 
 WORD = 2**32
-MOST_TURNS = 20_000
+MOST_TURNS = 2000
 
 Point = tuple[int, int, int]
 # A workgroup, and the index of an invocation in it.

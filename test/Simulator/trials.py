@@ -1,8 +1,8 @@
 """The inputs on which the simulator runs a kernel."""
 from __future__ import annotations
 
-from simulator import Trial, simulate
-from tree import Given, Kernel, Language, leaves
+from simulator import WORD, Trial, simulate
+from tree import For, Given, Kernel, Language, Name, leaves, walk
 
 
 def uses_host_value(kernel: Kernel) -> bool:
@@ -17,10 +17,13 @@ def usual_trials(kernel: Kernel) -> list[Trial]:
 
 
 def size_trials(kernel: Kernel) -> list[Trial]:
-    """The least values of `n`, and those on both sides of the largest that a table holds."""
-    workgroups = usual_trials(kernel)[0].workgroups
-    values = (0, 1, 2 * kernel.size, 2 * kernel.size + 1) if uses_host_value(kernel) else ()
-    return [Trial(workgroups, n, n) for n in values]
+    """The least `n`, those around the length of a table, and some that make arithmetic wrap."""
+    if not uses_host_value(kernel):
+        return []
+    values = [0, 1, 2 * kernel.size, 2 * kernel.size + 1]
+    if not any(isinstance(s, For) and Name("n") in leaves(s.stop) for s in walk(kernel.body)):
+        values += [WORD // 2, WORD - 1]
+    return [Trial(usual_trials(kernel)[0].workgroups, n, n) for n in values]
 
 
 def launch_trials(kernel: Kernel) -> list[Trial]:
