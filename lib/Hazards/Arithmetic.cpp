@@ -1,0 +1,409 @@
+//===- Arithmetic.cpp - Operations on numbers of a fixed width ------------===//
+
+#include "Interpreter.h"
+
+using namespace mlir::gpu_validation;
+using namespace mlir::gpu_validation::hazards;
+using program::HostValue;
+using program::Position;
+using Kind = Symbol::Kind;
+
+/// Numbers are kept signed, so that adding the bits of -1 subtracts one.
+static int64_t toNumber(uint64_t bits, unsigned width) {
+  return width == 1 ? static_cast<int64_t>(bits & 1)
+                    : llvm::SignExtend64(bits, width);
+}
+
+static bool isFollowed(int64_t number) {
+  return number >= -largestNumber && number <= largestNumber;
+}
+
+static bool isSigned(Opcode opcode) {
+  return llvm::is_contained({Opcode::DivS, Opcode::RemS, Opcode::ModS,
+                             Opcode::ShrS, Opcode::MinS, Opcode::MaxS,
+                             Opcode::LessS, Opcode::ExtendS},
+                            opcode);
+}
+
+Expr Interpreter::getHostValue(program::HostValueId id) {
+  const HostValue &host = program.hostValues[id];
+  auto stated = trace.dispatch.hostValues.find(id);
+  if (stated == trace.dispatch.hostValues.end() ||
+      !isFollowed(stated->second.low) || !isFollowed(stated->second.high)) {
+    bool isScalar = host.kind == HostValue::Kind::Scalar;
+    return algebra.getSymbol(
+        Kind::Host, id, {},
+        Algebra::getRangeOfWidth(host.width,
+                                 host.isSigned && isScalar && host.width != 1),
+        {Level::Dispatch, FromHost}, modestSize);
+  }
+  Range range = stated->second;
+  if (range.isPoint())
+    return range.low;
+  return algebra.getSymbol(Kind::Host, id, {}, {range.low, range.high},
+                           {Level::Dispatch, FromRange});
+}
+
+Expr Interpreter::getPosition(Position position) {
+  auto getAxis = [&](Position first) {
+    return static_cast<unsigned>(position) - static_cast<unsigned>(first);
+  };
+  auto getUnknown = [&](int64_t low, Level level) {
+    return algebra.getSymbol(Kind::Unknown, static_cast<int64_t>(position), {},
+                             {low, UINT16_MAX}, {level, FromUnknown});
+  };
+  auto getIndices = [&] {
+    return lanes.generate([](unsigned lane) { return lane; });
+  };
+  const auto &size = trace.dispatch.workgroupSize;
+  switch (position) {
+  case Position::LocalX:
+  case Position::LocalY:
+  case Position::LocalZ: {
+    if (!size)
+      return getUnknown(0, Level::Lane);
+    unsigned axis = getAxis(Position::LocalX);
+    if ((*size)[axis] == 1)
+      return 0;
+    Lanes rest = getIndices();
+    for (unsigned lower = 0; lower != axis; ++lower)
+      rest = lanes.divide(rest, (*size)[lower]);
+    return lanes.modulo(rest, (*size)[axis]);
+  }
+  case Position::GroupX:
+  case Position::GroupY:
+  case Position::GroupZ:
+    return trace.getGroup(getAxis(Position::GroupX));
+  case Position::GroupCountX:
+  case Position::GroupCountY:
+  case Position::GroupCountZ:
+    return trace.getGroupCount(getAxis(Position::GroupCountX));
+  case Position::SizeX:
+  case Position::SizeY:
+  case Position::SizeZ:
+    return size ? (*size)[getAxis(Position::SizeX)]
+                : getUnknown(1, Level::Dispatch);
+  case Position::Subgroup:
+    return size ? lanes.divide(getIndices(), trace.getSubgroupSize())
+                : getUnknown(0, Level::Lane);
+  case Position::SubgroupCount:
+    return size ? Expr(static_cast<int64_t>(
+                      llvm::divideCeil(lanes.size(), trace.getSubgroupSize())))
+                : getUnknown(1, Level::Dispatch);
+  case Position::SubgroupSize:
+    return trace.getSubgroupSize();
+  case Position::Lane:
+    return getLaneIds();
+  }
+  llvm_unreachable("unknown position");
+}
+
+Expr Interpreter::runLeaf(NodeId id) {
+  const Node &node = program[id];
+  switch (node.opcode) {
+  case Opcode::Constant:
+    if (int64_t number =
+            node.isIndex ? node.datum : toNumber(node.datum, node.width);
+        isFollowed(number))
+      return number;
+    if (node.isIndex)
+      return toNumber(node.datum, node.width);
+    return algebra.getSymbol(Kind::Opaque, node.datum, {}, {},
+                             {Level::Dispatch, FromUnknown});
+  case Opcode::Default:
+    return runLeaf(node.operands.front());
+  case Opcode::Position:
+    return getPosition(static_cast<Position>(node.datum));
+  case Opcode::HostValue:
+    return getHostValue(node.datum);
+  default:
+    return trace.getUndefined(id);
+  }
+}
+
+/// Whether `value` stays below the top of its type as long as the sizes that
+/// nobody stated are modest. Proofs assume that such a value does not wrap.
+bool Interpreter::isModest(Expr value, unsigned width, bool isSigned) const {
+  return width >= 32 &&
+         value.getTypical() <=
+             std::min(largestNumber,
+                      Algebra::getRangeOfWidth(width, isSigned).high.offset);
+}
+
+Expr Interpreter::read(Expr value, unsigned width, bool isSigned, Guard guard) {
+  LaneRange target = Algebra::getRangeOfWidth(width, isSigned);
+  Range range = algebra.getRange(value, guard.mask);
+  bool fitsBelow = range.low >= target.low.offset;
+  bool fitsAbove = range.high <= target.high.offset;
+  if (value.isConcrete() || (fitsBelow && fitsAbove))
+    return fitsBelow && fitsAbove ? value
+                                  : algebra.wrap(value, width, isSigned);
+  if (isModest(value, width, isSigned)) {
+    SmallVector<Expr> signedValues;
+    // A buffer holds at least what comes before its run-time array.
+    const Symbol *first = value.getTerms().front().symbol;
+    bool isArraySize =
+        value.sum == first->expr.sum && first->kind == Kind::Host &&
+        program.hostValues[first->datum].kind == HostValue::Kind::Bytes;
+    fitsAbove = true;
+    fitsBelow = fitsBelow || isSigned || isArraySize ||
+                trace.prover.isPositiveForSizes(value, guard.mask, signedValues);
+  }
+  if ((fitsBelow || trace.prover.isAtMost(target.low, value, guard)) &&
+      (fitsAbove ||
+       (guard.facts && trace.prover.isAtMost(value, target.high, guard))))
+    return value;
+  return algebra.wrap(value, width, isSigned);
+}
+
+/// The result of `node`, bit by bit: a number if the operands are, and otherwise
+/// a symbol of which little is known.
+Expr Interpreter::getBits(const Node &node, Expr left, Expr right, Guard guard) {
+  unsigned width = program[node.operands.front()].width;
+  if (left.isConcrete() && right.isConcrete()) {
+    bool isKnown = true, isKnownInAll = true;
+    auto compute = [&](unsigned lane) -> int64_t {
+      std::optional<uint64_t> bits = program::fold(
+          node.opcode, node.width, width, left.rest[lane] & llvm::maxUIntN(width),
+          right.rest[lane] & llvm::maxUIntN(width));
+      if (bits && isFollowed(toNumber(*bits, node.width)))
+        return toNumber(*bits, node.width);
+      isKnownInAll = false;
+      isKnown &= !guard.mask[lane] && !(left.isConstant() && right.isConstant());
+      return 0;
+    };
+    if (left.isConstant() && right.isConstant()) {
+      if (int64_t number = compute(0); isKnown)
+        return number;
+    } else {
+      std::tuple key(static_cast<int>(node.opcode) << 8 | int(width),
+                     left.rest.shape, left.rest.offset, right.rest.shape,
+                     right.rest.offset);
+      if (auto known = folded.find(key); known != folded.end())
+        return known->second;
+      Expr result = lanes.generate(compute);
+      if (isKnownInAll)
+        folded[key] = result;
+      if (isKnown)
+        return result;
+    }
+  }
+
+  LaneRange range = Algebra::getRangeOfWidth(node.width);
+  Range first = algebra.getRange(left), second = algebra.getRange(right);
+  int64_t most = range.high.offset;
+  if (node.opcode == Opcode::And)
+    most = std::min({most, first.low < 0 ? most : first.high,
+                     second.low < 0 ? most : second.high});
+  else if ((node.opcode == Opcode::Or || node.opcode == Opcode::Xor) &&
+           first.low >= 0 && second.low >= 0)
+    most = std::min<uint64_t>(
+        most, llvm::NextPowerOf2(std::max(first.high, second.high)) - 1);
+  else if (node.opcode == Opcode::ShrU && first.low >= 0)
+    most = std::min(most, first.high);
+  else if (node.opcode == Opcode::CountOnes && first.low >= 0)
+    most = std::min<int64_t>(width, llvm::bit_width<uint64_t>(first.high));
+  else if (llvm::is_contained({Opcode::CountOnes, Opcode::CountLeadingZeros,
+                               Opcode::CountTrailingZeros},
+                              node.opcode))
+    most = width;
+  return algebra.getSymbol(Kind::Bits, static_cast<int64_t>(node.opcode),
+                           {left, right, node.width, width}, {0, most});
+}
+
+/// It sees a remainder in `x - x / n * n`.
+Expr Interpreter::subtract(Expr left, Expr right) {
+  Expr difference = algebra.subtract(left, right);
+  for (const Term &term : right.getTerms()) {
+    for (const Expr &factor : term.symbol->getFactors()) {
+      const Symbol &symbol = *factor.getSymbol();
+      if (symbol.kind != Kind::Quotient)
+        continue;
+      for (Expr divisor :
+           {symbol.operands[1], algebra.factorOut(right, symbol).first})
+        if (divisor.isUniform() && algebra.getRange(divisor).low >= 0 &&
+            right == algebra.multiply(algebra.quotient(left, divisor), divisor))
+          return algebra.remainder(left, divisor);
+    }
+  }
+  return difference;
+}
+
+Expr Interpreter::divide(const Node &node, Expr left, Expr right, Guard guard) {
+  SmallVector<Expr> signedValues;
+  auto isPositive = [&](Expr value) {
+    return trace.prover.isPositiveForSizes(value, guard.mask, signedValues) ||
+           trace.prover.isAtMost(0, value, guard);
+  };
+  bool isQuotient = node.opcode == Opcode::DivU || node.opcode == Opcode::DivS;
+  if (right == 0 || (left.isConcrete() && right.isConcrete() &&
+                     !right.isConstant()) ||
+      (isSigned(node.opcode) && !isPositive(right)))
+    return getBits(node, left, right, guard);
+  auto apply = [&](Expr dividend) {
+    return isQuotient ? algebra.quotient(dividend, right)
+                      : algebra.remainder(dividend, right);
+  };
+  if (!isSigned(node.opcode) || node.opcode == Opcode::ModS ||
+      algebra.getRange(left, guard.mask).low >= 0 ||
+      (!left.isConcrete() && isPositive(left)))
+    return apply(left);
+  // These round toward zero.
+  return algebra.choose(
+      algebra.atLeastZero(left), apply(left),
+      algebra.multiply(apply(algebra.multiply(left, -1)), -1));
+}
+
+Expr Interpreter::shift(const Node &node, Expr left, Expr right, Guard guard) {
+  right = read(right, program[node.operands[1]].width, false, guard);
+  Range amounts = algebra.getRange(right, guard.mask);
+  if (node.opcode != Opcode::Shl)
+    left = read(left, node.width, isSigned(node.opcode), guard);
+  if (!right.isConcrete() || amounts.high >= std::min<int>(node.width, 40) ||
+      (node.opcode != Opcode::Shl && !right.isConstant()))
+    return getBits(node, left, right, guard);
+  Lanes power = lanes.map(right.rest, 0, [](int64_t amount, int64_t) {
+    return int64_t(1) << std::clamp<int64_t>(amount, 0, 40);
+  });
+  if (node.opcode != Opcode::Shl)
+    return algebra.quotient(left, power);
+  if (!isFollowed(multiplyBounds(left.getMagnitude(), power.getHigh())))
+    return getBits(node, left, right, guard);
+  return algebra.multiply(left, power);
+}
+
+Expr Interpreter::combineBits(const Node &node, Expr left, Expr right,
+                              Guard guard) {
+  if (node.width == 1)
+    return node.opcode == Opcode::And ? algebra.both(left, right)
+           : node.opcode == Opcode::Or
+               ? algebra.either(left, right)
+               : algebra.negate(algebra.isZero(algebra.subtract(left, right)));
+  if (left.isConcrete() && !right.isConcrete())
+    std::swap(left, right);
+  if (right == 0)
+    return node.opcode == Opcode::And ? right : left;
+  if (right == -1 && node.opcode != Opcode::Or)
+    return node.opcode == Opcode::And ? left : algebra.subtract(-1, left);
+  if (node.opcode == Opcode::And && right.isConstant()) {
+    // A run of ones cuts out a digit.
+    int64_t bits = right.rest.offset, lowest = bits & -bits;
+    if (bits + lowest == 0)
+      return algebra.multiply(algebra.quotient(left, lowest), lowest);
+    if (bits > 0 && llvm::isPowerOf2_64(bits + lowest))
+      return algebra.multiply(algebra.remainder(algebra.quotient(left, lowest),
+                                                (bits + lowest) / lowest),
+                              lowest);
+  }
+  // Symbols that are multiples of a larger power of two are left alone.
+  for (auto [high, low] : {std::pair(left, right), std::pair(right, left)}) {
+    Range range = algebra.getRange(low, guard.mask);
+    if (left.isConcrete() || range.low < 0 || !isFollowed(range.high))
+      continue;
+    auto power = static_cast<int64_t>(llvm::NextPowerOf2(range.high));
+    auto [upper, lower] = algebra.factorOut(high, power);
+    if (!lower.isConcrete() || (lower != 0 && !low.isConcrete()))
+      continue;
+    if (node.opcode == Opcode::And)
+      return lower == 0 ? 0 : getBits(node, lower, low, guard);
+    return algebra.add(algebra.multiply(upper, power),
+                       lower == 0 ? low : getBits(node, lower, low, guard));
+  }
+  return getBits(node, left, right, guard);
+}
+
+Expr Interpreter::compareUnsigned(unsigned width, Expr left, Expr right,
+                                  Guard guard) {
+  Expr first = read(left, width, /*isSigned=*/false, guard);
+  Expr second = read(right, width, /*isSigned=*/false, guard);
+  // `x - 1 < n` also says that `x - 1` is not negative.
+  if (first != left && !left.isConcrete() && second == right &&
+      isModest(left, width, true) && isModest(right, width, true))
+    return algebra.both(algebra.atLeastZero(left), algebra.less(left, right));
+  return algebra.less(first, second);
+}
+
+Expr Interpreter::runArithmetic(NodeId id, Guard guard) {
+  const Node &node = program[id];
+  const Node &first = program[node.operands.front()];
+  Expr left = values[node.operands.front()];
+  Expr right = node.operands.size() > 1 ? values[node.operands[1]] : Expr();
+  for (NodeId operand : node.operands)
+    if (program[operand].isIndex && values[operand].getTypical() > UINT32_MAX &&
+        readsHighBits(program, node))
+      record(Event::Kind::WideIndex, operand, guard, values[operand]);
+  auto readAs = [&](Expr value) {
+    return read(value, first.width, isSigned(node.opcode), guard);
+  };
+
+  switch (node.opcode) {
+  case Opcode::Add:
+  case Opcode::Sub:
+    if (node.width == 1 ||
+        !isFollowed(left.getMagnitude() + right.getMagnitude()))
+      return getBits(node, left, right, guard);
+    return node.opcode == Opcode::Add ? algebra.add(left, right)
+                                      : subtract(left, right);
+  case Opcode::Mul:
+    if (node.width == 1 ||
+        !isFollowed(multiplyBounds(left.getMagnitude(), right.getMagnitude())))
+      return getBits(node, left, right, guard);
+    return algebra.multiply(left, right);
+  case Opcode::DivU:
+  case Opcode::DivS:
+  case Opcode::RemU:
+  case Opcode::RemS:
+  case Opcode::ModS: {
+    right = readAs(right);
+    Expr result = divide(node, readAs(left), right, guard);
+    if (program[node.operands[1]].opcode != Opcode::Constant || right == 0)
+      record(Event::Kind::Division, id, guard, right).results = keep(result);
+    return result;
+  }
+  case Opcode::And:
+  case Opcode::Or:
+  case Opcode::Xor:
+    return combineBits(node, left, right, guard);
+  case Opcode::Shl:
+  case Opcode::ShrU:
+  case Opcode::ShrS:
+    return node.width == 1 ? left : shift(node, left, right, guard);
+  case Opcode::MinU:
+  case Opcode::MinS:
+  case Opcode::MaxU:
+  case Opcode::MaxS:
+    if (node.width == 1)
+      return getBits(node, left, right, guard);
+    return node.opcode == Opcode::MinU || node.opcode == Opcode::MinS
+               ? algebra.minimum(readAs(left), readAs(right))
+               : algebra.maximum(readAs(left), readAs(right));
+  case Opcode::Equal: {
+    Expr difference = algebra.subtract(left, right);
+    if (first.width == 1 ||
+        (!difference.isConcrete() && isModest(difference, first.width, true) &&
+         algebra.getRange(difference).high >= 0 &&
+         algebra.getRange(difference).low <= 0))
+      return algebra.isZero(difference);
+    return algebra.isZero(algebra.subtract(readAs(left), readAs(right)));
+  }
+  case Opcode::LessU:
+    return compareUnsigned(first.width, left, right, guard);
+  case Opcode::LessS:
+    return algebra.less(readAs(left), readAs(right));
+  case Opcode::Select:
+    if (std::optional<bool> known = trace.guards.decide(guard, left))
+      return values[node.operands[*known ? 1 : 2]];
+    return algebra.choose(left, right, values[node.operands[2]]);
+  case Opcode::ExtendU:
+  case Opcode::ExtendS:
+    return readAs(left);
+  case Opcode::Truncate:
+    if (node.width == 1)
+      return algebra.remainder(left, 2);
+    if (node.isIndex || isModest(left, node.width, true))
+      return left;
+    return algebra.wrap(left, node.width, left.isConcrete());
+  default:
+    return getBits(node, left, 0, guard);
+  }
+}

@@ -1,0 +1,262 @@
+//===- Coverage.cpp - Which cells of an object are surely written ---------===//
+
+#include "Coverage.h"
+
+using namespace mlir::gpu_validation::hazards;
+
+constexpr int64_t mostCells = 1 << 18;
+constexpr unsigned mostEntriesRead = 8, mostSymbolicWrites = 64;
+
+Coverage::Coverage(Trace &trace, ObjectId object, int64_t cellBytes)
+    : trace(trace), algebra(trace.algebra),
+      isPrivate(trace.program.objects[object].space == Space::Private),
+      cellBytes(cellBytes) {
+  std::optional<Expr> size = trace.sizes[object];
+  int64_t count = size ? algebra.getRange(*size).high / cellBytes : mostCells;
+  cells.resize(std::clamp<int64_t>(count, 1, mostCells));
+  certain.resize(cells.size());
+}
+
+void Coverage::clear() {
+  llvm::fill(cells, nullptr);
+  certain.reset();
+  certainCount = 0;
+  symbolicWrites.clear();
+  prefixes.clear();
+}
+
+/// `condition` without the parts that are settled in `lane`.
+static Expr simplify(Algebra &algebra, Expr condition, unsigned lane,
+                     unsigned depth = 0) {
+  LaneRange range = algebra.getLaneRange(condition);
+  if (range.low[lane] == range.high[lane])
+    return range.low[lane];
+  auto [symbol, holds] = Algebra::getLiteral(condition);
+  if (!symbol || symbol->kind != Symbol::Kind::Both || depth == 8)
+    return condition;
+  Expr both = algebra.both(simplify(algebra, symbol->operands[0], lane, depth + 1),
+                           simplify(algebra, symbol->operands[1], lane, depth + 1));
+  return holds ? both : algebra.negate(both);
+}
+
+/// What the write of `entry` needs besides `base`.
+Expr Coverage::getCondition(const Entry &entry, const Fact *base) {
+  Expr condition = 1;
+  for (Expr fact : getConditions(entry.guard.facts, base))
+    condition = algebra.both(condition, simplify(algebra, fact, entry.lane));
+  return condition;
+}
+
+/// Widens `entry` if it and `other` are the two sides of a branch.
+bool Coverage::merge(Entry &entry, const Entry &other) {
+  const Fact *base = getCommonFacts(entry.guard.facts, other.guard.facts);
+  Guard outer = {algebra.lanes.unite(entry.guard.mask, other.guard.mask), base};
+  if (entry.guard == outer)
+    return false;
+  if (isPrivate) {
+    if (entry.guard.facts != other.guard.facts &&
+        trace.guards.getCondition(entry.guard, outer) !=
+            algebra.negate(trace.guards.getCondition(other.guard, outer)))
+      return false;
+  } else {
+    Expr condition = getCondition(entry, base);
+    if ((entry.lane != other.lane && !condition.isUniform()) ||
+        condition != algebra.negate(getCondition(other, base)))
+      return false;
+  }
+  entry.guard = outer;
+  return true;
+}
+
+void Coverage::add(const Entry *&list, Entry entry) {
+  for (bool isWidened = true; isWidened;) {
+    while (!isPrivate && entry.guard.facts &&
+           algebra.getLaneRange(entry.guard.facts->condition).low[entry.lane] > 0)
+      entry.guard.facts = entry.guard.facts->previous;
+    isWidened = false;
+    unsigned read = 0;
+    for (const Entry *other = list; other && read++ != mostEntriesRead;
+         other = other->next) {
+      if (other->guard == entry.guard && other->lane == entry.lane)
+        return;
+      isWidened |= merge(entry, *other);
+    }
+  }
+  entry.next = list;
+  list = new (algebra.allocator) Entry(entry);
+}
+
+/// Follows `if (i < n) cells[i] = ...`, where `i` counts through the lanes and
+/// then perhaps on through the iterations of a loop.
+void Coverage::addPrefix(const Event &write) {
+  const Access &access = trace.getAccess(write);
+  int64_t bytes = int64_t(access.parts) * access.partBytes;
+  int64_t round = bytes * algebra.lanes.size();
+  Lanes steps = algebra.lanes.generate([&](int64_t lane) { return lane * bytes; });
+  if (isPrivate || write.guard.mask != 1 || !write.guard.facts ||
+      write.value.rest.shape != steps.shape)
+    return;
+  bool isEndless = !write.value.isConcrete();
+  if (isEndless && (!write.iteration ||
+                    Expr(write.value.sum, 0) !=
+                        algebra.multiply(write.iteration->counter, round) ||
+                    write.iteration->next.facts != write.guard.facts))
+    return;
+  SmallVector<Expr> room;
+  algebra.addInequalities(write.guard.facts->condition, room);
+  Expr last = algebra.add(algebra.multiply(room.empty() ? 0 : room[0], bytes),
+                          write.value.plus(bytes - 1));
+  if (room.size() != 1 || !last.isUniform() ||
+      (isEndless && last.getTraits().birth >=
+                        write.iteration->counter.getSymbol()->id))
+    return;
+
+  // The tests of earlier iterations follow from this one's.
+  const Fact *facts = write.guard.facts->previous;
+  int64_t start = write.value.rest.offset;
+  for (Prefix &prefix : prefixes) {
+    if (prefix.last == last && prefix.bytes == start && facts &&
+        facts == prefix.newest) {
+      prefix.bytes = isEndless ? unbounded : start + round;
+      prefix.newest = write.guard.facts;
+      return;
+    }
+  }
+  if (start == 0 && !isEndless && Guard{1, facts}.hasUniformFacts())
+    prefixes.push_back({last, facts, write.guard.facts, round});
+}
+
+void Coverage::addWrite(const Event &write) {
+  if (certainCount == cells.size())
+    return;
+  addPrefix(write);
+  const Access &access = trace.getAccess(write);
+  Range range = algebra.getRange(write.value, write.guard.mask);
+  if (!write.value.isConcrete() || (isPrivate && !range.isPoint())) {
+    if (symbolicWrites.size() == mostSymbolicWrites)
+      symbolicWrites.erase(symbolicWrites.begin());
+    symbolicWrites.push_back(&write);
+    return;
+  }
+  int64_t count = int64_t(access.parts) * access.partBytes / cellBytes;
+  auto addCells = [&](int64_t address, Entry entry) {
+    int64_t first = address / cellBytes;
+    for (int64_t cell = std::max<int64_t>(first, 0),
+                 end = std::min<int64_t>(first + count, cells.size());
+         cell < end; ++cell) {
+      if (certain[cell])
+        continue;
+      if (!(entry.guard == Guard()))
+        add(cells[cell], entry);
+      if (entry.guard == Guard() || cells[cell]->guard == Guard()) {
+        certain.set(cell);
+        ++certainCount;
+      }
+    }
+  };
+  if (isPrivate)
+    return addCells(range.low, {write.guard, 0, nullptr});
+  for (unsigned lane = 0; lane != algebra.lanes.size(); ++lane)
+    if (write.guard.mask[lane])
+      addCells(write.value.rest[lane], {{1, write.guard.facts}, lane, nullptr});
+}
+
+bool Coverage::isCovered(int64_t cell, const Event &read, unsigned lane) {
+  // An access beyond the object is for another rule.
+  if (cell < 0 || cell >= int64_t(cells.size()))
+    return cells.size() != mostCells || cell < 0;
+  if (certain[cell])
+    return true;
+  unsigned count = 0;
+  for (const Entry *entry = cells[cell]; entry && count++ != mostEntriesRead;
+       entry = entry->next) {
+    if (!entry->guard.mask[lane] ||
+        (!isPrivate && entry->lane != lane && !entry->guard.hasUniformFacts()))
+      continue;
+    auto [known, isNew] =
+        implications.try_emplace({read.guard.facts, entry->guard.facts});
+    if (isNew)
+      known->second =
+          trace.guards.implies({1, read.guard.facts}, entry->guard.facts);
+    if (known->second)
+      return true;
+  }
+  return false;
+}
+
+bool Coverage::isInPrefix(const Event &read) {
+  const Access &access = trace.getAccess(read);
+  Expr end = read.value.plus(int64_t(access.parts) * access.partBytes - 1);
+  return llvm::any_of(prefixes, [&](const Prefix &prefix) {
+    return trace.guards.implies(read.guard, prefix.facts) &&
+           trace.prover.isAtMost(end, prefix.last, read.guard) &&
+           (prefix.bytes >= int64_t(cells.size()) * cellBytes ||
+            trace.prover.isAtMost(end, prefix.bytes - 1, read.guard));
+  });
+}
+
+/// Whether each lane reads what it has written itself.
+bool Coverage::repeatsWrite(const Event &read) {
+  auto getBytes = [&](const Event &event) {
+    return int64_t(trace.getAccess(event).parts) *
+           trace.getAccess(event).partBytes;
+  };
+  return llvm::any_of(symbolicWrites, [&](const Event *write) {
+    int64_t lead = read.value.rest.offset - write->value.rest.offset;
+    return write->value.plus(lead) == read.value && lead >= 0 &&
+           lead + getBytes(read) <= getBytes(*write) &&
+           algebra.lanes.contains(write->guard.mask, read.guard.mask) &&
+           trace.guards.implies(read.guard, write->guard.facts);
+  });
+}
+
+Mask Coverage::getUncoveredLanes(const Event &read) {
+  if (certainCount == cells.size() && cells.size() != mostCells)
+    return 0;
+  const Access &access = trace.getAccess(read);
+  int64_t count = int64_t(access.parts) * access.partBytes / cellBytes;
+  if (read.value.isConstant() && read.value.rest.offset >= 0) {
+    int64_t first = read.value.rest.offset / cellBytes;
+    if (first + count <= int64_t(cells.size()) &&
+        certain.find_first_unset_in(first, first + count) == -1)
+      return 0;
+  }
+  if (repeatsWrite(read) || isInPrefix(read))
+    return 0;
+
+  // The address is the lane's own part, plus some multiple of `stride`.
+  Range total = {0, int64_t(cells.size()) * cellBytes}, shared = {0, 0};
+  int64_t stride = 1;
+  if (Expr symbols = {read.value.sum, 0}; symbols.sum) {
+    stride = symbols.sum->divisor;
+    shared = {trace.prover.getLowerBound(symbols, read.guard),
+              trace.prover.getUpperBound(symbols, read.guard)};
+    total = {std::max(total.low, trace.prover.getLowerBound(read.value, read.guard)),
+             std::min(total.high,
+                      trace.prover.getUpperBound(read.value, read.guard))};
+  }
+  // Lanes often read the same cells, and then mostly with the same result.
+  int64_t lastOwn = -unbounded;
+  bool wasCertain = false;
+  return algebra.lanes.generate([&](unsigned lane) {
+    int64_t own = read.value.rest[lane];
+    if (!read.guard.mask[lane] || (own == lastOwn && wasCertain))
+      return false;
+    lastOwn = own;
+    wasCertain = false;
+    bool isCertain = true;
+    int64_t low = std::max(total.low, addBounds(own, shared.low));
+    int64_t high = std::min(total.high, addBounds(own, shared.high));
+    for (int64_t address = low + llvm::mod(own - low, stride); address <= high;
+         address += stride) {
+      for (int64_t cell = address / cellBytes, end = cell + count; cell != end;
+           ++cell) {
+        if (!isCovered(cell, read, lane))
+          return true;
+        isCertain &= cell >= int64_t(cells.size()) || certain[cell];
+      }
+    }
+    wasCertain = isCertain;
+    return false;
+  });
+}

@@ -1,0 +1,277 @@
+//===- Flow.cpp - Where a bad value goes ----------------------------------===//
+
+#include "Flow.h"
+#include "gpu-validation/Support/Budget.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir::gpu_validation;
+using namespace mlir::gpu_validation::hazards;
+using Kind = Symbol::Kind;
+
+bool Garbage::addResults(const Event &event, Mask lanes, LaneTable &table) {
+  for (Expr result : event.results) {
+    const Symbol *symbol = result.getSymbol();
+    if (!symbol)
+      return false;
+    symbols[symbol] = table.unite(symbols.lookup(symbol), lanes);
+  }
+  return true;
+}
+
+/// Weakens `arrival`, which also needs something that has `truth`. Two demands
+/// on the data may contradict each other.
+static Arrival restrict(Arrival arrival, Truth truth) {
+  bool needsDataTwice =
+      arrival.truth == Truth::WithSomeData && truth == Truth::WithSomeData;
+  arrival.truth =
+      needsDataTwice ? Truth::Unknown : std::min(arrival.truth, truth);
+  return arrival;
+}
+
+static Arrival takeSurer(const Arrival &left, const Arrival &right) {
+  return right.truth > left.truth ? right : left;
+}
+
+namespace {
+
+constexpr unsigned deepestFlow = 1024;
+
+class Follower {
+public:
+  Follower(Scenario &scenario, const Garbage &garbage)
+      : scenario(scenario), trace(scenario.getTrace()), garbage(garbage) {}
+  Arrival run();
+
+private:
+  bool mayHold(Expr value);
+  bool mayHold(const Symbol &symbol);
+  /// `known` is a guard that holds in `lane`.
+  Arrival follow(Expr value, unsigned lane, const Guard *known = nullptr);
+  Arrival follow(const Symbol &symbol, unsigned lane, const Guard *known);
+  Arrival followLanes(Expr value, unsigned first, unsigned end, Expr takesPart);
+  Arrival followLoad(const Symbol &load, unsigned lane);
+  Arrival checkUse(const Event &event, ArrayRef<Expr> values, Truth most);
+
+  Scenario &scenario;
+  Trace &trace;
+  const Garbage &garbage;
+  DenseMap<const Symbol *, bool> holders;
+  /// For each object, the length of its history up to the first write that may
+  /// store garbage.
+  DenseMap<ObjectId, size_t> firstSpoiled;
+  DenseMap<std::tuple<const Symbol *, unsigned, const Fact *>, Arrival> found;
+  DenseMap<std::pair<const Symbol *, unsigned>, Arrival> foundInLanes;
+  Budget budget{400'000};
+  unsigned depth = 0;
+};
+
+} // namespace
+
+bool Follower::mayHold(Expr value) {
+  return llvm::any_of(value.getTerms(),
+                      [&](const Term &term) { return mayHold(*term.symbol); });
+}
+
+bool Follower::mayHold(const Symbol &symbol) {
+  if (auto known = holders.find(&symbol); known != holders.end())
+    return known->second;
+  if (depth == deepestFlow || garbage.symbols.contains(&symbol))
+    return true;
+  llvm::SaveAndRestore nesting(depth, depth + 1);
+  bool holds = false;
+  if (symbol.kind == Kind::Load) {
+    auto spoiled = firstSpoiled.find(symbol.datum);
+    holds = spoiled != firstSpoiled.end() &&
+            spoiled->second < size_t(symbol.operands[2].rest.offset);
+  } else {
+    holds = llvm::any_of(symbol.operands,
+                         [&](Expr operand) { return mayHold(operand); });
+  }
+  return holders[&symbol] = holds;
+}
+
+Arrival Follower::follow(Expr value, unsigned lane, const Guard *known) {
+  Arrival surest;
+  for (const auto &[symbol, factor] : value.getTerms()) {
+    if (factor[lane] == 0 || !mayHold(*symbol))
+      continue;
+    std::tuple key(symbol, lane, known ? known->facts : nullptr);
+    auto earlier = found.find(key);
+    Arrival arrival = {Truth::Unknown};
+    if (earlier != found.end()) {
+      arrival = earlier->second;
+    } else if (depth != deepestFlow && budget.spend()) {
+      llvm::SaveAndRestore nesting(depth, depth + 1);
+      arrival = follow(*symbol, lane, known);
+      found[key] = arrival;
+    }
+    surest = takeSurer(surest, arrival);
+  }
+  return surest;
+}
+
+Arrival Follower::followLanes(Expr value, unsigned first, unsigned end,
+                              Expr takesPart) {
+  Arrival surest;
+  end = std::min(end, trace.algebra.lanes.size());
+  for (unsigned lane = first; lane < end && budget.spend(); ++lane)
+    if (Truth truth = scenario.holds(takesPart, lane); truth != Truth::No)
+      surest = takeSurer(surest, restrict(follow(value, lane), truth));
+  return budget.isSpent() ? takeSurer(surest, {Truth::Unknown}) : surest;
+}
+
+Arrival Follower::followLoad(const Symbol &load, unsigned lane) {
+  Space space = trace.program.objects[load.datum].space;
+  if (space != Space::Private && space != Space::Workgroup)
+    return {};
+  bool isSuspect = garbage.symbols.lookup(&load)[lane] != 0;
+  Writer writer = scenario.findWriter(load, lane);
+  if (writer.truth == Truth::Yes)
+    return follow(trace.getStored(*writer.event, writer.part), writer.lane);
+  if (writer.truth == Truth::No)
+    return isSuspect ? Arrival{Truth::Yes, &load, lane} : Arrival();
+  auto spoiled = firstSpoiled.find(load.datum);
+  if (isSuspect || (spoiled != firstSpoiled.end() &&
+                    spoiled->second < size_t(load.operands[2].rest.offset)))
+    return {Truth::Unknown, isSuspect ? &load : nullptr, lane};
+  return {};
+}
+
+Arrival Follower::follow(const Symbol &symbol, unsigned lane,
+                         const Guard *known) {
+  if (garbage.symbols.lookup(&symbol)[lane] &&
+      !(garbage.isOnlyIfUnwritten && symbol.kind == Kind::Load))
+    return {Truth::Yes, &symbol, lane};
+  ArrayRef<Expr> operands = symbol.operands;
+  auto decide = [&](Expr condition) {
+    std::optional<bool> fact;
+    if (known)
+      fact = trace.guards.decide({1, known->facts}, condition);
+    return !fact ? scenario.holds(condition, lane)
+                 : *fact ? Truth::Yes : Truth::No;
+  };
+  switch (symbol.kind) {
+  case Kind::Load:
+    return followLoad(symbol, lane);
+  case Kind::Choice: {
+    Arrival arrival = follow(operands[0], lane, known);
+    Truth truth = decide(operands[0]);
+    if (truth == Truth::Yes || truth == Truth::No)
+      return takeSurer(
+          arrival, follow(operands[truth == Truth::Yes ? 1 : 2], lane, known));
+    Arrival first = follow(operands[1], lane, known);
+    Arrival second = follow(operands[2], lane, known);
+    if (first.truth == second.truth)
+      return takeSurer(arrival, first);
+    return takeSurer(arrival, restrict(takeSurer(first, second), truth));
+  }
+  case Kind::Both:
+  case Kind::Product:
+    if (llvm::any_of(operands,
+                     [&](Expr factor) { return decide(factor) == Truth::No; }))
+      return {};
+    break;
+  case Kind::Bits:
+    if (static_cast<Opcode>(symbol.datum) == Opcode::And &&
+        (scenario.holds(operands[0], lane) == Truth::No ||
+         scenario.holds(operands[1], lane) == Truth::No))
+      return {};
+    break;
+  case Kind::Carried:
+    return restrict(follow(operands[1], lane, known),
+                    symbol.accumulates ||
+                            scenario.holds(operands[0], lane) == Truth::No
+                        ? Truth::Yes
+                        : Truth::Unknown);
+  case Kind::Shuffled:
+  case Kind::Collective: {
+    if (symbol.kind == Kind::Shuffled && scenario.evaluate(operands[1], lane)) {
+      std::optional<unsigned> source = scenario.getSourceLane(symbol, lane);
+      return source ? follow(operands[0], *source) : Arrival();
+    }
+    // A scan, or a shuffle from an unknown lane, reads some of the subgroup.
+    bool readsAll = symbol.kind == Kind::Collective && symbol.datum != 1;
+    unsigned size = readsAll ? symbol.datum : trace.getSubgroupSize();
+    unsigned first = lane - lane % size;
+    if (!foundInLanes.contains({&symbol, first})) {
+      Arrival arrival =
+          followLanes(operands[0], first, first + size,
+                      symbol.kind == Kind::Collective ? operands[1] : 1);
+      foundInLanes[{&symbol, first}] = arrival;
+    }
+    return restrict(foundInLanes.lookup({&symbol, first}),
+                    readsAll ? Truth::Yes : Truth::Unknown);
+  }
+  default:
+    break;
+  }
+  Arrival surest;
+  for (Expr operand : operands)
+    surest = takeSurer(surest, follow(operand, lane, known));
+  return surest;
+}
+
+Arrival Follower::checkUse(const Event &event, ArrayRef<Expr> values,
+                           Truth most) {
+  Arrival surest;
+  for (Expr value : values) {
+    if (!mayHold(value))
+      continue;
+    for (unsigned lane = 0; lane != trace.algebra.lanes.size(); ++lane) {
+      if (!event.guard.mask[lane] || follow(value, lane).truth == Truth::No)
+        continue;
+      Truth runs = std::min(most, scenario.runs(event, lane));
+      if (runs > surest.truth)
+        surest =
+            takeSurer(surest, restrict(follow(value, lane, &event.guard), runs));
+      if (surest.truth == most)
+        break;
+    }
+  }
+  surest.use = &event;
+  return surest;
+}
+
+Arrival Follower::run() {
+  Arrival surest;
+  for (const Event &event : trace.events) {
+    ArrayRef<Expr> used, kept;
+    if (event.kind == Event::Kind::Use) {
+      used = event.operands;
+    } else if (event.kind == Event::Kind::Carry ||
+               event.kind == Event::Kind::Unread) {
+      kept = event.operands;
+    } else if (event.kind == Event::Kind::Access) {
+      const Access &access = trace.getAccess(event);
+      ArrayRef<Expr> stored =
+          event.operands.drop_front(3 * access.indices.size());
+      bool leaves = trace.getObject(event).space == Space::Buffer ||
+                    (access.writes() && access.reads());
+      used = leaves ? event.operands : event.operands.drop_back(stored.size());
+      if (!leaves &&
+          llvm::any_of(stored, [&](Expr value) { return mayHold(value); })) {
+        ArrayRef<uint32_t> history = trace.histories[access.object];
+        firstSpoiled.try_emplace(
+            access.object,
+            llvm::lower_bound(history, &event - trace.events.data()) -
+                history.begin());
+        // An earlier read of the next iteration may see it.
+        if (event.iteration && !(stored.size() == 1 && stored[0].getSymbol() &&
+                                 stored[0].getSymbol()->kind == Kind::Undefined))
+          kept = stored;
+      }
+    }
+    surest = takeSurer(surest, checkUse(event, used, Truth::Yes));
+    if (surest.truth == Truth::No)
+      surest = checkUse(event, kept, Truth::Unknown);
+    if (surest.truth == Truth::Yes || budget.isSpent())
+      break;
+  }
+  if (!trace.isComplete || budget.isSpent())
+    return takeSurer(surest, {Truth::Unknown});
+  return surest;
+}
+
+Arrival hazards::findArrival(Scenario &scenario, const Garbage &garbage) {
+  return Follower(scenario, garbage).run();
+}

@@ -1,0 +1,34 @@
+//===- Flow.h - Where a bad value goes ------------------------------------===//
+
+#ifndef GPU_VALIDATION_LIB_HAZARDS_FLOW_H
+#define GPU_VALIDATION_LIB_HAZARDS_FLOW_H
+
+#include "Scenario.h"
+
+namespace mlir::gpu_validation::hazards {
+
+/// Values that may be garbage, and the lanes in which they may be.
+struct Garbage {
+  DenseMap<const Symbol *, Mask> symbols;
+  /// A read among them is garbage only where nothing has written.
+  bool isOnlyIfUnwritten = false;
+
+  /// Adds the results of `event`, and returns whether all could be added.
+  bool addResults(const Event &event, Mask lanes, LaneTable &table);
+};
+
+/// A place at which garbage reaches a store to a buffer, an address or a branch.
+struct Arrival {
+  Truth truth = Truth::No;
+  const Symbol *source = nullptr;
+  unsigned sourceLane = 0;
+  const Event *use = nullptr;
+};
+
+/// The surest arrival in a trace that has all values. It follows the garbage
+/// through selects, shuffles, and workgroup and private memory, lane by lane.
+Arrival findArrival(Scenario &scenario, const Garbage &garbage);
+
+} // namespace mlir::gpu_validation::hazards
+
+#endif // GPU_VALIDATION_LIB_HAZARDS_FLOW_H

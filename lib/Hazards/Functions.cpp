@@ -1,0 +1,264 @@
+//===- Functions.cpp - Division, comparison and choice --------------------===//
+//
+// Each function settles what the ranges and the divisors of its operands allow,
+// and otherwise gives a symbol in a form that equal values share.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Algebra.h"
+
+#include <numeric>
+
+using namespace mlir::gpu_validation::hazards;
+using Kind = Symbol::Kind;
+
+static int64_t takeLesser(int64_t left, int64_t right) {
+  return std::min(left, right);
+}
+static int64_t takeGreater(int64_t left, int64_t right) {
+  return std::max(left, right);
+}
+
+Expr Algebra::quotient(Expr dividend, Expr divisor) {
+  if (!divisor.isConstant() || divisor == 0) {
+    if (dividend == 0)
+      return 0;
+    Range range = getRange(dividend);
+    return getSymbol(Kind::Quotient, 0, {dividend, divisor},
+                     {takeLesser(range.low, 0), takeGreater(range.high, 0)}, {},
+                     dividend.getTypical());
+  }
+  int64_t by = divisor.rest.offset;
+  auto [whole, part] = factorOut(dividend, by);
+  if (part.isConcrete())
+    return whole;
+  // (64 * group + lane) / 256 is group / 4, which all lanes share.
+  int64_t common = std::gcd(by, part.sum->divisor);
+  part = factorOut(part, common).first;
+  by /= common;
+  auto divide = [&](Lanes bound) {
+    if (isBounded(bound.getMagnitude()))
+      return lanes.divide(bound, by);
+    return lanes.map(bound, by, [](int64_t number, int64_t size) -> int64_t {
+      return isBounded(number) ? llvm::divideFloorSigned(number, size) : number;
+    });
+  };
+  LaneRange range = getLaneRange(part);
+  range = {divide(range.low), divide(range.high)};
+  if (range.low == range.high)
+    return add(whole, range.low);
+  return add(whole, getSymbol(Kind::Quotient, 0, {part, by}, range, {},
+                              part.getTypical() / by + 1));
+}
+
+Expr Algebra::remainder(Expr dividend, Expr divisor) {
+  if (!divisor.isConstant() || divisor == 0) {
+    if (dividend == 0)
+      return 0;
+    Range range = getRange(dividend);
+    int64_t high = takeGreater(getRange(divisor).high - 1, 0);
+    int64_t typical = divisor.getTypical();
+    if (range.low >= 0) {
+      high = takeLesser(high, range.high);
+      typical = takeLesser(typical, dividend.getTypical());
+    }
+    return getSymbol(Kind::Remainder, 0, {dividend, divisor}, {0, high}, {},
+                     typical);
+  }
+  int64_t by = divisor.rest.offset;
+  Expr part = factorOut(dividend, by).second;
+  if (part.isConcrete())
+    return part;
+  if (Expr turns = quotient(part, by); turns.isConcrete())
+    return subtract(part, multiply(turns, by));
+  // (64 * group + lane) % 256 is 64 * (group % 4) + lane.
+  int64_t common = std::gcd(by, part.sum->divisor);
+  auto [high, low] = factorOut(part, common);
+  by /= common;
+  return add(
+      multiply(getSymbol(Kind::Remainder, 0, {high, by}, {0, by - 1}), common),
+      low);
+}
+
+Expr Algebra::getExtremum(Kind kind, Expr left, Expr right) {
+  bool isMinimum = kind == Kind::Minimum;
+  Expr difference = subtract(right, left);
+  for (Expr isLeftLess : {atLeastZero(difference), less(left, right)})
+    if (isLeftLess.isConcrete())
+      return isMinimum ? choose(isLeftLess, left, right)
+                       : choose(isLeftLess, right, left);
+  LaneRange first = getLaneRange(left), second = getLaneRange(right);
+  auto *take = isMinimum ? takeLesser : takeGreater;
+  LaneRange range = {lanes.map(first.low, second.low, take),
+                     lanes.map(first.high, second.high, take)};
+  bool isEitherABound = isMinimum && range.low.getLow() >= 0;
+  return getSymbol(kind, 0, {left, right}, range, {},
+                   (isEitherABound ? takeLesser : takeGreater)(
+                       left.getTypical(), right.getTypical()));
+}
+
+Expr Algebra::minimum(Expr left, Expr right) {
+  return getExtremum(Kind::Minimum, left, right);
+}
+
+Expr Algebra::maximum(Expr left, Expr right) {
+  return getExtremum(Kind::Maximum, left, right);
+}
+
+Expr Algebra::wrap(Expr value, unsigned width, bool isSigned) {
+  if (const Symbol *inner = value.getSymbol();
+      inner && inner->kind == Kind::Wrapped && std::abs(inner->datum) >= width)
+    value = inner->operands.front();
+  LaneRange target = getRangeOfWidth(width, isSigned);
+  int64_t low = target.low.offset, high = target.high.offset;
+  Range range = getRange(value);
+  if (range.low >= low && range.high <= high)
+    return value;
+  if (value.isConcrete() && isBounded(high))
+    return lanes.modulo(value.rest.plus(-low), high - low + 1).plus(low);
+  return getSymbol(Kind::Wrapped, isSigned ? -int64_t(width) : width, value,
+                   target, {}, value.getTypical());
+}
+
+Expr Algebra::getCondition(Kind kind, ArrayRef<Expr> operands, Mask certain,
+                           Mask possible) {
+  if (certain == possible)
+    return certain;
+  return getSymbol(kind, 0, operands, {certain, possible});
+}
+
+/// Whether the first factor is negative. Of a value and its negative, a
+/// comparison keeps the other.
+static bool startsNegative(Expr value) {
+  return value.getTerms().front().factor.getHigh() <= 0;
+}
+
+Expr Algebra::atLeastZero(Expr value) {
+  if (value.isConcrete())
+    return lanes.atLeastZero(value.rest);
+  if (startsNegative(value))
+    return negate(atLeastZero(subtract(-1, value)));
+  // 64 * turn + lane < 64 * tiles holds for all lanes or for none.
+  if (value.sum->divisor != 1)
+    value = factorOut(value, value.sum->divisor).first;
+  LaneRange range = getLaneRange(value);
+  return getCondition(Kind::AtLeastZero, value, lanes.atLeastZero(range.low),
+                      lanes.atLeastZero(range.high));
+}
+
+Expr Algebra::isZero(Expr value) {
+  auto holdsZero = [&](LaneRange range) {
+    return lanes.intersect(lanes.atLeastZero(range.high),
+                           lanes.invert(lanes.atLeastZero(range.low.plus(-1))));
+  };
+  LaneRange range = getLaneRange(value);
+  Mask possible = holdsZero(range);
+  if (value.isConcrete() || possible == 0)
+    return possible;
+  if (range.low.getLow() >= 0 && range.high.getHigh() <= 1)
+    return negate(value);
+  if (range.low.getLow() >= -1 && range.high.getHigh() <= 0)
+    return value.plus(1);
+  if (startsNegative(value))
+    value = multiply(value, -1);
+  Lanes odd = lanes.modulo(value.rest, value.sum->divisor);
+  possible = lanes.intersect(possible, holdsZero({odd, odd}));
+  // A lane in which all the factors are zero has a known value.
+  Mask certain =
+      range.low.isUniform() || range.high.isUniform()
+          ? 0
+          : lanes.map(range.low, range.high, [](int64_t low, int64_t high) {
+              return low == 0 && high == 0;
+            });
+  return getCondition(Kind::IsZero, value, certain, possible);
+}
+
+Expr Algebra::both(Expr left, Expr right) {
+  if (left == 1 || right == 0 || left == right)
+    return right;
+  if (right == 1 || left == 0)
+    return left;
+  if (left.isConcrete() && right.isConcrete())
+    return lanes.intersect(left.rest, right.rest);
+  if (left == negate(right))
+    return 0;
+  auto getMasks = [&](Expr condition) {
+    LaneRange range = getLaneRange(condition);
+    return std::pair(lanes.atLeastZero(range.low.plus(-1)),
+                     lanes.atLeastZero(range.high.plus(-1)));
+  };
+  auto [leftCertain, leftPossible] = getMasks(left);
+  auto [rightCertain, rightPossible] = getMasks(right);
+  if (lanes.contains(leftCertain, rightPossible))
+    return right;
+  if (lanes.contains(rightCertain, leftPossible))
+    return left;
+  return getCondition(Kind::Both, {left, right},
+                      lanes.intersect(leftCertain, rightCertain),
+                      lanes.intersect(leftPossible, rightPossible));
+}
+
+Expr Algebra::choose(Expr condition, Expr ifTrue, Expr ifFalse) {
+  if (condition == 1 || ifTrue == ifFalse)
+    return ifTrue;
+  if (condition == 0)
+    return ifFalse;
+  if (condition.isConcrete() &&
+      ifTrue.getTerms().size() + ifFalse.getTerms().size() <= 16)
+    return add(multiply(ifTrue, condition),
+               multiply(ifFalse, negate(condition)));
+
+  LaneRange first = getLaneRange(ifTrue), second = getLaneRange(ifFalse);
+  LaneRange range = {lanes.map(first.low, second.low, takeLesser),
+                     lanes.map(first.high, second.high, takeGreater)};
+  // This is how `&&` and `||` arrive when they skip their second operand.
+  if (range.low.getLow() >= 0 && range.high.getHigh() <= 1) {
+    if (ifFalse.isConstant())
+      return ifFalse == 0 ? both(condition, ifTrue)
+                          : either(negate(condition), ifTrue);
+    if (ifTrue.isConstant())
+      return ifTrue == 0 ? both(negate(condition), ifFalse)
+                         : either(condition, ifFalse);
+    if (ifFalse == condition || ifTrue == condition)
+      return ifTrue == condition ? either(condition, ifFalse)
+                                 : both(condition, ifTrue);
+  }
+  // What both sides share stays outside, where it can cancel.
+  if (ifTrue.sum && ifTrue.sum == ifFalse.sum)
+    return add({ifTrue.sum, 0}, choose(condition, ifTrue.rest, ifFalse.rest));
+  if (ifTrue.rest.shape && ifTrue.rest.shape == ifFalse.rest.shape) {
+    Lanes shared = {ifTrue.rest.shape, 0};
+    return add(shared, choose(condition, subtract(ifTrue, shared),
+                              subtract(ifFalse, shared)));
+  }
+  return getSymbol(Kind::Choice, 0, {condition, ifTrue, ifFalse}, range, {},
+                   takeGreater(ifTrue.getTypical(), ifFalse.getTypical()));
+}
+
+std::pair<const Symbol *, bool> Algebra::getLiteral(Expr condition) {
+  if (const Symbol *symbol = condition.getSymbol())
+    return {symbol, true};
+  ArrayRef<Term> terms = condition.getTerms();
+  if (terms.size() == 1 && terms.front().factor == -1 && condition.rest == 1)
+    return {terms.front().symbol, false};
+  return {nullptr, false};
+}
+
+void Algebra::addInequalities(Expr condition,
+                              SmallVectorImpl<Expr> &inequalities) {
+  auto [symbol, holds] = getLiteral(condition);
+  if (symbol && symbol->kind == Kind::AtLeastZero) {
+    Expr value = symbol->operands.front();
+    inequalities.push_back(holds ? value : subtract(-1, value));
+  } else if (symbol && symbol->kind == Kind::IsZero) {
+    Expr value = symbol->operands.front();
+    if (holds)
+      inequalities.append({value, multiply(value, -1)});
+    else if (Range range = getRange(value); range.low >= 0)
+      inequalities.push_back(value.plus(-1));
+    else if (range.high <= 0)
+      inequalities.push_back(subtract(-1, value));
+  } else {
+    inequalities.push_back(condition.plus(-1));
+  }
+}

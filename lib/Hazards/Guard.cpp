@@ -1,0 +1,112 @@
+//===- Guard.cpp - Who runs a piece of code -------------------------------===//
+
+#include "Guard.h"
+
+using namespace mlir::gpu_validation;
+using namespace mlir::gpu_validation::hazards;
+using Kind = Symbol::Kind;
+
+/// Looking at the newest facts only keeps long lists cheap.
+constexpr unsigned mostFactsRead = 64;
+/// A deeper conjunction stays one fact.
+constexpr unsigned deepestConjunction = 32;
+
+static unsigned getDepth(const Fact *facts) { return facts ? facts->depth : 0; }
+
+SmallVector<Expr> hazards::getConditions(const Fact *facts, const Fact *base) {
+  SmallVector<Expr> conditions;
+  for (; facts && facts != base; facts = facts->previous)
+    conditions.push_back(facts->condition);
+  std::reverse(conditions.begin(), conditions.end());
+  return conditions;
+}
+
+const Fact *hazards::getCommonFacts(const Fact *left, const Fact *right) {
+  while (left && right && left != right) {
+    const Fact *&longer = left->depth > right->depth ? left : right;
+    longer = longer->previous;
+  }
+  return left == right ? left : nullptr;
+}
+
+Mask Guards::getPossibleLanes(Expr condition) {
+  return algebra.lanes.atLeastZero(
+      algebra.getLaneRange(condition).high.plus(-1));
+}
+
+std::optional<bool> Guards::decide(Guard guard, Expr condition) {
+  Range range = algebra.getRange(condition, guard.mask);
+  if (range.low > 0 || range.high <= 0)
+    return range.low > 0;
+  auto [symbol, holds] = Algebra::getLiteral(condition);
+  unsigned read = 0;
+  for (const Fact *fact = guard.facts; fact && read++ != mostFactsRead;
+       fact = fact->previous) {
+    if (fact->condition == condition)
+      return true;
+    auto [known, isTrue] = Algebra::getLiteral(fact->condition);
+    if (!symbol || !known)
+      continue;
+    if (known == symbol)
+      return isTrue == holds;
+    if (known->kind != Kind::AtLeastZero || symbol->kind != Kind::AtLeastZero ||
+        known->operands.front().sum != symbol->operands.front().sum)
+      continue;
+    // The two compare the same sum with different numbers.
+    Range lead = algebra.lanes.getRange(
+        algebra.lanes.subtract(symbol->operands.front().rest,
+                               known->operands.front().rest),
+        guard.mask);
+    if (isTrue ? lead.low >= 0 : lead.high <= 0)
+      return isTrue == holds;
+  }
+  return std::nullopt;
+}
+
+Guard Guards::assume(Guard guard, Expr condition, unsigned depth) {
+  guard.mask = algebra.lanes.intersect(guard.mask, getPossibleLanes(condition));
+  if (condition.isConcrete() || guard.isEmpty())
+    return guard;
+  if (std::optional<bool> known = decide(guard, condition))
+    return *known ? guard : Guard{0};
+
+  if (auto [symbol, holds] = Algebra::getLiteral(condition);
+      symbol && symbol->kind == Kind::Both && depth != deepestConjunction) {
+    Expr left = symbol->operands[0], right = symbol->operands[1];
+    if (holds)
+      return assume(assume(guard, left, depth + 1), right, depth + 1);
+    for (auto [one, other] : {std::pair(left, right), std::pair(right, left)})
+      if (std::optional<bool> known = decide(guard, one))
+        return *known ? assume(guard, algebra.negate(other), depth + 1) : guard;
+  }
+
+  const Fact *&list = lists[{guard.facts, condition.sum, condition.rest.shape,
+                             condition.rest.offset}];
+  if (!list) {
+    Traits traits = condition.getTraits();
+    if (guard.facts)
+      traits.add(guard.facts->traits);
+    list = new (algebra.allocator)
+        Fact{condition, guard.facts, getDepth(guard.facts) + 1, traits};
+  }
+  return {guard.mask, list};
+}
+
+bool Guards::implies(Guard guard, const Fact *facts) {
+  for (const Fact *common = getCommonFacts(guard.facts, facts);
+       facts && facts != common; facts = facts->previous)
+    if (!decide(guard, facts->condition).value_or(false))
+      return false;
+  return true;
+}
+
+Expr Guards::getCondition(Guard guard, Guard outer) {
+  Expr condition = 1;
+  for (Expr fact : getConditions(guard.facts, outer.facts))
+    condition = algebra.both(condition, fact);
+  Mask possible =
+      algebra.lanes.intersect(outer.mask, getPossibleLanes(condition));
+  if (algebra.lanes.contains(guard.mask, possible))
+    return condition;
+  return algebra.both(guard.mask, condition);
+}

@@ -1,0 +1,192 @@
+//===- Inquiry.cpp - What the rules share ---------------------------------===//
+
+#include "Inquiry.h"
+
+using namespace mlir::gpu_validation;
+using namespace mlir::gpu_validation::hazards;
+using Certainty = Hazard::Certainty;
+
+constexpr unsigned mostSearchesAtNode = 12, mostSearches = 400;
+/// A reader gains nothing from more gaps than this, or from more limits.
+constexpr size_t mostGaps = 32, mostLimits = 64;
+
+std::optional<Witness> Inquiry::findWitness(NodeId node,
+                                            const Suspicion &suspicion) {
+  if (lacksValues || ++searches[node] > mostSearchesAtNode ||
+      ++searchCount > mostSearches)
+    return std::nullopt;
+  return hazards::findWitness(trace, suspicion, lacksValues);
+}
+
+bool Inquiry::isSettled(NodeId node) const {
+  return llvm::any_of(found.hazards, [&](const Hazard &hazard) {
+    return hazard.certainty == Certainty::Certain &&
+           hazard.origin == program[node].origin;
+  });
+}
+
+Truth Inquiry::findLane(Scenario &scenario, const Event &event, Expr condition,
+                        unsigned &lane) const {
+  Truth surest = Truth::No;
+  for (unsigned each = 0; each != algebra.lanes.size() && surest != Truth::Yes;
+       ++each) {
+    if (!event.guard.mask[each] || scenario.holds(condition, each) != Truth::Yes)
+      continue;
+    if (Truth truth = scenario.runs(event, each); truth > surest) {
+      surest = truth;
+      lane = each;
+    }
+  }
+  return surest;
+}
+
+Truth Inquiry::isUsed(Scenario &scenario, const Event &event, Mask lanes) {
+  Garbage garbage;
+  if (!garbage.addResults(event, lanes, algebra.lanes))
+    return Truth::Unknown;
+  // What else the scenario is asked is no part of the witness.
+  Scenario copy = scenario;
+  return findArrival(copy, garbage).truth;
+}
+
+void Inquiry::keep(Hazard hazard) {
+  for (Hazard &known : found.hazards) {
+    if (known.rule != hazard.rule || !(known.origin == hazard.origin))
+      continue;
+    if (hazard.certainty < known.certainty)
+      known = std::move(hazard);
+    return;
+  }
+  found.hazards.push_back(std::move(hazard));
+}
+
+void Inquiry::report(Finding finding, Certainty certainty) {
+  if (finding.property)
+    found.proofs.weaken(*finding.property,
+                        certainty == Certainty::Certain ||
+                                !finding.excuse.empty()
+                            ? Proof::Violated
+                            : Proof::Unproved);
+  keep({rule, certainty, program[finding.node].origin,
+        std::move(finding.message), std::move(finding.notes), finding.lanes});
+}
+
+void Inquiry::report(Finding finding, Witness &witness) {
+  Defaults::Set set = finding.defaults | defaults.ofExecution(finding.node);
+  std::string values = formatHostValues(witness.scenario);
+  if (witness.needsData)
+    values += "if the data leads there, ";
+  finding.message = values + finding.message;
+  Certainty certainty =
+      witness.isCertain && set == 0 ? Certainty::Certain : Certainty::Possible;
+  if (!finding.excuse.empty()) {
+    finding.message += ("; " + finding.excuse).str();
+    certainty = Certainty::Tolerated;
+  }
+  if (set != 0)
+    finding.message += "; this rests on " + defaults.describe(set);
+  report(std::move(finding), certainty);
+}
+
+void Inquiry::noteDefaults(NodeId node, Defaults::Set set,
+                           const Twine &subject) {
+  if (set != 0)
+    keep({Rule::SpecializationDefault, Certainty::Noteworthy,
+          program[node].origin,
+          (subject + " with " + defaults.describe(set)).str()});
+}
+
+void Inquiry::addGap(Property property, NodeId node, const Twine &reason) {
+  found.proofs.weaken(property, Proof::Unproved);
+  program::Origin origin = program[node].origin;
+  if (found.gaps.size() != mostGaps &&
+      llvm::none_of(found.gaps, [&](const Reservation &gap) {
+        return gap.property == property && gap.origin == origin;
+      }))
+    found.gaps.push_back({property, origin, reason.str()});
+}
+
+void Inquiry::addCondition(Property property, NodeId node,
+                           const Twine &condition) {
+  found.proofs.weaken(property, Proof::Conditional);
+  std::string message = condition.str();
+  if (llvm::none_of(found.conditions, [&](const Reservation &known) {
+        return known.property == property && known.message == message;
+      }))
+    found.conditions.push_back({property, program[node].origin, message});
+}
+
+bool Inquiry::implies(const Limit &stronger, const Limit &weaker) {
+  if (stronger.property != weaker.property)
+    return false;
+  if (stronger.excess.sum == weaker.excess.sum)
+    return weaker.excess.rest.offset <= stronger.excess.rest.offset;
+  // A limit on a buffer's size can follow only from another on the same buffer.
+  bool sharesSubject = llvm::any_of(weaker.excess.getTerms(), [&](auto &term) {
+    return llvm::any_of(stronger.excess.getTerms(), [&](const Term &other) {
+      return other.symbol == term.symbol && other.factor == term.factor;
+    });
+  });
+  return sharesSubject &&
+         trace.prover.isAtMost(weaker.excess, stronger.excess,
+                               weaker.event->guard);
+}
+
+void Inquiry::addLimits(Property property, const Event &event,
+                        const Limits &more) {
+  for (Expr excess : more.excesses) {
+    Limit limit = {property, &event, excess};
+    auto *sameSum = llvm::find_if(llvm::MutableArrayRef(limits), [&](auto &old) {
+      return old.property == property && old.excess.sum == excess.sum;
+    });
+    if (sameSum != limits.data() + limits.size()) {
+      sameSum->excess.rest.offset =
+          std::max(sameSum->excess.rest.offset, excess.rest.offset);
+      continue;
+    }
+    if (llvm::any_of(limits, [&](auto &old) { return implies(old, limit); }))
+      continue;
+    llvm::erase_if(limits, [&](auto &old) { return implies(limit, old); });
+    if (limits.size() == mostLimits)
+      return addGap(property, event.node,
+                    "the proof would need too many conditions");
+    limits.push_back(limit);
+  }
+}
+
+void Inquiry::addDefaults(Property property, NodeId node, Defaults::Set set) {
+  auto &[first, all] = restsOn[static_cast<size_t>(property)];
+  if (all == 0)
+    first = node;
+  all |= set;
+}
+
+StringRef Inquiry::explainUnknown(Expr value) const {
+  if (value.dependsOn(FromAtomic))
+    return "comes from an atomic operation";
+  if (value.dependsOn(FromData | FromLocal))
+    return "comes from data";
+  if (value.dependsOn(FromSubgroup))
+    return "comes from other lanes";
+  if (!trace.isWholeWorkgroup())
+    return "depends on a workgroup size that is not known";
+  if (value.dependsOn(FromHost))
+    return "depends on values from the host; state them with --assume, "
+           "--buffer-size or --groups";
+  return "is computed in a way that cannot be followed";
+}
+
+void Inquiry::conclude(Assessment &assessment) {
+  for (const Limit &limit : limits)
+    addCondition(limit.property, limit.event->node,
+                 formatLimit(trace, limit.excess));
+  for (auto [property, use] : llvm::zip_equal(allProperties, restsOn))
+    if (use.second != 0)
+      addCondition(property, use.first,
+                   "the host keeps " + defaults.describe(use.second));
+  for (Property property : allProperties)
+    assessment.proofs.weaken(property, found.proofs[property]);
+  llvm::move(found.hazards, std::back_inserter(assessment.hazards));
+  llvm::move(found.conditions, std::back_inserter(assessment.conditions));
+  llvm::move(found.gaps, std::back_inserter(assessment.gaps));
+}

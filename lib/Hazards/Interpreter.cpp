@@ -1,0 +1,217 @@
+//===- Interpreter.cpp - Control flow -------------------------------------===//
+
+#include "Interpreter.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir::gpu_validation;
+using namespace mlir::gpu_validation::hazards;
+
+/// Bodies are run by recursion, which this keeps within a thread's stack.
+constexpr unsigned deepestNesting = 1024;
+
+void hazards::interpret(Survey &survey, Trace &trace) {
+  Interpreter(survey, trace).run();
+}
+
+Interpreter::Interpreter(Survey &survey, Trace &trace)
+    : survey(survey), trace(trace), program(survey.program),
+      algebra(trace.algebra), lanes(algebra.lanes), slice(survey.getSlice()),
+      values(program.nodes.size()), memory(program.objects.size()) {}
+
+void Interpreter::run() {
+  for (auto [id, object] : llvm::enumerate(program.objects)) {
+    if (object.isZeroed)
+      memory[id].background = new (algebra.allocator) Cell{{}, 0, 0, nullptr};
+    if (object.bytes == noNode)
+      continue;
+    Expr bytes = runLeaf(object.bytes);
+    trace.sizes[id] = bytes.isConstant() && bytes.rest.offset < 0
+                          ? algebra.wrap(bytes, 32, /*isSigned=*/false)
+                          : bytes;
+  }
+  runBody(noNode + 1, Guard());
+}
+
+size_t Interpreter::getWork() const {
+  return steps + lanes.getWork() / 16 + 16 * trace.prover.getWork();
+}
+
+Event &Interpreter::record(Event::Kind kind, NodeId node, Guard guard,
+                           Expr value) {
+  return trace.events.emplace_back(Event{kind, node, guard, iteration, value});
+}
+
+SmallVector<Expr, 4> Interpreter::getOperands(const Node &node) const {
+  SmallVector<Expr, 4> operands;
+  for (NodeId operand : node.operands)
+    operands.push_back(values[operand]);
+  return operands;
+}
+
+void Interpreter::setParts(NodeId first, ArrayRef<Expr> parts) {
+  for (NodeId id = first;
+       id != program.nodes.size() && program[id].opcode == Opcode::Part; ++id)
+    if (isNeeded(id))
+      values[id] = parts[program[id].datum];
+}
+
+/// Runs from `id` until no lane is left in the body that holds it.
+void Interpreter::runBody(NodeId id, Guard guard) {
+  llvm::SaveAndRestore nesting(depth, depth + 1);
+  trace.isComplete &= depth != deepestNesting && getWork() < mostWork;
+  for (; id != program.nodes.size() && trace.isComplete; ++id) {
+    const Node &node = program[id];
+    if (!isNeeded(id) && node.opcode != Opcode::Shuffle &&
+        node.opcode != Opcode::Ballot) {
+      if (node.opcode == Opcode::Block)
+        id = node.datum;
+      continue;
+    }
+    ++steps;
+    switch (node.opcode) {
+    case Opcode::If:
+      guard = runIf(id, guard);
+      if (guard.isEmpty())
+        return;
+      id = node.datum;
+      break;
+    case Opcode::Block: {
+      size_t firstEdge = edges.size();
+      runBody(id + 1, guard);
+      std::optional<Edge> joined = join(id, guard, firstEdge);
+      if (!joined)
+        return;
+      guard = joined->guard;
+      id = node.datum;
+      setParts(id + 1, joined->values);
+      break;
+    }
+    case Opcode::Loop:
+      return runLoop(id, guard);
+    case Opcode::Exit:
+      edges.push_back({NodeId(node.datum), guard, getOperands(node)});
+      return;
+    default:
+      runNode(id, guard);
+    }
+  }
+}
+
+/// Returns the guard of those who go on after the `if`.
+Guard Interpreter::runIf(NodeId id, Guard guard) {
+  Expr condition = values[program[id].operands.front()];
+  if (NodeId loop = survey.getTestedLoop(id)) {
+    isCounted[loop] |= condition.isConcrete();
+    if (!condition.isConcrete())
+      walkSymbols(condition, [](const Symbol &symbol) {
+        symbol.isLoopTest = true;
+        return symbol.kind == Symbol::Kind::Both;
+      });
+  }
+  if (trace.hasValues ? !condition.isConstant()
+                      : !program.barriers.empty() && !condition.isUniform())
+    record(Event::Kind::Use, id, guard).operands = keep(condition);
+  if (Guard taken = trace.guards.assume(guard, condition); !taken.isEmpty())
+    runBody(id + 1, taken);
+  return trace.guards.assume(guard, algebra.negate(condition));
+}
+
+/// Takes the edges from `firstEdge` on that go to `target`, and makes them one.
+/// All of them started under `entry`.
+std::optional<Interpreter::Edge> Interpreter::join(NodeId target, Guard entry,
+                                                   size_t firstEdge) {
+  SmallVector<Edge, 2> arrived;
+  size_t kept = firstEdge;
+  for (size_t index = firstEdge; index != edges.size(); ++index) {
+    if (edges[index].target == target)
+      arrived.push_back(std::move(edges[index]));
+    else if (kept++ != index)
+      edges[kept - 1] = std::move(edges[index]);
+  }
+  steps += edges.size() - firstEdge;
+  edges.resize(kept);
+  if (arrived.empty())
+    return std::nullopt;
+
+  Edge joined = arrived.pop_back_val();
+  if (arrived.empty() && kept != firstEdge)
+    return joined;
+  Guard common = joined.guard;
+  for (const Edge &edge : arrived)
+    common = {lanes.unite(common.mask, edge.guard.mask),
+              getCommonFacts(common.facts, edge.guard.facts)};
+  for (const Edge &edge : llvm::reverse(arrived)) {
+    if (edge.values == joined.values)
+      continue;
+    Expr condition = trace.guards.getCondition(edge.guard, common);
+    for (auto [value, other] : llvm::zip_equal(joined.values, edge.values))
+      value = algebra.choose(condition, other, value);
+  }
+  // Those arrive who did not go elsewhere.
+  joined.guard = entry;
+  for (const Edge &edge : llvm::drop_begin(edges, firstEdge)) {
+    steps += edge.guard.facts ? edge.guard.facts->depth : 0;
+    joined.guard = trace.guards.assume(
+        joined.guard,
+        algebra.negate(trace.guards.getCondition(edge.guard, entry)));
+    if (joined.guard.isEmpty())
+      return std::nullopt;
+  }
+  return joined;
+}
+
+void Interpreter::runNode(NodeId id, Guard guard) {
+  const Node &node = program[id];
+  auto readFirst = [&](bool isSigned) {
+    NodeId operand = node.operands.front();
+    return read(values[operand], program[operand].width, isSigned, guard);
+  };
+  switch (node.opcode) {
+  case Opcode::Part:
+  case Opcode::End:
+  case Opcode::None:
+    return;
+  case Opcode::Constant:
+  case Opcode::Default:
+  case Opcode::Position:
+  case Opcode::HostValue:
+  case Opcode::Undefined:
+    values[id] = runLeaf(id);
+    return;
+  case Opcode::Unknown:
+    values[id] = algebra.makeSymbol(Symbol::Kind::Unknown, 0, getOperands(node),
+                                    Algebra::getRangeOfWidth(node.width),
+                                    {Level::Lane, FromUnknown});
+    return;
+  case Opcode::Opaque:
+    values[id] = algebra.getSymbol(
+        Symbol::Kind::Opaque, node.datum, getOperands(node),
+        Algebra::getRangeOfWidth(node.width), {Level::Dispatch, FromUnknown});
+    return;
+  case Opcode::Elect:
+  case Opcode::Ballot:
+  case Opcode::Shuffle:
+  case Opcode::BroadcastFirst:
+  case Opcode::Reduce:
+    values[id] = runSubgroupOperation(id, guard);
+    return;
+  case Opcode::Access:
+    return runAccess(id, guard);
+  case Opcode::Unread:
+    return runUnread(id, guard);
+  case Opcode::Barrier:
+    record(Event::Kind::Barrier, id, guard);
+    return;
+  case Opcode::ClaimLanes:
+    record(Event::Kind::Claim, id, guard, readFirst(/*isSigned=*/true));
+    return;
+  case Opcode::ForwardStep:
+    record(Event::Kind::Step, id, guard, readFirst(/*isSigned=*/true));
+    return;
+  case Opcode::Use:
+    record(Event::Kind::Use, id, guard).operands = keep(getOperands(node));
+    return;
+  default:
+    values[id] = runArithmetic(id, guard);
+  }
+}

@@ -1,0 +1,123 @@
+//===- Lanes.cpp - One number for each invocation -------------------------===//
+
+#include "Lanes.h"
+
+#include <numeric>
+
+using namespace mlir::gpu_validation::hazards;
+
+int64_t Lanes::getDivisor() const {
+  return std::gcd(offset, shape ? shape->divisor : 0);
+}
+
+Lanes LaneTable::internScratch() {
+  work += size();
+  int64_t offset = scratch.front(), differences = 0;
+  for (int64_t &number : scratch)
+    differences |= number -= offset;
+  if (differences == 0)
+    return offset;
+  if (const Shape *known = shapes.lookup(scratch))
+    return {known, offset};
+
+  ArrayRef<int64_t> numbers = ArrayRef(scratch).copy(allocator);
+  auto *shape = new (allocator) Shape{numbers.data(), 0, 0, 0};
+  for (int64_t number : numbers) {
+    shape->low = std::min(shape->low, number);
+    shape->high = std::max(shape->high, number);
+    if (shape->divisor != 1 &&
+        (shape->divisor == 0 || number % shape->divisor != 0))
+      shape->divisor = std::gcd(shape->divisor, number);
+  }
+  shapes[numbers] = shape;
+  return {shape, offset};
+}
+
+template <typename Function>
+Lanes LaneTable::remember(Operation operation, Lanes left, Lanes right,
+                          Function function) {
+  auto [entry, isNew] = results.try_emplace(
+      Key(operation, left.shape, left.offset, right.shape, right.offset));
+  if (isNew)
+    entry->second = map(left, right, function);
+  return entry->second;
+}
+
+Lanes LaneTable::add(Lanes left, Lanes right) {
+  int64_t offset = left.offset + right.offset;
+  if (left.isUniform() || right.isUniform())
+    return {left.shape ? left.shape : right.shape, offset};
+  return remember(Operation::Add, {left.shape, 0}, {right.shape, 0},
+                  std::plus<>())
+      .plus(offset);
+}
+
+Lanes LaneTable::multiply(Lanes left, Lanes right) {
+  if (left.isUniform())
+    std::swap(left, right);
+  if (!right.isUniform())
+    return remember(Operation::Multiply, left, right, std::multiplies<>());
+  if (left.isUniform() || right.offset == 0)
+    return left.offset * right.offset;
+  if (right.offset == 1)
+    return left;
+  return remember(Operation::Multiply, {left.shape, 0}, right,
+                  std::multiplies<>())
+      .plus(left.offset * right.offset);
+}
+
+Lanes LaneTable::divide(Lanes numbers, int64_t divisor) {
+  if (divisor == 1)
+    return numbers;
+  int64_t low = llvm::divideFloorSigned(numbers.getLow(), divisor);
+  if (low == llvm::divideFloorSigned(numbers.getHigh(), divisor))
+    return low;
+  int64_t whole = llvm::divideFloorSigned(numbers.offset, divisor);
+  return remember(Operation::Divide, numbers.plus(-whole * divisor), divisor,
+                  [](int64_t number, int64_t by) -> int64_t {
+                    return llvm::isPowerOf2_64(by)
+                               ? number >> llvm::Log2_64(by)
+                               : llvm::divideFloorSigned(number, by);
+                  })
+      .plus(whole);
+}
+
+Mask LaneTable::atLeastZero(Lanes numbers) {
+  if (numbers.getLow() >= 0 || numbers.getHigh() < 0)
+    return numbers.offset >= 0;
+  return remember(Operation::AtLeastZero, numbers, 0,
+                  [](int64_t number, int64_t) { return number >= 0; });
+}
+
+unsigned LaneTable::getFirst(Mask mask) const {
+  unsigned lane = 0;
+  while (lane + 1 != size() && !mask[lane])
+    ++lane;
+  return lane;
+}
+
+unsigned LaneTable::getLast(Mask mask) const {
+  unsigned lane = size() - 1;
+  while (lane != 0 && !mask[lane])
+    --lane;
+  return lane;
+}
+
+Range LaneTable::getRange(Lanes numbers, Mask mask) {
+  if (numbers.isUniform() || mask.isUniform())
+    return {numbers.getLow(), numbers.getHigh()};
+  // The shape of a mask settles its offset.
+  auto [entry, isNew] = ranges.try_emplace({numbers.shape, mask.shape});
+  Range &range = entry->second;
+  if (isNew) {
+    work += size();
+    range = {numbers.shape->high, numbers.shape->low};
+    for (unsigned lane = 0; lane != size(); ++lane) {
+      if (!mask[lane])
+        continue;
+      range.low = std::min(range.low, numbers.shape->numbers[lane]);
+      range.high = std::max(range.high, numbers.shape->numbers[lane]);
+    }
+  }
+  return {range.low + numbers.offset, range.high + numbers.offset};
+}

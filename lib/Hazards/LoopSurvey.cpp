@@ -1,0 +1,148 @@
+//===- LoopSurvey.cpp - What the body of a loop holds ---------------------===//
+
+#include "Survey.h"
+#include "llvm/ADT/DenseSet.h"
+
+using namespace mlir::gpu_validation::hazards;
+
+/// What `next` adds to `part` or takes from it, or none.
+static NodeId findStep(const Program &program, NodeId part, NodeId next) {
+  const Node *node = &program[next];
+  // Unrolled code adds several times.
+  while (node->opcode == Opcode::Add || node->opcode == Opcode::Sub) {
+    if (node->operands[0] == part)
+      return node->operands[1];
+    if (node->operands[1] == part && node->opcode == Opcode::Add)
+      return node->operands[0];
+    node = &program[node->operands[0]];
+  }
+  return noNode;
+}
+
+static bool takesParity(const Program &program, const Node &node) {
+  if (node.opcode != Opcode::And && !isDivision(node.opcode))
+    return false;
+  const Node &right = program[node.operands[1]];
+  return right.opcode == Opcode::Constant && node.width != 1 &&
+         right.datum == (node.opcode == Opcode::And ? 1 : 2);
+}
+
+const LoopSurvey &Survey::getLoop(NodeId loop) {
+  auto [entry, isNew] = loops.try_emplace(loop);
+  LoopSurvey &survey = entry->second;
+  if (!isNew)
+    return survey;
+
+  for (NodeId id = loop + 1; program[id].opcode == Opcode::Part; ++id) {
+    LoopSurvey::Part &part = survey.parts.emplace_back(LoopSurvey::Part{id});
+    auto getNext = [&](NodeId exit) {
+      return program[exit].operands[program[id].datum];
+    };
+    if (!getExits(loop).empty() &&
+        llvm::all_equal(llvm::map_range(getExits(loop), getNext)))
+      part.next = getNext(getExits(loop).front());
+    part.step = findStep(program, id, part.next);
+  }
+
+  for (NodeId id = loop + 1; id != program[loop].datum; ++id) {
+    const Node &node = program[id];
+    survey.hasBarrier |= node.opcode == Opcode::Barrier;
+    survey.hasUnreadCode |= node.opcode == Opcode::Unread;
+    survey.isLocal |=
+        node.opcode == Opcode::Barrier || node.opcode == Opcode::Shuffle;
+    survey.usesParity |= slice[id] && takesParity(program, node);
+    if (node.opcode != Opcode::Access)
+      continue;
+    const Access &access = program.getAccess(node);
+    Space space = program.objects[access.object].space;
+    survey.isLocal |= space == Space::Private || space == Space::Workgroup;
+    survey.writesSharedMemory |= access.writes() && space != Space::Private;
+    if (access.writes())
+      survey.written.push_back(access.object);
+  }
+  llvm::sort(survey.written);
+  survey.written.erase(llvm::unique(survey.written), survey.written.end());
+  findTests(loop, survey);
+  return survey;
+}
+
+void Survey::findTests(NodeId loop, LoopSurvey &survey) {
+  SmallVector<NodeId> conditions;
+  llvm::BitVector changes(program[loop].datum - loop);
+  for (NodeId id = loop + 1; id != program[loop].datum; ++id) {
+    const Node &node = program[id];
+    auto isChanging = [&](NodeId operand) {
+      return operand == loop || (operand > loop && changes[operand - loop]);
+    };
+    changes[id - loop] = llvm::any_of(node.operands, isChanging);
+    if (node.opcode == Opcode::Part && node.operands.front() != loop &&
+        program[node.operands.front()].opcode == Opcode::Block)
+      forEachSource(node, [&](NodeId source) {
+        changes[id - loop] = changes[id - loop] || isChanging(source);
+      });
+    if (node.opcode != Opcode::If)
+      continue;
+    // An `if` that skips an exit from the loop decides as much as one that
+    // takes it.
+    NodeId target = program[node.datum - 1].datum;
+    if (reaches[id] > loop && reaches[target] > loop)
+      continue;
+    conditions.push_back(node.operands.front());
+    NodeId otherwise = program[program[parents[id]].datum - 1].datum;
+    bool leaves = reaches[id] < loop || otherwise < loop ||
+                  (target > loop && reaches[target] < loop);
+    if (leaves && changes[id - loop])
+      testedLoops[id] = loop;
+  }
+  followTests(loop, std::move(conditions), survey);
+}
+
+/// Finds what in the loop the conditions in `pending` depend on.
+void Survey::followTests(NodeId loop, SmallVector<NodeId> pending,
+                         LoopSurvey &survey) {
+  llvm::DenseSet<NodeId> seen;
+  auto follow = [&](NodeId id) { pending.push_back(id); };
+  auto followConditionsOf = [&](NodeId id, NodeId outermost) {
+    for (id = parents[id]; id > outermost; id = parents[id])
+      if (program[id].opcode == Opcode::If)
+        follow(program[id].operands.front());
+  };
+  while (!pending.empty()) {
+    NodeId id = pending.pop_back_val();
+    if (id <= loop || id > program[loop].datum || !seen.insert(id).second)
+      continue;
+    const Node &node = program[id];
+    if (node.opcode == Opcode::Part &&
+        program[node.operands.front()].opcode != Opcode::Access) {
+      NodeId owner = node.operands.front();
+      if (owner == loop)
+        survey.parts[id - loop - 1].isTested = true;
+      forEachSource(node, follow);
+      for (NodeId exit : getExits(owner))
+        followConditionsOf(exit, owner);
+      continue;
+    }
+    llvm::for_each(node.operands, follow);
+    survey.isSelfContained &= !llvm::is_contained(
+        {Opcode::Unknown, Opcode::Elect, Opcode::Ballot, Opcode::Shuffle,
+         Opcode::BroadcastFirst, Opcode::Reduce},
+        node.opcode);
+    if (node.opcode != Opcode::Access || !program.getAccess(node).reads())
+      continue;
+
+    const Access &access = program.getAccess(node);
+    Space space = program.objects[access.object].space;
+    survey.testedReads.push_back(id);
+    survey.isSelfContained &=
+        !access.isAtomic() && !survey.hasUnreadCode &&
+        (space == Space::Private
+             ? !llvm::is_contained(survey.written, access.object)
+             : !isWritten(access.object));
+    for (NodeId write : writes[access.object]) {
+      if (space == Space::Buffer || write < loop || write > program[loop].datum)
+        continue;
+      follow(write);
+      followConditionsOf(write, loop);
+    }
+  }
+}

@@ -1,0 +1,324 @@
+//===- Loops.cpp - Unrolling and summarizing loops ------------------------===//
+//
+// A loop is unrolled while its tests are known. What remains is run once, as an
+// iteration whose number is a symbol. That needs a guess at the parts' values in
+// such an iteration, and the guess is weakened until the body bears it out.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Interpreter.h"
+
+using namespace mlir::gpu_validation::hazards;
+using Kind = Symbol::Kind;
+
+/// How many iterations are unrolled: of a loop over workgroup or private
+/// memory, of one that may also end on something unknown, and of any other.
+constexpr unsigned mostLocalTurns = 260, mostOpenTurns = 33, mostTurns = 17;
+/// A loop whose iterations have taken this much work is summarized.
+constexpr size_t workForOneLoop = 250'000;
+
+std::optional<Interpreter::Edge> Interpreter::runIteration(NodeId loop,
+                                                           const Edge &start) {
+  size_t firstEdge = edges.size();
+  setParts(loop + 1, start.values);
+  runBody(loop + 1, start.guard);
+  return join(loop, start.guard, firstEdge);
+}
+
+Expr Interpreter::getStall(const LoopSurvey &loop, const Edge &before,
+                           const Edge &after) {
+  Expr isStalled = loop.isSelfContained;
+  for (const LoopSurvey::Part &part : loop.parts) {
+    const Node &node = program[part.node];
+    if (!part.isTested || isStalled == 0)
+      continue;
+    Expr change =
+        algebra.subtract(after.values[node.datum], before.values[node.datum]);
+    if (change.isConcrete())
+      change = algebra.wrap(change, node.width, /*isSigned=*/node.width != 1);
+    isStalled = algebra.both(isStalled, algebra.isZero(change));
+  }
+  return isStalled;
+}
+
+void Interpreter::runLoop(NodeId id, Guard guard) {
+  Summarized loop = {id, survey.getLoop(id)};
+  steps += (program[id].datum - id) / 16;
+  record(Event::Kind::Loop, id, guard);
+  bool hasOtherParts = llvm::any_of(loop.survey.parts, [&](const auto &part) {
+    return slice[part.node] && part.step == noNode;
+  });
+  // Over two iterations, the side of a double buffer stays as it was.
+  if (loop.survey.hasBarrier && (hasOtherParts || loop.survey.usesParity))
+    loop.period = 2;
+  unsigned mostKnownTurns = loop.survey.isLocal ? mostLocalTurns
+                            : hasOtherParts     ? 2 * mostOpenTurns
+                                                : mostTurns;
+
+  SmallVector<Edge, 3> starts = {{id, guard, getOperands(program[id])}};
+  size_t lastWork = std::min(getWork() + workForOneLoop, workForUnrolling);
+  for (unsigned turns = 1; turns > 1 || getWork() < workForUnrolling; ++turns) {
+    isCounted[id] = false;
+    std::optional<Edge> next = runIteration(id, starts.back());
+    if (!next)
+      return;
+    Expr isStalled = getStall(loop.survey, starts.back(), *next);
+    if (isStalled != 0 && (isStalled.isConcrete() || turns == 1))
+      record(Event::Kind::Stall, id, next->guard, isStalled);
+    if (starts.size() > loop.period)
+      starts.erase(starts.begin());
+    starts.push_back(std::move(*next));
+
+    const Guard &now = starts.back().guard;
+    unsigned most = now.facts == guard.facts ? mostKnownTurns
+                    : isCounted[id]          ? mostOpenTurns
+                                             : 1;
+    if (turns >= loop.period &&
+        (turns >= most || getWork() > lastWork ||
+         algebra.getRange(isStalled, now.mask).low == 1))
+      break;
+  }
+  if (starts.size() > 1)
+    for (auto [after, before] :
+         llvm::zip_equal(starts.back().values, starts.front().values))
+      loop.steps.push_back(algebra.subtract(after, before));
+  summarize(loop, starts.back());
+}
+
+void Interpreter::makeGuesses(Summarized &loop, const Edge &first) {
+  loop.guesses = lastGuesses.lookup(loop.loop);
+  bool isNew = loop.guesses.empty();
+  loop.guesses.resize(first.values.size());
+  for (const LoopSurvey::Part &part : loop.survey.parts) {
+    size_t index = program[part.node].datum;
+    Guess &guess = loop.guesses[index];
+    guess.isUniform &= first.values[index].isUniform();
+    guess.isLinear &= !loop.steps.empty() &&
+                      (part.step != noNode || loop.steps[index] == 0);
+    Opcode next = program[part.next].opcode;
+    if (isNew && program[part.node].width >= 32 && next != Opcode::Opaque)
+      guess.trend = llvm::is_contained({Opcode::ShrU, Opcode::ShrS,
+                                        Opcode::DivU, Opcode::DivS},
+                                       next)
+                        ? Symbol::FallingToZero
+                        : Symbol::Rising;
+    Expr value = first.values[index];
+    if (!isModest(value, 32, /*isSigned=*/true) ||
+        (guess.trend == Symbol::FallingToZero &&
+         algebra.getRange(value, first.guard.mask).low < 0))
+      guess.trend = Symbol::Free;
+  }
+}
+
+/// Opens an `Iteration`, and returns the state in which it starts.
+Interpreter::Edge Interpreter::beginSummary(const Summarized &loop,
+                                            const Edge &first, bool isEcho) {
+  Expr counter =
+      algebra.makeSymbol(Kind::Counter, 0, {}, {0, INT32_MAX},
+                         {Level::Workgroup, FromCounter}, modestSize);
+  iteration = new (algebra.allocator) Iteration{
+      counter, first.guard, {0}, iteration,
+      isEcho || (iteration && iteration->isEcho), loop.survey.hasBarrier};
+  for (ObjectId object : loop.survey.written)
+    forgetHistory(object, loop.loop, first.guard);
+  // Others may write what the loop waits for.
+  for (NodeId read : loop.survey.testedReads)
+    if (ObjectId object = program.getAccess(program[read]).object;
+        program.objects[object].space != Space::Private &&
+        survey.isWritten(object))
+      forget(object);
+
+  Edge start = first;
+  for (const LoopSurvey::Part &part : loop.survey.parts) {
+    const Node &node = program[part.node];
+    if (!isNeeded(part.node))
+      continue;
+    const Guess &guess = loop.guesses[node.datum];
+    Expr &value = start.values[node.datum];
+    if (guess.isLinear) {
+      value =
+          algebra.add(value, algebra.multiply(counter, loop.steps[node.datum]));
+      continue;
+    }
+    LaneRange range = Algebra::getRangeOfWidth(node.width);
+    int64_t typical = 0;
+    if (guess.trend == Symbol::Rising)
+      range.low = algebra.getLaneRange(value).low;
+    else if (guess.trend == Symbol::FallingToZero)
+      range.high = algebra.getLaneRange(value).high;
+    else if (node.width != 1)
+      range.low = Algebra::getRangeOfWidth(node.width, /*isSigned=*/true).low;
+    if (guess.trend != Symbol::Free)
+      typical = std::max(value.getTypical(), modestSize);
+    value = algebra.makeSymbol(
+        Kind::Carried, guess.trend, {counter, value}, range,
+        {guess.isUniform ? Level::Workgroup : Level::Lane}, typical);
+  }
+  return start;
+}
+
+std::optional<Interpreter::Edge> Interpreter::runPeriod(const Summarized &loop,
+                                                        const Edge &start) {
+  std::optional<Edge> next = runIteration(loop.loop, start);
+  if (next && loop.period == 2)
+    next = runIteration(loop.loop, *next);
+  if (next)
+    iteration->next = next->guard;
+  for (const Fact *fact = next ? next->guard.facts : nullptr;
+       fact && fact != start.guard.facts; fact = fact->previous)
+    iteration->isUneven |= !fact->condition.isUniform();
+  iteration->isUneven |= next && next->guard.mask != start.guard.mask;
+  return next;
+}
+
+/// Whether every lane's `value` depends on `symbol`.
+static bool alwaysDependsOn(Expr value, const Symbol &symbol) {
+  bool depends = false;
+  walkSymbols(value, [&](const Symbol &inner) {
+    depends |= &inner == &symbol;
+    return inner.id > symbol.id &&
+           llvm::is_contained({Kind::Opaque, Kind::Bits, Kind::Wrapped},
+                              inner.kind);
+  });
+  return depends;
+}
+
+/// Weakens each guess that the step from `start` to `next` does not bear out.
+bool Interpreter::checkGuesses(Summarized &loop, const Edge &start,
+                               const Edge &next) {
+  bool holds = true;
+  for (const LoopSurvey::Part &part : loop.survey.parts) {
+    size_t index = program[part.node].datum;
+    if (!isNeeded(part.node))
+      continue;
+    Guess &guess = loop.guesses[index];
+    Expr before = start.values[index], after = next.values[index];
+    auto rises = [&] {
+      return isModest(after, 32, /*isSigned=*/true) &&
+             trace.prover.isAtMost(before, after, next.guard);
+    };
+    if (guess.isLinear) {
+      Expr error =
+          algebra.subtract(after, algebra.add(before, loop.steps[index]));
+      if (algebra.getRange(error, next.guard.mask) == Range{0, 0})
+        continue;
+      holds = guess.isLinear = false;
+    }
+    if (guess.isUniform && !after.isUniform())
+      holds = guess.isUniform = false;
+    if ((guess.trend == Symbol::Rising && !rises()) ||
+        (guess.trend == Symbol::FallingToZero &&
+         !(trace.prover.isAtMost(after, before, next.guard) &&
+           trace.prover.isAtMost(0, after, next.guard)))) {
+      guess.trend = Symbol::Free;
+      holds = false;
+    }
+    if (const Symbol *carried = before.getSymbol();
+        carried && carried->kind == Kind::Carried && trace.hasValues)
+      carried->accumulates = alwaysDependsOn(after, *carried);
+  }
+  return holds;
+}
+
+void Interpreter::summarize(Summarized &loop, const Edge &first) {
+  makeGuesses(loop, first);
+  const size_t firstEvent = trace.events.size(), firstEdge = edges.size();
+  Iteration *outer = iteration;
+  std::optional<Edge> next;
+  while (true) {
+    Edge start = beginSummary(loop, first, /*isEcho=*/false);
+    next = runPeriod(loop, start);
+    if (!next || checkGuesses(loop, start, *next))
+      break;
+    iteration = outer;
+    trace.events.resize(firstEvent, {Event::Kind::Forget, noNode, {}});
+    edges.resize(firstEdge);
+    for (std::vector<uint32_t> &history : trace.histories)
+      while (!history.empty() && history.back() >= firstEvent)
+        history.pop_back();
+  }
+  lastGuesses[loop.loop] = loop.guesses;
+  const Iteration &summary = *iteration;
+  if (next && trace.hasValues)
+    record(Event::Kind::Carry, loop.loop, next->guard).operands =
+        keep(next->values);
+
+  if (next && (loop.survey.writesSharedMemory || loop.survey.hasBarrier)) {
+    trace.hasAllEchoes &= getWork() < 2 * workForUnrolling;
+    if (trace.hasAllEchoes) {
+      size_t edgeCount = edges.size();
+      runPeriod(loop, beginSummary(loop, *next, /*isEcho=*/true));
+      edges.resize(edgeCount);
+    }
+  }
+  iteration = outer;
+  for (ObjectId object : loop.survey.written)
+    forget(object);
+  leaveSummary(loop, summary, firstEdge);
+}
+
+/// The counter's value when a lane leaves, if one comparison settles that.
+std::optional<Expr> Interpreter::getTripCount(const Iteration &summary) {
+  if (summary.next.isEmpty())
+    return 0;
+  SmallVector<Expr> tests =
+      getConditions(summary.next.facts, summary.entry.facts);
+  if (tests.size() != 1 ||
+      !(trace.guards.assume(summary.entry, tests.front()) == summary.next))
+    return std::nullopt;
+  const Symbol *test = Algebra::getLiteral(tests.front()).first;
+  if (!test || test->kind != Kind::AtLeastZero)
+    return std::nullopt;
+  SmallVector<Expr, 1> room;
+  algebra.addInequalities(tests.front(), room);
+  const Symbol &counter = *summary.counter.getSymbol();
+  auto [step, atFirst] = algebra.factorOut(room.front(), counter);
+  if (!step.isConstant() || step.rest.offset >= 0 ||
+      atFirst.getTraits().birth >= counter.id)
+    return std::nullopt;
+  return algebra.maximum(algebra.quotient(atFirst, -step.rest.offset).plus(1),
+                         0);
+}
+
+/// Frees the edges that leave a summary of the symbols of its one iteration.
+void Interpreter::leaveSummary(const Summarized &loop, const Iteration &summary,
+                               size_t firstEdge) {
+  const Symbol &counter = *summary.counter.getSymbol();
+  Traits own = {summary.isUneven ? Level::Lane : Level::Workgroup};
+  std::optional<Expr> trips;
+  if (loop.period == 1)
+    trips = getTripCount(summary);
+  for (Edge &edge : llvm::drop_begin(edges, firstEdge)) {
+    for (Expr &value : edge.values) {
+      if (value.getTraits().birth < counter.id)
+        continue;
+      if (trips) {
+        auto [step, atFirst] = algebra.factorOut(value, counter);
+        value = algebra.add(atFirst, algebra.multiply(step, *trips));
+      }
+      SmallVector<Term> terms(value.getTerms());
+      for (Term &term : terms) {
+        const Symbol &symbol = *term.symbol;
+        if (symbol.traits.birth >= counter.id)
+          term.symbol = algebra
+                            .getSymbol(Kind::Escaped, 0, symbol.expr,
+                                       symbol.range, own, symbol.typical)
+                            .getSymbol();
+      }
+      value = algebra.makeSum(terms, value.rest);
+    }
+    // All who start the summary leave it somehow.
+    if (edges.size() == firstEdge + 1) {
+      edge.guard = summary.entry;
+      continue;
+    }
+    Expr condition = trace.guards.getCondition(edge.guard, summary.entry);
+    if (condition.getTraits().birth >= counter.id)
+      condition = algebra.getSymbol(Kind::Escaped, 0, condition,
+                                    {0, edge.guard.mask}, own);
+    edge.guard = trace.guards.assume(summary.entry, condition);
+  }
+  edges.erase(std::remove_if(edges.begin() + firstEdge, edges.end(),
+                             [](Edge &edge) { return edge.guard.isEmpty(); }),
+              edges.end());
+}

@@ -1,0 +1,164 @@
+//===- Memory.cpp - Reading and writing objects ---------------------------===//
+//
+// Private memory keeps its values where addresses are constant, as they are in
+// an unrolled loop. Any other read gives a symbol that names the address and the
+// writes before it, which a witness can look up.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Interpreter.h"
+
+using namespace mlir::gpu_validation;
+using namespace mlir::gpu_validation::hazards;
+
+/// A write of more parts is not kept cell by cell.
+constexpr unsigned mostCellsWritten = 256;
+/// A cell that was written under more conditions is not followed.
+constexpr unsigned mostAlternatives = 4;
+
+bool Interpreter::hasCells(ObjectId object) const {
+  return program.objects[object].space == Space::Private &&
+         survey.getPartBytes(object) != 0 &&
+         (trace.hasValues || survey.isFollowed(object));
+}
+
+void Interpreter::forget(ObjectId object) {
+  Contents &contents = memory[object];
+  contents.forgotten = contents.version = ++lastVersion;
+  contents.background = nullptr;
+}
+
+void Interpreter::forgetHistory(ObjectId object, NodeId node, Guard guard) {
+  forget(object);
+  trace.histories[object].push_back(trace.events.size());
+  record(Event::Kind::Forget, node, guard);
+}
+
+std::optional<Expr> Interpreter::findStored(const Contents &contents,
+                                            int64_t address, Guard guard) {
+  SmallVector<const Cell *, mostAlternatives> alternatives;
+  const Cell *cell = contents.cells.lookup(address);
+  while (true) {
+    if (!cell || cell->version < contents.forgotten)
+      cell = contents.background;
+    if (!cell || alternatives.size() == mostAlternatives)
+      return std::nullopt;
+    if (lanes.contains(cell->guard.mask, guard.mask) &&
+        trace.guards.implies(guard, cell->guard.facts))
+      break;
+    if (cell == contents.background)
+      return std::nullopt;
+    alternatives.push_back(cell);
+    cell = cell->older;
+  }
+  Expr value = cell->value;
+  for (const Cell *newer : llvm::reverse(alternatives)) {
+    Guard outer = {guard.mask, getCommonFacts(guard.facts, newer->guard.facts)};
+    value = algebra.choose(trace.guards.getCondition(newer->guard, outer),
+                           newer->value, value);
+  }
+  return value;
+}
+
+Expr Interpreter::load(const Event &event, unsigned part, unsigned width) {
+  const Access &access = trace.getAccess(event);
+  const Contents &contents = memory[access.object];
+  Expr address = event.value.plus(int64_t(part) * access.partBytes);
+  if (hasCells(access.object) && address.isConcrete() && !access.isAtomic()) {
+    Range range = lanes.getRange(address.rest, event.guard.mask);
+    std::optional<Expr> size = trace.sizes[access.object];
+    if (range.isPoint() && range.low >= 0 && size && size->isConstant() &&
+        range.low < size->rest.offset)
+      if (std::optional<Expr> value =
+              findStored(contents, range.low, event.guard))
+        return *value;
+  }
+
+  Space space = trace.getObject(event).space;
+  bool isLocal = space == Space::Private || space == Space::Workgroup;
+  Traits own = {Level::Dispatch, isLocal ? FromLocal : FromData};
+  if (space == Space::Private || access.isAtomic() || access.isBySubgroup)
+    own.level = Level::Lane;
+  else if (isLocal || survey.isWritten(access.object))
+    own.level = Level::Workgroup;
+  if (access.isAtomic())
+    own.sources |= FromAtomic;
+  if (own.level != Level::Dispatch && contents.version != 0)
+    own.birth = algebra.getNextId();
+  std::array<Expr, 4> operands = {
+      address, access.partBytes,
+      static_cast<int64_t>(trace.histories[access.object].size()),
+      contents.version};
+  LaneRange range = Algebra::getRangeOfWidth(width);
+  return access.isAtomic() ? algebra.makeSymbol(Symbol::Kind::Load,
+                                                access.object, operands, range,
+                                                own)
+                           : algebra.getSymbol(Symbol::Kind::Load, access.object,
+                                               operands, range, own);
+}
+
+void Interpreter::store(const Event &event) {
+  const Access &access = trace.getAccess(event);
+  Contents &contents = memory[access.object];
+  contents.version = ++lastVersion;
+  if (!hasCells(access.object))
+    return;
+  Range range = algebra.getRange(event.value, event.guard.mask);
+  bool isFill = access.indices.empty() && event.operands.size() == 1 &&
+                trace.sizes[access.object] ==
+                    Expr(int64_t(access.parts) * access.partBytes);
+  if (isFill || !range.isPoint() || access.isAtomic() ||
+      access.parts > mostCellsWritten) {
+    forget(access.object);
+    if (isFill && !access.isAtomic())
+      contents.background = new (algebra.allocator)
+          Cell{event.guard, event.operands.front(), contents.version, nullptr};
+    return;
+  }
+  for (unsigned part = 0; part != access.parts; ++part) {
+    const Cell *&cell =
+        contents.cells[range.low + int64_t(part) * access.partBytes];
+    const Cell *older = cell && cell->guard == event.guard ? cell->older : cell;
+    cell = new (algebra.allocator) Cell{
+        event.guard, trace.getStored(event, part), contents.version, older};
+  }
+}
+
+void Interpreter::runAccess(NodeId id, Guard guard) {
+  const Node &node = program[id];
+  const Access &access = program.getAccess(node);
+  Event &event = record(Event::Kind::Access, id, guard);
+  size_t count = trace.hasValues || hasCells(access.object)
+                     ? node.operands.size()
+                     : 3 * access.indices.size();
+  auto *operands = algebra.allocator.Allocate<Expr>(count);
+  for (size_t index = 0; index != count; ++index)
+    new (operands + index) Expr(values[node.operands[index]]);
+  event.operands = {operands, count};
+  event.value = trace.getAddress(event, Reading::Plain);
+  steps += count;
+
+  SmallVector<Expr, 4> results;
+  for (NodeId part = id + 1; program[part].opcode == Opcode::Part; ++part)
+    if (isNeeded(part))
+      results.push_back(values[part] = load(event, program[part].datum,
+                                            program[part].width));
+  if (trace.hasValues)
+    event.results = keep(results);
+  if (access.writes()) {
+    trace.histories[access.object].push_back(trace.events.size() - 1);
+    store(event);
+  }
+}
+
+void Interpreter::runUnread(NodeId id, Guard guard) {
+  const program::Unread &code = program.unread[program[id].datum];
+  Event &event = record(Event::Kind::Unread, id, guard);
+  if (trace.hasValues)
+    event.operands = keep(getOperands(program[id]));
+  steps += program.objects.size();
+  for (auto [index, object] : llvm::enumerate(program.objects))
+    if (object.space == Space::Private ? code.touchesPrivate
+                                       : code.touches.contains(object.space))
+      forgetHistory(index, id, guard);
+}

@@ -1,0 +1,323 @@
+//===- Overlap.cpp - Whether two accesses can meet ------------------------===//
+
+#include "Overlap.h"
+#include "llvm/ADT/SetVector.h"
+
+#include <numeric>
+
+using namespace mlir::gpu_validation;
+using namespace mlir::gpu_validation::hazards;
+using Kind = Symbol::Kind;
+
+constexpr unsigned mostDigits = 16;
+
+Stretch hazards::getStretch(Trace &trace, const Event &event) {
+  const Access &access = trace.getAccess(event);
+  int64_t bytes = int64_t(access.parts) * access.partBytes;
+  if (access.vectorBytes <= bytes || !access.writes())
+    return {event.value, bytes};
+  auto alignment = static_cast<int64_t>(llvm::PowerOf2Ceil(access.vectorBytes));
+  Expr vector = trace.algebra.factorOut(event.value, alignment).first;
+  return {trace.algebra.multiply(vector, alignment), access.vectorBytes};
+}
+
+void hazards::cancelSharedTerms(Algebra &algebra, Expr &left, Expr &right,
+                                Level level) {
+  SmallVector<Term> common;
+  for (const Term &term : left.getTerms())
+    for (const Term &other : right.getTerms())
+      if (term.symbol == other.symbol && term.factor == other.factor &&
+          term.factor.isUniform() && term.symbol->traits.level <= level)
+        common.push_back(term);
+  if (common.empty())
+    return;
+  Expr sum = algebra.makeSum(common, 0);
+  for (Expr *value : {&left, &right})
+    *value = value->sum == sum.sum ? value->rest : algebra.subtract(*value, sum);
+}
+
+Overlap::Overlap(Trace &trace, const Event &left, const Event &right,
+                 Level shared, bool mayLimit)
+    : trace(trace), algebra(trace.algebra), leftEvent(left), rightEvent(right),
+      shared(shared), mayLimit(mayLimit) {
+  if (!equatePaths()) {
+    Stretch first = getStretch(trace, left), second = getStretch(trace, right);
+    equate({first.first, first.bytes - 1}, {second.first, second.bytes - 1});
+  }
+  // A test that both passed, such as `id == 0`, is an equation too.
+  SmallVector<Expr> others = getConditions(right.guard.facts);
+  for (Expr condition : getConditions(left.guard.facts))
+    if (const Symbol *test = condition.getSymbol();
+        test && test->kind == Kind::IsZero && test->traits.level > shared &&
+        llvm::is_contained(others, condition))
+      equate({test->operands.front()}, {test->operands.front()});
+}
+
+/// Each index that stays within its extent is a digit, if both accesses see the
+/// object as the same nest of arrays.
+bool Overlap::equatePaths() {
+  const Access &left = trace.getAccess(leftEvent);
+  const Access &right = trace.getAccess(rightEvent);
+  size_t count = left.indices.size();
+  if ((leftEvent.value.isConcrete() && rightEvent.value.isConcrete()) ||
+      count < 2 || count != right.indices.size() || left.vectorBytes != 0 ||
+      right.vectorBytes != 0 || left.offsetBytes != right.offsetBytes)
+    return false;
+  for (size_t position = 0; position != count; ++position) {
+    Expr stride = leftEvent.operands[3 * position + 2];
+    if (left.indices[position].isCheckOnly ||
+        right.indices[position].isCheckOnly ||
+        stride != rightEvent.operands[3 * position + 2] ||
+        stride.getTraits().level != Level::Dispatch)
+      return false;
+    if (position == 0)
+      continue;
+    std::optional<Expr> extent = trace.getExtent(leftEvent, position);
+    if (!extent || extent != trace.getExtent(rightEvent, position) ||
+        algebra.getRange(algebra.subtract(leftEvent.operands[3 * position - 1],
+                                          algebra.multiply(*extent, stride)))
+                .low < 0)
+      return false;
+  }
+  Expr last = leftEvent.operands[3 * count - 1];
+  for (const Access *access : {&left, &right})
+    if (!last.isConstant() || int64_t(access->parts) * access->partBytes >
+                                  access->indices.back().span * last.rest.offset)
+      return false;
+  for (size_t position = 0; position != count; ++position)
+    equate({trace.getIndex(leftEvent, position, Reading::Plain),
+            left.indices[position].span - 1},
+           {trace.getIndex(rightEvent, position, Reading::Plain),
+            right.indices[position].span - 1});
+  return true;
+}
+
+void Overlap::equate(Side left, Side right, unsigned depth) {
+  if (areApart)
+    return;
+  cancelSharedTerms(algebra, left.value, right.value, shared);
+  Range first = algebra.getRange(left.value, leftEvent.guard.mask);
+  Range second = algebra.getRange(right.value, rightEvent.guard.mask);
+  areApart = addBounds(first.high, left.slack) < second.low ||
+             addBounds(second.high, right.slack) < first.low;
+  if (areApart || depth == mostDigits)
+    return;
+  if (left.value.isConcrete() && right.value.isConcrete()) {
+    if (!first.isPoint() || !second.isPoint())
+      digits.push_back(
+          {left.value.rest, right.value.rest, left.slack, right.slack});
+    return;
+  }
+  if (equateSymbols(left, right, depth + 1) ||
+      splitByNumber(left, right, depth + 1) ||
+      splitBySymbol(left, right, depth + 1))
+    return;
+
+  // One access may lie wholly below the other, as in the halves of a buffer.
+  auto isBelow = [&](Side lower, const Event &event, Side upper) {
+    Expr floor = {upper.value.sum, upper.value.rest.getLow()};
+    SmallVector<Term> terms;
+    for (const Term &term : upper.value.getTerms()) {
+      if (term.factor.isUniform() && term.symbol->traits.level <= shared)
+        terms.push_back(term);
+      else if (term.factor.getLow() < 0 || term.symbol->range.low.getLow() < 0)
+        return false;
+    }
+    floor = algebra.makeSum(terms, floor.rest);
+    return trace.prover.isAtMost(lower.value.plus(lower.slack + 1), floor,
+                                 event.guard);
+  };
+  areApart = left.value != right.value && (isBelow(left, leftEvent, right) ||
+                                           isBelow(right, rightEvent, left));
+}
+
+/// Handles `symbol + numbers` on both sides.
+bool Overlap::equateSymbols(Side left, Side right, unsigned depth) {
+  ArrayRef<Term> terms = left.value.getTerms();
+  if (left.value.sum != right.value.sum || terms.size() != 1 ||
+      (terms.front().factor != 1 && terms.front().factor != -1) ||
+      left.slack != 0 || right.slack != 0)
+    return false;
+  const Symbol &symbol = *terms.front().symbol;
+  if (symbol.kind == Kind::Group) {
+    groupDigits[symbol.datum] = {left.value.rest, right.value.rest};
+    return true;
+  }
+  if (left.value != right.value || !left.value.rest.isUniform())
+    return false;
+  if (symbol.kind == Kind::Wrapped) {
+    equate({symbol.operands[0]}, {symbol.operands[0]}, depth);
+    return true;
+  }
+  if ((symbol.kind != Kind::Quotient && symbol.kind != Kind::Remainder) ||
+      symbol.operands[1].getTraits().level > shared)
+    return false;
+  // A quotient and its remainder together settle the dividend.
+  bool hasPartner = llvm::any_of(equalParts, [&](const Symbol *other) {
+    return other->kind != symbol.kind && other->operands == symbol.operands;
+  });
+  equalParts.push_back(&symbol);
+  if (hasPartner)
+    equate({symbol.operands[0]}, {symbol.operands[0]}, depth);
+  return true;
+}
+
+/// Whether both sides lie from zero to below `radix`.
+bool Overlap::areDigits(Side left, Side right, Expr radix, bool mayUseLimits) {
+  size_t known = limits.size();
+  auto isDigit = [&](Side side, const Event &event) {
+    Expr excess = algebra.subtract(side.value.plus(side.slack + 1), radix);
+    if (!trace.prover.isAtMost(0, side.value, event.guard))
+      return false;
+    if (trace.prover.isAtMost(excess, 0, event.guard))
+      return true;
+    std::optional<Limits> found;
+    if (mayUseLimits)
+      found = trace.prover.findLimits(excess, event.guard);
+    if (!found || found->isRestrictive ||
+        !llvm::all_of(found->excesses, [&](Expr limit) {
+          // It bounds one size, and leaves room for more than one element.
+          return limit.getTerms().size() == 1 &&
+                 limit.getTerms().front().symbol->kind != Kind::Product &&
+                 limit.sum->magnitude + limit.rest.offset <= 0;
+        }))
+      return false;
+    limits.emplace_back(&event, *found);
+    return true;
+  };
+  if (isDigit(left, leftEvent) &&
+      (&leftEvent == &rightEvent || isDigit(right, rightEvent)))
+    return true;
+  limits.truncate(known);
+  return false;
+}
+
+bool Overlap::splitByNumber(Side left, Side right, unsigned depth) {
+  SmallVector<int64_t> factors;
+  int64_t ofLanes = 0;
+  for (Expr value : {left.value, right.value}) {
+    for (const Term &term : value.getTerms())
+      factors.push_back(term.factor.getDivisor());
+    ofLanes = std::gcd(ofLanes, value.rest.shape ? value.rest.shape->divisor : 0);
+  }
+  // A radix divides all factors from some size up, and perhaps the lanes too.
+  llvm::sort(factors, std::greater<>());
+  llvm::SmallSetVector<int64_t, 8> radixes;
+  radixes.insert(ofLanes);
+  int64_t radix = 0;
+  for (int64_t factor : factors) {
+    radix = std::gcd(radix, factor);
+    radixes.insert(std::gcd(radix, ofLanes));
+    radixes.insert(radix);
+  }
+  int64_t origin =
+      left.value.rest[algebra.lanes.getFirst(leftEvent.guard.mask)];
+  for (bool mayUseLimits : {false, true}) {
+    for (int64_t each : llvm::reverse(radixes)) {
+      if (each <= 1 || (mayUseLimits && !mayLimit))
+        continue;
+      for (int64_t shift : llvm::SmallSetVector<int64_t, 2>(
+               llvm::from_range, std::array{int64_t(0), origin % each})) {
+        auto [leftHigh, leftLow] =
+            algebra.factorOut(left.value.plus(-shift), each);
+        auto [rightHigh, rightLow] =
+            algebra.factorOut(right.value.plus(-shift), each);
+        if ((leftHigh.isConstant() && rightHigh.isConstant()) ||
+            !areDigits({leftLow, left.slack}, {rightLow, right.slack}, each,
+                       mayUseLimits))
+          continue;
+        equate({leftLow, left.slack}, {rightLow, right.slack}, depth);
+        equate({leftHigh}, {rightHigh}, depth);
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+bool Overlap::splitBySymbol(Side left, Side right, unsigned depth) {
+  llvm::SmallSetVector<const Symbol *, 4> radixes;
+  for (Expr value : {left.value, right.value})
+    for (const Term &term : value.getTerms())
+      for (const Expr &factor : term.symbol->getFactors())
+        if (factor.getTraits().level <= shared)
+          radixes.insert(factor.getSymbol());
+  for (const Symbol *radix : radixes) {
+    auto [leftHigh, leftLow] = algebra.factorOut(left.value, *radix);
+    auto [rightHigh, rightLow] = algebra.factorOut(right.value, *radix);
+    int64_t scale = 0;
+    for (Expr high : {leftHigh, rightHigh})
+      scale = std::gcd(std::gcd(scale, high.rest.getDivisor()),
+                       high.sum ? high.sum->divisor : 0);
+    if (!areDigits({leftLow, left.slack}, {rightLow, right.slack},
+                   algebra.multiply(radix->expr, scale), false))
+      continue;
+    equate({leftLow, left.slack}, {rightLow, right.slack}, depth);
+    equate({leftHigh}, {rightHigh}, depth);
+    return true;
+  }
+  return false;
+}
+
+bool Overlap::findPair(llvm::function_ref<bool(unsigned, unsigned)> visit) {
+  if (areApart)
+    return false;
+  // The lanes are sorted by one digit that has slack, within equal others.
+  Digit loose;
+  for (const Digit &digit : digits)
+    if (digit.leftSlack != 0 || digit.rightSlack != 0)
+      loose = digit;
+  auto getKey = [&](Lanes Digit::*side, unsigned lane) {
+    uint64_t key = 0;
+    for (const Digit &digit : digits)
+      if (digit.leftSlack == 0 && digit.rightSlack == 0)
+        key = key * 0x9E3779B97F4A7C15 + (digit.*side)[lane];
+    return key;
+  };
+  unsigned count = algebra.lanes.size();
+  SmallVector<std::tuple<uint64_t, int64_t, unsigned>, 256> sorted;
+  for (unsigned lane = 0; lane != count; ++lane)
+    if (rightEvent.guard.mask[lane])
+      sorted.emplace_back(getKey(&Digit::right, lane), loose.right[lane], lane);
+  if (!llvm::is_sorted(sorted))
+    llvm::sort(sorted);
+  for (unsigned lane = 0; lane != count; ++lane) {
+    if (!leftEvent.guard.mask[lane])
+      continue;
+    uint64_t key = getKey(&Digit::left, lane);
+    int64_t start = loose.left[lane];
+    std::tuple last(key, start + loose.leftSlack, count);
+    for (auto *other = llvm::lower_bound(
+             sorted, std::tuple(key, start - loose.rightSlack, 0U));
+         other != sorted.end() && *other < last; ++other)
+      if (visit(lane, std::get<unsigned>(*other)))
+        return true;
+  }
+  return false;
+}
+
+bool Overlap::mayMeet(unsigned actorSize) {
+  return findPair([&](unsigned left, unsigned right) {
+    return actorSize == 0 || left / actorSize != right / actorSize;
+  });
+}
+
+unsigned Overlap::getOpenAxes() {
+  unsigned possible = 0, open = 0;
+  for (unsigned axis = 0; axis != 3 && !areApart; ++axis) {
+    Expr group = trace.getGroup(axis);
+    auto isInFirst = [&](const Event &event) {
+      return group == 0 || (event.guard.dependsOn(FromGroup) &&
+                            trace.prover.isAtMost(group, 0, event.guard));
+    };
+    if (!isInFirst(leftEvent) || !isInFirst(rightEvent))
+      possible |= 1U << axis;
+  }
+  findPair([&](unsigned left, unsigned right) {
+    for (auto [axis, digit] : llvm::enumerate(groupDigits))
+      if (!digit || digit->left[left] != digit->right[right])
+        open |= (1U << axis) & possible;
+    return open == possible;
+  });
+  return open;
+}

@@ -1,0 +1,272 @@
+//===- Polynomials.cpp - Symbols, and their sums and products -------------===//
+
+#include "Algebra.h"
+#include "llvm/ADT/SmallPtrSet.h"
+
+#include <numeric>
+
+using namespace mlir::gpu_validation::hazards;
+using Kind = Symbol::Kind;
+
+/// A larger polynomial becomes one opaque symbol.
+constexpr size_t mostTerms = 32, mostFactors = 8;
+/// Readers number their opaque functions from zero up.
+enum OpaqueArithmetic : int8_t { OpaqueSum = -1, OpaqueProduct = -2 };
+
+static void addToKey(SmallVectorImpl<int64_t> &key, const void *owner,
+                     Lanes numbers) {
+  key.append({reinterpret_cast<intptr_t>(owner),
+              reinterpret_cast<intptr_t>(numbers.shape), numbers.offset});
+}
+
+void mlir::gpu_validation::hazards::walkSymbols(
+    ArrayRef<Expr> roots, llvm::function_ref<bool(const Symbol &)> visit) {
+  SmallVector<Expr, 16> pending(llvm::reverse(roots));
+  llvm::SmallPtrSet<const Symbol *, 16> seen;
+  while (!pending.empty())
+    for (const Term &term : pending.pop_back_val().getTerms())
+      if (seen.insert(term.symbol).second && visit(*term.symbol))
+        llvm::append_range(pending, term.symbol->operands);
+}
+
+const Symbol *Algebra::createSymbol(Kind kind, int64_t datum,
+                                    ArrayRef<Expr> operands, LaneRange range,
+                                    Traits own, int64_t typical) {
+  auto *symbol = new (allocator)
+      Symbol{kind, ++symbolCount, datum, operands.copy(allocator), own, range};
+  for (const Expr &operand : operands)
+    symbol->traits.add(operand.getTraits());
+  // A workgroup's id is bounded by the count, but not computed from it.
+  if (kind == Kind::Group)
+    symbol->traits = own;
+  // These have the level that their maker states, whatever they are made from.
+  if (kind == Kind::Collective || kind == Kind::Shuffled)
+    symbol->traits.level = own.level;
+  int64_t magnitude = std::max(range.high.getHigh(), -range.low.getLow());
+  symbol->typical = typical == 0 ? magnitude : std::min(typical, magnitude);
+  SmallVector<Term, 1> terms = {{symbol, 1}};
+  symbol->expr = makeSum(terms, 0);
+  return symbol;
+}
+
+Expr Algebra::getSymbol(Kind kind, int64_t datum, ArrayRef<Expr> operands,
+                        LaneRange range, Traits own, int64_t typical) {
+  SmallVector<int64_t, 20> key = {static_cast<int64_t>(kind), datum,
+                                  range.high.offset};
+  for (const Expr &operand : operands)
+    addToKey(key, operand.sum, operand.rest);
+  const Symbol *symbol = symbols.lookup(key);
+  if (!symbol) {
+    symbol = createSymbol(kind, datum, operands, range, own, typical);
+    symbols[ArrayRef(key).copy(allocator)] = symbol;
+  }
+  return symbol->expr;
+}
+
+Expr Algebra::makeSymbol(Kind kind, int64_t datum, ArrayRef<Expr> operands,
+                         LaneRange range, Traits own, int64_t typical) {
+  own.birth = getNextId();
+  return createSymbol(kind, datum, operands, range, own, typical)->expr;
+}
+
+Expr Algebra::makeSum(SmallVectorImpl<Term> &terms, Lanes rest) {
+  llvm::sort(terms, [](const Term &left, const Term &right) {
+    return left.symbol->id < right.symbol->id;
+  });
+  size_t kept = 0;
+  for (const Term &term : terms) {
+    if (kept != 0 && terms[kept - 1].symbol == term.symbol)
+      terms[kept - 1].factor = lanes.add(terms[kept - 1].factor, term.factor);
+    else
+      terms[kept++] = term;
+  }
+  terms.truncate(kept);
+  llvm::erase_if(terms, [](const Term &term) { return term.factor == 0; });
+  if (terms.empty())
+    return rest;
+
+  SmallVector<int64_t, 24> key;
+  for (const Term &term : terms)
+    addToKey(key, term.symbol, term.factor);
+  if (const Sum *known = sums.lookup(key))
+    return {known, rest};
+  auto *sum = new (allocator) Sum{ArrayRef(terms).copy(allocator), {}};
+  for (const auto &[symbol, factor] : terms) {
+    sum->traits.add(symbol->traits);
+    if (!factor.isUniform())
+      sum->traits.level = Level::Lane;
+    sum->magnitude = std::max(sum->magnitude, factor.getMagnitude());
+    sum->divisor = std::gcd(sum->divisor, factor.getDivisor());
+    sum->typical = addBounds(
+        sum->typical, multiplyBounds(symbol->typical, factor.getMagnitude()));
+  }
+  sums[ArrayRef(key).copy(allocator)] = sum;
+  return {sum, rest};
+}
+
+Expr Algebra::add(Expr left, Expr right) {
+  if (left.getMagnitude() + right.getMagnitude() > largestNumber ||
+      left.getTerms().size() + right.getTerms().size() > 2 * mostTerms)
+    return getSymbol(Kind::Opaque, OpaqueSum, {left, right}, {},
+                     {Level::Dispatch, FromUnknown});
+  Lanes rest = lanes.add(left.rest, right.rest);
+  if (!left.sum || !right.sum)
+    return {left.sum ? left.sum : right.sum, rest};
+  SmallVector<Term, 8> terms(left.getTerms());
+  llvm::append_range(terms, right.getTerms());
+  return makeSum(terms, rest);
+}
+
+const Symbol *Algebra::multiplySymbols(ArrayRef<Expr> left,
+                                       ArrayRef<Expr> right) {
+  SmallVector<Expr, 4> factors(left);
+  llvm::append_range(factors, right);
+  if (factors.size() == 1)
+    return factors.front().getSymbol();
+  llvm::sort(factors, [](const Expr &first, const Expr &second) {
+    return first.getSymbol()->id < second.getSymbol()->id;
+  });
+  LaneRange range = {1, 1};
+  // A product of unstated sizes is itself a size, and so is modest.
+  int64_t ofBounded = 1, ofUnstated = 1;
+  for (const Expr &factor : factors) {
+    const Symbol &symbol = *factor.getSymbol();
+    range = multiplyRanges(range, symbol.range);
+    if (symbol.typical < symbol.range.high.getHigh())
+      ofUnstated = std::max(ofUnstated, symbol.typical);
+    else
+      ofBounded = multiplyBounds(ofBounded, symbol.typical);
+  }
+  return getSymbol(Kind::Product, 0, factors, range, {},
+                   multiplyBounds(ofBounded, ofUnstated))
+      .getSymbol();
+}
+
+Expr Algebra::multiply(Expr left, Expr right) {
+  if (left == 1 || right == 1)
+    return left == 1 ? right : left;
+  auto getDegree = [](Expr value) {
+    size_t degree = 0;
+    for (const Term &term : value.getTerms())
+      degree = std::max(degree, term.symbol->getFactors().size());
+    return degree;
+  };
+  bool isLinear = !left.sum || !right.sum;
+  if (multiplyBounds(left.getMagnitude(), right.getMagnitude()) >
+          largestNumber / (isLinear ? 1 : int64_t(mostTerms)) ||
+      (!isLinear &&
+       (left.getTerms().size() * right.getTerms().size() > mostTerms ||
+        getDegree(left) + getDegree(right) > mostFactors)))
+    return getSymbol(Kind::Opaque, OpaqueProduct, {left, right},
+                     multiplyRanges(getLaneRange(left), getLaneRange(right)),
+                     {Level::Dispatch, FromUnknown});
+
+  Lanes rest = lanes.multiply(left.rest, right.rest);
+  if (!left.sum && !right.sum)
+    return rest;
+  SmallVector<Term, 8> terms;
+  for (const auto &[symbol, factor] : right.getTerms())
+    terms.push_back({symbol, lanes.multiply(factor, left.rest)});
+  for (const auto &[symbol, factor] : left.getTerms()) {
+    terms.push_back({symbol, lanes.multiply(factor, right.rest)});
+    for (const Term &other : right.getTerms())
+      terms.push_back(
+          {multiplySymbols(symbol->getFactors(), other.symbol->getFactors()),
+           lanes.multiply(factor, other.factor)});
+  }
+  return makeSum(terms, rest);
+}
+
+std::pair<Expr, Expr> Algebra::factorOut(Expr value, const Symbol &symbol) {
+  SmallVector<Term, 4> multiples, others;
+  Lanes alone = 0;
+  for (const Term &term : value.getTerms()) {
+    ArrayRef<Expr> factors = term.symbol->getFactors();
+    size_t place = llvm::find(factors, symbol.expr) - factors.begin();
+    if (term.symbol == &symbol)
+      alone = term.factor;
+    else if (place == factors.size())
+      others.push_back(term);
+    else
+      multiples.push_back({multiplySymbols(factors.take_front(place),
+                                           factors.drop_front(place + 1)),
+                           term.factor});
+  }
+  if (others.size() == value.getTerms().size())
+    return {0, value};
+  return {makeSum(multiples, alone), makeSum(others, value.rest)};
+}
+
+std::pair<Expr, Expr> Algebra::factorOut(Expr value, int64_t divisor) {
+  SmallVector<Term, 4> multiples, others;
+  for (const auto &[symbol, factor] : value.getTerms()) {
+    if (factor.getDivisor() % divisor == 0)
+      multiples.push_back({symbol, lanes.divide(factor, divisor)});
+    else
+      others.push_back({symbol, factor});
+  }
+  return {makeSum(multiples, lanes.divide(value.rest, divisor)),
+          makeSum(others, lanes.modulo(value.rest, divisor))};
+}
+
+LaneRange Algebra::multiplyRanges(LaneRange left, LaneRange right) {
+  auto getCorners = [&](unsigned lane) {
+    return std::minmax({multiplyBounds(left.low[lane], right.low[lane]),
+                        multiplyBounds(left.low[lane], right.high[lane]),
+                        multiplyBounds(left.high[lane], right.low[lane]),
+                        multiplyBounds(left.high[lane], right.high[lane])});
+  };
+  if (left.low.isUniform() && left.high.isUniform() && right.low.isUniform() &&
+      right.high.isUniform())
+    return {getCorners(0).first, getCorners(0).second};
+  if (left.low.getLow() >= 0 && right.low.getLow() >= 0)
+    return {lanes.map(left.low, right.low, multiplyBounds),
+            lanes.map(left.high, right.high, multiplyBounds)};
+  return {lanes.generate([&](unsigned lane) { return getCorners(lane).first; }),
+          lanes.generate([&](unsigned at) { return getCorners(at).second; })};
+}
+
+/// Adds two bounds in each lane.
+static Lanes addLaneBounds(LaneTable &lanes, Lanes left, Lanes right) {
+  if (isBounded(addBounds(left.getMagnitude(), right.getMagnitude())))
+    return lanes.add(left, right);
+  for (Lanes bound : {left, right})
+    if (bound.isUniform() && !isBounded(bound.offset))
+      return bound;
+  return lanes.map(left, right, addBounds);
+}
+
+LaneRange Algebra::getLaneRange(Expr value) {
+  if (!value.sum)
+    return {value.rest, value.rest};
+  if (!value.sum->range) {
+    LaneRange total = {0, 0};
+    for (const auto &[symbol, factor] : value.getTerms()) {
+      LaneRange range = factor == 1
+                            ? symbol->range
+                            : multiplyRanges(symbol->range, {factor, factor});
+      total = {addLaneBounds(lanes, total.low, range.low),
+               addLaneBounds(lanes, total.high, range.high)};
+    }
+    value.sum->range = total;
+  }
+  const LaneRange &range = *value.sum->range;
+  return {addLaneBounds(lanes, range.low, value.rest),
+          addLaneBounds(lanes, range.high, value.rest)};
+}
+
+Range Algebra::getRange(Expr value, Mask mask) {
+  if (!value.sum)
+    return lanes.getRange(value.rest, mask);
+  LaneRange range = getLaneRange(value);
+  return {lanes.getRange(range.low, mask).low,
+          lanes.getRange(range.high, mask).high};
+}
+
+LaneRange Algebra::getRangeOfWidth(unsigned width, bool isSigned) {
+  if (width > 58)
+    return {isSigned ? -unbounded : 0, unbounded};
+  if (isSigned)
+    return {llvm::minIntN(width), llvm::maxIntN(width)};
+  return {0, static_cast<int64_t>(llvm::maxUIntN(width))};
+}

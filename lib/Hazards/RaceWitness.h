@@ -1,0 +1,30 @@
+//===- RaceWitness.h - Two invocations that race --------------------------===//
+
+#ifndef GPU_VALIDATION_LIB_HAZARDS_RACEWITNESS_H
+#define GPU_VALIDATION_LIB_HAZARDS_RACEWITNESS_H
+
+#include "Inquiry.h"
+#include "Ordering.h"
+
+namespace mlir::gpu_validation::hazards {
+
+/// Two accesses to one object that a proof could not keep apart.
+struct Conflict {
+  const Event &earlier, &later;
+  Property property;
+  /// Lanes in one run of this many do not conflict. With zero, all lanes do.
+  unsigned actorSize = 1;
+  /// If set, the accesses are those of two workgroups that differ along it.
+  std::optional<unsigned> axis = {};
+  /// Only this fence orders them, and the buffer is not coherent.
+  const Event *weakFence = nullptr;
+};
+
+/// Looks for a witness of `conflict`, and reports it unless `isQuiet`. Returns
+/// whether there is one.
+bool reportRace(Inquiry &inquiry, Ordering &ordering, const Conflict &conflict,
+                bool isQuiet = false);
+
+} // namespace mlir::gpu_validation::hazards
+
+#endif // GPU_VALIDATION_LIB_HAZARDS_RACEWITNESS_H

@@ -1,0 +1,58 @@
+//===- IndexOverflow.cpp - Addresses that need more than 32 bits ----------===//
+//
+// A value overflows if it fits neither a signed nor an unsigned number. A hash
+// is masked before it becomes an index, and so never comes here.
+//
+//===----------------------------------------------------------------------===//
+
+#include "../Inquiry.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir::gpu_validation;
+using namespace mlir::gpu_validation::hazards;
+
+static void check(Inquiry &inquiry, const Event &event, NodeId node, Expr value,
+                  const Twine &purpose) {
+  // What nobody stated is not held against the kernel.
+  if (value.getTypical() <= UINT32_MAX || inquiry.program[node].width != 32 ||
+      value.dependsOn(~(FromRange | FromGroup | FromCounter)))
+    return;
+  Algebra &algebra = inquiry.algebra;
+  Expr above = value.plus(-(int64_t(UINT32_MAX) + 1));
+  Expr below = algebra.subtract(-int64_t(UINT32_MAX) - 1, value);
+  Expr overflows =
+      algebra.either(algebra.atLeastZero(above), algebra.atLeastZero(below));
+  if (inquiry.trace.guards.assume(event.guard, overflows).isEmpty() ||
+      inquiry.isSettled(event.node))
+    return;
+  unsigned lane = 0;
+  auto test = [&](Scenario &scenario) {
+    for (auto [count, id] :
+         llvm::zip_equal(inquiry.trace.dispatch.groups, scenario.getGroup()))
+      if (!count && id != 0)
+        return Truth::No;
+    return inquiry.findLane(scenario, event, overflows, lane);
+  };
+  if (auto witness =
+          inquiry.findWitness(event.node, {{&event}, test, {above, below}}))
+    inquiry.report(
+        {event.node,
+         llvm::formatv("{0} computes {1} for {2}, which does not fit in 32 bits",
+                       formatInvocation(witness->scenario, lane),
+                       witness->scenario.evaluate(value, lane).number,
+                       purpose.str())},
+        *witness);
+}
+
+void hazards::findIndexOverflow(Inquiry &inquiry) {
+  for (const Event &event : inquiry.getEvents(Event::Kind::WideIndex))
+    check(inquiry, event, event.node, event.value, "an 'index'");
+  for (const Event &event : inquiry.getEvents(Event::Kind::Access))
+    for (size_t position = 0, count = inquiry.trace.getAccess(event).indices.size();
+         position != count; ++position)
+      if (Expr index = event.operands[3 * position];
+          index.getTypical() > UINT32_MAX)
+        check(inquiry, event, inquiry.program[event.node].operands[3 * position],
+              index,
+              "an index into " + formatObject(inquiry.trace.getObject(event)));
+}

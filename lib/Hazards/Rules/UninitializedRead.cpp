@@ -1,0 +1,171 @@
+//===- UninitializedRead.cpp - Values that nothing has written ------------===//
+//
+// Reading such a value is harmless as long as it is dropped. It is a fault once
+// it reaches a store to a buffer, an address or a branch.
+//
+//===----------------------------------------------------------------------===//
+
+#include "../Coverage.h"
+#include "../Inquiry.h"
+#include "llvm/ADT/MapVector.h"
+
+#include <numeric>
+
+using namespace mlir::gpu_validation;
+using namespace mlir::gpu_validation::hazards;
+
+constexpr Property property = Property::Initialization;
+/// After this many findings in one kernel, the search for more ends.
+constexpr unsigned mostFindings = 4;
+
+static bool isUnwritten(const Program &program, NodeId value) {
+  return program[value].opcode == Opcode::Undefined && program[value].datum >= 0;
+}
+
+/// The reads of memory that may not have been written, with their lanes.
+static SmallVector<std::pair<const Event *, Mask>>
+findUncoveredReads(Inquiry &inquiry) {
+  const Program &program = inquiry.program;
+  std::vector<int64_t> cellBytes(program.objects.size());
+  for (const Access &access : program.accesses)
+    cellBytes[access.object] =
+        std::gcd<int64_t, int64_t>(cellBytes[access.object], access.partBytes);
+
+  SmallVector<std::pair<const Event *, Mask>> reads;
+  std::vector<std::optional<Coverage>> coverages(program.objects.size());
+  for (const Event &event : inquiry.getEvents(Event::Kind::Access)) {
+    const Access &access = inquiry.trace.getAccess(event);
+    const program::Object &object = program.objects[access.object];
+    if (object.isZeroed || object.space == Space::Buffer ||
+        object.space == Space::Constant)
+      continue;
+    std::optional<Coverage> &coverage = coverages[access.object];
+    if (!coverage)
+      coverage.emplace(inquiry.trace, access.object, cellBytes[access.object]);
+    const Node &node = program[event.node];
+    if (!access.reads()) {
+      if (access.parts > 1 && access.indices.empty() &&
+          node.operands.size() == 1 && isUnwritten(program, node.operands[0]))
+        coverage->clear();
+      else
+        coverage->addWrite(event);
+      continue;
+    }
+    inquiry.addDefaults(property, event.node,
+                        inquiry.defaults.ofExecution(event.node));
+    if (program[event.node + 1].opcode != Opcode::Part)
+      continue;
+    if (Mask lanes = coverage->getUncoveredLanes(event); lanes != 0)
+      reads.emplace_back(&event, lanes);
+  }
+  return reads;
+}
+
+/// Whether a variable that became a value may be read before it is written.
+static bool hasUnwrittenVariable(const Program &program) {
+  return llvm::any_of(program.nodes, [&](const Node &node) {
+    bool isReset = node.opcode == Opcode::Access && node.operands.size() == 1 &&
+                   program.getAccess(node).parts > 1;
+    return !isReset && llvm::any_of(node.operands, [&](NodeId operand) {
+      return isUnwritten(program, operand);
+    });
+  });
+}
+
+static StringRef describeUse(const Program &program, const Event &use) {
+  if (program[use.node].opcode == Opcode::If)
+    return "the value decides this branch";
+  if (use.kind == Event::Kind::Access &&
+      !program.getAccess(program[use.node]).writes())
+    return "the value reaches this address";
+  return "the value reaches this store";
+}
+
+void hazards::findUninitializedRead(Inquiry &inquiry) {
+  const Program &program = inquiry.program;
+  Trace &trace = inquiry.trace;
+  auto reads = findUncoveredReads(inquiry);
+  if ((reads.empty() && !hasUnwrittenVariable(program)) ||
+      !inquiry.requireValues())
+    return;
+
+  Garbage garbage;
+  garbage.isOnlyIfUnwritten = true;
+  DenseMap<const Symbol *, const Event *> readOf;
+  Arrival arrival;
+  auto test = [&](Scenario &scenario) {
+    arrival = findArrival(scenario, garbage);
+    return arrival.truth;
+  };
+  Suspicion suspicion = {{}, test};
+  llvm::BitVector isSuspect(program.objects.size());
+  for (auto [read, lanes] : reads) {
+    isSuspect.set(trace.getAccess(*read).object);
+    for (Expr result : read->results) {
+      const Symbol *load = result.getSymbol();
+      if (!load || load->kind != Symbol::Kind::Load ||
+          load->datum != trace.getAccess(*read).object)
+        continue;
+      garbage.symbols[load] =
+          inquiry.algebra.lanes.unite(garbage.symbols.lookup(load), lanes);
+      readOf.try_emplace(load, read);
+    }
+  }
+  for (NodeId id = 0; id != program.nodes.size(); ++id)
+    if (isUnwritten(program, id))
+      garbage.symbols[trace.getUndefined(id).getSymbol()] = 1;
+  for (const Event &event : trace.events)
+    if (event.kind == Event::Kind::Access && event.guard.facts &&
+        isSuspect[trace.getAccess(event).object])
+      suspicion.hints.push_back(event.guard);
+    else if (event.kind == Event::Kind::Use && !event.operands.empty() &&
+             program[event.node].opcode == Opcode::If && reads.empty())
+      suspicion.hints.push_back(trace.guards.assume({}, event.operands[0]));
+
+  for (unsigned count = 0; count != mostFindings; ++count) {
+    Scenario anyCase(trace, Scenario::Sizes::Unknown);
+    Arrival doubt = findArrival(anyCase, garbage);
+    if (doubt.truth == Truth::No)
+      return;
+    auto getNode = [&](const Symbol *source) -> NodeId {
+      const Event *read = readOf.lookup(source);
+      return read ? read->node : source ? source->datum : noNode;
+    };
+    auto getObject = [&](const Symbol &source) -> const program::Object & {
+      return program.objects[source.kind == Symbol::Kind::Load
+                                 ? source.datum
+                                 : program[source.datum].datum];
+    };
+    std::optional<Witness> witness;
+    if (trace.isWholeWorkgroup())
+      witness = inquiry.findWitness(noNode, suspicion);
+    if (!witness)
+      return inquiry.addGap(
+          property, getNode(doubt.source),
+          "it is not known whether all that is used of " +
+              (doubt.source ? formatObject(getObject(*doubt.source))
+                            : "its memory") +
+              " was written first");
+
+    const Symbol &source = *arrival.source;
+    Scenario &scenario = witness->scenario;
+    const Event *read = readOf.lookup(&source);
+    NodeId node = getNode(&source);
+    inquiry.report(
+        {node,
+         formatInvocation(scenario, arrival.sourceLane) + " reads " +
+             (read ? formatElement(scenario, *read, arrival.sourceLane)
+                   : formatObject(getObject(source))) +
+             ", which nothing has written",
+         property,
+         {inquiry.makeNote(arrival.use->node, describeUse(program, *arrival.use))},
+         {},
+         inquiry.defaults.ofExecution(arrival.use->node) |
+             inquiry.defaults.ofWorkgroupSize()},
+        *witness);
+    // One finding is enough for each variable.
+    for (auto &[symbol, lanes] : garbage.symbols)
+      if (&getObject(*symbol) == &getObject(source))
+        lanes = 0;
+  }
+}

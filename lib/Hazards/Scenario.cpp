@@ -1,0 +1,385 @@
+//===- Scenario.cpp - One concrete case of a trace ------------------------===//
+
+#include "Scenario.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir::gpu_validation;
+using namespace mlir::gpu_validation::hazards;
+using Kind = Symbol::Kind;
+
+constexpr unsigned deepestEvaluation = 512;
+constexpr Evaluation unknown = {Truth::Unknown};
+
+void Scenario::set(const Symbol &symbol, int64_t number) {
+  numbers[&symbol] = number;
+  evaluations.clear();
+  fingerprints.clear();
+  footprints.clear();
+}
+
+Scenario Scenario::with(const Symbol &symbol, int64_t number) const {
+  Scenario other(*trace, sizes);
+  other.numbers = numbers;
+  other.numbers[&symbol] = number;
+  other.leastGroups = leastGroups;
+  return other;
+}
+
+std::array<int64_t, 3> Scenario::getGroup() {
+  std::array<int64_t, 3> group = {};
+  for (unsigned axis = 0; axis != 3; ++axis)
+    group[axis] = evaluate(trace->getGroup(axis), 0).number;
+  return group;
+}
+
+Evaluation Scenario::evaluate(Expr value, unsigned lane) {
+  Evaluation total = {Truth::Yes, value.rest[lane]};
+  for (const auto &[symbol, factor] : value.getTerms()) {
+    if (factor[lane] == 0)
+      continue;
+    Evaluation term = evaluate(*symbol, lane);
+    total = {std::min(total.truth, term.truth),
+             addBounds(total.number, multiplyBounds(term.number, factor[lane]))};
+  }
+  return total && !isBounded(total.number) ? unknown : total;
+}
+
+Evaluation Scenario::evaluate(const Symbol &symbol, unsigned lane) {
+  if (symbol.range.low[lane] == symbol.range.high[lane])
+    return {Truth::Yes, symbol.range.low[lane]};
+  // A value that a workgroup shares may still be missing in an idle lane.
+  bool isShared = symbol.traits.level != Level::Lane &&
+                  (symbol.traits.sources & (FromLocal | FromSubgroup)) == 0;
+  std::pair key(&symbol, isShared ? 0 : lane);
+  if (auto known = evaluations.find(key); known != evaluations.end())
+    return known->second;
+  if (depth == deepestEvaluation)
+    return unknown;
+  llvm::SaveAndRestore nesting(depth, depth + 1);
+  Evaluation result = compute(symbol, lane);
+  if (result && (result.number < symbol.range.low[lane] ||
+                 result.number > symbol.range.high[lane]))
+    result = unknown;
+  return evaluations[key] = result;
+}
+
+Evaluation Scenario::evaluateLeaf(const Symbol &symbol) {
+  auto found = numbers.find(&symbol);
+  bool isSet = found != numbers.end();
+  if (!isSet && (sizes == Sizes::Unknown || symbol.kind == Kind::Counter))
+    return unknown;
+  int64_t number = isSet ? found->second : 0;
+  if (symbol.kind == Kind::GroupCount && !isSet)
+    number = std::max(leastGroups[symbol.datum],
+                      evaluate(trace->getGroup(symbol.datum), 0).number + 1);
+  if (symbol.kind != Kind::Host)
+    return {Truth::Yes, number};
+
+  if (!isSet) {
+    // Ragged sizes are odd, and far enough apart not to meet by chance.
+    number = sizes == Sizes::Round ? 4096 : 4099 + 1226 * (symbol.datum % 16);
+    if (trace->program.hostValues[symbol.datum].kind ==
+        program::HostValue::Kind::Bytes)
+      number *= 64;
+    if ((symbol.traits.sources & FromRange) != 0)
+      number = symbol.range.high.offset;
+    number = std::min(number, symbol.range.high.offset);
+  }
+  hostValuesRead[&symbol] = number;
+  return {Truth::Yes, number};
+}
+
+std::optional<unsigned> Scenario::getSourceLane(const Symbol &shuffled,
+                                                unsigned lane) {
+  Evaluation source = evaluate(shuffled.operands[1], lane);
+  int64_t size = shuffled.datum, base = lane - lane % size;
+  if (!source || source.number < 0 || source.number >= size ||
+      base + source.number >= trace->algebra.lanes.size())
+    return std::nullopt;
+  return base + source.number;
+}
+
+/// The value of a function of known operands.
+static Evaluation apply(const Symbol &symbol, ArrayRef<int64_t> operands) {
+  auto known = [](int64_t number) { return Evaluation{Truth::Yes, number}; };
+  if (symbol.kind == Kind::Product)
+    return known(llvm::accumulate(operands, int64_t(1), multiplyBounds));
+  if (symbol.kind == Kind::Wrapped) {
+    unsigned width = std::abs(symbol.datum);
+    return known(symbol.datum < 0 ? llvm::SignExtend64(operands[0], width)
+                                  : operands[0] & llvm::maxUIntN(width));
+  }
+  if (symbol.kind == Kind::Bits) {
+    uint64_t mask = llvm::maxUIntN(operands[3]);
+    std::optional<uint64_t> bits =
+        program::fold(static_cast<Opcode>(symbol.datum), operands[2],
+                      operands[3], operands[0] & mask, operands[1] & mask);
+    return bits ? known(*bits) : unknown;
+  }
+  // The trace takes these operands not to wrap, and here they would.
+  for (auto [operand, number] : llvm::zip(symbol.operands, operands))
+    if (std::abs(number) > INT32_MAX && operand.getTypical() <= INT32_MAX)
+      return unknown;
+  switch (symbol.kind) {
+  case Kind::Quotient:
+    return operands[1] > 0
+               ? known(llvm::divideFloorSigned(operands[0], operands[1]))
+               : unknown;
+  case Kind::Remainder:
+    return operands[1] > 0 ? known(llvm::mod(operands[0], operands[1]))
+                           : unknown;
+  case Kind::Minimum:
+    return known(std::min(operands[0], operands[1]));
+  case Kind::Maximum:
+    return known(std::max(operands[0], operands[1]));
+  case Kind::AtLeastZero:
+    return known(operands[0] >= 0);
+  case Kind::IsZero:
+    return known(operands[0] == 0);
+  default:
+    // Floats that all lanes share are as good as data from the host.
+    return {symbol.traits.level == Level::Lane ? Truth::Unknown
+                                               : Truth::WithSomeData};
+  }
+}
+
+Evaluation Scenario::compute(const Symbol &symbol, unsigned lane) {
+  ArrayRef<Expr> operands = symbol.operands;
+  switch (symbol.kind) {
+  case Kind::Host:
+  case Kind::GroupCount:
+  case Kind::Group:
+  case Kind::Counter:
+    return evaluateLeaf(symbol);
+  case Kind::Carried: {
+    Evaluation counter = evaluate(operands[0], lane);
+    return counter && counter.number == 0 ? evaluate(operands[1], lane)
+                                          : unknown;
+  }
+  case Kind::Both: {
+    Truth left = holds(operands[0], lane);
+    Truth both =
+        left == Truth::No ? left : std::min(left, holds(operands[1], lane));
+    return both == Truth::No ? Evaluation() : Evaluation{both, 1};
+  }
+  case Kind::Choice: {
+    Evaluation condition = evaluate(operands[0], lane);
+    return condition ? evaluate(operands[condition.number ? 1 : 2], lane)
+                     : condition;
+  }
+  case Kind::Load:
+    return evaluateLoad(symbol, lane);
+  case Kind::Shuffled: {
+    std::optional<unsigned> source = getSourceLane(symbol, lane);
+    return source ? evaluate(operands[0], *source) : unknown;
+  }
+  case Kind::Escaped:
+  case Kind::Unknown:
+  case Kind::Undefined:
+  case Kind::Collective:
+  case Kind::Elected:
+    return unknown;
+  default:
+    break;
+  }
+
+  // A test of the host's values alone picks a mode, unless it ends a loop.
+  if ((symbol.traits.sources & FromHost) != 0 &&
+      (symbol.kind == Kind::IsZero ||
+       (symbol.kind == Kind::AtLeastZero && !symbol.isLoopTest &&
+        symbol.traits.level == Level::Dispatch)))
+    hasReadMode = true;
+  Truth truth = Truth::Yes;
+  SmallVector<int64_t, 4> known;
+  for (Expr operand : operands) {
+    Evaluation evaluation = evaluate(operand, lane);
+    truth = std::min(truth, evaluation.truth);
+    known.push_back(evaluation.number);
+  }
+  if (symbol.kind == Kind::Opaque && (symbol.traits.sources & FromData) != 0)
+    return {Truth::WithSomeData};
+  return truth == Truth::Yes ? apply(symbol, known) : Evaluation{truth};
+}
+
+Truth Scenario::holds(Expr condition, unsigned lane) {
+  Evaluation value = evaluate(condition, lane);
+  return value && value.number == 0 ? Truth::No : value.truth;
+}
+
+Truth Scenario::holds(Guard guard, unsigned lane) {
+  Truth truth = guard.mask[lane] ? Truth::Yes : Truth::No;
+  for (const Fact *fact = guard.facts; fact && truth != Truth::No;
+       fact = fact->previous)
+    truth = std::min(truth, holds(fact->condition, lane));
+  return truth;
+}
+
+/// Whether `lane` runs all the iterations before the one that the counter names.
+Truth Scenario::reaches(const Iteration &iteration, unsigned lane) {
+  const Symbol &counter = *iteration.counter.getSymbol();
+  int64_t turn = numbers.lookup(&counter);
+  if (turn == 0)
+    return Truth::Yes;
+  if (!iteration.next.mask[lane])
+    return Truth::No;
+  // A linear test that passes at both ends passes between them.
+  Truth truth = Truth::Yes;
+  for (const Fact *fact = iteration.next.facts;
+       fact && fact != iteration.entry.facts; fact = fact->previous) {
+    auto [test, isPositive] = Algebra::getLiteral(fact->condition);
+    if (!test || test->kind != Kind::AtLeastZero)
+      return Truth::Unknown;
+    auto [step, first] =
+        trace->algebra.factorOut(test->operands.front(), counter);
+    if (std::max(step.getTraits().birth, first.getTraits().birth) >= counter.id)
+      return Truth::Unknown;
+    Evaluation slope = evaluate(step, lane), start = evaluate(first, lane);
+    truth = std::min({truth, slope.truth, start.truth});
+    for (int64_t end : {int64_t(0), turn - 1})
+      if (slope && start &&
+          (addBounds(start.number, multiplyBounds(slope.number, end)) >= 0) !=
+              isPositive)
+        return Truth::No;
+  }
+  return truth;
+}
+
+Truth Scenario::runs(const Event &event, unsigned lane) {
+  Truth truth = holds(event.guard, lane);
+  for (const Iteration *loop = event.iteration; loop && truth != Truth::No;
+       loop = loop->outer)
+    truth = std::min(truth, reaches(*loop, lane));
+  return truth;
+}
+
+const Scenario::Footprint &Scenario::getFootprint(const Event &write) {
+  auto [entry, isNew] = footprints.try_emplace(&write);
+  Footprint &footprint = entry->second;
+  for (unsigned lane = 0; isNew && lane != trace->algebra.lanes.size(); ++lane) {
+    if (runs(write, lane) == Truth::No)
+      continue;
+    if (Evaluation address = evaluate(write.value, lane))
+      footprint.lanes.emplace_back(address.number, lane);
+    else
+      footprint.elsewhere = std::min(footprint.elsewhere, address.truth);
+  }
+  if (isNew)
+    llvm::sort(footprint.lanes);
+  return footprint;
+}
+
+Writer Scenario::findWriter(const Symbol &load, unsigned lane) {
+  bool isPrivate = trace->program.objects[load.datum].space == Space::Private;
+  Evaluation address = evaluate(load.operands[0], lane);
+  Writer writer;
+  for (uint32_t index : llvm::reverse(ArrayRef(trace->histories[load.datum])
+                                          .take_front(load.operands[2].rest[0]))) {
+    const Event &event = trace->events[index];
+    if (event.kind == Event::Kind::Forget) {
+      bool isFirstTurn = trace->program[event.node].opcode == Opcode::Loop &&
+                         holds(event.iteration->counter, lane) == Truth::No;
+      bool speaksForAll = event.guard.hasUniformFacts() && event.guard.mask[lane];
+      if (isFirstTurn || ((isPrivate || speaksForAll) &&
+                          holds(event.guard, lane) == Truth::No))
+        continue;
+      return {Truth::Unknown};
+    }
+    const Access &access = trace->getAccess(event);
+    if (access.reads()) {
+      writer.isUpdated = true;
+      continue;
+    }
+    if (!address)
+      return {address.truth};
+    const Footprint &footprint = getFootprint(event);
+    int64_t bytes = int64_t(access.parts) * access.partBytes;
+    for (auto candidate = llvm::lower_bound(
+             footprint.lanes, std::pair(address.number - bytes + 1, 0U));
+         candidate != footprint.lanes.end() &&
+         candidate->first < address.number + load.operands[1].rest[0];
+         ++candidate) {
+      auto [start, other] = *candidate;
+      if (isPrivate && other != lane)
+        continue;
+      bool isExact = access.partBytes == load.operands[1].rest[0] &&
+                     (address.number - start) % access.partBytes == 0;
+      return {isExact ? runs(event, other) : Truth::Unknown, &event, other,
+              static_cast<unsigned>((address.number - start) / access.partBytes),
+              writer.isUpdated};
+    }
+    if (footprint.elsewhere != Truth::Yes)
+      return {footprint.elsewhere};
+  }
+  return writer;
+}
+
+Evaluation Scenario::evaluateLoad(const Symbol &load, unsigned lane) {
+  const program::Object &object = trace->program.objects[load.datum];
+  if ((load.traits.sources & FromAtomic) != 0)
+    return unknown;
+  if (object.space == Space::Buffer || object.space == Space::Constant)
+    return {Truth::WithSomeData};
+  lacksValues |= !trace->hasValues;
+  if (!trace->hasValues)
+    return unknown;
+  Writer writer = findWriter(load, lane);
+  if (writer.isUpdated)
+    return unknown;
+  if (writer.truth == Truth::No)
+    return object.isZeroed ? Evaluation() : unknown;
+  if (writer.truth != Truth::Yes)
+    return {writer.truth};
+  Evaluation value =
+      evaluate(trace->getStored(*writer.event, writer.part), writer.lane);
+  if (isBounded(load.range.high.offset))
+    value.number &= load.range.high.offset;
+  return value;
+}
+
+uint64_t Scenario::getFingerprint(Expr value, unsigned lane, unsigned nesting) {
+  uint64_t total = value.rest[lane];
+  for (const auto &[symbol, factor] : value.getTerms()) {
+    if (factor[lane] == 0)
+      continue;
+    if (auto known = fingerprints.find({symbol, lane});
+        known != fingerprints.end()) {
+      total += known->second * factor[lane];
+      continue;
+    }
+    ArrayRef<Expr> operands = symbol->operands;
+    auto ofOperand = [&](Expr operand) {
+      return getFingerprint(operand, lane, nesting + 1);
+    };
+    // Unless it is a function of its operands, it belongs to those who share it.
+    unsigned sharers = symbol->kind == Kind::Collective ? symbol->datum
+                       : symbol->traits.level == Level::Lane ? 1
+                                                             : UINT16_MAX;
+    uint64_t print = llvm::hash_combine(symbol->id, lane / sharers);
+    if (symbol->traits.level != Level::Dispatch)
+      print = llvm::hash_combine(print, llvm::hash_combine_range(getGroup()));
+    Space space = symbol->kind == Kind::Load
+                      ? trace->program.objects[symbol->datum].space
+                      : Space::Private;
+    if (Evaluation known = evaluate(*symbol, lane)) {
+      print = known.number;
+    } else if (nesting == deepestEvaluation) {
+      print = llvm::hash_combine(print, lane);
+    } else if (symbol->kind == Kind::Choice && evaluate(operands[0], lane)) {
+      print = ofOperand(operands[evaluate(operands[0], lane).number ? 1 : 2]);
+    } else if (symbol->kind == Kind::Shuffled && getSourceLane(*symbol, lane)) {
+      print =
+          getFingerprint(operands[0], *getSourceLane(*symbol, lane), nesting + 1);
+    } else if (symbol->kind == Kind::Load
+                   ? space != Space::Private &&
+                         (symbol->traits.sources & FromAtomic) == 0
+                   : symbol->isFunction()) {
+      print = llvm::hash_combine(symbol->kind, symbol->datum);
+      for (Expr operand : operands)
+        print = llvm::hash_combine(print, ofOperand(operand));
+      if (space == Space::Workgroup)
+        print = llvm::hash_combine(print, llvm::hash_combine_range(getGroup()));
+    }
+    total += (fingerprints[{symbol, lane}] = print) * factor[lane];
+  }
+  return total;
+}

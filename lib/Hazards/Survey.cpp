@@ -1,0 +1,187 @@
+//===- Survey.cpp - The structure of a program, and its slice -------------===//
+
+#include "Survey.h"
+
+using namespace mlir::gpu_validation;
+using namespace mlir::gpu_validation::hazards;
+
+bool hazards::isDivision(Opcode opcode) {
+  return llvm::is_contained(
+      {Opcode::DivU, Opcode::DivS, Opcode::RemU, Opcode::RemS, Opcode::ModS},
+      opcode);
+}
+
+bool hazards::readsHighBits(const Program &program, const Node &node) {
+  if (node.opcode == Opcode::RemU || node.opcode == Opcode::ModS) {
+    const Node &divisor = program[node.operands[1]];
+    return divisor.opcode != Opcode::Constant ||
+           !llvm::isPowerOf2_64(divisor.datum);
+  }
+  return llvm::is_contained({Opcode::DivU, Opcode::DivS, Opcode::RemS,
+                             Opcode::ShrU, Opcode::ShrS, Opcode::MinU,
+                             Opcode::MinS, Opcode::MaxU, Opcode::MaxS,
+                             Opcode::Equal, Opcode::LessU, Opcode::LessS,
+                             Opcode::ExtendU, Opcode::ExtendS},
+                            node.opcode);
+}
+
+Survey::Survey(const Program &program)
+    : program(program), parents(program.nodes.size()),
+      reaches(program.nodes.size(), program.nodes.size()),
+      writes(program.objects.size()), partBytes(program.objects.size()),
+      used(program.nodes.size()), constant(program.nodes.size()), slice(program.nodes.size()),
+      followed(program.objects.size()) {
+  llvm::BitVector isAccessed(program.objects.size());
+  NodeId parent = noNode;
+  for (auto [id, node] : llvm::enumerate(program.nodes)) {
+    parents[id] = parent;
+    noteOperands(id);
+    switch (node.opcode) {
+    case Opcode::If:
+    case Opcode::Block:
+    case Opcode::Loop:
+      parent = id;
+      break;
+    case Opcode::Exit:
+      exits[node.datum].push_back(id);
+      reaches[parent] = std::min<NodeId>(reaches[parent], node.datum);
+      break;
+    case Opcode::End:
+      parent = parents[parent];
+      reaches[parent] = std::min(reaches[parent], reaches[node.datum]);
+      break;
+    case Opcode::Access: {
+      const Access &access = program.getAccess(node);
+      if (access.writes())
+        writes[access.object].push_back(id);
+      uint32_t &bytes = partBytes[access.object];
+      bool agrees = !isAccessed[access.object] || bytes == access.partBytes;
+      bytes = agrees ? access.partBytes : 0;
+      isAccessed.set(access.object);
+      break;
+    }
+    default:
+      break;
+    }
+  }
+  takeSlice();
+}
+
+/// The axis of `node`, if it is one of the three positions from `first` on.
+static std::optional<unsigned> getAxis(const Node &node,
+                                       program::Position first) {
+  int64_t axis = node.datum - static_cast<int64_t>(first);
+  if (node.opcode != Opcode::Position || axis < 0 || axis > 2)
+    return std::nullopt;
+  return axis;
+}
+
+void Survey::noteOperands(NodeId id) {
+  const Node &node = program[id];
+  auto isSize = [&](NodeId operand) {
+    return getAxis(program[operand], program::Position::SizeX).has_value();
+  };
+  bool isComputed = !node.operands.empty() && node.opcode != Opcode::Access &&
+                    node.opcode != Opcode::Loop;
+  constant[id] = node.opcode == Opcode::Constant || isSize(id) ||
+                 (isComputed && llvm::all_of(node.operands, [&](NodeId operand) {
+                    return constant.test(operand);
+                  }));
+  for (NodeId operand : node.operands) {
+    used.set(operand);
+    if (auto axis = getAxis(program[operand], program::Position::GroupX)) {
+      groupsRead[*axis] = true;
+      groupsNamed[*axis] |=
+          node.opcode != Opcode::Mul || llvm::none_of(node.operands, isSize);
+    }
+  }
+}
+
+ArrayRef<NodeId> Survey::getExits(NodeId target) const {
+  auto found = exits.find(target);
+  return found == exits.end() ? ArrayRef<NodeId>() : found->second;
+}
+
+void Survey::forEachSource(const Node &part,
+                           llvm::function_ref<void(NodeId)> visit) const {
+  NodeId owner = part.operands.front();
+  if (program[owner].opcode == Opcode::Loop)
+    visit(program[owner].operands[part.datum]);
+  for (NodeId exit : getExits(owner))
+    visit(program[exit].operands[part.datum]);
+}
+
+/// Whether some rule looks at `node` itself.
+bool Survey::isSeed(const Node &node) const {
+  if (llvm::is_contained({Opcode::Access, Opcode::Barrier, Opcode::ClaimLanes,
+                          Opcode::ForwardStep, Opcode::Unread, Opcode::Loop},
+                         node.opcode))
+    return true;
+  if (isDivision(node.opcode)) {
+    const Node &divisor = program[node.operands[1]];
+    if (divisor.opcode != Opcode::Constant ||
+        static_cast<uint32_t>(divisor.datum) == 0)
+      return true;
+  }
+  return llvm::any_of(node.operands,
+                      [&](NodeId id) { return program[id].isIndex; }) &&
+         readsHighBits(program, node);
+}
+
+void Survey::takeSlice() {
+  SmallVector<NodeId, 64> pending;
+  auto need = [&](NodeId id) {
+    if (!slice[id]) {
+      slice.set(id);
+      pending.push_back(id);
+    }
+  };
+  auto follow = [&](ObjectId object) {
+    if (program.objects[object].space != Space::Private || followed[object])
+      return;
+    followed.set(object);
+    for (NodeId write : writes[object])
+      llvm::for_each(program[write].operands, need);
+  };
+  for (auto [id, node] : llvm::enumerate(program.nodes)) {
+    if (isSeed(node))
+      need(id);
+    // These always run, but what they exchange is often of no interest.
+    if (node.opcode == Opcode::Shuffle)
+      need(node.operands[1]);
+    if (node.opcode == Opcode::Shuffle || node.opcode == Opcode::Ballot)
+      need(parents[id]);
+  }
+  for (const program::Object &object : program.objects)
+    need(object.bytes);
+
+  while (!pending.empty()) {
+    NodeId id = pending.pop_back_val();
+    const Node &node = program[id];
+    need(parents[id]);
+    switch (node.opcode) {
+    case Opcode::Access:
+      llvm::for_each(AccessOperands(node, program.getAccess(node)).getAddress(),
+                     need);
+      break;
+    case Opcode::Block:
+    case Opcode::Loop:
+      llvm::for_each(getExits(id), need);
+      break;
+    case Opcode::Exit:
+    case Opcode::Unread:
+      break;
+    case Opcode::Part: {
+      const Node &owner = program[node.operands.front()];
+      need(node.operands.front());
+      if (owner.opcode == Opcode::Access)
+        follow(program.getAccess(owner).object);
+      else
+        forEachSource(node, need);
+      break;
+    }
+    default:
+      llvm::for_each(node.operands, need);
+    }
+  }
+}

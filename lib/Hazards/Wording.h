@@ -1,0 +1,28 @@
+//===- Wording.h - Phrases that messages share ----------------------------===//
+
+#ifndef GPU_VALIDATION_LIB_HAZARDS_WORDING_H
+#define GPU_VALIDATION_LIB_HAZARDS_WORDING_H
+
+#include "Scenario.h"
+
+namespace mlir::gpu_validation::hazards {
+
+/// Such as "a, b and c".
+std::string formatList(ArrayRef<std::string> items);
+/// Such as "'tile'", or "a buffer" if the object has no name.
+std::string formatObject(const program::Object &object);
+/// Such as "invocation (3, 0, 0)". It names any workgroup but the first, and
+/// with `withGroup` the first too.
+std::string formatInvocation(Scenario &scenario, unsigned lane,
+                             bool withGroup = false);
+/// Such as "element [2, 5] of 'tile'".
+std::string formatElement(Scenario &scenario, const Event &access,
+                          unsigned lane);
+/// Such as "with rows = 5, ", or nothing if the scenario read no host value.
+std::string formatHostValues(Scenario &scenario);
+/// The sentence for `excess <= 0`, such as "'entries' is at most 256".
+std::string formatLimit(Trace &trace, Expr excess);
+
+} // namespace mlir::gpu_validation::hazards
+
+#endif // GPU_VALIDATION_LIB_HAZARDS_WORDING_H
