@@ -144,9 +144,11 @@ Prover::eliminate(Expr value, const Symbol &symbol, int sign, Guard guard) {
   };
   llvm::for_each(getInequalities(guard.facts), use);
   // A fact that makes the value the same in all lanes is about this very value.
-  llvm::stable_sort(rewrites, [](const Rewrite &left, const Rewrite &right) {
-    return left.value.rest.isUniform() > right.value.rest.isUniform();
+  auto *even = llvm::find_if(rewrites, [](const Rewrite &rewrite) {
+    return rewrite.value.rest.isUniform();
   });
+  if (even != rewrites.end())
+    std::rotate(rewrites.begin(), even, even + 1);
   llvm::for_each(getAxioms(symbol), use);
 
   Lanes extreme = sign > 0 ? symbol.range.high : symbol.range.low;

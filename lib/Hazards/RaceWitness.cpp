@@ -2,6 +2,7 @@
 
 #include "RaceWitness.h"
 #include "Overlap.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::hazards;
@@ -109,9 +110,11 @@ void Race::findPairs(Scenario &early, Scenario &late) {
         pairs.push_back({partner, lane, std::min(runs, partnerRuns)});
     }
   }
-  llvm::stable_sort(pairs, [](const Pair &left, const Pair &right) {
-    return left.truth > right.truth;
+  auto surest = llvm::max_element(pairs, [](Pair left, Pair right) {
+    return left.truth < right.truth;
   });
+  if (surest != pairs.end())
+    std::iter_swap(pairs.begin(), surest);
 }
 
 Truth Race::test(Scenario &scenario) {
