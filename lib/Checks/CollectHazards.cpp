@@ -136,9 +136,6 @@ gpu_validation::collectHazards(const Kernel &kernel,
   for (const AssessedLaunch &launch : assessment.launches) {
     for (const auto &[size, assessed] : launch.bySize) {
       for (const Hazard &hazard : assessed->hazards) {
-        // TODO(switch): Delete this test with the old engines.
-        if (getFamily(hazard.rule) != Family::Memory)
-          continue;
         Sighting sighting{&hazard, &launch, assessed->dependsOnSubgroupSize};
         Sighting &shown =
             places[{hazard.origin.call, hazard.origin.place, hazard.rule}]

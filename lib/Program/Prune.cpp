@@ -12,8 +12,18 @@ using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::program;
 
 /// Whether a rule may have something to say about a node that nothing uses.
-static bool alwaysStays(Opcode opcode) {
+static bool alwaysStays(Draft &draft, NodeId id) {
+  Opcode opcode = draft[id].opcode;
   switch (opcode) {
+  case Opcode::DivU:
+  case Opcode::DivS:
+  case Opcode::RemU:
+  case Opcode::RemS:
+  case Opcode::ModS: {
+    const Node &divisor = draft[draft.resolve(draft[id].operands[1])];
+    return divisor.opcode != Opcode::Constant ||
+           static_cast<uint32_t>(divisor.datum) == 0;
+  }
   case Opcode::Shuffle:
   case Opcode::ClaimLanes:
   case Opcode::Access:
@@ -101,7 +111,7 @@ bool Pruner::removeDead() {
 bool Pruner::run() {
   isLive.set(draft.regions[0].begin);
   for (NodeId id = 0; id < draft.positioned; ++id)
-    if (alwaysStays(draft[id].opcode))
+    if (alwaysStays(draft, id))
       keep(id);
   while (!pending.empty())
     keepNeedsOf(pending.pop_back_val());
