@@ -49,8 +49,8 @@ static Finding *checkTotal(Judge &judge, Variables variables, int64_t limit,
   if (!isOver || total.isDefault())
     markIfDefault(finding, total);
 
-  llvm::stable_sort(variables, [](auto *a, auto *b) {
-    return a->bytes.getMax() > b->bytes.getMax();
+  llvm::sort(variables, [](auto *a, auto *b) {
+    return std::pair(-a->bytes.getMax(), a) < std::pair(-b->bytes.getMax(), b);
   });
   for (const PrivateVariable *variable :
        ArrayRef(variables).take_front(maxNotes))

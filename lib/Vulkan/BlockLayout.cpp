@@ -196,7 +196,7 @@ BlockLayout BlockLayout::structure(ArrayRef<Member> members) {
   result.elementBytes = 0;
   result.setAlignments(1, 1);
   SmallVector<Member> sorted(members);
-  stable_sort(sorted, [](const Member &a, const Member &b) {
+  llvm::sort(sorted, [](const Member &a, const Member &b) {
     return a.offset < b.offset;
   });
   for (auto [index, member] : enumerate(sorted)) {

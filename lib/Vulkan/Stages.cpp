@@ -121,6 +121,8 @@ std::optional<BuiltInRequirement> vulkan::lookupBuiltIn(uint32_t builtIn) {
 
 std::optional<Stage> vulkan::getStage(uint32_t executionModel) {
   using Model = spirv::ExecutionModel;
+  // The spirv dialect lacks the models of SPV_NV_mesh_shader.
+  constexpr auto taskNV = Model(5267), meshNV = Model(5268);
   static constexpr std::pair<Model, Stage> stages[] = {
       {Model::GLCompute, Stage::Compute},
       // OpenCL's; the capability that it needs is the finding.
@@ -130,9 +132,9 @@ std::optional<Stage> vulkan::getStage(uint32_t executionModel) {
       {Model::TessellationEvaluation, Stage::TessellationEvaluation},
       {Model::Geometry, Stage::Geometry},
       {Model::Fragment, Stage::Fragment},
-      {Model::TaskNV, Stage::Task},
+      {taskNV, Stage::Task},
       {Model::TaskEXT, Stage::Task},
-      {Model::MeshNV, Stage::Mesh},
+      {meshNV, Stage::Mesh},
       {Model::MeshEXT, Stage::Mesh},
       {Model::RayGenerationKHR, Stage::RayGeneration},
       {Model::IntersectionKHR, Stage::Intersection},
