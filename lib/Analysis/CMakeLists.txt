@@ -13,27 +13,22 @@ gpu_validation_library(Analysis
   Behaviour/VectorOps.cpp
   Behaviour/ViewOps.cpp
   CallTree.cpp
-  ControlFlow.cpp
-  Divergence.cpp
   EntryAttributes.cpp
-  Evaluator.cpp
-  Hazards.cpp
+  FunctionSummary.cpp
+  HostRanges.cpp
   Inventory.cpp
   Kernel.cpp
   Kernels.cpp
-  Lanes.cpp
   Launches.cpp
   Needs.cpp
+  SPIRVGlobals.cpp
   SPIRVLayouts.cpp
   SPIRVModules.cpp
   SPIRVNeeds.cpp
   SPIRVPrivateMemory.cpp
   SPIRVRules.cpp
   SPIRVTypes.cpp
-  SPIRVValues.cpp
   ShaderFacts.cpp
-  Summary.cpp
-  Uniformity.cpp
   LINK Device Dialect Reading Vulkan
   )
 add_subdirectory(Catalog)

@@ -6,7 +6,10 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
-CallTree::CallTree(Operation *entry, const Summaries &summaries)
+/// A message shows no more calls than this.
+static constexpr unsigned maxCallsShown = 8;
+
+CallTree::CallTree(Operation *entry, const FunctionSummaries &summaries)
     : summaries(summaries) {
   struct Visit {
     unsigned node;
@@ -14,17 +17,16 @@ CallTree::CallTree(Operation *entry, const Summaries &summaries)
   };
   llvm::SmallDenseMap<Operation *, Visit> visits{{entry, {0}}};
   nodes.push_back({entry, nullptr, 0, 0});
-  SmallVector<std::pair<unsigned, ArrayRef<Summary::Call>>> stack{
+  SmallVector<std::pair<unsigned, ArrayRef<FunctionSummary::Call>>> stack{
       {0, summaries[entry].calls}};
   while (!stack.empty()) {
     unsigned caller = stack.back().first;
     if (stack.back().second.empty()) {
-      postOrder.push_back(nodes[caller].function);
-      visits[postOrder.back()].finished = true;
+      visits[nodes[caller].function].finished = true;
       stack.pop_back();
       continue;
     }
-    Summary::Call call = stack.back().second.consume_front();
+    FunctionSummary::Call call = stack.back().second.consume_front();
     unsigned next = nodes.size();
     auto [visit, isNew] = visits.try_emplace(call.callee, Visit{next});
     if (isNew) {
@@ -81,7 +83,7 @@ LocationAttr CallTree::getCalls(unsigned node) const {
 void CallTree::addNeeds(Needs &needs) const {
   llvm::SmallDenseSet<Operation *> globals;
   for (auto [index, node] : llvm::enumerate(nodes)) {
-    const Summary &summary = summaries[node.function];
+    const FunctionSummary &summary = summaries[node.function];
     if (summary.needs.empty() && summary.helperNeeds.empty() &&
         summary.globals.empty())
       continue;

@@ -3,7 +3,7 @@
 #ifndef GPU_VALIDATION_LIB_ANALYSIS_CALLTREE_H
 #define GPU_VALIDATION_LIB_ANALYSIS_CALLTREE_H
 
-#include "Summary.h"
+#include "FunctionSummary.h"
 
 namespace mlir::gpu_validation {
 
@@ -11,13 +11,11 @@ namespace mlir::gpu_validation {
 /// calls that leads to it. Nothing here recurses on the depth of calls.
 class CallTree {
 public:
-  CallTree(Operation *entry, const Summaries &summaries);
+  CallTree(Operation *entry, const FunctionSummaries &summaries);
 
   /// Adds the needs of all the functions, and a fault for each cycle.
   void addNeeds(Needs &needs) const;
   bool isRecursive() const { return !cycles.empty(); }
-  /// Callees come before their callers, and the entry point is last.
-  ArrayRef<Operation *> getPostOrder() const { return postOrder; }
 
 private:
   struct Node {
@@ -32,14 +30,10 @@ private:
   void addCycle(unsigned caller, unsigned callee, Operation *call);
   LocationAttr getCalls(unsigned node) const;
 
-  const Summaries &summaries;
+  const FunctionSummaries &summaries;
   SmallVector<Node, 1> nodes;
-  SmallVector<Operation *, 1> postOrder;
   std::vector<Fault> cycles;
 };
-
-/// A message shows no more calls than this.
-constexpr unsigned maxCallsShown = 8;
 
 } // namespace mlir::gpu_validation
 

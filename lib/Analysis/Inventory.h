@@ -3,7 +3,7 @@
 #ifndef GPU_VALIDATION_LIB_ANALYSIS_INVENTORY_H
 #define GPU_VALIDATION_LIB_ANALYSIS_INVENTORY_H
 
-#include "Evaluator.h"
+#include "HostRanges.h"
 #include "gpu-validation/Analysis/Kernels.h"
 
 namespace mlir::gpu_validation {

@@ -3,7 +3,6 @@
 #include "gpu-validation/Analysis/Kernels.h"
 #include "Behaviour/ReadBehaviour.h"
 #include "CallTree.h"
-#include "Hazards.h"
 #include "Inventory.h"
 #include "SPIRVFacts.h"
 #include "gpu-validation/Analysis/Layout.h"
@@ -35,10 +34,10 @@ static Operation *getBinary(const Kernel &kernel) {
 /// What every entry point of a `spirv.module` needs because of the rest of it,
 /// since Vulkan loads a binary whole or not at all.
 static Needs getBinaryNeeds(Operation *module, ArrayRef<Operation *> entries,
-                            const Summaries &summaries) {
+                            const FunctionSummaries &summaries) {
   llvm::SetVector<Operation *> reached(llvm::from_range, entries);
   for (size_t next = 0; next != reached.size(); ++next)
-    for (const Summary::Call &call : summaries[reached[next]].calls)
+    for (const FunctionSummary::Call &call : summaries[reached[next]].calls)
       reached.insert(call.callee);
 
   Needs whole;
@@ -150,7 +149,7 @@ Kernels::Kernels(Operation *root, const AnalysisOptions &options) {
   for (Operation *binary : llvm::make_first_range(entries))
     llvm::append_range(roots,
                        binary->getRegion(0).getOps<FunctionOpInterface>());
-  Summaries summaries(roots, options.policy, symbols);
+  FunctionSummaries summaries(roots, options.policy, symbols);
   DenseMap<Operation *, Needs> binaries;
   for (const auto &[binary, functions] : entries)
     binaries[binary] = getBinaryNeeds(binary, functions, summaries);
@@ -168,8 +167,6 @@ Kernels::Kernels(Operation *root, const AnalysisOptions &options) {
         kernel.needs.merge(binaries.find(binary)->second);
       if (!tree.isRecursive())
         kernel.behaviour = behaviours.read(kernel);
-      if (!tree.isRecursive())
-        addHazards(kernel, tree.getPostOrder(), summaries, symbols);
     } else {
       kernel.behaviour = options.behaviours.lookup(kernel.op);
     }

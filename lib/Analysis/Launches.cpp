@@ -1,6 +1,5 @@
 //===- Launches.cpp - How hosts start kernels -----------------------------===//
 
-#include "ControlFlow.h"
 #include "Inventory.h"
 #include "gpu-validation/Analysis/Signature.h"
 #include "gpu-validation/Dialect/Dialect.h"
@@ -20,7 +19,7 @@ namespace {
 /// divisions of constants.
 class CountMatcher {
 public:
-  explicit CountMatcher(Evaluator &evaluator) : evaluator(evaluator) {}
+  explicit CountMatcher(HostRanges &ranges) : ranges(ranges) {}
   /// The count may also be scaled at the end, as fitting a kernel leaves it.
   RuntimeCount matchScaled(Value count);
 
@@ -31,7 +30,7 @@ private:
                                           unsigned depth);
   std::optional<int64_t> getSmallConstant(Value value);
 
-  Evaluator &evaluator;
+  HostRanges &ranges;
 };
 } // namespace
 
@@ -54,7 +53,7 @@ static std::optional<RuntimeCount> divide(RuntimeCount count, int64_t divisor,
 }
 
 std::optional<int64_t> CountMatcher::getSmallConstant(Value value) {
-  std::optional<int64_t> constant = evaluator.getQuantity(value).getValue();
+  std::optional<int64_t> constant = ranges.getQuantity(value).getValue();
   return constant && isSmall(*constant) ? constant : std::nullopt;
 }
 
@@ -136,12 +135,14 @@ RuntimeCount CountMatcher::matchScaled(Value count) {
 }
 
 /// Whether the host is sure to skip `op`.
-static bool isSkipped(Operation *op, Evaluator &evaluator) {
+static bool isSkipped(Operation *op, HostRanges &ranges) {
   for (Region *region = op->getParentRegion(); region;
        region = region->getParentRegion()) {
     auto branch = dyn_cast_if_present<scf::IfOp>(region->getParentOp());
-    if (branch &&
-        Guard{branch, getControls(branch), region}.countRuns(evaluator) == 0U)
+    if (!branch)
+      continue;
+    std::optional<APInt> taken = ranges.getConstant(branch.getCondition());
+    if (taken && taken->isZero() == (region == &branch.getThenRegion()))
       return true;
   }
   return false;
@@ -149,7 +150,7 @@ static bool isSkipped(Operation *op, Evaluator &evaluator) {
 
 /// The size of a dynamic dimension of `memref`, if the host's code states it.
 static std::optional<int64_t> findExtent(Value memref, unsigned dimension,
-                                         Evaluator &evaluator) {
+                                         HostRanges &ranges) {
   while (auto cast = memref.getDefiningOp<memref::CastOp>())
     memref = cast.getSource();
   auto type = dyn_cast<MemRefType>(memref.getType());
@@ -167,22 +168,22 @@ static std::optional<int64_t> findExtent(Value memref, unsigned dimension,
   if (sizes.empty())
     return std::nullopt;
   std::optional<APInt> size =
-      evaluator.getConstant(sizes[type.getDynamicDimIndex(dimension)]);
+      ranges.getConstant(sizes[type.getDynamicDimIndex(dimension)]);
   return size ? size->trySExtValue() : std::nullopt;
 }
 
 static std::vector<LaunchConstant> findConstants(ValueRange arguments,
-                                                 Evaluator &evaluator) {
+                                                 HostRanges &ranges) {
   std::vector<LaunchConstant> constants;
   for (auto [index, argument] : llvm::enumerate(arguments)) {
     Type type = argument.getType();
     if (auto memref = dyn_cast<MemRefType>(type))
       for (unsigned dimension : llvm::seq<unsigned>(memref.getRank()))
         if (memref.isDynamicDim(dimension))
-          if (auto extent = findExtent(argument, dimension, evaluator))
+          if (auto extent = findExtent(argument, dimension, ranges))
             constants.push_back({unsigned(index), dimension, *extent});
     std::optional<APInt> value =
-        type.isIntOrIndex() ? evaluator.getConstant(argument) : std::nullopt;
+        type.isIntOrIndex() ? ranges.getConstant(argument) : std::nullopt;
     if (!value || value->getBitWidth() > 64)
       continue;
     bool isSigned = !type.isUnsignedInteger() && !type.isInteger(1);
@@ -203,21 +204,21 @@ static SmallVector<Value> getArguments(gpu::LaunchFuncOp op) {
 
 /// Reads a `gpu.launch` or a `gpu.launch_func`.
 template <typename LaunchOp>
-static void addLaunch(LaunchOp op, Evaluator &evaluator, Kernel &kernel) {
+static void addLaunch(LaunchOp op, HostRanges &ranges, Kernel &kernel) {
   auto evaluate = [&](gpu::KernelDim3 size) {
-    return Extent{evaluator.getQuantity(size.x), evaluator.getQuantity(size.y),
-                  evaluator.getQuantity(size.z)};
+    return Extent{ranges.getQuantity(size.x), ranges.getQuantity(size.y),
+                  ranges.getQuantity(size.z)};
   };
   gpu::KernelDim3 grid = op.getGridSizeOperandValues();
   Launch launch{op.getLoc(), op, evaluate(op.getBlockSizeOperandValues()),
                 evaluate(grid)};
   for (auto [axis, count] : llvm::enumerate(std::array{grid.x, grid.y, grid.z}))
     if (!(*launch.groups)[axis].isKnown())
-      launch.runtimeCounts[axis] = CountMatcher(evaluator).matchScaled(count);
+      launch.runtimeCounts[axis] = CountMatcher(ranges).matchScaled(count);
   if (Value bytes = op.getDynamicSharedMemorySize())
-    launch.dynamicMemoryBytes = evaluator.getQuantity(bytes);
-  launch.constants = findConstants(getArguments(op), evaluator);
-  if (isSkipped(op, evaluator))
+    launch.dynamicMemoryBytes = ranges.getQuantity(bytes);
+  launch.constants = findConstants(getArguments(op), ranges);
+  if (isSkipped(op, ranges))
     launch.groups.reset();
   kernel.launches.push_back(std::move(launch));
   if (op.hasClusterSize())
@@ -243,12 +244,12 @@ static Launch readDispatch(DispatchOp op) {
 
 void gpu_validation::addLaunches(Inventory &inventory,
                                  SymbolTableCollection &symbols) {
-  Evaluator evaluator(symbols, {}, &inventory.hostCallers);
+  HostRanges ranges(symbols, inventory.hostCallers);
   DenseMap<Operation *, SmallVector<Kernel *, 1>> kernelsOf;
   for (Kernel &kernel : inventory.kernels) {
     kernelsOf[kernel.op].push_back(&kernel);
     if (auto launch = dyn_cast<gpu::LaunchOp>(kernel.op))
-      addLaunch(launch, evaluator, kernel);
+      addLaunch(launch, ranges, kernel);
   }
 
   for (Operation *op : inventory.launches) {
@@ -257,7 +258,7 @@ void gpu_validation::addLaunches(Inventory &inventory,
     };
     if (auto launch = dyn_cast<gpu::LaunchFuncOp>(op)) {
       for (Kernel *kernel : named(launch.getKernel()))
-        addLaunch(launch, evaluator, *kernel);
+        addLaunch(launch, ranges, *kernel);
       continue;
     }
     auto dispatch = cast<DispatchOp>(op);

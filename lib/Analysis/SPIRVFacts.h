@@ -7,39 +7,21 @@
 #ifndef GPU_VALIDATION_LIB_ANALYSIS_SPIRVFACTS_H
 #define GPU_VALIDATION_LIB_ANALYSIS_SPIRVFACTS_H
 
-#include "Evaluator.h"
 #include "gpu-validation/Analysis/Kernel.h"
 #include "gpu-validation/Vulkan/BlockLayout.h"
 #include "gpu-validation/Vulkan/MemoryLayout.h"
+#include "mlir/IR/SymbolTable.h"
 
 namespace mlir::gpu_validation {
 
 bool isSPIRVOp(Operation *op);
 
-// Values, in SPIRVValues.cpp.
+// Global variables, in SPIRVGlobals.cpp.
 
 /// The number of the builtin that a `spirv.GlobalVariable` is.
 std::optional<uint32_t> getSPIRVBuiltIn(Operation *global);
-/// Whether `global` is the size or the number of subgroups.
-bool isSPIRVSubgroupShape(Operation *global);
-/// The builtin of which `op` yields a scalar.
-std::optional<Position> matchSPIRVPosition(Operation *op,
-                                           SymbolTableCollection &symbols);
-/// The range of the result of `op`. The specialization constants whose defaults
-/// it uses are added to `defaults`.
-IntegerValueRange
-inferSPIRVRange(Operation *op, function_ref<IntegerValueRange(Value)> rangeOf,
-                SymbolTableCollection &symbols,
-                SmallVectorImpl<std::string> &defaults);
-/// The first value of an argument of a `spirv.mlir.loop` header, or null.
-Value getSPIRVLoopInit(BlockArgument argument);
-/// Whether `op` gives each invocation its own result, whatever its operands.
-bool isSPIRVPerInvocation(Operation *op, SymbolTableCollection &symbols);
-/// Whether `type` points to memory of which each invocation has its own.
-bool isSPIRVPrivatePointer(Type type);
-bool isSPIRVWorkgroupBarrier(Operation *op);
-/// The divisor of an integer division, or null.
-Value getSPIRVDivisor(Operation *op);
+/// The `spirv.GlobalVariable` whose address `op` takes, or null.
+Operation *getSPIRVGlobal(Operation *op, SymbolTableCollection &symbols);
 
 // Types, in SPIRVTypes.cpp.
 
@@ -66,8 +48,6 @@ void addSPIRVRules(Operation *op, Needs &needs);
 /// Adds the feature that the offsets and strides of the block behind `pointer`
 /// need, if it is one. If no feature would help, it gives the reason.
 StringRef addSPIRVLayoutNeeds(Type pointer, Location location, Needs &needs);
-/// The `spirv.GlobalVariable` whose address `op` takes, or null.
-Operation *getSPIRVGlobal(Operation *op, SymbolTableCollection &symbols);
 /// Adds what an entry point needs for using a `spirv.GlobalVariable`.
 void addSPIRVGlobal(Operation *global, Location use, Needs &needs);
 /// Adds a `spirv.Variable`, or a `spirv.GlobalVariable` that is private.

@@ -26,6 +26,7 @@ gpu_validation_library(Import
   SPIRV/Grammar.cpp
   SPIRV/ImportSPIRV.cpp
   SPIRV/Interface.cpp
+  SPIRV/InvalidSizes.cpp
   SPIRV/Module.cpp
   SPIRV/PrivateMemory.cpp
   SPIRV/Reach.cpp
@@ -35,20 +36,6 @@ gpu_validation_library(Import
   SPIRV/Behaviour/BinaryTypes.cpp
   SPIRV/Behaviour/EntryReader.cpp
   SPIRV/Behaviour/FunctionReader.cpp
-  SPIRV/Hazards/Barriers.cpp
-  SPIRV/Hazards/Census.cpp
-  SPIRV/Hazards/Graph.cpp
-  SPIRV/Hazards/GraphBuilder.cpp
-  SPIRV/Hazards/Hazards.cpp
-  SPIRV/Hazards/IdCanceller.cpp
-  SPIRV/Hazards/LaneResults.cpp
-  SPIRV/Hazards/Lanes.cpp
-  SPIRV/Hazards/Propagation.cpp
-  SPIRV/Hazards/Survey.cpp
-  SPIRV/Hazards/Translation.cpp
-  SPIRV/Hazards/Variables.cpp
-  SPIRV/Hazards/Variation.cpp
-  SPIRV/Hazards/ZeroSteps.cpp
   WGSL/Arithmetic.cpp
   WGSL/Builtins.cpp
   WGSL/Folder.cpp

@@ -32,16 +32,6 @@ constexpr size_t maxFacts = 500'000;
 constexpr size_t maxFunctionVariables = 100'000;
 /// Steps spent on finding what the entry points of one file reach.
 constexpr size_t maxReachSteps = 10'000'000;
-/// Steps spent on the hazards of one file. What is then left is undecided.
-constexpr size_t maxHazardSteps = 60'000'000;
-/// What building the graph costs, so that the steps also bound its memory.
-constexpr size_t stepsPerInstruction = 16, stepsPerNode = 64;
-/// Instructions that expanding an entry point's calls may add to it.
-constexpr size_t maxExpandedInstructions = 200'000;
-/// In a larger workgroup, no barrier is found to be certainly divergent.
-constexpr int64_t maxFollowedInvocations = 4096;
-/// Blocks that one invocation is followed through in one loop.
-constexpr size_t maxLoopSteps = 8192;
 
 } // namespace mlir::gpu_validation::import
 

@@ -118,11 +118,6 @@ void ShaderBuilder::addFeature(Location location,
     addFeature(location, names, requirement.purpose, requirement.vuid);
 }
 
-void ShaderBuilder::addLaneUse(Location location, StringRef kind,
-                               const Number &value) {
-  add<LaneUseOp>(location, kind, getValue(value), getConstants(value.defaults));
-}
-
 void ShaderBuilder::addMatrixUse(Location location,
                                  const std::array<Number, 3> &shape,
                                  ArrayRef<StringRef> components,
@@ -158,12 +153,6 @@ FaultOp ShaderBuilder::addFault(Location location, Rule rule,
                                 StringRef vuid) {
   return add<FaultOp>(location, getName(rule), certainty, message.str(),
                       getOptionalString(vuid));
-}
-
-void ShaderBuilder::limitToSubgroupSizes(FaultOp fault, uint32_t sizes) {
-  if (sizes != 0)
-    fault->setDiscardableAttr("subgroup_sizes",
-                              builder.getI64IntegerAttr(sizes));
 }
 
 void ShaderBuilder::addClue(FaultOp fault, Location location,

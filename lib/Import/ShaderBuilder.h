@@ -54,7 +54,6 @@ public:
   /// Adds nothing for a requirement that every device meets.
   void addFeature(Location location,
                   const vulkan::FeatureRequirement &requirement);
-  void addLaneUse(Location location, StringRef kind, const Number &value);
   void addMatrixUse(Location location, const std::array<Number, 3> &shape,
                     ArrayRef<StringRef> components, bool workgroupScope);
   void addStageUse(Location location, StringRef subject,
@@ -63,8 +62,6 @@ public:
                    const vulkan::StageRestriction &restriction);
   FaultOp addFault(Location location, Rule rule, StringRef certainty,
                    const Twine &message, StringRef vuid = {});
-  /// Says that `fault` arises only at the sizes in a mask, unless that is zero.
-  void limitToSubgroupSizes(FaultOp fault, uint32_t sizes);
   void addClue(FaultOp fault, Location location, const Twine &message);
   /// Adds a fact whose builder needs no help.
   template <typename FactOp, typename... Args>

@@ -1,7 +1,7 @@
 //===- Signature.cpp - What entry points and helpers take -----------------===//
 
 #include "gpu-validation/Analysis/Signature.h"
-#include "../Summary.h"
+#include "../FunctionSummary.h"
 #include "Extents.h"
 #include "Types.h"
 #include "gpu-validation/Analysis/Layout.h"

@@ -42,6 +42,22 @@ private:
   DenseMap<const Function *, Locals> locals;
 };
 
+/// The array lengths and workgroup sizes that specialization leaves without a
+/// valid value. They make each entry point of the binary faulty.
+class InvalidSizes {
+public:
+  explicit InvalidSizes(const Module &module);
+  void addTo(const EntryPoint &entry, ShaderBuilder &builder) const;
+
+private:
+  const Module &module;
+  /// The sizes that divide by zero, one for each division.
+  std::vector<Scalar> undefinedSizes;
+  /// The first array type whose length is not positive, of those that rest on
+  /// no default and of those that do.
+  std::array<const Instruction *, 2> emptyArrays = {};
+};
+
 /// What the binary as a whole needs. Vulkan judges a binary by all that it
 /// holds, so these are facts about each of its entry points.
 class Declarations {

@@ -1,7 +1,6 @@
 //===- Folding.cpp - SPIR-V's integer and boolean arithmetic --------------===//
 
 #include "SPIRV/Folding.h"
-#include "spirv/unified1/GLSL.std.450.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -13,34 +12,6 @@ unsigned import::getWidth(const Instruction &type) {
   if (type.opcode == Opcode::OpTypeBool)
     return 1;
   return type.isNumberType() && type[0] <= 64 ? type[0] : 0;
-}
-
-Opcode import::getExtendedOpcode(uint32_t number) {
-  // The atomics of the same arithmetic lend their opcodes.
-  switch (number) {
-  case GLSLstd450UMin:
-    return Opcode::OpAtomicUMin;
-  case GLSLstd450UMax:
-    return Opcode::OpAtomicUMax;
-  case GLSLstd450SMin:
-    return Opcode::OpAtomicSMin;
-  case GLSLstd450SMax:
-    return Opcode::OpAtomicSMax;
-  default:
-    return Opcode::OpNop;
-  }
-}
-
-bool import::isFoldable(Opcode opcode) {
-  Instruction instruction{opcode};
-  return instruction.isDivision() ||
-         instruction.isBetween(Opcode::OpLogicalEqual,
-                               Opcode::OpSLessThanEqual) ||
-         instruction.isBetween(Opcode::OpShiftRightLogical, Opcode::OpNot) ||
-         llvm::is_contained({Opcode::OpUConvert, Opcode::OpSConvert,
-                             Opcode::OpBitcast, Opcode::OpSNegate,
-                             Opcode::OpIAdd, Opcode::OpISub, Opcode::OpIMul},
-                            opcode);
 }
 
 static Result foldUnary(Opcode opcode, Bits a, unsigned width) {
@@ -136,14 +107,6 @@ static Result foldBinary(Opcode opcode, Bits a, Bits b) {
     return a.getSigned() > b.getSigned();
   case Opcode::OpSGreaterThanEqual:
     return a.getSigned() >= b.getSigned();
-  case Opcode::OpAtomicUMin:
-    return std::min(a.value, b.value);
-  case Opcode::OpAtomicUMax:
-    return std::max(a.value, b.value);
-  case Opcode::OpAtomicSMin:
-    return std::min(a.getSigned(), b.getSigned());
-  case Opcode::OpAtomicSMax:
-    return std::max(a.getSigned(), b.getSigned());
   default:
     return std::nullopt;
   }

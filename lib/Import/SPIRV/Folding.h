@@ -28,13 +28,6 @@ struct Bits {
 /// The width of an integer, float or boolean type, and otherwise 0.
 unsigned getWidth(const Instruction &type);
 
-/// The opcode that stands for the minimum or maximum instruction `number` of
-/// GLSL.std.450 in `fold`, or `OpNop`.
-Opcode getExtendedOpcode(uint32_t number);
-
-/// Whether `fold` knows `opcode`, which then works on each component alone.
-bool isFoldable(Opcode opcode);
-
 /// The result, of `width` bits. It can be known where some operands are not, as
 /// for a product with zero, and is unknown where SPIR-V leaves it undefined.
 Bits fold(Opcode opcode, ArrayRef<Bits> operands, unsigned width);

@@ -2,7 +2,6 @@
 
 #include "SPIRV/Behaviour/EntryReader.h"
 #include "SPIRV/Facts.h"
-#include "SPIRV/Hazards/Hazards.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -40,7 +39,7 @@ gpu_validation::importSPIRV(llvm::MemoryBufferRef binary,
   ShaderBuilder builder(context, binary.getBufferIdentifier(), specializer);
   PrivateVariables privateVariables(module);
   Declarations declarations(module);
-  HazardFinder hazards(module);
+  InvalidSizes invalidSizes(module);
   BinaryCode code(module);
   Budget reachBudget(maxReachSteps + module.binary.getInstructions().size());
   for (const Instruction &global : module.binary.getGlobals()) {
@@ -56,7 +55,7 @@ gpu_validation::importSPIRV(llvm::MemoryBufferRef binary,
     addUses(module, *entry, builder);
     declarations.addTo(*entry, builder);
     addStructureFaults(module, *entry, builder);
-    hazards.addTo(*entry, builder);
+    invalidSizes.addTo(*entry, builder);
     if (reachBudget.isSpent() || builder.isFull())
       return builder.refuseAsTooLarge();
     builder.setBehaviour(readBehaviour(owner, code, *entry));

@@ -1,15 +1,9 @@
-//===- Summary.cpp - The one walk over device code ------------------------===//
+//===- FunctionSummary.cpp - The walk that finds what device code needs ---===//
 
-#include "Summary.h"
-#include "ControlFlow.h"
+#include "FunctionSummary.h"
 #include "SPIRVFacts.h"
 #include "gpu-validation/Analysis/Signature.h"
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/Index/IR/IndexOps.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/IR/Matchers.h"
 #include "mlir/IR/Threading.h"
 
 using namespace mlir;
@@ -20,42 +14,11 @@ StringRef gpu_validation::getFunctionName(Operation *function) {
   return named ? named.getName() : function->getName().getStringRef();
 }
 
-/// The operands by which the map of `apply` divides.
-static SmallVector<Value, 1> getDivisors(affine::AffineApplyOp apply) {
-  SmallVector<Value, 1> divisors;
-  apply.getAffineMap().getResult(0).walk([&](AffineExpr part) {
-    auto binary = dyn_cast<AffineBinaryOpExpr>(part);
-    if (binary && part.getKind() != AffineExprKind::Add &&
-        part.getKind() != AffineExprKind::Mul)
-      if (auto symbol = dyn_cast<AffineSymbolExpr>(binary.getRHS()))
-        divisors.push_back(apply.getSymbolOperands()[symbol.getPosition()]);
-  });
-  return divisors;
-}
-
-static SmallVector<Value, 1> getDivisors(Operation *op) {
-  if (auto apply = dyn_cast<affine::AffineApplyOp>(op))
-    return getDivisors(apply);
-  if (auto split = dyn_cast<affine::AffineDelinearizeIndexOp>(op))
-    return split.getDynamicBasis().drop_front(
-        split.hasOuterBound() &&
-        ShapedType::isDynamic(split.getStaticBasis().front()));
-  if (op->getNumOperands() != 2)
-    return {};
-  if (isa<arith::DivUIOp, arith::DivSIOp, arith::CeilDivUIOp,
-          arith::CeilDivSIOp, arith::FloorDivSIOp, arith::RemUIOp,
-          arith::RemSIOp, index::DivUOp, index::DivSOp, index::CeilDivUOp,
-          index::CeilDivSOp, index::FloorDivSOp, index::RemUOp, index::RemSOp>(
-          op))
-    return {op->getOperand(1)};
-  return {getSPIRVDivisor(op)};
-}
-
 namespace {
 class Summarizer {
 public:
   Summarizer(Operation *function, const Catalog &catalog, const Policy &base,
-             SymbolTableCollection &symbols, Summary &summary)
+             SymbolTableCollection &symbols, FunctionSummary &summary)
       : function(function), catalog(catalog),
         policy(lookupPolicy(function, base)), symbols(symbols),
         summary(summary), isSource(!isSPIRVOp(function)) {}
@@ -66,7 +29,6 @@ private:
   void judge(Operation *op);
   void judgeBlocks(Operation *op);
   void addCall(CallOpInterface call);
-  void addHazards(Operation *op);
   void addFault(Needs &needs, Rule kind, Operation *op, const Twine &message) {
     needs.faults.push_back({kind, op->getLoc(), message.str()});
   }
@@ -75,7 +37,7 @@ private:
   const Catalog &catalog;
   Policy policy;
   SymbolTableCollection &symbols;
-  Summary &summary;
+  FunctionSummary &summary;
   bool isSource;
 };
 } // namespace
@@ -133,23 +95,6 @@ void Summarizer::addCall(CallOpInterface call) {
       {callee.getLoc(), "it is declared here"});
 }
 
-void Summarizer::addHazards(Operation *op) {
-  auto addDivisor = [&](Value value, bool isLoopStep) {
-    if (value && !matchPattern(value, m_NonZero()))
-      summary.divisors.push_back({op, value, isLoopStep});
-  };
-  if (isa<gpu::BarrierOp, gpu::AllReduceOp>(op) || isSPIRVWorkgroupBarrier(op))
-    summary.barriers.push_back(op);
-  else if (op->getNumRegions() != 0)
-    addDivisor(getLoopStep(op), /*isLoopStep=*/true);
-  else if (op->getParentOp() != function && isReturn(op))
-    summary.earlyReturns.push_back(op);
-  else
-    for (Value divisor : getDivisors(op))
-      addDivisor(divisor, /*isLoopStep=*/false);
-  findLaneSites(op, summary.laneSites);
-}
-
 void Summarizer::visit(Operation *op) {
   judge(op);
   if (isSPIRVOp(op)) {
@@ -162,7 +107,6 @@ void Summarizer::visit(Operation *op) {
   }
   if (auto call = dyn_cast<CallOpInterface>(op))
     addCall(call);
-  addHazards(op);
 }
 
 void Summarizer::run() {
@@ -190,8 +134,9 @@ void Summarizer::run() {
                  Twine(signature.getNumResults()) + "; split it");
 }
 
-Summaries::Summaries(ArrayRef<Operation *> roots, const Policy &policy,
-                     SymbolTableCollection &symbols) {
+FunctionSummaries::FunctionSummaries(ArrayRef<Operation *> roots,
+                                     const Policy &policy,
+                                     SymbolTableCollection &symbols) {
   if (roots.empty())
     return;
   MLIRContext *context = roots.front()->getContext();
@@ -209,11 +154,12 @@ Summaries::Summaries(ArrayRef<Operation *> roots, const Policy &policy,
     });
     SmallVector<Operation *> found;
     for (size_t index = begin; index != end; ++index)
-      for (const Summary::Call &call : summaries.begin()[index].second.calls)
+      for (const FunctionSummary::Call &call :
+           summaries.begin()[index].second.calls)
         if (helpers.insert(call.callee).second)
           found.push_back(call.callee);
     for (Operation *helper : found) {
-      Summary &summary = summaries[helper];
+      FunctionSummary &summary = summaries[helper];
       if (!isSPIRVOp(helper))
         addHelperSignature(helper, summary.helperNeeds);
     }
