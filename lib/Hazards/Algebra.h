@@ -1,7 +1,7 @@
 //===- Algebra.h - Computing with expressions -----------------------------===//
 //
-// Everything here is arithmetic on whole numbers, with no width. The interpreter
-// decides where a value wraps.
+// Everything here is arithmetic on whole numbers, with no width. The
+// interpreter decides where a value wraps.
 //
 //===----------------------------------------------------------------------===//
 
@@ -29,8 +29,8 @@ public:
   /// The terms may come in any order, and may repeat a symbol.
   Expr makeSum(SmallVectorImpl<Term> &terms, Lanes rest);
 
-  /// Writes `value` as `first * symbol + second`. A product counts as a multiple
-  /// of each of its factors.
+  /// Writes `value` as `first * symbol + second`. A product counts as a
+  /// multiple of each of its factors.
   std::pair<Expr, Expr> factorOut(Expr value, const Symbol &symbol);
   /// Writes `value` as `first * divisor + second`, where `second` keeps the
   /// terms that `divisor` does not divide, and a rest below `divisor`.

@@ -146,8 +146,9 @@ Expr Interpreter::read(Expr value, unsigned width, bool isSigned, Guard guard) {
         value.sum == first->expr.sum && first->kind == Kind::Host &&
         program.hostValues[first->datum].kind == HostValue::Kind::Bytes;
     fitsAbove = true;
-    fitsBelow = fitsBelow || isSigned || isArraySize ||
-                trace.prover.isPositiveForSizes(value, guard.mask, signedValues);
+    fitsBelow =
+        fitsBelow || isSigned || isArraySize ||
+        trace.prover.isPositiveForSizes(value, guard.mask, signedValues);
   }
   if ((fitsBelow || trace.prover.isAtMost(target.low, value, guard)) &&
       (fitsAbove ||
@@ -156,20 +157,23 @@ Expr Interpreter::read(Expr value, unsigned width, bool isSigned, Guard guard) {
   return algebra.wrap(value, width, isSigned);
 }
 
-/// The result of `node`, bit by bit: a number if the operands are, and otherwise
-/// a symbol of which little is known.
-Expr Interpreter::getBits(const Node &node, Expr left, Expr right, Guard guard) {
+/// The result of `node`, bit by bit: a number if the operands are, and
+/// otherwise a symbol of which little is known.
+Expr Interpreter::getBits(const Node &node, Expr left, Expr right,
+                          Guard guard) {
   unsigned width = program[node.operands.front()].width;
   if (left.isConcrete() && right.isConcrete()) {
     bool isKnown = true, isKnownInAll = true;
     auto compute = [&](unsigned lane) -> int64_t {
-      std::optional<uint64_t> bits = program::fold(
-          node.opcode, node.width, width, left.rest[lane] & llvm::maxUIntN(width),
-          right.rest[lane] & llvm::maxUIntN(width));
+      std::optional<uint64_t> bits =
+          program::fold(node.opcode, node.width, width,
+                        left.rest[lane] & llvm::maxUIntN(width),
+                        right.rest[lane] & llvm::maxUIntN(width));
       if (bits && isFollowed(toNumber(*bits, node.width)))
         return toNumber(*bits, node.width);
       isKnownInAll = false;
-      isKnown &= !guard.mask[lane] && !(left.isConstant() && right.isConstant());
+      isKnown &=
+          !guard.mask[lane] && !(left.isConstant() && right.isConstant());
       return 0;
     };
     if (left.isConstant() && right.isConstant()) {
@@ -236,8 +240,8 @@ Expr Interpreter::divide(const Node &node, Expr left, Expr right, Guard guard) {
            trace.prover.isAtMost(0, value, guard);
   };
   bool isQuotient = node.opcode == Opcode::DivU || node.opcode == Opcode::DivS;
-  if (right == 0 || (left.isConcrete() && right.isConcrete() &&
-                     !right.isConstant()) ||
+  if (right == 0 ||
+      (left.isConcrete() && right.isConcrete() && !right.isConstant()) ||
       (isSigned(node.opcode) && !isPositive(right)))
     return getBits(node, left, right, guard);
   auto apply = [&](Expr dividend) {

@@ -27,9 +27,11 @@ static void addBlindSpots(Inquiry &inquiry) {
   const Program &program = inquiry.program;
   for (Property property : allProperties) {
     if (!inquiry.trace.isComplete)
-      inquiry.addGap(property, noNode, "the kernel is too large to be followed");
+      inquiry.addGap(property, noNode,
+                     "the kernel is too large to be followed");
     for (const Event &event : inquiry.getEvents(Event::Kind::Unread))
-      if (const program::Unread &code = program.unread[program[event.node].datum];
+      if (const program::Unread &code =
+              program.unread[program[event.node].datum];
           endangers(code, property))
         inquiry.addGap(property, event.node, code.reason);
   }

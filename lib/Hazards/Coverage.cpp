@@ -34,8 +34,9 @@ static Expr simplify(Algebra &algebra, Expr condition, unsigned lane,
   auto [symbol, holds] = Algebra::getLiteral(condition);
   if (!symbol || symbol->kind != Symbol::Kind::Both || depth == 8)
     return condition;
-  Expr both = algebra.both(simplify(algebra, symbol->operands[0], lane, depth + 1),
-                           simplify(algebra, symbol->operands[1], lane, depth + 1));
+  Expr both =
+      algebra.both(simplify(algebra, symbol->operands[0], lane, depth + 1),
+                   simplify(algebra, symbol->operands[1], lane, depth + 1));
   return holds ? both : algebra.negate(both);
 }
 
@@ -71,7 +72,8 @@ bool Coverage::merge(Entry &entry, const Entry &other) {
 void Coverage::add(const Entry *&list, Entry entry) {
   for (bool isWidened = true; isWidened;) {
     while (!isPrivate && entry.guard.facts &&
-           algebra.getLaneRange(entry.guard.facts->condition).low[entry.lane] > 0)
+           algebra.getLaneRange(entry.guard.facts->condition).low[entry.lane] >
+               0)
       entry.guard.facts = entry.guard.facts->previous;
     isWidened = false;
     unsigned read = 0;
@@ -92,7 +94,8 @@ void Coverage::addPrefix(const Event &write) {
   const Access &access = trace.getAccess(write);
   int64_t bytes = int64_t(access.parts) * access.partBytes;
   int64_t round = bytes * algebra.lanes.size();
-  Lanes steps = algebra.lanes.generate([&](int64_t lane) { return lane * bytes; });
+  Lanes steps =
+      algebra.lanes.generate([&](int64_t lane) { return lane * bytes; });
   if (isPrivate || write.guard.mask != 1 || !write.guard.facts ||
       write.value.rest.shape != steps.shape)
     return;
@@ -107,8 +110,8 @@ void Coverage::addPrefix(const Event &write) {
   Expr last = algebra.add(algebra.multiply(room.empty() ? 0 : room[0], bytes),
                           write.value.plus(bytes - 1));
   if (room.size() != 1 || !last.isUniform() ||
-      (isEndless && last.getTraits().birth >=
-                        write.iteration->counter.getSymbol()->id))
+      (isEndless &&
+       last.getTraits().birth >= write.iteration->counter.getSymbol()->id))
     return;
 
   // The tests of earlier iterations follow from this one's.
@@ -231,9 +234,10 @@ Mask Coverage::getUncoveredLanes(const Event &read) {
     stride = symbols.sum->divisor;
     shared = {trace.prover.getLowerBound(symbols, read.guard),
               trace.prover.getUpperBound(symbols, read.guard)};
-    total = {std::max(total.low, trace.prover.getLowerBound(read.value, read.guard)),
-             std::min(total.high,
-                      trace.prover.getUpperBound(read.value, read.guard))};
+    total = {
+        std::max(total.low, trace.prover.getLowerBound(read.value, read.guard)),
+        std::min(total.high,
+                 trace.prover.getUpperBound(read.value, read.guard))};
   }
   // Lanes often read the same cells, and then mostly with the same result.
   int64_t lastOwn = -unbounded;

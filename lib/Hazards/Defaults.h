@@ -8,8 +8,8 @@
 namespace mlir::gpu_validation::hazards {
 
 /// Tells for each node which unset constants its value, or whether it runs, may
-/// depend on. A set of constants is a mask, in which the last bit stands for all
-/// that have no bit of their own.
+/// depend on. A set of constants is a mask, in which the last bit stands for
+/// all that have no bit of their own.
 class Defaults {
 public:
   using Set = uint64_t;

@@ -147,8 +147,9 @@ Arrival Follower::follow(const Symbol &symbol, unsigned lane,
     std::optional<bool> fact;
     if (known)
       fact = trace.guards.decide({1, known->facts}, condition);
-    return !fact ? scenario.holds(condition, lane)
-                 : *fact ? Truth::Yes : Truth::No;
+    return !fact   ? scenario.holds(condition, lane)
+           : *fact ? Truth::Yes
+                   : Truth::No;
   };
   switch (symbol.kind) {
   case Kind::Load:
@@ -222,8 +223,8 @@ Arrival Follower::checkUse(const Event &event, ArrayRef<Expr> values,
         continue;
       Truth runs = std::min(most, scenario.runs(event, lane));
       if (runs > surest.truth)
-        surest =
-            takeSurer(surest, restrict(follow(value, lane, &event.guard), runs));
+        surest = takeSurer(surest,
+                           restrict(follow(value, lane, &event.guard), runs));
       if (surest.truth == most)
         break;
     }
@@ -256,8 +257,9 @@ Arrival Follower::run() {
             llvm::lower_bound(history, &event - trace.events.data()) -
                 history.begin());
         // An earlier read of the next iteration may see it.
-        if (event.iteration && !(stored.size() == 1 && stored[0].getSymbol() &&
-                                 stored[0].getSymbol()->kind == Kind::Undefined))
+        if (event.iteration &&
+            !(stored.size() == 1 && stored[0].getSymbol() &&
+              stored[0].getSymbol()->kind == Kind::Undefined))
           kept = stored;
       }
     }

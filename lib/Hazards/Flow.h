@@ -17,7 +17,8 @@ struct Garbage {
   bool addResults(const Event &event, Mask lanes, LaneTable &table);
 };
 
-/// A place at which garbage reaches a store to a buffer, an address or a branch.
+/// A place at which garbage reaches a store to a buffer, an address or a
+/// branch.
 struct Arrival {
   Truth truth = Truth::No;
   const Symbol *source = nullptr;

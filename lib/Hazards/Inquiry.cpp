@@ -30,7 +30,8 @@ Truth Inquiry::findLane(Scenario &scenario, const Event &event, Expr condition,
   Truth surest = Truth::No;
   for (unsigned each = 0; each != algebra.lanes.size() && surest != Truth::Yes;
        ++each) {
-    if (!event.guard.mask[each] || scenario.holds(condition, each) != Truth::Yes)
+    if (!event.guard.mask[each] ||
+        scenario.holds(condition, each) != Truth::Yes)
       continue;
     if (Truth truth = scenario.runs(event, each); truth > surest) {
       surest = truth;
@@ -62,11 +63,10 @@ void Inquiry::keep(Hazard hazard) {
 
 void Inquiry::report(Finding finding, Certainty certainty) {
   if (finding.property)
-    found.proofs.weaken(*finding.property,
-                        certainty == Certainty::Certain ||
-                                !finding.excuse.empty()
-                            ? Proof::Violated
-                            : Proof::Unproved);
+    found.proofs.weaken(*finding.property, certainty == Certainty::Certain ||
+                                                   !finding.excuse.empty()
+                                               ? Proof::Violated
+                                               : Proof::Unproved);
   keep({rule, certainty, program[finding.node].origin,
         std::move(finding.message), std::move(finding.notes), finding.lanes});
 }
@@ -127,18 +127,18 @@ bool Inquiry::implies(const Limit &stronger, const Limit &weaker) {
       return other.symbol == term.symbol && other.factor == term.factor;
     });
   });
-  return sharesSubject &&
-         trace.prover.isAtMost(weaker.excess, stronger.excess,
-                               weaker.event->guard);
+  return sharesSubject && trace.prover.isAtMost(weaker.excess, stronger.excess,
+                                                weaker.event->guard);
 }
 
 void Inquiry::addLimits(Property property, const Event &event,
                         const Limits &more) {
   for (Expr excess : more.excesses) {
     Limit limit = {property, &event, excess};
-    auto *sameSum = llvm::find_if(llvm::MutableArrayRef(limits), [&](auto &old) {
-      return old.property == property && old.excess.sum == excess.sum;
-    });
+    auto *sameSum =
+        llvm::find_if(llvm::MutableArrayRef(limits), [&](auto &old) {
+          return old.property == property && old.excess.sum == excess.sum;
+        });
     if (sameSum != limits.data() + limits.size()) {
       sameSum->excess.rest.offset =
           std::max(sameSum->excess.rest.offset, excess.rest.offset);

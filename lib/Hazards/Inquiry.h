@@ -94,7 +94,8 @@ private:
   Rule rule;
   Assessment found;
   std::vector<Limit> limits;
-  std::array<std::pair<NodeId, Defaults::Set>, allProperties.size()> restsOn = {};
+  std::array<std::pair<NodeId, Defaults::Set>, allProperties.size()> restsOn =
+      {};
   DenseMap<NodeId, unsigned> searches;
   unsigned searchCount = 0;
 };

@@ -137,7 +137,8 @@ private:
   DenseMap<NodeId, SmallVector<Guess, 4>> lastGuesses;
   /// For each loop, whether its last iteration tested a known counter.
   DenseMap<NodeId, bool> isCounted;
-  DenseMap<std::tuple<int, const Shape *, int64_t, const Shape *, int64_t>, Expr>
+  DenseMap<std::tuple<int, const Shape *, int64_t, const Shape *, int64_t>,
+           Expr>
       folded;
   uint32_t lastVersion = 0;
   size_t steps = 0;

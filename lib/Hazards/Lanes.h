@@ -93,8 +93,10 @@ public:
   /// The steps that were spent on single lanes.
   size_t getWork() const { return work; }
 
-  /// The numbers that `function` gives for each lane. It must not use the table.
-  template <typename Function> Lanes generate(Function function) {
+  /// The numbers that `function` gives for each lane. It must not use the
+  /// table.
+  template <typename Function>
+  Lanes generate(Function function) {
     for (unsigned lane = 0, count = size(); lane != count; ++lane)
       scratch[lane] = function(lane);
     return internScratch();

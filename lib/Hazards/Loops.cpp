@@ -1,8 +1,8 @@
 //===- Loops.cpp - Unrolling and summarizing loops ------------------------===//
 //
 // A loop is unrolled while its tests are known. What remains is run once, as an
-// iteration whose number is a symbol. That needs a guess at the parts' values in
-// such an iteration, and the guess is weakened until the body bears it out.
+// iteration whose number is a symbol. That needs a guess at the parts' values
+// in such an iteration, and the guess is weakened until the body bears it out.
 //
 //===----------------------------------------------------------------------===//
 
@@ -93,15 +93,15 @@ void Interpreter::makeGuesses(Summarized &loop, const Edge &first) {
     size_t index = program[part.node].datum;
     Guess &guess = loop.guesses[index];
     guess.isUniform &= first.values[index].isUniform();
-    guess.isLinear &= !loop.steps.empty() &&
-                      (part.step != noNode || loop.steps[index] == 0);
+    guess.isLinear &=
+        !loop.steps.empty() && (part.step != noNode || loop.steps[index] == 0);
     Opcode next = program[part.next].opcode;
     if (isNew && program[part.node].width >= 32 && next != Opcode::Opaque)
-      guess.trend = llvm::is_contained({Opcode::ShrU, Opcode::ShrS,
-                                        Opcode::DivU, Opcode::DivS},
-                                       next)
-                        ? Symbol::FallingToZero
-                        : Symbol::Rising;
+      guess.trend =
+          llvm::is_contained(
+              {Opcode::ShrU, Opcode::ShrS, Opcode::DivU, Opcode::DivS}, next)
+              ? Symbol::FallingToZero
+              : Symbol::Rising;
     Expr value = first.values[index];
     if (!isModest(value, 32, /*isSigned=*/true) ||
         (guess.trend == Symbol::FallingToZero &&
@@ -116,9 +116,13 @@ Interpreter::Edge Interpreter::beginSummary(const Summarized &loop,
   Expr counter =
       algebra.makeSymbol(Kind::Counter, 0, {}, {0, INT32_MAX},
                          {Level::Workgroup, FromCounter}, modestSize);
-  iteration = new (algebra.allocator) Iteration{
-      counter, first.guard, {0}, iteration,
-      isEcho || (iteration && iteration->isEcho), loop.survey.hasBarrier};
+  iteration = new (algebra.allocator)
+      Iteration{counter,
+                first.guard,
+                {0},
+                iteration,
+                isEcho || (iteration && iteration->isEcho),
+                loop.survey.hasBarrier};
   for (ObjectId object : loop.survey.written)
     forgetHistory(object, loop.loop, first.guard);
   // Others may write what the loop waits for.

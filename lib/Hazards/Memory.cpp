@@ -1,8 +1,8 @@
 //===- Memory.cpp - Reading and writing objects ---------------------------===//
 //
 // Private memory keeps its values where addresses are constant, as they are in
-// an unrolled loop. Any other read gives a symbol that names the address and the
-// writes before it, which a witness can look up.
+// an unrolled loop. Any other read gives a symbol that names the address and
+// the writes before it, which a witness can look up.
 //
 //===----------------------------------------------------------------------===//
 
@@ -90,11 +90,11 @@ Expr Interpreter::load(const Event &event, unsigned part, unsigned width) {
       static_cast<int64_t>(trace.histories[access.object].size()),
       contents.version};
   LaneRange range = Algebra::getRangeOfWidth(width);
-  return access.isAtomic() ? algebra.makeSymbol(Symbol::Kind::Load,
-                                                access.object, operands, range,
-                                                own)
-                           : algebra.getSymbol(Symbol::Kind::Load, access.object,
-                                               operands, range, own);
+  return access.isAtomic()
+             ? algebra.makeSymbol(Symbol::Kind::Load, access.object, operands,
+                                  range, own)
+             : algebra.getSymbol(Symbol::Kind::Load, access.object, operands,
+                                 range, own);
 }
 
 void Interpreter::store(const Event &event) {
@@ -141,8 +141,8 @@ void Interpreter::runAccess(NodeId id, Guard guard) {
   SmallVector<Expr, 4> results;
   for (NodeId part = id + 1; program[part].opcode == Opcode::Part; ++part)
     if (isNeeded(part))
-      results.push_back(values[part] = load(event, program[part].datum,
-                                            program[part].width));
+      results.push_back(
+          values[part] = load(event, program[part].datum, program[part].width));
   if (trace.hasValues)
     event.results = keep(results);
   if (access.writes()) {

@@ -63,7 +63,8 @@ const Event *Ordering::getHorizon(const Event &later) {
 Ordering::Order Ordering::getOrder(const Event &earlier, const Event &later) {
   Order order;
   auto covers = [&](const Event &barrier, const Event &access) {
-    return trace.algebra.lanes.contains(barrier.guard.mask, access.guard.mask) &&
+    return trace.algebra.lanes.contains(barrier.guard.mask,
+                                        access.guard.mask) &&
            trace.guards.implies(access.guard, barrier.guard.facts);
   };
   Scope released = Scope::Invocation;
@@ -122,7 +123,8 @@ bool Ordering::isSurelyUnordered(Scenario &scenario, const Event &earlier,
     bool mayRun = false;
     for (const Iteration *loop = event->iteration; loop; loop = loop->outer)
       if (!isInside(earlier, loop) && !isInside(later, loop))
-        inLoop = (inLoop ? *inLoop : scenario).with(*loop->counter.getSymbol(), 0);
+        inLoop =
+            (inLoop ? *inLoop : scenario).with(*loop->counter.getSymbol(), 0);
     Scenario &here = inLoop ? *inLoop : scenario;
     if (inLoop)
       mayRun = here.holds(event->iteration->next, first) != Truth::No;
@@ -136,8 +138,8 @@ bool Ordering::isSurelyUnordered(Scenario &scenario, const Event &earlier,
       released = std::max(released, barrier->visibleTo);
     Scope scope = std::min(released, barrier->waitsFor);
     if (scope >= Scope::Workgroup ||
-        (scope == Scope::Subgroup && first / trace.getSubgroupSize() ==
-                                         second / trace.getSubgroupSize()))
+        (scope == Scope::Subgroup &&
+         first / trace.getSubgroupSize() == second / trace.getSubgroupSize()))
       return false;
   }
   return true;

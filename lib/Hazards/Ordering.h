@@ -30,8 +30,8 @@ public:
   /// The barriers, fences and pieces of unread code between two events.
   ArrayRef<const Event *> getBetween(const Event &earlier,
                                      const Event &later) const;
-  /// Whether the two may be ordered by a release and an acquire through atomics,
-  /// within a workgroup or between two.
+  /// Whether the two may be ordered by a release and an acquire through
+  /// atomics, within a workgroup or between two.
   bool mayUseAtomics(const Event &later, bool isAcrossGroups);
 
   /// The barrier of an event, or null for unread code.

@@ -33,7 +33,8 @@ void hazards::cancelSharedTerms(Algebra &algebra, Expr &left, Expr &right,
     return;
   Expr sum = algebra.makeSum(common, 0);
   for (Expr *value : {&left, &right})
-    *value = value->sum == sum.sum ? value->rest : algebra.subtract(*value, sum);
+    *value =
+        value->sum == sum.sum ? value->rest : algebra.subtract(*value, sum);
 }
 
 Overlap::Overlap(Trace &trace, const Event &left, const Event &right,
@@ -81,8 +82,9 @@ bool Overlap::equatePaths() {
   }
   Expr last = leftEvent.operands[3 * count - 1];
   for (const Access *access : {&left, &right})
-    if (!last.isConstant() || int64_t(access->parts) * access->partBytes >
-                                  access->indices.back().span * last.rest.offset)
+    if (!last.isConstant() ||
+        int64_t(access->parts) * access->partBytes >
+            access->indices.back().span * last.rest.offset)
       return false;
   for (size_t position = 0; position != count; ++position)
     equate({trace.getIndex(leftEvent, position, Reading::Plain),
@@ -198,7 +200,8 @@ bool Overlap::splitByNumber(Side left, Side right, unsigned depth) {
   for (Expr value : {left.value, right.value}) {
     for (const Term &term : value.getTerms())
       factors.push_back(term.factor.getDivisor());
-    ofLanes = std::gcd(ofLanes, value.rest.shape ? value.rest.shape->divisor : 0);
+    ofLanes =
+        std::gcd(ofLanes, value.rest.shape ? value.rest.shape->divisor : 0);
   }
   // A radix divides all factors from some size up, and perhaps the lanes too.
   llvm::sort(factors, std::greater<>());

@@ -29,13 +29,13 @@ void cancelSharedTerms(Algebra &algebra, Expr &left, Expr &right, Level level);
 class Overlap {
 public:
   /// Compares accesses of one workgroup if `shared` is `Level::Workgroup`, and
-  /// of any two if it is `Level::Dispatch`. With `mayLimit`, a digit may rest on
-  /// limits for the host.
+  /// of any two if it is `Level::Dispatch`. With `mayLimit`, a digit may rest
+  /// on limits for the host.
   Overlap(Trace &trace, const Event &left, const Event &right, Level shared,
           bool mayLimit = false);
 
-  /// Whether two lanes may meet that lie in different runs of `actorSize` lanes.
-  /// With zero, a lane may also meet itself.
+  /// Whether two lanes may meet that lie in different runs of `actorSize`
+  /// lanes. With zero, a lane may also meet itself.
   bool mayMeet(unsigned actorSize);
   /// The axes, as a mask, along which two workgroups that meet may differ.
   unsigned getOpenAxes();

@@ -202,10 +202,10 @@ int64_t Prover::bound(Expr value, Guard guard, int64_t enough, unsigned depth) {
   else if (bound(multiple, guard, 0, depth + 1) <= 0)
     sign = -1;
   for (const Rewrite &rewrite : eliminate(value, symbol, sign, guard)) {
-    int64_t scaled =
-        bound(rewrite.value, guard,
-              addBounds(multiplyBounds(enough, rewrite.scale), rewrite.scale - 1),
-              depth + 1);
+    int64_t scaled = bound(
+        rewrite.value, guard,
+        addBounds(multiplyBounds(enough, rewrite.scale), rewrite.scale - 1),
+        depth + 1);
     if (isBounded(scaled))
       best = std::min(best, llvm::divideFloorSigned(scaled, rewrite.scale));
     if (best <= enough)
@@ -252,7 +252,8 @@ std::optional<Limits> Prover::limitHostValues(Expr excess, Guard guard) {
     if (inequality.rest.isUniform() ||
         chooseSymbol(inequality, /*keepsHostValues=*/true))
       continue;
-    int64_t weight = excess.rest.shape->divisor / inequality.rest.shape->divisor;
+    int64_t weight =
+        excess.rest.shape->divisor / inequality.rest.shape->divisor;
     Expr even = algebra.add(excess, algebra.multiply(inequality, weight));
     if (even.rest.isUniform())
       excess = even;

@@ -110,9 +110,8 @@ void Race::findPairs(Scenario &early, Scenario &late) {
         pairs.push_back({partner, lane, std::min(runs, partnerRuns)});
     }
   }
-  auto surest = llvm::max_element(pairs, [](Pair left, Pair right) {
-    return left.truth < right.truth;
-  });
+  auto surest = llvm::max_element(
+      pairs, [](Pair left, Pair right) { return left.truth < right.truth; });
   if (surest != pairs.end())
     std::iter_swap(pairs.begin(), surest);
 }
@@ -121,10 +120,10 @@ Truth Race::test(Scenario &scenario) {
   pairs.clear();
   if (!conflict.axis) {
     findPairs(scenario, scenario);
-    if (pairs.empty() ||
-        (!conflict.weakFence &&
-         !ordering.isSurelyUnordered(scenario, earlier, later,
-                                     pairs.front().first, pairs.front().second)))
+    if (pairs.empty() || (!conflict.weakFence &&
+                          !ordering.isSurelyUnordered(scenario, earlier, later,
+                                                      pairs.front().first,
+                                                      pairs.front().second)))
       return Truth::No;
     return pairs.front().truth;
   }
@@ -192,8 +191,8 @@ StringRef Race::findExcuse(Scenario &early, Scenario &late) {
   std::vector<bool> isReader(trace.algebra.lanes.size());
   for (Pair pair : pairs)
     isReader[isLaterRead ? pair.second : pair.first] = true;
-  Mask readers =
-      trace.algebra.lanes.generate([&](unsigned lane) { return isReader[lane]; });
+  Mask readers = trace.algebra.lanes.generate(
+      [&](unsigned lane) { return isReader[lane]; });
   if (inquiry.isUsed(isLaterRead ? late : early, isLaterRead ? later : earlier,
                      readers) == Truth::No)
     return "the value that is read is never used";
@@ -216,16 +215,17 @@ std::vector<Remark> Race::makeNotes() {
   }
   if (conflict.axis || &earlier == &later) {
     notes.push_back(inquiry.makeNote(
-        later.node, conflict.axis
-                        ? "no barrier orders two workgroups; an atomic operation "
-                          "here, or a second dispatch, would mend it"
-                        : "an atomic operation here, or one writer for each "
-                          "element, would mend it"));
+        later.node,
+        conflict.axis ? "no barrier orders two workgroups; an atomic operation "
+                        "here, or a second dispatch, would mend it"
+                      : "an atomic operation here, or one writer for each "
+                        "element, would mend it"));
     return notes;
   }
 
   Space space = trace.getObject(later).space;
-  for (const Event *event : llvm::reverse(ordering.getBetween(earlier, later))) {
+  for (const Event *event :
+       llvm::reverse(ordering.getBetween(earlier, later))) {
     const program::Barrier *barrier = ordering.getBarrier(*event);
     if (!barrier || !trace.guards.implies(later.guard, event->guard.facts))
       continue;
@@ -234,7 +234,8 @@ std::vector<Remark> Race::makeNotes() {
         barrier->waitsFor == Scope::Invocation
             ? "this fence makes nobody wait; a barrier here would order them"
         : barrier->waitsFor == Scope::Subgroup
-            ? "this waits only for a subgroup; a barrier for the workgroup here "
+            ? "this waits only for a subgroup; a barrier for the workgroup "
+              "here "
               "would order them"
         : space == Space::Workgroup
             ? "this does not order workgroup memory; a barrier here that does "
@@ -243,7 +244,8 @@ std::vector<Remark> Race::makeNotes() {
               "order them"));
     return notes;
   }
-  // The barrier must stand outside the branches that hold only the later access.
+  // The barrier must stand outside the branches that hold only the later
+  // access.
   NodeId place = later.node;
   for (NodeId owner = inquiry.survey.getParent(place);
        owner != noNode && inquiry.program[owner].opcode != Opcode::Loop &&
@@ -269,8 +271,10 @@ bool Race::run(bool isQuiet) {
   if (!witness || isQuiet || !inquiry.requireValues())
     return witness.has_value();
 
-  Scenario early = neighbour && isNeighbourEarlier ? *neighbour : witness->scenario;
-  Scenario late = neighbour && !isNeighbourEarlier ? *neighbour : witness->scenario;
+  Scenario early =
+      neighbour && isNeighbourEarlier ? *neighbour : witness->scenario;
+  Scenario late =
+      neighbour && !isNeighbourEarlier ? *neighbour : witness->scenario;
   Scenario earlyCopy = early, lateCopy = late;
   StringRef excuse = findExcuse(earlyCopy, lateCopy);
   Pair pair = pairs.front();

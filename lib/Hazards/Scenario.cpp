@@ -38,8 +38,9 @@ Evaluation Scenario::evaluate(Expr value, unsigned lane) {
     if (factor[lane] == 0)
       continue;
     Evaluation term = evaluate(*symbol, lane);
-    total = {std::min(total.truth, term.truth),
-             addBounds(total.number, multiplyBounds(term.number, factor[lane]))};
+    total = {
+        std::min(total.truth, term.truth),
+        addBounds(total.number, multiplyBounds(term.number, factor[lane]))};
   }
   return total && !isBounded(total.number) ? unknown : total;
 }
@@ -214,7 +215,8 @@ Truth Scenario::holds(Guard guard, unsigned lane) {
   return truth;
 }
 
-/// Whether `lane` runs all the iterations before the one that the counter names.
+/// Whether `lane` runs all the iterations before the one that the counter
+/// names.
 Truth Scenario::reaches(const Iteration &iteration, unsigned lane) {
   const Symbol &counter = *iteration.counter.getSymbol();
   int64_t turn = numbers.lookup(&counter);
@@ -255,7 +257,8 @@ Truth Scenario::runs(const Event &event, unsigned lane) {
 const Scenario::Footprint &Scenario::getFootprint(const Event &write) {
   auto [entry, isNew] = footprints.try_emplace(&write);
   Footprint &footprint = entry->second;
-  for (unsigned lane = 0; isNew && lane != trace->algebra.lanes.size(); ++lane) {
+  for (unsigned lane = 0; isNew && lane != trace->algebra.lanes.size();
+       ++lane) {
     if (runs(write, lane) == Truth::No)
       continue;
     if (Evaluation address = evaluate(write.value, lane))
@@ -272,13 +275,15 @@ Writer Scenario::findWriter(const Symbol &load, unsigned lane) {
   bool isPrivate = trace->program.objects[load.datum].space == Space::Private;
   Evaluation address = evaluate(load.operands[0], lane);
   Writer writer;
-  for (uint32_t index : llvm::reverse(ArrayRef(trace->histories[load.datum])
-                                          .take_front(load.operands[2].rest[0]))) {
+  for (uint32_t index :
+       llvm::reverse(ArrayRef(trace->histories[load.datum])
+                         .take_front(load.operands[2].rest[0]))) {
     const Event &event = trace->events[index];
     if (event.kind == Event::Kind::Forget) {
       bool isFirstTurn = trace->program[event.node].opcode == Opcode::Loop &&
                          holds(event.iteration->counter, lane) == Truth::No;
-      bool speaksForAll = event.guard.hasUniformFacts() && event.guard.mask[lane];
+      bool speaksForAll =
+          event.guard.hasUniformFacts() && event.guard.mask[lane];
       if (isFirstTurn || ((isPrivate || speaksForAll) &&
                           holds(event.guard, lane) == Truth::No))
         continue;
@@ -303,9 +308,10 @@ Writer Scenario::findWriter(const Symbol &load, unsigned lane) {
         continue;
       bool isExact = access.partBytes == load.operands[1].rest[0] &&
                      (address.number - start) % access.partBytes == 0;
-      return {isExact ? runs(event, other) : Truth::Unknown, &event, other,
-              static_cast<unsigned>((address.number - start) / access.partBytes),
-              writer.isUpdated};
+      return {
+          isExact ? runs(event, other) : Truth::Unknown, &event, other,
+          static_cast<unsigned>((address.number - start) / access.partBytes),
+          writer.isUpdated};
     }
     if (footprint.elsewhere != Truth::Yes)
       return {footprint.elsewhere};
@@ -350,8 +356,9 @@ uint64_t Scenario::getFingerprint(Expr value, unsigned lane, unsigned nesting) {
     auto ofOperand = [&](Expr operand) {
       return getFingerprint(operand, lane, nesting + 1);
     };
-    // Unless it is a function of its operands, it belongs to those who share it.
-    unsigned sharers = symbol->kind == Kind::Collective ? symbol->datum
+    // Unless it is a function of its operands, it belongs to those who share
+    // it.
+    unsigned sharers = symbol->kind == Kind::Collective      ? symbol->datum
                        : symbol->traits.level == Level::Lane ? 1
                                                              : UINT16_MAX;
     uint64_t print = llvm::hash_combine(symbol->id, lane / sharers);
@@ -367,8 +374,8 @@ uint64_t Scenario::getFingerprint(Expr value, unsigned lane, unsigned nesting) {
     } else if (symbol->kind == Kind::Choice && evaluate(operands[0], lane)) {
       print = ofOperand(operands[evaluate(operands[0], lane).number ? 1 : 2]);
     } else if (symbol->kind == Kind::Shuffled && getSourceLane(*symbol, lane)) {
-      print =
-          getFingerprint(operands[0], *getSourceLane(*symbol, lane), nesting + 1);
+      print = getFingerprint(operands[0], *getSourceLane(*symbol, lane),
+                             nesting + 1);
     } else if (symbol->kind == Kind::Load
                    ? space != Space::Private &&
                          (symbol->traits.sources & FromAtomic) == 0

@@ -1,7 +1,8 @@
 //===- Scenario.h - One concrete case of a trace --------------------------===//
 //
-// A scenario gives numbers to the host values, the workgroup id and the counters
-// of loops. Whatever then evaluates to a number is certain for that case.
+// A scenario gives numbers to the host values, the workgroup id and the
+// counters of loops. Whatever then evaluates to a number is certain for that
+// case.
 //
 //===----------------------------------------------------------------------===//
 

@@ -41,7 +41,8 @@ Expr Interpreter::makeCollective(Expr value, unsigned neighbours,
       {isUniform ? Level::Workgroup : Level::Lane, FromSubgroup});
 }
 
-Expr Interpreter::shuffle(Expr value, Expr source, unsigned width, Guard guard) {
+Expr Interpreter::shuffle(Expr value, Expr source, unsigned width,
+                          Guard guard) {
   unsigned size = trace.getSubgroupSize();
   LaneRange known = algebra.getLaneRange(value);
   LaneRange any = Algebra::getRangeOfWidth(width);
@@ -203,8 +204,8 @@ Expr Interpreter::runSubgroupOperation(NodeId id, Guard guard) {
   const Node &node = program[id];
   switch (node.opcode) {
   case Opcode::Elect: {
-    Expr isFirst = algebra.isZero(
-        lanes.subtract(getLaneIds(), getFirstLanes(guard.mask)));
+    Expr isFirst =
+        algebra.isZero(lanes.subtract(getLaneIds(), getFirstLanes(guard.mask)));
     if (guard.hasUniformFacts())
       return isFirst;
     return algebra.makeSymbol(Kind::Elected, 0, {}, {isFirst.rest, 1},

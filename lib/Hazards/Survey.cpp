@@ -17,20 +17,19 @@ bool hazards::readsHighBits(const Program &program, const Node &node) {
     return divisor.opcode != Opcode::Constant ||
            !llvm::isPowerOf2_64(divisor.datum);
   }
-  return llvm::is_contained({Opcode::DivU, Opcode::DivS, Opcode::RemS,
-                             Opcode::ShrU, Opcode::ShrS, Opcode::MinU,
-                             Opcode::MinS, Opcode::MaxU, Opcode::MaxS,
-                             Opcode::Equal, Opcode::LessU, Opcode::LessS,
-                             Opcode::ExtendU, Opcode::ExtendS},
-                            node.opcode);
+  return llvm::is_contained(
+      {Opcode::DivU, Opcode::DivS, Opcode::RemS, Opcode::ShrU, Opcode::ShrS,
+       Opcode::MinU, Opcode::MinS, Opcode::MaxU, Opcode::MaxS, Opcode::Equal,
+       Opcode::LessU, Opcode::LessS, Opcode::ExtendU, Opcode::ExtendS},
+      node.opcode);
 }
 
 Survey::Survey(const Program &program)
     : program(program), parents(program.nodes.size()),
       reaches(program.nodes.size(), program.nodes.size()),
       writes(program.objects.size()), partBytes(program.objects.size()),
-      used(program.nodes.size()), constant(program.nodes.size()), slice(program.nodes.size()),
-      followed(program.objects.size()) {
+      used(program.nodes.size()), constant(program.nodes.size()),
+      slice(program.nodes.size()), followed(program.objects.size()) {
   llvm::BitVector isAccessed(program.objects.size());
   NodeId parent = noNode;
   for (auto [id, node] : llvm::enumerate(program.nodes)) {
@@ -83,10 +82,11 @@ void Survey::noteOperands(NodeId id) {
   };
   bool isComputed = !node.operands.empty() && node.opcode != Opcode::Access &&
                     node.opcode != Opcode::Loop;
-  constant[id] = node.opcode == Opcode::Constant || isSize(id) ||
-                 (isComputed && llvm::all_of(node.operands, [&](NodeId operand) {
-                    return constant.test(operand);
-                  }));
+  constant[id] =
+      node.opcode == Opcode::Constant || isSize(id) ||
+      (isComputed && llvm::all_of(node.operands, [&](NodeId operand) {
+         return constant.test(operand);
+       }));
   for (NodeId operand : node.operands) {
     used.set(operand);
     if (auto axis = getAxis(program[operand], program::Position::GroupX)) {

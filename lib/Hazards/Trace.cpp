@@ -15,8 +15,8 @@ static unsigned countLanes(const Dispatch &dispatch) {
 }
 
 Trace::Trace(const Survey &survey, const Dispatch &dispatch, bool hasValues)
-    : program(survey.program), dispatch(dispatch), algebra(countLanes(dispatch)),
-      guards(algebra), prover(algebra, guards),
+    : program(survey.program), dispatch(dispatch),
+      algebra(countLanes(dispatch)), guards(algebra), prover(algebra, guards),
       histories(program.objects.size()), sizes(program.objects.size()),
       hasValues(hasValues) {}
 

@@ -1,7 +1,8 @@
 //===- Trace.h - What one workgroup does ----------------------------------===//
 //
 // The interpreter runs a program once, for a workgroup whose id and inputs are
-// symbols, and records all that a rule may care about. The rules read only this.
+// symbols, and records all that a rule may care about. The rules read only
+// this.
 //
 //===----------------------------------------------------------------------===//
 

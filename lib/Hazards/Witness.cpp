@@ -1,8 +1,8 @@
 //===- Witness.cpp - Looking for a case in which a fault happens ----------===//
 //
-// A fault is certain if it needs no unstated value, or if it shows both when all
-// sizes are large and round and when they are large and ragged. Any other case
-// that is found makes it possible only.
+// A fault is certain if it needs no unstated value, or if it shows both when
+// all sizes are large and round and when they are large and ragged. Any other
+// case that is found makes it possible only.
 //
 //===----------------------------------------------------------------------===//
 
@@ -119,7 +119,8 @@ llvm::SmallSetVector<int64_t, 8> Search::getRoots(const Scenario &scenario,
   return roots;
 }
 
-/// Large sizes, but for the values that must be otherwise for the events to run.
+/// Large sizes, but for the values that must be otherwise for the events to
+/// run.
 Scenario Search::begin(Scenario::Sizes sizes) {
   Scenario scenario(trace, sizes);
   scenario.leastGroups = suspicion.leastGroups;
@@ -226,7 +227,8 @@ std::optional<Witness> Search::run() {
   if (witness)
     witness->isCertain = isGeneral(*witness);
   bool readsSizes =
-      !witness || llvm::any_of(witness->scenario.hostValuesRead, [](auto &read) {
+      !witness ||
+      llvm::any_of(witness->scenario.hostValuesRead, [](auto &read) {
         return (read.first->traits.sources & FromHost) != 0;
       });
   if (!unstated.empty() && readsSizes) {

@@ -37,8 +37,8 @@ std::string hazards::formatInvocation(Scenario &scenario, unsigned lane,
                              lane / x % y, lane / x / y);
   std::array<int64_t, 3> group = scenario.getGroup();
   if (withGroup || group != std::array<int64_t, 3>())
-    text += formatv(" of workgroup ({0}, {1}, {2})", group[0], group[1],
-                    group[2]);
+    text +=
+        formatv(" of workgroup ({0}, {1}, {2})", group[0], group[1], group[2]);
   return text;
 }
 
@@ -47,7 +47,8 @@ std::string hazards::formatElement(Scenario &scenario, const Event &event,
   Trace &trace = scenario.getTrace();
   std::string object = formatObject(trace.getObject(event));
   SmallVector<std::string> indices;
-  for (auto [position, form] : llvm::enumerate(trace.getAccess(event).indices)) {
+  for (auto [position, form] :
+       llvm::enumerate(trace.getAccess(event).indices)) {
     if (form.isCheckOnly)
       continue;
     Reading reading = form.isSigned ? Reading::Signed : Reading::Unsigned;
@@ -110,16 +111,15 @@ static std::string formatFactor(const Program &program, Expr value) {
   case Kind::Remainder: {
     const Symbol *divisor = operands[1].getSymbol();
     bool isProduct = divisor && divisor->kind == Kind::Product;
-    return formatv(isProduct ? "({0} {1} ({2}))" : "({0} {1} {2})",
-                   format(operands[0]),
-                   symbol->kind == Kind::Quotient ? "/" : "%",
-                   format(operands[1]));
+    return formatv(
+        isProduct ? "({0} {1} ({2}))" : "({0} {1} {2})", format(operands[0]),
+        symbol->kind == Kind::Quotient ? "/" : "%", format(operands[1]));
   }
   case Kind::Minimum:
   case Kind::Maximum:
-    return formatv("{0}({1}, {2})", symbol->kind == Kind::Minimum ? "min" : "max",
-                   formatSum(program, operands[0]),
-                   formatSum(program, operands[1]));
+    return formatv(
+        "{0}({1}, {2})", symbol->kind == Kind::Minimum ? "min" : "max",
+        formatSum(program, operands[0]), formatSum(program, operands[1]));
   case Kind::Wrapped:
     return formatv("{0}({1})", symbol->datum < 0 ? "signed" : "unsigned",
                    formatSum(program, operands[0]));
@@ -158,7 +158,8 @@ std::string hazards::formatLimit(Trace &trace, Expr excess) {
     const HostValue &host = program.hostValues[symbol->datum];
     if (host.kind == HostValue::Kind::Scalar)
       continue;
-    Expr needed = algebra.add(excess, algebra.multiply(symbol->expr, -factor[0]));
+    Expr needed =
+        algebra.add(excess, algebra.multiply(symbol->expr, -factor[0]));
     std::string amount = formatSum(
         program, algebra.quotient(needed.plus(-factor[0] - 1), -factor[0]));
     if (host.kind == HostValue::Kind::Extent)

@@ -47,8 +47,8 @@ private:
   /// For each pair of nodes, how often it could not be kept apart.
   DenseMap<std::tuple<NodeId, NodeId, Level>, unsigned> failures;
   /// Whether two sets of lanes meet, by their shapes, distance and sizes.
-  DenseMap<std::tuple<const Shape *, const Shape *, const Shape *, const Shape *,
-                      int64_t, int64_t>,
+  DenseMap<std::tuple<const Shape *, const Shape *, const Shape *,
+                      const Shape *, int64_t, int64_t>,
            bool>
       meetings;
 };
@@ -57,7 +57,8 @@ constexpr unsigned mostFailures = 4, symbolicCost = 100;
 
 } // namespace
 
-bool RaceCheck::mayConflict(const Event &left, const Event &right, Level shared) {
+bool RaceCheck::mayConflict(const Event &left, const Event &right,
+                            Level shared) {
   const Access &one = trace.getAccess(left), &other = trace.getAccess(right);
   Scope needed = shared == Level::Dispatch ? Scope::Device : Scope::Workgroup;
   if (!budget.spend() ||
@@ -81,7 +82,8 @@ unsigned RaceCheck::getActorSize(const Event &earlier, const Event &later,
   bool isElected = llvm::any_of(
       getConditions(getCommonFacts(earlier.guard.facts, later.guard.facts)),
       [](Expr fact) {
-        return fact.getSymbol() && fact.getSymbol()->kind == Symbol::Kind::Elected;
+        return fact.getSymbol() &&
+               fact.getSymbol()->kind == Symbol::Kind::Elected;
       });
   if (order == Scope::Subgroup || isElected ||
       (one.isBySubgroup && other.isBySubgroup) ||
@@ -103,8 +105,8 @@ void RaceCheck::addGap(const Conflict &conflict) {
   std::string reason = ("the address " + inquiry.explainUnknown(address)).str();
   if (ordering.mayUseAtomics(later, conflict.axis.has_value()))
     reason = "their order rests on atomic operations";
-  else if (!address.dependsOn(decided) && (later.guard.dependsOn(decided) ||
-                                           earlier.guard.dependsOn(decided)))
+  else if (!address.dependsOn(decided) &&
+           (later.guard.dependsOn(decided) || earlier.guard.dependsOn(decided)))
     reason = "data decides who makes the access";
   inquiry.addGap(property, later.node,
                  Twine(conflict.axis ? "two workgroups" : "two invocations") +
@@ -135,8 +137,9 @@ bool RaceCheck::mayMeet(const Conflict &conflict) {
     budget.spend(symbolicCost / 4);
     Event plainLeft = left, plainRight = right;
     plainLeft.guard.facts = plainRight.guard.facts = nullptr;
-    if (!(meetings[key] = Overlap(trace, plainLeft, plainRight, Level::Workgroup)
-                              .mayMeet(conflict.actorSize)))
+    if (!(meetings[key] =
+              Overlap(trace, plainLeft, plainRight, Level::Workgroup)
+                  .mayMeet(conflict.actorSize)))
       return false;
   }
   for (bool mayLimit : {false, true}) {

@@ -66,13 +66,13 @@ static void check(Inquiry &inquiry, const Event &barrier) {
                  (copy.holds(branch.operands[0], arrives) == Truth::No) !=
                      (copy.holds(branch.operands[0], misses) == Truth::No);
         });
-    return inquiry.report(
-        {barrier.node,
-         formatInvocation(scenario, arrives) + " waits at this " + name +
-             ", but " + formatInvocation(scenario, misses) +
-             " does not reach it with the others",
-         Property::Barriers, std::move(notes)},
-        *witness);
+    return inquiry.report({barrier.node,
+                           formatInvocation(scenario, arrives) +
+                               " waits at this " + name + ", but " +
+                               formatInvocation(scenario, misses) +
+                               " does not reach it with the others",
+                           Property::Barriers, std::move(notes)},
+                          *witness);
   }
   auto notes = findBranch(
       inquiry, barrier, "this test may differ between invocations",
@@ -80,12 +80,13 @@ static void check(Inquiry &inquiry, const Event &barrier) {
         return !branch.operands[0].isUniform() &&
                inquiry.trace.guards.decide(barrier.guard, branch.operands[0]);
       });
-  inquiry.report({barrier.node,
-                  "whether an invocation reaches this " + name +
-                      " depends on a value that may differ between "
-                      "invocations, and all of a workgroup must reach it together",
-                  Property::Barriers, std::move(notes)},
-                 Hazard::Certainty::Tolerated);
+  inquiry.report(
+      {barrier.node,
+       "whether an invocation reaches this " + name +
+           " depends on a value that may differ between "
+           "invocations, and all of a workgroup must reach it together",
+       Property::Barriers, std::move(notes)},
+      Hazard::Certainty::Tolerated);
 }
 
 /// The first barrier that a branch or a loop may keep someone from.

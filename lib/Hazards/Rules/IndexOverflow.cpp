@@ -37,10 +37,10 @@ static void check(Inquiry &inquiry, const Event &event, NodeId node, Expr value,
           inquiry.findWitness(event.node, {{&event}, test, {above, below}}))
     inquiry.report(
         {event.node,
-         llvm::formatv("{0} computes {1} for {2}, which does not fit in 32 bits",
-                       formatInvocation(witness->scenario, lane),
-                       witness->scenario.evaluate(value, lane).number,
-                       purpose.str())},
+         llvm::formatv(
+             "{0} computes {1} for {2}, which does not fit in 32 bits",
+             formatInvocation(witness->scenario, lane),
+             witness->scenario.evaluate(value, lane).number, purpose.str())},
         *witness);
 }
 
@@ -48,11 +48,12 @@ void hazards::findIndexOverflow(Inquiry &inquiry) {
   for (const Event &event : inquiry.getEvents(Event::Kind::WideIndex))
     check(inquiry, event, event.node, event.value, "an 'index'");
   for (const Event &event : inquiry.getEvents(Event::Kind::Access))
-    for (size_t position = 0, count = inquiry.trace.getAccess(event).indices.size();
+    for (size_t position = 0,
+                count = inquiry.trace.getAccess(event).indices.size();
          position != count; ++position)
       if (Expr index = event.operands[3 * position];
           index.getTypical() > UINT32_MAX)
-        check(inquiry, event, inquiry.program[event.node].operands[3 * position],
-              index,
+        check(inquiry, event,
+              inquiry.program[event.node].operands[3 * position], index,
               "an index into " + formatObject(inquiry.trace.getObject(event)));
 }

@@ -86,7 +86,8 @@ std::string BoundsCheck::describe(const Claim &claim, Scenario &scenario,
   std::string text = formatv("{0} {1} ", formatInvocation(scenario, lane),
                              access.writes() ? "writes" : "reads");
   std::string object = formatObject(trace.getObject(claim.event));
-  int64_t start = scenario.evaluate(getStart(claim, Reading::Plain), lane).number;
+  int64_t start =
+      scenario.evaluate(getStart(claim, Reading::Plain), lane).number;
   Evaluation extent = scenario.evaluate(claim.extent, lane);
   if (!claim.position) {
     text += formatElement(scenario, claim.event, lane);
@@ -124,10 +125,12 @@ bool BoundsCheck::report(const Claim &claim, Expr excess) {
     return false;
   // An index that is compared with data is for the data to keep in bounds.
   bool isBoundedByData =
-      llvm::any_of(getConditions(event.guard.facts), [](Expr condition) {
-        return condition.dependsOn(FromData | FromLocal);
-      }) &&
-      (excess.dependsOn(FromCounter | FromGroup) || !event.guard.hasUniformFacts());
+      llvm::any_of(getConditions(event.guard.facts),
+                   [](Expr condition) {
+                     return condition.dependsOn(FromData | FromLocal);
+                   }) &&
+      (excess.dependsOn(FromCounter | FromGroup) ||
+       !event.guard.hasUniformFacts());
   Expr isOutside = algebra.less(0, excess);
   unsigned lane = 0;
   auto test = [&](Scenario &scenario) {
@@ -150,7 +153,10 @@ bool BoundsCheck::report(const Claim &claim, Expr excess) {
     });
     isDropped = inquiry.isUsed(scenario, event, lanes) == Truth::No;
   }
-  inquiry.report({event.node, describe(claim, scenario, lane), property, {},
+  inquiry.report({event.node,
+                  describe(claim, scenario, lane),
+                  property,
+                  {},
                   isDropped ? "the value is never used" : ""},
                  *witness);
   return true;
@@ -173,7 +179,8 @@ void BoundsCheck::check(const Claim &claim) {
   if (open.empty())
     return;
   // The guard may speak of the index as it is after wrapping.
-  bool mayWrap = start.dependsOn(~(FromHost | FromRange | FromGroup | FromCounter));
+  bool mayWrap =
+      start.dependsOn(~(FromHost | FromRange | FromGroup | FromCounter));
   for (Reading reading : {Reading::Unsigned, Reading::Signed})
     if (mayWrap && llvm::all_of(getExcesses(claim, reading), holds))
       return;
@@ -216,7 +223,8 @@ void BoundsCheck::check(const Event &event) {
        !event.value.isConcrete()))
     return;
   if (size)
-    check({event, std::nullopt, int64_t(access.parts) * access.partBytes, *size});
+    check(
+        {event, std::nullopt, int64_t(access.parts) * access.partBytes, *size});
   else
     inquiry.addGap(property, event.node,
                    "the size of " + formatObject(trace.getObject(event)) +

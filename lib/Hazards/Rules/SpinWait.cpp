@@ -11,8 +11,8 @@
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::hazards;
 
-/// Calls `visit` for the nodes in `loop` that one iteration computes `root` from,
-/// and looks past those for which it returns true.
+/// Calls `visit` for the nodes in `loop` that one iteration computes `root`
+/// from, and looks past those for which it returns true.
 static void walkInputs(Survey &survey, NodeId loop, ArrayRef<NodeId> roots,
                        llvm::function_ref<bool(NodeId)> visit) {
   const Program &program = survey.program;
@@ -68,8 +68,8 @@ static NodeId findPoll(Inquiry &inquiry, NodeId loop) {
                         return program[value].opcode == Opcode::Constant &&
                                program[value].datum == 0;
                       }));
-    if (!onlyReads ||
-        (!access.isAtomic() && llvm::is_contained(survey.written, access.object)))
+    if (!onlyReads || (!access.isAtomic() &&
+                       llvm::is_contained(survey.written, access.object)))
       return noNode;
     bool mayRepeat = true;
     walkInputs(inquiry.survey, loop, operands.getAddress(), [&](NodeId id) {
@@ -106,10 +106,12 @@ void hazards::findSpinWait(Inquiry &inquiry) {
       inquiry.report(
           {event.node,
            "this loop ends only when another workgroup writes " +
-               formatObject(inquiry.program.objects
-                                [inquiry.program.getAccess(inquiry.program[poll])
-                                     .object]) +
-               ", but a device need not run that workgroup while this one waits",
+               formatObject(
+                   inquiry.program
+                       .objects[inquiry.program.getAccess(inquiry.program[poll])
+                                    .object]) +
+               ", but a device need not run that workgroup while this one "
+               "waits",
            std::nullopt,
            {inquiry.makeNote(poll, "the loop repeats this read; a limit on the "
                                    "tries, with a fallback, would mend it")}},

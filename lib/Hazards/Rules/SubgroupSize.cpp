@@ -29,7 +29,8 @@ static void checkClaim(Inquiry &inquiry, const Event &event) {
   };
   if (auto witness = inquiry.findWitness(event.node, {{&event}, test})) {
     finding.message = formatInvocation(witness->scenario, lane) + " runs it";
-    finding.lanes = {claim, witness->scenario.evaluate(event.value, lane).number};
+    finding.lanes = {claim,
+                     witness->scenario.evaluate(event.value, lane).number};
     inquiry.report(std::move(finding), *witness);
   }
 }
@@ -48,8 +49,9 @@ static void checkShuffle(Inquiry &inquiry, const Event &event) {
     return std::min(size, count - (lane - lane % size));
   });
   Expr isMissing = algebra.either(
-      isBeyond, algebra.both(algebra.less(event.value, size),
-                             algebra.negate(algebra.less(event.value, filled))));
+      isBeyond,
+      algebra.both(algebra.less(event.value, size),
+                   algebra.negate(algebra.less(event.value, filled))));
   if (inquiry.trace.guards.assume(event.guard, isMissing).isEmpty() ||
       inquiry.isSettled(event.node) || !inquiry.requireValues())
     return;
@@ -109,12 +111,12 @@ static void checkBallot(Inquiry &inquiry, const Event &event) {
   if (auto witness = inquiry.findWitness(event.node, {{&event}, test})) {
     // The kernel may want only those votes.
     witness->isCertain = false;
-    inquiry.report({event.node,
-                    formatv("only the first 32 bits of this ballot are read, so "
-                            "the vote of {0} in lane {1} is lost",
-                            formatInvocation(witness->scenario, lane),
-                            lane % size)},
-                   *witness);
+    inquiry.report(
+        {event.node,
+         formatv("only the first 32 bits of this ballot are read, so "
+                 "the vote of {0} in lane {1} is lost",
+                 formatInvocation(witness->scenario, lane), lane % size)},
+        *witness);
   }
 }
 

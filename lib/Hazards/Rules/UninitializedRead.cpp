@@ -19,7 +19,8 @@ constexpr Property property = Property::Initialization;
 constexpr unsigned mostFindings = 4;
 
 static bool isUnwritten(const Program &program, NodeId value) {
-  return program[value].opcode == Opcode::Undefined && program[value].datum >= 0;
+  return program[value].opcode == Opcode::Undefined &&
+         program[value].datum >= 0;
 }
 
 /// The reads of memory that may not have been written, with their lanes.
@@ -140,12 +141,12 @@ void hazards::findUninitializedRead(Inquiry &inquiry) {
     if (trace.isWholeWorkgroup())
       witness = inquiry.findWitness(noNode, suspicion);
     if (!witness)
-      return inquiry.addGap(
-          property, getNode(doubt.source),
-          "it is not known whether all that is used of " +
-              (doubt.source ? formatObject(getObject(*doubt.source))
-                            : "its memory") +
-              " was written first");
+      return inquiry.addGap(property, getNode(doubt.source),
+                            "it is not known whether all that is used of " +
+                                (doubt.source
+                                     ? formatObject(getObject(*doubt.source))
+                                     : "its memory") +
+                                " was written first");
 
     const Symbol &source = *arrival.source;
     Scenario &scenario = witness->scenario;
@@ -158,7 +159,8 @@ void hazards::findUninitializedRead(Inquiry &inquiry) {
                    : formatObject(getObject(source))) +
              ", which nothing has written",
          property,
-         {inquiry.makeNote(arrival.use->node, describeUse(program, *arrival.use))},
+         {inquiry.makeNote(arrival.use->node,
+                           describeUse(program, *arrival.use))},
          {},
          inquiry.defaults.ofExecution(arrival.use->node) |
              inquiry.defaults.ofWorkgroupSize()},

@@ -6,8 +6,8 @@
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::hazards;
 
-/// A witness that `condition` holds at `event`, unless it is for the host or the
-/// data to keep it from holding.
+/// A witness that `condition` holds at `event`, unless it is for the host or
+/// the data to keep it from holding.
 static std::optional<Witness> findCase(Inquiry &inquiry, const Event &event,
                                        Expr condition, unsigned &lane) {
   if (condition.dependsOn(FromHost | FromData | FromLocal) ||
@@ -85,9 +85,10 @@ static void checkDirection(Inquiry &inquiry, const Event &event) {
     return;
   Scenario &scenario = witness->scenario;
   inquiry.report(
-      {event.node, formatInvocation(scenario, lane) + " gives this loop the step " +
-                       std::to_string(scenario.evaluate(event.value, lane).number) +
-                       ", but its step must be positive"},
+      {event.node,
+       formatInvocation(scenario, lane) + " gives this loop the step " +
+           std::to_string(scenario.evaluate(event.value, lane).number) +
+           ", but its step must be positive"},
       *witness);
 }
 
