@@ -82,15 +82,6 @@ std::string gpu_validation::format(const Extent &extent) {
                     " x ");
 }
 
-std::string gpu_validation::formatList(ArrayRef<std::string> items,
-                                       StringRef conjunction) {
-  if (items.size() < 2)
-    return llvm::join(items, "");
-  return (llvm::join(items.drop_back(), ", ") + " " + conjunction + " " +
-          items.back())
-      .str();
-}
-
 std::string gpu_validation::getSubject(const Kernel &kernel) {
   return ((kernel.stage == Stage::Compute
                ? "kernel '"

@@ -4,6 +4,7 @@
 #define GPU_VALIDATION_LIB_CHECKS_JUDGE_H
 
 #include "gpu-validation/Checks/KernelHazards.h"
+#include "gpu-validation/Support/Prose.h"
 
 namespace mlir::gpu_validation {
 
@@ -128,8 +129,6 @@ void setCertainty(Finding &finding, Fault::Certainty certainty);
 void markIfDefault(Finding &finding, const Quantity &amount);
 /// Such as "64 x 1 x 1", with "?" for what is unknown.
 std::string format(const Extent &extent);
-/// Such as "4, 8 or 16".
-std::string formatList(ArrayRef<std::string> items, StringRef conjunction);
 
 void checkWorkgroups(Judge &judge);
 void checkSubgroups(Judge &judge);

@@ -52,9 +52,9 @@ void gpu_validation::mergeProofs(ArrayRef<std::pair<uint32_t, Proofs>> bySize,
     if (violating == all)
       result.proofs->weaken(property, Proof::Violated);
     else
-      result.gaps.push_back({property,
-                             "it does not at " + formatSubgroupSizes(violating),
-                             kernel});
+      result.gaps.push_back(
+          {property, "that is false at " + formatSubgroupSizes(violating),
+           kernel});
   }
   removeRepeats(result.conditions);
   removeRepeats(result.gaps);

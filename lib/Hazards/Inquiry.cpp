@@ -177,6 +177,25 @@ StringRef Inquiry::explainUnknown(Expr value) const {
 }
 
 void Inquiry::conclude(Assessment &assessment) {
+  // The axes that must have one workgroup share a sentence.
+  for (Property property : allProperties) {
+    SmallVector<std::string> axes;
+    NodeId node = noNode;
+    for (auto [axis, name] : llvm::enumerate(StringRef("xyz"))) {
+      Expr excess = trace.getGroupCount(axis).plus(-1);
+      auto limit = llvm::find_if(limits, [&](const Limit &each) {
+        return each.property == property && each.excess == excess;
+      });
+      if (limit == limits.end())
+        continue;
+      axes.emplace_back(1, name);
+      node = limit->event->node;
+      limits.erase(limit);
+    }
+    if (!axes.empty())
+      addCondition(property, node,
+                   "the dispatch has one workgroup along " + formatList(axes));
+  }
   for (const Limit &limit : limits)
     addCondition(limit.property, limit.event->node,
                  formatLimit(trace, limit.excess));

@@ -126,8 +126,9 @@ void Overlap::equate(Side left, Side right, unsigned depth) {
         return false;
     }
     floor = algebra.makeSum(terms, floor.rest);
-    return trace.prover.isAtMost(lower.value.plus(lower.slack + 1), floor,
-                                 event.guard);
+    Expr excess = algebra.subtract(lower.value.plus(lower.slack + 1), floor);
+    // The host may keep a growing stretch below a fixed place.
+    return isNotPositive(excess, event, mayLimit && upper.value.isConstant());
   };
   areApart = left.value != right.value && (isBelow(left, leftEvent, right) ||
                                            isBelow(right, rightEvent, left));
@@ -164,28 +165,33 @@ bool Overlap::equateSymbols(Side left, Side right, unsigned depth) {
   return true;
 }
 
+bool Overlap::isNotPositive(Expr excess, const Event &event,
+                            bool mayUseLimits) {
+  if (trace.prover.isAtMost(excess, 0, event.guard))
+    return true;
+  std::optional<Limits> found;
+  if (mayUseLimits)
+    found = trace.prover.findLimits(excess, event.guard);
+  if (!found || found->isRestrictive ||
+      !llvm::all_of(found->excesses, [&](Expr limit) {
+        // It bounds one size, and leaves room for more than one element.
+        return limit.getTerms().size() == 1 &&
+               limit.getTerms().front().symbol->kind != Kind::Product &&
+               limit.sum->magnitude + limit.rest.offset <= 0;
+      }))
+    return false;
+  limits.emplace_back(&event, *found);
+  return true;
+}
+
 /// Whether both sides lie from zero to below `radix`.
 bool Overlap::areDigits(Side left, Side right, Expr radix, bool mayUseLimits) {
   size_t known = limits.size();
   auto isDigit = [&](Side side, const Event &event) {
-    Expr excess = algebra.subtract(side.value.plus(side.slack + 1), radix);
-    if (!trace.prover.isAtMost(0, side.value, event.guard))
-      return false;
-    if (trace.prover.isAtMost(excess, 0, event.guard))
-      return true;
-    std::optional<Limits> found;
-    if (mayUseLimits)
-      found = trace.prover.findLimits(excess, event.guard);
-    if (!found || found->isRestrictive ||
-        !llvm::all_of(found->excesses, [&](Expr limit) {
-          // It bounds one size, and leaves room for more than one element.
-          return limit.getTerms().size() == 1 &&
-                 limit.getTerms().front().symbol->kind != Kind::Product &&
-                 limit.sum->magnitude + limit.rest.offset <= 0;
-        }))
-      return false;
-    limits.emplace_back(&event, *found);
-    return true;
+    return trace.prover.isAtMost(0, side.value, event.guard) &&
+           isNotPositive(
+               algebra.subtract(side.value.plus(side.slack + 1), radix), event,
+               mayUseLimits);
   };
   if (isDigit(left, leftEvent) &&
       (&leftEvent == &rightEvent || isDigit(right, rightEvent)))

@@ -59,6 +59,7 @@ private:
   bool equateSymbols(Side left, Side right, unsigned depth);
   bool splitByNumber(Side left, Side right, unsigned depth);
   bool splitBySymbol(Side left, Side right, unsigned depth);
+  bool isNotPositive(Expr excess, const Event &event, bool mayUseLimits);
   bool areDigits(Side left, Side right, Expr radix, bool mayUseLimits);
   /// Calls `visit` for the pairs of lanes on which all digits agree, until it
   /// returns true.

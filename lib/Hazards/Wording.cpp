@@ -10,12 +10,6 @@ using llvm::formatv;
 using program::HostValue;
 using Kind = Symbol::Kind;
 
-std::string hazards::formatList(ArrayRef<std::string> items) {
-  if (items.size() < 2)
-    return llvm::join(items, "");
-  return llvm::join(items.drop_back(), ", ") + " and " + items.back();
-}
-
 std::string hazards::formatObject(const program::Object &object) {
   if (!object.name.empty())
     return "'" + object.name + "'";
@@ -180,14 +174,8 @@ std::string hazards::formatLimit(Trace &trace, Expr excess) {
   const Symbol *alone = subject.getSymbol();
   StringRef relation = isFloor ? "at least" : "at most";
   if (alone && alone->kind == Kind::GroupCount)
-    return bound == 1 && !isFloor
-               ? formatv("the dispatch has one workgroup along {0}",
-                         "xyz"[alone->datum])
-                     .str()
-               : formatv("the dispatch has {0} {1} workgroups along {2}",
-                         relation, formatSum(program, bound),
-                         "xyz"[alone->datum])
-                     .str();
+    return formatv("the dispatch has {0} {1} workgroups along {2}", relation,
+                   formatSum(program, bound), "xyz"[alone->datum]);
   std::string text = alone && alone->kind == Kind::Host
                          ? formatHostValue(program, *alone, true)
                          : formatSum(program, subject);

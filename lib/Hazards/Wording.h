@@ -4,11 +4,10 @@
 #define GPU_VALIDATION_LIB_HAZARDS_WORDING_H
 
 #include "Scenario.h"
+#include "gpu-validation/Support/Prose.h"
 
 namespace mlir::gpu_validation::hazards {
 
-/// Such as "a, b and c".
-std::string formatList(ArrayRef<std::string> items);
 /// Such as "'tile'", or "a buffer" if the object has no name.
 std::string formatObject(const program::Object &object);
 /// Such as "invocation (3, 0, 0)". It names any workgroup but the first, and

@@ -251,7 +251,8 @@ void RaceCheck::run() {
         trace.getObject(event).space == space)
       accesses[trace.getAccess(event).object].push_back(&event);
 
-  SmallVector<std::string> aliases;
+  SmallVector<std::string> writtenAliases;
+  unsigned aliasCount = 0;
   NodeId aliasedWrite = noNode;
   for (auto [id, events] : llvm::enumerate(accesses)) {
     const program::Object &object = trace.program.objects[id];
@@ -262,14 +263,17 @@ void RaceCheck::run() {
       checkObject(events);
     if (!object.mayAlias || events.empty() || space != Space::Buffer)
       continue;
-    aliases.push_back(formatObject(object));
-    if (write != events.end() && aliasedWrite == noNode)
+    ++aliasCount;
+    if (write == events.end())
+      continue;
+    writtenAliases.push_back(formatObject(object));
+    if (aliasedWrite == noNode)
       aliasedWrite = (*write)->node;
   }
-  if (aliases.size() > 1 && aliasedWrite != noNode)
+  if (aliasCount > 1 && aliasedWrite != noNode)
     inquiry.addCondition(property, aliasedWrite,
-                         "of " + formatList(aliases) +
-                             ", none that is written overlaps another");
+                         "no other buffer overlaps " +
+                             formatList(writtenAliases, "or"));
 }
 
 void hazards::findDataRace(Inquiry &inquiry) {
