@@ -52,6 +52,12 @@ gpu_validation_library(Import
   WGSL/Typer.cpp
   WGSL/Types.cpp
   WGSL/VectorArithmetic.cpp
+  WGSL/Behaviour/Computations.cpp
+  WGSL/Behaviour/EntryReader.cpp
+  WGSL/Behaviour/FileCode.cpp
+  WGSL/Behaviour/ReadBuiltins.cpp
+  WGSL/Behaviour/ReadExpressions.cpp
+  WGSL/Behaviour/ReadStatements.cpp
   LINK Dialect Reading Vulkan
   )
 target_include_directories(GPUValidationImport PRIVATE

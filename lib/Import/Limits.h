@@ -30,6 +30,9 @@ constexpr unsigned maxConstants = 1024;
 constexpr size_t maxFacts = 500'000;
 /// Of those, the variables in WGSL functions that are listed one by one.
 constexpr size_t maxFunctionVariables = 100'000;
+/// Scalars that the bodies of a WGSL file compute or move, with calls inlined.
+/// The hazards of the entry points that are then left are unproved.
+constexpr size_t maxTranslationSteps = 4'000'000;
 /// Steps spent on finding what the entry points of one file reach.
 constexpr size_t maxReachSteps = 10'000'000;
 

@@ -178,7 +178,11 @@ const Expression *Typer::callTexture(StringRef name, Operands arguments) {
   if (!isGather && !name.starts_with("textureSample") && name != "textureLoad")
     return failOn(name, arguments);
   bool isDepth = texture.name.contains("depth") && !isGather;
-  return addBuiltin(Builtin::Varying, name,
+  bool varies =
+      texture.isReadWrite ||
+      llvm::is_contained(
+          {"textureSample", "textureSampleBias", "textureSampleCompare"}, name);
+  return addBuiltin(varies ? Builtin::Varying : Builtin::Opaque, name,
                     types.getVector(texture.element->scalar, isDepth ? 1 : 4),
                     operands);
 }

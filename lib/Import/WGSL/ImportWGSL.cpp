@@ -2,7 +2,9 @@
 
 #include "Limits.h"
 #include "ShaderBuilder.h"
+#include "WGSL/Behaviour/EntryReader.h"
 #include "WGSL/Resolver.h"
+#include "gpu-validation/Program/Behaviour.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -12,8 +14,14 @@ using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::import;
 using namespace mlir::gpu_validation::import::wgsl;
 
-static constexpr StringLiteral stages[] = {"compute", "vertex", "fragment",
-                                           "task", "mesh"};
+/// The stage of an entry point, or "" for any other declaration.
+static StringRef getStage(const Declaration &declaration) {
+  if (declaration.kind == Declaration::Kind::Function)
+    for (StringRef stage : {"compute", "vertex", "fragment", "task", "mesh"})
+      if (declaration.find(stage))
+        return stage;
+  return "";
+}
 
 /// The Vulkan class of a subgroup function, or "".
 static StringRef getSubgroupClass(StringRef function) {
@@ -101,13 +109,13 @@ namespace {
 /// Writes the shader op of one entry point.
 class EntryPointWriter {
 public:
-  EntryPointWriter(const Source &source, Resolver &resolver,
+  EntryPointWriter(const Source &source, Resolver &resolver, FileCode &code,
                    ShaderBuilder &builder, MLIRContext &context)
-      : source(source), resolver(resolver), builder(builder), context(context) {
-  }
+      : source(source), resolver(resolver), code(code), builder(builder),
+        context(context) {}
 
   llvm::Error write(const TranslationUnit &unit, const Declaration &function,
-                    StringRef stage, Budget &budget, Budget &locals);
+                    Budget &budget, Budget &locals);
 
 private:
   Location locate(StringRef place) const {
@@ -133,6 +141,7 @@ private:
 
   const Source &source;
   Resolver &resolver;
+  FileCode &code;
   ShaderBuilder &builder;
   MLIRContext &context;
   bool hasWorkgroups = false;
@@ -144,9 +153,9 @@ private:
 } // namespace
 
 llvm::Error EntryPointWriter::write(const TranslationUnit &unit,
-                                    const Declaration &function,
-                                    StringRef stage, Budget &budget,
+                                    const Declaration &function, Budget &budget,
                                     Budget &locals) {
+  StringRef stage = getStage(function);
   builder.beginShader(locate(function.name), function.name, stage, "wgsl");
   hasWorkgroups = stage != "vertex" && stage != "fragment";
   addSizes(function);
@@ -188,6 +197,9 @@ llvm::Error EntryPointWriter::write(const TranslationUnit &unit,
             "' is recursive, which WGSL does not allow; use a loop");
   if (refusal)
     return source.refuse(refusal->place, refusal->message);
+  builder.setBehaviour(std::make_shared<Behaviour>(
+      Behaviour{EntryReader(code, entry, hasWorkgroups).read(),
+                source.getLocator(context)}));
   return llvm::Error::success();
 }
 
@@ -417,14 +429,15 @@ gpu_validation::importWGSL(llvm::MemoryBufferRef text,
 
   ShaderBuilder builder(context, text.getBufferIdentifier(), specializer);
   Budget budget(maxReachSteps), locals(maxFunctionVariables);
-  for (const Declaration &function : unit->declarations) {
-    const auto *stage = llvm::find_if(
-        stages, [&](StringRef name) { return function.find(name); });
-    if (function.kind != Declaration::Kind::Function ||
-        stage == std::end(stages))
-      continue;
-    if (llvm::Error error = EntryPointWriter(source, resolver, builder, context)
-                                .write(*unit, function, *stage, budget, locals))
+  SmallVector<const Declaration *> entries;
+  for (const Declaration &declaration : unit->declarations)
+    if (!getStage(declaration).empty())
+      entries.push_back(&declaration);
+  FileCode code(entries.size());
+  for (const Declaration *function : entries) {
+    if (llvm::Error error =
+            EntryPointWriter(source, resolver, code, builder, context)
+                .write(*unit, *function, budget, locals))
       return error;
     if (budget.isSpent() || builder.isFull())
       return builder.refuseAsTooLarge();

@@ -7,6 +7,7 @@
 #include "WGSL/Lexer.h"
 #include "Limits.h"
 #include "ShaderBuilder.h"
+#include "mlir/IR/BuiltinAttributes.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -72,30 +73,41 @@ static size_t matchSymbol(StringRef text) {
   return StringRef("<>=!&|^+-*/%").contains(text.front());
 }
 
-Source::Source(llvm::MemoryBufferRef buffer) : buffer(buffer), lineStarts{0} {
+Source::Source(llvm::MemoryBufferRef buffer)
+    : buffer(buffer), lineStarts(std::make_shared<std::vector<uint32_t>>(1)) {
   StringRef text = getText();
   for (size_t offset = 0; offset < text.size();) {
     size_t length = matchLineBreak(text.drop_front(offset));
     offset += std::max<size_t>(length, 1);
     if (length != 0)
-      lineStarts.push_back(offset);
+      lineStarts->push_back(offset);
   }
 }
 
-std::pair<unsigned, unsigned> Source::getLineAndColumn(StringRef place) const {
-  uint32_t offset = getOffset(place);
-  auto next = llvm::upper_bound(lineStarts, offset);
+static std::pair<unsigned, unsigned>
+getLineAndColumn(ArrayRef<uint32_t> lineStarts, uint32_t offset) {
+  const auto *next = llvm::upper_bound(lineStarts, offset);
   return {next - lineStarts.begin(), offset - next[-1] + 1};
 }
 
 Location Source::locate(StringRef place, MLIRContext &context) const {
-  auto [line, column] = getLineAndColumn(place);
+  auto [line, column] = getLineAndColumn(*lineStarts, getOffset(place));
   return FileLineColLoc::get(&context, buffer.getBufferIdentifier(), line,
                              column);
 }
 
+std::function<Location(uint64_t)>
+Source::getLocator(MLIRContext &context) const {
+  return [starts = lineStarts,
+          file = StringAttr::get(&context, buffer.getBufferIdentifier())](
+             uint64_t offset) {
+    auto [line, column] = getLineAndColumn(*starts, offset);
+    return FileLineColLoc::get(file, line, column);
+  };
+}
+
 llvm::Error Source::refuse(StringRef place, const Twine &message) const {
-  auto [line, column] = getLineAndColumn(place);
+  auto [line, column] = getLineAndColumn(*lineStarts, getOffset(place));
   return makeError(buffer.getBufferIdentifier() + ":" + Twine(line) + ":" +
                        Twine(column),
                    message);

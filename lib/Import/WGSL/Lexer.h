@@ -7,6 +7,8 @@
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
+#include <functional>
+#include <memory>
 #include <vector>
 
 namespace mlir::gpu_validation::import::wgsl {
@@ -42,16 +44,16 @@ public:
   Location locate(uint32_t offset, MLIRContext &context) const {
     return locate(getText().substr(offset), context);
   }
+  /// Locates an offset, even once the text is gone.
+  std::function<Location(uint64_t)> getLocator(MLIRContext &context) const;
   uint32_t getOffset(StringRef place) const {
     return place.data() - getText().data();
   }
   llvm::Error refuse(StringRef place, const Twine &message) const;
 
 private:
-  std::pair<unsigned, unsigned> getLineAndColumn(StringRef place) const;
-
   llvm::MemoryBufferRef buffer;
-  std::vector<uint32_t> lineStarts;
+  std::shared_ptr<std::vector<uint32_t>> lineStarts;
 };
 
 /// What to tell the user of a file that may be a template.

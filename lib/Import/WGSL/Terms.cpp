@@ -118,7 +118,7 @@ Entity TermResolver::resolveName(const Term &name) {
             meaning->isMutable};
   if (const Expression *constant = meaning->entity.expression)
     return {nullptr, typer.makeConstant(constant->type, constant->value,
-                                        constant->defaults)};
+                                        constant->defaults, name.text)};
   return {meaning->entity.type};
 }
 

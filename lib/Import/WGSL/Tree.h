@@ -9,7 +9,7 @@
 //  - A reference is a pointer, so `&` and `*` leave no trace either. Memory is
 //    touched only by `Load`, `Store`, `Var` and builtins. `atomic<T>` is `T`.
 //  - Operands are evaluated in order, and a statement's target before its
-//  value.
+//    value.
 //  - Calls are never recursive. A walk over statements, expressions and the
 //    functions that they call nests no deeper than `maxTreeDepth`, and a walk
 //    over a type no deeper than `maxNesting`.
@@ -131,6 +131,8 @@ struct DataType {
   std::vector<Member> members = {};
   AddressSpace space = AddressSpace::Function;
   int64_t rows = 0, columns = 0;
+  /// The `u32` or `i32` elements of a subgroup matrix take one byte in memory.
+  bool holdsBytes = false;
   /// Of a struct, a handle or a subgroup matrix, without template arguments.
   StringRef name = {};
 
@@ -138,6 +140,8 @@ struct DataType {
   DenseMap<StringRef, unsigned> memberIndices = DenseMap<StringRef, unsigned>();
   /// Of a texture or a sampler, as ShaderOps.td spells it.
   StringRef descriptorKind = {};
+  /// A storage texture that the shader may both read and write.
+  bool isReadWrite = false;
   /// A `binding_array`, which is an extension in wgpu.
   bool isDescriptorArray = false;
   /// Its parts and their offsets are known, and it is within the limits.
@@ -188,10 +192,11 @@ enum class Operator : uint8_t {
 /// that mixes scalars with vectors, as `select` may, the scalars are splatted.
 enum class Builtin : uint8_t {
   /// A pure function that is not worth following: one of floats, a product with
-  /// a matrix, a texture's size, or an element of an array of textures.
-  /// `Expression::name` tells them apart.
+  /// a matrix, a look at a texture that is not written, or an element of an
+  /// array of textures. `Expression::name` tells them apart.
   Opaque,
-  /// Its result may differ each time: a texel, or a derivative.
+  /// Its result may differ each time: a texel that may be written, or whatever
+  /// needs a derivative.
   Varying,
   /// Writes to a texture, or prints. It has no result.
   TextureWrite,
@@ -282,6 +287,14 @@ enum class Builtin : uint8_t {
   SubgroupMatrixArithmetic
 };
 
+/// Whether `builtin` takes a pointer, or is a barrier.
+inline bool touchesMemory(Builtin builtin) {
+  return (builtin >= Builtin::ArrayLength &&
+          builtin <= Builtin::SubgroupBarrier) ||
+         builtin == Builtin::SubgroupMatrixLoad ||
+         builtin == Builtin::SubgroupMatrixStore;
+}
+
 struct Expression;
 struct Function;
 
@@ -314,12 +327,10 @@ struct Expression {
     /// (pointer).
     Load,
     /// (whole). The part at `positions[0]` of a struct or a vector. A pointer
-    /// to
-    /// the whole gives a pointer to the part.
+    /// to the whole gives a pointer to the part.
     Member,
     /// (whole, index). The same for a vector, a matrix or an array. The index
-    /// is
-    /// an integer, which may be out of bounds even if it is constant.
+    /// is an integer, which may be out of bounds even if it is constant.
     Index,
     /// (vector). Its components at two to four `positions`. Never a pointer.
     Swizzle,
@@ -360,7 +371,7 @@ struct Expression {
   ArrayRef<unsigned> positions = {};
   Operator op = Operator::Add;
   Builtin builtin = Builtin::Opaque;
-  /// The operator or the builtin, as the source spells it.
+  /// The operator, the builtin or the constant, as the source spells it.
   StringRef name = {};
   bool isColumnMajor = false;
   /// How deeply its operands, and the functions that it calls, nest.
@@ -394,8 +405,8 @@ struct Statement {
     /// Runs the one of `cases` that `value` selects. The last is the default.
     Switch,
     /// Runs `body` and then `continuing`, for ever. The second may name what
-    /// the
-    /// first declares. `for`, `while` and `break if` are spelled with an `If`
+    /// the first declares. `for`, `while` and `break if` are spelled with an
+    /// `If`
     /// that holds a `Break`.
     Loop,
     /// Leaves the innermost loop or switch.

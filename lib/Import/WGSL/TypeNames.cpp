@@ -83,7 +83,10 @@ const DataType *TermResolver::findHandle(const Term &name) {
     if (format == "r64uint")
       texel = ScalarType::U64;
   }
-  return typer.types.getHandle(name.text, texel);
+  return typer.types.getHandle(name.text, texel,
+                               !name.operands.empty() &&
+                                   terms[name.operands.back()].text ==
+                                       "read_write");
 }
 
 /// A subgroup matrix may hold `u8` or `i8`, which shaders see as words.
@@ -98,14 +101,15 @@ const DataType *TermResolver::findByteComponent(TermId id) {
 const DataType *TermResolver::getSubgroupMatrix(const Term &name) {
   if (name.operands.size() != 3)
     return nullptr;
-  const DataType *element = findByteComponent(name.operands.front());
-  element = element ? element : getElement(name);
+  const DataType *word = findByteComponent(name.operands.front());
+  const DataType *element = word ? word : getElement(name);
   int64_t columns = getLength(name, 1)->value.value_or(0);
   int64_t rows = getLength(name, 2)->value.value_or(0);
   if (std::min(columns, rows) < 1 || std::max(columns, rows) > UINT16_MAX ||
       element->kind != DataType::Kind::Scalar)
     return typer.fail("this is no matrix of scalars with a known shape");
-  return typer.types.getSubgroupMatrix(name.text, element, columns, rows);
+  return typer.types.getSubgroupMatrix(name.text, element, columns, rows,
+                                       /*holdsBytes=*/word != nullptr);
 }
 
 /// Null if `name` is not a predeclared type.

@@ -65,6 +65,8 @@ const Expression *Typer::add(Expression expression, Operands operands,
                         folder.fold(expression)};
     for (const Expression *operand : operands)
       constant.defaults |= operand->defaults;
+    if (isAccess || expression.kind == Kind::Convert)
+      constant.name = operands.front()->name;
     if (Folder::dividesByZero(expression)) {
       fail("the divisor is zero", Problem::Kind::ZeroDivisor);
       problems.back().defaults = operands[1]->defaults;
@@ -78,8 +80,10 @@ const Expression *Typer::add(Expression expression, Operands operands,
 }
 
 const Expression *Typer::makeConstant(const DataType *type, ConstantValue value,
-                                      Defaults defaults) {
-  return add({Kind::Constant, type, {}, 0, value, std::move(defaults)}, {});
+                                      Defaults defaults, StringRef name) {
+  Expression constant{Kind::Constant, type, {}, 0, value, std::move(defaults)};
+  constant.name = name;
+  return add(std::move(constant), {});
 }
 
 const Expression *Typer::makeConstant(Constant constant) {

@@ -60,7 +60,7 @@ public:
   const Problem *takeProblem() { return std::exchange(problem, nullptr); }
 
   const Expression *makeConstant(const DataType *type, ConstantValue value,
-                                 Defaults defaults = {});
+                                 Defaults defaults = {}, StringRef name = {});
   const Expression *makeConstant(Constant constant);
   /// The value of a `let` or a parameter, and a pointer to a `var`.
   const Expression *makeNamed(const Variable &variable);

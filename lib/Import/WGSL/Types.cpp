@@ -149,17 +149,21 @@ const DataType *TypeTable::getPointer(AddressSpace space,
   return intern(std::move(pointer), number);
 }
 
-const DataType *TypeTable::getHandle(StringRef name, ScalarType texel) {
+const DataType *TypeTable::getHandle(StringRef name, ScalarType texel,
+                                     bool isReadWrite) {
   DataType handle{Kind::Handle, {}, ScalarType::None, getScalar(texel)};
   handle.name = name;
   handle.descriptorKind = getDescriptorKind(name);
   handle.scalarCount = 0;
-  return handle.descriptorKind.empty() ? nullptr : intern(std::move(handle), 0);
+  handle.isReadWrite = isReadWrite;
+  return handle.descriptorKind.empty() ? nullptr
+                                       : intern(std::move(handle), isReadWrite);
 }
 
 const DataType *TypeTable::getSubgroupMatrix(StringRef name,
                                              const DataType *element,
-                                             int64_t columns, int64_t rows) {
+                                             int64_t columns, int64_t rows,
+                                             bool holdsBytes) {
   // An invocation's share is not known, so it counts as one element.
   DataType matrix{Kind::SubgroupMatrix, element->layout, ScalarType::None,
                   element};
@@ -167,7 +171,9 @@ const DataType *TypeTable::getSubgroupMatrix(StringRef name,
   matrix.scalarCount = 0;
   matrix.columns = columns;
   matrix.rows = rows;
-  return intern(std::move(matrix), llvm::Make_64(columns, rows));
+  matrix.holdsBytes = holdsBytes;
+  return intern(std::move(matrix),
+                llvm::Make_64(columns, (2 * rows) + holdsBytes));
 }
 
 /// A struct that has taken its `members`.

@@ -35,9 +35,10 @@ public:
                                      const std::optional<Quantity> &length);
   const DataType *getPointer(AddressSpace space, const DataType *element);
   /// Null unless `name` is that of a texture or a sampler.
-  const DataType *getHandle(StringRef name, ScalarType texel);
+  const DataType *getHandle(StringRef name, ScalarType texel, bool isReadWrite);
   const DataType *getSubgroupMatrix(StringRef name, const DataType *element,
-                                    int64_t columns, int64_t rows);
+                                    int64_t columns, int64_t rows,
+                                    bool holdsBytes = false);
   const DataType *makeStruct(StringRef name,
                              ArrayRef<MemberDeclaration> members);
   /// The result of `frexp`, `modf` or `atomicCompareExchangeWeak` for `value`.

@@ -1,4 +1,4 @@
-// RUN: expect-exit 1 gpu-validate check %s --device=webgpu 2>&1 | FileCheck %s --implicit-check-not=private-memory
+// RUN: expect-exit 1 gpu-validate check %s --device=webgpu 2>&1 | FileCheck %s --implicit-check-not='[private-memory]'
 // CHECK: error: kernel 'past_module' needs 8196 bytes of private memory at module scope, but 'webgpu' guarantees only 8192 [private-memory]
 // CHECK: note: 8192 bytes are allocated here for 'stack'
 // CHECK: error: kernel 'past_function' needs 8196 bytes of private memory in function 'spill', but 'webgpu' guarantees only 8192 [private-memory]
