@@ -6,12 +6,14 @@
 #include "../../lib/Analysis/ShaderFacts.h"
 #include "gpu-validation/Dialect/Dialect.h"
 #include "gpu-validation/Import/Import.h"
+#include "gpu-validation/Program/Behaviour.h"
 #include "mlir/IR/Verifier.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace mlir::gpu_validation {
 
 /// Whatever `import` accepts must verify, and must be readable as kernels.
+/// Its programs must verify too, and each of their places must have a location.
 inline void fuzzImporter(decltype(importSPIRV) &import,
                          ArrayRef<uint8_t> input) {
   // A context keeps every attribute, so it is replaced now and then.
@@ -32,6 +34,14 @@ inline void fuzzImporter(decltype(importSPIRV) &import,
     llvm::report_fatal_error("the imported module does not verify");
   for (Operation &shader : *imported->module->getBody())
     readShader(&shader).value().countWorkgroupMemory();
+  for (const auto &[shader, behaviour] : imported->behaviours) {
+    if (!behaviour)
+      continue;
+    if (llvm::Error error = program::verify(behaviour->program))
+      llvm::report_fatal_error(std::move(error));
+    for (const program::Node &node : behaviour->program.nodes)
+      behaviour->locate(node.origin.place);
+  }
 }
 
 } // namespace mlir::gpu_validation
