@@ -134,8 +134,7 @@ A workgroup barrier or `gpu.all_reduce` under a condition or loop bound that
 varies within the workgroup, or after a return that only some invocations take,
 hangs some GPUs. It is an error where two invocations can be shown to differ,
 and a warning where that depends on data. Workgroup ids, arguments, loads from
-one address and conditions that ranges settle are uniform. WGSL's compilers
-enforce uniformity themselves, so there it is left to them.)",
+one address and conditions that ranges settle are uniform.)",
      "", R"(
 gpu.module @m {
   gpu.func @k() kernel attributes {known_block_size = array<i32: 64, 1, 1>} {
