@@ -24,7 +24,8 @@ struct Ids {
 @compute @workgroup_size(32) fn matrices() {
   let loaded = subgroupMatrixLoad<subgroup_matrix_result<f32, 3, 2>>(&tile, 4, false, 8);
   subgroupMatrixStore(&tile, 32, loaded, true, 4);
-  _ = subgroupMatrixLoad<subgroup_matrix_left<u8, 8, 8>>(&bytes, 0, false, 8);
+  _ = subgroupMatrixLoad<subgroup_matrix_left<u8, 8, 2>, row_major>(&bytes, 1, 3);
+  _ = subgroupMatrixLoad<subgroup_matrix_left<u8, 8, 2>>(&bytes, 4, false, 12);
 }
 
 // CHECK-LABEL: kernel 'lanes'
@@ -89,6 +90,7 @@ struct Ids {
 // CHECK-NEXT:   write @tile[unsigned 32 span 2 of 64 by 4], 2 x 4 bytes, by subgroup (%10)
 // CHECK-NEXT:   write @tile[unsigned 36 span 2 of 64 by 4], 2 x 4 bytes, by subgroup (%10)
 // CHECK-NEXT:   write @tile[unsigned 40 span 2 of 64 by 4], 2 x 4 bytes, by subgroup (%10)
-// CHECK-NEXT:   unread "the elements of a cooperative matrix cannot be followed"
-// CHECK-NEXT:   exit %0
-// CHECK-NEXT: end
+// CHECK-NEXT:   {{.*}} = read @bytes[unsigned 1 span 2 of 16 by 4], 8 x 1 bytes, by subgroup
+// CHECK:        {{.*}} = read @bytes[unsigned 4 span 2 of 16 by 4], 8 x 1 bytes, by subgroup
+// CHECK:        {{.*}} = read @bytes[unsigned 1 span 2 of 16 by 4], 8 x 1 bytes, by subgroup
+// CHECK:        {{.*}} = read @bytes[unsigned 4 span 2 of 16 by 4], 8 x 1 bytes, by subgroup

@@ -187,8 +187,8 @@ const Expression *Typer::callTexture(StringRef name, Operands arguments) {
                     operands);
 }
 
-/// Drafts give the order of a load or a store as an argument before the stride,
-/// or as the last template argument.
+/// The order of a load or a store is its last template argument. An older draft
+/// gives the order before the stride, and counts the matrix's own components.
 const Expression *Typer::callSubgroupMatrix(StringRef name,
                                             TemplateArguments templates,
                                             Operands arguments) {
@@ -206,9 +206,11 @@ const Expression *Typer::callSubgroupMatrix(StringRef name,
     if (const DataType *stated = templates.type)
       result = isMatrix(stated)
                    ? stated
-                   : types.getSubgroupMatrix("subgroup_matrix_result", stated,
-                                             arguments[1]->type->columns,
-                                             arguments[0]->type->rows);
+                   : types.getSubgroupMatrix(
+                         "subgroup_matrix_result", stated,
+                         arguments[1]->type->columns, arguments[0]->type->rows,
+                         /*holdsBytes=*/templates.word == "u8" ||
+                             templates.word == "i8");
     for (const Expression *&operand : operands)
       operand = concretize(operand);
     if (!isMatrix(result))
@@ -223,8 +225,9 @@ const Expression *Typer::callSubgroupMatrix(StringRef name,
   call.name = name;
   call.isColumnMajor = templates.word == "col_major";
   size_t count = isLoad ? 3 : 4;
-  if (operands.size() == count + 1 &&
-      getConstant(operands[count - 1]).isKnown()) {
+  bool isOldDraft = operands.size() == count + 1 &&
+                    getConstant(operands[count - 1]).isKnown();
+  if (isOldDraft) {
     call.isColumnMajor = getConstant(operands[count - 1]).integer;
     operands.erase(&operands[count - 1]);
   }
@@ -232,8 +235,15 @@ const Expression *Typer::callSubgroupMatrix(StringRef name,
   if (operands.size() != count || !array || array->kind != TypeKind::Array ||
       !isMatrix(isLoad ? templates.type : operands[2]->type))
     return failOn(name, arguments);
-  for (size_t i : {size_t{1}, count - 1})
+  bool countsBytes =
+      isOldDraft && (isLoad ? call.type : operands[2]->type)->holdsBytes;
+  for (size_t i : {size_t{1}, count - 1}) {
     operands[i] = construct(types.getScalar(ScalarType::U32), operands[i]);
+    if (countsBytes)
+      operands[i] =
+          applyBinary("/", operands[i],
+                      makeConstant(Constant::ofInteger(ScalarType::U32, 4)));
+  }
   return add(std::move(call), operands, /*isFoldable=*/false);
 }
 

@@ -78,9 +78,10 @@ const reading::DataType &FileCode::makeType(const DataType &type) {
     return types.addArray(types.addFloat(8), length, /*strideBytes=*/1,
                           reading::joinNames(type.length.defaults));
   case DataType::Kind::SubgroupMatrix:
-    return types.addSharedMatrix(type.holdsBytes ? types.addHandle()
-                                                 : lower(type.element),
-                                 type.rows, type.columns);
+    return types.addSharedMatrix(
+        type.holdsBytes ? types.addInteger(8, isSigned(type.element->scalar))
+                        : lower(type.element),
+        type.rows, type.columns);
   case DataType::Kind::Pointer:
   case DataType::Kind::Handle:
     return types.addHandle();
