@@ -1,6 +1,5 @@
 // The brightest of each pixel and the four below it.
 // class: image-2d
-// held out
 // extent: side
 // problem: extent, extent
 gpu.module @kernels {

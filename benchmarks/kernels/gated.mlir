@@ -1,6 +1,5 @@
 // A gated activation: each value times its sigmoid, times a gate.
 // class: buffer-1d
-// held out
 // extent: side * side
 // problem: extent
 gpu.module @kernels {

@@ -1,5 +1,4 @@
 // The mean of a matrix and its transpose, stored by columns.
-// held out
 // extent: side
 // problem: extent, extent
 gpu.module @kernels {

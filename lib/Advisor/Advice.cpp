@@ -8,9 +8,10 @@
 
 #include "Choice.h"
 #include "Positions.h"
-#include "Resizing.h"
+#include "SizeReliance.h"
 #include "gpu-validation/Advisor/Fit.h"
 #include "gpu-validation/Checks/Checks.h"
+#include "gpu-validation/Program/Behaviour.h"
 #include "mlir/IR/MLIRContext.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -67,6 +68,10 @@ private:
   Advice advice;
 };
 } // namespace
+
+static std::optional<WorkgroupSize> getOwnSize(const Kernel &kernel) {
+  return getKnownSize<WorkgroupSize>(kernel.getWorkgroupSize().size);
+}
 
 /// The invocations that the launches of `kernel` ask for, if they say.
 static std::optional<Size> getProblemSize(const Kernel &kernel) {
@@ -157,8 +162,8 @@ Ideal Advisor::findIdeal() {
   if (request.opClass)
     return getIdeal(*request.opClass);
   AccessPattern pattern;
-  if (kernel.op && kernel.form == Kernel::Form::Source)
-    pattern = readAccessPattern(kernel.op);
+  if (kernel.behaviour)
+    pattern = readAccessPattern(kernel.behaviour->program, getOwnSize(kernel));
   bool isRead = llvm::is_contained(pattern.usesAxis, true);
   Ideal ideal =
       getIdeal(isRead ? pattern : guessPattern(kernel, advice.problemSize));
@@ -168,6 +173,8 @@ Ideal Advisor::findIdeal() {
                            ideal.size.str());
   if (std::optional<uint64_t> workgroups = countWorkgroupsByMemory(ideal.size))
     adaptToMemory(ideal, *workgroups);
+  if (advice.problemSize)
+    adaptToProblem(ideal, pattern, *advice.problemSize);
   return ideal;
 }
 
@@ -221,25 +228,24 @@ void Advisor::choose() {
 /// A kernel that is written for its size would compute something else at
 /// another.
 void Advisor::keepIfBuiltIn() {
-  std::optional<WorkgroupSize> own =
-      getKnownSize<WorkgroupSize>(kernel.getWorkgroupSize().size);
+  std::optional<WorkgroupSize> own = getOwnSize(kernel);
   if (!own || own->getTotal() == 0 || own == advice.workgroupSize ||
       request.opClass)
     return;
-  bool isRead = kernel.form == Kernel::Form::Source;
-  if (isRead ? !findSizeDependence(kernel, *own)
-             : kernel.needs.workgroupVariables.empty() &&
-                   kernel.needs.subgroups.empty())
+  std::optional<Clue> reliance =
+      findSizeReliance(kernel, *own, advice.workgroupSize);
+  if (!reliance)
     return;
   if (findObjection(*own)) {
-    advice.reason += formatv("; the kernel's code may rely on its size of {0}, "
-                             "and has to change with it",
-                             own->str());
+    advice.reason += formatv("; {0}, so the kernel's code may rely on its size "
+                             "of {1}, and has to change with it",
+                             reliance->message, own->str());
     return;
   }
-  advice.reason = formatv("the kernel's code may rely on its own size, which "
-                          "is allowed; if it is free to change, try {0}: {1}",
-                          advice.workgroupSize.str(), advice.reason);
+  advice.reason =
+      formatv("{0}, so the kernel's code may rely on its own size, which is "
+              "allowed; if it is free to change, try {1}: {2}",
+              reliance->message, advice.workgroupSize.str(), advice.reason);
   advice.workgroupSize = *own;
 }
 

@@ -3,9 +3,11 @@ gpu_validation_library(Advisor
   Advice.cpp
   Choice.cpp
   Fit.cpp
-  FitProof.cpp
+  FitObstacles.cpp
   FitRewrite.cpp
+  MemoryCost.cpp
   Positions.cpp
+  SizeReliance.cpp
   Sizes.cpp
-  LINK Analysis Checks Device
+  LINK Analysis Checks Device Program
   )

@@ -7,6 +7,7 @@
 
 #include "Choice.h"
 
+#include "MemoryCost.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
@@ -26,8 +27,12 @@ static constexpr uint64_t mostInvocations = 1024;
 static constexpr uint64_t residentInvocations = 2048;
 /// The invocations that go along memory: two cache lines of floats.
 static constexpr uint64_t rowInvocations = 64;
-/// The same where another axis goes along memory too: one 32-byte sector.
-static constexpr uint64_t sectorInvocations = 8;
+/// A few for each compute unit of a large device, so that they share the work
+/// evenly. Vulkan does not say how many units a device has.
+static constexpr uint64_t fillingWorkgroups = 512;
+/// With fewer iterations in an invocation, a small problem takes about as long
+/// as starting its dispatch does, at any size.
+static constexpr double longRunIterations = 16;
 
 static constexpr char axisNames[] = "xyz";
 
@@ -35,9 +40,15 @@ static constexpr char axisNames[] = "xyz";
 // Ideal sizes
 //===----------------------------------------------------------------------===//
 
+static bool isElementwise(OpClass opClass) {
+  return is_contained({OpClass::Buffer1D, OpClass::ColorConversion,
+                       OpClass::AlphaBlend, OpClass::ToneMapping},
+                      opClass);
+}
+
 Ideal gpu_validation::getIdeal(OpClass opClass) {
   StringRef name = getOpClassNames()[unsigned(opClass)];
-  if (opClass < OpClass::Image2D)
+  if (isElementwise(opClass))
     return {
         {usualInvocations},
         {true, false, false},
@@ -73,44 +84,60 @@ static SmallVector<unsigned, 3> getAxes(const std::array<bool, 3> &used) {
   return axes;
 }
 
+/// Says why subgroups of `shape`, whose last axis is `last`, suit `pattern`.
+static std::string explainShape(const AccessPattern &pattern, Size shape,
+                                unsigned last) {
+  std::optional<unsigned> read = findContiguousAxis(pattern, false);
+  std::optional<unsigned> write = findContiguousAxis(pattern, true);
+  bool isFlat = shape[last] == shape.getTotal();
+  if (getAxes(pattern.usesAxis).size() == 1)
+    return formatv("the kernel uses only {0}, which suits a flat workgroup",
+                   axisNames[last]);
+  if (isFlat && (read ? read : write) == last)
+    return formatv("accesses run along {0}, so each subgroup should too",
+                   axisNames[last]);
+  if (read && write && read != write && shape[*read] > 1 && shape[*write] > 1)
+    return formatv("reads run along {0} but writes along {1}, as in a "
+                   "transpose, so each subgroup should span both",
+                   axisNames[*read], axisNames[*write]);
+  if (!read && !write && shape[0] == shape.getTotal())
+    return "no axis is known to run along memory, so the usual tile serves";
+  return formatv("its accesses touch the fewest cache lines when each subgroup "
+                 "spans {0} invocations",
+                 shape.str());
+}
+
 Ideal gpu_validation::getIdeal(const AccessPattern &pattern) {
-  Ideal ideal = {{}, pattern.usesAxis, "", pattern.largestSize};
+  Size shape = findCheapestSubgroupShape(pattern);
+  unsigned last = shape[2] > 1 ? 2 : shape[1] > 1 ? 1 : 0;
+  Ideal ideal = {{shape[0], shape[1], shape[2]},
+                 pattern.usesAxis,
+                 explainShape(pattern, shape, last),
+                 pattern.largestSize};
+  // A subgroup fills the lower axes first, so those must keep their lengths.
   SmallVector<unsigned, 3> axes = getAxes(pattern.usesAxis);
-
-  if (axes.size() == 1) {
-    ideal.size[axes[0]] = usualInvocations;
-    ideal.reason =
-        formatv("the kernel uses only {0}, which suits a flat workgroup",
-                axisNames[axes[0]]);
-    return ideal;
-  }
-
-  unsigned read =
-      pattern.readAxis.value_or(pattern.writeAxis.value_or(axes[0]));
-  unsigned write = pattern.writeAxis.value_or(read);
-  if (read != write) {
-    // A subgroup fills the lower axis first. Keeping that one short gives each
-    // subgroup a run along both.
-    ideal.size[std::min(read, write)] = sectorInvocations;
-    fill(ideal.size, std::max(read, write), usualInvocations);
-    ideal.reason = formatv("reads run along {0} but writes along {1}, as in a "
-                           "transpose, so each subgroup should span both",
-                           axisNames[read], axisNames[write]);
-    return ideal;
-  }
-
-  // For the same reason, the axes below the one along memory stay at 1.
-  ideal.size[read] = rowInvocations;
-  erase_if(axes, [&](unsigned axis) { return axis <= read; });
-  fill(ideal.size, axes.empty() ? ArrayRef(read) : ArrayRef(axes),
+  erase_if(axes, [&](unsigned axis) { return axis <= last; });
+  if (shape[last] == shape.getTotal())
+    ideal.size[last] = rowInvocations;
+  fill(ideal.size, axes.empty() ? ArrayRef(last) : ArrayRef(axes),
        usualInvocations);
-  ideal.reason =
-      pattern.readAxis || pattern.writeAxis
-          ? formatv("accesses run along {0}, so each subgroup should too",
-                    axisNames[read])
-                .str()
-          : "no axis is known to run along memory, so the usual tile serves";
   return ideal;
+}
+
+void gpu_validation::adaptToProblem(Ideal &ideal, const AccessPattern &pattern,
+                                    Size problem) {
+  if (pattern.iterations < longRunIterations || problem.getTotal() == 0)
+    return;
+  WorkgroupSize before = ideal.size;
+  // Halving the highest axis leaves the shape of a subgroup as it is.
+  for (unsigned axis : {2, 1, 0})
+    while (ideal.size[axis] > 1 && ideal.size.getTotal() > usualLanes &&
+           problem.getTotal() / ideal.size.getTotal() < fillingWorkgroups)
+      ideal.size[axis] /= 2;
+  if (ideal.size != before)
+    ideal.reason += formatv("; at {0}, a problem of {1} would have too few "
+                            "workgroups to fill a large device",
+                            before.str(), problem.str());
 }
 
 void gpu_validation::adaptToMemory(Ideal &ideal, uint64_t workgroups) {

@@ -30,6 +30,10 @@ Ideal getIdeal(const AccessPattern &pattern);
 /// memory at a time.
 void adaptToMemory(Ideal &ideal, uint64_t workgroups);
 
+/// Shrinks `ideal` for a kernel whose invocations run for long, if `problem`
+/// has too few of them to fill a device with workgroups of that size.
+void adaptToProblem(Ideal &ideal, const AccessPattern &pattern, Size problem);
+
 /// Whether several tiles of `size` with their borders fit in workgroup memory.
 bool hasRoomForTiles(WorkgroupSize size, llvm::ArrayRef<Device> devices);
 

@@ -167,7 +167,7 @@ FitOutcome gpu_validation::fitWorkgroup(const Kernel &kernel,
   if (*llvm::max_element(from->axes) > UINT32_MAX)
     return refuse(
         {declared.location, "its global indices do not fit in 32 bits"});
-  if (std::optional<Clue> clue = findSizeDependence(kernel, *from))
+  if (std::optional<Clue> clue = findBodyObstacle(kernel, *from))
     return refuse(*clue);
   if (std::optional<Clue> clue = findLaunchObstacle(kernel, *from))
     return refuse(*clue);

@@ -7,6 +7,7 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -44,17 +45,30 @@ static void foldUsers(Block &body, const DenseSet<Value> &replaced) {
       value.getDefiningOp()->erase();
 }
 
+std::array<bool, 3> gpu_validation::findRewrittenAxes(const Kernel &kernel,
+                                                      WorkgroupSize size) {
+  std::array<bool, 3> axes = findReadAxes(findCallees(kernel.op));
+  for (auto [axis, length] : llvm::zip_equal(axes, size.axes))
+    axis = !axis && length != 1;
+  return axes;
+}
+
 /// Makes the body read global indices only. Since it is proved to use nothing
 /// but `group id * old size + local id`, a group id of 0 and a local id that is
 /// the global index give the same.
-static void useGlobalIds(Operation *kernel, WorkgroupSize oldSize) {
+static void useGlobalIds(const Kernel &kernel, WorkgroupSize oldSize) {
   using Kind = PositionRead::Kind;
-  Block &body = kernel->getRegion(0).front();
+  Block &body = kernel.op->getRegion(0).front();
+  std::array<bool, 3> isRewritten = findRewrittenAxes(kernel, oldSize);
   DenseSet<Value> replacements;
-  for (PositionRead read : findPositionReads(kernel)) {
-    if (read.kind == Kind::GlobalId || oldSize[read.axis] == 1)
-      continue;
+  for (PositionRead read : findPositionReads(kernel.op)) {
     Operation *op = read.value.getDefiningOp();
+    if (!isRewritten[read.axis]) {
+      if (auto id = dyn_cast_if_present<gpu::BlockIdOp>(op);
+          id && oldSize[read.axis] != 1)
+        id.removeUpperBoundAttr();
+      continue;
+    }
     ImplicitLocOpBuilder builder(read.value.getLoc(), &body, body.begin());
     Value replacement =
         read.kind == Kind::LocalId
@@ -159,7 +173,7 @@ static void updateAttributes(Operation *function, const Resize &resize) {
 static Value createScaledCount(ImplicitLocOpBuilder &builder, Value count,
                                uint64_t from, uint64_t to) {
   Type type = count.getType();
-  if (std::optional<int64_t> constant = getConstant(count))
+  if (std::optional<int64_t> constant = getConstantIntValue(count))
     return createConstant(builder, type, scaleCount(*constant, from, to));
   bool divides = from % to == 0;
   Value product = arith::MulIOp::create(
@@ -216,7 +230,7 @@ bool gpu_validation::isSharedDispatch(Operation *op, const Kernel &kernel) {
 void gpu_validation::applyResize(const Kernel &kernel, const Resize &resize) {
   kernel.op->getContext()
       ->loadDialect<arith::ArithDialect, gpu::GPUDialect, scf::SCFDialect>();
-  useGlobalIds(kernel.op, resize.from);
+  useGlobalIds(kernel, resize.from);
   if (resize.guarded)
     addGuard(kernel.op, resize);
   updateAttributes(kernel.op, resize);

@@ -2,10 +2,8 @@
 
 #include "Positions.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/Index/IR/IndexOps.h"
-#include "mlir/IR/Matchers.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -32,24 +30,16 @@ SmallVector<PositionRead> gpu_validation::findPositionReads(Operation *body) {
     add(dyn_cast<gpu::BlockIdOp>(op), Kind::GroupId);
     add(dyn_cast<gpu::BlockDimOp>(op), Kind::WorkgroupSize);
     add(dyn_cast<gpu::GridDimOp>(op), Kind::GroupCount);
-    add(dyn_cast<gpu::GlobalIdOp>(op), Kind::GlobalId);
   });
   return reads;
 }
 
-std::optional<int64_t> gpu_validation::getConstant(Value value) {
-  APInt constant;
-  if (!matchPattern(value, m_ConstantInt(&constant)))
-    return std::nullopt;
-  return constant.trySExtValue();
-}
-
-bool gpu_validation::isWideCast(Operation *op) {
-  if (!isa<arith::IndexCastOp, arith::IndexCastUIOp, index::CastSOp,
-           index::CastUOp>(op))
-    return false;
-  Type type = op->getResult(0).getType();
-  return type.isIndex() || type.isInteger(32) || type.isInteger(64);
+std::array<bool, 3> gpu_validation::findReadAxes(ArrayRef<Operation *> bodies) {
+  std::array<bool, 3> isRead = {};
+  for (Operation *body : bodies)
+    for (const PositionRead &read : findPositionReads(body))
+      isRead[read.axis] |= !read.value.use_empty();
+  return isRead;
 }
 
 Operation *gpu_validation::getCallee(Operation *op) {
@@ -57,4 +47,15 @@ Operation *gpu_validation::getCallee(Operation *op) {
   auto callee = dyn_cast_if_present<FunctionOpInterface>(
       call ? call.resolveCallable() : nullptr);
   return callee && !callee.isExternal() ? callee.getOperation() : nullptr;
+}
+
+SmallVector<Operation *> gpu_validation::findCallees(Operation *kernel) {
+  llvm::SmallSetVector<Operation *, 8> bodies;
+  bodies.insert(kernel);
+  for (size_t index = 0; index < bodies.size(); ++index)
+    bodies[index]->walk([&](Operation *op) {
+      if (Operation *callee = getCallee(op))
+        bodies.insert(callee);
+    });
+  return llvm::to_vector(llvm::drop_begin(bodies));
 }

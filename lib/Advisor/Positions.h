@@ -9,16 +9,9 @@
 
 namespace mlir::gpu_validation {
 
-/// A value that depends on how a dispatch is cut into workgroups, or a global
-/// index, which does not.
+/// A value that depends on how a dispatch is cut into workgroups.
 struct PositionRead {
-  enum class Kind : uint8_t {
-    LocalId,
-    GroupId,
-    WorkgroupSize,
-    GroupCount,
-    GlobalId
-  };
+  enum class Kind : uint8_t { LocalId, GroupId, WorkgroupSize, GroupCount };
   Value value;
   Kind kind;
   unsigned axis;
@@ -28,14 +21,13 @@ struct PositionRead {
 /// ops or as the launch's arguments. Calls are not followed.
 SmallVector<PositionRead> findPositionReads(Operation *body);
 
-/// The value of an integer constant.
-std::optional<int64_t> getConstant(Value value);
-
-/// Whether `op` converts between integer types and keeps every 32-bit value.
-bool isWideCast(Operation *op);
+/// The axes on which any of `bodies` uses a position.
+std::array<bool, 3> findReadAxes(ArrayRef<Operation *> bodies);
 
 /// The function with a body that `op` calls, or null.
 Operation *getCallee(Operation *op);
+/// Each function with a body that `kernel` reaches.
+SmallVector<Operation *> findCallees(Operation *kernel);
 
 /// `extent` as a size, if each axis is known and not negative.
 template <typename SizeType>

@@ -7,10 +7,14 @@
 
 namespace mlir::gpu_validation {
 
-/// What makes the result of `kernel`, whose workgroups have `size`, depend on
-/// that size; nullopt if provably nothing does.
-std::optional<Clue> findSizeDependence(const Kernel &kernel,
-                                       WorkgroupSize size);
+/// What may make the result of `kernel`, whose workgroups have `size`, depend
+/// on that size; nullopt if provably nothing does.
+std::optional<Clue> findBodyObstacle(const Kernel &kernel, WorkgroupSize size);
+
+/// The axes on which resizing replaces the positions in the body of `kernel`
+/// with global ids. A called function is never rewritten, and may combine its
+/// positions with the kernel's, so an axis that it reads is left as it is.
+std::array<bool, 3> findRewrittenAxes(const Kernel &kernel, WorkgroupSize size);
 
 /// Whether the body of `kernel` stays valid inside an `scf.if`.
 bool canGuard(const Kernel &kernel);
@@ -19,7 +23,7 @@ bool canGuard(const Kernel &kernel);
 /// too.
 bool isSharedDispatch(Operation *op, const Kernel &kernel);
 
-/// Applies `resize` to a kernel that has no size dependence.
+/// Applies `resize` to a kernel whose body has no obstacle.
 void applyResize(const Kernel &kernel, const Resize &resize);
 
 /// The workgroups of size `to` that cover `count` workgroups of size `from`.

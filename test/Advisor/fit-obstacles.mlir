@@ -8,7 +8,7 @@
 gpu.module @m {
   gpu.func @local(%a: !out) kernel attributes {known_block_size = #size} {
     %t = gpu.thread_id x
-    // CHECK: :[[#@LINE+1]]:5: note: kernel 'local' cannot be resized: 'memref.store' uses the position within the workgroup
+    // CHECK: :[[#@LINE+1]]:5: note: kernel 'local' cannot be resized: it uses its position within the workgroup
     memref.store %t, %a[%t] : !out
     gpu.return
   }
@@ -19,7 +19,7 @@ gpu.module @m {
     %t = gpu.thread_id x
     %base = arith.muli %b, %c255 : index
     %i = arith.addi %base, %t : index
-    // CHECK: :[[#@LINE+1]]:5: note: kernel 'other_factor' cannot be resized
+    // CHECK: :[[#@LINE+1]]:5: note: kernel 'other_factor' cannot be resized: it multiplies the id of its workgroup by a constant
     memref.store %i, %a[%i] : !out
     gpu.return
   }
@@ -30,7 +30,7 @@ gpu.module @m {
     %t = gpu.thread_id x
     %base = arith.muli %b, %d : index
     %i = arith.addi %base, %t : index
-    // CHECK: :[[#@LINE+1]]:5: note: kernel 'origin' cannot be resized: 'memref.store' uses the position of the workgroup
+    // CHECK: :[[#@LINE+1]]:5: note: kernel 'origin' cannot be resized: it uses the id of its workgroup
     memref.store %base, %a[%i] : !out
     gpu.return
   }
@@ -48,14 +48,14 @@ gpu.module @m {
 
   gpu.func @count(%a: !out) kernel attributes {known_block_size = #size} {
     %i = gpu.global_id x
-    // CHECK: :[[#@LINE+1]]:10: note: kernel 'count' cannot be resized: the number of workgroups is used here
     %n = gpu.grid_dim x
+    // CHECK: :[[#@LINE+1]]:5: note: kernel 'count' cannot be resized: it uses the number of workgroups
     memref.store %n, %a[%i] : !out
     gpu.return
   }
 
   func.func @wait() {
-    // CHECK: :[[#@LINE+1]]:5: note: kernel 'barrier' cannot be resized: 'gpu.barrier' makes
+    // CHECK: :[[#@LINE+1]]:5: note: kernel 'barrier' cannot be resized: its invocations wait for each other
     gpu.barrier
     return
   }
@@ -66,14 +66,14 @@ gpu.module @m {
 
   gpu.func @memory() kernel attributes {known_block_size = #size} {
     %c0 = arith.constant 0 : index
-    // CHECK: :[[#@LINE+1]]:10: note: kernel 'memory' cannot be resized: the invocations of a workgroup share this memory
+    // CHECK: :[[#@LINE+1]]:10: note: kernel 'memory' cannot be resized: its invocations share workgroup memory
     %w = memref.alloc() : memref<1xindex, #gpu.address_space<workgroup>>
     memref.store %c0, %w[%c0] : memref<1xindex, #gpu.address_space<workgroup>>
     gpu.return
   }
 
   gpu.func @lanes(%a: !out) kernel attributes {known_block_size = #size} {
-    // CHECK: :[[#@LINE+1]]:10: note: kernel 'lanes' cannot be resized: 'gpu.lane_id' depends on how
+    // CHECK: :[[#@LINE+1]]:10: note: kernel 'lanes' cannot be resized: it depends on how invocations form subgroups
     %l = gpu.lane_id
     memref.store %l, %a[%l] : !out
     gpu.return
@@ -86,12 +86,23 @@ gpu.module @m {
     %t = gpu.thread_id x
     %base = arith.muli %b, %c256 : index
     %i = arith.addi %base, %t : index
-    // CHECK: :[[#@LINE+1]]:5: note: kernel 'helper' cannot be resized
     return %i : index
   }
   gpu.func @helper(%a: !out) kernel attributes {known_block_size = #size} {
     %i = func.call @index() : () -> index
+    // CHECK: :[[#@LINE+1]]:5: note: kernel 'helper' cannot be resized: it multiplies the id of its workgroup by a constant
     memref.store %i, %a[%i] : !out
+    gpu.return
+  }
+
+  // The program does not show which of the two buffers is written.
+  gpu.func @unfollowed(%a: !out, %b: !out) kernel attributes {known_block_size = #size} {
+    %c0 = arith.constant 0 : index
+    %t = gpu.thread_id x
+    %isFirst = arith.cmpi eq, %t, %c0 : index
+    %chosen = arith.select %isFirst, %a, %b : !out
+    // CHECK: note: kernel 'unfollowed' cannot be resized
+    memref.store %c0, %chosen[%c0] : !out
     gpu.return
   }
 

@@ -80,3 +80,25 @@ gpu.module @m {
     gpu.return
   }
 }
+
+// -----
+
+// The called function completes the global index, so the kernel keeps its ids.
+// CHECK-LABEL: gpu.func @split_index
+// CHECK-SAME: known_block_size = array<i32: 128, 1, 1>
+// CHECK-NEXT: gpu.block_id x{{$}}
+gpu.module @m {
+  func.func @index(%b: index) -> index {
+    %d = gpu.block_dim x
+    %t = gpu.thread_id x
+    %base = arith.muli %b, %d : index
+    %i = arith.addi %base, %t : index
+    return %i : index
+  }
+  gpu.func @split_index(%a: memref<?xindex>) kernel attributes {known_block_size = array<i32: 256, 1, 1>} {
+    %b = gpu.block_id x upper_bound 4
+    %i = func.call @index(%b) : (index) -> index
+    memref.store %i, %a[%i] : memref<?xindex>
+    gpu.return
+  }
+}

@@ -66,6 +66,37 @@ gpu.module @m {
     gpu.return
   }
 
+  // An access counts as often as its loop runs.
+  // CHECK-LABEL: kernel 'short_loop': workgroup size 64x4 on
+  gpu.func @short_loop(%a: !image, %b: !image) kernel {
+    %x = gpu.global_id x
+    %y = gpu.global_id y
+    affine.for %k = 0 to 4 step 2 {
+      %v = memref.load %b[%x, %k] : !image
+      memref.store %v, %b[%x, %k] : !image
+    }
+    affine.for %k = 0 to 100 {
+      %v = memref.load %a[%y, %x] : !image
+      memref.store %v, %a[%y, %x] : !image
+    }
+    gpu.return
+  }
+
+  // CHECK-LABEL: kernel 'long_loop': workgroup size 4x64 on
+  gpu.func @long_loop(%a: !image, %b: !image) kernel {
+    %x = gpu.global_id x
+    %y = gpu.global_id y
+    affine.for %k = 0 to 600 step 2 {
+      %v = memref.load %b[%x, %k] : !image
+      memref.store %v, %b[%x, %k] : !image
+    }
+    affine.for %k = 0 to 100 {
+      %v = memref.load %a[%y, %x] : !image
+      memref.store %v, %a[%y, %x] : !image
+    }
+    gpu.return
+  }
+
   // CHECK-LABEL: kernel 'only_y': workgroup size 1x256 on
   gpu.func @only_y(%a: !flat, %v: f32) kernel {
     %y = gpu.global_id y
@@ -91,7 +122,7 @@ gpu.module @m {
   }
 
   // CHECK-LABEL: kernel 'built_in': workgroup size 48 on
-  // CHECK: may rely on its own size, which is allowed; if it is free to change, try 256
+  // CHECK: it uses its position within the workgroup, so the kernel's code may rely on its own size, which is allowed; if it is free to change, try 256
   gpu.func @built_in(%a: !flat, %v: f32) kernel
       attributes {known_block_size = array<i32: 48, 1, 1>} {
     %x = gpu.thread_id x
