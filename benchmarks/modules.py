@@ -72,11 +72,69 @@ def nested(count: int) -> str:
                 + "}\n" * count + "gpu.return\n}\n")
 
 
+def shared_helpers(count: int) -> str:
+    """Each of `count` kernels calls one chain of `count` helpers, whose last needs a feature."""
+    def call(callee: int) -> str:
+        return f"  func.call @f{callee}(%x) : (f32) -> ()\n"
+
+    return wrap("".join(f"gpu.func @k{n}(%x: f32) {KERNEL} {{\n{call(0)}  gpu.return\n}}\n"
+                        f"func.func @f{n}(%x: f32) {{\n{call(n + 1)}  return\n}}\n"
+                        for n in range(count))
+                + f"func.func @f{count}(%x: f32) {{\n"
+                "  %sum = gpu.subgroup_reduce add %x : (f32) -> f32\n  return\n}\n")
+
+
+def allocations(count: int) -> str:
+    """One kernel with `count` bytes of workgroup memory, each a variable of its own."""
+    return wrap(f"gpu.func @k() {KERNEL} {{\n"
+                + "".join(f"  %a{n} = memref.alloc() : memref<1xi8, 3>\n" for n in range(count))
+                + "  gpu.return\n}\n")
+
+
+def dispatches(count: int) -> str:
+    """Half state a count, and half only a problem size."""
+    return wrap(f"gpu.func @k() {KERNEL} {{ gpu.return }}\n", "".join(
+        f"gpu_validation.dispatch @m::@k {f'groups [{n}] ' * (n % 2)}problem_size [{64 * n}]\n"
+        for n in range(1, count + 1)))
+
+
+def returns(count: int) -> str:
+    """A kernel of the spirv dialect in which a uniform return comes before each barrier."""
+    pointer = "!spirv.ptr<vector<3xi32>, Input>"
+    steps = "".join(f"""  %n{n} = spirv.Constant {n} : i32
+  %is{n} = spirv.IEqual %x, %n{n} : i32
+  spirv.mlir.selection {{
+    spirv.BranchConditional %is{n}, ^leave, ^merge
+  ^leave:
+    spirv.Return
+  ^merge:
+    spirv.mlir.merge
+  }}
+  spirv.ControlBarrier <Workgroup>, <Workgroup>, <None>
+""" for n in range(count))
+    return f"""spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {{
+spirv.GlobalVariable @group built_in("WorkgroupId") : {pointer}
+spirv.func @k() "None" {{
+  %address = spirv.mlir.addressof @group : {pointer}
+  %group = spirv.Load "Input" %address : vector<3xi32>
+  %x = spirv.CompositeExtract %group[0 : i32] : vector<3xi32>
+{steps}  spirv.Return
+}}
+spirv.EntryPoint "GLCompute" @k, @group
+spirv.ExecutionMode @k "LocalSize", 64, 1, 1
+}}
+"""
+
+
 SHAPES: dict[str, Callable[[int], str]] = {
     "kernels": kernels,
     "chain": lambda count: calls(count, 1),
     "diamonds": lambda count: calls(count, 2),
     "nested": nested,
+    "shared-helpers": shared_helpers,
+    "allocations": allocations,
+    "dispatches": dispatches,
+    "returns": returns,
 }
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ gpu_validation_library(Analysis
   Behaviour/SPIRVOps.cpp
   Behaviour/VectorOps.cpp
   Behaviour/ViewOps.cpp
+  CallRoutes.cpp
   CallTree.cpp
   EntryAttributes.cpp
   FunctionSummary.cpp

@@ -6,10 +6,8 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
-/// A message shows no more calls than this.
-static constexpr unsigned maxCallsShown = 8;
-
-CallTree::CallTree(Operation *entry, const FunctionSummaries &summaries)
+CallTree::CallTree(Operation *entry, const FunctionSummaries &summaries,
+                   const CallRoutes &routes)
     : summaries(summaries) {
   struct Visit {
     unsigned node;
@@ -17,8 +15,8 @@ CallTree::CallTree(Operation *entry, const FunctionSummaries &summaries)
   };
   llvm::SmallDenseMap<Operation *, Visit> visits{{entry, {0}}};
   nodes.push_back({entry, nullptr, 0, 0});
-  SmallVector<std::pair<unsigned, ArrayRef<FunctionSummary::Call>>> stack{
-      {0, summaries[entry].calls}};
+  SmallVector<std::pair<unsigned, ArrayRef<CallRoutes::Route>>> stack{
+      {0, routes[entry]}};
   while (!stack.empty()) {
     unsigned caller = stack.back().first;
     if (stack.back().second.empty()) {
@@ -26,15 +24,15 @@ CallTree::CallTree(Operation *entry, const FunctionSummaries &summaries)
       stack.pop_back();
       continue;
     }
-    FunctionSummary::Call call = stack.back().second.consume_front();
+    const CallRoutes::Route &route = stack.back().second.consume_front();
     unsigned next = nodes.size();
-    auto [visit, isNew] = visits.try_emplace(call.callee, Visit{next});
+    auto [visit, isNew] = visits.try_emplace(route.target, Visit{next});
     if (isNew) {
-      nodes.push_back({call.callee, call.op, caller,
+      nodes.push_back({route.target, &route, caller,
                        caller == 0 ? next : nodes[caller].outermost});
-      stack.emplace_back(next, summaries[call.callee].calls);
+      stack.emplace_back(next, routes[route.target]);
     } else if (!visit->second.finished) {
-      addCycle(caller, visit->second.node, call.op);
+      addCycle(caller, visit->second.node, route.call);
     }
   }
 }
@@ -51,7 +49,7 @@ void CallTree::addCycle(unsigned caller, unsigned callee, Operation *call) {
     StringRef name = getFunctionName(nodes[node].function);
     cycle.insert(0, (name + " -> ").str());
     clues.push_back(
-        {nodes[node].call->getLoc(),
+        {nodes[node].route->call->getLoc(),
          ("'" + getFunctionName(nodes[nodes[node].parent].function) +
           "' calls '" + name + "' here")
              .str()});
@@ -70,11 +68,16 @@ LocationAttr CallTree::getCalls(unsigned node) const {
   if (node == 0)
     return {};
   SmallVector<Location> calls;
-  for (; node != 0;
-       node = calls.size() + 1 == maxCallsShown && nodes[node].parent
-                  ? nodes[node].outermost
-                  : nodes[node].parent)
-    calls.push_back(nodes[node].call->getLoc());
+  for (unsigned inner = node; inner != 0 && calls.size() <= maxCallsShown;
+       inner = nodes[inner].parent) {
+    for (Operation *call : nodes[inner].route->innerCalls)
+      calls.push_back(call->getLoc());
+    calls.push_back(nodes[inner].route->call->getLoc());
+  }
+  if (calls.size() > maxCallsShown) {
+    calls.truncate(maxCallsShown - 1);
+    calls.push_back(nodes[nodes[node].outermost].route->call->getLoc());
+  }
   if (calls.size() == 1)
     return calls.front();
   return CallSiteLoc::get(calls.front(), ArrayRef(calls).drop_front());
@@ -84,11 +87,10 @@ void CallTree::addNeeds(Needs &needs) const {
   llvm::SmallDenseSet<Operation *> globals;
   for (auto [index, node] : llvm::enumerate(nodes)) {
     const FunctionSummary &summary = summaries[node.function];
-    if (summary.needs.empty() && summary.helperNeeds.empty() &&
-        summary.globals.empty())
+    if (!summary.hasNeeds())
       continue;
     LocationAttr calls = getCalls(index);
-    if (node.call)
+    if (node.route)
       needs.merge(summary.helperNeeds, calls);
     needs.merge(summary.needs, calls);
     for (auto [global, use] : summary.globals)
@@ -98,5 +100,11 @@ void CallTree::addNeeds(Needs &needs) const {
                              : use->getLoc(),
                        needs);
   }
+  llvm::SmallPtrSet<const void *, 8> identities;
+  llvm::erase_if(needs.workgroupVariables,
+                 [&](const WorkgroupVariable &variable) {
+                   return variable.identity &&
+                          !identities.insert(variable.identity).second;
+                 });
   llvm::append_range(needs.faults, cycles);
 }

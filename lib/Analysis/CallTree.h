@@ -3,15 +3,17 @@
 #ifndef GPU_VALIDATION_LIB_ANALYSIS_CALLTREE_H
 #define GPU_VALIDATION_LIB_ANALYSIS_CALLTREE_H
 
-#include "FunctionSummary.h"
+#include "CallRoutes.h"
 
 namespace mlir::gpu_validation {
 
-/// The functions reached from an entry point, each once, by the first chain of
-/// calls that leads to it. Nothing here recurses on the depth of calls.
+/// The functions with needs that an entry point reaches, each once, by the
+/// first chain of calls that leads to it. Nothing here recurses on the depth of
+/// calls.
 class CallTree {
 public:
-  CallTree(Operation *entry, const FunctionSummaries &summaries);
+  CallTree(Operation *entry, const FunctionSummaries &summaries,
+           const CallRoutes &routes);
 
   /// Adds the needs of all the functions, and a fault for each cycle.
   void addNeeds(Needs &needs) const;
@@ -21,7 +23,7 @@ private:
   struct Node {
     Operation *function;
     /// Null for the entry point.
-    Operation *call;
+    const CallRoutes::Route *route;
     unsigned parent;
     /// The node that the entry point itself calls on the way here.
     unsigned outermost;

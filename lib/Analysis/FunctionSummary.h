@@ -18,6 +18,10 @@ struct FunctionSummary {
     Operation *callee;
   };
 
+  bool hasNeeds() const {
+    return !needs.empty() || !helperNeeds.empty() || !globals.empty();
+  }
+
   Needs needs;
   /// What it needs besides when it is called.
   Needs helperNeeds;

@@ -150,6 +150,7 @@ Kernels::Kernels(Operation *root, const AnalysisOptions &options) {
     llvm::append_range(roots,
                        binary->getRegion(0).getOps<FunctionOpInterface>());
   FunctionSummaries summaries(roots, options.policy, symbols);
+  CallRoutes routes(roots, summaries);
   DenseMap<Operation *, Needs> binaries;
   for (const auto &[binary, functions] : entries)
     binaries[binary] = getBinaryNeeds(binary, functions, summaries);
@@ -158,7 +159,7 @@ Kernels::Kernels(Operation *root, const AnalysisOptions &options) {
   parallelForEach(root->getContext(), kernels, [&](Kernel &kernel) {
     if (hasCode(kernel)) {
       addSignatureOf(kernel, options.scalarArguments, symbols);
-      CallTree tree(kernel.op, summaries);
+      CallTree tree(kernel.op, summaries, routes);
       tree.addNeeds(kernel.needs);
       if (std::optional<Location> write = kernel.needs.resourceWrite)
         kernel.needs.require(vulkan::forResourceWrite(kernel.stage), *write);

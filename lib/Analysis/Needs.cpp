@@ -139,18 +139,13 @@ void Needs::merge(const Needs &other, LocationAttr calls) {
                  need.declaredOnly);
   for (const VersionNeed &need : other.versions)
     require(need.version, reach(need.location), need.purpose);
-  for (const WorkgroupVariable &variable : other.workgroupVariables)
-    if (!variable.identity ||
-        llvm::none_of(workgroupVariables, [&](const WorkgroupVariable &seen) {
-          return seen.identity == variable.identity;
-        }))
-      append(workgroupVariables, variable);
   if (!resourceWrite && other.resourceWrite)
     resourceWrite = reach(*other.resourceWrite);
   appendAll(&Needs::faults);
   appendAll(&Needs::lanes);
   appendAll(&Needs::matrices);
   appendAll(&Needs::stageUses);
+  appendAll(&Needs::workgroupVariables);
   appendAll(&Needs::privateVariables);
   appendAll(&Needs::bindings);
   appendAll(&Needs::pushConstants);

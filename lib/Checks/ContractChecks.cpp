@@ -115,9 +115,8 @@ static void checkBindingNames(Judge &judge, ArrayRef<std::string> labels) {
 
 void gpu_validation::checkContracts(Judge &judge) {
   checkSizes(judge);
+  checkCoverage(judge);
   for (const Launch &launch : judge.kernel.launches) {
-    if (launch.problemSize)
-      checkCoverage(judge, launch);
     if (launch.bufferLabels) {
       checkLabels(judge, launch);
       checkBindingNames(judge, *launch.bufferLabels);

@@ -20,9 +20,9 @@ static bool reads(const Kernel &kernel, Position first, unsigned axis) {
 /// A host may fold a long axis onto a later one, for a kernel that undoes the
 /// fold. Judges such a dispatch by its total, and returns false for any other.
 static bool checkFolded(Judge &judge, Location location, const Extent &groups,
-                        const Extent &problem) {
+                        const Extent &workgroupSize, const Extent &problem) {
   const Kernel &kernel = judge.kernel;
-  auto size = getValues(kernel.getWorkgroupSize().size);
+  auto size = getValues(workgroupSize);
   auto counts = getValues(groups);
   if (!size || !counts || *llvm::min_element(*size) < 1 ||
       *llvm::min_element(*counts) < 1)
@@ -56,7 +56,8 @@ static bool checkFolded(Judge &judge, Location location, const Extent &groups,
           " workgroups, but the problem needs " + Twine(needed.getMin()));
   finding.actual = total.getMin();
   finding.limit = needed.getMin();
-  markIfDefault(finding, kernel.getInvocations());
+  markIfDefault(finding,
+                workgroupSize[0] * workgroupSize[1] * workgroupSize[2]);
   return true;
 }
 
@@ -73,9 +74,8 @@ static std::string suggestCount(const Judge &judge, int64_t count,
 }
 
 static void checkCounts(Judge &judge, Location location, const Extent &groups,
-                        const Extent &problem) {
-  Extent size = judge.kernel.getWorkgroupSize().size;
-  if (checkFolded(judge, location, groups, problem))
+                        const Extent &size, const Extent &problem) {
+  if (checkFolded(judge, location, groups, size, problem))
     return;
   for (unsigned axis = 0; axis < 3; ++axis) {
     int64_t needed = problem[axis].getMin();
@@ -114,14 +114,27 @@ static void checkCounts(Judge &judge, Location location, const Extent &groups,
   }
 }
 
-void gpu_validation::checkCoverage(Judge &judge, const Launch &stated) {
-  if (stated.groups)
-    return checkCounts(judge, stated.location, *stated.groups,
-                       *stated.problemSize);
-  if (judge.kernel.groups)
-    return checkCounts(judge, stated.location, judge.kernel.groups->size,
-                       *stated.problemSize);
-  for (const Launch &launch : judge.kernel.launches)
+void gpu_validation::checkCoverage(Judge &judge) {
+  const Kernel &kernel = judge.kernel;
+  Extent size = kernel.getWorkgroupSize().size;
+  // A problem that is stated with no count is that of each of these launches.
+  SmallVector<const Launch *> counted;
+  for (const Launch &launch : kernel.launches)
     if (launch.groups && !launch.problemSize)
-      checkCounts(judge, launch.location, *launch.groups, *stated.problemSize);
+      counted.push_back(&launch);
+
+  for (const Launch &stated : kernel.launches) {
+    if (!stated.problemSize)
+      continue;
+    auto check = [&](Location location, const Extent &groups) {
+      checkCounts(judge, location, groups, size, *stated.problemSize);
+    };
+    if (stated.groups)
+      check(stated.location, *stated.groups);
+    else if (kernel.groups)
+      check(stated.location, kernel.groups->size);
+    else
+      for (const Launch *launch : counted)
+        check(launch->location, *launch->groups);
+  }
 }

@@ -75,10 +75,9 @@ void gpu_validation::checkDispatchCounts(Judge &judge) {
     checkCounts(kernel.groups->location, kernel.groups->size, {});
   if (isCounted || kernel.groups)
     return;
+  Extent size = kernel.getWorkgroupSize().size;
   for (const Launch &launch : kernel.launches)
     if (launch.problemSize)
-      checkCounts(launch.location,
-                  getCoveringGroups(*launch.problemSize,
-                                    kernel.getWorkgroupSize().size),
+      checkCounts(launch.location, getCoveringGroups(*launch.problemSize, size),
                   {});
 }

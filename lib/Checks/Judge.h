@@ -140,9 +140,9 @@ void checkPrivateMemory(Judge &judge);
 void checkFeatures(Judge &judge);
 void checkDispatchCounts(Judge &judge);
 void checkContracts(Judge &judge);
-/// Holds the problem size of `stated` against its own group count, or if it has
+/// Holds each stated problem size against its own group count, or if it has
 /// none against every other count.
-void checkCoverage(Judge &judge, const Launch &stated);
+void checkCoverage(Judge &judge);
 void checkStages(Judge &judge);
 /// Reports the kernel's faults that arise at the subgroup sizes of the device.
 void reportFaults(Judge &judge);
