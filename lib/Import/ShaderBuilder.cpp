@@ -50,7 +50,7 @@ StringAttr ShaderBuilder::getOptionalString(StringRef text) {
   return text.empty() ? nullptr : builder.getStringAttr(text);
 }
 
-IntegerAttr ShaderBuilder::getValue(const Number &number) {
+IntegerAttr ShaderBuilder::getValue(const Quantity &number) {
   return number.value ? builder.getI64IntegerAttr(*number.value) : nullptr;
 }
 
@@ -63,7 +63,7 @@ ArrayAttr ShaderBuilder::getConstants(const Defaults &defaults) {
 }
 
 void ShaderBuilder::addWorkgroupSize(Location location,
-                                     const std::array<Number, 3> &size,
+                                     const std::array<Quantity, 3> &size,
                                      StringRef origin) {
   auto &[x, y, z] = size;
   add<WorkgroupSizeOp>(location, getValue(x), getConstants(x.defaults),
@@ -71,12 +71,13 @@ void ShaderBuilder::addWorkgroupSize(Location location,
                        getConstants(z.defaults), origin);
 }
 
-void ShaderBuilder::addSubgroupSize(Location location, const Number &size) {
+void ShaderBuilder::addSubgroupSize(Location location, const Quantity &size) {
   add<SubgroupSizeOp>(location, getValue(size), getConstants(size.defaults));
 }
 
 void ShaderBuilder::addWorkgroupVariable(Location location, StringRef name,
-                                         const Layout &layout, bool aliased) {
+                                         const vulkan::MemoryLayout &layout,
+                                         bool aliased) {
   add<WorkgroupVariableOp>(location, name, getValue(layout.packedBytes),
                            getValue(layout.bytes),
                            getConstants(layout.bytes.defaults),
@@ -99,7 +100,7 @@ void ShaderBuilder::addBinding(const Resource &resource) {
       getConstants(resource.bytes.defaults));
 }
 
-void ShaderBuilder::addPushConstants(Location location, const Number &bytes) {
+void ShaderBuilder::addPushConstants(Location location, const Quantity &bytes) {
   add<PushConstantsOp>(location, getValue(bytes), getConstants(bytes.defaults));
 }
 
@@ -119,12 +120,12 @@ void ShaderBuilder::addFeature(Location location,
 }
 
 void ShaderBuilder::addMatrixUse(Location location,
-                                 const std::array<Number, 3> &shape,
+                                 const std::array<Quantity, 3> &shape,
                                  ArrayRef<StringRef> components,
                                  bool workgroupScope) {
   SmallVector<int64_t, 3> extents;
   Defaults defaults;
-  for (const Number &extent : shape) {
+  for (const Quantity &extent : shape) {
     extents.push_back(
         std::clamp<int64_t>(extent.value.value_or(0), 0, UINT32_MAX));
     defaults |= extent.defaults;

@@ -23,8 +23,8 @@ struct Resource {
   StringRef kind;
   uint32_t set = 0;
   uint32_t binding = 0;
-  Number count = 1;
-  Number bytes = 0;
+  Quantity count = 1;
+  Quantity bytes = 0;
 };
 
 /// Builds the module of one file, a shader at a time. Strings that stand for
@@ -39,22 +39,23 @@ public:
                    StringRef language);
 
   void setBehaviour(std::shared_ptr<const Behaviour> behaviour);
-  void addWorkgroupSize(Location location, const std::array<Number, 3> &size,
+  void addWorkgroupSize(Location location, const std::array<Quantity, 3> &size,
                         StringRef origin);
-  void addSubgroupSize(Location location, const Number &size);
+  void addSubgroupSize(Location location, const Quantity &size);
   void addWorkgroupVariable(Location location, StringRef name,
-                            const Layout &layout, bool aliased = false);
+                            const vulkan::MemoryLayout &layout,
+                            bool aliased = false);
   /// `function` declares the variable, and is empty for one at module scope.
   void addPrivateVariable(Location location, StringRef name,
                           const Quantity &bytes, StringRef function = {});
   void addBinding(const Resource &resource);
-  void addPushConstants(Location location, const Number &bytes);
+  void addPushConstants(Location location, const Quantity &bytes);
   void addFeature(Location location, ArrayRef<StringRef> anyOf,
                   const Twine &purpose, StringRef vuid = {});
   /// Adds nothing for a requirement that every device meets.
   void addFeature(Location location,
                   const vulkan::FeatureRequirement &requirement);
-  void addMatrixUse(Location location, const std::array<Number, 3> &shape,
+  void addMatrixUse(Location location, const std::array<Quantity, 3> &shape,
                     ArrayRef<StringRef> components, bool workgroupScope);
   void addStageUse(Location location, StringRef subject,
                    ArrayRef<StringRef> stages, StringRef vuid = {});
@@ -81,7 +82,7 @@ public:
   ImportedShaders finish();
 
 private:
-  IntegerAttr getValue(const Number &number);
+  IntegerAttr getValue(const Quantity &number);
   ArrayAttr getConstants(const Defaults &defaults);
 
   OpBuilder builder;

@@ -3,8 +3,8 @@
 #ifndef GPU_VALIDATION_LIB_IMPORT_SPECIALIZER_H
 #define GPU_VALIDATION_LIB_IMPORT_SPECIALIZER_H
 
-#include "Number.h"
 #include "gpu-validation/Import/Import.h"
+#include "gpu-validation/Vulkan/MemoryLayout.h"
 
 namespace mlir::gpu_validation::import {
 

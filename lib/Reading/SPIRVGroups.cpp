@@ -184,14 +184,20 @@ static bool isUnscoped(Op opcode) {
       opcode);
 }
 
+static bool isGroupOperation(Op opcode) {
+  return Op::OpGroupAll <= opcode && opcode <= Op::OpGroupSMax;
+}
+
+static bool isNonUniformOperation(Op opcode) {
+  return (Op::OpGroupNonUniformElect <= opcode &&
+          opcode <= Op::OpGroupNonUniformQuadSwap) ||
+         opcode == Op::OpGroupNonUniformRotateKHR;
+}
+
 bool reading::isSPIRVSubgroupOperation(uint32_t number) {
   Op opcode{number};
-  return opcode >= Op::OpGroupAll &&
-         (opcode <= Op::OpGroupSMax ||
-          (Op::OpGroupNonUniformElect <= opcode &&
-           opcode <= Op::OpGroupNonUniformQuadSwap) ||
-          opcode == Op::OpGroupNonUniformRotateKHR || isUnscoped(opcode) ||
-          getCombiner(opcode));
+  return isGroupOperation(opcode) || isNonUniformOperation(opcode) ||
+         isUnscoped(opcode) || getCombiner(opcode);
 }
 
 static GroupOperation getGroupOperation(const SPIRVOperation &operation) {

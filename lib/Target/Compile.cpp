@@ -63,7 +63,7 @@ static bool needsBufferBlocks(const CompileJob &job, spirv::ModuleOp module) {
              });
 }
 
-static LogicalResult build(Binary &binary, const Toolkit &toolkit) {
+static LogicalResult build(Binary &binary, const SharedPatterns &shared) {
   for (const CompileJob &job : binary.jobs)
     if (failed(verifyLowerable(*job.kernel)))
       return failure();
@@ -74,7 +74,7 @@ static LogicalResult build(Binary &binary, const Toolkit &toolkit) {
     module = copySPIRVModule(binary.jobs);
   else if (kernel.form == Kernel::Form::Source &&
            kernel.stage == Stage::Compute)
-    module = Lowering(first, toolkit).run();
+    module = Lowering(first, shared).run();
   else
     emitError(kernel.location, "only compute kernels in MLIR are compiled");
   if (!module)
@@ -103,14 +103,14 @@ buildAll(MutableArrayRef<Binary> binaries, MLIRContext *context) {
     return success(current != nullptr);
   });
 
-  Toolkit toolkit(context);
+  SharedPatterns shared(context);
   std::vector<std::optional<Clue>> errors(binaries.size());
   std::atomic<size_t> next = 0;
   // `parallelFor` would install a handler that holds diagnostics back.
   auto work = [&] {
     for (size_t index = next++; index < binaries.size(); index = next++) {
       llvm::SaveAndRestore scope(current, &errors[index]);
-      if (succeeded(build(binaries[index], toolkit)))
+      if (succeeded(build(binaries[index], shared)))
         errors[index].reset();
       else if (!errors[index])
         errors[index] = Clue{binaries[index].jobs.front().kernel->location,

@@ -45,7 +45,7 @@ Type gpu_validation::lowerType(Type type) {
 }
 
 void gpu_validation::forEachPosition(ArrayRef<int64_t> shape,
-                                     function_ref<void(Position)> visit) {
+                                     function_ref<void(Coordinates)> visit) {
   SmallVector<int64_t, 4> position(shape.size(), 0);
   for (int64_t left = ShapedType::getNumElements(shape); left > 0; --left) {
     visit(position);
@@ -142,7 +142,7 @@ static ArrayRef<int64_t> getShape(Type type) {
   return vector ? vector.getShape() : ArrayRef<int64_t>();
 }
 
-Value Emitter::element(Value vector, Position position) {
+Value Emitter::element(Value vector, Coordinates position) {
   int64_t index = 0;
   for (auto [size, step] : llvm::zip(getShape(vector.getType()), position))
     index = index * size + step;
@@ -163,10 +163,11 @@ Value Emitter::assemble(Type type, ValueRange elements) {
   return emit<spirv::CompositeConstructOp>(type, elements);
 }
 
-Value Emitter::generate(Type type, function_ref<Value(Position)> element) {
+Value Emitter::generate(Type type, function_ref<Value(Coordinates)> element) {
   Values all;
-  forEachPosition(getShape(type),
-                  [&](Position position) { all.push_back(element(position)); });
+  forEachPosition(getShape(type), [&](Coordinates position) {
+    all.push_back(element(position));
+  });
   return assemble(type, all);
 }
 

@@ -12,7 +12,7 @@ using IntPredicate = arith::CmpIPredicate;
 using FloatPredicate = arith::CmpFPredicate;
 using Values = SmallVector<Value, 4>;
 /// A place in a vector, with one number for each dimension.
-using Position = ArrayRef<int64_t>;
+using Coordinates = ArrayRef<int64_t>;
 
 /// `type` with `i32` for `index`.
 Type narrowIndex(Type type);
@@ -21,7 +21,7 @@ Type lowerType(Type type);
 
 /// Visits the positions of `shape` in row-major order.
 void forEachPosition(ArrayRef<int64_t> shape,
-                     function_ref<void(Position)> visit);
+                     function_ref<void(Coordinates)> visit);
 
 class Emitter : public ImplicitLocOpBuilder {
 public:
@@ -69,10 +69,10 @@ public:
   /// These count the elements of a vector in row-major order, and take a scalar
   /// as a vector whose every element it is.
   Value element(Value vector, int64_t index);
-  Value element(Value vector, Position position);
+  Value element(Value vector, Coordinates position);
   Values elements(Value vector);
   Value assemble(Type type, ValueRange elements);
-  Value generate(Type type, function_ref<Value(Position)> element);
+  Value generate(Type type, function_ref<Value(Coordinates)> element);
 
   /// Runs `body` if `condition` holds or is null.
   void when(Value condition, function_ref<void()> body);

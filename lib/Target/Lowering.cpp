@@ -36,7 +36,7 @@ static spirv::TargetEnvAttr getPermissiveTarget(MLIRContext *context) {
       spirv::getDefaultResourceLimits(context));
 }
 
-Toolkit::Toolkit(MLIRContext *context)
+SharedPatterns::SharedPatterns(MLIRContext *context)
     : catalog(context), types(getPermissiveTarget(context)), target(*context) {
   // Upstream offers OpenCL's instructions first, wherever they are legal.
   target.addIllegalOp<spirv::OrderedOp, spirv::UnorderedOp>();
@@ -58,15 +58,14 @@ Toolkit::Toolkit(MLIRContext *context)
   conversions = std::move(toSPIRV);
 }
 
-Lowering::Lowering(const CompileJob &job, const Toolkit &toolkit)
+Lowering::Lowering(const CompileJob &job, const SharedPatterns &shared)
     : Emitter(job.kernel->location, job.kernel->location.getContext()),
       job(job), workgroupSize(*getValues(job.kernel->getWorkgroupSize().size)),
       usesVulkanMemoryModel(
           llvm::is_contained(getFeatures(job), Feature::cooperativeMatrix)),
       noContraction(
           getDictionaryAttr(getNamedAttr("no_contraction", getUnitAttr()))),
-      variables(getContext(), getEntryPointName(*job.kernel)),
-      toolkit(toolkit) {}
+      variables(getContext(), getEntryPointName(*job.kernel)), shared(shared) {}
 
 bool Lowering::replace(Operation *op, ValueRange values) {
   for (auto [result, value] : llvm::zip(op->getResults(), values))
@@ -82,14 +81,14 @@ bool Lowering::replace(Operation *op, ValueRange values) {
 }
 
 bool Lowering::expand(Operation *op) {
-  PatternApplicator applicator(toolkit.expansions);
+  PatternApplicator applicator(shared.expansions);
   applicator.applyDefaultCostModel();
   PatternRewriter rewriter(getContext());
   return succeeded(applicator.matchAndRewrite(op, rewriter));
 }
 
 Operation *Lowering::lookup(StringAttr name) const {
-  return toolkit.catalog.lookup(source, name);
+  return shared.catalog.lookup(source, name);
 }
 
 StringAttr Lowering::specialize(StringAttr callee, ArrayRef<View> arguments) {
@@ -145,7 +144,7 @@ LogicalResult Lowering::copyBody(Operation *from, spirv::FuncOp to,
   source = from;
   if (from->getRegion(0).empty())
     return mlir::emitError(from->getLoc(), "the function has no body");
-  if (failed(verifySupported(from, toolkit.catalog)))
+  if (failed(verifySupported(from, shared.catalog)))
     return failure();
   for (Operation &op : from->getRegion(0).front())
     clone(op, mapping);
@@ -159,7 +158,7 @@ LogicalResult Lowering::copyBody(Operation *from, spirv::FuncOp to,
       origins[copy] = original;
   }
   if (hasAffineOps)
-    walkAndApplyPatterns(to, toolkit.affine);
+    walkAndApplyPatterns(to, shared.affine);
   retype(to, narrowIndex);
   setInsertionPointToStart(&to.front());
   return success();
@@ -276,7 +275,7 @@ LogicalResult Lowering::lowerEntry(spirv::FuncOp entry) {
   standIn(inputs.workgroup);
   standIn(inputs.privates);
   for (Value constant : inputs.constants) {
-    if (auto refusal = toolkit.catalog.refuse(constant.getDefiningOp()))
+    if (auto refusal = shared.catalog.refuse(constant.getDefiningOp()))
       return mlir::emitError(constant.getLoc(), *refusal);
     clone(*constant.getDefiningOp(), mapping);
   }
@@ -358,7 +357,7 @@ OwningOpRef<spirv::ModuleOp> Lowering::run() {
   // Folding would only undo the rewrites.
   ConversionConfig config;
   config.foldingMode = DialectConversionFoldingMode::Never;
-  if (failed(applyFullConversion(*module, toolkit.target, toolkit.conversions,
+  if (failed(applyFullConversion(*module, shared.target, shared.conversions,
                                  config)))
     return nullptr;
 

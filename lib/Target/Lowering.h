@@ -21,8 +21,8 @@
 namespace mlir::gpu_validation {
 
 /// What all kernels share. It may be used from several threads at once.
-struct Toolkit {
-  explicit Toolkit(MLIRContext *context);
+struct SharedPatterns {
+  explicit SharedPatterns(MLIRContext *context);
 
   Catalog catalog;
   SPIRVTypeConverter types;
@@ -34,7 +34,7 @@ struct Toolkit {
 /// The state of lowering one kernel.
 class Lowering : public Emitter {
 public:
-  Lowering(const CompileJob &job, const Toolkit &toolkit);
+  Lowering(const CompileJob &job, const SharedPatterns &shared);
 
   /// Null after an error diagnostic.
   OwningOpRef<spirv::ModuleOp> run();
@@ -93,7 +93,7 @@ private:
   void rewriteBlock(Block &block);
   void finish(spirv::FuncOp function, unsigned placeholders);
 
-  const Toolkit &toolkit;
+  const SharedPatterns &shared;
   OwningOpRef<spirv::ModuleOp> module;
   /// The function or launch that is being lowered.
   Operation *source = nullptr;

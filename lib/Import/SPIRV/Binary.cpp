@@ -114,7 +114,7 @@ llvm::Error Binary::split() {
 void Binary::findResult(Instruction &instruction) const {
   bool hasResult = false, hasType = false;
   spv::HasResultAndType(instruction.opcode, &hasResult, &hasType);
-  if (!hasResult && instruction.opcode > Opcode::OpPtrDiff) {
+  if (!hasResult && instruction.isFromExtension()) {
     // An opcode from an extension that the headers may lack. Only a result can
     // be an id that is not yet defined, and only a result's type can come first
     // and be a type.

@@ -215,9 +215,9 @@ Scalar Constants::get(Id id, size_t component) const {
   return component < components.size() ? components[component] : Scalar();
 }
 
-Number Constants::getNumber(Id id, size_t component) const {
+Quantity Constants::getNumber(Id id, size_t component) const {
   Scalar scalar = get(id, component);
-  Number number(std::nullopt, scalar.defaults);
+  Quantity number(std::nullopt, scalar.defaults);
   const Instruction &type = binary.getScalarType(binary.get(id).type);
   if (scalar.bits.isKnown() && type.opcode == Opcode::OpTypeInt)
     number.value = type[1] ? scalar.bits.getSigned()

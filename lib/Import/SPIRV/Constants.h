@@ -29,7 +29,7 @@ public:
   /// Unknown if `id` is not a constant or has no such component.
   Scalar get(Id id, size_t component = 0) const;
   /// The same, signed or not as its type is.
-  Number getNumber(Id id, size_t component = 0) const;
+  Quantity getNumber(Id id, size_t component = 0) const;
   /// The value of a scope or another enum that is given by a constant.
   template <typename Enum>
   bool is(Id id, Enum value) const {

@@ -65,6 +65,8 @@ struct Instruction {
   bool isBetween(Opcode first, Opcode last) const {
     return first <= opcode && opcode <= last;
   }
+  /// Whether it is numbered after all the instructions of SPIR-V's core.
+  bool isFromExtension() const { return opcode > Opcode::OpPtrDiff; }
   bool isVariable() const {
     return opcode == Opcode::OpVariable || opcode == newer::untypedVariable;
   }

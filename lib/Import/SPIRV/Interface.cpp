@@ -134,7 +134,7 @@ void InterfaceWriter::addWorkgroupVariable(const Instruction &variable) {
     return;
   const TypeFacts &facts = module.types.get(type);
   bool isBlock = binary.getDecoration(type, Decoration::Block).has_value();
-  Layout layout = facts.layout;
+  vulkan::MemoryLayout layout = facts.layout;
   if (isBlock)
     layout.packedBytes = layout.bytes = facts.explicitBytes;
   builder.addWorkgroupVariable(module.locate(variable),

@@ -17,7 +17,7 @@ InvalidSizes::InvalidSizes(const Module &module) : module(module) {
   for (const Instruction &global : module.binary.getGlobals()) {
     if (global.opcode == Opcode::OpTypeArray) {
       visitSize(global[1]);
-      Number length = module.constants.getNumber(global[1]);
+      Quantity length = module.constants.getNumber(global[1]);
       const Instruction *&first = emptyArrays[length.defaults.any()];
       if (!first && length.value && *length.value <= 0)
         first = &global;
@@ -55,7 +55,7 @@ void InvalidSizes::addTo(const EntryPoint &entry,
     if (!type)
       continue;
     Id constant = (*type)[1];
-    Number length = module.constants.getNumber(constant);
+    Quantity length = module.constants.getNumber(constant);
     FaultOp fault = addFault(
         builder, entry.location,
         "an array's length is " + Twine(*length.value) +

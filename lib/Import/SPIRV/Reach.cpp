@@ -20,7 +20,8 @@ static void findWorkgroupSize(const Module &module, EntryPoint &entry) {
   for (const Instruction *mode :
        module.binary.getModes(entry.function->getHeader().result)) {
     if (mode->get<spv::ExecutionMode>(1) == spv::ExecutionMode::LocalSize)
-      set("LocalSize", [&](size_t axis) { return Number((*mode)[2 + axis]); });
+      set("LocalSize",
+          [&](size_t axis) { return Quantity((*mode)[2 + axis]); });
     if (mode->get<spv::ExecutionMode>(1) == spv::ExecutionMode::LocalSizeId)
       set("LocalSizeId", [&](size_t axis) {
         return module.constants.getNumber((*mode)[2 + axis]);

@@ -19,7 +19,7 @@ struct EntryPoint {
   Location location;
 
   /// The workgroup size and what declares it, which is "" if nothing does.
-  std::array<Number, 3> size = {};
+  std::array<Quantity, 3> size = {};
   StringRef sizeOrigin = {};
 
   /// Callees come before their callers.

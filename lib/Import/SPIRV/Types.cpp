@@ -15,7 +15,7 @@ using spv::Decoration;
 /// A larger composite is one value to the hazard analysis.
 static constexpr int64_t maxCells = 32;
 
-static void split(TypeFacts &facts, const Number &cellCount) {
+static void split(TypeFacts &facts, const Quantity &cellCount) {
   facts.isSplit = cellCount.value > 0 && cellCount.value <= maxCells &&
                   cellCount.defaults.none();
   facts.cellCount = facts.isSplit ? *cellCount.value : 1;
@@ -36,7 +36,7 @@ const TypeFacts &Types::get(Id type) const {
   if (index < slots.size())
     return facts[slots[index]];
   // A struct may name a pointer type that is defined after it.
-  static const TypeFacts pointer{Layout::scalar(8), 8};
+  static const TypeFacts pointer{vulkan::MemoryLayout::scalar(8), 8};
   return binary.get(type).opcode == Opcode::OpTypePointer ? pointer
                                                           : facts.front();
 }
@@ -57,19 +57,19 @@ TypeFacts Types::measure(const Instruction &type) const {
       type.opcode == newer::typeUntypedPointer)
     width = 64;
   if (type.opcode == Opcode::OpTypeBool)
-    result.layout = Layout::boolean();
+    result.layout = vulkan::MemoryLayout::boolean();
   else if (width != 0)
-    result.layout = Layout::scalar(llvm::divideCeil(width, 8));
+    result.layout = vulkan::MemoryLayout::scalar(llvm::divideCeil(width, 8));
   result.explicitBytes = result.layout.bytes;
   return result;
 }
 
-Number Types::getLength(const Instruction &type) const {
+Quantity Types::getLength(const Instruction &type) const {
   if (type.opcode == Opcode::OpTypeRuntimeArray)
     return {};
   if (type.isAnyOf(Opcode::OpTypeVector, Opcode::OpTypeMatrix))
     return type[1];
-  Number length = constants.getNumber(type[1]);
+  Quantity length = constants.getNumber(type[1]);
   if (length.value < 0)
     length.value.reset();
   return length;
@@ -77,7 +77,7 @@ Number Types::getLength(const Instruction &type) const {
 
 TypeFacts Types::measureSequence(const Instruction &type) const {
   const TypeFacts &part = get(type[0]);
-  Number length = getLength(type);
+  Quantity length = getLength(type);
   TypeFacts result = part;
   bool isVector =
       type.opcode == Opcode::OpTypeVector || type.opcode == newer::typeVectorId;
@@ -100,7 +100,7 @@ TypeFacts Types::measureSequence(const Instruction &type) const {
   return result;
 }
 
-Number Types::getMemberBytes(const Instruction &type, uint32_t member) const {
+Quantity Types::getMemberBytes(const Instruction &type, uint32_t member) const {
   const Instruction &matrix = binary.get(type[member]);
   std::optional<uint32_t> stride =
       binary.getDecoration(type.result, Decoration::MatrixStride, member);
@@ -109,18 +109,19 @@ Number Types::getMemberBytes(const Instruction &type, uint32_t member) const {
   bool isRowMajor =
       binary.getDecoration(type.result, Decoration::RowMajor, member)
           .has_value();
-  return Number(*stride) * (isRowMajor ? binary.get(matrix[0])[1] : matrix[1]);
+  return Quantity(*stride) *
+         (isRowMajor ? binary.get(matrix[0])[1] : matrix[1]);
 }
 
 TypeFacts Types::measureStruct(const Instruction &type) const {
-  TypeFacts result{Layout::emptyStruct(), 0, type.result};
+  TypeFacts result{vulkan::MemoryLayout::emptyStruct(), 0, type.result};
   int64_t cellCount = 0;
   for (auto [index, id] : llvm::enumerate(type.operands)) {
     const TypeFacts &member = get(id);
     result.layout.addMember(member.layout);
     std::optional<uint32_t> offset =
         binary.getDecoration(type.result, Decoration::Offset, index);
-    Number end =
+    Quantity end =
         (offset ? *offset : result.explicitBytes) + getMemberBytes(type, index);
     result.explicitBytes = Quantity::larger(result.explicitBytes, end);
     // A member that is defined later has no final count of cells yet.

@@ -8,14 +8,14 @@
 namespace mlir::gpu_validation::import {
 
 struct TypeFacts {
-  Layout layout;
+  vulkan::MemoryLayout layout;
   /// The size by the offsets and strides that the binary states. A runtime
   /// array counts as empty.
-  Number explicitBytes;
+  Quantity explicitBytes;
   /// For an array, or an array of arrays, the innermost element type and how
   /// many there are. For another type, itself and 1.
   Id element = 0;
-  Number elementCount = 1;
+  Quantity elementCount = 1;
   /// How many values the hazard analysis keeps for one of this type, and
   /// whether they are those of its parts or a single one for the whole.
   unsigned cellCount = 1;
@@ -41,8 +41,8 @@ private:
   TypeFacts measure(const Instruction &type) const;
   TypeFacts measureSequence(const Instruction &type) const;
   TypeFacts measureStruct(const Instruction &type) const;
-  Number getLength(const Instruction &type) const;
-  Number getMemberBytes(const Instruction &type, uint32_t member) const;
+  Quantity getLength(const Instruction &type) const;
+  Quantity getMemberBytes(const Instruction &type, uint32_t member) const;
 
   const Binary &binary;
   const Constants &constants;

@@ -117,7 +117,7 @@ Entity Resolver::resolveStruct(const Declaration &declaration) {
   SmallVector<MemberDeclaration, 0> members;
   for (const Named &member : declaration.members) {
     const DataType *type = terms.getType(*member.type);
-    Layout layout = type->layout;
+    vulkan::MemoryLayout layout = type->layout;
     layout.alignment = read(member, "align").value_or(layout.alignment);
     if (std::optional<int64_t> bytes = read(member, "size"))
       layout.bytes = *bytes;

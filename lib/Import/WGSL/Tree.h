@@ -20,7 +20,7 @@
 #ifndef GPU_VALIDATION_LIB_IMPORT_WGSL_TREE_H
 #define GPU_VALIDATION_LIB_IMPORT_WGSL_TREE_H
 
-#include "Number.h"
+#include "gpu-validation/Vulkan/MemoryLayout.h"
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
@@ -118,7 +118,7 @@ struct DataType {
   bool isScalarOrVector() const { return kind <= Kind::Vector; }
 
   Kind kind;
-  Layout layout = {};
+  vulkan::MemoryLayout layout = {};
   /// Of a scalar, or of all the scalars in a vector, a matrix or an array.
   ScalarType scalar = ScalarType::None;
   const DataType *element = nullptr;

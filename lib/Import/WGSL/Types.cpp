@@ -75,8 +75,8 @@ const DataType *TypeTable::getScalar(ScalarType scalar) {
   type.isUsable = scalar != ScalarType::None;
   type.scalarCount = 1;
   if (type.isUsable)
-    type.layout =
-        Layout::scalar(scalar == ScalarType::Bool ? 4 : getWidth(scalar) / 8);
+    type.layout = vulkan::MemoryLayout::scalar(
+        scalar == ScalarType::Bool ? 4 : getWidth(scalar) / 8);
   return known = add(std::move(type));
 }
 
@@ -178,7 +178,7 @@ const DataType *TypeTable::getSubgroupMatrix(StringRef name,
 
 /// A struct that has taken its `members`.
 static DataType layOut(StringRef name, ArrayRef<MemberDeclaration> members) {
-  DataType type{Kind::Struct, Layout::emptyStruct()};
+  DataType type{Kind::Struct, vulkan::MemoryLayout::emptyStruct()};
   type.name = name;
   Quantity scalars = 0;
   for (const MemberDeclaration &member : members) {

@@ -13,7 +13,7 @@ struct MemberDeclaration {
   StringRef name;
   const DataType *type;
   /// That of its type, as `@align` and `@size` change it.
-  Layout layout = type->layout;
+  vulkan::MemoryLayout layout = type->layout;
   StringRef builtIn = {};
 };
 

@@ -190,13 +190,14 @@ struct VectorAccess {
   VectorTransferOpInterface transfer = {};
 
   /// The indices of the element at `position`, and whether to access it.
-  std::pair<Values, Value> locate(Position position, Lowering &b);
+  std::pair<Values, Value> locate(Coordinates position, Lowering &b);
   Value read(VectorType type, Value otherwise, Lowering &b);
   void write(Value vector, Lowering &b);
 };
 } // namespace
 
-std::pair<Values, Value> VectorAccess::locate(Position position, Lowering &b) {
+std::pair<Values, Value> VectorAccess::locate(Coordinates position,
+                                              Lowering &b) {
   Values indices(start);
   if (offsets) {
     indices[0] = b.add(indices[0], b.resize(b.element(offsets, position),
@@ -230,7 +231,7 @@ std::pair<Values, Value> VectorAccess::locate(Position position, Lowering &b) {
 }
 
 Value VectorAccess::read(VectorType type, Value otherwise, Lowering &b) {
-  return b.generate(type, [&](Position position) {
+  return b.generate(type, [&](Coordinates position) {
     std::pair<Values, Value> place = locate(position, b);
     auto load = [&] {
       return Values{
@@ -244,7 +245,7 @@ Value VectorAccess::read(VectorType type, Value otherwise, Lowering &b) {
 
 void VectorAccess::write(Value vector, Lowering &b) {
   forEachPosition(
-      cast<VectorType>(vector.getType()).getShape(), [&](Position position) {
+      cast<VectorType>(vector.getType()).getShape(), [&](Coordinates position) {
         std::pair<Values, Value> place = locate(position, b);
         b.when(place.second, [&] {
           b.store(b.element(vector, position), b.views[memref], place.first);

@@ -65,7 +65,7 @@ static Value lowerBuiltIn(Operation *op, Lowering &b) {
 static Value mapElements(Value value, Lowering &b,
                          function_ref<Value(Value)> move,
                          bool isSigned = false) {
-  return b.generate(value.getType(), [&](Position at) {
+  return b.generate(value.getType(), [&](Coordinates at) {
     Value element = b.element(value, at);
     if (!element.getType().isInteger(1))
       return move(element);

@@ -61,7 +61,7 @@ static bool unroll(Operation *op, Lowering &b) {
 /// Whether a position with dynamic parts is `prefix`: false, or a condition
 /// that is null if it always holds.
 static std::optional<Value> matches(ArrayRef<OpFoldResult> position,
-                                    Position prefix, Emitter &b) {
+                                    Coordinates prefix, Emitter &b) {
   for (auto [step, wanted] : llvm::zip(position, prefix))
     if (getConstantIntValue(step).value_or(wanted) != wanted)
       return std::nullopt;
@@ -73,12 +73,12 @@ static std::optional<Value> matches(ArrayRef<OpFoldResult> position,
   return condition;
 }
 
-static Value extract(vector::ExtractOp op, Position rest, Emitter &b) {
+static Value extract(vector::ExtractOp op, Coordinates rest, Emitter &b) {
   SmallVector<OpFoldResult> position = op.getMixedPosition();
   Value found;
   forEachPosition(
       op.getSourceVectorType().getShape().take_front(position.size()),
-      [&](Position prefix) {
+      [&](Coordinates prefix) {
         std::optional<Value> hit = matches(position, prefix, b);
         if (!hit)
           return;
@@ -91,7 +91,7 @@ static Value extract(vector::ExtractOp op, Position rest, Emitter &b) {
                : b.emit<spirv::UndefOp>(getElementTypeOrSelf(op.getType()));
 }
 
-static Value insert(vector::InsertOp op, Position at, Emitter &b) {
+static Value insert(vector::InsertOp op, Coordinates at, Emitter &b) {
   SmallVector<OpFoldResult> position = op.getMixedPosition();
   std::optional<Value> hit = matches(position, at, b);
   if (!hit)
@@ -101,7 +101,7 @@ static Value insert(vector::InsertOp op, Position at, Emitter &b) {
   return *hit ? b.select(*hit, element, b.element(op.getDest(), at)) : element;
 }
 
-static Value broadcast(vector::BroadcastOp op, Position at, Emitter &b) {
+static Value broadcast(vector::BroadcastOp op, Coordinates at, Emitter &b) {
   auto type = dyn_cast<VectorType>(op.getSourceType());
   if (!type)
     return op.getSource();
@@ -111,7 +111,7 @@ static Value broadcast(vector::BroadcastOp op, Position at, Emitter &b) {
   return b.element(op.getSource(), from);
 }
 
-static Value shuffle(vector::ShuffleOp op, Position at, Emitter &b) {
+static Value shuffle(vector::ShuffleOp op, Coordinates at, Emitter &b) {
   VectorType first = op.getV1VectorType();
   int64_t rows = first.getRank() ? first.getDimSize(0) : 1;
   Place from(at);
@@ -124,7 +124,7 @@ static Value shuffle(vector::ShuffleOp op, Position at, Emitter &b) {
   return b.element(op.getV2(), from);
 }
 
-static Value extractSlice(vector::ExtractStridedSliceOp op, Position at,
+static Value extractSlice(vector::ExtractStridedSliceOp op, Coordinates at,
                           Emitter &b) {
   Place from(at);
   for (auto [step, offset] : llvm::zip(from, getI64SubArray(op.getOffsets())))
@@ -132,7 +132,7 @@ static Value extractSlice(vector::ExtractStridedSliceOp op, Position at,
   return b.element(op.getSource(), from);
 }
 
-static Value insertSlice(vector::InsertStridedSliceOp op, Position at,
+static Value insertSlice(vector::InsertStridedSliceOp op, Coordinates at,
                          Emitter &b) {
   ArrayRef<int64_t> shape = op.getSourceVectorType().getShape();
   Place from(at), sizes(at.size() - shape.size(), 1);
@@ -148,7 +148,7 @@ static Value insertSlice(vector::InsertStridedSliceOp op, Position at,
 }
 
 /// Whether `at` lies below `bounds` in each dimension.
-static Value mask(ArrayRef<OpFoldResult> bounds, Position at, Emitter &b) {
+static Value mask(ArrayRef<OpFoldResult> bounds, Coordinates at, Emitter &b) {
   Value inside;
   for (auto [axis, bound] : llvm::enumerate(bounds))
     inside = b.both(inside, b.compare(IntPredicate::sgt, b.materialize(bound),
@@ -160,7 +160,8 @@ static Value combine(vector::CombiningKind kind, Value a, Value c, Emitter &b) {
   return vector::makeArithReduction(b, b.getLoc(), kind, a, c);
 }
 
-static Value outerProduct(vector::OuterProductOp op, Position at, Emitter &b) {
+static Value outerProduct(vector::OuterProductOp op, Coordinates at,
+                          Emitter &b) {
   Value x = b.element(op.getLhs(), at.front());
   Value y = b.element(op.getRhs(), at.back());
   Value sum = op.getAcc() ? b.element(op.getAcc(), at) : nullptr;
@@ -175,11 +176,11 @@ static Value outerProduct(vector::OuterProductOp op, Position at, Emitter &b) {
 /// `target` maps the position to.
 static Value accumulate(vector::CombiningKind kind, ArrayRef<int64_t> bounds,
                         AffineMap target, Value initial,
-                        function_ref<Value(Position)> term, Emitter &b) {
+                        function_ref<Value(Coordinates)> term, Emitter &b) {
   Values sums = b.elements(initial);
   SmallVector<int64_t> strides =
       computeStrides(applyPermutationMap(target, bounds));
-  forEachPosition(bounds, [&](Position at) {
+  forEachPosition(bounds, [&](Coordinates at) {
     Value &sum = sums[linearize(applyPermutationMap(target, at), strides)];
     sum = combine(kind, sum, term(at), b);
   });
@@ -190,12 +191,12 @@ static Value contract(vector::ContractionOp op, Emitter &b) {
   SmallVector<int64_t> bounds;
   op.getIterationBounds(bounds);
   SmallVector<AffineMap> maps = op.getIndexingMapsArray();
-  auto factor = [&](unsigned side, Position at) {
+  auto factor = [&](unsigned side, Coordinates at) {
     return b.resize(
         b.element(op->getOperand(side), applyPermutationMap(maps[side], at)),
         getElementTypeOrSelf(op.getType()), /*isSigned=*/true);
   };
-  auto product = [&](Position at) {
+  auto product = [&](Coordinates at) {
     Value x = factor(0, at), y = factor(1, at);
     return combine(vector::CombiningKind::MUL, x, y, b);
   };
@@ -208,7 +209,7 @@ static Value reduceDimensions(vector::MultiDimReductionOp op, Emitter &b) {
       b.getMultiDimIdentityMap(shape.size()).dropResults(op.getReductionDims());
   return accumulate(
       op.getKind(), shape, kept, op.getAcc(),
-      [&](Position at) { return b.element(op.getSource(), at); }, b);
+      [&](Coordinates at) { return b.element(op.getSource(), at); }, b);
 }
 
 static Value reduce(vector::ReductionOp op, Emitter &b) {
@@ -249,7 +250,8 @@ static Values deinterleave(Operation *op, Emitter &b) {
 
 /// The element at `at` of the result of an op that makes each on its own, or
 /// null for any other op. `index` is the row-major number of `at`.
-static Value getElement(Operation *op, Position at, int64_t index, Emitter &b) {
+static Value getElement(Operation *op, Coordinates at, int64_t index,
+                        Emitter &b) {
   auto operand = [&](unsigned number, int64_t element) {
     return b.element(op->getOperand(number), element);
   };
@@ -312,7 +314,7 @@ bool gpu_validation::rewriteVector(Operation *op, Lowering &b) {
           .Default([&](Operation *) {
             int64_t index = 0;
             return Values{
-                b.generate(op->getResult(0).getType(), [&](Position at) {
+                b.generate(op->getResult(0).getType(), [&](Coordinates at) {
                   return getElement(op, at, index++, b);
                 })};
           });
