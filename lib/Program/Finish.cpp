@@ -249,17 +249,32 @@ Program Renumberer::run(llvm::ArrayRef<NodeId> floating) {
   return std::move(result);
 }
 
-/// A program that only says that it could not be made.
+/// A program that only says that it could not be made, and keeps one barrier of
+/// the draft as a barrier that some invocations may miss.
 static Program giveUp(Draft &draft) {
   Program result;
   result.hostValues = std::move(draft.program.hostValues);
+  result.calls = std::move(draft.program.calls);
   result.unread.push_back({"too many variables change in nested control flow"});
-  constexpr NodeId body = 1, end = 4;
-  result.nodes = {{},
-                  {Opcode::Block, 0, false, {}, end},
-                  {Opcode::Unread},
-                  {Opcode::Exit, 0, false, {}, body},
-                  {Opcode::End, 0, false, {}, body}};
+  constexpr NodeId body = 1, condition = 3, branch = 4;
+  result.nodes = {{}, {Opcode::Block}, {Opcode::Unread}};
+  auto close = [&](NodeId owner) {
+    result.nodes.push_back({Opcode::Exit, 0, false, {}, body});
+    result.nodes[owner].datum = result.nodes.size();
+    result.nodes.push_back({Opcode::End, 0, false, {}, owner});
+  };
+  for (NodeId id = 0; id < draft.positioned && result.barriers.empty(); ++id) {
+    const Node &node = draft[id];
+    if (node.opcode != Opcode::Barrier ||
+        draft.program.barriers[node.datum].waitsFor < Scope::Workgroup)
+      continue;
+    result.barriers.push_back(draft.program.barriers[node.datum]);
+    result.nodes.push_back({Opcode::Unknown, 1, false, {}, 0, node.origin});
+    result.nodes.push_back({Opcode::If, 0, false, {condition}, 0, node.origin});
+    result.nodes.push_back({Opcode::Barrier, 0, false, {}, 0, node.origin});
+    close(branch);
+  }
+  close(body);
   return result;
 }
 

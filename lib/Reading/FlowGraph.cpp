@@ -174,6 +174,7 @@ private:
 
 void FlowGraph::Emission::giveUp(llvm::StringRef reason) {
   builder.unread({reason.str()});
+  emitter.emitSkipped();
   builder.exit(escape);
 }
 

@@ -41,6 +41,16 @@ void FunctionEffects::addBarrier(const program::Barrier &found,
   barrierPlace = place;
 }
 
+void reading::addSkippedBarrier(Builder &builder,
+                                const FunctionEffects &effects) {
+  if (!effects.barrier)
+    return;
+  builder.beginIf(builder.add(Opcode::Unknown, 1, {}));
+  builder.setPlace(effects.barrierPlace);
+  builder.barrier(*effects.barrier);
+  builder.end();
+}
+
 Inliner::Inliner(Builder &builder, size_t kernelCount)
     : builder(builder),
       room(std::clamp(sharedRoom / std::max<size_t>(kernelCount, 1), leastRoom,
@@ -67,14 +77,14 @@ NodeId Inliner::summarize(llvm::StringRef callee,
   NodeId summary = varies ? builder.add(Opcode::Unknown, 64, arguments)
                           : builder.add(Opcode::Opaque, 64, arguments,
                                         llvm::djbHash(callee));
-  if (effects.touches.workgroup || effects.touches.buffers ||
-      effects.touchesPrivate || effects.usesSubgroup)
-    builder.unread({("the calls that lead to '" + callee +
-                     "' are too many or too deep to follow")
-                        .str(),
-                    effects.touches, effects.touchesPrivate,
-                    /*mayHoldHazards=*/effects.usesSubgroup},
-                   arguments);
+  bool hasEffects = effects.touches.workgroup || effects.touches.buffers ||
+                    effects.touchesPrivate || effects.usesSubgroup;
+  builder.unread({("the calls that lead to '" + callee +
+                   "' are too many or too deep to follow")
+                      .str(),
+                  effects.touches, effects.touchesPrivate,
+                  /*mayHoldHazards=*/effects.usesSubgroup},
+                 hasEffects ? arguments : llvm::ArrayRef<NodeId>());
   if (!effects.barrier)
     return summary;
 

@@ -225,13 +225,19 @@ static Scalars accessElsewhere(Builder &builder, const Reference &reference,
   return inputs;
 }
 
+/// Only memory that invocations share can lack coherence.
+static bool isCoherent(const Reference &reference) {
+  return reference.isCoherent || (reference.space != Space::Buffer &&
+                                  reference.space != Space::Workgroup);
+}
+
 /// Makes the access `form` to each run of the reference's type, and returns
 /// all that it reads.
 static Scalars accessRuns(Builder &builder, const Reference &reference,
                           Access form, ArrayRef<NodeId> values) {
   const DataType &type = *reference.type;
   program::Address address = reference.address;
-  form.isCoherent = reference.isCoherent || reference.space != Space::Buffer;
+  form.isCoherent = isCoherent(reference);
   form.vectorBytes = form.writes() ? reference.vectorBytes : 0;
   Scalars read;
   for (const DataType::Run &run : type.runs) {
@@ -320,7 +326,7 @@ NodeId reading::accessMatrix(Builder &builder, const DataType &matrix,
   form.partBytes = element.scalarBytes;
   form.parts = length;
   form.isBySubgroup = true;
-  form.isCoherent = line.isCoherent || line.space != Space::Buffer;
+  form.isCoherent = isCoherent(line);
   if (value != noNode)
     values = {builder.add(Opcode::Unknown, element.width, value)};
   auto &path = line.address.path;

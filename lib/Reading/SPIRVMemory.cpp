@@ -85,7 +85,7 @@ Term SPIRVTranslator::declare(const SPIRVVariable &variable) {
         variable.type->kind == DataType::Kind::Array;
   }
   Pointee pointee{objects.declare(std::move(declaration))};
-  pointee.isCoherent = variable.isCoherent;
+  pointee.isCoherent = variable.isCoherent || space != Space::Buffer;
   return makePointer(*variable.pointerType, std::move(pointee));
 }
 

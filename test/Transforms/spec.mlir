@@ -5,7 +5,7 @@
 // RUN: %{opt} --gpu-validation-pipeline=spec=rows=16 2>&1 | count 0
 // RUN: expect-exit 1 %{opt} --gpu-validation-pipeline=spec=3=15 2>&1 | FileCheck %s --check-prefix=ZERO
 // RUN: expect-exit 1 %{opt} --gpu-validation-verify-hazards=spec=3=16,3=15 2>&1 | FileCheck %s --check-prefix=ZERO
-// ZERO: error: the divisor of 'spirv.UDiv' in 'k' is zero [zero-step]
+// ZERO: error: invocation (0, 0, 0) divides by zero [zero-step]
 
 // The IR keeps its constant.
 // RUN: gpu-validation-opt %s -o %t
@@ -22,7 +22,7 @@
 // RUN:   | FileCheck %s --check-prefix=ZERO
 // RUN: %{opt} --gpu-validation-pipeline='device=apple-m1 spec=rows=subgroup-size' 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=SOME
-// SOME: warning: the divisor of 'spirv.UDiv' in 'k' is zero; this arises at subgroup sizes 4 and 8 of 'apple-m1' [zero-step]
+// SOME: warning: invocation (0, 0, 0) divides by zero; this arises at subgroup sizes 4 and 8 of 'apple-m1' [zero-step]
 
 // A nested pass still finds the device on the module around it, and a pass for
 // one family still says which size its verdict needs.

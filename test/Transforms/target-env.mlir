@@ -9,9 +9,11 @@ gpu.module @silent attributes {spirv.target_env = #spirv.target_env<#vce, #spirv
   // expected-warning @below {{needs 5 storage buffers, but the description of 'spirv.target_env' lacks this limit}}
   gpu.func @k(%a: !b, %b: !b, %c: !b, %d: !b, %e: !b) kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
     %x = arith.constant 1.0 : f32
+    %zero = arith.constant 0 : i32
     %width = arith.constant 32 : i32
     // expected-warning @below {{may have only 1, 2, 4, 8 or 16 lanes}}
-    %y:2 = gpu.shuffle xor %x, %width, %width : f32
+    // expected-note @below {{invocation (0, 0, 0) runs it}}
+    %y:2 = gpu.shuffle xor %x, %zero, %width : f32
     %long = arith.extsi %width : i32 to i64
     // expected-error @below {{needs shaderFloat64}}
     %wide = arith.extf %x : f32 to f64
@@ -23,17 +25,20 @@ gpu.module @silent attributes {spirv.target_env = #spirv.target_env<#vce, #spirv
 
 gpu.module @eight attributes {spirv.target_env = #spirv.target_env<#vce, #spirv.resource_limits<subgroup_size = 8>>} {
   gpu.func @k(%x: f32) kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
+    %zero = arith.constant 0 : i32
     %width = arith.constant 32 : i32
     // expected-error @below {{have only 8 lanes}}
-    %y:2 = gpu.shuffle xor %x, %width, %width : f32
+    // expected-note @below {{invocation (0, 0, 0) runs it}}
+    %y:2 = gpu.shuffle xor %x, %zero, %width : f32
     gpu.return
   }
 }
 
 gpu.module @stated attributes {spirv.target_env = #spirv.target_env<#vce, #spirv.resource_limits<min_subgroup_size = 32, max_subgroup_size = 32>>} {
   gpu.func @k(%x: f32) kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
+    %zero = arith.constant 0 : i32
     %width = arith.constant 32 : i32
-    %y:2 = gpu.shuffle xor %x, %width, %width : f32
+    %y:2 = gpu.shuffle xor %x, %zero, %width : f32
     gpu.return
   }
 }

@@ -345,6 +345,11 @@ static NodeId findLeftover(const Program &program) {
   }
   for (NodeId id = 1; id < program.nodes.size(); ++id) {
     const Node &node = program[id];
+    // A division stays for the sake of its divisor.
+    if (llvm::is_contained({Opcode::DivU, Opcode::DivS, Opcode::RemU,
+                            Opcode::RemS, Opcode::ModS},
+                           node.opcode))
+      continue;
     if (uses[id] == 0 && (isPure(node.opcode) || node.opcode == Opcode::Part ||
                           node.opcode == Opcode::Block))
       return id;

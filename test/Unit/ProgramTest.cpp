@@ -148,7 +148,7 @@ exit %0
 TEST_F(ProgramTest, DropsWhatNoEffectNeeds) {
   auto variable = b.addVariable(32);
   b.beginIf(below(4));
-  b.set(variable, b.binary(Opcode::DivU, number(1), x));
+  b.set(variable, b.binary(Opcode::DivU, x, number(3)));
   b.end();
   b.beginIf(b.binary(Opcode::Equal, b.get(variable), x));
   b.add(Opcode::Ballot, 32, below(2));
@@ -161,6 +161,14 @@ TEST_F(ProgramTest, DropsWhatNoEffectNeeds) {
   b.exitIf(below(9), b.getBody());
   EXPECT_EQ(getBody(), R"(
 %1 = shuffle.index local.x, 1
+exit %0
+)");
+}
+
+TEST_F(ProgramTest, KeepsAnUnusedDivisionWhoseDivisorMayBeZero) {
+  b.binary(Opcode::DivU, number(1), x);
+  EXPECT_EQ(getBody(), R"(
+%1 = div_u 1, local.x
 exit %0
 )");
 }
@@ -313,8 +321,14 @@ TEST_F(ProgramTest, GivesUpOnAQuadraticNumberOfParts) {
   b.end();
   for (auto variable : variables)
     use(b.get(variable));
+  b.barrier({});
   EXPECT_EQ(getBody(), R"(
 unread "too many variables change in nested control flow"
+%1 = unknown : i1
+if %1
+  barrier.workgroup
+  exit %0
+end
 exit %0
 )");
 }

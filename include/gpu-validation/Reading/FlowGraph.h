@@ -33,6 +33,8 @@ public:
   virtual NodeId getCondition(uint32_t block, unsigned position) = 0;
   /// Passes on the values that the successor at `position` gets from `block`.
   virtual void emitEdge(uint32_t block, unsigned position) = 0;
+  /// Stands in for blocks that are left out because they fit no nesting.
+  virtual void emitSkipped() = 0;
 };
 
 /// Nests the blocks of one function or region.

@@ -28,6 +28,10 @@ struct FunctionEffects {
   uint64_t barrierPlace = 0;
 };
 
+/// Stands in for a part of a function that is not read. If the function has a
+/// barrier, nothing shows that all invocations reach it.
+void addSkippedBarrier(Builder &builder, const FunctionEffects &effects);
+
 /// Keeps the program of a chain or a diamond of calls small.
 class Inliner {
 public:

@@ -138,6 +138,10 @@ public:
   Meanings readRegion(Region &region, ArrayRef<Meaning> arguments,
                       TypeRange resultTypes);
   void readCall(Operation *call);
+  /// What a function or a `gpu.launch` and all that it calls may do.
+  reading::FunctionEffects getEffects(Operation *function);
+  /// Stands in for code in `region` that is not read.
+  void skipRegion(Region &region);
   /// Leaves the current function from within any of its regions.
   void readReturn(ValueRange results);
   /// Emits a loop that counts from `first` while it is below `end`.

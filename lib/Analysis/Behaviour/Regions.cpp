@@ -80,6 +80,7 @@ private:
   void emitBlock(uint32_t block) override;
   NodeId getCondition(uint32_t block, unsigned position) override;
   void emitEdge(uint32_t block, unsigned position) override;
+  void emitSkipped() override { reader.skipRegion(region); }
   void nameMerges(std::vector<FlowBlock> &flow) const;
 
   KernelReader &reader;
@@ -164,12 +165,28 @@ void BlockReader::read() {
   builder.end();
 }
 
+reading::FunctionEffects KernelReader::getEffects(Operation *function) {
+  const ModuleFacts::Callee &known = facts.describe(function);
+  reading::FunctionEffects effects = known.effects;
+  if (known.barrier)
+    effects.barrierPlace = getPlace(known.barrier);
+  return effects;
+}
+
+void KernelReader::skipRegion(Region &region) {
+  Operation *function = region.getParentOp();
+  while (function != kernel.op && !isa<FunctionOpInterface>(function))
+    function = function->getParentOp();
+  reading::addSkippedBarrier(builder, getEffects(function));
+}
+
 Meanings KernelReader::readRegion(Region &region, ArrayRef<Meaning> arguments,
                                   TypeRange resultTypes) {
   if (region.empty())
     return {};
   if (depth >= maxRegionDepth) {
     builder.unread({"its regions are nested too deeply to follow"});
+    skipRegion(region);
     return {};
   }
   llvm::SaveAndRestore deeper(depth, depth + 1);
@@ -201,11 +218,8 @@ void KernelReader::readCall(Operation *call) {
   }
 
   OperandRange operands = cast<CallOpInterface>(call).getArgOperands();
-  const ModuleFacts::Callee &known = facts.describe(callee);
-  if (!inliner.enter(callee.getName(), known.effects)) {
-    reading::FunctionEffects effects = known.effects;
-    if (known.barrier)
-      effects.barrierPlace = getPlace(known.barrier);
+  reading::FunctionEffects effects = getEffects(callee);
+  if (!inliner.enter(callee.getName(), effects)) {
     NodeId summary =
         inliner.summarize(callee.getName(), effects, getInputs(operands));
     for (OpResult result : call->getResults())

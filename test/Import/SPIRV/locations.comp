@@ -18,9 +18,8 @@ uint sum(uint x) {
 
 void main() {
   uint t = gl_LocalInvocationIndex;
-  // CHECK: locations.comp:[[@LINE+6]]:1: error: {{.*}}only 8 of the workgroup's 64 invocations{{.*}} [divergent-barrier]
-  // CHECK: locations.comp:[[@LINE+3]]:1: note: the value of 'LocalInvocationIndex' differs between invocations
-  // CHECK: locations.comp:[[@LINE+3]]:1: note: the invocations part at this branch
+  // CHECK: locations.comp:[[@LINE+5]]:1: error: invocation (0, 0, 0) waits at this barrier, but invocation (8, 0, 0) does not
+  // CHECK: locations.comp:[[@LINE+3]]:1: note:
   tile[t] = sum(t);
   uint row = t / 8;
   if (row == 0)

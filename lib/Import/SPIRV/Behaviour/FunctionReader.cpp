@@ -32,6 +32,9 @@ private:
   void emitBlock(uint32_t block) override;
   NodeId getCondition(uint32_t block, unsigned position) override;
   void emitEdge(uint32_t block, unsigned position) override;
+  void emitSkipped() override {
+    reading::addSkippedBarrier(builder, function.effects);
+  }
 
   void place(const Instruction &instruction) {
     builder.setPlace(reader.code.getPlace(instruction));
@@ -291,6 +294,7 @@ Term FunctionReader::read(ArrayRef<Term> arguments) {
   if (!function.graph) {
     builder.unread({"function '" + function.name +
                     "' has no body, or branches to a block that it lacks"});
+    emitSkipped();
     return {&type, reading::getUnknown(builder, type)};
   }
   for (auto [parameter, argument] : llvm::zip(function.parameters, arguments))
