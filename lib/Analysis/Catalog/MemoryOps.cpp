@@ -99,7 +99,7 @@ static void addDynamicMemoryNeeds(Operation *op, Needs &needs,
       Quantity::bounded(words, Quantity::highest), op->getLoc());
   variable.sizedByLaunch = true;
   variable.identity = op->getName().getAsOpaquePointer();
-  addWorkgroupVariable(std::move(variable), needs);
+  needs.workgroupVariables.push_back(std::move(variable));
   addWorkgroupMemoryUse(op, needs);
 }
 

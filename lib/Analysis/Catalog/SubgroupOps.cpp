@@ -60,7 +60,7 @@ static void addAllReduceNeeds(Operation *op, Needs &needs, const Catalog &) {
       describeWorkgroupArray(type, Quantity::known(1), op->getLoc());
   scratch.perInvocation = true;
   scratch.identity = type.getAsOpaquePointer();
-  addWorkgroupVariable(std::move(scratch), needs);
+  needs.workgroupVariables.push_back(std::move(scratch));
 }
 
 static void addShuffleNeeds(Operation *op, Needs &needs, const Catalog &) {

@@ -156,15 +156,6 @@ WorkgroupVariable gpu_validation::describeWorkgroupArray(Type element,
           count * Quantity::known(stride), stride};
 }
 
-void gpu_validation::addWorkgroupVariable(WorkgroupVariable variable,
-                                          Needs &needs) {
-  if (llvm::none_of(needs.workgroupVariables,
-                    [&](const WorkgroupVariable &seen) {
-                      return seen.identity == variable.identity;
-                    }))
-    needs.workgroupVariables.push_back(std::move(variable));
-}
-
 void gpu_validation::addPrivateArray(MemRefType type, ValueRange dynamicSizes,
                                      Location location, Needs &needs,
                                      StringRef function) {
@@ -190,5 +181,5 @@ void gpu_validation::addAllocationNeeds(MemRefType type,
       location);
   variable.name = name;
   variable.identity = identity;
-  addWorkgroupVariable(std::move(variable), needs);
+  needs.workgroupVariables.push_back(std::move(variable));
 }

@@ -38,8 +38,6 @@ void addAllocationNeeds(MemRefType type, ValueRange dynamicSizes,
 /// A workgroup array of `count` elements.
 WorkgroupVariable describeWorkgroupArray(Type element, const Quantity &count,
                                          Location location);
-/// Adds `variable` unless `needs` has one of its identity.
-void addWorkgroupVariable(WorkgroupVariable variable, Needs &needs);
 
 /// Adds an allocation to the private variables, unless it is workgroup memory.
 void addPrivateArray(MemRefType type, ValueRange dynamicSizes,
