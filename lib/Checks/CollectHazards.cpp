@@ -121,7 +121,9 @@ static void addGroup(KernelHazards &found, const SightingGroup &group,
   }
   // What reads the same at each of several sizes does not depend on the size.
   bool isEverywhere =
-      group.sizes == assessment.sizes && !llvm::has_single_bit(group.sizes);
+      group.sizes == assessment.sizes &&
+      !(llvm::has_single_bit(group.sizes) &&
+        (hazard.involvesSubgroups || hazard.rule == Rule::SubgroupSize));
   if (group.first.dependsOnSubgroupSize && !isEverywhere)
     fault.subgroupSizes = group.sizes;
   found.faults.push_back(std::move(fault));

@@ -57,11 +57,10 @@ void gpu_validation::reportFaults(Judge &judge) {
     if (!place.isShown(sizes))
       continue;
     Finding &finding = judge.findings.emplace_back(makeFinding(fault));
-    finding.message +=
-        " at " + formatSubgroupSizes(sizes) + " of " + judge.getDeviceName();
+    finding.message = "at " + formatSubgroupSizes(sizes) + " of " +
+                      judge.getDeviceName() + ", " + finding.message;
     if (uint32_t others = place.getNamed() & ~sizes)
-      finding.message +=
-          ", and the like happens at " + formatSubgroupSizes(others);
+      finding.message += "; the like happens at " + formatSubgroupSizes(others);
     if (finding.severity == Severity::Error && place.certain != planned)
       markUndecided(finding);
   }

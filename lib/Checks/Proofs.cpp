@@ -53,7 +53,7 @@ void gpu_validation::mergeProofs(ArrayRef<std::pair<uint32_t, Proofs>> bySize,
       result.proofs->weaken(property, Proof::Violated);
     else
       result.gaps.push_back(
-          {property, "that is false at " + formatSubgroupSizes(violating),
+          {property, "it has a fault at " + formatSubgroupSizes(violating),
            kernel});
   }
   removeRepeats(result.conditions);
@@ -105,8 +105,7 @@ void gpu_validation::addProofs(const Judge &judge, Result &result) {
         llvm::none_of(result.gaps, [&](const Caveat &gap) {
           return gap.property == property;
         }))
-      addGap(property,
-             "a possible hazard could be neither shown nor ruled out");
+      addGap(property, "the hazard of its warning may be real");
 }
 
 /// Calls `report` once for the caveats that differ only in their property, with

@@ -22,9 +22,7 @@ public:
   explicit Algebra(unsigned laneCount) : lanes(laneCount) {}
 
   Expr add(Expr left, Expr right);
-  Expr subtract(Expr left, Expr right) {
-    return add(left, multiply(right, -1));
-  }
+  Expr subtract(Expr left, Expr right) { return add(left, getNegative(right)); }
   Expr multiply(Expr left, Expr right);
   /// The terms may come in any order, and may repeat a symbol.
   Expr makeSum(SmallVectorImpl<Term> &terms, Lanes rest);
@@ -70,6 +68,8 @@ public:
   /// The id that the next symbol will have.
   uint32_t getNextId() const { return symbolCount + 1; }
 
+  size_t getWork() const { return 2 * work + lanes.getWork() / 16; }
+
   LaneRange getLaneRange(Expr value);
   Range getRange(Expr value, Mask mask = 1);
   /// The numbers that have `width` bits.
@@ -88,8 +88,14 @@ private:
                     Mask possible);
   Expr getExtremum(Symbol::Kind kind, Expr left, Expr right);
 
-  DenseMap<ArrayRef<int64_t>, const Sum *> sums;
-  DenseMap<ArrayRef<int64_t>, const Symbol *> symbols;
+  Expr getNegative(Expr value);
+  /// The terms are in order.
+  const Sum *getSum(ArrayRef<Term> terms);
+  const Sum *createSum(ArrayRef<Term> terms);
+
+  DenseMap<uint64_t, const Sum *> sums;
+  DenseMap<uint64_t, const Symbol *> symbols;
+  size_t work = 0;
   uint32_t symbolCount = 0;
 };
 

@@ -35,7 +35,7 @@ Expr Interpreter::getHostValue(program::HostValueId id) {
         Kind::Host, id, {},
         Algebra::getRangeOfWidth(host.width,
                                  host.isSigned && isScalar && host.width != 1),
-        {Level::Dispatch, FromHost}, modestSize);
+        {Level::Dispatch, FromHost, 0, /*readsSize=*/!isScalar}, modestSize);
   }
   Range range = stated->second;
   if (range.isPoint())
@@ -327,6 +327,24 @@ Expr Interpreter::compareUnsigned(unsigned width, Expr left, Expr right,
   return algebra.less(first, second);
 }
 
+/// WGSL divides by one in place of zero. For a divisor from the host, a proof
+/// has the condition that it is not zero anyway.
+static Expr dropZeroGuard(Expr divisor) {
+  const Symbol *guard = divisor.getSymbol();
+  Expr value;
+  if (guard && guard->kind == Kind::Maximum && guard->operands[1] == 1)
+    value = guard->operands[0];
+  else if (guard && guard->kind == Kind::Choice && guard->operands[1] == 1)
+    if (const Symbol *test = guard->operands[0].getSymbol();
+        test && test->kind == Kind::IsZero &&
+        test->operands[0] == guard->operands[2])
+      value = guard->operands[2];
+  bool isFromHost = value.getTerms().size() == 1 && value.rest == 0 &&
+                    !value.dependsOn(FromRange) &&
+                    Prover::isSettledByHost(value);
+  return isFromHost ? value : divisor;
+}
+
 Expr Interpreter::runArithmetic(NodeId id, Guard guard) {
   const Node &node = program[id];
   const Node &first = program[node.operands.front()];
@@ -358,7 +376,7 @@ Expr Interpreter::runArithmetic(NodeId id, Guard guard) {
   case Opcode::RemU:
   case Opcode::RemS:
   case Opcode::ModS: {
-    right = readAs(right);
+    right = dropZeroGuard(readAs(right));
     Expr result = divide(node, readAs(left), right, guard);
     if (program[node.operands[1]].opcode != Opcode::Constant || right == 0)
       record(Event::Kind::Division, id, guard, right).results = keep(result);

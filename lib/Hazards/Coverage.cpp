@@ -6,6 +6,7 @@ using namespace mlir::gpu_validation::hazards;
 
 constexpr int64_t mostCells = 1 << 18;
 constexpr unsigned mostEntriesRead = 8, mostSymbolicWrites = 64;
+constexpr unsigned mostMergedFacts = 4, mostFailedMerges = 8, mostSplits = 4;
 
 Coverage::Coverage(Trace &trace, ObjectId object, int64_t cellBytes)
     : trace(trace), algebra(trace.algebra),
@@ -52,8 +53,21 @@ Expr Coverage::getCondition(const Entry &entry, const Fact *base) {
 bool Coverage::merge(Entry &entry, const Entry &other) {
   const Fact *base = getCommonFacts(entry.guard.facts, other.guard.facts);
   Guard outer = {algebra.lanes.unite(entry.guard.mask, other.guard.mask), base};
-  if (entry.guard == outer)
+  auto isNear = [&](const Fact *facts) {
+    return !facts || facts->depth <= (base ? base->depth : 0) + mostMergedFacts;
+  };
+  if (entry.guard == outer || !isNear(entry.guard.facts) ||
+      !isNear(other.guard.facts))
     return false;
+  // The newest tests of the two sides must be of one thing.
+  if (entry.guard.facts != other.guard.facts &&
+      (entry.guard.facts == base || other.guard.facts == base))
+    return false;
+  // Most pairs of guards fail alike in all their cells.
+  unsigned &failures = failedMerges[{entry.guard.facts, other.guard.facts}];
+  if (failures > mostFailedMerges)
+    return false;
+  ++failures;
   if (isPrivate) {
     if (entry.guard.facts != other.guard.facts &&
         trace.guards.getCondition(entry.guard, outer) !=
@@ -65,6 +79,7 @@ bool Coverage::merge(Entry &entry, const Entry &other) {
         condition != algebra.negate(getCondition(other, base)))
       return false;
   }
+  failures = 0;
   entry.guard = outer;
   return true;
 }
@@ -79,6 +94,7 @@ void Coverage::add(const Entry *&list, Entry entry) {
     unsigned read = 0;
     for (const Entry *other = list; other && read++ != mostEntriesRead;
          other = other->next) {
+      trace.steps += 4;
       if (other->guard == entry.guard && other->lane == entry.lane)
         return;
       isWidened |= merge(entry, *other);
@@ -176,6 +192,7 @@ bool Coverage::isCovered(int64_t cell, const Event &read, unsigned lane) {
     if (!entry->guard.mask[lane] ||
         (!isPrivate && entry->lane != lane && !entry->guard.hasUniformFacts()))
       continue;
+    ++trace.steps;
     auto [known, isNew] =
         implications.try_emplace({read.guard.facts, entry->guard.facts});
     if (isNew)
@@ -213,7 +230,36 @@ bool Coverage::repeatsWrite(const Event &read) {
   });
 }
 
-Mask Coverage::getUncoveredLanes(const Event &read) {
+Mask Coverage::getUncoveredLanes(const Event &read, unsigned splits) {
+  Mask lanes = findUncoveredCells(read);
+  if (lanes == 0 || splits == mostSplits)
+    return lanes;
+  // The side of a double buffer tells which writes have happened.
+  for (const auto &[symbol, factor] : llvm::reverse(read.value.getTerms())) {
+    bool isChoice = symbol->kind == Symbol::Kind::Choice;
+    if (!isChoice && !(algebra.getRange(symbol->expr) == Range{0, 1}))
+      continue;
+    Expr condition = isChoice ? symbol->operands[0] : symbol->expr;
+    Expr others = algebra.factorOut(read.value, *symbol).second;
+    Mask uncovered = 0;
+    for (bool holds : {true, false}) {
+      Event part = read;
+      part.guard = trace.guards.assume(
+          read.guard, holds ? condition : algebra.negate(condition));
+      part.value = algebra.add(
+          others, algebra.multiply(isChoice ? symbol->operands[holds ? 1 : 2]
+                                            : Expr(holds),
+                                   factor));
+      if (!part.guard.isEmpty())
+        uncovered =
+            algebra.lanes.unite(uncovered, getUncoveredLanes(part, splits + 1));
+    }
+    return algebra.lanes.intersect(lanes, uncovered);
+  }
+  return lanes;
+}
+
+Mask Coverage::findUncoveredCells(const Event &read) {
   if (certainCount == cells.size() && cells.size() != mostCells)
     return 0;
   const Access &access = trace.getAccess(read);

@@ -17,7 +17,7 @@ public:
   void addWrite(const Event &write);
   void clear();
   /// The lanes in which `read` may touch a cell that nobody has written.
-  Mask getUncoveredLanes(const Event &read);
+  Mask getUncoveredLanes(const Event &read, unsigned splits = 0);
 
 private:
   /// A write to one cell. In workgroup memory it has one lane.
@@ -38,6 +38,7 @@ private:
   bool merge(Entry &entry, const Entry &other);
   Expr getCondition(const Entry &entry, const Fact *base);
   bool isCovered(int64_t cell, const Event &read, unsigned lane);
+  Mask findUncoveredCells(const Event &read);
   void addPrefix(const Event &write);
   bool isInPrefix(const Event &read);
   bool repeatsWrite(const Event &read);
@@ -54,6 +55,7 @@ private:
   SmallVector<const Event *> symbolicWrites;
   SmallVector<Prefix> prefixes;
   DenseMap<std::pair<const Fact *, const Fact *>, bool> implications;
+  DenseMap<std::pair<const Fact *, const Fact *>, unsigned> failedMerges;
 };
 
 } // namespace mlir::gpu_validation::hazards

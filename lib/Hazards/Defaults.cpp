@@ -10,7 +10,17 @@ using mlir::gpu_validation::program::Position;
 constexpr unsigned mostRounds = 8;
 
 static Defaults::Set getBit(size_t index) {
-  return Defaults::Set(1) << std::min<size_t>(index, 63);
+  return Defaults::Set(1) << std::min<size_t>(index, 62);
+}
+
+static bool showsSubgroups(const Node &node) {
+  if (node.opcode == Opcode::Position)
+    return llvm::is_contained({Position::Subgroup, Position::SubgroupCount,
+                               Position::SubgroupSize, Position::Lane},
+                              static_cast<Position>(node.datum));
+  return llvm::is_contained({Opcode::Elect, Opcode::Ballot, Opcode::Shuffle,
+                             Opcode::BroadcastFirst, Opcode::Reduce},
+                            node.opcode);
 }
 
 Defaults::Set Defaults::add(StringRef name) {
@@ -24,8 +34,8 @@ Defaults::Defaults(const Survey &survey, const Dispatch &dispatch) {
   for (const std::string &name : dispatch.sizeDefaults)
     size |= add(name);
   for (const std::string &name : survey.program.defaults)
-    constants.push_back(add(name));
-  if (names.empty())
+    bits.push_back(add(name));
+  if (names.empty() && llvm::none_of(survey.program.nodes, showsSubgroups))
     return;
   values.resize(survey.program.nodes.size());
   paths.resize(values.size());
@@ -33,7 +43,7 @@ Defaults::Defaults(const Survey &survey, const Dispatch &dispatch) {
   for (unsigned round = 0; round != mostRounds; ++round)
     if (!propagate(survey))
       return;
-  llvm::fill(values, ~Set(0));
+  llvm::fill(values, names.empty() ? subgroups : ~Set(0));
 }
 
 /// Returns whether anything changed.
@@ -51,7 +61,7 @@ bool Defaults::propagate(const Survey &survey) {
       value |= values[operand];
     switch (node.opcode) {
     case Opcode::Default:
-      value = constants[node.datum];
+      value = bits[node.datum];
       break;
     case Opcode::Position:
       if (llvm::is_contained({Position::LocalX, Position::LocalY,
@@ -87,7 +97,7 @@ bool Defaults::propagate(const Survey &survey) {
     default:
       break;
     }
-    grow(values[id], value);
+    grow(values[id], value | (showsSubgroups(node) ? subgroups : 0));
     grow(paths[id], path);
 
     if (node.opcode == Opcode::If)

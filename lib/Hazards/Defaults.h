@@ -8,11 +8,12 @@
 namespace mlir::gpu_validation::hazards {
 
 /// Tells for each node which unset constants its value, or whether it runs, may
-/// depend on. A set of constants is a mask, in which the last bit stands for
-/// all that have no bit of their own.
+/// depend on. A set is a mask. Its top bit stands for the subgroups, and the
+/// bit below for all constants that have no bit of their own.
 class Defaults {
 public:
   using Set = uint64_t;
+  static constexpr Set subgroups = Set(1) << 63, constants = ~subgroups;
 
   Defaults(const Survey &survey, const Dispatch &dispatch);
 
@@ -30,7 +31,7 @@ private:
   bool propagate(const Survey &survey);
 
   std::vector<std::string> names;
-  std::vector<Set> constants, values, paths, objects;
+  std::vector<Set> bits, values, paths, objects;
   Set size = 0;
 };
 

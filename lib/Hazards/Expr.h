@@ -51,11 +51,14 @@ struct Traits {
   /// The id of the newest symbol in it that changes from one iteration of a
   /// loop to the next.
   uint32_t birth = 0;
+  /// It is computed from the size of a buffer, which nobody stated.
+  bool readsSize = false;
 
   void add(const Traits &other) {
     level = std::max(level, other.level);
     sources |= other.sources;
     birth = std::max(birth, other.birth);
+    readsSize |= other.readsSize;
   }
 };
 
@@ -64,6 +67,10 @@ struct Symbol;
 struct Term {
   const Symbol *symbol;
   Lanes factor;
+
+  bool operator==(const Term &other) const {
+    return symbol == other.symbol && factor == other.factor;
+  }
 };
 
 struct Sum {
@@ -74,7 +81,9 @@ struct Sum {
   int64_t magnitude = 0, divisor = 0;
   /// How large the sum gets while what nobody stated has a modest size.
   int64_t typical = 0;
+  /// These are worked out when they are first needed.
   mutable std::optional<LaneRange> range = {};
+  mutable const Sum *negative = nullptr;
 };
 
 struct Expr {

@@ -1,7 +1,6 @@
 //===- Flow.cpp - Where a bad value goes ----------------------------------===//
 
 #include "Flow.h"
-#include "gpu-validation/Support/Budget.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir::gpu_validation;
@@ -34,20 +33,26 @@ static Arrival takeSurer(const Arrival &left, const Arrival &right) {
 
 namespace {
 
-constexpr unsigned deepestFlow = 1024;
+constexpr unsigned deepestFlow = 1024, mostAssumptions = 4;
+constexpr size_t workForFlow = 600'000;
 
 class Follower {
 public:
-  Follower(Scenario &scenario, const Garbage &garbage)
-      : scenario(scenario), trace(scenario.getTrace()), garbage(garbage) {}
+  Follower(Scenario &scenario, const Garbage &garbage, Truth enough)
+      : scenario(scenario), trace(scenario.getTrace()), garbage(garbage),
+        enough(enough), lastWork(trace.getWork() + workForFlow) {}
   Arrival run();
 
 private:
+  bool isSpent() const { return trace.getWork() > lastWork; }
   bool mayHold(Expr value);
   bool mayHold(const Symbol &symbol);
-  /// `known` is a guard that holds in `lane`.
-  Arrival follow(Expr value, unsigned lane, const Guard *known = nullptr);
-  Arrival follow(const Symbol &symbol, unsigned lane, const Guard *known);
+  /// The facts `known` hold in `lane`.
+  Arrival follow(Expr value, unsigned lane, const Fact *known = nullptr);
+  Arrival follow(const Symbol &symbol, unsigned lane, const Fact *known);
+  /// Follows `value`, which counts only if `condition` holds.
+  Arrival followIf(Expr condition, Expr value, unsigned lane,
+                   const Fact *known);
   Arrival followLanes(Expr value, unsigned first, unsigned end, Expr takesPart);
   Arrival followLoad(const Symbol &load, unsigned lane);
   Arrival checkUse(const Event &event, ArrayRef<Expr> values, Truth most);
@@ -55,13 +60,17 @@ private:
   Scenario &scenario;
   Trace &trace;
   const Garbage &garbage;
+  const Truth enough;
+  const size_t lastWork;
   DenseMap<const Symbol *, bool> holders;
   /// For each object, the length of its history up to the first write that may
   /// store garbage.
   DenseMap<ObjectId, size_t> firstSpoiled;
   DenseMap<std::tuple<const Symbol *, unsigned, const Fact *>, Arrival> found;
   DenseMap<std::pair<const Symbol *, unsigned>, Arrival> foundInLanes;
-  Budget budget{400'000};
+
+  /// The facts of the use that is being checked.
+  const Fact *useFacts = nullptr;
   unsigned depth = 0;
 };
 
@@ -90,17 +99,36 @@ bool Follower::mayHold(const Symbol &symbol) {
   return holders[&symbol] = holds;
 }
 
-Arrival Follower::follow(Expr value, unsigned lane, const Guard *known) {
+Arrival Follower::followIf(Expr condition, Expr value, unsigned lane,
+                           const Fact *known) {
+  if (!mayHold(value))
+    return {};
+  Truth truth = scenario.holds(condition, lane);
+  if (truth == Truth::No || truth == Truth::Yes)
+    return truth == Truth::No ? Arrival() : follow(value, lane, known);
+  Guard guard = trace.guards.assume({1, known}, condition);
+  if (!guard.mask[lane])
+    return {};
+  if (guard.facts == known)
+    return follow(value, lane, known);
+  // Fewer facts give more results that can be used again.
+  if (guard.facts->depth > (useFacts ? useFacts->depth : 0) + mostAssumptions)
+    guard.facts = known;
+  return restrict(follow(value, lane, guard.facts), truth);
+}
+
+Arrival Follower::follow(Expr value, unsigned lane, const Fact *known) {
   Arrival surest;
   for (const auto &[symbol, factor] : value.getTerms()) {
     if (factor[lane] == 0 || !mayHold(*symbol))
       continue;
-    std::tuple key(symbol, lane, known ? known->facts : nullptr);
+    std::tuple key(symbol, lane, known);
     auto earlier = found.find(key);
     Arrival arrival = {Truth::Unknown};
     if (earlier != found.end()) {
       arrival = earlier->second;
-    } else if (depth != deepestFlow && budget.spend()) {
+    } else if (depth != deepestFlow && !isSpent()) {
+      trace.steps += 3;
       llvm::SaveAndRestore nesting(depth, depth + 1);
       arrival = follow(*symbol, lane, known);
       found[key] = arrival;
@@ -114,10 +142,10 @@ Arrival Follower::followLanes(Expr value, unsigned first, unsigned end,
                               Expr takesPart) {
   Arrival surest;
   end = std::min(end, trace.algebra.lanes.size());
-  for (unsigned lane = first; lane < end && budget.spend(); ++lane)
+  for (unsigned lane = first; lane < end && !isSpent(); ++lane)
     if (Truth truth = scenario.holds(takesPart, lane); truth != Truth::No)
       surest = takeSurer(surest, restrict(follow(value, lane), truth));
-  return budget.isSpent() ? takeSurer(surest, {Truth::Unknown}) : surest;
+  return isSpent() ? takeSurer(surest, {Truth::Unknown}) : surest;
 }
 
 Arrival Follower::followLoad(const Symbol &load, unsigned lane) {
@@ -138,46 +166,43 @@ Arrival Follower::followLoad(const Symbol &load, unsigned lane) {
 }
 
 Arrival Follower::follow(const Symbol &symbol, unsigned lane,
-                         const Guard *known) {
+                         const Fact *known) {
   if (garbage.symbols.lookup(&symbol)[lane] &&
       !(garbage.isOnlyIfUnwritten && symbol.kind == Kind::Load))
     return {Truth::Yes, &symbol, lane};
   ArrayRef<Expr> operands = symbol.operands;
-  auto decide = [&](Expr condition) {
-    std::optional<bool> fact;
-    if (known)
-      fact = trace.guards.decide({1, known->facts}, condition);
-    return !fact   ? scenario.holds(condition, lane)
-           : *fact ? Truth::Yes
-                   : Truth::No;
-  };
   switch (symbol.kind) {
   case Kind::Load:
     return followLoad(symbol, lane);
-  case Kind::Choice: {
-    Arrival arrival = follow(operands[0], lane, known);
-    Truth truth = decide(operands[0]);
-    if (truth == Truth::Yes || truth == Truth::No)
-      return takeSurer(
-          arrival, follow(operands[truth == Truth::Yes ? 1 : 2], lane, known));
-    Arrival first = follow(operands[1], lane, known);
-    Arrival second = follow(operands[2], lane, known);
-    if (first.truth == second.truth)
-      return takeSurer(arrival, first);
-    return takeSurer(arrival, restrict(takeSurer(first, second), truth));
-  }
+  case Kind::Choice:
+    return takeSurer(follow(operands[0], lane, known),
+                     takeSurer(followIf(operands[0], operands[1], lane, known),
+                               followIf(trace.algebra.negate(operands[0]),
+                                        operands[2], lane, known)));
   case Kind::Both:
+    // Of two bad operands, neither can be relied on to hide the other.
+    if (mayHold(operands[0]) && mayHold(operands[1]) &&
+        follow(operands[0], lane, known).truth == Truth::Yes &&
+        follow(operands[1], lane, known).truth == Truth::Yes)
+      break;
+    return takeSurer(followIf(operands[1], operands[0], lane, known),
+                     followIf(operands[0], operands[1], lane, known));
   case Kind::Product:
-    if (llvm::any_of(operands,
-                     [&](Expr factor) { return decide(factor) == Truth::No; }))
+    if (llvm::any_of(operands, [&](Expr factor) {
+          return scenario.holds(factor, lane) == Truth::No;
+        }))
       return {};
     break;
   case Kind::Bits:
-    if (static_cast<Opcode>(symbol.datum) == Opcode::And &&
-        (scenario.holds(operands[0], lane) == Truth::No ||
-         scenario.holds(operands[1], lane) == Truth::No))
+    // A mask may clear the bad bits, and single bits are not followed.
+    if (static_cast<Opcode>(symbol.datum) != Opcode::And)
+      break;
+    if (scenario.holds(operands[0], lane) == Truth::No ||
+        scenario.holds(operands[1], lane) == Truth::No)
       return {};
-    break;
+    return restrict(takeSurer(follow(operands[0], lane, known),
+                              follow(operands[1], lane, known)),
+                    Truth::Unknown);
   case Kind::Carried:
     return restrict(follow(operands[1], lane, known),
                     symbol.accumulates ||
@@ -222,10 +247,11 @@ Arrival Follower::checkUse(const Event &event, ArrayRef<Expr> values,
       if (!event.guard.mask[lane] || follow(value, lane).truth == Truth::No)
         continue;
       Truth runs = std::min(most, scenario.runs(event, lane));
+      llvm::SaveAndRestore atUse(useFacts, event.guard.facts);
       if (runs > surest.truth)
-        surest = takeSurer(surest,
-                           restrict(follow(value, lane, &event.guard), runs));
-      if (surest.truth == most)
+        surest =
+            takeSurer(surest, restrict(follow(value, lane, useFacts), runs));
+      if (surest.truth >= std::min(most, enough))
         break;
     }
   }
@@ -266,14 +292,15 @@ Arrival Follower::run() {
     surest = takeSurer(surest, checkUse(event, used, Truth::Yes));
     if (surest.truth == Truth::No)
       surest = checkUse(event, kept, Truth::Unknown);
-    if (surest.truth == Truth::Yes || budget.isSpent())
+    if (surest.truth >= enough || isSpent())
       break;
   }
-  if (!trace.isComplete || budget.isSpent())
+  if (!trace.isComplete || isSpent())
     return takeSurer(surest, {Truth::Unknown});
   return surest;
 }
 
-Arrival hazards::findArrival(Scenario &scenario, const Garbage &garbage) {
-  return Follower(scenario, garbage).run();
+Arrival hazards::findArrival(Scenario &scenario, const Garbage &garbage,
+                             Truth enough) {
+  return Follower(scenario, garbage, enough).run();
 }

@@ -28,7 +28,9 @@ struct Arrival {
 
 /// The surest arrival in a trace that has all values. It follows the garbage
 /// through selects, shuffles, and workgroup and private memory, lane by lane.
-Arrival findArrival(Scenario &scenario, const Garbage &garbage);
+/// It stops at an arrival that is sure `enough`.
+Arrival findArrival(Scenario &scenario, const Garbage &garbage,
+                    Truth enough = Truth::Yes);
 
 } // namespace mlir::gpu_validation::hazards
 

@@ -219,9 +219,11 @@ Expr Algebra::choose(Expr condition, Expr ifTrue, Expr ifFalse) {
     if (ifTrue.isConstant())
       return ifTrue == 0 ? both(negate(condition), ifFalse)
                          : either(condition, ifFalse);
-    if (ifFalse == condition || ifTrue == condition)
-      return ifTrue == condition ? either(condition, ifFalse)
-                                 : both(condition, ifTrue);
+    Expr opposite = negate(condition);
+    if (ifTrue == condition || ifTrue == opposite)
+      return choose(condition, ifTrue == condition, ifFalse);
+    if (ifFalse == condition || ifFalse == opposite)
+      return choose(condition, ifTrue, ifFalse == opposite);
   }
   // What both sides share stays outside, where it can cancel.
   if (ifTrue.sum && ifTrue.sum == ifFalse.sum)

@@ -6,16 +6,29 @@ using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::hazards;
 using Certainty = Hazard::Certainty;
 
-constexpr unsigned mostSearchesAtNode = 12, mostSearches = 400;
+constexpr unsigned mostSearchesAtNode = 12;
+constexpr size_t workForSearches = 400'000;
 /// A reader gains nothing from more gaps than this, or from more limits.
-constexpr size_t mostGaps = 32, mostLimits = 64;
+constexpr size_t mostGaps = 32, mostLimits = 96;
+constexpr ptrdiff_t mostAlike = 4;
 
 std::optional<Witness> Inquiry::findWitness(NodeId node,
                                             const Suspicion &suspicion) {
-  if (lacksValues || ++searches[node] > mostSearchesAtNode ||
-      ++searchCount > mostSearches)
+  if (!maySearch(node))
     return std::nullopt;
-  return hazards::findWitness(trace, suspicion, lacksValues);
+  // Early searches may try many cases. Late ones still try the usual case.
+  size_t before = trace.getWork();
+  size_t share = (workForSearches - std::min(searchWork, workForSearches)) / 4;
+  std::optional<Witness> witness =
+      hazards::findWitness(trace, suspicion, share, lacksValues);
+  ++searches[node];
+  searchWork += (trace.getWork() - before) / (witness ? 8 : 1) + 1000;
+  return witness;
+}
+
+bool Inquiry::maySearch(NodeId node) const {
+  return !lacksValues && searches.lookup(node) < mostSearchesAtNode &&
+         searchWork < 2 * workForSearches;
 }
 
 bool Inquiry::isSettled(NodeId node) const {
@@ -42,6 +55,8 @@ Truth Inquiry::findLane(Scenario &scenario, const Event &event, Expr condition,
 }
 
 Truth Inquiry::isUsed(Scenario &scenario, const Event &event, Mask lanes) {
+  if (event.kind != Event::Kind::Access && !survey.isUsed(event.node))
+    return Truth::No;
   Garbage garbage;
   if (!garbage.addResults(event, lanes, algebra.lanes))
     return Truth::Unknown;
@@ -68,11 +83,14 @@ void Inquiry::report(Finding finding, Certainty certainty) {
                                                ? Proof::Violated
                                                : Proof::Unproved);
   keep({rule, certainty, program[finding.node].origin,
-        std::move(finding.message), std::move(finding.notes), finding.lanes});
+        std::move(finding.message), std::move(finding.notes), finding.lanes,
+        ((finding.defaults | defaults.ofExecution(finding.node)) &
+         Defaults::subgroups) != 0});
 }
 
 void Inquiry::report(Finding finding, Witness &witness) {
-  Defaults::Set set = finding.defaults | defaults.ofExecution(finding.node);
+  Defaults::Set set = (finding.defaults | defaults.ofExecution(finding.node)) &
+                      Defaults::constants;
   std::string values = formatHostValues(witness.scenario);
   if (witness.needsData)
     values += "if the data leads there, ";
@@ -90,10 +108,12 @@ void Inquiry::report(Finding finding, Witness &witness) {
 
 void Inquiry::noteDefaults(NodeId node, Defaults::Set set,
                            const Twine &subject) {
-  if (set != 0)
-    keep({Rule::SpecializationDefault, Certainty::Noteworthy,
-          program[node].origin,
-          (subject + " with " + defaults.describe(set)).str()});
+  set &= Defaults::constants;
+  if (set == 0)
+    return;
+  if (noted.set == 0)
+    noted = {node, set, subject.str()};
+  noted.set |= set;
 }
 
 void Inquiry::addGap(Property property, NodeId node, const Twine &reason) {
@@ -127,26 +147,30 @@ bool Inquiry::implies(const Limit &stronger, const Limit &weaker) {
       return other.symbol == term.symbol && other.factor == term.factor;
     });
   });
-  return sharesSubject && trace.prover.isAtMost(weaker.excess, stronger.excess,
-                                                weaker.event->guard);
+  return sharesSubject &&
+         trace.prover.isAtMost(weaker.excess, stronger.excess, weaker.guard);
 }
 
 void Inquiry::addLimits(Property property, const Event &event,
                         const Limits &more) {
   for (Expr excess : more.excesses) {
-    Limit limit = {property, &event, excess};
-    auto *sameSum =
-        llvm::find_if(llvm::MutableArrayRef(limits), [&](auto &old) {
-          return old.property == property && old.excess.sum == excess.sum;
-        });
-    if (sameSum != limits.data() + limits.size()) {
-      sameSum->excess.rest.offset =
-          std::max(sameSum->excess.rest.offset, excess.rest.offset);
-      continue;
-    }
+    Limit limit = {property, &event, excess, event.guard};
+    auto isAlike = [&](const Limit &old) {
+      return old.property == property && old.excess.sum == excess.sum;
+    };
     if (llvm::any_of(limits, [&](auto &old) { return implies(old, limit); }))
       continue;
-    llvm::erase_if(limits, [&](auto &old) { return implies(limit, old); });
+    // A few limits that differ by a constant stay apart, since a more general
+    // limit may yet imply each of them under its own guard.
+    if (llvm::count_if(limits, isAlike) == mostAlike) {
+      Limit &last = *llvm::find_if(llvm::reverse(limits), isAlike);
+      last.excess.rest = std::max(last.excess.rest.offset, excess.rest.offset);
+      last.guard = {1, getCommonFacts(last.guard.facts, event.guard.facts)};
+      continue;
+    }
+    llvm::erase_if(limits, [&](auto &old) {
+      return !isAlike(old) && implies(limit, old);
+    });
     if (limits.size() == mostLimits)
       return addGap(property, event.node,
                     "the proof would need too many conditions");
@@ -155,10 +179,47 @@ void Inquiry::addLimits(Property property, const Event &event,
 }
 
 void Inquiry::addDefaults(Property property, NodeId node, Defaults::Set set) {
-  auto &[first, all] = restsOn[static_cast<size_t>(property)];
-  if (all == 0)
-    first = node;
-  all |= set;
+  Premises &known = premises[static_cast<size_t>(property)];
+  if (known.defaults == 0 && known.divisors.empty())
+    known.first = node;
+  known.defaults |= set & Defaults::constants;
+}
+
+void Inquiry::addPremises(Property property, const Event &access) {
+  addDefaults(property, access.node, defaults.ofExecution(access.node));
+  if (!access.value.dependsOn(FromHost) || isLost(property))
+    return;
+  Premises &known = premises[static_cast<size_t>(property)];
+  walkSymbols(access.value, [&](const Symbol &symbol) {
+    if (!symbol.expr.dependsOn(FromHost) || !known.seen.insert(&symbol).second)
+      return false;
+    if (symbol.kind != Symbol::Kind::Quotient &&
+        symbol.kind != Symbol::Kind::Remainder)
+      return symbol.isFunction();
+    if (Expr divisor = symbol.operands[1];
+        divisor.getTerms().size() == 1 && divisor.rest == 0)
+      for (Expr factor : divisor.getTerms().front().symbol->getFactors())
+        if (Prover::isSettledByHost(factor) && algebra.getRange(factor).low < 1)
+          known.divisors.insert(factor.getSymbol());
+    return true;
+  });
+}
+
+bool Inquiry::hasMoved(const Event &access) {
+  if (firstAccesses.empty())
+    for (const Event &event : getEvents(Event::Kind::Access))
+      firstAccesses.try_emplace(event.node, &event);
+  return firstAccesses.lookup_or(access.node, &access)->value != access.value;
+}
+
+bool Inquiry::growsWithHost(const Event &access) {
+  return hasMoved(access) && access.guard.dependsOn(FromHost) &&
+         llvm::any_of(getEvents(Event::Kind::Access), [&](const Event &event) {
+           return event.node == access.node && event.iteration &&
+                  event.value.dependsOn(FromCounter) &&
+                  event.iteration->next.dependsOn(FromHost) &&
+                  event.iteration->next.facts != event.iteration->entry.facts;
+         });
 }
 
 StringRef Inquiry::explainUnknown(Expr value) const {
@@ -177,6 +238,13 @@ StringRef Inquiry::explainUnknown(Expr value) const {
 }
 
 void Inquiry::conclude(Assessment &assessment) {
+  for (size_t index = limits.size(); index-- != 0;)
+    if (llvm::any_of(llvm::drop_begin(limits, index + 1), [&](auto &later) {
+          return later.property == limits[index].property &&
+                 later.excess.sum == limits[index].excess.sum;
+        }))
+      limits.erase(limits.begin() + index);
+
   // The axes that must have one workgroup share a sentence.
   for (Property property : allProperties) {
     SmallVector<std::string> axes;
@@ -199,10 +267,19 @@ void Inquiry::conclude(Assessment &assessment) {
   for (const Limit &limit : limits)
     addCondition(limit.property, limit.event->node,
                  formatLimit(trace, limit.excess));
-  for (auto [property, use] : llvm::zip_equal(allProperties, restsOn))
-    if (use.second != 0)
-      addCondition(property, use.first,
-                   "the host keeps " + defaults.describe(use.second));
+  if (noted.set != 0 && found.hazards.empty())
+    keep({Rule::SpecializationDefault, Certainty::Noteworthy,
+          program[noted.node].origin,
+          noted.subject + " with " + defaults.describe(noted.set) +
+              "; check other values with --spec"});
+  for (auto [property, known] : llvm::zip_equal(allProperties, premises)) {
+    if (!known.divisors.empty())
+      addCondition(property, known.first,
+                   formatNonzero(trace, known.divisors.getArrayRef()));
+    if (known.defaults != 0)
+      addCondition(property, known.first,
+                   "the host keeps " + defaults.describe(known.defaults));
+  }
   for (Property property : allProperties)
     assessment.proofs.weaken(property, found.proofs[property]);
   llvm::move(found.hazards, std::back_inserter(assessment.hazards));

@@ -7,6 +7,7 @@
 #include "Flow.h"
 #include "Witness.h"
 #include "Wording.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace mlir::gpu_validation::hazards {
 
@@ -33,6 +34,12 @@ public:
 
   /// Gives up after a few tries at one node, or many in all.
   std::optional<Witness> findWitness(NodeId node, const Suspicion &suspicion);
+  bool maySearch(NodeId node) const;
+  /// Whether `property` can no longer be proved, so that only a witness is of
+  /// interest.
+  bool isLost(Property property) const {
+    return found.proofs[property] >= Proof::Unproved;
+  }
   /// Whether a certain hazard is known at `node`, so that no other is needed.
   bool isSettled(NodeId node) const;
   /// The lowest lane that surely runs `event` and in which `condition` holds,
@@ -57,7 +64,8 @@ public:
   /// Reports a finding with the severity that its witness earns.
   void report(Finding finding, Witness &witness);
   void report(Finding finding, Hazard::Certainty certainty);
-  /// Remarks that `subject` holds with the defaults of `set`, if there are any.
+  /// Remarks that `subject` holds with the defaults of `set`. A rule gives one
+  /// such remark at most, and none if it finds a hazard.
   void noteDefaults(NodeId node, Defaults::Set set, const Twine &subject);
   Remark makeNote(NodeId node, const Twine &message) const {
     return {program[node].origin, message.str()};
@@ -68,6 +76,13 @@ public:
   void addLimits(Property property, const Event &event, const Limits &limits);
   /// The proof of `property` rests on the defaults of `set`.
   void addDefaults(Property property, NodeId node, Defaults::Set set);
+  /// The proof of `property` rests on all that `access` takes for granted.
+  void addPremises(Property property, const Event &access);
+  /// Whether the node of `access` had another address when it first ran.
+  bool hasMoved(const Event &access);
+  /// Whether `access` is a later step of a walk through memory whose length the
+  /// host chooses. A smaller problem may then be all that the kernel is for.
+  bool growsWithHost(const Event &access);
   /// Why nothing is known of `value`, and what would help. It completes a
   /// sentence whose subject is the value.
   StringRef explainUnknown(Expr value) const;
@@ -87,6 +102,15 @@ private:
     Property property;
     const Event *event;
     Expr excess;
+    /// Where this limit is needed. It stands for limits of several events.
+    Guard guard;
+  };
+  /// What one proof rests on, apart from limits.
+  struct Premises {
+    NodeId first = noNode;
+    Defaults::Set defaults = 0;
+    llvm::SmallSetVector<const Symbol *, 4> divisors;
+    llvm::SmallPtrSet<const Symbol *, 8> seen;
   };
   void keep(Hazard hazard);
   bool implies(const Limit &stronger, const Limit &weaker);
@@ -94,10 +118,15 @@ private:
   Rule rule;
   Assessment found;
   std::vector<Limit> limits;
-  std::array<std::pair<NodeId, Defaults::Set>, allProperties.size()> restsOn =
-      {};
+  std::array<Premises, allProperties.size()> premises;
+  DenseMap<NodeId, const Event *> firstAccesses;
+  struct {
+    NodeId node = noNode;
+    Defaults::Set set = 0;
+    std::string subject;
+  } noted;
   DenseMap<NodeId, unsigned> searches;
-  unsigned searchCount = 0;
+  size_t searchWork = 0;
 };
 
 // Each of these is defined in the file of its name in Rules/.

@@ -16,7 +16,8 @@ void hazards::interpret(Survey &survey, Trace &trace) {
 Interpreter::Interpreter(Survey &survey, Trace &trace)
     : survey(survey), trace(trace), program(survey.program),
       algebra(trace.algebra), lanes(algebra.lanes), slice(survey.getSlice()),
-      values(program.nodes.size()), memory(program.objects.size()) {}
+      steps(trace.steps), values(program.nodes.size()),
+      memory(program.objects.size()) {}
 
 void Interpreter::run() {
   for (auto [id, object] : llvm::enumerate(program.objects)) {
@@ -30,10 +31,6 @@ void Interpreter::run() {
                           : bytes;
   }
   runBody(noNode + 1, Guard());
-}
-
-size_t Interpreter::getWork() const {
-  return steps + lanes.getWork() / 16 + 16 * trace.prover.getWork();
 }
 
 Event &Interpreter::record(Event::Kind kind, NodeId node, Guard guard,
@@ -58,7 +55,7 @@ void Interpreter::setParts(NodeId first, ArrayRef<Expr> parts) {
 /// Runs from `id` until no lane is left in the body that holds it.
 void Interpreter::runBody(NodeId id, Guard guard) {
   llvm::SaveAndRestore nesting(depth, depth + 1);
-  trace.isComplete &= depth != deepestNesting && getWork() < mostWork;
+  trace.isComplete &= depth != deepestNesting && trace.getWork() < mostWork;
   for (; id != program.nodes.size() && trace.isComplete; ++id) {
     const Node &node = program[id];
     if (!isNeeded(id) && node.opcode != Opcode::Shuffle &&

@@ -57,6 +57,8 @@ private:
     const Cell *background = nullptr;
     /// The versions of the last write, and of the last one to an unknown place.
     uint32_t version = 0, forgotten = 0;
+    /// While it is a table of constants that all lanes share: their range.
+    std::optional<Range> table = Range{unbounded, -unbounded};
   };
 
   // Interpreter.cpp
@@ -71,12 +73,13 @@ private:
   }
   SmallVector<Expr, 4> getOperands(const Node &node) const;
   bool isNeeded(NodeId id) const { return trace.hasValues || slice[id]; }
-  size_t getWork() const;
 
   // Loops.cpp
   void runLoop(NodeId loop, Guard guard);
   std::optional<Edge> runIteration(NodeId loop, const Edge &start);
-  Expr getStall(const LoopSurvey &loop, const Edge &before, const Edge &after);
+  Expr checkProgress(const Summarized &loop, const Edge &before,
+                     const Edge &after, bool isFirst);
+  unsigned countBoundedTurns(Guard entry, Guard afterFirst);
   void summarize(Summarized &loop, const Edge &first);
   void makeGuesses(Summarized &loop, const Edge &first);
   Edge beginSummary(const Summarized &loop, const Edge &first, bool isEcho);
@@ -128,6 +131,7 @@ private:
   Algebra &algebra;
   LaneTable &lanes;
   const llvm::BitVector &slice;
+  size_t &steps;
 
   std::vector<Expr> values;
   std::vector<Edge> edges;
@@ -141,13 +145,13 @@ private:
            Expr>
       folded;
   uint32_t lastVersion = 0;
-  size_t steps = 0;
+
   unsigned depth = 0;
 };
 
 /// After this much work, loops are no longer unrolled, and after `mostWork` the
-/// run ends. A step of work is about one operation on a uniform value.
-constexpr size_t workForUnrolling = 1'000'000, mostWork = 3'000'000;
+/// run ends.
+constexpr size_t workForUnrolling = 1'500'000, mostWork = 6'000'000;
 
 } // namespace mlir::gpu_validation::hazards
 

@@ -91,7 +91,7 @@ void Survey::findTests(NodeId loop, LoopSurvey &survey) {
     NodeId otherwise = program[program[parents[id]].datum - 1].datum;
     bool leaves = reaches[id] < loop || otherwise < loop ||
                   (target > loop && reaches[target] < loop);
-    if (leaves && changes[id - loop])
+    if (leaves && (changes[id - loop] || conditions.size() == 1))
       testedLoops[id] = loop;
   }
   followTests(loop, std::move(conditions), survey);

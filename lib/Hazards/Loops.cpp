@@ -14,6 +14,7 @@ using Kind = Symbol::Kind;
 /// How many iterations are unrolled: of a loop over workgroup or private
 /// memory, of one that may also end on something unknown, and of any other.
 constexpr unsigned mostLocalTurns = 260, mostOpenTurns = 33, mostTurns = 17;
+constexpr int64_t mostBoundedTurns = 8;
 /// A loop whose iterations have taken this much work is summarized.
 constexpr size_t workForOneLoop = 250'000;
 
@@ -25,56 +26,95 @@ std::optional<Interpreter::Edge> Interpreter::runIteration(NodeId loop,
   return join(loop, start.guard, firstEdge);
 }
 
-Expr Interpreter::getStall(const LoopSurvey &loop, const Edge &before,
-                           const Edge &after) {
-  Expr isStalled = loop.isSelfContained;
-  for (const LoopSurvey::Part &part : loop.parts) {
+/// Returns whether the iteration from `before` to `after` left all that ends
+/// the loop as it was.
+Expr Interpreter::checkProgress(const Summarized &loop, const Edge &before,
+                                const Edge &after, bool isFirst) {
+  Expr isStalled = loop.survey.isSelfContained;
+  SmallVector<Expr, 4> changes(loop.survey.parts.size());
+  for (auto [part, change] : llvm::zip_equal(loop.survey.parts, changes)) {
     const Node &node = program[part.node];
-    if (!part.isTested || isStalled == 0)
+    if (!part.isTested || (isStalled == 0 && !isFirst))
       continue;
-    Expr change =
+    change =
         algebra.subtract(after.values[node.datum], before.values[node.datum]);
     if (change.isConcrete())
       change = algebra.wrap(change, node.width, /*isSigned=*/node.width != 1);
     isStalled = algebra.both(isStalled, algebra.isZero(change));
   }
+  if (isFirst || (isStalled != 0 && isStalled.isConcrete()))
+    record(Event::Kind::Stall, loop.loop, after.guard, isStalled).operands =
+        keep(changes);
   return isStalled;
+}
+
+/// How many iterations to unroll of a loop whose first test was not known. The
+/// guard may show that it has only a few, as in `min(rows, 4)`.
+unsigned Interpreter::countBoundedTurns(Guard entry, Guard afterFirst) {
+  SmallVector<Expr> rooms;
+  for (Expr test : getConditions(afterFirst.facts, entry.facts))
+    if (const Symbol *symbol = Algebra::getLiteral(test).first;
+        symbol && symbol->kind == Kind::AtLeastZero && symbol->isLoopTest)
+      algebra.addInequalities(test, rooms);
+  for (Expr room : rooms)
+    if (int64_t most =
+            trace.prover.getUpperBound(room, entry, mostBoundedTurns);
+        most <= mostBoundedTurns)
+      return std::max<int64_t>(most, 0) + 2;
+  return 1;
 }
 
 void Interpreter::runLoop(NodeId id, Guard guard) {
   Summarized loop = {id, survey.getLoop(id)};
   steps += (program[id].datum - id) / 16;
   record(Event::Kind::Loop, id, guard);
-  bool hasOtherParts = llvm::any_of(loop.survey.parts, [&](const auto &part) {
+  auto isOtherPart = [&](const LoopSurvey::Part &part) {
     return slice[part.node] && part.step == noNode;
-  });
+  };
+  bool hasOtherParts = llvm::any_of(loop.survey.parts, isOtherPart);
   // Over two iterations, the side of a double buffer stays as it was.
   if (loop.survey.hasBarrier && (hasOtherParts || loop.survey.usesParity))
     loop.period = 2;
+  auto mayAlternate = [&](ArrayRef<Edge> starts) {
+    return loop.survey.usesParity ||
+           llvm::any_of(loop.survey.parts, [&](const LoopSurvey::Part &part) {
+             size_t index = program[part.node].datum;
+             Expr first = starts.front().values[index];
+             Expr second = starts[1].values[index];
+             return isOtherPart(part) && first != second &&
+                    !second.dependsOn(FromData | FromLocal | FromUnknown) &&
+                    (starts.size() == 2 || starts[2].values[index] == first);
+           });
+  };
   unsigned mostKnownTurns = loop.survey.isLocal ? mostLocalTurns
                             : hasOtherParts     ? 2 * mostOpenTurns
                                                 : mostTurns;
 
   SmallVector<Edge, 3> starts = {{id, guard, getOperands(program[id])}};
-  size_t lastWork = std::min(getWork() + workForOneLoop, workForUnrolling);
-  for (unsigned turns = 1; turns > 1 || getWork() < workForUnrolling; ++turns) {
+  size_t lastWork =
+      std::min(trace.getWork() + workForOneLoop, workForUnrolling);
+  unsigned mostUnknownTurns = 1;
+  for (unsigned turns = 1; turns > 1 || trace.getWork() < workForUnrolling;
+       ++turns) {
     isCounted[id] = false;
     std::optional<Edge> next = runIteration(id, starts.back());
     if (!next)
       return;
-    Expr isStalled = getStall(loop.survey, starts.back(), *next);
-    if (isStalled != 0 && (isStalled.isConcrete() || turns == 1))
-      record(Event::Kind::Stall, id, next->guard, isStalled);
-    if (starts.size() > loop.period)
-      starts.erase(starts.begin());
+    Expr isStalled = checkProgress(loop, starts.back(), *next, turns == 1);
     starts.push_back(std::move(*next));
+    if (loop.period == 2 && turns <= 2 && !mayAlternate(starts))
+      loop.period = 1;
+    if (starts.size() > loop.period + 1)
+      starts.erase(starts.begin(), starts.end() - loop.period - 1);
 
     const Guard &now = starts.back().guard;
+    if (turns == 1)
+      mostUnknownTurns = countBoundedTurns(guard, now);
     unsigned most = now.facts == guard.facts ? mostKnownTurns
-                    : isCounted[id]          ? mostOpenTurns
-                                             : 1;
+                    : isCounted[id] ? std::min(mostOpenTurns, mostKnownTurns)
+                                    : mostUnknownTurns;
     if (turns >= loop.period &&
-        (turns >= most || getWork() > lastWork ||
+        (turns >= most || trace.getWork() > lastWork ||
          algebra.getRange(isStalled, now.mask).low == 1))
       break;
   }
@@ -93,9 +133,12 @@ void Interpreter::makeGuesses(Summarized &loop, const Edge &first) {
     size_t index = program[part.node].datum;
     Guess &guess = loop.guesses[index];
     guess.isUniform &= first.values[index].isUniform();
-    guess.isLinear &=
-        !loop.steps.empty() && (part.step != noNode || loop.steps[index] == 0);
     Opcode next = program[part.next].opcode;
+    // A counter may come through a merge, as it does after `continue`.
+    guess.isLinear &= !loop.steps.empty() &&
+                      (part.step != noNode || loop.steps[index] == 0 ||
+                       ((next == Opcode::Part || next == Opcode::None) &&
+                        !loop.steps[index].dependsOn(~(FromHost | FromRange))));
     if (isNew && program[part.node].width >= 32 && next != Opcode::Opaque)
       guess.trend =
           llvm::is_contained(
@@ -247,8 +290,10 @@ void Interpreter::summarize(Summarized &loop, const Edge &first) {
     record(Event::Kind::Carry, loop.loop, next->guard).operands =
         keep(next->values);
 
-  if (next && (loop.survey.writesSharedMemory || loop.survey.hasBarrier)) {
-    trace.hasAllEchoes &= getWork() < 2 * workForUnrolling;
+  // Within an echo, the echo of this loop would show nothing new.
+  if (next && !summary.isEcho &&
+      (loop.survey.writesSharedMemory || loop.survey.hasBarrier)) {
+    trace.hasAllEchoes &= trace.getWork() < 2 * workForUnrolling;
     if (trace.hasAllEchoes) {
       size_t edgeCount = edges.size();
       runPeriod(loop, beginSummary(loop, *next, /*isEcho=*/true));

@@ -30,6 +30,7 @@ void Interpreter::forget(ObjectId object) {
 
 void Interpreter::forgetHistory(ObjectId object, NodeId node, Guard guard) {
   forget(object);
+  memory[object].table.reset();
   trace.histories[object].push_back(trace.events.size());
   record(Event::Kind::Forget, node, guard);
 }
@@ -90,6 +91,12 @@ Expr Interpreter::load(const Event &event, unsigned part, unsigned width) {
       static_cast<int64_t>(trace.histories[access.object].size()),
       contents.version};
   LaneRange range = Algebra::getRangeOfWidth(width);
+  if (std::optional<Range> table = contents.table;
+      table && hasCells(access.object) && table->low <= table->high) {
+    own.level = Level::Workgroup;
+    if (table->low >= 0 && table->high <= range.high.offset)
+      range = {trace.getObject(event).isZeroed ? 0 : table->low, table->high};
+  }
   return access.isAtomic()
              ? algebra.makeSymbol(Symbol::Kind::Load, access.object, operands,
                                   range, own)
@@ -103,6 +110,17 @@ void Interpreter::store(const Event &event) {
   contents.version = ++lastVersion;
   if (!hasCells(access.object))
     return;
+  if (!event.value.isConstant() || !(event.guard.hasUniformFacts()) ||
+      event.guard.mask != 1 || access.isAtomic())
+    contents.table.reset();
+  for (Expr value : event.operands.drop_front(3 * access.indices.size())) {
+    if (value.isConstant() && contents.table)
+      contents.table = {std::min(contents.table->low, value.rest.offset),
+                        std::max(contents.table->high, value.rest.offset)};
+    else if (!value.dependsOn(FromUndefined) || access.parts == 1)
+      contents.table.reset();
+  }
+
   Range range = algebra.getRange(event.value, event.guard.mask);
   bool isFill = access.indices.empty() && event.operands.size() == 1 &&
                 trace.sizes[access.object] ==

@@ -54,6 +54,13 @@ Overlap::Overlap(Trace &trace, const Event &left, const Event &right,
       equate({test->operands.front()}, {test->operands.front()});
 }
 
+Overlap::Overlap(Trace &trace, const Event &left, Stretch first,
+                 const Event &right, Stretch second, Level shared)
+    : trace(trace), algebra(trace.algebra), leftEvent(left), rightEvent(right),
+      shared(shared), mayLimit(false) {
+  equate({first.first, first.bytes - 1}, {second.first, second.bytes - 1});
+}
+
 /// Each index that stays within its extent is a digit, if both accesses see the
 /// object as the same nest of arrays.
 bool Overlap::equatePaths() {
@@ -94,10 +101,33 @@ bool Overlap::equatePaths() {
   return true;
 }
 
+/// An index that adds the ids of two axes alike, as `512 * y + x` does in
+/// workgroups of 512, is meant for one workgroup along the lower axis.
+void Overlap::dropRivalAxis(Expr &left, Expr &right) {
+  for (const Term &term : left.getTerms()) {
+    const Symbol &group = *term.symbol;
+    if (group.kind != Kind::Group || group.operands.front().isConstant() ||
+        llvm::none_of(left.getTerms(), [&](const Term &other) {
+          return other.symbol->kind == Kind::Group &&
+                 other.symbol->datum > group.datum &&
+                 other.factor == term.factor;
+        }))
+      continue;
+    limits.push_back({&leftEvent, {{group.operands.front().plus(-1)}}});
+    groupDigits[group.datum] = Digit();
+    left = algebra.factorOut(left, group).second;
+    right = algebra.factorOut(right, group).second;
+    return;
+  }
+}
+
 void Overlap::equate(Side left, Side right, unsigned depth) {
   if (areApart)
     return;
+  trace.steps += 32;
   cancelSharedTerms(algebra, left.value, right.value, shared);
+  if (mayLimit && shared == Level::Dispatch)
+    dropRivalAxis(left.value, right.value);
   Range first = algebra.getRange(left.value, leftEvent.guard.mask);
   Range second = algebra.getRange(right.value, rightEvent.guard.mask);
   areApart = addBounds(first.high, left.slack) < second.low ||
@@ -149,7 +179,13 @@ bool Overlap::equateSymbols(Side left, Side right, unsigned depth) {
   if (left.value != right.value || !left.value.rest.isUniform())
     return false;
   if (symbol.kind == Kind::Wrapped) {
-    equate({symbol.operands[0]}, {symbol.operands[0]}, depth);
+    // Equal bits mean equal numbers only if those span too little to wrap.
+    Range range = algebra.getRange(symbol.operands[0]);
+    if (addBounds(range.high, -range.low) <=
+            symbol.range.high.offset - symbol.range.low.offset ||
+        (std::abs(symbol.datum) >= 32 &&
+         symbol.operands[0].getTypical() <= INT32_MAX))
+      equate({symbol.operands[0]}, {symbol.operands[0]}, depth);
     return true;
   }
   if ((symbol.kind != Kind::Quotient && symbol.kind != Kind::Remainder) ||
@@ -174,9 +210,14 @@ bool Overlap::isNotPositive(Expr excess, const Event &event,
     found = trace.prover.findLimits(excess, event.guard);
   if (!found || found->isRestrictive ||
       !llvm::all_of(found->excesses, [&](Expr limit) {
-        // It bounds one size, and leaves room for more than one element.
-        return limit.getTerms().size() == 1 &&
-               limit.getTerms().front().symbol->kind != Kind::Product &&
+        ArrayRef<Term> terms = limit.getTerms();
+        // It asks for a large stride, or it bounds one size and leaves room for
+        // more than one element.
+        if (llvm::any_of(
+                terms, [](const Term &term) { return term.factor.offset < 0; }))
+          return trace.prover.isSatisfiable(limit);
+        return terms.size() == 1 &&
+               terms.front().symbol->kind != Kind::Product &&
                limit.sum->magnitude + limit.rest.offset <= 0;
       }))
     return false;
@@ -251,7 +292,7 @@ bool Overlap::splitBySymbol(Side left, Side right, unsigned depth) {
       for (const Expr &factor : term.symbol->getFactors())
         if (factor.getTraits().level <= shared)
           radixes.insert(factor.getSymbol());
-  for (const Symbol *radix : radixes) {
+  auto split = [&](const Symbol *radix, bool mayUseLimits) {
     auto [leftHigh, leftLow] = algebra.factorOut(left.value, *radix);
     auto [rightHigh, rightLow] = algebra.factorOut(right.value, *radix);
     int64_t scale = 0;
@@ -259,13 +300,21 @@ bool Overlap::splitBySymbol(Side left, Side right, unsigned depth) {
       scale = std::gcd(std::gcd(scale, high.rest.getDivisor()),
                        high.sum ? high.sum->divisor : 0);
     if (!areDigits({leftLow, left.slack}, {rightLow, right.slack},
-                   algebra.multiply(radix->expr, scale), false))
-      continue;
+                   algebra.multiply(radix->expr, scale), mayUseLimits))
+      return false;
     equate({leftLow, left.slack}, {rightLow, right.slack}, depth);
     equate({leftHigh}, {rightHigh}, depth);
     return true;
-  }
-  return false;
+  };
+  if (llvm::any_of(radixes, [&](auto *radix) { return split(radix, false); }))
+    return true;
+  // Strides are mostly declared from the innermost to the outermost.
+  const Symbol *outermost = nullptr;
+  for (const Symbol *radix : radixes)
+    if (radix->kind == Kind::Host && radix->expr.dependsOn(FromHost) &&
+        (!outermost || radix->datum > outermost->datum))
+      outermost = radix;
+  return mayLimit && outermost && split(outermost, true);
 }
 
 bool Overlap::findPair(llvm::function_ref<bool(unsigned, unsigned)> visit) {
@@ -284,6 +333,7 @@ bool Overlap::findPair(llvm::function_ref<bool(unsigned, unsigned)> visit) {
     return key;
   };
   unsigned count = algebra.lanes.size();
+  trace.steps += count / 2;
   SmallVector<std::tuple<uint64_t, int64_t, unsigned>, 256> sorted;
   for (unsigned lane = 0; lane != count; ++lane)
     if (rightEvent.guard.mask[lane])

@@ -34,6 +34,10 @@ public:
   Overlap(Trace &trace, const Event &left, const Event &right, Level shared,
           bool mayLimit = false);
 
+  /// The same for two stretches that stand for the events' own.
+  Overlap(Trace &trace, const Event &left, Stretch first, const Event &right,
+          Stretch second, Level shared);
+
   /// Whether two lanes may meet that lie in different runs of `actorSize`
   /// lanes. With zero, a lane may also meet itself.
   bool mayMeet(unsigned actorSize);
@@ -56,6 +60,7 @@ private:
 
   bool equatePaths();
   void equate(Side left, Side right, unsigned depth = 0);
+  void dropRivalAxis(Expr &left, Expr &right);
   bool equateSymbols(Side left, Side right, unsigned depth);
   bool splitByNumber(Side left, Side right, unsigned depth);
   bool splitBySymbol(Side left, Side right, unsigned depth);

@@ -5,6 +5,7 @@
 
 #include <numeric>
 
+using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::hazards;
 using Kind = Symbol::Kind;
 
@@ -13,14 +14,26 @@ constexpr size_t mostTerms = 32, mostFactors = 8;
 /// Readers number their opaque functions from zero up.
 enum OpaqueArithmetic : int8_t { OpaqueSum = -1, OpaqueProduct = -2 };
 
-static void addToKey(SmallVectorImpl<int64_t> &key, const void *owner,
-                     Lanes numbers) {
-  key.append({reinterpret_cast<intptr_t>(owner),
-              reinterpret_cast<intptr_t>(numbers.shape), numbers.offset});
+/// The tables are asked so often that a cheap hash pays.
+static uint64_t mix(uint64_t hash, const void *owner, Lanes numbers) {
+  for (uint64_t word : {uint64_t(reinterpret_cast<uintptr_t>(owner)),
+                        uint64_t(reinterpret_cast<uintptr_t>(numbers.shape)),
+                        uint64_t(numbers.offset)})
+    hash = llvm::rotl(hash + word, 29) * 0x9E3779B97F4A7C15;
+  return hash;
 }
 
-void mlir::gpu_validation::hazards::walkSymbols(
-    ArrayRef<Expr> roots, llvm::function_ref<bool(const Symbol &)> visit) {
+/// The slot of the entry for which `matches` is true, or an empty slot for it.
+template <typename Entry, typename Predicate>
+static const Entry *&findSlot(DenseMap<uint64_t, const Entry *> &table,
+                              uint64_t hash, Predicate matches) {
+  for (hash >>= 8;; ++hash)
+    if (const Entry *&slot = table[hash]; !slot || matches(*slot))
+      return slot;
+}
+
+void hazards::walkSymbols(ArrayRef<Expr> roots,
+                          llvm::function_ref<bool(const Symbol &)> visit) {
   SmallVector<Expr, 16> pending(llvm::reverse(roots));
   llvm::SmallPtrSet<const Symbol *, 16> seen;
   while (!pending.empty())
@@ -44,22 +57,22 @@ const Symbol *Algebra::createSymbol(Kind kind, int64_t datum,
     symbol->traits.level = own.level;
   int64_t magnitude = std::max(range.high.getHigh(), -range.low.getLow());
   symbol->typical = typical == 0 ? magnitude : std::min(typical, magnitude);
-  SmallVector<Term, 1> terms = {{symbol, 1}};
-  symbol->expr = makeSum(terms, 0);
+  symbol->expr = {createSum(Term{symbol, 1}), 0};
   return symbol;
 }
 
 Expr Algebra::getSymbol(Kind kind, int64_t datum, ArrayRef<Expr> operands,
                         LaneRange range, Traits own, int64_t typical) {
-  SmallVector<int64_t, 20> key = {static_cast<int64_t>(kind), datum,
-                                  range.high.offset};
+  ++work;
+  uint64_t hash = mix(static_cast<uint64_t>(kind), nullptr, datum);
   for (const Expr &operand : operands)
-    addToKey(key, operand.sum, operand.rest);
-  const Symbol *symbol = symbols.lookup(key);
-  if (!symbol) {
+    hash = mix(hash, operand.sum, operand.rest);
+  const Symbol *&symbol = findSlot(symbols, hash, [&](const Symbol &known) {
+    return known.kind == kind && known.datum == datum &&
+           known.operands == operands && known.range.high == range.high;
+  });
+  if (!symbol)
     symbol = createSymbol(kind, datum, operands, range, own, typical);
-    symbols[ArrayRef(key).copy(allocator)] = symbol;
-  }
   return symbol->expr;
 }
 
@@ -85,12 +98,26 @@ Expr Algebra::makeSum(SmallVectorImpl<Term> &terms, Lanes rest) {
   if (terms.empty())
     return rest;
 
-  SmallVector<int64_t, 24> key;
+  return {getSum(terms), rest};
+}
+
+const Sum *Algebra::getSum(ArrayRef<Term> terms) {
+  if (terms.size() == 1 && terms.front().factor == 1)
+    return terms.front().symbol->expr.sum;
+  work += 1 + terms.size() / 4;
+  uint64_t hash = 0;
   for (const Term &term : terms)
-    addToKey(key, term.symbol, term.factor);
-  if (const Sum *known = sums.lookup(key))
-    return {known, rest};
-  auto *sum = new (allocator) Sum{ArrayRef(terms).copy(allocator), {}};
+    hash = mix(hash, term.symbol, term.factor);
+  const Sum *&sum = findSlot(
+      sums, hash, [&](const Sum &known) { return known.terms == terms; });
+  if (!sum)
+    sum = createSum(terms);
+  return sum;
+}
+
+const Sum *Algebra::createSum(ArrayRef<Term> terms) {
+  work += 2;
+  auto *sum = new (allocator) Sum{terms.copy(allocator), {}};
   for (const auto &[symbol, factor] : terms) {
     sum->traits.add(symbol->traits);
     if (!factor.isUniform())
@@ -100,8 +127,7 @@ Expr Algebra::makeSum(SmallVectorImpl<Term> &terms, Lanes rest) {
     sum->typical = addBounds(
         sum->typical, multiplyBounds(symbol->typical, factor.getMagnitude()));
   }
-  sums[ArrayRef(key).copy(allocator)] = sum;
-  return {sum, rest};
+  return sum;
 }
 
 Expr Algebra::add(Expr left, Expr right) {
@@ -112,9 +138,23 @@ Expr Algebra::add(Expr left, Expr right) {
   Lanes rest = lanes.add(left.rest, right.rest);
   if (!left.sum || !right.sum)
     return {left.sum ? left.sum : right.sum, rest};
+  if (left.sum->negative == right.sum)
+    return rest;
   SmallVector<Term, 8> terms(left.getTerms());
   llvm::append_range(terms, right.getTerms());
   return makeSum(terms, rest);
+}
+
+Expr Algebra::getNegative(Expr value) {
+  if (value.sum && !value.sum->negative) {
+    SmallVector<Term, 8> terms(value.getTerms());
+    for (Term &term : terms)
+      term.factor = lanes.multiply(term.factor, -1);
+    value.sum->negative = getSum(terms);
+    value.sum->negative->negative = value.sum;
+  }
+  return {value.sum ? value.sum->negative : nullptr,
+          lanes.multiply(value.rest, -1)};
 }
 
 const Symbol *Algebra::multiplySymbols(ArrayRef<Expr> left,
@@ -145,6 +185,8 @@ const Symbol *Algebra::multiplySymbols(ArrayRef<Expr> left,
 Expr Algebra::multiply(Expr left, Expr right) {
   if (left == 1 || right == 1)
     return left == 1 ? right : left;
+  if (right == -1)
+    return getNegative(left);
   auto getDegree = [](Expr value) {
     size_t degree = 0;
     for (const Term &term : value.getTerms())

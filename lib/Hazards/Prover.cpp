@@ -2,6 +2,8 @@
 
 #include "Prover.h"
 
+#include <cmath>
+
 #include <numeric>
 
 using namespace mlir::gpu_validation::hazards;
@@ -191,6 +193,21 @@ int64_t Prover::bound(Expr value, Guard guard, int64_t enough, unsigned depth) {
   if (best <= enough || value.isConcrete() || depth == deepestSearch ||
       stepsLeft == 0)
     return best;
+  // Unrolled code asks the same again, with other constants added.
+  std::tuple key(value.sum, value.rest.shape, guard.mask.shape, guard.facts);
+  if (auto known = bounds.find(key); known != bounds.end()) {
+    best = addBounds(known->second.excess, value.rest.offset);
+    if (best <= enough || known->second.isLeast)
+      return best;
+  }
+  best = search(value, guard, best, enough, depth);
+  bounds[key] = {addBounds(best, -value.rest.offset),
+                 best > enough && (depth == 0 || stepsLeft != 0)};
+  return best;
+}
+
+int64_t Prover::search(Expr value, Guard guard, int64_t best, int64_t enough,
+                       unsigned depth) {
   --stepsLeft;
   ++work;
 
@@ -243,25 +260,66 @@ bool Prover::isPositiveForSizes(Expr value, Mask mask,
   return true;
 }
 
+/// The multiple of `room` that evens `numbers` out best, or zero if it is
+/// negative. This is a fit by least squares.
+static int64_t findWeight(LaneTable &lanes, Lanes numbers, Lanes room,
+                          Mask mask) {
+  if (numbers.isUniform() || room.isUniform())
+    return 0;
+  double count = 0, sum = 0, ofRoom = 0, products = 0, squares = 0;
+  for (unsigned lane = 0; lane != lanes.size(); ++lane) {
+    if (!mask[lane])
+      continue;
+    double number = numbers.shape->numbers[lane],
+           at = room.shape->numbers[lane];
+    count += 1;
+    sum += number;
+    ofRoom += at;
+    products += number * at;
+    squares += at * at;
+  }
+  double spread = count * squares - ofRoom * ofRoom;
+  double slope = spread > 0 ? (sum * ofRoom - count * products) / spread : 0;
+  return std::llround(std::clamp<double>(slope, 0, widestUsefulRange));
+}
+
+std::optional<Limits> Prover::findLimitsToSkip(Guard guard, Mask lanes,
+                                               bool isOfLanes) {
+  for (Expr inequality : getInequalities(guard.facts)) {
+    Expr values = {inequality.sum, 0};
+    if (!values.dependsOn(FromHost) || !isSettledByHost(values) ||
+        (isOfLanes && inequality.isUniform()))
+      continue;
+    int64_t most = algebra.lanes.getRange(inequality.rest, lanes).high;
+    return Limits{{values.plus(most + 1)}};
+  }
+  return std::nullopt;
+}
+
 /// Only host values are left in `excess`, which may still differ between lanes.
 std::optional<Limits> Prover::limitHostValues(Expr excess, Guard guard) {
   // Under `lane < n`, the limit for `lane` is one on `n`.
+  SmallVector<Expr> signedValues;
   for (Expr inequality : getInequalities(guard.facts)) {
-    if (excess.rest.isUniform())
+    if (excess.isUniform())
       break;
-    if (inequality.rest.isUniform() ||
+    if (!Expr(inequality.sum, 0).isUniform() || inequality.isUniform() ||
         chooseSymbol(inequality, /*keepsHostValues=*/true))
       continue;
-    int64_t weight =
-        excess.rest.shape->divisor / inequality.rest.shape->divisor;
-    Expr even = algebra.add(excess, algebra.multiply(inequality, weight));
-    if (even.rest.isUniform())
-      excess = even;
+    auto getWeight = [&](Lanes numbers) {
+      return findWeight(algebra.lanes, numbers, inequality.rest, guard.mask);
+    };
+    Expr weight = getWeight(excess.rest);
+    for (const auto &[symbol, factor] : excess.getTerms())
+      if (int64_t each = getWeight(factor);
+          each != 0 &&
+          isPositiveForSizes(symbol->expr, guard.mask, signedValues))
+        weight = algebra.add(weight, algebra.multiply(symbol->expr, each));
+    excess = algebra.add(excess, algebra.multiply(inequality, weight));
   }
 
   Limits limits;
   SmallVector<Term> terms;
-  SmallVector<Expr> signedValues;
   for (const auto &[symbol, factor] : excess.getTerms()) {
     Range range = algebra.lanes.getRange(factor, guard.mask);
     if (!range.isPoint() &&
@@ -298,7 +356,8 @@ std::optional<Expr> Prover::boundByHost(const Symbol &quotient, Guard guard,
       algebra.factorOut(limits->excesses.front(), *mark.getSymbol());
   if (!scale.isConstant() || scale.rest.offset >= 0)
     return std::nullopt;
-  return algebra.quotient(most, algebra.multiply(divisor, -scale.rest.offset));
+  return algebra.quotient(most.plus(-scale.rest.offset - 1),
+                          algebra.multiply(divisor, -scale.rest.offset));
 }
 
 std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
@@ -333,7 +392,9 @@ std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
 
   std::optional<Limits> best;
   for (const Rewrite &rewrite : rewrites) {
-    std::optional<Limits> limits = limit(rewrite.value, guard, depth + 1);
+    // A whole number is at most zero if its multiple is below the scale.
+    std::optional<Limits> limits =
+        limit(rewrite.value.plus(1 - rewrite.scale), guard, depth + 1);
     if (!limits)
       continue;
     limits->isRestrictive |= rewrite.isRestrictive;

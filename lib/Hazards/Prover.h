@@ -39,6 +39,13 @@ public:
   /// What the host must keep for `excess` to be at most zero under `guard`.
   std::optional<Limits> findLimits(Expr excess, Guard guard);
 
+  /// What the host must keep for `guard` to exclude `lanes`, by one of its
+  /// tests. With `isOfLanes`, that test must tell lanes apart.
+  std::optional<Limits> findLimitsToSkip(Guard guard, Mask lanes,
+                                         bool isOfLanes);
+  /// Whether some host might keep `excess` at zero or below.
+  bool isSatisfiable(Expr excess) { return !isAtMost(1, excess, Guard()); }
+
   /// Whether the host alone settles `value`, in a way that can be written down.
   static bool isSettledByHost(Expr value);
   /// Whether `value` is at least zero if no host value is negative. It adds
@@ -63,6 +70,8 @@ private:
   };
 
   int64_t bound(Expr value, Guard guard, int64_t enough, unsigned depth);
+  int64_t search(Expr value, Guard guard, int64_t best, int64_t enough,
+                 unsigned depth);
   std::optional<Limits> limit(Expr excess, Guard guard, unsigned depth);
   std::optional<Limits> limitHostValues(Expr excess, Guard guard);
   std::optional<Expr> boundByHost(const Symbol &quotient, Guard guard,
@@ -78,6 +87,15 @@ private:
   Algebra &algebra;
   Guards &guards;
   DenseMap<const Fact *, ArrayRef<Expr>> inequalities;
+  /// By how much a value may exceed its constant part.
+  struct Bound {
+    int64_t excess;
+    /// No search would find a lower one.
+    bool isLeast;
+  };
+  DenseMap<std::tuple<const Sum *, const Shape *, const Shape *, const Fact *>,
+           Bound>
+      bounds;
   unsigned stepsLeft = 0;
   size_t work = 0;
 };

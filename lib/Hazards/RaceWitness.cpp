@@ -25,7 +25,6 @@ private:
     Truth truth;
   };
 
-  bool isWorthSearching(bool &needsAllSizes) const;
   Truth test(Scenario &scenario);
   void findPairs(Scenario &early, Scenario &late);
   bool storeSameValue(Scenario &early, Scenario &late, const Event &left,
@@ -56,8 +55,9 @@ Race::Race(Inquiry &inquiry, Ordering &ordering, const Conflict &conflict)
                     conflict.axis ? Level::Dispatch : Level::Workgroup);
 }
 
-bool Race::isWorthSearching(bool &needsAllSizes) const {
-  for (Expr address : {first.first, second.first}) {
+/// The addresses have no shared terms left.
+static bool areKnown(Expr first, Expr second, bool &needsAllSizes) {
+  for (Expr address : {first, second}) {
     if (address.dependsOn(FromData | FromAtomic | FromUnknown))
       return false;
     // A stride from the host is not held against the kernel, unless two lanes
@@ -68,14 +68,21 @@ bool Race::isWorthSearching(bool &needsAllSizes) const {
         if (!factor.dependsOn(FromHost) || kind == Symbol::Kind::Group ||
             kind == Symbol::Kind::GroupCount)
           continue;
-        if (kind != Symbol::Kind::Host || first.first.sum != second.first.sum)
+        if (kind != Symbol::Kind::Host || first.sum != second.sum)
           return false;
         needsAllSizes = true;
       }
     }
   }
-  return trace.isWholeWorkgroup() &&
-         !ordering.mayUseAtomics(later, conflict.axis.has_value());
+  return true;
+}
+
+bool hazards::mayHaveWitness(Trace &trace, const Event &earlier,
+                             const Event &later, Level shared) {
+  Expr first = earlier.value, second = later.value;
+  cancelSharedTerms(trace.algebra, first, second, shared);
+  bool needsAllSizes = false;
+  return trace.isWholeWorkgroup() && areKnown(first, second, needsAllSizes);
 }
 
 void Race::findPairs(Scenario &early, Scenario &late) {
@@ -139,10 +146,7 @@ Truth Race::test(Scenario &scenario) {
       isNeighbourEarlier = isEarlier;
       findPairs(isEarlier ? *neighbour : scenario,
                 isEarlier ? scenario : *neighbour);
-      for (auto read : neighbour->hostValuesRead)
-        scenario.hostValuesRead.insert(read);
-      scenario.hasReadMode |= neighbour->hasReadMode;
-      scenario.lacksValues |= neighbour->lacksValues;
+      scenario.addReadings(*neighbour);
       if (!pairs.empty())
         return pairs.front().truth;
     }
@@ -253,14 +257,20 @@ std::vector<Remark> Race::makeNotes() {
        owner = inquiry.survey.getParent(owner))
     if (inquiry.program[owner].opcode == Opcode::If)
       place = owner;
-  notes.push_back(inquiry.makeNote(place, "a barrier here would order them"));
+  notes.push_back(inquiry.makeNote(
+      place, space == Space::Workgroup
+                 ? "a barrier here would order them"
+                 : "a barrier here that orders buffers would order them, but "
+                   "only within one workgroup"));
   return notes;
 }
 
 bool Race::run(bool isQuiet) {
   auto check = [&](Scenario &scenario) { return test(scenario); };
   Suspicion suspicion = {{&earlier, &later}, check};
-  if (!isWorthSearching(suspicion.needsAllSizes))
+  if (!trace.isWholeWorkgroup() ||
+      !areKnown(first.first, second.first, suspicion.needsAllSizes) ||
+      ordering.mayUseAtomics(later, conflict.axis.has_value()))
     return false;
   suspicion.goals = {trace.algebra.subtract(first.first, second.first)};
   if (conflict.axis) {
@@ -268,8 +278,14 @@ bool Race::run(bool isQuiet) {
     suspicion.goals.push_back(trace.getGroup(*conflict.axis));
   }
   std::optional<Witness> witness = inquiry.findWitness(later.node, suspicion);
+  // In some of its modes a kernel may be meant for one workgroup.
+  if (witness && conflict.axis && !trace.dispatch.groups[*conflict.axis] &&
+      witness->scenario.needsMode() && !isQuiet)
+    return false;
   if (!witness || isQuiet || !inquiry.requireValues())
     return witness.has_value();
+  witness->isCertain &=
+      !inquiry.growsWithHost(earlier) && !inquiry.growsWithHost(later);
 
   Scenario early =
       neighbour && isNeighbourEarlier ? *neighbour : witness->scenario;
@@ -285,6 +301,12 @@ bool Race::run(bool isQuiet) {
       formatElement(late, later, pair.second) + " while " +
       formatInvocation(early, pair.first, namesGroups) + " may still be " +
       (trace.getAccess(earlier).writes() ? "writing" : "reading") + " it";
+  if (llvm::any_of(std::array{&earlier, &later}, [&](const Event *event) {
+        const Access &access = trace.getAccess(*event);
+        return getStretch(trace, *event).bytes >
+               int64_t(access.parts) * access.partBytes;
+      }))
+    message += ", since a write to a component may touch the whole vector";
   inquiry.report({later.node, message, conflict.property, makeNotes(), excuse,
                   inquiry.defaults.ofExecution(earlier.node) |
                       inquiry.defaults.ofWorkgroupSize()},

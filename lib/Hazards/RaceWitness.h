@@ -20,6 +20,10 @@ struct Conflict {
   const Event *weakFence = nullptr;
 };
 
+/// Whether the addresses of two accesses are known well enough for a witness.
+bool mayHaveWitness(Trace &trace, const Event &earlier, const Event &later,
+                    Level shared);
+
 /// Looks for a witness of `conflict`, and reports it unless `isQuiet`. Returns
 /// whether there is one.
 bool reportRace(Inquiry &inquiry, Ordering &ordering, const Conflict &conflict,

@@ -34,6 +34,7 @@ std::array<int64_t, 3> Scenario::getGroup() {
 
 Evaluation Scenario::evaluate(Expr value, unsigned lane) {
   Evaluation total = {Truth::Yes, value.rest[lane]};
+  trace->steps += value.getTerms().size();
   for (const auto &[symbol, factor] : value.getTerms()) {
     if (factor[lane] == 0)
       continue;
@@ -144,6 +145,35 @@ static Evaluation apply(const Symbol &symbol, ArrayRef<int64_t> operands) {
   }
 }
 
+void Scenario::noteTest(const Symbol &test, int64_t operand) {
+  // A value is a size if it bounds an id or a loop.
+  bool isOfSize = test.kind == Kind::AtLeastZero &&
+                  (test.isLoopTest || test.traits.level != Level::Dispatch);
+  needsEquality |= test.kind == Kind::IsZero && operand == 0;
+  if (!tests.insert(&test).second)
+    return;
+  walkSymbols(test.operands, [&](const Symbol &symbol) {
+    if (symbol.kind == Kind::Host && (symbol.traits.sources & FromHost) != 0)
+      (isOfSize ? testedAsSize : testedAsMode).insert(&symbol);
+    return (symbol.traits.sources & FromHost) != 0;
+  });
+}
+
+bool Scenario::needsMode() const {
+  return needsEquality || llvm::any_of(testedAsMode, [&](const Symbol *host) {
+           return numbers.contains(host) || !testedAsSize.contains(host);
+         });
+}
+
+void Scenario::addReadings(const Scenario &other) {
+  for (auto read : other.hostValuesRead)
+    hostValuesRead.insert(read);
+  testedAsSize.insert_range(other.testedAsSize);
+  testedAsMode.insert_range(other.testedAsMode);
+  needsEquality |= other.needsEquality;
+  lacksValues |= other.lacksValues;
+}
+
 Evaluation Scenario::compute(const Symbol &symbol, unsigned lane) {
   ArrayRef<Expr> operands = symbol.operands;
   switch (symbol.kind) {
@@ -184,12 +214,6 @@ Evaluation Scenario::compute(const Symbol &symbol, unsigned lane) {
     break;
   }
 
-  // A test of the host's values alone picks a mode, unless it ends a loop.
-  if ((symbol.traits.sources & FromHost) != 0 &&
-      (symbol.kind == Kind::IsZero ||
-       (symbol.kind == Kind::AtLeastZero && !symbol.isLoopTest &&
-        symbol.traits.level == Level::Dispatch)))
-    hasReadMode = true;
   Truth truth = Truth::Yes;
   SmallVector<int64_t, 4> known;
   for (Expr operand : operands) {
@@ -197,6 +221,9 @@ Evaluation Scenario::compute(const Symbol &symbol, unsigned lane) {
     truth = std::min(truth, evaluation.truth);
     known.push_back(evaluation.number);
   }
+  if ((symbol.traits.sources & FromHost) != 0 &&
+      (symbol.kind == Kind::IsZero || symbol.kind == Kind::AtLeastZero))
+    noteTest(symbol, known.front());
   if (symbol.kind == Kind::Opaque && (symbol.traits.sources & FromData) != 0)
     return {Truth::WithSomeData};
   return truth == Truth::Yes ? apply(symbol, known) : Evaluation{truth};
@@ -247,6 +274,7 @@ Truth Scenario::reaches(const Iteration &iteration, unsigned lane) {
 }
 
 Truth Scenario::runs(const Event &event, unsigned lane) {
+  ++trace->steps;
   Truth truth = holds(event.guard, lane);
   for (const Iteration *loop = event.iteration; loop && truth != Truth::No;
        loop = loop->outer)
@@ -279,6 +307,7 @@ Writer Scenario::findWriter(const Symbol &load, unsigned lane) {
        llvm::reverse(ArrayRef(trace->histories[load.datum])
                          .take_front(load.operands[2].rest[0]))) {
     const Event &event = trace->events[index];
+    ++trace->steps;
     if (event.kind == Event::Kind::Forget) {
       bool isFirstTurn = trace->program[event.node].opcode == Opcode::Loop &&
                          holds(event.iteration->counter, lane) == Truth::No;
@@ -290,7 +319,7 @@ Writer Scenario::findWriter(const Symbol &load, unsigned lane) {
       return {Truth::Unknown};
     }
     const Access &access = trace->getAccess(event);
-    if (access.reads()) {
+    if (!access.overwrites()) {
       writer.isUpdated = true;
       continue;
     }

@@ -11,6 +11,7 @@
 
 #include "Trace.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SmallPtrSet.h"
 
 namespace mlir::gpu_validation::hazards {
 
@@ -56,6 +57,11 @@ public:
   /// A hash that two values share if they are equal whatever the data.
   uint64_t getFingerprint(Expr value, unsigned lane, unsigned depth = 0);
 
+  /// Whether some test that was read asks for more than a large problem.
+  bool needsMode() const;
+  /// Counts all that `other` has read as read here too.
+  void addReadings(const Scenario &other);
+
   std::array<int64_t, 3> getGroup();
   Trace &getTrace() const { return *trace; }
 
@@ -63,8 +69,7 @@ public:
   std::array<int64_t, 3> leastGroups = {1, 1, 1};
   /// The host values that were read, with the numbers that they had.
   llvm::MapVector<const Symbol *, int64_t> hostValuesRead;
-  /// Some test that was read asks for more than that a problem is large.
-  bool hasReadMode = false;
+
   /// Workgroup or private memory was read, but the trace lacks its values.
   bool lacksValues = false;
 
@@ -73,6 +78,7 @@ private:
   Evaluation compute(const Symbol &symbol, unsigned lane);
   Evaluation evaluateLeaf(const Symbol &symbol);
   Evaluation evaluateLoad(const Symbol &load, unsigned lane);
+  void noteTest(const Symbol &test, int64_t operand);
   Truth reaches(const Iteration &iteration, unsigned lane);
 
   /// The lanes of one write, by the byte at which each starts.
@@ -89,6 +95,9 @@ private:
   DenseMap<std::pair<const Symbol *, unsigned>, Evaluation> evaluations;
   DenseMap<std::pair<const Symbol *, unsigned>, uint64_t> fingerprints;
   std::map<const Event *, Footprint> footprints;
+  /// The tests of host values that were read, and the values in them.
+  llvm::SmallPtrSet<const Symbol *, 4> tests, testedAsSize, testedAsMode;
+  bool needsEquality = false;
   unsigned depth = 0;
 };
 

@@ -5,12 +5,6 @@
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::hazards;
 
-bool hazards::isDivision(Opcode opcode) {
-  return llvm::is_contained(
-      {Opcode::DivU, Opcode::DivS, Opcode::RemU, Opcode::RemS, Opcode::ModS},
-      opcode);
-}
-
 bool hazards::readsHighBits(const Program &program, const Node &node) {
   if (node.opcode == Opcode::RemU || node.opcode == Opcode::ModS) {
     const Node &divisor = program[node.operands[1]];
@@ -64,15 +58,6 @@ Survey::Survey(const Program &program)
     }
   }
   takeSlice();
-}
-
-/// The axis of `node`, if it is one of the three positions from `first` on.
-static std::optional<unsigned> getAxis(const Node &node,
-                                       program::Position first) {
-  int64_t axis = node.datum - static_cast<int64_t>(first);
-  if (node.opcode != Opcode::Position || axis < 0 || axis > 2)
-    return std::nullopt;
-  return axis;
 }
 
 void Survey::noteOperands(NodeId id) {

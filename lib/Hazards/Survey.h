@@ -4,6 +4,7 @@
 #define GPU_VALIDATION_LIB_HAZARDS_SURVEY_H
 
 #include "Lanes.h"
+#include "gpu-validation/Program/Opcodes.h"
 #include "llvm/ADT/BitVector.h"
 
 #include <map>
@@ -20,7 +21,6 @@ using program::Opcode;
 using program::Program;
 using program::Space;
 
-bool isDivision(Opcode opcode);
 /// Whether the result depends on more than the low bits of the operands.
 bool readsHighBits(const Program &program, const Node &node);
 

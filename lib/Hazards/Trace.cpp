@@ -4,9 +4,6 @@
 
 using namespace mlir::gpu_validation::hazards;
 
-/// An index with a larger factor is taken for a hash, which is meant to wrap.
-constexpr int64_t largestStride = int64_t(1) << 24;
-
 static unsigned countLanes(const Dispatch &dispatch) {
   if (!dispatch.workgroupSize)
     return dispatch.subgroupSize;

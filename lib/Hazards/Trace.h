@@ -45,7 +45,8 @@ struct Event {
     Step,
     /// A loop starts.
     Loop,
-    /// Whether an iteration left all that ends the loop as it was.
+    /// Whether an iteration left all that ends the loop as it was. The operands
+    /// are the changes of the loop's parts.
     Stall,
     /// An `index` of which the node reads more than the low bits.
     WideIndex,
@@ -70,6 +71,9 @@ struct Event {
   bool isEcho() const { return iteration && iteration->isEcho; }
 };
 
+/// An index with a larger factor is taken for a hash, which is meant to wrap.
+constexpr int64_t largestStride = int64_t(1) << 24;
+
 /// How an index that is not known becomes a number.
 enum class Reading : uint8_t { Plain, Unsigned, Signed };
 
@@ -89,6 +93,12 @@ public:
   Expr getAddress(const Event &access, Reading reading);
   /// What an access stores in one of its parts.
   Expr getStored(const Event &access, size_t part) const;
+
+  /// The work that was spent on this trace so far. A step is about one
+  /// operation on a value that all lanes share.
+  size_t getWork() const {
+    return steps + algebra.getWork() + 8 * prover.getWork();
+  }
 
   /// Whoever asks makes the assessment one for this size only.
   unsigned getSubgroupSize() {
@@ -120,6 +130,8 @@ public:
   /// False if the budget left no room for the echo of some loop.
   bool hasAllEchoes = true;
   bool dependsOnSubgroupSize = false;
+  /// The steps of the interpreter and of scenarios.
+  size_t steps = 0;
 };
 
 /// Runs the program of `survey`, and fills `trace`.

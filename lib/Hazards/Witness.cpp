@@ -17,10 +17,11 @@ namespace {
 
 /// How many positions are tried for one choice of sizes, and how many choices.
 constexpr unsigned mostPositions = 32, mostSizes = 16, mostBoundaries = 24;
+constexpr size_t workForShrinking = 200'000;
 
 class Search {
 public:
-  Search(Trace &trace, const Suspicion &suspicion);
+  Search(Trace &trace, const Suspicion &suspicion, size_t work);
   std::optional<Witness> run();
 
   bool lacksValues = false;
@@ -42,9 +43,11 @@ private:
   Truth test(Scenario &scenario);
   bool needsUnstatedGroups(Scenario &scenario);
   void shrink(Witness &witness);
+  bool isSpent() const { return trace.getWork() > lastWork; }
 
   Trace &trace;
   const Suspicion &suspicion;
+  size_t lastWork;
   SmallVector<Boundary> boundaries;
   /// Stated ranges, workgroup ids and counters.
   llvm::SmallSetVector<const Symbol *, 4> positions;
@@ -66,8 +69,8 @@ void Search::addBoundaries(Guard guard) {
   });
 }
 
-Search::Search(Trace &trace, const Suspicion &suspicion)
-    : trace(trace), suspicion(suspicion) {
+Search::Search(Trace &trace, const Suspicion &suspicion, size_t work)
+    : trace(trace), suspicion(suspicion), lastWork(trace.getWork() + work) {
   for (Expr goal : suspicion.goals)
     boundaries.push_back({goal, suspicion.events.empty()
                                     ? 1
@@ -166,7 +169,7 @@ bool Search::place(const Scenario &scenario, size_t next,
     Truth truth = test(tried);
     if (truth == Truth::Yes || (truth == Truth::WithSomeData && !best))
       best = {std::move(tried), false, truth != Truth::Yes};
-    return truth == Truth::Yes || --triesLeft == 0;
+    return truth == Truth::Yes || --triesLeft == 0 || isSpent();
   }
   const Symbol &variable = *positions[next];
   llvm::SmallSetVector<int64_t, 8> numbers;
@@ -202,15 +205,17 @@ bool Search::needsUnstatedGroups(Scenario &scenario) {
 
 /// Makes each size as small as it can be, so that a reader can follow the case.
 void Search::shrink(Witness &witness) {
-  Truth least = witness.needsData ? Truth::WithSomeData : Truth::Yes;
+
   auto read = witness.scenario.hostValuesRead;
   for (auto [host, number] : ArrayRef(read.begin(), read.end()).take_front(4)) {
-    for (int64_t smaller = 1;
-         smaller < number && (host->traits.sources & FromHost) != 0;
+    for (int64_t smaller = 1; smaller < number && !isSpent() &&
+                              (host->traits.sources & FromHost) != 0;
          smaller *= 2) {
-      Scenario other = witness.scenario.with(*host, smaller);
-      if (test(other) >= least) {
-        witness.scenario = std::move(other);
+      std::optional<Witness> other =
+          place(witness.scenario.with(*host, smaller));
+      if (other && (witness.needsData || !other->needsData) &&
+          !(witness.isCertain && needsUnstatedGroups(other->scenario))) {
+        witness.scenario = std::move(other->scenario);
         break;
       }
     }
@@ -219,7 +224,7 @@ void Search::shrink(Witness &witness) {
 
 std::optional<Witness> Search::run() {
   auto isGeneral = [&](Witness &witness) {
-    return !witness.needsData && !witness.scenario.hasReadMode &&
+    return !witness.needsData && !witness.scenario.needsMode() &&
            !needsUnstatedGroups(witness.scenario);
   };
   Scenario round = begin(Scenario::Sizes::Round);
@@ -231,7 +236,10 @@ std::optional<Witness> Search::run() {
       llvm::any_of(witness->scenario.hostValuesRead, [](auto &read) {
         return (read.first->traits.sources & FromHost) != 0;
       });
-  if (!unstated.empty() && readsSizes) {
+  // A witness earns the work that its severity takes to settle.
+  if (witness)
+    lastWork = SIZE_MAX;
+  if (!unstated.empty() && readsSizes && !isSpent()) {
     std::optional<Witness> ragged = place(begin(Scenario::Sizes::Ragged));
     if (suspicion.needsAllSizes && !(witness && ragged))
       return std::nullopt;
@@ -242,12 +250,15 @@ std::optional<Witness> Search::run() {
   }
 
   unsigned sizesLeft = mostSizes;
-  for (size_t next = 0; next != unstated.size() && !witness; ++next)
+  for (size_t next = 0; next != unstated.size() && !witness && !isSpent();
+       ++next)
     for (int64_t number : getRoots(round, *unstated[next]))
-      if (number > 0 && !witness && sizesLeft != 0 && sizesLeft-- != 0)
+      if (number > 0 && !witness && !isSpent() && sizesLeft != 0 &&
+          sizesLeft-- != 0)
         witness = place(round.with(*unstated[next], number));
   if (!witness)
     return std::nullopt;
+  lastWork = trace.getWork() + workForShrinking;
   if (!suspicion.needsAllSizes)
     shrink(*witness);
   suspicion.test(witness->scenario);
@@ -256,8 +267,8 @@ std::optional<Witness> Search::run() {
 
 std::optional<Witness> hazards::findWitness(Trace &trace,
                                             const Suspicion &suspicion,
-                                            bool &lacksValues) {
-  Search search(trace, suspicion);
+                                            size_t work, bool &lacksValues) {
+  Search search(trace, suspicion, work);
   std::optional<Witness> witness = search.run();
   lacksValues |= search.lacksValues;
   return witness;

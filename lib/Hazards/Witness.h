@@ -32,8 +32,9 @@ struct Witness {
 
 /// Tries the first, the last and the boundary cases. It sets `lacksValues` if a
 /// trace with all values might give a witness where this one does not.
+/// It tries no further case once it has done `work`.
 std::optional<Witness> findWitness(Trace &trace, const Suspicion &suspicion,
-                                   bool &lacksValues);
+                                   size_t work, bool &lacksValues);
 
 } // namespace mlir::gpu_validation::hazards
 

@@ -142,6 +142,16 @@ static std::string formatSum(const Program &program, Expr value) {
   return text;
 }
 
+std::string hazards::formatNonzero(Trace &trace,
+                                   ArrayRef<const Symbol *> values) {
+  SmallVector<std::string> names;
+  for (const Symbol *value : values)
+    names.push_back(value->kind == Kind::Host
+                        ? formatHostValue(trace.program, *value, true)
+                        : formatFactor(trace.program, value->expr));
+  return formatList(names) + (names.size() == 1 ? " is" : " are") + " not zero";
+}
+
 std::string hazards::formatLimit(Trace &trace, Expr excess) {
   Algebra &algebra = trace.algebra;
   const Program &program = trace.program;

@@ -19,6 +19,8 @@ std::string formatElement(Scenario &scenario, const Event &access,
                           unsigned lane);
 /// Such as "with rows = 5, ", or nothing if the scenario read no host value.
 std::string formatHostValues(Scenario &scenario);
+/// Such as "'rows' and 'columns' are not zero".
+std::string formatNonzero(Trace &trace, ArrayRef<const Symbol *> values);
 /// The sentence for `excess <= 0`, such as "'entries' is at most 256".
 std::string formatLimit(Trace &trace, Expr excess);
 

@@ -250,6 +250,12 @@ NodeId Builder::select(NodeId condition, NodeId ifTrue, NodeId ifFalse) {
   return add(Opcode::Select, getWidth(ifTrue), {condition, ifTrue, ifFalse});
 }
 
+void Builder::useIfPartial(NodeId value) {
+  if (state->isValue(value) && (isDivision(state->draft[value].opcode) ||
+                                state->draft[value].opcode == Opcode::Shuffle))
+    add(Opcode::Use, 0, value);
+}
+
 NodeId Builder::invert(NodeId value) {
   return binary(Opcode::Xor, value, constant(UINT64_MAX, getWidth(value)));
 }

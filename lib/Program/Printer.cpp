@@ -28,7 +28,7 @@ constexpr const char *positionNames[] = {
     "subgroup", "subgroups", "subgroup_size", "lane"};
 constexpr const char *accessNames[] = {
     "read", "write", "atomic_read", "atomic_write", "atomic_update",
-    "atomic_compare_exchange"};
+    "atomic_exchange", "atomic_compare_exchange"};
 constexpr const char *shuffleNames[] = {"index", "xor", "up", "down", "rotate"};
 constexpr const char *claimNames[] = {"shuffle", "rotate", "cluster"};
 constexpr const char *scanNames[] = {"whole", "inclusive", "exclusive"};

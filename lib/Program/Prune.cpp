@@ -14,16 +14,12 @@ using namespace mlir::gpu_validation::program;
 /// Whether a rule may have something to say about a node that nothing uses.
 static bool alwaysStays(Draft &draft, NodeId id) {
   Opcode opcode = draft[id].opcode;
-  switch (opcode) {
-  case Opcode::DivU:
-  case Opcode::DivS:
-  case Opcode::RemU:
-  case Opcode::RemS:
-  case Opcode::ModS: {
+  if (isDivision(opcode)) {
     const Node &divisor = draft[draft.resolve(draft[id].operands[1])];
     return divisor.opcode != Opcode::Constant ||
            static_cast<uint32_t>(divisor.datum) == 0;
   }
+  switch (opcode) {
   case Opcode::Shuffle:
   case Opcode::ClaimLanes:
   case Opcode::Access:

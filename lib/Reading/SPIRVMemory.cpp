@@ -244,6 +244,7 @@ static std::optional<Access::Kind> getAtomicKind(Op opcode) {
   case Op::OpAtomicCompareExchangeWeak:
     return Access::Kind::AtomicCompareExchange;
   case Op::OpAtomicExchange:
+    return Access::Kind::AtomicExchange;
   case Op::OpAtomicIIncrement:
   case Op::OpAtomicIDecrement:
   case Op::OpAtomicIAdd:

@@ -73,6 +73,8 @@ struct Hazard {
   /// If this is set, the caller words the finding in terms of its device, and
   /// `message` is only the witness: "invocation (8, 0, 0) reads it".
   std::optional<LaneMisuse> lanes = {};
+  /// Its values, or the tests that lead to it, depend on the subgroups.
+  bool involvesSubgroups = false;
 };
 
 /// Something that a proof rests on, or that stands in its way.

@@ -68,6 +68,9 @@ public:
   /// An opcode from `Add` to `LessS`, whose width follows from its operands.
   NodeId binary(Opcode opcode, NodeId left, NodeId right, bool isIndex = false);
   NodeId select(NodeId condition, NodeId ifTrue, NodeId ifFalse);
+  /// Counts `value` as used, if it is the result of an operation that some
+  /// operands leave undefined: a division or a shuffle.
+  void useIfPartial(NodeId value);
   /// Flips every bit, and so negates a boolean.
   NodeId invert(NodeId value);
   /// Extends or truncates `value`, or returns it if it has the width.

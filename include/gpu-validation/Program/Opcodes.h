@@ -18,6 +18,12 @@ constexpr bool isBinary(Opcode opcode) {
   return opcode >= Opcode::Add && opcode <= Opcode::LessS;
 }
 
+constexpr bool isDivision(Opcode opcode) {
+  return opcode == Opcode::DivU || opcode == Opcode::DivS ||
+         opcode == Opcode::RemU || opcode == Opcode::RemS ||
+         opcode == Opcode::ModS;
+}
+
 constexpr bool isComparison(Opcode opcode) {
   return opcode >= Opcode::Equal && opcode <= Opcode::LessS;
 }

@@ -281,6 +281,8 @@ struct Access {
     AtomicWrite,
     /// Reads, and writes some function of what it read and of its one value.
     AtomicUpdate,
+    /// Reads, and writes its one value.
+    AtomicExchange,
     /// Its values are the new value and the expected one.
     AtomicCompareExchange,
   };
@@ -309,6 +311,8 @@ struct Access {
     return kind != Kind::Write && kind != Kind::AtomicWrite;
   }
   bool writes() const { return kind != Kind::Read && kind != Kind::AtomicRead; }
+  /// Whether it writes a value that does not depend on what was there.
+  bool overwrites() const { return !reads() || kind == Kind::AtomicExchange; }
   bool isAtomic() const { return kind != Kind::Read && kind != Kind::Write; }
 };
 

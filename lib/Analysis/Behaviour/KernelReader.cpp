@@ -224,6 +224,10 @@ void KernelReader::readOp(Operation *op) {
     entry->read(*this, op);
   else if (!readSPIRVOp(op))
     readOtherOp(op);
+  // An op that no other op uses must still be valid, as in a fragment of IR.
+  if (op->use_empty())
+    for (NodeId scalar : getInputs(op->getResults()))
+      builder.useIfPartial(scalar);
 }
 
 KernelReader::KernelReader(const Kernel &kernel, ModuleFacts &facts)

@@ -76,9 +76,12 @@ static void readCopy(KernelReader &reader, memref::CopyOp op) {
 }
 
 static void readAtomic(KernelReader &reader, memref::AtomicRMWOp op) {
-  reader.define(
-      op, reader.access(op.getMemref(), reader.getIndices(op.getIndices()),
-                        Kind::AtomicUpdate, reader.getScalars(op.getValue())));
+  Kind kind = op.getKind() == arith::AtomicRMWKind::assign
+                  ? Kind::AtomicExchange
+                  : Kind::AtomicUpdate;
+  reader.define(op, reader.access(op.getMemref(),
+                                  reader.getIndices(op.getIndices()), kind,
+                                  reader.getScalars(op.getValue())));
 }
 
 /// The body computes what is written from what is read, and has no effects.

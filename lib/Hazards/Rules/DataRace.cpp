@@ -7,7 +7,6 @@
 
 #include "../Overlap.h"
 #include "../RaceWitness.h"
-#include "gpu-validation/Support/Budget.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::hazards;
@@ -27,6 +26,7 @@ public:
 
 private:
   void checkObject(ArrayRef<const Event *> accesses);
+  bool areGroupsApart(ArrayRef<const Event *> accesses);
   bool mayConflict(const Event &left, const Event &right, Level shared);
   unsigned getActorSize(const Event &earlier, const Event &later, Scope order);
   void checkWithinGroup(const Event &earlier, const Event &later);
@@ -42,8 +42,10 @@ private:
   Ordering ordering;
   /// The axes along which the host may be held to one workgroup, as a mask.
   unsigned ignored = 0;
-  /// A comparison of numbers costs one step, and one of symbols many.
-  Budget budget{2'000'000};
+  /// The proof has failed for this object, so only a witness is of interest.
+  bool hasFailed = false;
+  /// The work of the trace at which the check of this object ends.
+  size_t lastWork = 0;
   /// For each pair of nodes, how often it could not be kept apart.
   DenseMap<std::tuple<NodeId, NodeId, Level>, unsigned> failures;
   /// Whether two sets of lanes meet, by their shapes, distance and sizes.
@@ -53,7 +55,9 @@ private:
       meetings;
 };
 
-constexpr unsigned mostFailures = 4, symbolicCost = 100;
+constexpr unsigned mostFailures = 4, manyAccesses = 32;
+/// For a proof in one object, and for witnesses once that proof has failed.
+constexpr size_t workForProof = 3'000'000, workAfterFailure = 1'000'000;
 
 } // namespace
 
@@ -61,10 +65,13 @@ bool RaceCheck::mayConflict(const Event &left, const Event &right,
                             Level shared) {
   const Access &one = trace.getAccess(left), &other = trace.getAccess(right);
   Scope needed = shared == Level::Dispatch ? Scope::Device : Scope::Workgroup;
-  if (!budget.spend() ||
-      (one.isAtomic() && other.isAtomic() && one.partBytes == other.partBytes &&
+  ++trace.steps;
+  if ((one.isAtomic() && other.isAtomic() && one.partBytes == other.partBytes &&
        std::min(one.scope, other.scope) >= needed) ||
       failures.lookup({left.node, right.node, shared}) == mostFailures)
+    return false;
+  if (hasFailed && (!inquiry.maySearch(right.node) ||
+                    !mayHaveWitness(trace, left, right, shared)))
     return false;
   // The two sides of a branch that all take together never both run.
   const Fact *common = getCommonFacts(left.guard.facts, right.guard.facts);
@@ -99,6 +106,9 @@ void RaceCheck::addLimits(const Overlap &overlap) {
 }
 
 void RaceCheck::addGap(const Conflict &conflict) {
+  if (std::exchange(hasFailed, true))
+    return;
+  lastWork = std::min(lastWork, trace.getWork() + workAfterFailure);
   const Event &earlier = conflict.earlier, &later = conflict.later;
   Expr address = later.value.isConcrete() ? earlier.value : later.value;
   Sources decided = FromData | FromLocal | FromAtomic | FromSubgroup;
@@ -134,7 +144,7 @@ bool RaceCheck::mayMeet(const Conflict &conflict) {
     if (auto known = meetings.find(key);
         known != meetings.end() && !known->second)
       return false;
-    budget.spend(symbolicCost / 4);
+
     Event plainLeft = left, plainRight = right;
     plainLeft.guard.facts = plainRight.guard.facts = nullptr;
     if (!(meetings[key] =
@@ -143,7 +153,6 @@ bool RaceCheck::mayMeet(const Conflict &conflict) {
       return false;
   }
   for (bool mayLimit : {false, true}) {
-    budget.spend(symbolicCost);
     Overlap overlap(trace, left, right, Level::Workgroup, mayLimit);
     if (!overlap.mayMeet(conflict.actorSize)) {
       addLimits(overlap);
@@ -177,7 +186,6 @@ void RaceCheck::checkAcrossGroups(const Event &earlier, const Event &later) {
   if (earlier.isEcho() || later.isEcho() ||
       !mayConflict(earlier, later, Level::Dispatch))
     return;
-  budget.spend(symbolicCost);
   unsigned open = Overlap(trace, earlier, later, Level::Dispatch).getOpenAxes();
   if ((open & ~ignored) != 0) {
     Overlap limited(trace, earlier, later, Level::Dispatch, /*mayLimit=*/true);
@@ -213,12 +221,55 @@ void RaceCheck::checkAcrossGroups(const Event &earlier, const Event &later) {
   }
 }
 
+/// Whether workgroups use separate stretches of a buffer. That settles at once
+/// all the pairs of an unrolled loop.
+bool RaceCheck::areGroupsApart(ArrayRef<const Event *> accesses) {
+  Event all = *accesses.front();
+  Range hull = {unbounded, -unbounded};
+  SmallVector<Term> terms;
+  for (const Term &term : all.value.getTerms())
+    if (term.factor.isUniform() &&
+        !term.symbol->expr.dependsOn(~(FromGroup | FromHost | FromRange)))
+      terms.push_back(term);
+  Expr base = trace.algebra.makeSum(terms, 0);
+  for (const Event *access : accesses) {
+    auto [first, bytes] = getStretch(trace, *access);
+    Expr offset = trace.algebra.subtract(first, base);
+    if (offset.dependsOn(~FromCounter))
+      return false;
+    hull = {
+        std::min(hull.low, trace.prover.getLowerBound(offset, access->guard)),
+        std::max(hull.high,
+                 addBounds(trace.prover.getUpperBound(offset, access->guard),
+                           bytes))};
+    all.guard = {1, getCommonFacts(all.guard.facts, access->guard.facts)};
+  }
+  if (!isBounded(hull.low) || !isBounded(hull.high))
+    return false;
+  Stretch stretch = {base.plus(hull.low), hull.high - hull.low};
+  unsigned open =
+      Overlap(trace, all, stretch, all, stretch, Level::Dispatch).getOpenAxes();
+  if ((open & ~ignored) != 0)
+    return false;
+  for (unsigned axis = 0; axis != 3; ++axis)
+    if ((open & 1U << axis) != 0)
+      inquiry.addLimits(property, *accesses.back(),
+                        {{trace.getGroupCount(axis).plus(-1)}});
+  return true;
+}
+
 void RaceCheck::checkObject(ArrayRef<const Event *> accesses) {
+  bool crossesGroups =
+      space == Space::Buffer &&
+      (accesses.size() < manyAccesses || !areGroupsApart(accesses));
+  hasFailed = false;
+  lastWork = trace.getWork() +
+             (inquiry.isLost(property) ? workAfterFailure : workForProof);
   SmallVector<const Event *> writes;
   for (auto [index, later] : llvm::enumerate(accesses)) {
+    inquiry.addPremises(property, *later);
     inquiry.addDefaults(property, later->node,
-                        inquiry.defaults.ofExecution(later->node) |
-                            inquiry.defaults.ofWorkgroupSize());
+                        inquiry.defaults.ofWorkgroupSize());
     bool isWrite = trace.getAccess(*later).writes();
     if (isWrite)
       writes.push_back(later);
@@ -226,17 +277,18 @@ void RaceCheck::checkObject(ArrayRef<const Event *> accesses) {
         isWrite ? accesses.take_front(index + 1) : ArrayRef(writes);
     const Event *horizon = ordering.getHorizon(*later);
     for (const Event *earlier : llvm::reverse(others)) {
-      if (inquiry.lacksValues || (earlier < horizon && space != Space::Buffer))
+      if (inquiry.lacksValues || (earlier < horizon && !crossesGroups))
         break;
       if (earlier >= horizon)
         checkWithinGroup(*earlier, *later);
-      if (space == Space::Buffer)
+      if (crossesGroups)
         checkAcrossGroups(*earlier, *later);
     }
-    if (budget.isSpent() || !trace.hasAllEchoes)
+    bool isSpent = trace.getWork() > lastWork;
+    if (!hasFailed && (isSpent || !trace.hasAllEchoes))
       inquiry.addGap(property, later->node,
                      "the kernel has too many accesses to compare");
-    if (budget.isSpent())
+    if (isSpent)
       return;
   }
 }

@@ -17,6 +17,16 @@ static void check(Inquiry &inquiry, const Event &event, NodeId node, Expr value,
   if (value.getTypical() <= UINT32_MAX || inquiry.program[node].width != 32 ||
       value.dependsOn(~(FromRange | FromGroup | FromCounter)))
     return;
+  // A hash may also be tested once it has wrapped.
+  bool isTested = false;
+  walkSymbols(getConditions(event.guard.facts), [&](const Symbol &symbol) {
+    isTested |= symbol.kind == Symbol::Kind::Wrapped &&
+                symbol.operands.front() == value &&
+                value.getMagnitude() > largestStride;
+    return symbol.isFunction();
+  });
+  if (isTested)
+    return;
   Algebra &algebra = inquiry.algebra;
   Expr above = value.plus(-(int64_t(UINT32_MAX) + 1));
   Expr below = algebra.subtract(-int64_t(UINT32_MAX) - 1, value);

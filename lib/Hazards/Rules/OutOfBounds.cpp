@@ -38,8 +38,9 @@ private:
   Trace &trace;
   Algebra &algebra;
   Property property = Property::LocalBounds;
-  /// The nodes at which a proof has failed.
-  llvm::DenseSet<NodeId> failed;
+  /// The objects for which a proof has failed.
+  llvm::DenseSet<ObjectId> failed;
+  const size_t lastWork = trace.getWork() + 3'000'000;
 };
 
 } // namespace
@@ -113,16 +114,20 @@ std::string BoundsCheck::describe(const Claim &claim, Scenario &scenario,
                     .str();
 }
 
+/// Whether a case in which `excess` is positive would be the kernel's fault,
+/// and not that of the host or the data.
+static bool mayHaveWitness(Expr excess) {
+  return !excess.dependsOn(FromData | FromAtomic | FromUnknown) &&
+         llvm::none_of(excess.getTerms(), [](const Term &term) {
+           return (term.symbol->traits.sources & FromHost) != 0 &&
+                  term.symbol->kind != Symbol::Kind::Group;
+         });
+}
+
 /// Looks for a case in which `excess` is positive, and returns whether it found
 /// one.
 bool BoundsCheck::report(const Claim &claim, Expr excess) {
   const Event &event = claim.event;
-  bool isHostBound = llvm::any_of(excess.getTerms(), [](const Term &term) {
-    return (term.symbol->traits.sources & FromHost) != 0 &&
-           term.symbol->kind != Symbol::Kind::Group;
-  });
-  if (isHostBound || excess.dependsOn(FromData | FromAtomic | FromUnknown))
-    return false;
   // An index that is compared with data is for the data to keep in bounds.
   bool isBoundedByData =
       llvm::any_of(getConditions(event.guard.facts),
@@ -145,6 +150,7 @@ bool BoundsCheck::report(const Claim &claim, Expr excess) {
       inquiry.findWitness(event.node, {{&event}, test, {excess}});
   if (!witness)
     return false;
+  witness->isCertain &= !inquiry.growsWithHost(event);
   Scenario &scenario = witness->scenario;
   bool isDropped = false;
   if (!trace.getAccess(event).writes() && inquiry.requireValues()) {
@@ -170,12 +176,22 @@ void BoundsCheck::check(const Claim &claim) {
     if (range.low >= 0 && range.high + claim.span <= claim.extent.rest.offset)
       return;
   }
+  // Only a test of a size that nobody stated can prove that an access fits.
+  const Fact *facts = event.guard.facts;
+  bool testsSize =
+      start.getTraits().readsSize || (facts && facts->traits.readsSize);
   auto holds = [&](Expr excess) {
-    return trace.prover.isAtMost(excess, 0, event.guard);
+    return (testsSize || !excess.getTraits().readsSize) &&
+           trace.prover.isAtMost(excess, 0, event.guard);
   };
+  // Once the proof has failed, only a witness is still of interest.
+  ObjectId object = trace.getAccess(event).object;
   SmallVector<Expr, 2> open;
-  llvm::copy_if(getExcesses(claim, Reading::Plain), std::back_inserter(open),
-                std::not_fn(holds));
+  for (Expr excess : getExcesses(claim, Reading::Plain))
+    if ((!failed.contains(object) ||
+         (mayHaveWitness(excess) && inquiry.maySearch(event.node))) &&
+        !holds(excess))
+      open.push_back(excess);
   if (open.empty())
     return;
   // The guard may speak of the index as it is after wrapping.
@@ -186,11 +202,25 @@ void BoundsCheck::check(const Claim &claim) {
       return;
 
   for (Expr excess : open) {
-    std::optional<Limits> limits = trace.prover.findLimits(excess, event.guard);
-    if (limits && isOfUse(claim, *limits)) {
+    std::optional<Limits> limits;
+    if (excess.isConcrete())
+      limits = trace.prover.findLimitsToSkip(
+          event.guard,
+          algebra.lanes.intersect(event.guard.mask,
+                                  algebra.less(0, excess).rest),
+          /*isOfLanes=*/!inquiry.hasMoved(event));
+    else
+      limits = trace.prover.findLimits(excess, event.guard);
+    // A test of the size that lets too much through leaves no size right.
+    bool isFutile =
+        limits && testsSize && !llvm::all_of(limits->excesses, [&](Expr limit) {
+          return trace.prover.isSatisfiable(limit);
+        });
+    if (limits && !isFutile && isOfUse(claim, *limits)) {
       inquiry.addLimits(property, event, *limits);
-    } else if (!report(claim, excess)) {
-      failed.insert(event.node);
+    } else if ((!(isFutile || mayHaveWitness(excess)) ||
+                !report(claim, excess)) &&
+               failed.insert(object).second) {
       inquiry.addGap(property, event.node,
                      "an index into " + formatObject(trace.getObject(event)) +
                          " " + inquiry.explainUnknown(start));
@@ -204,11 +234,14 @@ void BoundsCheck::check(const Event &event) {
   property = space == Space::Private || space == Space::Workgroup
                  ? Property::LocalBounds
                  : Property::BufferBounds;
-  inquiry.addDefaults(property, event.node,
-                      inquiry.defaults.ofExecution(event.node));
-  // Once the proof has failed, only a witness is still of interest.
-  if (failed.contains(event.node) && event.value.dependsOn(~FromCounter))
+  inquiry.addPremises(property, event);
+  // When the work is spent, what is known in each lane is still checked.
+  if (trace.getWork() > lastWork && !event.value.isConcrete()) {
+    if (failed.insert(access.object).second)
+      inquiry.addGap(property, event.node,
+                     "the kernel has too many accesses to check");
     return;
+  }
   bool hasAllExtents = true;
   for (auto [position, form] : llvm::enumerate(access.indices)) {
     std::optional<Expr> extent = trace.getExtent(event, position);

@@ -59,7 +59,7 @@ static void checkShuffle(Inquiry &inquiry, const Event &event) {
   unsigned lane = 0;
   auto test = [&](Scenario &scenario) {
     Truth truth = inquiry.findLane(scenario, event, isMissing, lane);
-    if (truth <= Truth::Unknown || !inquiry.survey.isUsed(event.node))
+    if (truth <= Truth::Unknown)
       return truth;
     Mask lanes = algebra.lanes.generate([&](unsigned each) {
       return scenario.holds(isMissing, each) == Truth::Yes;

@@ -8,6 +8,7 @@
 #include "../Coverage.h"
 #include "../Inquiry.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/Sequence.h"
 
 #include <numeric>
 
@@ -17,6 +18,8 @@ using namespace mlir::gpu_validation::hazards;
 constexpr Property property = Property::Initialization;
 /// After this many findings in one kernel, the search for more ends.
 constexpr unsigned mostFindings = 4;
+/// For telling which reads are covered, or which find nothing written.
+constexpr size_t workForReads = 600'000;
 
 static bool isUnwritten(const Program &program, NodeId value) {
   return program[value].opcode == Opcode::Undefined &&
@@ -33,6 +36,7 @@ findUncoveredReads(Inquiry &inquiry) {
         std::gcd<int64_t, int64_t>(cellBytes[access.object], access.partBytes);
 
   SmallVector<std::pair<const Event *, Mask>> reads;
+  size_t lastWork = inquiry.trace.getWork() + 2 * workForReads;
   std::vector<std::optional<Coverage>> coverages(program.objects.size());
   for (const Event &event : inquiry.getEvents(Event::Kind::Access)) {
     const Access &access = inquiry.trace.getAccess(event);
@@ -48,16 +52,20 @@ findUncoveredReads(Inquiry &inquiry) {
       if (access.parts > 1 && access.indices.empty() &&
           node.operands.size() == 1 && isUnwritten(program, node.operands[0]))
         coverage->clear();
-      else
+      else if (inquiry.trace.getWork() <= lastWork)
         coverage->addWrite(event);
       continue;
     }
     inquiry.addDefaults(property, event.node,
                         inquiry.defaults.ofExecution(event.node));
-    if (program[event.node + 1].opcode != Opcode::Part)
-      continue;
-    if (Mask lanes = coverage->getUncoveredLanes(event); lanes != 0)
-      reads.emplace_back(&event, lanes);
+    if (program[event.node + 1].opcode == Opcode::Part)
+      if (Mask lanes = inquiry.trace.getWork() > lastWork
+                           ? event.guard.mask
+                           : coverage->getUncoveredLanes(event);
+          lanes != 0)
+        reads.emplace_back(&event, lanes);
+    if (access.overwrites())
+      coverage->addWrite(event);
   }
   return reads;
 }
@@ -71,6 +79,28 @@ static bool hasUnwrittenVariable(const Program &program) {
       return isUnwritten(program, operand);
     });
   });
+}
+
+/// The part of `garbage` that surely was not written in `scenario`.
+static Garbage
+keepUnwritten(Scenario &scenario, const Garbage &garbage,
+              const llvm::MapVector<const Symbol *, const Event *> &readOf) {
+  Trace &trace = scenario.getTrace();
+  Garbage unwritten = garbage;
+  // What else the scenario is asked is no part of the witness.
+  Scenario copy = scenario;
+  size_t lastWork = trace.getWork() + workForReads;
+  for (auto [load, read] : readOf) {
+    Mask lanes = garbage.symbols.lookup(load);
+    auto isUnwritten = [&, load = load, read = read](unsigned lane) {
+      return lanes[lane] && copy.runs(*read, lane) > Truth::Unknown &&
+             copy.findWriter(*load, lane).truth == Truth::No;
+    };
+    if (trace.getWork() > lastWork ||
+        llvm::none_of(llvm::seq(trace.algebra.lanes.size()), isUnwritten))
+      unwritten.symbols.erase(load);
+  }
+  return unwritten;
 }
 
 static StringRef describeUse(const Program &program, const Event &use) {
@@ -92,10 +122,12 @@ void hazards::findUninitializedRead(Inquiry &inquiry) {
 
   Garbage garbage;
   garbage.isOnlyIfUnwritten = true;
-  DenseMap<const Symbol *, const Event *> readOf;
+  llvm::MapVector<const Symbol *, const Event *> readOf;
   Arrival arrival;
   auto test = [&](Scenario &scenario) {
-    arrival = findArrival(scenario, garbage);
+    Garbage unwritten = keepUnwritten(scenario, garbage, readOf);
+    arrival = unwritten.symbols.empty() ? Arrival()
+                                        : findArrival(scenario, unwritten);
     return arrival.truth;
   };
   Suspicion suspicion = {{}, test};
@@ -125,7 +157,7 @@ void hazards::findUninitializedRead(Inquiry &inquiry) {
 
   for (unsigned count = 0; count != mostFindings; ++count) {
     Scenario anyCase(trace, Scenario::Sizes::Unknown);
-    Arrival doubt = findArrival(anyCase, garbage);
+    Arrival doubt = findArrival(anyCase, garbage, Truth::Unknown);
     if (doubt.truth == Truth::No)
       return;
     auto getNode = [&](const Symbol *source) -> NodeId {

@@ -6,6 +6,8 @@
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::hazards;
 
+constexpr llvm::StringLiteral noneIsZero = "no loop step or divisor is zero";
+
 /// A witness that `condition` holds at `event`, unless it is for the host or
 /// the data to keep it from holding.
 static std::optional<Witness> findCase(Inquiry &inquiry, const Event &event,
@@ -32,7 +34,7 @@ static void checkDivision(Inquiry &inquiry, const Event &event) {
   NodeId divisor = inquiry.program[event.node].operands[1];
   if (event.value.isConstant() && event.value != 0)
     return inquiry.noteDefaults(event.node, inquiry.defaults.ofValue(divisor),
-                                "the divisor is not zero");
+                                noneIsZero);
   Expr isZero = inquiry.algebra.isZero(event.value);
   unsigned lane = 0;
   std::optional<Witness> witness = findCase(inquiry, event, isZero, lane);
@@ -42,8 +44,7 @@ static void checkDivision(Inquiry &inquiry, const Event &event) {
   Mask lanes = inquiry.algebra.lanes.generate([&](unsigned each) {
     return scenario.holds(isZero, each) == Truth::Yes;
   });
-  bool isDropped = inquiry.survey.isUsed(event.node) &&
-                   inquiry.isUsed(scenario, event, lanes) == Truth::No;
+  bool isDropped = inquiry.isUsed(scenario, event, lanes) == Truth::No;
   inquiry.report({event.node,
                   formatInvocation(scenario, lane) + " divides by zero",
                   std::nullopt, noteSource(inquiry, divisor, "divisor"),
@@ -51,30 +52,34 @@ static void checkDivision(Inquiry &inquiry, const Event &event) {
                  *witness);
 }
 
-/// The steps of the counters that end `loop`.
-static SmallVector<NodeId> getSteps(Inquiry &inquiry, NodeId loop) {
-  SmallVector<NodeId> steps;
-  for (const LoopSurvey::Part &part : inquiry.survey.getLoop(loop).parts)
-    if (part.isTested && part.step != noNode)
-      steps.push_back(part.step);
-  return steps;
-}
-
 static void checkStall(Inquiry &inquiry, const Event &event) {
-  unsigned lane = 0;
-  std::optional<Witness> witness = findCase(inquiry, event, event.value, lane);
-  if (!witness)
-    return;
-  Inquiry::Finding finding = {
-      event.node, formatInvocation(witness->scenario, lane) +
-                      " never leaves this loop, whose step is zero"};
+  Inquiry::Finding finding = {event.node};
+  bool hasIdleCounter = false;
+  for (auto [part, change] :
+       llvm::zip(inquiry.survey.getLoop(event.node).parts, event.operands)) {
+    if (!part.isTested || part.step == noNode)
+      continue;
+    Defaults::Set set = inquiry.defaults.ofValue(part.step);
+    if (change.isConstant() && change != 0) {
+      inquiry.noteDefaults(event.node, set, noneIsZero);
+      continue;
+    }
+    hasIdleCounter |= change == 0 && inquiry.survey.isConstant(part.step);
+    finding.notes = noteSource(inquiry, part.step, "step");
+    finding.defaults |= set;
+  }
   for (NodeId exit : inquiry.survey.getExits(event.node))
     finding.defaults |= inquiry.defaults.ofExecution(exit);
-  for (NodeId step : getSteps(inquiry, event.node)) {
-    finding.notes = noteSource(inquiry, step, "step");
-    finding.defaults |= inquiry.defaults.ofValue(step);
+
+  unsigned lane = 0;
+  if (auto witness = findCase(inquiry, event, event.value, lane)) {
+    finding.message = formatInvocation(witness->scenario, lane) +
+                      " never leaves this loop, whose step is zero";
+    inquiry.report(std::move(finding), *witness);
+  } else if (hasIdleCounter) {
+    finding.message = "this loop's step is zero, so its counter never advances";
+    inquiry.report(std::move(finding), Hazard::Certainty::Tolerated);
   }
-  inquiry.report(std::move(finding), *witness);
 }
 
 static void checkDirection(Inquiry &inquiry, const Event &event) {
@@ -93,20 +98,10 @@ static void checkDirection(Inquiry &inquiry, const Event &event) {
 }
 
 void hazards::findZeroStep(Inquiry &inquiry) {
-  llvm::DenseSet<NodeId> loops;
   for (const Event &event : inquiry.getEvents(Event::Kind::Division))
     checkDivision(inquiry, event);
   for (const Event &event : inquiry.getEvents(Event::Kind::Step))
     checkDirection(inquiry, event);
-  for (const Event &event : inquiry.getEvents(Event::Kind::Stall)) {
+  for (const Event &event : inquiry.getEvents(Event::Kind::Stall))
     checkStall(inquiry, event);
-    if (event.value.isConcrete())
-      loops.insert(event.node);
-  }
-  for (const Event &event : inquiry.getEvents(Event::Kind::Loop))
-    if (loops.insert(event.node).second)
-      for (NodeId step : getSteps(inquiry, event.node))
-        if (inquiry.survey.isConstant(step))
-          inquiry.noteDefaults(event.node, inquiry.defaults.ofValue(step),
-                               "the step of this loop is not zero");
 }
