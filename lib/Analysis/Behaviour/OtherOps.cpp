@@ -157,7 +157,23 @@ void KernelReader::readUnknownRegions(Operation *op) {
   define(op->getResults(), derive(op->getResults()));
 }
 
+/// Whether `op` computes one float from its operands and does nothing else.
+static bool isFloatArithmetic(Operation *op) {
+  return op->getNumResults() == 1 && op->getNumOperands() != 0 &&
+         op->getNumRegions() == 0 &&
+         isa<FloatType>(op->getResult(0).getType()) &&
+         op->hasTrait<OpTrait::Elementwise>() && isMemoryEffectFree(op);
+}
+
 void KernelReader::readOtherOp(Operation *op) {
+  // Most ops of most kernels are of this kind, and need none of the rest.
+  if (isFloatArithmetic(op)) {
+    const DataType &type = getType(op->getResult(0).getType());
+    NodeId value = builder.add(Opcode::Opaque, type.widths.front(),
+                               getInputs(op->getOperands()), getFunction(op));
+    meanings[op->getResult(0)] = {{&type, {value}}};
+    return;
+  }
   if (isa<CallOpInterface>(op))
     return readCall(op);
   if (Attribute value; op->getNumResults() == 1 &&
