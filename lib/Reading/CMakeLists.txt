@@ -15,6 +15,7 @@ gpu_validation_library(Reading
   Idioms.cpp
   Inliner.cpp
   Memory.cpp
+  SPIRVArithmetic.cpp
   SPIRVGroups.cpp
   SPIRVMemory.cpp
   SPIRVValues.cpp

@@ -1,6 +1,7 @@
 //===- SPIRVValues.cpp - SPIR-V's arithmetic and composites ---------------===//
 
 #include "SPIRVNumbers.h"
+#include "gpu-validation/Reading/SPIRVArithmetic.h"
 #include "gpu-validation/Reading/SPIRVTranslator.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -73,69 +74,6 @@ Scalars SPIRVTranslator::mapOpaque(const SPIRVOperation &operation) {
       });
 }
 
-static std::optional<Opcode> getBinaryOpcode(Op opcode) {
-  switch (opcode) {
-  case Op::OpIAdd:
-    return Opcode::Add;
-  case Op::OpISub:
-    return Opcode::Sub;
-  case Op::OpIMul:
-    return Opcode::Mul;
-  case Op::OpUDiv:
-    return Opcode::DivU;
-  case Op::OpSDiv:
-    return Opcode::DivS;
-  case Op::OpUMod:
-    return Opcode::RemU;
-  case Op::OpSRem:
-    return Opcode::RemS;
-  case Op::OpSMod:
-    return Opcode::ModS;
-  case Op::OpBitwiseAnd:
-  case Op::OpLogicalAnd:
-    return Opcode::And;
-  case Op::OpBitwiseOr:
-  case Op::OpLogicalOr:
-    return Opcode::Or;
-  case Op::OpBitwiseXor:
-  case Op::OpLogicalNotEqual:
-    return Opcode::Xor;
-  case Op::OpShiftLeftLogical:
-    return Opcode::Shl;
-  case Op::OpShiftRightLogical:
-    return Opcode::ShrU;
-  case Op::OpShiftRightArithmetic:
-    return Opcode::ShrS;
-  default:
-    return std::nullopt;
-  }
-}
-
-/// The comparison, and whether it is signed.
-static std::optional<std::pair<Comparison, bool>> getComparison(Op opcode) {
-  switch (opcode) {
-  case Op::OpIEqual:
-  case Op::OpLogicalEqual:
-    return {{Comparison::Equal, false}};
-  case Op::OpINotEqual:
-    return {{Comparison::NotEqual, false}};
-  case Op::OpULessThan:
-  case Op::OpSLessThan:
-    return {{Comparison::Less, opcode == Op::OpSLessThan}};
-  case Op::OpULessThanEqual:
-  case Op::OpSLessThanEqual:
-    return {{Comparison::LessOrEqual, opcode == Op::OpSLessThanEqual}};
-  case Op::OpUGreaterThan:
-  case Op::OpSGreaterThan:
-    return {{Comparison::Greater, opcode == Op::OpSGreaterThan}};
-  case Op::OpUGreaterThanEqual:
-  case Op::OpSGreaterThanEqual:
-    return {{Comparison::GreaterOrEqual, opcode == Op::OpSGreaterThanEqual}};
-  default:
-    return std::nullopt;
-  }
-}
-
 /// The result is a struct of the low and the high halves.
 Scalars SPIRVTranslator::translateWide(const SPIRVOperation &operation) {
   Op opcode{operation.opcode};
@@ -168,11 +106,11 @@ SPIRVTranslator::translateInteger(const SPIRVOperation &operation) {
   if (operation.type->widths.empty() ||
       operation.type->kind == DataType::Kind::SharedMatrix)
     return std::nullopt;
-  if (std::optional<Opcode> binary = getBinaryOpcode(opcode))
+  if (std::optional<Opcode> binary = getSPIRVBinaryOpcode(operation.opcode))
     return mapComponents(operation, 2, [&](const Scalars &in) {
       return combine(builder, *binary, in[0], in[1]);
     });
-  if (auto comparison = getComparison(opcode))
+  if (auto comparison = getSPIRVComparison(operation.opcode))
     return mapComponents(operation, 2, [&](const Scalars &in) {
       return compare(builder, comparison->first, in[0], in[1],
                      comparison->second);
