@@ -1,4 +1,4 @@
-"""Large MLIR modules, for the benchmark and for tests of scale.
+"""Large inputs, for the benchmark and for tests of scale.
 
     modules.py SHAPE COUNT
 """
@@ -126,6 +126,28 @@ spirv.ExecutionMode @k "LocalSize", 64, 1, 1
 """
 
 
+def wgsl(lines: int) -> str:
+    """One entry point, which calls a function for each ten of its file's `lines`."""
+    count = lines // 10
+    functions = "".join(f"""fn stage{n}(id: u32, value: vec4f) -> vec4f {{
+  let slot = (id * {2 * n + 1} + {n}) % 64;
+  var mixed = value * tile[slot] + vec4({n}.5);
+  if (slot & 1) == 0 && mixed.x > 0 {{
+    mixed = normalize(mixed.wzyx) * f32(slot);
+  }}
+  return clamp(mixed, vec4(0), value);
+}}
+
+""" for n in range(count))
+    return ("@group(0) @binding(0) var<storage, read_write> data: array<vec4f>;\n"
+            f"var<workgroup> tile: array<vec4f, 64>;\n{functions}"
+            "@compute @workgroup_size(64) fn main(@builtin(local_invocation_index) id: u32,\n"
+            "                                     @builtin(global_invocation_id) at: vec3u) {\n"
+            "  var value = data[at.x];\n  tile[id] = value;\n  workgroupBarrier();\n"
+            + "".join(f"  value = stage{n}(id, value);\n" for n in range(count))
+            + "  data[at.x] = value;\n}\n")
+
+
 SHAPES: dict[str, Callable[[int], str]] = {
     "kernels": kernels,
     "chain": lambda count: calls(count, 1),
@@ -135,6 +157,7 @@ SHAPES: dict[str, Callable[[int], str]] = {
     "allocations": allocations,
     "dispatches": dispatches,
     "returns": returns,
+    "wgsl": wgsl,
 }
 
 if __name__ == "__main__":
