@@ -1,6 +1,6 @@
 //===- Limits.h - Limits on what is imported ------------------------------===//
 //
-// Each is far above real use. docs/shaders.md states them for users.
+// Each is far above real use. docs/limits.md states them for users.
 //
 //===----------------------------------------------------------------------===//
 
@@ -30,7 +30,7 @@ constexpr unsigned maxConstants = 1024;
 constexpr size_t maxFacts = 500'000;
 /// Of those, the variables in WGSL functions that are listed one by one.
 constexpr size_t maxFunctionVariables = 100'000;
-/// Scalars that the bodies of a WGSL file compute or move, with calls inlined.
+/// Steps spent on turning the bodies of a WGSL file into programs.
 /// The hazards of the entry points that are then left are unproved.
 constexpr size_t maxTranslationSteps = 4'000'000;
 /// Steps spent on finding what the entry points of one file reach.

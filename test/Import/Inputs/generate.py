@@ -102,6 +102,8 @@ BY_COUNT: dict[str, Callable[[int], bytes]] = {
     "doubled-constants": lambda n: wgsl(chain(n, "const c{0} = array(c{1}, c{1});")
                                         + f"const c{n} = 7;", body="let a = c0; var last = 1;"),
     "copies": lambda n: wgsl("var<workgroup> a: array<u32, 256>;", body="_ = a;" * n),
+    "operands": lambda n: wgsl("var<workgroup> a: array<u32, 256>;",
+                               body=f"_ = array({'a, ' * n});"),
     "overrides": lambda n: wgsl(chain(n, "override o{0} = 1;")),
     "wgsl-bytes": lambda n: wgsl("").ljust(n),
     "spirv-bytes": lambda n: assemble(function(0, "")).ljust(n, b"\0"),

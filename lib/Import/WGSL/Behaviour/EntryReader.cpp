@@ -109,8 +109,10 @@ static Scalars getBuiltInValue(program::Builder &builder, StringRef name) {
 /// The value of a parameter of the entry point, or of one of its members.
 Scalars EntryReader::getInput(const DataType &type, StringRef builtIn) {
   const reading::DataType &lowered = code.lower(&type);
+  if (!spendOn(lowered))
+    return {};
   Scalars scalars = getBuiltInValue(builder, builtIn);
-  if (spendOn(lowered) && !lowered.isLarge)
+  if (!lowered.isLarge)
     for (const DataType::Member &member : type.members)
       scalars.append(getInput(*member.type, member.builtIn));
   return reading::conform(builder, lowered, std::move(scalars));
@@ -149,8 +151,11 @@ Scalars EntryReader::readCall(const Expression &call) {
   const Function &callee = *call.function;
   const reading::DataType &type = code.lower(call.type);
   SmallVector<Binding, 0> arguments;
-  for (const Expression *operand : call.operands)
+  for (const Expression *operand : call.operands) {
     arguments.push_back(bind(*operand));
+    if (code.budget.isSpent())
+      return {};
+  }
   builder.setPlace(call.offset);
   reading::FunctionEffects effects = code.getEffects(callee);
   if (!inliner.enter(abbreviate(callee.name), effects)) {

@@ -54,6 +54,7 @@ std::optional<program::Barrier> wgsl::getBarrier(Builtin builtin) {
 
 const reading::DataType &FileCode::makeType(const DataType &type) {
   uint64_t length = type.getLength().value_or(0);
+  budget.spend(type.length.defaults.count());
   switch (type.kind) {
   case DataType::Kind::Scalar:
     if (isFloat(type.scalar))

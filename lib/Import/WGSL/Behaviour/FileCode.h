@@ -19,7 +19,7 @@ public:
   reading::FunctionEffects getEffects(const Function &function);
 
   const size_t entryCount;
-  /// A step stands for one scalar that is computed or moved.
+  /// Each scalar that is computed or moved takes about two steps.
   Budget budget{maxTranslationSteps};
 
 private:

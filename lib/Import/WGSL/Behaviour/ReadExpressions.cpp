@@ -210,8 +210,11 @@ Scalars EntryReader::compute(const Expression &expression) {
     [[fallthrough]];
   default:
     SmallVector<Scalars, 3> operands;
-    for (const Expression *operand : expression.operands)
+    for (const Expression *operand : expression.operands) {
       operands.push_back(evaluate(*operand));
+      if (code.budget.isSpent())
+        return {};
+    }
     builder.setPlace(expression.offset);
     return applyOperation(builder, expression, code.lower(expression.type),
                           operands);

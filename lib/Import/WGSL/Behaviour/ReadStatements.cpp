@@ -10,6 +10,7 @@ using namespace mlir::gpu_validation::import::wgsl;
 using program::Opcode;
 
 void EntryReader::readVar(const Statement &statement) {
+  spendOn(code.lower(statement.variable->type));
   Scalars value = statement.value ? evaluate(*statement.value) : Scalars();
   Pointer pointer = declare(*statement.variable);
   if (statement.value)
