@@ -351,9 +351,10 @@ Expr Interpreter::runArithmetic(NodeId id, Guard guard) {
   Expr left = values[node.operands.front()];
   Expr right = node.operands.size() > 1 ? values[node.operands[1]] : Expr();
   for (NodeId operand : node.operands)
-    if (program[operand].isIndex && values[operand].getTypical() > UINT32_MAX &&
+    if (program[operand].isIndex && values[operand].getTypical() > INT32_MAX &&
         readsHighBits(program, node))
-      record(Event::Kind::WideIndex, operand, guard, values[operand]);
+      record(Event::Kind::WideIndex, operand, guard, values[operand]).operands =
+          keep(Expr(isSigned(node.opcode) ? int64_t(INT32_MAX) : UINT32_MAX));
   auto readAs = [&](Expr value) {
     return read(value, first.width, isSigned(node.opcode), guard);
   };

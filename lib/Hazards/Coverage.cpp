@@ -95,7 +95,10 @@ void Coverage::add(const Entry *&list, Entry entry) {
     for (const Entry *other = list; other && read++ != mostEntriesRead;
          other = other->next) {
       trace.steps += 4;
-      if (other->guard == entry.guard && other->lane == entry.lane)
+      if ((other->lane == entry.lane || other->guard.hasUniformFacts()) &&
+          getCommonFacts(other->guard.facts, entry.guard.facts) ==
+              other->guard.facts &&
+          algebra.lanes.contains(other->guard.mask, entry.guard.mask))
         return;
       isWidened |= merge(entry, *other);
     }
@@ -180,6 +183,34 @@ void Coverage::addWrite(const Event &write) {
       addCells(write.value.rest[lane], {{1, write.guard.facts}, lane, nullptr});
 }
 
+/// Whether the lane of `write` passes its tests whenever `lane` passes those of
+/// `guard`. In a transposition, the two compare the same sums.
+bool Coverage::followsFrom(const Entry &write, Guard guard, unsigned lane) {
+  for (const Fact *fact = write.guard.facts; fact; fact = fact->previous) {
+    trace.steps += 2;
+    if (fact->traits.level != Level::Lane)
+      return trace.guards.implies({1, guard.facts}, fact);
+    if (fact->condition.isUniform()) {
+      if (trace.guards.decide({1, guard.facts}, fact->condition) != true)
+        return false;
+      continue;
+    }
+    auto [test, holds] = Algebra::getLiteral(fact->condition);
+    if (!test || test->kind != Symbol::Kind::AtLeastZero)
+      return false;
+    Expr needed =
+        holds ? test->operands[0] : algebra.subtract(-1, test->operands[0]);
+    if (!Expr(needed.sum, 0).isUniform() ||
+        llvm::none_of(trace.prover.getInequalities(guard.facts),
+                      [&](Expr known) {
+                        return known.sum == needed.sum &&
+                               known.rest[lane] <= needed.rest[write.lane];
+                      }))
+      return false;
+  }
+  return true;
+}
+
 bool Coverage::isCovered(int64_t cell, const Event &read, unsigned lane) {
   // An access beyond the object is for another rule.
   if (cell < 0 || cell >= int64_t(cells.size()))
@@ -189,8 +220,12 @@ bool Coverage::isCovered(int64_t cell, const Event &read, unsigned lane) {
   unsigned count = 0;
   for (const Entry *entry = cells[cell]; entry && count++ != mostEntriesRead;
        entry = entry->next) {
-    if (!entry->guard.mask[lane] ||
-        (!isPrivate && entry->lane != lane && !entry->guard.hasUniformFacts()))
+    if (!entry->guard.mask[lane])
+      continue;
+    if (!isPrivate && !entry->guard.hasUniformFacts() &&
+        followsFrom(*entry, read.guard, lane))
+      return true;
+    if (!isPrivate && entry->lane != lane && !entry->guard.hasUniformFacts())
       continue;
     ++trace.steps;
     auto [known, isNew] =

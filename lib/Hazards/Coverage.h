@@ -37,6 +37,7 @@ private:
   void add(const Entry *&list, Entry entry);
   bool merge(Entry &entry, const Entry &other);
   Expr getCondition(const Entry &entry, const Fact *base);
+  bool followsFrom(const Entry &write, Guard guard, unsigned lane);
   bool isCovered(int64_t cell, const Event &read, unsigned lane);
   Mask findUncoveredCells(const Event &read);
   void addPrefix(const Event &write);

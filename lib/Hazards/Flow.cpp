@@ -33,7 +33,7 @@ static Arrival takeSurer(const Arrival &left, const Arrival &right) {
 
 namespace {
 
-constexpr unsigned deepestFlow = 1024, mostAssumptions = 4;
+constexpr unsigned deepestFlow = 1024, mostAssumptions = 12;
 constexpr size_t workForFlow = 600'000;
 
 class Follower {
@@ -274,8 +274,14 @@ Arrival Follower::run() {
           event.operands.drop_front(3 * access.indices.size());
       bool leaves = trace.getObject(event).space == Space::Buffer ||
                     (access.writes() && access.reads());
-      used = leaves ? event.operands : event.operands.drop_back(stored.size());
-      if (!leaves &&
+      Arrival inAddress =
+          checkUse(event, event.operands.drop_back(stored.size()), Truth::Yes);
+      inAddress.isInAddress = true;
+      surest = takeSurer(surest, inAddress);
+      if (leaves)
+        used = stored;
+      // A variable that starts anew is for the caller to suspect.
+      if (!leaves && !isReset(trace.program, trace.program[event.node]) &&
           llvm::any_of(stored, [&](Expr value) { return mayHold(value); })) {
         ArrayRef<uint32_t> history = trace.histories[access.object];
         firstSpoiled.try_emplace(
@@ -283,9 +289,7 @@ Arrival Follower::run() {
             llvm::lower_bound(history, &event - trace.events.data()) -
                 history.begin());
         // An earlier read of the next iteration may see it.
-        if (event.iteration &&
-            !(stored.size() == 1 && stored[0].getSymbol() &&
-              stored[0].getSymbol()->kind == Kind::Undefined))
+        if (event.iteration)
           kept = stored;
       }
     }

@@ -24,6 +24,7 @@ struct Arrival {
   const Symbol *source = nullptr;
   unsigned sourceLane = 0;
   const Event *use = nullptr;
+  bool isInAddress = false;
 };
 
 /// The surest arrival in a trace that has all values. It follows the garbage

@@ -203,11 +203,8 @@ Expr Algebra::choose(Expr condition, Expr ifTrue, Expr ifFalse) {
     return ifTrue;
   if (condition == 0)
     return ifFalse;
-  if (condition.isConcrete() &&
-      ifTrue.getTerms().size() + ifFalse.getTerms().size() <= 16)
-    return add(multiply(ifTrue, condition),
-               multiply(ifFalse, negate(condition)));
-
+  if (condition.isConcrete() && ifTrue.isConcrete() && ifFalse.isConcrete())
+    return add(ifFalse, multiply(subtract(ifTrue, ifFalse), condition));
   LaneRange first = getLaneRange(ifTrue), second = getLaneRange(ifFalse);
   LaneRange range = {lanes.map(first.low, second.low, takeLesser),
                      lanes.map(first.high, second.high, takeGreater)};
@@ -225,6 +222,10 @@ Expr Algebra::choose(Expr condition, Expr ifTrue, Expr ifFalse) {
     if (ifFalse == condition || ifFalse == opposite)
       return choose(condition, ifTrue, ifFalse == opposite);
   }
+  if (condition.isConcrete() &&
+      ifTrue.getTerms().size() + ifFalse.getTerms().size() <= 16)
+    return add(multiply(ifTrue, condition),
+               multiply(ifFalse, negate(condition)));
   // What both sides share stays outside, where it can cancel.
   if (ifTrue.sum && ifTrue.sum == ifFalse.sum)
     return add({ifTrue.sum, 0}, choose(condition, ifTrue.rest, ifFalse.rest));

@@ -34,7 +34,7 @@ bool Inquiry::maySearch(NodeId node) const {
 bool Inquiry::isSettled(NodeId node) const {
   return llvm::any_of(found.hazards, [&](const Hazard &hazard) {
     return hazard.certainty == Certainty::Certain &&
-           hazard.origin == program[node].origin;
+           hazard.origin.place == program[node].origin.place;
   });
 }
 
@@ -67,7 +67,7 @@ Truth Inquiry::isUsed(Scenario &scenario, const Event &event, Mask lanes) {
 
 void Inquiry::keep(Hazard hazard) {
   for (Hazard &known : found.hazards) {
-    if (known.rule != hazard.rule || !(known.origin == hazard.origin))
+    if (known.rule != hazard.rule || known.origin.place != hazard.origin.place)
       continue;
     if (hazard.certainty < known.certainty)
       known = std::move(hazard);

@@ -129,6 +129,12 @@ private:
   size_t searchWork = 0;
 };
 
+inline Property getBoundsProperty(Space space) {
+  return space == Space::Private || space == Space::Workgroup
+             ? Property::LocalBounds
+             : Property::BufferBounds;
+}
+
 // Each of these is defined in the file of its name in Rules/.
 #define RULE(...)
 #define HAZARD(name, ...) void find##name(Inquiry &inquiry);

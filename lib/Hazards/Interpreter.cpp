@@ -7,7 +7,7 @@ using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::hazards;
 
 /// Bodies are run by recursion, which this keeps within a thread's stack.
-constexpr unsigned deepestNesting = 1024;
+constexpr unsigned deepestNesting = 3200;
 
 void hazards::interpret(Survey &survey, Trace &trace) {
   Interpreter(survey, trace).run();

@@ -48,7 +48,7 @@ Expr Interpreter::checkProgress(const Summarized &loop, const Edge &before,
   return isStalled;
 }
 
-/// How many iterations to unroll of a loop whose first test was not known. The
+/// How many iterations to unroll from the first whose test was not known. The
 /// guard may show that it has only a few, as in `min(rows, 4)`.
 unsigned Interpreter::countBoundedTurns(Guard entry, Guard afterFirst) {
   SmallVector<Expr> rooms;
@@ -93,7 +93,7 @@ void Interpreter::runLoop(NodeId id, Guard guard) {
   SmallVector<Edge, 3> starts = {{id, guard, getOperands(program[id])}};
   size_t lastWork =
       std::min(trace.getWork() + workForOneLoop, workForUnrolling);
-  unsigned mostUnknownTurns = 1;
+  unsigned mostUnknownTurns = 0;
   for (unsigned turns = 1; turns > 1 || trace.getWork() < workForUnrolling;
        ++turns) {
     isCounted[id] = false;
@@ -108,8 +108,8 @@ void Interpreter::runLoop(NodeId id, Guard guard) {
       starts.erase(starts.begin(), starts.end() - loop.period - 1);
 
     const Guard &now = starts.back().guard;
-    if (turns == 1)
-      mostUnknownTurns = countBoundedTurns(guard, now);
+    if (mostUnknownTurns == 0 && now.facts != guard.facts)
+      mostUnknownTurns = turns - 1 + countBoundedTurns(guard, now);
     unsigned most = now.facts == guard.facts ? mostKnownTurns
                     : isCounted[id] ? std::min(mostOpenTurns, mostKnownTurns)
                                     : mostUnknownTurns;

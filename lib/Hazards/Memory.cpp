@@ -117,7 +117,7 @@ void Interpreter::store(const Event &event) {
     if (value.isConstant() && contents.table)
       contents.table = {std::min(contents.table->low, value.rest.offset),
                         std::max(contents.table->high, value.rest.offset)};
-    else if (!value.dependsOn(FromUndefined) || access.parts == 1)
+    else if (!isReset(program, program[event.node]))
       contents.table.reset();
   }
 

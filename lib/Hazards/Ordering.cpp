@@ -46,15 +46,14 @@ const Event *Ordering::getHorizon(const Event &later) {
   bool waits = false;
   for (const Event *event : llvm::reverse(before.take_back(isNew ? 256 : 0))) {
     const Barrier *barrier = getBarrier(*event);
-    if (!barrier ||
+    if (!barrier || event->guard.mask != 1 ||
         !trace.guards.implies({1, later.guard.facts}, event->guard.facts))
       continue;
     bool waitsItself = barrier->waitsFor >= Scope::Workgroup;
     waits |= waitsItself;
     // A fence leaves it open whether a buffer is coherent.
     if (releases(*barrier, Scope::Workgroup) &&
-        (waitsItself ||
-         (waits && space == Space::Workgroup && event->guard.mask == 1)))
+        (waitsItself || (waits && space == Space::Workgroup)))
       return entry->second = event;
   }
   return entry->second;
@@ -71,9 +70,10 @@ Ordering::Order Ordering::getOrder(const Event &earlier, const Event &later) {
   const Event *fence = nullptr;
   for (const Event *event : getBetween(earlier, later)) {
     const Barrier *barrier = getBarrier(*event);
-    if (!barrier)
+    if (!barrier ||
+        (barrier->waitsFor >= Scope::Workgroup && event->guard.mask != 1))
       continue;
-    // A workgroup barrier that only some reach is reported as such.
+    // A workgroup barrier that may be reached by only some is reported as such.
     bool isReached =
         barrier->waitsFor >= Scope::Workgroup || event->guard.hasUniformFacts()
             ? trace.guards.implies(earlier.guard, event->guard.facts) ||
@@ -94,7 +94,7 @@ Ordering::Order Ordering::getOrder(const Event &earlier, const Event &later) {
     }
     Scope scope = std::min({released, barrier->waitsFor, Scope::Workgroup});
     if (isReached && scope > order.scope)
-      order = {scope, fence};
+      order = {scope, fence, event};
     if (order.scope == Scope::Workgroup && !order.fence)
       break;
   }

@@ -22,6 +22,7 @@ public:
     program::Scope scope = program::Scope::Invocation;
     /// A fence, and not the barrier itself, names the space.
     const Event *fence = nullptr;
+    const Event *barrier = nullptr;
   };
   Order getOrder(const Event &earlier, const Event &later);
   /// Whether no barrier orders two lanes in a scenario.

@@ -254,6 +254,11 @@ bool Overlap::splitByNumber(Side left, Side right, unsigned depth) {
   llvm::sort(factors, std::greater<>());
   llvm::SmallSetVector<int64_t, 8> radixes;
   radixes.insert(ofLanes);
+  // The pitch of a row or a plane shows in the lanes that start one.
+  if (const auto &size = trace.dispatch.workgroupSize)
+    for (int64_t lane : {(*size)[0], (*size)[0] * (*size)[1]})
+      if (lane < algebra.lanes.size())
+        radixes.insert(left.value.rest[lane] - left.value.rest[0]);
   int64_t radix = 0;
   for (int64_t factor : factors) {
     radix = std::gcd(radix, factor);
@@ -373,6 +378,12 @@ unsigned Overlap::getOpenAxes() {
       possible |= 1U << axis;
   }
   findPair([&](unsigned left, unsigned right) {
+    // Two ids differ by less than the count.
+    for (auto [count, digit] :
+         llvm::zip_equal(trace.dispatch.groups, groupDigits))
+      if (count && digit &&
+          std::abs(digit->left[left] - digit->right[right]) >= *count)
+        return false;
     for (auto [axis, digit] : llvm::enumerate(groupDigits))
       if (!digit || digit->left[left] != digit->right[right])
         open |= (1U << axis) & possible;

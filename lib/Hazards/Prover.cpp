@@ -330,7 +330,7 @@ std::optional<Limits> Prover::limitHostValues(Expr excess, Guard guard) {
   excess = algebra.makeSum(
       terms, algebra.lanes.getRange(excess.rest, guard.mask).high);
   Range range = algebra.getRange(excess);
-  if (range.low > 0 || excess.getMagnitude() > widestUsefulRange * 1024)
+  if (range.low > 0 || excess.getMagnitude() > widestUsefulRange * 65536)
     return std::nullopt;
   if (range.high > 0)
     limits.excesses.push_back(excess);

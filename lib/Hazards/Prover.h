@@ -53,6 +53,9 @@ public:
   bool isPositiveForSizes(Expr value, Mask mask,
                           SmallVectorImpl<Expr> &signedValues);
 
+  /// Values that the newest of `facts` keep from being negative.
+  ArrayRef<Expr> getInequalities(const Fact *facts);
+
   /// The steps that all searches have taken.
   size_t getWork() const { return work; }
 
@@ -77,7 +80,6 @@ private:
   std::optional<Expr> boundByHost(const Symbol &quotient, Guard guard,
                                   unsigned depth);
 
-  ArrayRef<Expr> getInequalities(const Fact *facts);
   SmallVector<Expr, 4> getAxioms(const Symbol &symbol);
   SmallVector<Rewrite, 4> eliminate(Expr value, const Symbol &symbol, int sign,
                                     Guard guard);

@@ -23,6 +23,8 @@ private:
   struct Pair {
     unsigned first, second;
     Truth truth;
+    /// How many bytes into the later access the two meet.
+    int64_t offset;
   };
 
   Truth test(Scenario &scenario);
@@ -38,6 +40,8 @@ private:
   const Conflict &conflict;
   const Event &earlier, &later;
   Stretch first, second;
+  /// The read whose address comes from data, if there is one.
+  const Event *lookup = nullptr;
   /// The pairs of the last scenario, the best first.
   std::vector<Pair> pairs;
   /// The other workgroup, and whether it makes the earlier access.
@@ -47,10 +51,30 @@ private:
 
 } // namespace
 
+/// Whether `read` looks up a table by data while many invocations fill it. Its
+/// witness takes that data to be zero.
+static bool isLookup(Trace &trace, const Event &read, const Event &write) {
+  LaneTable &lanes = trace.algebra.lanes;
+  return trace.getObject(read).space == Space::Workgroup &&
+         !trace.getAccess(read).writes() && write.value.isConcrete() &&
+         !lanes.getRange(write.value.rest, write.guard.mask).isPoint() &&
+         read.value.dependsOn(FromData | FromLocal) &&
+         llvm::all_of(read.value.getTerms(), [&](const Term &term) {
+           return term.symbol->expr.dependsOn(FromData | FromLocal) &&
+                  term.symbol->range.low.getHigh() <= 0;
+         });
+}
+
 Race::Race(Inquiry &inquiry, Ordering &ordering, const Conflict &conflict)
     : inquiry(inquiry), trace(inquiry.trace), ordering(ordering),
       conflict(conflict), earlier(conflict.earlier), later(conflict.later),
       first(getStretch(trace, earlier)), second(getStretch(trace, later)) {
+  if (isLookup(trace, later, earlier))
+    lookup = &later;
+  else if (isLookup(trace, earlier, later))
+    lookup = &earlier;
+  if (lookup)
+    first.first.sum = second.first.sum = nullptr;
   cancelSharedTerms(trace.algebra, first.first, second.first,
                     conflict.axis ? Level::Dispatch : Level::Workgroup);
 }
@@ -79,6 +103,8 @@ static bool areKnown(Expr first, Expr second, bool &needsAllSizes) {
 
 bool hazards::mayHaveWitness(Trace &trace, const Event &earlier,
                              const Event &later, Level shared) {
+  if (isLookup(trace, later, earlier) || isLookup(trace, earlier, later))
+    return true;
   Expr first = earlier.value, second = later.value;
   cancelSharedTerms(trace.algebra, first, second, shared);
   bool needsAllSizes = false;
@@ -90,7 +116,8 @@ void Race::findPairs(Scenario &early, Scenario &late) {
   std::vector<std::tuple<int64_t, unsigned, Truth>> starts;
   for (unsigned lane = 0; lane != count; ++lane)
     if (Truth runs = early.runs(earlier, lane); runs > Truth::Unknown)
-      if (Evaluation start = early.evaluate(first.first, lane))
+      if (Evaluation start = early.evaluate(first.first, lane);
+          start && !early.isOutOfBounds(earlier, lane))
         starts.emplace_back(start.number, lane, runs);
   llvm::sort(starts);
 
@@ -103,7 +130,7 @@ void Race::findPairs(Scenario &early, Scenario &late) {
   for (unsigned lane = 0; lane != count && !starts.empty(); ++lane) {
     Truth runs = late.runs(later, lane);
     Evaluation start = {Truth::No};
-    if (runs > Truth::Unknown)
+    if (runs > Truth::Unknown && !late.isOutOfBounds(later, lane))
       start = late.evaluate(second.first, lane);
     size_t most = pairs.size() + mostPartners;
     for (auto other = llvm::lower_bound(
@@ -114,7 +141,10 @@ void Race::findPairs(Scenario &early, Scenario &late) {
       auto [address, partner, partnerRuns] = *other;
       if ((size == 0 || lane / size != partner / size) &&
           !(isElected(earlier, partnerRuns) && isElected(later, runs)))
-        pairs.push_back({partner, lane, std::min(runs, partnerRuns)});
+        pairs.push_back({partner, lane,
+                         std::min({runs, partnerRuns,
+                                   lookup ? Truth::WithSomeData : Truth::Yes}),
+                         std::max<int64_t>(address - start.number, 0)});
     }
   }
   auto surest = llvm::max_element(
@@ -127,7 +157,7 @@ Truth Race::test(Scenario &scenario) {
   pairs.clear();
   if (!conflict.axis) {
     findPairs(scenario, scenario);
-    if (pairs.empty() || (!conflict.weakFence &&
+    if (pairs.empty() || (!conflict.weakOrder &&
                           !ordering.isSurelyUnordered(scenario, earlier, later,
                                                       pairs.front().first,
                                                       pairs.front().second)))
@@ -174,8 +204,12 @@ bool Race::storeSameValue(Scenario &early, Scenario &late, const Event &left,
 /// Why known hardware comes to no harm, if it does not. Otherwise it moves a
 /// harmful pair to the front.
 StringRef Race::findExcuse(Scenario &early, Scenario &late) {
-  if (conflict.weakFence)
-    return "a fence orders only a buffer that is declared coherent";
+  if (conflict.weakOrder)
+    return trace.getObject(later).space == Space::Buffer
+               ? "a fence orders only a buffer that is declared coherent"
+               : "a barrier orders only accesses that are marked non-private";
+  if (lookup)
+    return {};
   auto isHarmless = [&](Pair pair) {
     if (trace.getAccess(later).writes())
       return storeSameValue(early, late, earlier, later, pair);
@@ -207,17 +241,30 @@ std::vector<Remark> Race::makeNotes() {
   std::vector<Remark> notes;
   const Access &access = trace.getAccess(earlier);
   bool hasLooped = !conflict.axis && earlier.node >= later.node;
-  if (&earlier != &later)
+  // One operation of the source may be an access for each of its elements.
+  bool isOneOperation =
+      &earlier == &later ||
+      (!hasLooped && access.writes() && trace.getAccess(later).writes() &&
+       inquiry.program[earlier.node].origin ==
+           inquiry.program[later.node].origin);
+  if (!isOneOperation)
     notes.push_back(inquiry.makeNote(
         earlier.node,
         Twine(access.isAtomic() ? "the atomic " : "the ") +
             (access.writes() ? "write" : "read") +
             (hasLooped ? ", in the loop's previous iteration" : "")));
-  if (conflict.weakFence) {
-    notes.push_back(inquiry.makeNote(conflict.weakFence->node, "the fence"));
+  if (conflict.weakOrder) {
+    notes.push_back(
+        inquiry.makeNote(conflict.weakOrder->node, "this does not order them"));
     return notes;
   }
-  if (conflict.axis || &earlier == &later) {
+  if (access.isAtomic() && trace.getAccess(later).isAtomic()) {
+    notes.push_back(inquiry.makeNote(
+        later.node, "two atomic operations race unless they have one size, and "
+                    "a scope that covers both invocations"));
+    return notes;
+  }
+  if (conflict.axis || isOneOperation) {
     notes.push_back(inquiry.makeNote(
         later.node,
         conflict.axis ? "no barrier orders two workgroups; an atomic operation "
@@ -298,8 +345,11 @@ bool Race::run(bool isQuiet) {
   std::string message =
       formatInvocation(late, pair.second, namesGroups) +
       (trace.getAccess(later).writes() ? " writes " : " reads ") +
-      formatElement(late, later, pair.second) + " while " +
-      formatInvocation(early, pair.first, namesGroups) + " may still be " +
+      (lookup == &later
+           ? formatElement(early, earlier, pair.first)
+           : formatElement(late, later, pair.second, pair.offset)) +
+      " while " + formatInvocation(early, pair.first, namesGroups) +
+      " may still be " +
       (trace.getAccess(earlier).writes() ? "writing" : "reading") + " it";
   if (llvm::any_of(std::array{&earlier, &later}, [&](const Event *event) {
         const Access &access = trace.getAccess(*event);
@@ -311,6 +361,49 @@ bool Race::run(bool isQuiet) {
                   inquiry.defaults.ofExecution(earlier.node) |
                       inquiry.defaults.ofWorkgroupSize()},
                  *witness);
+  return true;
+}
+
+bool hazards::reportCrowding(Inquiry &inquiry, const Conflict &conflict) {
+  Trace &trace = inquiry.trace;
+  const Event &write = conflict.later;
+  if (&conflict.earlier != &write || conflict.actorSize != 1 ||
+      !trace.isWholeWorkgroup() || write.value.isConcrete())
+    return false;
+  Range range = trace.algebra.getRange(write.value, write.guard.mask);
+  if (std::optional<Expr> size = trace.sizes[trace.getAccess(write).object];
+      size && size->isConstant())
+    range = {std::max<int64_t>(range.low, 0),
+             std::min(range.high, size->rest.offset - 1)};
+  int64_t stride =
+      std::gcd(write.value.sum->divisor,
+               write.value.rest.shape ? write.value.rest.shape->divisor : 0);
+  int64_t places = addBounds(range.high, -range.low) / stride + 1, writers = 0;
+  if (places < 1 || places >= trace.algebra.lanes.size())
+    return false;
+  auto test = [&](Scenario &scenario) {
+    writers = 0;
+    for (unsigned lane = 0; lane != trace.algebra.lanes.size(); ++lane)
+      writers += scenario.runs(write, lane) == Truth::Yes;
+    return writers > places ? Truth::Yes : Truth::No;
+  };
+  std::optional<Witness> witness =
+      inquiry.findWitness(write.node, {{&write}, test});
+  if (!witness || !inquiry.requireValues())
+    return witness.has_value();
+  inquiry.report(
+      {write.node,
+       llvm::formatv(
+           "{0} invocations write {1} at once, each at one of at most "
+           "{2} places, so two of them write the same element",
+           writers, formatObject(trace.getObject(write)), places),
+       conflict.property,
+       {inquiry.makeNote(write.node, "an atomic operation here would mend it")},
+       trace.getStored(write, 0).isUniform()
+           ? "all of them store the same value"
+           : "",
+       inquiry.defaults.ofWorkgroupSize()},
+      *witness);
   return true;
 }
 

@@ -16,8 +16,8 @@ struct Conflict {
   unsigned actorSize = 1;
   /// If set, the accesses are those of two workgroups that differ along it.
   std::optional<unsigned> axis = {};
-  /// Only this fence orders them, and the buffer is not coherent.
-  const Event *weakFence = nullptr;
+  /// This fence or barrier would order them, if the write were coherent.
+  const Event *weakOrder = nullptr;
 };
 
 /// Whether the addresses of two accesses are known well enough for a witness.
@@ -28,6 +28,10 @@ bool mayHaveWitness(Trace &trace, const Event &earlier, const Event &later,
 /// whether there is one.
 bool reportRace(Inquiry &inquiry, Ordering &ordering, const Conflict &conflict,
                 bool isQuiet = false);
+
+/// Reports a write for which more invocations pick an element than there are
+/// elements, so that two meet whatever the data. Returns whether it is one.
+bool reportCrowding(Inquiry &inquiry, const Conflict &conflict);
 
 } // namespace mlir::gpu_validation::hazards
 

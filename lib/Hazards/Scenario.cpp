@@ -118,10 +118,6 @@ static Evaluation apply(const Symbol &symbol, ArrayRef<int64_t> operands) {
                       operands[3], operands[0] & mask, operands[1] & mask);
     return bits ? known(*bits) : unknown;
   }
-  // The trace takes these operands not to wrap, and here they would.
-  for (auto [operand, number] : llvm::zip(symbol.operands, operands))
-    if (std::abs(number) > INT32_MAX && operand.getTypical() <= INT32_MAX)
-      return unknown;
   switch (symbol.kind) {
   case Kind::Quotient:
     return operands[1] > 0
@@ -226,7 +222,25 @@ Evaluation Scenario::compute(const Symbol &symbol, unsigned lane) {
     noteTest(symbol, known.front());
   if (symbol.kind == Kind::Opaque && (symbol.traits.sources & FromData) != 0)
     return {Truth::WithSomeData};
-  return truth == Truth::Yes ? apply(symbol, known) : Evaluation{truth};
+  if (truth != Truth::Yes)
+    return {truth};
+  // The trace takes these operands not to wrap, and here they would.
+  for (auto [operand, number] : llvm::zip_equal(operands, known)) {
+    if (std::abs(number) <= INT32_MAX || operand.getTypical() > INT32_MAX ||
+        llvm::is_contained({Kind::Product, Kind::Wrapped, Kind::Bits},
+                           symbol.kind))
+      continue;
+    walkSymbols(operand, [&](const Symbol &inner) {
+      if (inner.kind == Kind::Product)
+        for (Expr factor : inner.operands)
+          if (factor.getSymbol()->kind == Kind::Host &&
+              factor.dependsOn(FromHost))
+            tooLarge.insert(factor.getSymbol());
+      return inner.isFunction();
+    });
+    return unknown;
+  }
+  return apply(symbol, known);
 }
 
 Truth Scenario::holds(Expr condition, unsigned lane) {
@@ -237,8 +251,18 @@ Truth Scenario::holds(Expr condition, unsigned lane) {
 Truth Scenario::holds(Guard guard, unsigned lane) {
   Truth truth = guard.mask[lane] ? Truth::Yes : Truth::No;
   for (const Fact *fact = guard.facts; fact && truth != Truth::No;
-       fact = fact->previous)
-    truth = std::min(truth, holds(fact->condition, lane));
+       fact = fact->previous) {
+    Truth each = holds(fact->condition, lane);
+    // Data has its say in a test that all share, and in one of floats.
+    if (each == Truth::Unknown && sizes != Sizes::Unknown &&
+        fact->condition.dependsOn(FromData | FromLocal) &&
+        !fact->condition.dependsOn(FromUndefined)) {
+      const Symbol *test = Algebra::getLiteral(fact->condition).first;
+      if (fact->condition.isUniform() || (test && test->kind == Kind::Opaque))
+        each = Truth::WithSomeData;
+    }
+    truth = std::min(truth, each);
+  }
   return truth;
 }
 
@@ -280,6 +304,22 @@ Truth Scenario::runs(const Event &event, unsigned lane) {
        loop = loop->outer)
     truth = std::min(truth, reaches(*loop, lane));
   return truth;
+}
+
+bool Scenario::isOutOfBounds(const Event &access, unsigned lane) {
+
+  for (auto [position, form] :
+       llvm::enumerate(trace->getAccess(access).indices)) {
+    std::optional<Expr> extent = trace->getExtent(access, position);
+    Expr index = trace->getIndex(access, position, Reading::Plain);
+    if (!extent || !extent->isConstant() || index.dependsOn(FromHost))
+      continue;
+    if (Evaluation start = evaluate(index, lane);
+        start &&
+        (start.number < 0 || start.number + form.span > extent->rest.offset))
+      return true;
+  }
+  return false;
 }
 
 const Scenario::Footprint &Scenario::getFootprint(const Event &write) {

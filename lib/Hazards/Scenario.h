@@ -11,6 +11,7 @@
 
 #include "Trace.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallPtrSet.h"
 
 namespace mlir::gpu_validation::hazards {
@@ -51,6 +52,9 @@ public:
   Truth holds(Expr condition, unsigned lane);
   Truth holds(Guard guard, unsigned lane);
   Truth runs(const Event &event, unsigned lane);
+  /// Whether an index is surely outside its fixed extent. What follows from
+  /// that is no finding of its own.
+  bool isOutOfBounds(const Event &access, unsigned lane);
   Writer findWriter(const Symbol &load, unsigned lane);
   /// The lane that `shuffled` reads, unless it is unknown or absent.
   std::optional<unsigned> getSourceLane(const Symbol &shuffled, unsigned lane);
@@ -70,6 +74,8 @@ public:
   /// The host values that were read, with the numbers that they had.
   llvm::MapVector<const Symbol *, int64_t> hostValuesRead;
 
+  /// The unstated values whose product was too large to be evaluated.
+  llvm::SmallSetVector<const Symbol *, 4> tooLarge;
   /// Workgroup or private memory was read, but the trace lacks its values.
   bool lacksValues = false;
 

@@ -21,6 +21,8 @@ using program::Opcode;
 using program::Program;
 using program::Space;
 
+/// Whether `node` is the access with which a variable starts anew, unwritten.
+bool isReset(const Program &program, const Node &node);
 /// Whether the result depends on more than the low bits of the operands.
 bool readsHighBits(const Program &program, const Node &node);
 

@@ -54,6 +54,15 @@ Expr Trace::getIndex(const Event &access, size_t position, Reading reading) {
   return index;
 }
 
+int64_t Trace::getLargestIndex(const Event &access, size_t position) const {
+  const Node &index = program[program[access.node].operands[3 * position]];
+  if (index.width != 32)
+    return unbounded;
+  return index.isIndex && getAccess(access).indices[position].isSigned
+             ? INT32_MAX
+             : UINT32_MAX;
+}
+
 std::optional<Expr> Trace::getExtent(const Event &access, size_t position) {
   if (program[access.node].operands[3 * position + 1] == noNode)
     return std::nullopt;

@@ -48,7 +48,8 @@ struct Event {
     /// Whether an iteration left all that ends the loop as it was. The operands
     /// are the changes of the loop's parts.
     Stall,
-    /// An `index` of which the node reads more than the low bits.
+    /// An `index` of which the node reads more than the low bits. The one
+    /// operand is the largest value that the node reads rightly.
     WideIndex,
     /// The operands decide a branch, or leave the kernel.
     Use,
@@ -89,6 +90,8 @@ public:
   }
   /// One index of an access, its extent, and the first byte that it touches.
   Expr getIndex(const Event &access, size_t position, Reading reading);
+  /// The largest value that an index may have before it counts as overflowing.
+  int64_t getLargestIndex(const Event &access, size_t position) const;
   std::optional<Expr> getExtent(const Event &access, size_t position);
   Expr getAddress(const Event &access, Reading reading);
   /// What an access stores in one of its parts.

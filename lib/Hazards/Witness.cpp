@@ -77,6 +77,14 @@ Search::Search(Trace &trace, const Suspicion &suspicion, size_t work)
                                     : suspicion.events.front()->guard.mask});
   for (const Event *event : suspicion.events)
     addBoundaries(event->guard);
+  // An address that is clamped stops moving at some point.
+  for (const Event *event : suspicion.events)
+    for (const Term &term : event->value.getTerms())
+      if (const Symbol &symbol = *term.symbol;
+          symbol.kind == Kind::Minimum || symbol.kind == Kind::Maximum)
+        boundaries.push_back(
+            {trace.algebra.subtract(symbol.operands[0], symbol.operands[1]),
+             event->guard.mask});
   for (Guard guard : suspicion.hints)
     addBoundaries(guard);
   SmallVector<Expr> values;
@@ -132,6 +140,10 @@ Scenario Search::begin(Scenario::Sizes sizes) {
       scenario.set(*position, 0);
   for (const Event *event : suspicion.events) {
     unsigned lane = trace.algebra.lanes.getFirst(event->guard.mask);
+    // The dimensions of a tensor cannot all be large.
+    scenario.holds(event->guard, lane);
+    for (const Symbol *host : scenario.tooLarge.takeVector())
+      scenario.set(*host, sizes == Scenario::Sizes::Round ? 4 : 3);
     for (Expr condition : getConditions(event->guard.facts)) {
       if (!condition.dependsOn(FromHost) ||
           condition.getTraits().level != Level::Dispatch)

@@ -37,7 +37,7 @@ std::string hazards::formatInvocation(Scenario &scenario, unsigned lane,
 }
 
 std::string hazards::formatElement(Scenario &scenario, const Event &event,
-                                   unsigned lane) {
+                                   unsigned lane, int64_t bytesIn) {
   Trace &trace = scenario.getTrace();
   std::string object = formatObject(trace.getObject(event));
   SmallVector<std::string> indices;
@@ -52,6 +52,10 @@ std::string hazards::formatElement(Scenario &scenario, const Event &event,
         copy.evaluate(trace.getIndex(event, position, reading), lane);
     if (!index || copy.hostValuesRead.size() != scenario.hostValuesRead.size())
       return "an element of " + object;
+    if (Expr stride = event.operands[3 * position + 2];
+        form.span > 1 && stride.isConstant() && stride.rest.offset > 0)
+      index.number +=
+          std::min<int64_t>(bytesIn / stride.rest.offset, form.span - 1);
     indices.push_back(std::to_string(index.number));
   }
   if (indices.empty())

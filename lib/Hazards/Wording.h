@@ -14,9 +14,10 @@ std::string formatObject(const program::Object &object);
 /// with `withGroup` the first too.
 std::string formatInvocation(Scenario &scenario, unsigned lane,
                              bool withGroup = false);
-/// Such as "element [2, 5] of 'tile'".
+/// Such as "element [2, 5] of 'tile'". Of an access to several elements, it
+/// names the element that lies `bytesIn` from the first.
 std::string formatElement(Scenario &scenario, const Event &access,
-                          unsigned lane);
+                          unsigned lane, int64_t bytesIn = 0);
 /// Such as "with rows = 5, ", or nothing if the scenario read no host value.
 std::string formatHostValues(Scenario &scenario);
 /// Such as "'rows' and 'columns' are not zero".

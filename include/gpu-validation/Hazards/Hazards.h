@@ -85,7 +85,7 @@ struct Reservation {
 };
 
 struct Assessment {
-  /// At most one for each rule and origin.
+  /// At most one for each rule and place, however many calls lead there.
   std::vector<Hazard> hazards;
   Proofs proofs;
   /// What the host must keep: "'entries' is at most 256".

@@ -225,7 +225,8 @@ void KernelReader::readOp(Operation *op) {
   else if (!readSPIRVOp(op))
     readOtherOp(op);
   // An op that no other op uses must still be valid, as in a fragment of IR.
-  if (op->use_empty())
+  // A `gpu.shuffle` is valid for any lane, and says whether there was one.
+  if (op->use_empty() && !isa<gpu::ShuffleOp>(op))
     for (NodeId scalar : getInputs(op->getResults()))
       builder.useIfPartial(scalar);
 }

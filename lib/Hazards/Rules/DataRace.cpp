@@ -169,16 +169,18 @@ void RaceCheck::checkWithinGroup(const Event &earlier, const Event &later) {
   Conflict conflict = {earlier, later, property};
   if (order.scope == Scope::Workgroup) {
     const Access &access = trace.getAccess(earlier);
-    if (!order.fence || access.isCoherent || !access.writes() ||
-        space != Space::Buffer)
+    if (access.isCoherent || !access.writes() ||
+        (space == Space::Buffer && !order.fence))
       return;
-    conflict.weakFence = order.fence;
+    conflict.weakOrder = order.fence ? order.fence : order.barrier;
   }
   conflict.actorSize = getActorSize(earlier, later, order.scope);
   if (!mayMeet(conflict))
     return;
   ++failures[{earlier.node, later.node, Level::Workgroup}];
-  if (inquiry.isSettled(later.node) || !reportRace(inquiry, ordering, conflict))
+  if (inquiry.isSettled(later.node) ||
+      !(reportRace(inquiry, ordering, conflict) ||
+        reportCrowding(inquiry, conflict)))
     addGap(conflict);
 }
 
@@ -262,6 +264,10 @@ void RaceCheck::checkObject(ArrayRef<const Event *> accesses) {
   bool crossesGroups =
       space == Space::Buffer &&
       (accesses.size() < manyAccesses || !areGroupsApart(accesses));
+  bool isAlwaysOrdered =
+      space == Space::Buffer || llvm::all_of(accesses, [&](const Event *event) {
+        return trace.getAccess(*event).isCoherent;
+      });
   hasFailed = false;
   lastWork = trace.getWork() +
              (inquiry.isLost(property) ? workAfterFailure : workForProof);
@@ -275,7 +281,8 @@ void RaceCheck::checkObject(ArrayRef<const Event *> accesses) {
       writes.push_back(later);
     ArrayRef<const Event *> others =
         isWrite ? accesses.take_front(index + 1) : ArrayRef(writes);
-    const Event *horizon = ordering.getHorizon(*later);
+    const Event *horizon =
+        isAlwaysOrdered ? ordering.getHorizon(*later) : accesses.front();
     for (const Event *earlier : llvm::reverse(others)) {
       if (inquiry.lacksValues || (earlier < horizon && !crossesGroups))
         break;

@@ -12,9 +12,9 @@ using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::hazards;
 
 static void check(Inquiry &inquiry, const Event &event, NodeId node, Expr value,
-                  const Twine &purpose) {
+                  int64_t largest, Property property, const Twine &purpose) {
   // What nobody stated is not held against the kernel.
-  if (value.getTypical() <= UINT32_MAX || inquiry.program[node].width != 32 ||
+  if (value.getTypical() <= largest || inquiry.program[node].width != 32 ||
       value.dependsOn(~(FromRange | FromGroup | FromCounter)))
     return;
   // A hash may also be tested once it has wrapped.
@@ -28,7 +28,7 @@ static void check(Inquiry &inquiry, const Event &event, NodeId node, Expr value,
   if (isTested)
     return;
   Algebra &algebra = inquiry.algebra;
-  Expr above = value.plus(-(int64_t(UINT32_MAX) + 1));
+  Expr above = value.plus(-largest - 1);
   Expr below = algebra.subtract(-int64_t(UINT32_MAX) - 1, value);
   Expr overflows =
       algebra.either(algebra.atLeastZero(above), algebra.atLeastZero(below));
@@ -48,22 +48,28 @@ static void check(Inquiry &inquiry, const Event &event, NodeId node, Expr value,
     inquiry.report(
         {event.node,
          llvm::formatv(
-             "{0} computes {1} for {2}, which does not fit in 32 bits",
+             "{0} computes {1} for {2}, which does not fit in 32 bits{3}",
              formatInvocation(witness->scenario, lane),
-             witness->scenario.evaluate(value, lane).number, purpose.str())},
+             witness->scenario.evaluate(value, lane).number, purpose.str(),
+             largest == INT32_MAX ? " with a sign" : ""),
+         property},
         *witness);
 }
 
 void hazards::findIndexOverflow(Inquiry &inquiry) {
   for (const Event &event : inquiry.getEvents(Event::Kind::WideIndex))
-    check(inquiry, event, event.node, event.value, "an 'index'");
+    check(inquiry, event, event.node, event.value,
+          event.operands.front().rest.offset, Property::BufferBounds,
+          "an 'index'");
+  Trace &trace = inquiry.trace;
   for (const Event &event : inquiry.getEvents(Event::Kind::Access))
-    for (size_t position = 0,
-                count = inquiry.trace.getAccess(event).indices.size();
+    for (size_t position = 0, count = trace.getAccess(event).indices.size();
          position != count; ++position)
       if (Expr index = event.operands[3 * position];
-          index.getTypical() > UINT32_MAX)
+          index.getTypical() > INT32_MAX)
         check(inquiry, event,
               inquiry.program[event.node].operands[3 * position], index,
-              "an index into " + formatObject(inquiry.trace.getObject(event)));
+              trace.getLargestIndex(event, position),
+              getBoundsProperty(trace.getObject(event).space),
+              "an index into " + formatObject(trace.getObject(event)));
 }

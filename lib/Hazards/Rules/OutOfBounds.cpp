@@ -100,7 +100,9 @@ std::string BoundsCheck::describe(const Claim &claim, Scenario &scenario,
   }
   bool isPlain = access.indices.size() == 1 && claim.span == 1 &&
                  !access.indices.front().isCheckOnly;
-  text += formatElement(scenario, claim.event, lane);
+  text +=
+      formatElement(scenario, claim.event, lane,
+                    start < 0 ? 0 : int64_t(access.parts) * access.partBytes);
   if (start < 0 && isPlain)
     return text + ", which lies before its start";
   if (start < 0)
@@ -142,7 +144,10 @@ bool BoundsCheck::report(const Claim &claim, Expr excess) {
     Truth truth = inquiry.findLane(scenario, event, isOutside, lane);
     // An index that has wrapped is another rule's business.
     Evaluation start = scenario.evaluate(getStart(claim, Reading::Plain), lane);
-    if (claim.position && std::abs(start.number) > UINT32_MAX)
+    if (claim.position &&
+        (std::abs(start.number) > UINT32_MAX ||
+         scenario.evaluate(event.operands[3 * *claim.position], lane).number >
+             trace.getLargestIndex(event, *claim.position)))
       return Truth::No;
     return isBoundedByData && truth != Truth::Yes ? Truth::No : truth;
   };
@@ -230,10 +235,7 @@ void BoundsCheck::check(const Claim &claim) {
 
 void BoundsCheck::check(const Event &event) {
   const Access &access = trace.getAccess(event);
-  Space space = trace.getObject(event).space;
-  property = space == Space::Private || space == Space::Workgroup
-                 ? Property::LocalBounds
-                 : Property::BufferBounds;
+  property = getBoundsProperty(trace.getObject(event).space);
   inquiry.addPremises(property, event);
   // When the work is spent, what is known in each lane is still checked.
   if (trace.getWork() > lastWork && !event.value.isConcrete()) {

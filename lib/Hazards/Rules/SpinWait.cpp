@@ -94,6 +94,21 @@ static NodeId findPoll(Inquiry &inquiry, NodeId loop) {
   return poll;
 }
 
+/// Whether `poll` reads a slot of its own workgroup, which that workgroup
+/// writes.
+static bool isOwnSlot(Inquiry &inquiry, NodeId poll) {
+  auto accesses = inquiry.getEvents(Event::Kind::Access);
+  auto read = llvm::find_if(
+      accesses, [&](const Event &event) { return event.node == poll; });
+  Trace &trace = inquiry.trace;
+  return read != accesses.end() && read->value.dependsOn(FromGroup) &&
+         llvm::any_of(accesses, [&](const Event &write) {
+           return write.node != poll && trace.getAccess(write).writes() &&
+                  &trace.getObject(write) == &trace.getObject(*read) &&
+                  write.value == read->value;
+         });
+}
+
 void hazards::findSpinWait(Inquiry &inquiry) {
   if (llvm::all_of(inquiry.trace.dispatch.groups,
                    [](std::optional<int64_t> count) { return count == 1; }))
@@ -102,7 +117,8 @@ void hazards::findSpinWait(Inquiry &inquiry) {
   for (const Event &event : inquiry.getEvents(Event::Kind::Loop)) {
     if (!seen.insert(event.node).second)
       continue;
-    if (NodeId poll = findPoll(inquiry, event.node))
+    if (NodeId poll = findPoll(inquiry, event.node);
+        poll != noNode && !isOwnSlot(inquiry, poll))
       inquiry.report(
           {event.node,
            "this loop ends only when another workgroup writes " +

@@ -8,7 +8,6 @@
 #include "../Coverage.h"
 #include "../Inquiry.h"
 #include "llvm/ADT/MapVector.h"
-#include "llvm/ADT/Sequence.h"
 
 #include <numeric>
 
@@ -49,8 +48,7 @@ findUncoveredReads(Inquiry &inquiry) {
       coverage.emplace(inquiry.trace, access.object, cellBytes[access.object]);
     const Node &node = program[event.node];
     if (!access.reads()) {
-      if (access.parts > 1 && access.indices.empty() &&
-          node.operands.size() == 1 && isUnwritten(program, node.operands[0]))
+      if (isReset(program, node))
         coverage->clear();
       else if (inquiry.trace.getWork() <= lastWork)
         coverage->addWrite(event);
@@ -73,11 +71,10 @@ findUncoveredReads(Inquiry &inquiry) {
 /// Whether a variable that became a value may be read before it is written.
 static bool hasUnwrittenVariable(const Program &program) {
   return llvm::any_of(program.nodes, [&](const Node &node) {
-    bool isReset = node.opcode == Opcode::Access && node.operands.size() == 1 &&
-                   program.getAccess(node).parts > 1;
-    return !isReset && llvm::any_of(node.operands, [&](NodeId operand) {
-      return isUnwritten(program, operand);
-    });
+    return !isReset(program, node) &&
+           llvm::any_of(node.operands, [&](NodeId operand) {
+             return isUnwritten(program, operand);
+           });
   });
 }
 
@@ -94,22 +91,27 @@ keepUnwritten(Scenario &scenario, const Garbage &garbage,
     Mask lanes = garbage.symbols.lookup(load);
     auto isUnwritten = [&, load = load, read = read](unsigned lane) {
       return lanes[lane] && copy.runs(*read, lane) > Truth::Unknown &&
-             copy.findWriter(*load, lane).truth == Truth::No;
+             copy.findWriter(*load, lane).truth == Truth::No &&
+             !copy.isOutOfBounds(*read, lane);
     };
-    if (trace.getWork() > lastWork ||
-        llvm::none_of(llvm::seq(trace.algebra.lanes.size()), isUnwritten))
+    std::vector<bool> isBad(trace.algebra.lanes.size());
+    for (unsigned lane = 0; lane != isBad.size() && trace.getWork() < lastWork;
+         ++lane)
+      isBad[lane] = isUnwritten(lane);
+    if (llvm::is_contained(isBad, true))
+      unwritten.symbols[load] = trace.algebra.lanes.generate(
+          [&](unsigned lane) { return isBad[lane]; });
+    else
       unwritten.symbols.erase(load);
   }
   return unwritten;
 }
 
-static StringRef describeUse(const Program &program, const Event &use) {
-  if (program[use.node].opcode == Opcode::If)
+static StringRef describeUse(const Program &program, const Arrival &arrival) {
+  if (program[arrival.use->node].opcode == Opcode::If)
     return "the value decides this branch";
-  if (use.kind == Event::Kind::Access &&
-      !program.getAccess(program[use.node]).writes())
-    return "the value reaches this address";
-  return "the value reaches this store";
+  return arrival.isInAddress ? "the value reaches this address"
+                             : "the value reaches this store";
 }
 
 void hazards::findUninitializedRead(Inquiry &inquiry) {
@@ -183,18 +185,23 @@ void hazards::findUninitializedRead(Inquiry &inquiry) {
     const Symbol &source = *arrival.source;
     Scenario &scenario = witness->scenario;
     const Event *read = readOf.lookup(&source);
-    NodeId node = getNode(&source);
+    NodeId use = arrival.use->node;
+    // A variable that became a value is reported where that value is used.
+    Remark note = read ? inquiry.makeNote(use, describeUse(program, arrival))
+                       : Remark{getObject(source).origin,
+                                "the variable is declared here"};
     inquiry.report(
-        {node,
-         formatInvocation(scenario, arrival.sourceLane) + " reads " +
-             (read ? formatElement(scenario, *read, arrival.sourceLane)
-                   : formatObject(getObject(source))) +
-             ", which nothing has written",
+        {read ? read->node : use,
+         formatInvocation(scenario, arrival.sourceLane) +
+             (read ? " reads " +
+                         formatElement(scenario, *read, arrival.sourceLane) +
+                         ", which nothing has written"
+                   : " uses a value from " + formatObject(getObject(source)) +
+                         " that nothing has written"),
          property,
-         {inquiry.makeNote(arrival.use->node,
-                           describeUse(program, *arrival.use))},
+         {note},
          {},
-         inquiry.defaults.ofExecution(arrival.use->node) |
+         inquiry.defaults.ofExecution(use) |
              inquiry.defaults.ofWorkgroupSize()},
         *witness);
     // One finding is enough for each variable.
