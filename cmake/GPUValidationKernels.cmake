@@ -1,13 +1,20 @@
-# Checks or compiles kernels as a build step. Each source is a command of its
-# own, so a build tool can run them side by side and skip those that are
-# up to date.
+# Checks or compiles kernels as a build step, which is skipped while it is up to
+# date.
 #
-#   gpu_validation_check(TARGET SOURCES file... [DEVICES device...]
-#                        [OPTIONS flag...])
+#   gpu_validation_check(TARGET [PROJECT file] [SOURCES file...]
+#                        [DEVICES device...] [OPTIONS flag...]
+#                        [REPORT file] [DEPENDS file-or-target...])
 #   gpu_validation_compile(TARGET SOURCES file... [DEVICE device]
 #                          [OPTIONS flag...] [OUTPUT_DIRECTORY folder])
 #
-# Both add TARGET to the default build. `compile` writes the binaries and the
+# Both add TARGET to the default build. A file that is not in the current source
+# folder is taken to be generated in the current build folder.
+#
+# `check` is one command for the project's inputs and the sources together. The
+# extension of REPORT gives its format: .json, .sarif, or else text. DEPENDS
+# names what generates the files of the project.
+#
+# `compile` is a command for each source. It writes the binaries and the
 # manifest of `dir/name.mlir` to OUTPUT_DIRECTORY/name/, which is under
 # TARGET/ in the current build folder unless given.
 
@@ -32,27 +39,59 @@ function(_gpu_validation_devices flags files)
   set(${files} "${inputs}" PARENT_SCOPE)
 endfunction()
 
+# Sets `out` to the absolute path of `source`.
+function(_gpu_validation_locate out source)
+  cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE path)
+  get_source_file_property(generated "${path}" GENERATED)
+  if(NOT EXISTS "${path}" AND NOT generated)
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}"
+      OUTPUT_VARIABLE path)
+  endif()
+  set(${out} "${path}" PARENT_SCOPE)
+endfunction()
+
 function(gpu_validation_check target)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;DEVICES;OPTIONS")
-  if(ARG_UNPARSED_ARGUMENTS OR NOT ARG_SOURCES)
-    message(FATAL_ERROR "usage: gpu_validation_check(TARGET SOURCES file... "
-                        "[DEVICES device...] [OPTIONS flag...])")
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "PROJECT;REPORT"
+    "SOURCES;DEVICES;OPTIONS;DEPENDS")
+  if(ARG_UNPARSED_ARGUMENTS OR NOT (ARG_SOURCES OR ARG_PROJECT))
+    message(FATAL_ERROR "usage: gpu_validation_check(TARGET [PROJECT file] "
+                        "[SOURCES file...] [DEVICES device...] [OPTIONS flag...] "
+                        "[REPORT file] [DEPENDS file-or-target...])")
   endif()
   _gpu_validation_devices(flags files ${ARG_DEVICES})
-  set(folder "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.checked")
-  set(stamps)
   foreach(source IN LISTS ARG_SOURCES)
-    cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE path)
-    string(MD5 stamp "${source}")
-    add_custom_command(OUTPUT "${folder}/${stamp}"
-      COMMAND GPUValidation::gpu-validate check "${path}" --quiet ${flags} ${ARG_OPTIONS}
-      COMMAND ${CMAKE_COMMAND} -E make_directory "${folder}"
-      COMMAND ${CMAKE_COMMAND} -E touch "${folder}/${stamp}"
-      DEPENDS "${path}" ${files} GPUValidation::gpu-validate
-      COMMENT "Checking ${source}" VERBATIM)
-    list(APPEND stamps "${folder}/${stamp}")
+    _gpu_validation_locate(path "${source}")
+    list(APPEND flags "${path}")
+    list(APPEND files "${path}")
   endforeach()
-  add_custom_target(${target} ALL DEPENDS ${stamps})
+  if(ARG_PROJECT)
+    _gpu_validation_locate(path "${ARG_PROJECT}")
+    list(APPEND flags "--project=${path}" --whole-project
+      "--generated=${CMAKE_CURRENT_BINARY_DIR}")
+    list(APPEND files "${path}")
+  endif()
+
+  if(ARG_REPORT)
+    cmake_path(ABSOLUTE_PATH ARG_REPORT BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+    cmake_path(GET ARG_REPORT PARENT_PATH folder)
+    file(MAKE_DIRECTORY "${folder}")
+    list(APPEND flags -o "${ARG_REPORT}")
+    if(ARG_REPORT MATCHES "\\.(json|sarif)$")
+      list(APPEND flags "--format=${CMAKE_MATCH_1}")
+    endif()
+  elseif(NOT ARG_OPTIONS MATCHES "(^|;)-o(=|;)")
+    list(APPEND flags --quiet)
+  endif()
+
+  set(stamp "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.stamp")
+  add_custom_command(OUTPUT "${stamp}" BYPRODUCTS ${ARG_REPORT}
+    COMMAND ${CMAKE_COMMAND} -E rm -f "${stamp}"
+    COMMAND GPUValidation::gpu-validate check ${flags} "--depfile=${stamp}.d" ${ARG_OPTIONS}
+    COMMAND ${CMAKE_COMMAND} -E touch "${stamp}"
+    DEPENDS ${files} ${ARG_DEPENDS} GPUValidation::gpu-validate
+    DEPFILE "${stamp}.d"
+    COMMENT "Checking the kernels of ${target}" VERBATIM)
+  add_custom_target(${target} ALL DEPENDS "${stamp}")
 endfunction()
 
 function(gpu_validation_compile target)
@@ -68,7 +107,7 @@ function(gpu_validation_compile target)
   cmake_path(ABSOLUTE_PATH ARG_OUTPUT_DIRECTORY BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
   set(manifests)
   foreach(source IN LISTS ARG_SOURCES)
-    cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE path)
+    _gpu_validation_locate(path "${source}")
     cmake_path(GET path STEM LAST_ONLY name)
     set(folder "${ARG_OUTPUT_DIRECTORY}/${name}")
     if("${folder}/manifest.json" IN_LIST manifests)

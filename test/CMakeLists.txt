@@ -47,7 +47,7 @@ if(GPU_VALIDATION_FUZZ)
       GPUValidationAnalysis GPUValidationImport MLIR LLVM)
   endforeach()
   target_sources(AttributeFuzzer PRIVATE
-    ${PROJECT_SOURCE_DIR}/lib/Driver/Nesting.cpp)
+    ${PROJECT_SOURCE_DIR}/lib/Input/Nesting.cpp)
 else()
   # These are linked elsewhere. Compiling them here keeps them current, and
   # gives clang-tidy their flags.

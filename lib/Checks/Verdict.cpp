@@ -19,7 +19,8 @@ void gpu_validation::conclude(Result &result, const CheckOptions &options) {
     bool isWanted = !options.family ||
                     getFamily(finding.rule) == options.family ||
                     finding.rule == Rule::SpecializationDefault;
-    return !isWanted || isNamed(policy.silencedRules, finding.rule);
+    return !isWanted || isNamed(policy.silencedRules, finding.rule) ||
+           (options.isExcepted && options.isExcepted(result, finding));
   });
   auto getOrder = [](const Finding &finding) {
     const SourceLocation &at = finding.location;

@@ -2,6 +2,8 @@
 
 #include "Commands.h"
 #include "gpu-validation/Advisor/Advice.h"
+#include "gpu-validation/Report/JSONParts.h"
+#include "gpu-validation/Report/Variants.h"
 #include "gpu-validation/Support/JSON.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -13,7 +15,7 @@ using llvm::formatv;
 namespace cl = llvm::cl;
 namespace json = llvm::json;
 
-static cl::opt<std::string> opClass(
+static SingleFlag<std::string> opClass(
     "op-class", cl::value_desc("CLASS"), cl::sub(getCommands().advise),
     cl::cat(getCommands().category),
     cl::desc("buffer-1d, color-conversion, alpha-blend, "
@@ -24,6 +26,9 @@ namespace {
 struct Answer {
   std::optional<std::string> kernel;
   std::string module;
+  const Job *job = nullptr;
+  /// Its file and variant, if the run has several.
+  std::string input;
   std::vector<std::string> devices;
   Advice advice;
 };
@@ -55,9 +60,8 @@ static llvm::Expected<AdviceRequest> getRequest(const HostOptions &host) {
   return request;
 }
 
-static llvm::Expected<Answer>
-answer(const AdviceRequest &request,
-       MutableArrayRef<DeviceSelector> selectors) {
+static llvm::Expected<Answer> answer(const AdviceRequest &request,
+                                     std::vector<DeviceSelector> selectors) {
   Answer result;
   std::vector<Device> devices;
   for (DeviceSelector &selector : selectors) {
@@ -78,6 +82,8 @@ answer(const AdviceRequest &request,
 
 static void printText(const Answer &answer, raw_ostream &os) {
   const Advice &advice = answer.advice;
+  if (!answer.input.empty())
+    os << makePrintable(answer.input) << ": ";
   if (answer.kernel)
     os << "kernel '" << makePrintable(*answer.kernel) << "': ";
   os << "workgroup size " << advice.workgroupSize.str() << " on '"
@@ -109,6 +115,9 @@ static json::Value toJSON(std::optional<Size> size) {
 
 static void printJSON(const Answer &answer, json::OStream &out) {
   const Advice &advice = answer.advice;
+  out.attribute("file", answer.job ? toJSONText(answer.job->file)
+                                   : json::Value(nullptr));
+  writeVariant(out, answer.job ? answer.job->variant : Variant());
   out.attribute("module", answer.module.empty() ? json::Value(nullptr)
                                                 : toJSONText(answer.module));
   out.attribute("kernel", answer.kernel ? toJSONText(*answer.kernel)
@@ -148,37 +157,53 @@ static void print(ArrayRef<Answer> answers, Format format, raw_ostream &os) {
   os << '\n';
 }
 
-ExitStatus gpu_validation::runAdvise(Session &session) {
-  Options &options = session.options;
-  Console &console = session.console;
-  llvm::Expected<AdviceRequest> request = getRequest(options.host);
-  if (!request)
-    return console.fail(request.takeError());
-  if (options.operands.size() > 1)
-    return console.fail("advise takes at most one file");
-
-  std::vector<Answer> answers;
-  if (options.operands.empty()) {
-    if (llvm::Error error =
-            answer(*request, options.devices).moveInto(answers.emplace_back()))
-      return console.fail(std::move(error));
-  } else {
-    std::optional<Input> input = session.open(options.operands.front());
-    if (!input)
-      return ExitStatus::Unusable;
-    Kernels kernels(*input->module,
-                    options.analysis.withBehaviours(input->behaviours));
+static llvm::Error adviseOnKernels(const std::deque<LoadedJob> &jobs,
+                                   std::vector<Answer> &answers) {
+  VariantNames names;
+  for (const LoadedJob &loaded : jobs)
+    names.add(loaded.job.file, loaded.job.variant);
+  for (const auto &[job, input, kernels] : jobs) {
+    llvm::Expected<AdviceRequest> request =
+        getRequest(job.entry->settings.host);
+    if (!request)
+      return request.takeError();
     for (const Kernel &kernel : kernels.getKernels()) {
       if (kernel.stage != Stage::Compute)
         continue;
       request->kernel = &kernel;
-      if (llvm::Error error = answer(*request, options.devices)
+      if (llvm::Error error = answer(*request, job.entry->devices)
                                   .moveInto(answers.emplace_back()))
-        return console.fail(std::move(error));
+        return error;
+      answers.back().job = &job;
+      if (jobs.size() > 1)
+        answers.back().input = names.get(job.file, job.variant);
     }
-    if (answers.empty())
-      return console.fail(options.operands.front() +
-                          ": there is no compute kernel to give advice on");
+  }
+  if (answers.empty())
+    return llvm::createStringError(
+        (jobs.size() == 1 ? jobs.front().job.file + ": " : "") +
+        "there is no compute kernel to give advice on");
+  return llvm::Error::success();
+}
+
+ExitStatus gpu_validation::runAdvise(Session &session) {
+  const Options &options = session.options;
+  Console &console = session.console;
+  llvm::Expected<AdviceRequest> request = getRequest(session.plan.shared.host);
+  if (!request)
+    return console.fail(request.takeError());
+
+  Workload workload(session.plan, session.loader, console);
+  std::vector<Answer> answers;
+  if (session.hasInputs()) {
+    std::optional<std::deque<LoadedJob>> jobs = session.load(workload);
+    if (!jobs)
+      return ExitStatus::Unusable;
+    if (llvm::Error error = adviseOnKernels(*jobs, answers))
+      return console.fail(std::move(error));
+  } else if (llvm::Error error = answer(*request, session.plan.devices)
+                                     .moveInto(answers.emplace_back())) {
+    return console.fail(std::move(error));
   }
   return console.writeTo(
       "", [&](raw_ostream &os) { print(answers, options.format, os); });

@@ -5,20 +5,14 @@ gpu_validation_library(Driver
   Console.cpp
   Dialects.cpp
   Driver.cpp
-  Folders.cpp
   InfoCommands.cpp
-  Input.cpp
-  InputKind.cpp
-  Nesting.cpp
   Options.cpp
-  ParseMLIR.cpp
   PrintPrograms.cpp
   ProgressLine.cpp
   Reporting.cpp
   RequireCommand.cpp
   Session.cpp
-  Verify.cpp
-  LINK Import Target Transforms
+  LINK Project
   )
 set_property(SOURCE Driver.cpp PROPERTY
   COMPILE_DEFINITIONS GPU_VALIDATION_VERSION="${PROJECT_VERSION}")

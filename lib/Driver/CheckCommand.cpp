@@ -1,101 +1,68 @@
 //===- CheckCommand.cpp - gpu-validate check ------------------------------===//
 
 #include "Commands.h"
-#include "gpu-validation/Transforms/Specialize.h"
-#include "llvm/Support/BuryPointer.h"
+#include "llvm/Support/Path.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
-namespace {
-/// Checks one file. Several of these run at once.
-class FileCheck {
-public:
-  FileCheck(StringRef path, const Options &options, Loader &loader)
-      : path(path), options(options), loader(loader) {}
-  /// With `leak`, the IR is left for the end of the process to free.
-  llvm::Error run(bool leak);
-
-  StringRef path;
-  Source source = {};
-  std::vector<Result> results;
-  FoundConstants constants;
-  HostNames names;
-
-private:
-  const Options &options;
-  Loader &loader;
-};
-} // namespace
-
-llvm::Error FileCheck::run(bool leak) {
-  if (llvm::Error error = readSource(path).moveInto(source))
+/// The report that the run is compared with, if there is one.
+static llvm::Expected<std::optional<Report>>
+getBaseline(const Session &session) {
+  const Options &options = session.options;
+  const std::string &path = session.plan.baseline;
+  // This is how the baseline that a project file names is written.
+  bool isRewritten = !options.request.baseline &&
+                     options.format == Format::JSON &&
+                     getAbsolutePath(path) == getAbsolutePath(options.output);
+  if (path.empty() || isRewritten)
+    return std::nullopt;
+  if (llvm::Error error = refuseToOverwrite(path, "-o", options.output))
     return error;
-  path = source.bytes->getBufferIdentifier();
+  return readBaseline(path);
+}
 
-  std::unique_ptr<Input> input;
-  auto load =
-      [&](const Specialization &values) -> llvm::Expected<SpecializedInput> {
-    input.reset();
-    llvm::Expected<Input> loaded = loader.load(source, values);
-    if (!loaded)
-      return loaded.takeError();
-    input = std::make_unique<Input>(std::move(*loaded));
-    constants = input->constants;
-    return SpecializedInput{*input->module, &constants, &input->behaviours};
-  };
-  std::vector<DeviceSelector> selectors = options.devices;
-  llvm::Error error = checkSpecialized(load, options.specialization, selectors,
-                                       options.analysis, options.checks, names)
-                          .moveInto(results);
-  // An error of the loader names the file already.
-  if (error && input)
-    return llvm::createStringError(path + ": " + toString(std::move(error)));
-  if (leak)
-    llvm::BuryPointer(std::move(input));
-  return error;
+static void printForMake(StringRef path, raw_ostream &os) {
+  for (char letter : path) {
+    if (letter == ' ' || letter == '#')
+      os << '\\';
+    os << letter << (letter == '$' ? "$" : "");
+  }
+}
+
+/// The rule's target is `path` without its extension.
+static ExitStatus writeDepfile(StringRef path, const Workload &workload,
+                               Console &console) {
+  return console.writeTo(path, [&](raw_ostream &os) {
+    printForMake(path.drop_back(llvm::sys::path::extension(path).size()), os);
+    os << ':';
+    for (const std::string &dependency : workload.getDependencies())
+      printForMake(dependency, os << " \\\n  ");
+    os << '\n';
+  });
 }
 
 ExitStatus gpu_validation::runCheck(Session &session) {
+  const Options &options = session.options;
   Console &console = session.console;
-  if (session.options.operands.empty())
+  if (!session.hasInputs())
     return console.fail(
-        "check needs a file or a folder, or '-' for standard input");
-  llvm::Expected<std::vector<std::string>> paths = session.findInputs();
-  if (!paths)
-    return console.fail(paths.takeError());
-  if (std::optional<ExitStatus> status = printPrograms(session, *paths))
+        "check needs a file or a folder, '-' for standard input, or a " +
+        defaultProjectFile + " in the current folder");
+  llvm::Expected<std::optional<Report>> baseline = getBaseline(session);
+  if (!baseline)
+    return console.fail(baseline.takeError());
+
+  Workload workload(session.plan, session.loader, console);
+  if (std::optional<ExitStatus> status = printPrograms(session, workload))
     return *status;
-
-  std::vector<FileCheck> files;
-  for (const std::string &path : *paths)
-    files.emplace_back(path, session.options, session.loader);
-  std::vector<std::optional<llvm::Error>> outcomes(files.size());
-  std::atomic<size_t> done = 0;
-  session.loader.forEach(files.size(), [&](size_t index) {
-    outcomes[index] = files[index].run(/*leak=*/files.size() == 1);
-    console.getProgress().show(++done, files.size());
-  });
-
-  std::vector<Result> results;
-  FoundConstants constants;
-  HostNames names;
-  for (auto [file, outcome] : llvm::zip_equal(files, outcomes)) {
-    std::string path = file.path.str();
-    console.addSource(std::move(file.source));
-    if (*outcome) {
-      console.failInput(path, std::move(*outcome));
-      continue;
-    }
-    setFile(file.results, path);
-    llvm::move(file.results, std::back_inserter(results));
-    constants.append(file.constants);
-    names.append(file.names);
-  }
-  if (!console.hasInputErrors())
-    if (llvm::Error error = llvm::joinErrors(
-            constants.verifyKeys(session.options.specialization, "--spec"),
-            names.verify(session.options.checks.assumptions)))
-      return console.fail(std::move(error));
-  return session.report(std::move(results), session.options.output);
+  std::vector<Outcome> outcomes =
+      checkJobs(workload, /*listRequirements=*/options.format == Format::JSON);
+  workload.reportFailures();
+  ExitStatus status =
+      session.report(workload, std::move(outcomes), options.output,
+                     *baseline ? &**baseline : nullptr);
+  if (!options.depfile.empty())
+    status = std::max(status, writeDepfile(options.depfile, workload, console));
+  return status;
 }

@@ -4,34 +4,46 @@
 #define GPU_VALIDATION_LIB_DRIVER_COMMANDS_H
 
 #include "Console.h"
+#include "Options.h"
+#include "gpu-validation/Project/Check.h"
+
+#include <deque>
 
 namespace mlir::gpu_validation {
 
+/// A job whose IR stays in memory.
+struct LoadedJob {
+  Job &job;
+  Input input;
+  Kernels kernels;
+};
+
 /// What a command works with.
 struct Session {
-  Options &options;
+  const Options &options;
+  Plan &plan;
   Loader &loader;
   Console &console;
 
-  /// The operands, with each folder replaced by the shaders and MLIR files
-  /// under it. What cannot be read there is reported as an unusable input. It
-  /// fails if the output would overwrite one of the files.
-  llvm::Expected<std::vector<std::string>> findInputs();
-  /// Reads a file with the specialization of the command line. Nullopt after an
-  /// error, which has been printed.
-  std::optional<Input> read(StringRef path);
-  /// The same for the only file, whose constants are all that `--spec` may
-  /// name.
-  std::optional<Input> open(StringRef path);
-  /// Prints `results` in the chosen format, and gives the status that they and
-  /// the unusable inputs call for.
-  ExitStatus report(std::vector<Result> results, StringRef path);
+  bool hasInputs() const {
+    return !options.request.inputs.empty() ||
+           !options.request.projectFile.empty();
+  }
+  /// Loads the jobs that `isWanted` accepts, or all. Nullopt after an error,
+  /// which has been printed.
+  std::optional<std::deque<LoadedJob>>
+  load(Workload &workload, function_ref<bool(const Job &)> isWanted = nullptr);
+  /// The same for a `command` that takes one variant of one file.
+  std::optional<LoadedJob> loadOnly(Workload &workload, StringRef command);
+  /// Prints the report on `outcomes` in the chosen format, and gives the status
+  /// that they and the unusable inputs call for.
+  ExitStatus report(Workload &workload, std::vector<Outcome> outcomes,
+                    StringRef path, const Report *baseline = nullptr);
 };
 
 ExitStatus runCheck(Session &session);
 /// Does the work of `check --print-program`, if that flag was given.
-std::optional<ExitStatus> printPrograms(Session &session,
-                                        ArrayRef<std::string> paths);
+std::optional<ExitStatus> printPrograms(Session &session, Workload &workload);
 ExitStatus runCompile(Session &session);
 ExitStatus runRequire(Session &session);
 ExitStatus runAdvise(Session &session);
@@ -39,10 +51,9 @@ ExitStatus runDevices(Session &session);
 ExitStatus runRules(Session &session);
 ExitStatus runImport(Session &session);
 
-/// Names `file` in `results`, and in those findings that have no place.
-void setFile(MutableArrayRef<Result> results, StringRef file);
-/// Whether `results` fail the run under `options`.
-bool isFailure(ArrayRef<Result> results, const Options &options);
+/// Fails if `output`, which `flag` gave, is one of the `inputs` by any name.
+llvm::Error refuseToOverwrite(ArrayRef<std::string> inputs, StringRef flag,
+                              StringRef output);
 
 } // namespace mlir::gpu_validation
 

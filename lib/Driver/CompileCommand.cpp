@@ -1,8 +1,8 @@
 //===- CompileCommand.cpp - gpu-validate compile --------------------------===//
 
 #include "Commands.h"
-#include "gpu-validation/Checks/HostNames.h"
 #include "gpu-validation/Target/Compile.h"
+#include "gpu-validation/Transforms/Validate.h"
 #include "mlir/IR/Threading.h"
 #include "llvm/Support/BuryPointer.h"
 
@@ -47,9 +47,11 @@ recheck(const Binary &binary, MLIRContext &context, const Policy &policy) {
 namespace {
 class Compiler {
 public:
-  Compiler(Session &session, ModuleOp module)
-      : options(session.options), module(module) {}
-  llvm::Error check();
+  Compiler(LoadedJob &loaded, DeviceSelector &device, CheckOptions checks)
+      : settings(loaded.job.entry->settings), module(*loaded.input.module),
+        kernels(loaded.kernels), device(device), checks(std::move(checks)) {}
+  llvm::Error check(bool fit);
+  bool hasFailed() const;
   /// Lowers what may be lowered, and adds a finding for each that fails.
   std::vector<Binary> lower();
 
@@ -57,41 +59,45 @@ public:
 
 private:
   Result &getResult(const Kernel &kernel) {
-    return results.end()[&kernel - kernels->getKernels().end()];
+    return results.end()[&kernel - kernels.getKernels().end()];
   }
   void addFailure(const Kernel &kernel, Location location,
                   const Twine &message);
 
-  Options &options;
+  const Settings &settings;
   ModuleOp module;
-  std::optional<Kernels> kernels;
+  Kernels &kernels;
+  DeviceSelector &device;
+  CheckOptions checks;
   std::vector<FitReport> fits;
   std::vector<Device> devices;
 };
 } // namespace
 
-llvm::Error Compiler::check() {
-  kernels.emplace(module, options.analysis);
-  for (const Kernel &kernel : kernels->getKernels())
+bool Compiler::hasFailed() const {
+  return llvm::any_of(results, [&](const Result &result) {
+    return llvm::any_of(result.findings, [&](const Finding &finding) {
+      return settings.failsOn(finding);
+    });
+  });
+}
+
+llvm::Error Compiler::check(bool fit) {
+  for (const Kernel &kernel : kernels.getKernels())
     if (kernel.form == Kernel::Form::SPIRVBinary ||
         kernel.form == Kernel::Form::WGSL)
       return llvm::createStringError("compile takes kernels in MLIR; SPIR-V "
                                      "and WGSL shaders can only be checked");
-  if (llvm::Error error =
-          verifyAssumptions(options.checks.assumptions, kernels->getKernels()))
-    return error;
-  if (options.fit) {
-    if (llvm::Error error =
-            fitKernels(*kernels, options.devices.front()).moveInto(fits))
+  if (fit) {
+    if (llvm::Error error = fitKernels(kernels, device).moveInto(fits))
       return error;
-    kernels.emplace(module, options.analysis);
+    kernels = Kernels(module, settings.getAnalysisOptions());
   }
-  options.checks.compiling = true;
+  checks.compiling = true;
   if (llvm::Error error =
-          checkKernels(module, *kernels, options.devices, options.checks)
-              .moveInto(results))
+          checkKernels(module, kernels, device, checks).moveInto(results))
     return error;
-  addFitReports(fits, *kernels, results);
+  addFitReports(fits, kernels, results);
   return llvm::Error::success();
 }
 
@@ -101,7 +107,7 @@ void Compiler::addFailure(const Kernel &kernel, Location location,
   result.verdict = Verdict::Fail;
   result.findings.push_back(
       {Rule::UnsupportedOp,
-       options.checks.reportOnly ? Severity::Warning : Severity::Error, false,
+       checks.reportOnly ? Severity::Warning : Severity::Error, false,
        ("kernel '" + kernel.name + "' was not compiled: " + message).str(),
        getSourceLocation(location)});
 }
@@ -111,12 +117,11 @@ std::vector<Binary> Compiler::lower() {
   for (const FitReport &fit : fits)
     formerSizes[fit.kernel] = fit.resizedFrom;
   std::vector<CompileJob> jobs;
-  devices.reserve(kernels->getKernels().size());
-  for (const Kernel &kernel : kernels->getKernels()) {
+  devices.reserve(kernels.getKernels().size());
+  for (const Kernel &kernel : kernels.getKernels()) {
     if (kernel.form == Kernel::Form::Source && kernel.stage != Stage::Compute)
       continue;
-    devices.push_back(
-        llvm::cantFail(options.devices.front().select(kernel.op)));
+    devices.push_back(llvm::cantFail(device.select(kernel.op)));
     jobs.push_back(
         {&kernel, &devices.back(), getResult(kernel).requiredSubgroupSize,
          formerSizes.lookup(kernel.op), getResult(kernel).conditions});
@@ -128,7 +133,7 @@ std::vector<Binary> Compiler::lower() {
   std::vector<std::optional<std::string>> defects(compilation.binaries.size());
   parallelFor(module.getContext(), 0, defects.size(), [&](size_t index) {
     defects[index] = recheck(compilation.binaries[index], *module.getContext(),
-                             options.checks.policy);
+                             checks.policy);
   });
   for (auto [binary, defect] : llvm::zip_equal(compilation.binaries, defects)) {
     // Under --report-only a binary may break what its source is known to break.
@@ -144,32 +149,38 @@ std::vector<Binary> Compiler::lower() {
 }
 
 ExitStatus gpu_validation::runCompile(Session &session) {
-  Options &options = session.options;
+  const Options &options = session.options;
   Console &console = session.console;
-  if (options.operands.size() != 1 || options.output.empty())
+  if (options.request.inputs.size() != 1 || options.output.empty())
     return console.fail("compile needs one file, and a folder to write to: "
                         "compile FILE -o DIR");
   if (options.output == "-")
     return console.fail("compile writes several files, so it cannot write to "
                         "standard output; give -o a folder");
-  if (options.devices.size() != 1)
+  if (session.plan.devices.size() != 1)
     return console.fail("compile takes one device; choose the weakest, and use "
                         "check for the others");
-  std::optional<Input> input = session.open(options.operands.front());
-  if (!input)
+  Workload workload(session.plan, session.loader, console);
+  std::optional<LoadedJob> loaded = session.loadOnly(workload, "compile");
+  if (!loaded)
     return ExitStatus::Unusable;
 
-  Compiler compiler(session, *input->module);
-  if (llvm::Error error = compiler.check())
+  const Job &job = loaded->job;
+  CheckOptions checks = workload.getCheckOptions(job);
+  checks.listRequirements = options.format == Format::JSON;
+  Compiler compiler(*loaded, session.plan.devices.front(), std::move(checks));
+  if (llvm::Error error = compiler.check(options.fit))
     return console.fail(std::move(error));
-  if (!isFailure(compiler.results, options)) {
+  if (!compiler.hasFailed()) {
     std::vector<Binary> binaries = compiler.lower();
-    if (!isFailure(compiler.results, options))
+    if (!compiler.hasFailed())
       if (llvm::Error error = writeOutput(binaries, options.output))
         return console.fail(std::move(error));
   }
-  setFile(compiler.results, options.operands.front());
+  workload.label(job, compiler.results);
   // Freeing a large module takes longer than checking it.
-  llvm::BuryPointer(new Input(std::move(*input)));
-  return session.report(std::move(compiler.results), "");
+  llvm::BuryPointer(new Input(std::move(loaded->input)));
+  std::vector<Outcome> outcomes;
+  outcomes.push_back({&job, std::move(compiler.results)});
+  return session.report(workload, std::move(outcomes), "");
 }

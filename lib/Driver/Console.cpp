@@ -2,20 +2,29 @@
 
 #include "Console.h"
 #include "gpu-validation/Support/Files.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Process.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-
-static constexpr int standardError = 2;
 
 static void enableColorsOnTerminal(llvm::raw_fd_ostream &os) {
   os.enable_colors(os.has_colors() &&
                    llvm::sys::Process::GetEnv("NO_COLOR").value_or("").empty());
 }
 
+/// Zero if standard output is no terminal. LLVM's `StandardOutColumns` reads
+/// only the variable COLUMNS, which shells do not export.
+static size_t getTerminalWidth() {
+  winsize size = {};
+  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
 Console::Console()
-    : errors(standardError, /*shouldClose=*/false), printer(errors),
+    : errors(STDERR_FILENO, /*shouldClose=*/false), printer(errors),
       progress(errors) {
   enableColorsOnTerminal(errors);
   enableColorsOnTerminal(llvm::outs());
@@ -43,14 +52,19 @@ ExitStatus Console::fail(llvm::Error error) {
   return ExitStatus::Unusable;
 }
 
-ExitStatus Console::failInput(StringRef file, llvm::Error error) {
+void Console::reportUnusable(StringRef file, llvm::Error error) {
   inputErrors.push_back({file.str(), llvm::toStringWithoutConsuming(error)});
-  return fail(std::move(error));
+  fail(std::move(error));
 }
 
-void Console::addSource(Source source) {
-  if (source.bytes && source.isText())
-    getSources().add(std::move(source.bytes));
+size_t Console::getWidth(StringRef path) const {
+  constexpr size_t leastWidth = 40;
+  size_t width = 0;
+  if (!llvm::to_integer(llvm::sys::Process::GetEnv("COLUMNS").value_or(""),
+                        width) &&
+      (path.empty() || path == "-"))
+    width = getTerminalWidth();
+  return width == 0 ? TextOptions().width : std::max(width, leastWidth);
 }
 
 ExitStatus Console::writeTo(StringRef path,
@@ -71,11 +85,7 @@ ExitStatus Console::writeTo(StringRef path,
                : ExitStatus::Success;
 }
 
-void Console::diagnose(ArrayRef<Result> results) {
+void Console::diagnose(const TextReport &report) {
   progress.clear();
-  FindingFilter filter;
-  for (const Result &result : results)
-    for (const Finding &finding : result.findings)
-      if (filter.isNew(finding))
-        printer.print(finding);
+  report.printDiagnostics(printer);
 }

@@ -3,10 +3,9 @@
 #ifndef GPU_VALIDATION_LIB_DRIVER_CONSOLE_H
 #define GPU_VALIDATION_LIB_DRIVER_CONSOLE_H
 
-#include "Input.h"
 #include "ProgressLine.h"
-#include "gpu-validation/Report/Report.h"
-#include "gpu-validation/Report/Terminal.h"
+#include "gpu-validation/Project/Workload.h"
+#include "gpu-validation/Report/TextReport.h"
 
 namespace mlir::gpu_validation {
 
@@ -14,30 +13,31 @@ enum class ExitStatus : uint8_t { Success = 0, Findings = 1, Unusable = 2 };
 
 /// Diagnostics on standard error, and the report on standard output or in a
 /// file. Colour and progress are for terminals only.
-class Console {
+class Console final : public Observer {
 public:
   Console();
-  ~Console();
+  ~Console() override;
 
   ExitStatus fail(llvm::Error error);
   ExitStatus fail(const Twine &message) {
     return fail(llvm::createStringError(message));
   }
   /// Prints why `file` cannot be used, and keeps that for the report.
-  ExitStatus failInput(StringRef file, llvm::Error error);
-  bool hasInputErrors() const { return !inputErrors.empty(); }
+  void reportUnusable(StringRef file, llvm::Error error) override;
   std::vector<InputError> takeInputErrors() { return std::move(inputErrors); }
 
-  /// Lets diagnostics show the lines of `source`.
-  void addSource(Source source);
-  SourceLines &getSources() { return printer.getSources(); }
-  ProgressLine &getProgress() { return progress; }
+  SourceLines &getSources() override { return printer.getSources(); }
+  void showProgress(StringRef verb, size_t done, size_t total,
+                    StringRef noun) override {
+    progress.show(verb, done, total, noun);
+  }
+  /// The columns that a report may fill, if `writeTo` gets this `path`.
+  size_t getWidth(StringRef path) const;
 
   /// Calls `write` for standard output, or for a file that is replaced whole.
   ExitStatus writeTo(StringRef path, function_ref<void(raw_ostream &)> write);
   raw_ostream &getErrorStream() { return errors; }
-  /// Prints each finding of `results` once.
-  void diagnose(ArrayRef<Result> results);
+  void diagnose(const TextReport &report);
 
 private:
   llvm::raw_fd_ostream errors;

@@ -13,9 +13,11 @@ namespace cl = llvm::cl;
 static constexpr llvm::StringLiteral examples = R"(
 EXAMPLES:
 
+  gpu-validate check                      (reads gpu-validation.yaml)
   gpu-validate check kernels.mlir --device=android15
   gpu-validate check shaders/ --device=all
   gpu-validate check blur.spv --spec=0=256 --format=json
+  gpu-validate check sum.comp -DHALF=1 --spec=0=256,64 --one-of=sum
   gpu-validate check sum.wgsl --prove --groups=4 --assume=rows=1..256
   gpu-validate compile kernels.mlir -o out --device=desktop
   gpu-validate require shaders/ -o profile.json
@@ -98,7 +100,14 @@ int gpu_validation::runDriver(int argc, char **argv,
   llvm::Expected<Options> options = getOptions();
   if (!options)
     return llvm::to_underlying(console.fail(options.takeError()));
-  Loader loader(registry, *options);
-  Session session{*options, loader, console};
+  llvm::Expected<Plan> plan = Plan::create(options->request);
+  if (!plan)
+    return llvm::to_underlying(console.fail(plan.takeError()));
+  if (llvm::Error error = llvm::joinErrors(
+          refuseToOverwrite(plan->readFiles, "-o", options->output),
+          refuseToOverwrite(plan->readFiles, "--depfile", options->depfile)))
+    return llvm::to_underlying(console.fail(std::move(error)));
+  Loader loader(registry, options->threads);
+  Session session{*options, *plan, loader, console};
   return llvm::to_underlying(chosen->second(session));
 }

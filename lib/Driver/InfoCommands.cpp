@@ -1,22 +1,22 @@
 //===- InfoCommands.cpp - gpu-validate devices, rules and import ----------===//
 
 #include "Commands.h"
-#include "gpu-validation/Checks/HostNames.h"
 #include "gpu-validation/Device/Description.h"
 #include "gpu-validation/Report/Rules.h"
+#include "gpu-validation/Transforms/Validate.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
 ExitStatus gpu_validation::runDevices(Session &session) {
-  Options &options = session.options;
-  bool listsAll = options.operands.empty();
+  const Options &options = session.options;
+  bool listsAll = options.request.devices.empty();
   std::vector<Device> devices;
   if (listsAll)
     for (StringRef name : Device::getProfileNames())
       devices.push_back(llvm::cantFail(Device::getProfile(name)));
   else
-    for (DeviceSelector &selector : options.devices)
+    for (DeviceSelector &selector : session.plan.devices)
       devices.push_back(llvm::cantFail(selector.select(nullptr)));
 
   return session.console.writeTo("", [&](raw_ostream &os) {
@@ -33,7 +33,7 @@ ExitStatus gpu_validation::runDevices(Session &session) {
 
 ExitStatus gpu_validation::runRules(Session &session) {
   std::vector<Rule> rules;
-  for (StringRef id : session.options.operands) {
+  for (StringRef id : session.options.rules) {
     if (llvm::Error error = verifyRuleId(id))
       return session.console.fail(std::move(error));
     rules.push_back(*parseRule(id));
@@ -50,21 +50,16 @@ ExitStatus gpu_validation::runRules(Session &session) {
 }
 
 ExitStatus gpu_validation::runImport(Session &session) {
-  if (session.options.operands.size() != 1)
+  if (session.options.request.inputs.size() != 1)
     return session.console.fail("import needs one file");
-  std::optional<Input> input = session.open(session.options.operands.front());
-  if (!input)
+  Workload workload(session.plan, session.loader, session.console);
+  std::optional<LoadedJob> loaded = session.loadOnly(workload, "import");
+  if (!loaded)
     return ExitStatus::Unusable;
-  const Options &options = session.options;
-  Kernels kernels(*input->module,
-                  options.analysis.withBehaviours(input->behaviours));
-  if (llvm::Error error =
-          verifyAssumptions(options.checks.assumptions, kernels.getKernels()))
-    return session.console.fail(std::move(error));
-  storeHazards(kernels, options.checks);
-  return session.console.writeTo(options.output, [&](raw_ostream &os) {
-    input->module->print(os,
-                         OpPrintingFlags().enableDebugInfo().useLocalScope());
+  storeHazards(loaded->kernels, workload.getCheckOptions(loaded->job));
+  return session.console.writeTo(session.options.output, [&](raw_ostream &os) {
+    loaded->input.module->print(
+        os, OpPrintingFlags().enableDebugInfo().useLocalScope());
     os << '\n';
   });
 }

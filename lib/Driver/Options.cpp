@@ -20,6 +20,10 @@ static cl::SubCommandGroup judging{&commands.check, &commands.compile,
 static cl::SubCommandGroup reading{&commands.check, &commands.compile,
                                    &commands.require, &commands.advise,
                                    &commands.import};
+static cl::SubCommandGroup withProject{&commands.check, &commands.require,
+                                       &commands.advise};
+static cl::SubCommandGroup readingGLSL{&commands.check, &commands.require,
+                                       &commands.advise, &commands.import};
 static cl::SubCommandGroup reporting{&commands.check, &commands.compile};
 static cl::SubCommandGroup withDevice{&commands.check, &commands.compile,
                                       &commands.advise, &commands.devices};
@@ -38,19 +42,53 @@ static cl::list<std::string> devices(
 static cl::list<std::string> overrides(
     "set", cl::value_desc("FIELD=VALUE"), cl::sub(withDevice), ours,
     cl::desc("Override a field of the device, as in shaderFloat64=false"));
-static cl::list<std::string> specs(
-    "spec", cl::value_desc("ID=VALUE"), cl::sub(reading), ours,
-    cl::desc("Set a specialization constant or override, by number or "
-             "name;\nthe value 'subgroup-size' tries each size of the device"));
+static cl::list<std::string>
+    specs("spec", cl::value_desc("ID=VALUE"), cl::sub(reading), ours,
+          cl::desc("Set a specialization constant or override, by number or "
+                   "name.\nA list, as in 0=64,128, makes variants, "
+                   "and\n'subgroup-size' tries each size of the device"));
 
-static cl::opt<std::string>
+static SingleFlag<std::string> projectFile(
+    "project", cl::value_desc("FILE"), cl::sub(withProject), ours,
+    cl::desc("The project file (default, with no input: gpu-validation.yaml)"));
+static cl::opt<bool> wholeProject(
+    "whole-project", cl::sub(withProject), ours,
+    cl::desc("Take the project's inputs as well as those that are named"));
+static SingleFlag<std::string> generatedFolder(
+    "generated", cl::value_desc("FOLDER"), cl::sub(withProject), ours,
+    cl::desc("Where to find the project's files that a build generates"));
+static cl::list<std::string>
+    defines("D", cl::Prefix, cl::value_desc("NAME=VALUE"), cl::sub(readingGLSL),
+            ours,
+            cl::desc("Define a macro for GLSL; several values make variants"));
+static cl::list<std::string>
+    includes("I", cl::Prefix, cl::value_desc("FOLDER"), cl::sub(readingGLSL),
+             ours,
+             cl::desc("A folder in which GLSL's #include looks; may repeat"));
+static SingleFlag<std::string>
+    targetEnv("target-env", cl::value_desc("vulkan1.N"), cl::sub(readingGLSL),
+              ours,
+              cl::desc("The version of Vulkan that GLSL is compiled for"));
+static SingleFlag<std::string>
+    group("one-of", cl::value_desc("NAME"), cl::sub(commands.check),
+          cl::sub(commands.require), ours,
+          cl::desc("A device need run only one of the files and variants"));
+static SingleFlag<std::string>
+    baseline("baseline", cl::value_desc("REPORT.json"), cl::sub(commands.check),
+             ours, cl::desc("Let the findings of an earlier JSON report pass"));
+static SingleFlag<std::string>
+    depfile("depfile", cl::value_desc("TARGET.d"), cl::sub(commands.check),
+            ours,
+            cl::desc("Write a Make rule that lists the files that were read"));
+
+static SingleFlag<std::string>
     workgroupSize("workgroup-size", cl::value_desc("X,Y,Z"), cl::sub(reading),
                   ours,
                   cl::desc("The workgroup size that the host dispatches"));
-static cl::opt<std::string>
+static SingleFlag<std::string>
     groups("groups", cl::value_desc("X,Y,Z"), cl::sub(judging), ours,
            cl::desc("The group count that the host dispatches"));
-static cl::opt<std::string>
+static SingleFlag<std::string>
     problemSize("problem-size", cl::value_desc("X,Y,Z"), cl::sub(reading), ours,
                 cl::desc("The number of invocations needed"));
 static cl::list<std::string> assumedValues(
@@ -83,15 +121,16 @@ static cl::list<std::string>
     deniedOps("deny-op", cl::value_desc("OP"), cl::CommaSeparated,
               cl::sub(judging), ours, cl::desc("Refuse an op, or 'dialect.*'"));
 static cl::list<std::string>
-    silenced("silence", cl::value_desc("RULE[@KERNEL]"), cl::CommaSeparated,
+    silenced("silence", cl::value_desc("RULE[@WHERE]"), cl::CommaSeparated,
              cl::sub(judging), ours,
-             cl::desc("Drop a rule's findings, everywhere or for one kernel"));
+             cl::desc("Drop a rule's findings, everywhere or for one\nKERNEL, "
+                      "FILE or FILE:LINE"));
 static cl::list<std::string>
     raised("raise", cl::value_desc("RULE[@KERNEL]"), cl::CommaSeparated,
            cl::sub(judging), ours,
            cl::desc("Turn a rule's warnings into errors"));
 
-static cl::opt<ScalarArguments> scalarArguments(
+static SingleFlag<ScalarArguments> scalarArguments(
     "scalar-arguments", cl::sub(judging), ours,
     cl::desc("How scalars reach a compiled kernel"),
     cl::init(ScalarArguments::Buffers),
@@ -111,144 +150,159 @@ static cl::opt<bool>
                    "could not be proved as undecided warnings"));
 static cl::opt<bool> quiet("quiet", cl::sub(reporting), ours,
                            cl::desc("Print no table or summary"));
+static cl::opt<bool> verbose("verbose", cl::sub(reporting), ours,
+                             cl::desc("Leave nothing out of a long report"));
 static cl::opt<bool>
     fit("fit", cl::sub(commands.compile), ours,
         cl::desc("Resize workgroups that are too large, where that is safe"));
-static cl::opt<Format>
+static SingleFlag<Format>
     format("format", cl::sub(withDevice), cl::sub(commands.rules), ours,
            cl::desc("The form of the report"), cl::init(Format::Text),
            cl::values(clEnumValN(Format::Text, "text", "for people (default)"),
                       clEnumValN(Format::JSON, "json", "for scripts"),
                       clEnumValN(Format::SARIF, "sarif",
                                  "SARIF 2.1.0, from check and compile")));
-static cl::opt<std::string>
+static SingleFlag<std::string>
     output("o", cl::value_desc("PATH"), cl::sub(judging),
            cl::sub(commands.import), ours,
            cl::desc("The folder for compile's output; otherwise a file in "
                     "place of standard output"));
-static cl::opt<unsigned>
+static SingleFlag<unsigned>
     threads("jobs", cl::value_desc("N"), cl::sub(judging), ours,
             cl::desc("Use at most N threads (default: one for each core)"));
 
-/// Reads "16", "16,16" or "16x16x1".
-static llvm::Error parseSize(const cl::opt<std::string> &option, int64_t least,
-                             SmallVectorImpl<int64_t> &axes) {
-  if (option.getNumOccurrences() == 0)
-    return llvm::Error::success();
-  std::string text = StringRef(option).lower();
-  llvm::replace(text, 'x', ',');
-  for (StringRef axis : llvm::split(text, ',')) {
-    if (axis.trim().getAsInteger(10, axes.emplace_back()) ||
-        axes.back() < least || axes.size() > 3)
-      return llvm::createStringError(
-          "--" + option.ArgStr + " takes one to three whole numbers" +
-          (least == 0 ? " that are not negative" : "") +
-          ", as in 16,16 or 16x16, not '" + option + "'");
-  }
-  return llvm::Error::success();
-}
-
 static llvm::Error parseHost(HostOptions &host) {
   host.bufferLabels = *&bufferLabels;
-  if (llvm::Error error =
-          parseSize(workgroupSize, INT64_MIN, host.workgroupSize))
-    return error;
-  if (llvm::Error error = parseSize(groups, INT64_MIN, host.groups))
-    return error;
-  return parseSize(problemSize, 0, host.problemSize);
-}
-
-static llvm::Error parseDevices(std::vector<DeviceSelector> &selectors) {
-  std::vector<std::string> names;
-  for (StringRef name : llvm::concat<std::string>(deviceOperands, devices)) {
-    if (name.empty())
-      return llvm::createStringError(
-          "--device needs a profile's name or a file");
-    for (StringRef each : name.equals_insensitive("all")
-                              ? Device::getProfileNames()
-                              : ArrayRef(name))
-      if (!llvm::is_contained(names, each))
-        names.push_back(each.str());
-  }
-  if (names.empty())
-    names.emplace_back();
-  for (const std::string &name : names)
-    if (llvm::Error error = DeviceSelector::create(name, *&overrides)
-                                .moveInto(selectors.emplace_back()))
-      return error;
+  for (auto [flag, least, axes] :
+       {std::tuple(&workgroupSize, INT64_MIN, &host.workgroupSize),
+        {&groups, INT64_MIN, &host.groups},
+        {&problemSize, 0, &host.problemSize}})
+    if (flag->getNumOccurrences() != 0)
+      if (llvm::Error error =
+              parseSize(*flag, "--" + flag->ArgStr, least, *axes))
+        return error;
   return llvm::Error::success();
 }
 
-static llvm::Error parsePolicy(Policy &policy) {
-  policy = {strictHelpers,      *&allowedOps, *&deniedOps, *&reservedLabels,
-            *&reservedSuffixes, *&silenced,   *&raised};
+static llvm::Error parseVariants(Settings &settings) {
+  for (StringRef setting : specs) {
+    auto [key, values] = setting.split('=');
+    SmallVector<StringRef> each;
+    values.split(each, ',');
+    for (StringRef value : each) {
+      if (key.trim().empty() || value.trim().empty())
+        return llvm::createStringError("--spec takes ID=VALUE, not '" +
+                                       setting + "'");
+      settings.spec.add(key.trim(), value.trim());
+    }
+  }
+  for (StringRef setting : defines) {
+    auto [name, value] = setting.split('=');
+    if (llvm::Error error = verifyMacroName(name, "-D"))
+      return error;
+    settings.defines.add(name, value);
+  }
+  if (group.getNumOccurrences() != 0 && group.empty())
+    return llvm::createStringError("--one-of needs a name for the group");
+  settings.group = group;
+  settings.includes = *&includes;
+  settings.targetEnv = targetEnv;
+  return targetEnv.getNumOccurrences() == 0
+             ? llvm::Error::success()
+             : verifyTargetEnv(targetEnv, "--target-env");
+}
+
+static llvm::Error parsePolicy(Settings &settings) {
+  settings.policy = {strictHelpers,    *&allowedOps,       *&deniedOps,
+                     *&reservedLabels, *&reservedSuffixes, {},
+                     *&raised};
   if (llvm::is_contained(reservedSuffixes, ""))
     return llvm::createStringError("--reserved-suffix cannot be empty");
-  for (StringRef rule : llvm::concat<std::string>(silenced, raised))
+  for (StringRef text : silenced)
+    if (llvm::Error error = Exception::parseFlag(text).moveInto(
+            settings.exceptions.emplace_back()))
+      return error;
+  for (StringRef rule : raised)
     if (llvm::Error error = verifyRuleId(rule.split('@').first))
       return error;
   return llvm::Error::success();
 }
 
-llvm::Error gpu_validation::refuseToOverwrite(ArrayRef<std::string> inputs,
-                                              StringRef output) {
-  if (output == "-" || !llvm::sys::fs::is_regular_file(output))
-    return llvm::Error::success();
-  for (StringRef input : inputs)
-    if (llvm::sys::fs::equivalent(input, output))
-      return llvm::createStringError("-o would overwrite the input '" + input +
+/// Fails if the `NAME=VALUE` settings of `flag` give one name two values.
+static llvm::Error refuseConflicts(const cl::list<std::string> &flag) {
+  llvm::StringMap<StringRef> values;
+  for (StringRef setting : flag) {
+    auto [name, value] = setting.split('=');
+    if (StringRef first = values.try_emplace(name.trim(), value).first->second;
+        first != value)
+      return llvm::createStringError("--" + flag.ArgStr + " gives '" + name +
+                                     "' both '" + first + "' and '" + value +
                                      "'");
+  }
   return llvm::Error::success();
 }
 
-/// Whatever on the command line may be the path of a file that is read.
-static std::vector<std::string> getNamedFiles() {
-  std::vector<std::string> paths = *&files;
-  for (const std::string &device : devices) {
-    if (llvm::is_contained(Device::getProfileNames(), device))
-      continue;
-    paths.push_back(device);
-    // Both a folder's name and a profile's may hold a '#'.
-    for (auto [index, letter] : llvm::enumerate(device))
-      if (letter == '#')
-        paths.push_back(device.substr(0, index));
-  }
-  return paths;
+/// A flag that is not given leaves the project file's value.
+template <typename Value>
+static std::optional<Value> getIfGiven(const cl::opt<Value> &flag) {
+  return flag.getNumOccurrences() == 0 ? std::nullopt
+                                       : std::optional<Value>(flag);
+}
+
+static llvm::Error parseSettings(Settings &settings) {
+  for (const cl::list<std::string> &flag :
+       {std::cref(overrides), std::cref(assumedValues), std::cref(bufferSizes)})
+    if (llvm::Error error = refuseConflicts(flag))
+      return error;
+  settings.deviceOverrides = *&overrides;
+  settings.scalarArguments = getIfGiven(scalarArguments);
+  settings.strict = getIfGiven(strict);
+  settings.prove = getIfGiven(prove);
+  settings.reportOnly = getIfGiven(reportOnly);
+  if (llvm::Error error = llvm::joinErrors(
+          parseVariants(settings),
+          llvm::joinErrors(parseHost(settings.host), parsePolicy(settings))))
+    return error;
+  return Assumptions::parse(*&assumedValues, *&bufferSizes, "--")
+      .moveInto(settings.assumptions);
+}
+
+/// Whether the command reads the project file of the current folder.
+static bool readsDefaultProject() {
+  // With a class of operation, advice is asked for no kernel.
+  bool wantsInput =
+      commands.check || commands.require ||
+      (commands.advise &&
+       commands.advise.OptionsMap.lookup("op-class")->getNumOccurrences() == 0);
+  return wantsInput && files.empty() &&
+         llvm::sys::fs::exists(defaultProjectFile);
 }
 
 llvm::Expected<Options> gpu_validation::getOptions() {
   Options options;
-  llvm::append_range(
-      options.operands,
-      llvm::concat<std::string>(files, deviceOperands, ruleOperands));
-  if (commands.devices)
-    llvm::append_range(options.operands, devices);
-  llvm::Error error =
-      llvm::joinErrors(llvm::joinErrors(parseDevices(options.devices),
-                                        parseSpecialization(*&specs, "--spec")
-                                            .moveInto(options.specialization)),
-                       llvm::joinErrors(parseHost(options.host),
-                                        parsePolicy(options.analysis.policy)));
-  if (error)
-    return error;
-  if (llvm::Error error =
-          Assumptions::parse(*&assumedValues, *&bufferSizes, "--")
-              .moveInto(options.checks.assumptions))
+  Request &request = options.request;
+  request.inputs = *&files;
+  request.projectFile =
+      getIfGiven(projectFile)
+          .value_or(readsDefaultProject() ? defaultProjectFile.str() : "");
+  request.checksWholeProject = wholeProject || files.empty();
+  request.generatedFolder = generatedFolder;
+  request.baseline = getIfGiven(baseline);
+  llvm::append_range(request.devices,
+                     llvm::concat<std::string>(deviceOperands, devices));
+  if (llvm::is_contained(request.devices, ""))
+    return llvm::createStringError("--device needs a profile's name or a file");
+  if (llvm::Error error = parseSettings(request.settings))
     return error;
   if (format == Format::SARIF && !commands.check && !commands.compile)
     return llvm::createStringError("only check and compile write SARIF");
-  if (llvm::Error error = refuseToOverwrite(getNamedFiles(), output))
-    return error;
 
-  options.analysis.scalarArguments = scalarArguments;
-  options.checks.policy = options.analysis.policy;
-  options.checks.reportOnly = reportOnly;
-  options.checks.prove = prove;
-  options.checks.listRequirements = format == Format::JSON;
+  options.rules = *&ruleOperands;
   options.format = format;
   options.output = output;
-  options.strict = strict;
+  options.depfile = depfile;
   options.quiet = quiet;
+  options.verbose = verbose;
   options.fit = fit;
   options.threads = threads;
   return options;

@@ -3,8 +3,7 @@
 #ifndef GPU_VALIDATION_LIB_DRIVER_OPTIONS_H
 #define GPU_VALIDATION_LIB_DRIVER_OPTIONS_H
 
-#include "gpu-validation/Import/Import.h"
-#include "gpu-validation/Transforms/Validate.h"
+#include "gpu-validation/Project/Plan.h"
 #include "llvm/Support/CommandLine.h"
 
 namespace mlir::gpu_validation {
@@ -15,7 +14,7 @@ enum class Format : uint8_t { Text, JSON, SARIF };
 struct Commands {
   llvm::cl::OptionCategory category{"Options"};
   llvm::cl::SubCommand check{
-      "check", "Check MLIR, SPIR-V or WGSL files against devices"};
+      "check", "Check MLIR, SPIR-V, WGSL or GLSL files against devices"};
   llvm::cl::SubCommand compile{
       "compile", "Check an MLIR file, then write its SPIR-V and a manifest"};
   llvm::cl::SubCommand devices{"devices",
@@ -29,36 +28,42 @@ struct Commands {
 };
 Commands &getCommands();
 
-/// How a host that is not written in MLIR dispatches the kernels.
-struct HostOptions {
-  /// Each has one to three axes, or none if it was not given.
-  SmallVector<int64_t, 3> workgroupSize, groups, problemSize;
-  std::vector<std::string> bufferLabels;
+/// A flag with one value. Where `llvm::cl` would keep the last of two, this
+/// refuses them.
+template <typename Value>
+class SingleFlag : public llvm::cl::opt<Value> {
+public:
+  using llvm::cl::opt<Value>::opt;
+
+  bool addOccurrence(unsigned position, StringRef name, StringRef value,
+                     bool isExtra) override {
+    if (this->getNumOccurrences() != 0 && value != given)
+      return this->error("it takes one value, but is given both '" + given +
+                         "' and '" + value + "'");
+    given = value;
+    return llvm::cl::opt<Value>::addOccurrence(position, name, value, isExtra);
+  }
+
+private:
+  std::string given;
 };
 
 /// The parsed options that the commands share.
 struct Options {
-  /// Files, or what else a command takes without a flag.
-  std::vector<std::string> operands;
-  /// At least one.
-  std::vector<DeviceSelector> devices;
-  Specialization specialization;
-  HostOptions host;
-  AnalysisOptions analysis;
-  CheckOptions checks;
+  Request request;
+  /// The operands of `rules`.
+  std::vector<std::string> rules;
   Format format = Format::Text;
   std::string output;
-  bool strict = false;
+  std::string depfile;
   bool quiet = false;
+  bool verbose = false;
   bool fit = false;
   unsigned threads = 0;
 };
 
 /// Interprets the flags once `llvm::cl` has parsed them.
 llvm::Expected<Options> getOptions();
-
-/// Fails if `output` is one of the `inputs`, by whatever name.
-llvm::Error refuseToOverwrite(ArrayRef<std::string> inputs, StringRef output);
 
 } // namespace mlir::gpu_validation
 

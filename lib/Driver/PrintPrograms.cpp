@@ -45,24 +45,17 @@ static llvm::Error printKernel(const Kernel &kernel, raw_ostream &out) {
   return program::verify(kernel.behaviour->program);
 }
 
-std::optional<ExitStatus>
-gpu_validation::printPrograms(Session &session, ArrayRef<std::string> paths) {
+std::optional<ExitStatus> gpu_validation::printPrograms(Session &session,
+                                                        Workload &workload) {
   if (!printProgram)
     return std::nullopt;
-  for (const std::string &path : paths) {
-    llvm::Expected<Source> source = readSource(path);
-    if (!source)
-      return session.console.fail(source.takeError());
-    llvm::Expected<Input> input =
-        session.loader.load(*source, session.options.specialization);
-    if (!input)
-      return session.console.fail(input.takeError());
-    Kernels kernels(*input->module,
-                    session.options.analysis.withBehaviours(input->behaviours));
-    for (const Kernel &kernel : kernels.getKernels())
+  std::optional<std::deque<LoadedJob>> jobs = session.load(workload);
+  if (!jobs)
+    return ExitStatus::Unusable;
+  for (const LoadedJob &loaded : *jobs)
+    for (const Kernel &kernel : loaded.kernels.getKernels())
       if (llvm::Error error = printKernel(kernel, llvm::outs()))
         return session.console.fail(
-            llvm::createFileError(path, std::move(error)));
-  }
+            llvm::createFileError(loaded.job.file, std::move(error)));
   return ExitStatus::Success;
 }

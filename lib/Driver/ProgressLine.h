@@ -10,14 +10,15 @@
 
 namespace mlir::gpu_validation {
 
-/// A line on a terminal that counts the checked files. It appears once a run
+/// A line on a terminal that counts what is done. It appears once a run
 /// has lasted a while, and never in a file or a pipe.
 class ProgressLine {
 public:
   explicit ProgressLine(llvm::raw_ostream &os);
 
   /// This may be called from any thread.
-  void show(size_t done, size_t total);
+  void show(llvm::StringRef verb, size_t done, size_t total,
+            llvm::StringRef noun);
   /// Erases the line, so that other text can follow.
   void clear();
 

@@ -6,60 +6,53 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
-void gpu_validation::setFile(MutableArrayRef<Result> results, StringRef file) {
-  auto place = [&](SourceLocation &location) {
-    if (location.file.empty())
-      location.file = file;
-  };
-  for (Result &result : results) {
-    result.file = file;
-    for (Finding &finding : result.findings) {
-      place(finding.location);
-      for (Note &note : finding.notes)
-        place(note.location);
-    }
-    for (Caveat &caveat : llvm::concat<Caveat>(result.conditions, result.gaps))
-      place(caveat.location);
-  }
+static ExitStatus writeText(const Report &report, Session &session,
+                            StringRef path) {
+  const Options &options = session.options;
+  Console &console = session.console;
+  TextReport text(report, {console.getWidth(path), options.verbose,
+                           !session.plan.shared.prove.value_or(false)});
+  // The overview leads, also where both streams go to one place.
+  bool isInFile = !path.empty() && path != "-";
+  ExitStatus status = ExitStatus::Success;
+  if (!isInFile && !options.quiet)
+    status =
+        console.writeTo(path, [&](raw_ostream &os) { text.printOverview(os); });
+  console.diagnose(text);
+  if (status != ExitStatus::Success)
+    return status;
+  return console.writeTo(path, [&](raw_ostream &os) {
+    if (options.quiet)
+      return;
+    if (isInFile)
+      text.printOverview(os);
+    text.printTables(os);
+  });
 }
 
-bool gpu_validation::isFailure(ArrayRef<Result> results,
-                               const Options &options) {
-  Severity least = options.strict ? Severity::Warning : Severity::Error;
-  return !options.checks.reportOnly &&
-         llvm::any_of(results, [&](const Result &result) {
-           return llvm::any_of(result.findings, [&](const Finding &finding) {
-             return finding.severity >= least;
-           });
-         });
-}
-
-static void writeReport(const Report &report, const Options &options,
-                        SourceLines &lines, raw_ostream &os) {
-  size_t devices = options.devices.size();
-  if (options.format == Format::JSON) {
-    writeJSON(report, os);
-  } else if (options.format == Format::SARIF) {
-    writeSARIF(report, findRepositoryRoot(), lines, os);
-  } else if (!options.quiet && !report.results.empty()) {
-    if (devices > 1)
-      printMatrix(report.results, devices, os);
-    printSummary(report.results, devices, os);
-    printProofSummary(report.results, !options.checks.prove, os);
-  }
-}
-
-ExitStatus Session::report(std::vector<Result> results, StringRef path) {
-  Report report{std::move(results), console.takeInputErrors()};
+ExitStatus Session::report(Workload &workload, std::vector<Outcome> outcomes,
+                           StringRef path, const Report *baseline) {
+  llvm::Expected<Conclusion> conclusion = concludeRun(
+      workload, std::move(outcomes), baseline, options.format != Format::Text);
+  if (!conclusion)
+    return console.fail(conclusion.takeError());
+  Report &report = conclusion->report;
+  report.errors = console.takeInputErrors();
   ExitStatus status = ExitStatus::Success;
   if (!report.errors.empty())
     status = ExitStatus::Unusable;
-  else if (isFailure(report.results, options))
+  else if (conclusion->fails)
     status = ExitStatus::Findings;
+
   if (options.format == Format::Text)
-    console.diagnose(report.results);
-  auto write = [&](raw_ostream &os) {
-    writeReport(report, options, console.getSources(), os);
-  };
-  return std::max(status, console.writeTo(path, write));
+    return std::max(status, writeText(report, *this, path));
+  // A report in a file would leave a build's log without the reason.
+  if (status == ExitStatus::Findings && !options.depfile.empty())
+    console.diagnose(TextReport(report, {}));
+  return std::max(status, console.writeTo(path, [&](raw_ostream &os) {
+    if (options.format == Format::JSON)
+      writeJSON(report, os);
+    else
+      writeSARIF(report, findRepositoryRoot(), console.getSources(), os);
+  }));
 }

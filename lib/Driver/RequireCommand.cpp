@@ -2,42 +2,42 @@
 
 #include "Commands.h"
 #include "gpu-validation/Checks/AssessmentCache.h"
-#include "gpu-validation/Checks/HostNames.h"
 #include "gpu-validation/Checks/LeastDevice.h"
 #include "gpu-validation/Device/Description.h"
+#include "gpu-validation/Transforms/Validate.h"
 #include "llvm/ADT/StringExtras.h"
-
-#include <deque>
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
 namespace {
-struct AnalyzedFile {
-  std::string path;
-  Input input;
-  Kernels kernels;
+/// The kernels for which a device is sought.
+struct Library {
+  std::vector<Result> check(const Device &device);
+
+  Workload &workload;
+  std::deque<LoadedJob> jobs;
+  AssessmentCache assessments = AssessmentCache();
 };
 } // namespace
 
-static std::vector<Result> checkAll(const std::deque<AnalyzedFile> &files,
-                                    const Device &device,
-                                    const CheckOptions &options) {
+std::vector<Result> Library::check(const Device &device) {
   std::vector<Result> all;
   DeviceSelector selector(device);
-  for (const AnalyzedFile &file : files) {
+  for (const LoadedJob &loaded : jobs) {
+    CheckOptions options = workload.getCheckOptions(loaded.job);
+    options.assessments = &assessments;
+    options.listRequirements = options.reportOnly = options.prove = false;
     std::vector<Result> results = llvm::cantFail(
-        checkKernels(*file.input.module, file.kernels, selector, options));
-    setFile(results, file.path);
+        checkKernels(*loaded.input.module, loaded.kernels, selector, options));
+    workload.label(loaded.job, results);
     llvm::move(results, std::back_inserter(all));
   }
   return all;
 }
 
-static void explain(const LeastDevice &least,
-                    const std::deque<AnalyzedFile> &files,
-                    ArrayRef<Result> onLeast, const CheckOptions &options,
-                    raw_ostream &os) {
+static void explain(const LeastDevice &least, Library &library,
+                    ArrayRef<Result> onLeast, raw_ostream &os) {
   os << "Vulkan " << least.device.getVulkanVersion().str()
      << (least.raised.empty() ? ", with nothing above the core minimum\n"
                               : ", with:\n");
@@ -53,7 +53,7 @@ static void explain(const LeastDevice &least,
   SmallVector<StringRef> meeting;
   for (StringRef name : Device::getProfileNames()) {
     std::vector<Result> results =
-        checkAll(files, llvm::cantFail(Device::getProfile(name)), options);
+        library.check(llvm::cantFail(Device::getProfile(name)));
     if (llvm::all_of_zip(results, onLeast,
                          [](const Result &result, const Result &best) {
                            return result.verdict <= best.verdict;
@@ -67,43 +67,38 @@ static void explain(const LeastDevice &least,
 ExitStatus gpu_validation::runRequire(Session &session) {
   const Options &options = session.options;
   Console &console = session.console;
-  if (options.operands.empty())
-    return console.fail("require needs a file or a folder");
-  llvm::Expected<std::vector<std::string>> paths = session.findInputs();
-  if (!paths)
-    return console.fail(paths.takeError());
-
-  std::deque<AnalyzedFile> files;
-  std::vector<const Kernel *> kernels;
-  FoundConstants constants;
-  HostNames names;
-  for (const std::string &path : *paths) {
-    std::optional<Input> input = session.read(path);
-    if (!input)
-      continue;
-    constants.append(input->constants);
-    Kernels found(*input->module,
-                  options.analysis.withBehaviours(input->behaviours));
-    names.append(HostNames(found.getKernels()));
-    files.push_back({path, std::move(*input), std::move(found)});
-    llvm::append_range(
-        kernels, llvm::make_pointer_range(files.back().kernels.getKernels()));
-  }
-  if (console.hasInputErrors())
+  if (!session.hasInputs())
+    return console.fail("require needs a file, a folder or a project file");
+  Workload workload(session.plan, session.loader, console);
+  // A device need run only one variant of a group, and the last is its
+  // fallback.
+  llvm::StringMap<const Job *> fallbacks;
+  for (const Job &job : workload.getJobs())
+    fallbacks[job.group] = &job;
+  std::optional<std::deque<LoadedJob>> jobs =
+      session.load(workload, [&](const Job &job) {
+        return job.group.empty() || fallbacks[job.group] == &job;
+      });
+  if (!jobs)
     return ExitStatus::Unusable;
-  if (llvm::Error error = llvm::joinErrors(
-          constants.verifyKeys(options.specialization, "--spec"),
-          names.verify(options.checks.assumptions)))
-    return console.fail(std::move(error));
+  Library library{workload, std::move(*jobs)};
 
-  AssessmentCache assessments;
-  CheckOptions checks = options.checks;
-  checks.assessments = &assessments;
+  std::vector<const Kernel *> kernels;
+  for (const LoadedJob &loaded : library.jobs)
+    llvm::append_range(kernels,
+                       llvm::make_pointer_range(loaded.kernels.getKernels()));
+  CheckOptions checks = session.plan.shared.getCheckOptions();
+  checks.assessments = &library.assessments;
   LeastDevice least = findLeastDevice(kernels, checks);
   llvm::cantFail(least.device.set("name", "the least device"));
-  std::vector<Result> results = checkAll(files, least.device, checks);
-  console.diagnose(results);
-  if (isFailure(results, options))
+  Report report{library.check(least.device)};
+  const std::vector<Result> &results = report.results;
+  TextOptions everything;
+  everything.verbose = true;
+  console.diagnose(TextReport(report, everything));
+  if (llvm::any_of(results, [](const Result &result) {
+        return result.verdict == Verdict::Fail;
+      }))
     return ExitStatus::Findings;
 
   ExitStatus status = console.writeTo(options.output, [&](raw_ostream &os) {
@@ -111,9 +106,7 @@ ExitStatus gpu_validation::runRequire(Session &session) {
   });
   if (status != ExitStatus::Success)
     return status;
-  auto write = [&](raw_ostream &os) {
-    explain(least, files, results, checks, os);
-  };
+  auto write = [&](raw_ostream &os) { explain(least, library, results, os); };
   if (!options.output.empty() && options.output != "-")
     return console.writeTo("", write);
   write(console.getErrorStream());

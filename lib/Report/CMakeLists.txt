@@ -1,14 +1,21 @@
 gpu_validation_library(Report
+  Causes.cpp
   DeviceGuides.cpp
   Diagnostics.cpp
+  Fingerprint.cpp
   JSONReader.cpp
   JSONWriter.cpp
   Matrix.cpp
   MemoryGuides.cpp
+  Overview.cpp
   ProgramGuides.cpp
+  ProjectGuides.cpp
   Rules.cpp
   SARIF.cpp
   SourceLines.cpp
+  Table.cpp
+  TextReport.cpp
+  Variants.cpp
   LINK Checks
   )
 set_property(SOURCE SARIF.cpp PROPERTY

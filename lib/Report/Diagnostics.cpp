@@ -86,3 +86,17 @@ void DiagnosticPrinter::print(const Finding &finding) {
   for (const Note &note : finding.notes)
     print(note.location, SourceMgr::DK_Note, note.message);
 }
+
+const Finding *mlir::gpu_validation::findLimitingFinding(const Result &result) {
+  if (result.verdict == Verdict::Pass || result.findings.empty())
+    return nullptr;
+  // Under --report-only an error shows as a warning that is not undecided.
+  auto weigh = [&](const Finding &finding) {
+    return std::pair(finding.undecided ==
+                         (result.verdict == Verdict::Undecided),
+                     finding.severity);
+  };
+  return &*max_element(
+      result.findings,
+      [&](const Finding &a, const Finding &b) { return weigh(a) < weigh(b); });
+}

@@ -13,6 +13,8 @@ llvm::ArrayRef<RuleGuide> getDeviceGuides();
 llvm::ArrayRef<RuleGuide> getProgramGuides();
 /// The rules of the memory family.
 llvm::ArrayRef<RuleGuide> getMemoryGuides();
+/// The rules about variants and settings.
+llvm::ArrayRef<RuleGuide> getProjectGuides();
 
 } // namespace mlir::gpu_validation
 

@@ -114,6 +114,8 @@ static bool fromJSON(const Value &value, Finding &out, Path path) {
                      .map("limit", limit)
                      .map("feature", out.feature)
                      .map("vuid", out.vuid)
+                     .map("fingerprint", out.fingerprint)
+                     .map("in_baseline", out.isInBaseline)
                      .map("location", out.location)
                      .map("notes", out.notes);
   if (axis == "x" || axis == "y" || axis == "z")
@@ -163,9 +165,44 @@ static bool fromJSON(const Value &value, Caveat &out, Path path) {
       .map("location", out.location);
 }
 
+static bool fromJSON(const Value &value, Variant &out, Path path) {
+  std::map<std::string, std::string> defines, spec;
+  bool isValid = Fields(value, path).map("defines", defines).map("spec", spec);
+  out = {{defines.begin(), defines.end()}, {spec.begin(), spec.end()}};
+  return isValid;
+}
+
+static bool fromJSON(const Value &value, Choice &out, Path path) {
+  return Fields(value, path)
+      .map("group", out.group)
+      .map("device", out.device)
+      .map("file", out.file)
+      .map("variant", out.variant);
+}
+
+namespace {
+/// One of the report's own `findings`.
+struct ProjectResult {
+  Result result;
+};
+bool fromJSON(const Value &value, ProjectResult &out, Path path) {
+  Finding &finding = out.result.findings.emplace_back();
+  if (!Fields(value, path).map("device", out.result.device) ||
+      !gpu_validation::fromJSON(value, finding, path))
+    return false;
+  // Under --report-only, these are warnings.
+  out.result.verdict =
+      finding.severity == Severity::Remark ? Verdict::Pass : Verdict::Fail;
+  return true;
+}
+} // namespace
+
 static bool fromJSON(const Value &value, Result &out, Path path) {
   return Fields(value, path)
       .map("file", out.file)
+      .map("variant", out.variant)
+      .map("group", out.group)
+      .map("passed_over", out.isPassedOver)
       .map("module", out.module)
       .map("kernel", out.kernel)
       .map("stage", out.stage)
@@ -191,7 +228,14 @@ static bool fromJSON(const Value &value, Report &out, Path path) {
     path.field("version").report("expected 1");
     return false;
   }
-  return fields.map("results", out.results).map("errors", out.errors);
+  std::vector<ProjectResult> project;
+  fields.map("results", out.results)
+      .map("choices", out.choices)
+      .map("findings", project)
+      .map("errors", out.errors);
+  for (ProjectResult &each : project)
+    out.project.push_back(std::move(each.result));
+  return fields;
 }
 
 } // namespace mlir::gpu_validation

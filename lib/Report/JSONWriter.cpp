@@ -46,6 +46,10 @@ static void write(json::OStream &out, const Finding &finding) {
     out.attribute("feature", toJSONText(finding.feature));
   if (!finding.vuid.empty())
     out.attribute("vuid", toJSONText(finding.vuid));
+  if (!finding.fingerprint.empty())
+    out.attribute("fingerprint", toJSONText(finding.fingerprint));
+  if (finding.isInBaseline)
+    out.attribute("in_baseline", true);
   write(out, finding.location);
   out.attributeArray("notes", [&] {
     for (const Note &note : finding.notes) {
@@ -109,8 +113,36 @@ void mlir::gpu_validation::writeProofs(json::OStream &out,
   writeCaveats(out, "gaps", result.gaps);
 }
 
+void mlir::gpu_validation::writeVariant(json::OStream &out,
+                                        const Variant &variant) {
+  if (variant.empty())
+    return out.attribute("variant", nullptr);
+  auto writeValues = [&](StringRef key, const Variant::Values &values) {
+    out.attributeObject(key, [&] {
+      for (const auto &[name, value] : values)
+        out.attribute(*toJSONText(name).getAsString(), toJSONText(value));
+    });
+  };
+  out.attributeObject("variant", [&] {
+    writeValues("defines", variant.defines);
+    writeValues("spec", variant.spec);
+  });
+}
+
+static void write(json::OStream &out, const Choice &choice) {
+  out.attribute("group", toJSONText(choice.group));
+  out.attribute("device", toJSONText(choice.device));
+  out.attribute("file", textOrNull(choice.file.value_or("")));
+  writeVariant(out, choice.variant);
+}
+
 static void write(json::OStream &out, const Result &result) {
   out.attribute("file", textOrNull(result.file));
+  writeVariant(out, result.variant);
+  if (!result.group.empty()) {
+    out.attribute("group", toJSONText(result.group));
+    out.attribute("passed_over", result.isPassedOver);
+  }
   out.attribute("module", textOrNull(result.module));
   out.attribute("kernel", result.kernel ? toJSONText(*result.kernel) : nullptr);
   out.attribute("stage", textOrNull(result.stage));
@@ -137,6 +169,18 @@ void mlir::gpu_validation::writeJSON(const Report &report, raw_ostream &os) {
     out.attributeArray("results", [&] {
       for (const Result &result : report.results)
         out.object([&] { write(out, result); });
+    });
+    out.attributeArray("choices", [&] {
+      for (const Choice &choice : report.choices)
+        out.object([&] { write(out, choice); });
+    });
+    out.attributeArray("findings", [&] {
+      for (const Result &result : report.project) {
+        out.object([&] {
+          out.attribute("device", textOrNull(result.device));
+          write(out, result.findings.front());
+        });
+      }
     });
     out.attributeArray("errors", [&] {
       for (const InputError &error : report.errors)

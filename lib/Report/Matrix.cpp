@@ -1,153 +1,176 @@
 //===- Matrix.cpp - Kernels against devices -------------------------------===//
 
+#include "Matrix.h"
+#include "Table.h"
 #include "gpu-validation/Report/Terminal.h"
-#include "llvm/Support/Unicode.h"
-#include "llvm/Support/raw_ostream.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <map>
 
 using namespace llvm;
 using namespace mlir::gpu_validation;
 
-namespace {
-struct Cell {
-  std::string text;
-  std::optional<Verdict> verdict = {};
+template <typename Value>
+using OrderedMap =
+    MapVector<std::string, Value, std::map<std::string, unsigned>>;
 
-  size_t getWidth() const {
-    return std::max(sys::unicode::columnWidthUTF8(text), 0);
+std::vector<Row> mlir::gpu_validation::findRows(ArrayRef<Result> results) {
+  auto identify = [](const Result &result) {
+    return std::tie(result.kernel, result.module, result.file, result.variant);
+  };
+  std::vector<Row> rows;
+  while (!results.empty()) {
+    size_t count = 1;
+    while (count != results.size() &&
+           results[count].deviceIndex > results[count - 1].deviceIndex &&
+           identify(results[count]) == identify(results.front()))
+      ++count;
+    rows.push_back(results.take_front(count));
+    results = results.drop_front(count);
   }
-};
-} // namespace
+  return rows;
+}
 
 static Cell getCell(const Result &result) {
-  if (result.verdict == Verdict::Pass)
-    return {"pass", result.verdict};
-  // Under --report-only an error shows as a warning that is not undecided.
-  auto weigh = [&](const Finding &finding) {
-    return std::pair(finding.undecided ==
-                         (result.verdict == Verdict::Undecided),
-                     finding.severity);
-  };
-  const Finding &limiting =
-      *max_element(result.findings, [&](const Finding &a, const Finding &b) {
-        return weigh(a) < weigh(b);
-      });
-  return {(getName(limiting.rule) +
-           (result.verdict == Verdict::Undecided ? "?" : ""))
-              .str(),
-          result.verdict};
+  const Finding *limiting = findLimitingFinding(result);
+  std::string text = limiting ? getName(limiting->rule).str() : "pass";
+  if (result.verdict == Verdict::Undecided)
+    text += '?';
+  if (result.isPassedOver)
+    return {"(" + text + ")"};
+  return {text, result.verdict};
 }
 
 /// The length of the folder that all the files share, or of the only file's
 /// path.
-static size_t getSharedLength(ArrayRef<Result> results) {
-  StringRef shared = results.front().file;
-  if (all_of(results,
-             [&](const Result &result) { return result.file == shared; }))
+static size_t getSharedLength(ArrayRef<Row> rows) {
+  StringRef shared = rows.front().front().file;
+  if (all_of(rows, [&](Row row) { return row.front().file == shared; }))
     return shared.size();
-  for (const Result &result : results)
-    while (!shared.empty() && !(shared.ends_with("/") &&
-                                StringRef(result.file).starts_with(shared)))
+  for (Row row : rows)
+    while (!shared.empty() &&
+           !(shared.ends_with("/") &&
+             StringRef(row.front().file).starts_with(shared)))
       shared = shared.drop_back();
   return shared.size();
 }
 
-static std::string getRowName(const Result &result, size_t sharedLength) {
+static std::string getRowName(const Result &result, size_t sharedLength,
+                              const Names &names) {
   std::string name = result.file.substr(sharedLength);
   if (!name.empty())
     name += ":";
   if (!result.module.empty())
     name += result.module + "::";
-  return makePrintable(name + result.kernel.value_or("(no kernel)"));
+  return makePrintable(name + result.kernel.value_or("(no kernel)") +
+                       names.variants.getSuffix(result.file, result.variant));
 }
 
-void mlir::gpu_validation::printMatrix(ArrayRef<Result> results, size_t devices,
-                                       raw_ostream &os) {
-  if (results.empty())
-    return;
-  size_t sharedLength = getSharedLength(results);
-  std::vector<Cell> cells{{"kernel"}};
-  for (const Result &result : results.take_front(devices))
-    cells.push_back({makePrintable(result.device)});
-  for (auto [index, result] : enumerate(results)) {
-    if (index % devices == 0)
-      cells.push_back({getRowName(result, sharedLength)});
-    cells.push_back(getCell(result));
+/// Replaces the rule in each cell by a letter, and returns what they mean.
+static std::string abbreviateCells(Table &table) {
+  static constexpr StringLiteral letters =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+  StringMap<char> letterOf{{"pass", '.'}, {"-", '-'}};
+  std::string legend = ".=pass";
+  for (std::vector<Cell> &row : drop_begin(table)) {
+    for (Cell &cell : drop_begin(row)) {
+      StringRef rule = StringRef(cell.text).trim("(?)");
+      auto [letter, isNew] = letterOf.try_emplace(
+          rule, letters[(letterOf.size() - 2) % letters.size()]);
+      if (isNew)
+        legend += (Twine("  ") + Twine(letter->second) + "=" + rule).str();
+      cell.text.replace(rule.data() - cell.text.data(), rule.size(), 1,
+                        letter->second);
+    }
+  }
+  return legend;
+}
+
+/// Devices with the same results share a column, which has a number. Columns
+/// that still do not fit go on in another table.
+static void printCompact(Table table, size_t width, raw_ostream &os) {
+  std::string legend = abbreviateCells(table);
+  Table all = transpose(table), columns;
+  OrderedMap<std::vector<std::string>> devices;
+  for (std::vector<Cell> &column : drop_begin(all)) {
+    std::string key;
+    for (const Cell &cell : drop_begin(column))
+      key += cell.text + ' ';
+    std::vector<std::string> &same = devices[key];
+    same.push_back(column.front().text);
+    column.front().text = std::to_string(devices.size());
+    if (same.size() == 1)
+      columns.push_back(std::move(column));
+  }
+
+  Table key;
+  for (auto [index, same] : enumerate(make_second_range(devices)))
+    key.push_back(
+        {{std::to_string(index + 1)}, {formatSome(same, maxDevicesNamed)}});
+  printTable(key, width, os);
+  printWrapped(legend, 0, 0, width, os);
+
+  constexpr size_t nameWidth = 24;
+  for (ArrayRef<std::vector<Cell>> rest = columns; !rest.empty();) {
+    Table part{all.front()};
+    for (size_t used = nameWidth; !rest.empty(); rest = rest.drop_front()) {
+      used += getWidth(transpose({rest.front()})) + 1;
+      if (used > width && part.size() > 1)
+        break;
+      part.push_back(rest.front());
+    }
+    printTable(transpose(part), width, os, /*gap=*/1);
+  }
+}
+
+void mlir::gpu_validation::printMatrix(ArrayRef<Row> rows, const Names &names,
+                                       size_t width, raw_ostream &os) {
+  size_t sharedLength = getSharedLength(rows);
+  Table table{{{"kernel"}}};
+  for (const std::string &device : names.devices)
+    table.front().push_back({makePrintable(device)});
+  for (Row row : rows) {
+    std::vector<Cell> &cells =
+        table.emplace_back(names.devices.size() + 1, Cell{"-"});
+    cells.front().text = getRowName(row.front(), sharedLength, names);
+    for (const Result &result : row)
+      cells[result.deviceIndex + 1] = getCell(result);
   }
 
   // The longer side runs down the page.
-  size_t columns = devices + 1, rows = cells.size() / columns;
-  bool isTurned = devices > 6 && rows < columns;
-  auto at = [&, stride = columns](size_t row, size_t column) -> const Cell & {
-    return isTurned ? cells[(column * stride) + row]
-                    : cells[(row * stride) + column];
-  };
-  if (isTurned) {
-    std::swap(rows, columns);
-    cells.front().text = "device";
+  bool fits = getWidth(table) <= width;
+  if (rows.size() < names.devices.size() &&
+      (names.devices.size() > 6 || !fits)) {
+    Table turned = transpose(table);
+    turned.front().front().text = "device";
+    if (getWidth(turned) <= width)
+      return printTable(turned, width, os);
   }
+  if (fits || names.devices.size() == 1)
+    return printTable(table, width, os);
+  printCompact(std::move(table), width, os);
+}
 
-  std::vector<size_t> widths(columns);
-  for (size_t row = 0; row != rows; ++row)
-    for (size_t column = 0; column != columns; ++column)
-      widths[column] = std::max(widths[column], at(row, column).getWidth());
-  static constexpr raw_ostream::Colors colors[] = {
-      raw_ostream::GREEN, raw_ostream::YELLOW, raw_ostream::RED};
-  for (size_t row = 0; row != rows; ++row) {
-    for (size_t column = 0; column != columns; ++column) {
-      const Cell &cell = at(row, column);
-      if (cell.verdict)
-        os.changeColor(colors[to_underlying(*cell.verdict)]);
-      (os << cell.text).resetColor();
-      if (column + 1 != columns)
-        os.indent(widths[column] + 2 - cell.getWidth());
+void mlir::gpu_validation::printChoices(ArrayRef<Choice> choices,
+                                        const Names &names, size_t width,
+                                        raw_ostream &os) {
+  Table table{{{"choice"}, {"devices"}}};
+  while (!choices.empty()) {
+    const std::string &group = choices.front().group;
+    OrderedMap<std::vector<std::string>> devices;
+    for (; !choices.empty() && choices.front().group == group;
+         choices = choices.drop_front()) {
+      const Choice &choice = choices.front();
+      std::string chosen =
+          choice.file ? names.variants.get(*choice.file, choice.variant)
+                      : "no variant";
+      devices[choice.file == group ? chosen : group + ": " + chosen].push_back(
+          choice.device);
     }
-    os << '\n';
+    for (const auto &[variant, choosers] : devices)
+      table.push_back({{makePrintable(variant)},
+                       {makePrintable(formatSome(choosers, maxDevicesNamed))}});
   }
-}
-
-void mlir::gpu_validation::printSummary(ArrayRef<Result> results,
-                                        size_t devices, raw_ostream &os) {
-  auto count = [&](Verdict verdict) {
-    return count_if(results, [&](const Result &result) {
-      return result.kernel && result.verdict == verdict;
-    });
-  };
-  size_t kernels =
-      count_if(results,
-               [](const Result &result) { return result.kernel.has_value(); }) /
-      devices;
-  os << kernels << (kernels == 1 ? " kernel" : " kernels");
-  if (devices > 1)
-    os << " on " << devices << " devices";
-  else if (!results.empty() && all_of(results, [&](const Result &result) {
-             return result.device == results.front().device;
-           }))
-    os << " on '" << makePrintable(results.front().device) << "'";
-  os << ": " << count(Verdict::Pass) << " pass, " << count(Verdict::Fail)
-     << " fail, " << count(Verdict::Undecided) << " undecided";
-  if (any_of(results, [](const Result &result) {
-        return !result.kernel && result.verdict == Verdict::Fail;
-      }))
-    os << "; errors outside any kernel";
-  os << '\n';
-}
-
-void mlir::gpu_validation::printProofSummary(ArrayRef<Result> results,
-                                             bool offersProve,
-                                             raw_ostream &os) {
-  if (none_of(results, [](const Result &result) { return result.proofs; }))
-    return;
-  auto count = [&](Proof proof) {
-    return count_if(results, [&](const Result &result) {
-      return result.proofs && result.proofs->getWorst() == proof;
-    });
-  };
-  os << "barriers and memory: " << count(Proof::Proved) << " proved, "
-     << count(Proof::Conditional) << " conditional, " << count(Proof::Unproved)
-     << " unproved";
-  if (count(Proof::Violated) != 0)
-    os << ", " << count(Proof::Violated) << " violated";
-  if (offersProve && count(Proof::Conditional) + count(Proof::Unproved) != 0)
-    os << "; --prove says more";
-  os << '\n';
+  printTable(table, width, os);
 }

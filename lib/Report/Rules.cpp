@@ -9,8 +9,8 @@ using namespace llvm;
 using namespace mlir::gpu_validation;
 
 const RuleGuide &mlir::gpu_validation::getGuide(Rule rule) {
-  for (ArrayRef<RuleGuide> guides :
-       {getDeviceGuides(), getProgramGuides(), getMemoryGuides()})
+  for (ArrayRef<RuleGuide> guides : {getDeviceGuides(), getProgramGuides(),
+                                     getMemoryGuides(), getProjectGuides()})
     for (const RuleGuide &guide : guides)
       if (guide.rule == rule)
         return guide;

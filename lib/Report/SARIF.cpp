@@ -1,21 +1,20 @@
 //===- SARIF.cpp - Writing a report as SARIF 2.1.0 ------------------------===//
 
+#include "gpu-validation/Report/Fingerprint.h"
 #include "gpu-validation/Report/JSONParts.h"
 #include "gpu-validation/Report/Rules.h"
 #include "gpu-validation/Report/Terminal.h"
+#include "gpu-validation/Report/Variants.h"
 #include "gpu-validation/Support/JSON.h"
+#include "gpu-validation/Support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
-#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 using namespace mlir::gpu_validation;
 
 static json::Object getArtifact(StringRef file, StringRef root) {
-  SmallString<256> absolute(file);
-  if (!sys::fs::make_absolute(absolute))
-    sys::path::remove_dots(absolute, /*remove_dot_dot=*/true);
+  std::string absolute = getAbsolutePath(file);
   StringRef path = absolute;
   bool isInside =
       !root.empty() && path.consume_front((root.rtrim('/') + "/").str());
@@ -70,17 +69,22 @@ namespace {
 /// Writes one finding at a time, so that no more than one is held as JSON.
 class RunWriter {
 public:
-  RunWriter(json::OStream &out, StringRef root, SourceLines &lines)
-      : out(out), root(root), lines(lines) {}
-  void write(const Report &report);
+  RunWriter(const Report &report, json::OStream &out, StringRef root,
+            SourceLines &lines)
+      : report(report), names(report.results), out(out), root(root),
+        lines(lines) {}
+  void write();
 
 private:
   json::Object getLocation(const SourceLocation &location, StringRef fallback);
   std::string getFingerprint(const Finding &finding, const Result &result);
   json::Object describe(const Finding &finding, const Result &result);
   json::Object describeInvocation(ArrayRef<InputError> errors);
+  void writeFindings();
   void writeKernels(ArrayRef<Result> results);
 
+  const Report &report;
+  VariantNames names;
   json::OStream &out;
   StringRef root;
   SourceLines &lines;
@@ -91,31 +95,41 @@ private:
 
 json::Object RunWriter::getLocation(const SourceLocation &location,
                                     StringRef fallback) {
+  // Debug information may name a source that is not here. The binary is.
+  bool isMissing = location.file.empty() || (location.file != fallback &&
+                                             !sys::fs::exists(location.file) &&
+                                             sys::fs::exists(fallback));
   json::Object physical{
       {"artifactLocation",
-       getArtifact(location.file.empty() ? fallback : location.file, root)}};
-  if (location.line != 0)
+       getArtifact(isMissing ? fallback : location.file, root)}};
+  std::string name = location.name;
+  if (location.line != 0 && isMissing)
+    name = location.file + ":" + std::to_string(location.line);
+  else if (location.line != 0)
     physical["region"] =
         json::Object{{"startLine", location.line},
                      {"startColumn", lines.getUTF16Column(location)}};
   json::Object result{{"physicalLocation", std::move(physical)}};
-  if (!location.name.empty())
+  if (!name.empty())
     result["logicalLocations"] =
-        json::Array{json::Object{{"name", toJSONText(location.name)}}};
+        json::Array{json::Object{{"name", toJSONText(name)}}};
   return result;
 }
 
 /// It stays the same when lines are added or removed around the finding.
 std::string RunWriter::getFingerprint(const Finding &finding,
                                       const Result &result) {
-  constexpr size_t maxLineBytes = 400;
-  json::Object artifact = getArtifact(result.file, root);
-  std::string key = join_items(
-      '\n', getName(finding.rule), artifact.getString("uri").value_or(""),
-      result.kernel.value_or(""), result.device,
-      lines.getLine(finding.location, maxLineBytes).trim());
-  std::string hash = utohexstr(xxh3_64bits(key), /*LowerCase=*/true, 16);
+  std::string hash = finding.fingerprint.empty()
+                         ? Fingerprinter(root.str(), lines).get(finding, result)
+                         : finding.fingerprint;
   return hash + ":" + std::to_string(++occurrences[hash]);
+}
+
+static json::Object toJSON(const Variant::Values &values) {
+  json::Object object;
+  for (const auto &[name, value] : values)
+    object[toJSONText(name).getAsString()->str()] = toJSONText(value);
+  return object;
 }
 
 json::Object RunWriter::describe(const Finding &finding, const Result &result) {
@@ -132,18 +146,37 @@ json::Object RunWriter::describe(const Finding &finding, const Result &result) {
     properties["kernel"] = toJSONText(*result.kernel);
   if (!finding.vuid.empty())
     properties["vuid"] = toJSONText(finding.vuid);
-  return json::Object{
+  if (!result.variant.empty())
+    properties["variant"] =
+        json::Object{{"defines", toJSON(result.variant.defines)},
+                     {"spec", toJSON(result.variant.spec)}};
+
+  std::string message = finding.message;
+  std::string variant = names.getSuffix(result.file, result.variant);
+  if (!result.file.empty() &&
+      (!variant.empty() || (!finding.location.file.empty() &&
+                            finding.location.file != result.file)))
+    message += "; this is in " + getRelativePath(result.file, root) + variant;
+  json::Array locations;
+  if (!result.file.empty() || !finding.location.file.empty())
+    locations.push_back(getLocation(finding.location, result.file));
+  json::Object described{
       {"ruleId", getName(finding.rule)},
       {"ruleIndex", to_underlying(finding.rule)},
       {"level", finding.severity == Severity::Remark
                     ? "note"
                     : getName(finding.severity)},
-      {"message", getMessage(finding.message)},
-      {"locations", json::Array{getLocation(finding.location, result.file)}},
+      {"message", getMessage(message)},
+      {"locations", std::move(locations)},
       {"relatedLocations", std::move(related)},
       {"partialFingerprints",
        json::Object{{"gpuValidation/v1", getFingerprint(finding, result)}}},
       {"properties", std::move(properties)}};
+  if (!result.file.empty())
+    described["analysisTarget"] = getArtifact(result.file, root);
+  if (report.goneFromBaseline)
+    described["baselineState"] = finding.isInBaseline ? "unchanged" : "new";
+  return described;
 }
 
 json::Object RunWriter::describeInvocation(ArrayRef<InputError> errors) {
@@ -157,12 +190,26 @@ json::Object RunWriter::describeInvocation(ArrayRef<InputError> errors) {
                       {"toolExecutionNotifications", std::move(notifications)}};
 }
 
+void RunWriter::writeFindings() {
+  StringMap<FindingFilter> filters;
+  for (const Result &result :
+       concat<const Result>(report.results, report.project)) {
+    if (result.isPassedOver || result.findings.empty())
+      continue;
+    FindingFilter &filter = filters[names.get(result.file, result.variant)];
+    for (const Finding &finding : result.findings)
+      if (filter.isNew(finding))
+        out.value(describe(finding, result));
+  }
+}
+
 void RunWriter::writeKernels(ArrayRef<Result> results) {
   for (const Result &result : results) {
     if (!result.proofs)
       continue;
     out.object([&] {
       out.attribute("file", toJSONText(result.file));
+      writeVariant(out, result.variant);
       out.attribute("kernel", toJSONText(result.kernel.value_or("")));
       out.attribute("device", toJSONText(result.device));
       writeProofs(out, result);
@@ -170,7 +217,7 @@ void RunWriter::writeKernels(ArrayRef<Result> results) {
   }
 }
 
-void RunWriter::write(const Report &report) {
+void RunWriter::write() {
   json::Object driver{
       {"name", "gpu-validate"},
       {"version", GPU_VALIDATION_VERSION},
@@ -178,13 +225,7 @@ void RunWriter::write(const Report &report) {
   out.attribute("tool", json::Object{{"driver", std::move(driver)}});
   out.attribute("columnKind", "utf16CodeUnits");
   out.attribute("invocations", json::Array{describeInvocation(report.errors)});
-  out.attributeArray("results", [&] {
-    FindingFilter filter;
-    for (const Result &result : report.results)
-      for (const Finding &finding : result.findings)
-        if (filter.isNew(finding))
-          out.value(describe(finding, result));
-  });
+  out.attributeArray("results", [&] { writeFindings(); });
   out.attributeObject("properties", [&] {
     out.attributeArray("kernels", [&] { writeKernels(report.results); });
   });
@@ -199,7 +240,7 @@ void mlir::gpu_validation::writeSARIF(const Report &report, StringRef root,
                   "os/schemas/sarif-schema-2.1.0.json");
     out.attribute("version", "2.1.0");
     out.attributeArray("runs", [&] {
-      out.object([&] { RunWriter(out, root, lines).write(report); });
+      out.object([&] { RunWriter(report, out, root, lines).write(); });
     });
   });
   os << '\n';

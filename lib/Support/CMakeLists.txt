@@ -2,6 +2,7 @@ gpu_validation_library(Support
   Assumptions.cpp
   Files.cpp
   JSON.cpp
+  Paths.cpp
   Proof.cpp
   Quantity.cpp
   RuleTable.cpp

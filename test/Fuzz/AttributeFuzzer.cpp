@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../../lib/Driver/InputKind.h"
+#include "../../lib/Input/InputKind.h"
 #include "gpu-validation/Device/Device.h"
 #include "gpu-validation/Dialect/Dialect.h"
 #include "mlir/AsmParser/AsmParser.h"

@@ -32,6 +32,8 @@ struct CheckOptions {
   bool findHazards = true;
   /// If set, it keeps the engine's work for other devices and other passes.
   AssessmentCache *assessments = nullptr;
+  /// If set, the findings that it accepts are dropped, as silenced ones are.
+  std::function<bool(const Result &, const Finding &)> isExcepted = {};
 };
 
 /// Applies the rules to `kernel` on `device`. It prints nothing, and leaves the

@@ -55,6 +55,11 @@ struct Finding {
   Figure limit;
   std::string feature;
   std::string vuid;
+
+  /// Identifies the finding from one run to the next, also after its line has
+  /// moved. The driver fills in these two.
+  std::string fingerprint = {};
+  bool isInBaseline = false;
 };
 
 /// What a kernel needs of any device. What is unknown is absent.
@@ -83,6 +88,19 @@ struct Caveat {
   SourceLocation location;
 };
 
+/// The macros and the specialization constants that a file is checked with.
+struct Variant {
+  using Values = std::vector<std::pair<std::string, std::string>>;
+
+  bool empty() const { return defines.empty() && spec.empty(); }
+  bool operator==(const Variant &other) const {
+    return defines == other.defines && spec == other.spec;
+  }
+
+  Values defines;
+  Values spec;
+};
+
 /// The outcome of checking one kernel against one device.
 struct Result {
   std::string file;
@@ -106,6 +124,15 @@ struct Result {
   std::vector<Caveat> conditions = {};
   /// Why a property is unproved.
   std::vector<Caveat> gaps = {};
+
+  /// The driver fills in the rest.
+  Variant variant = {};
+  /// The `one-of` group in which the variant is an alternative, if any.
+  std::string group = {};
+  /// The device does not use this variant, so its findings do not count.
+  bool isPassedOver = false;
+  /// The position of the device among those of the run.
+  unsigned deviceIndex = 0;
 };
 
 } // namespace mlir::gpu_validation

@@ -33,6 +33,13 @@ llvm::Expected<ImportedShaders> importWGSL(llvm::MemoryBufferRef text,
                                            const Specialization &specialization,
                                            MLIRContext &context);
 
+/// A parsed file, which gives its shaders for any values of its constants.
+/// Several threads may call it at once. The file's bytes must outlive it.
+using ParsedShaders = std::function<llvm::Expected<ImportedShaders>(
+    const Specialization &, MLIRContext &)>;
+llvm::Expected<ParsedShaders> parseSPIRV(llvm::MemoryBufferRef buffer);
+llvm::Expected<ParsedShaders> parseWGSL(llvm::MemoryBufferRef text);
+
 } // namespace mlir::gpu_validation
 
 #endif // GPU_VALIDATION_IMPORT_IMPORT_H

@@ -12,6 +12,8 @@ namespace mlir::gpu_validation {
 /// each caveat.
 void writeCaveats(llvm::json::OStream &out, llvm::StringRef key,
                   llvm::ArrayRef<Caveat> caveats);
+/// Writes the attribute `variant`, which is null for an empty one.
+void writeVariant(llvm::json::OStream &out, const Variant &variant);
 /// Writes the `proofs`, `conditions` and `gaps` of a result that has proofs.
 void writeProofs(llvm::json::OStream &out, const Result &result);
 

@@ -14,10 +14,30 @@ struct InputError {
   std::string message;
 };
 
+/// The variant of a `one-of` group that a device runs.
+struct Choice {
+  std::string group;
+  std::string device;
+  /// Absent if it runs none.
+  std::optional<std::string> file = {};
+  Variant variant = {};
+};
+
 struct Report {
   std::vector<Result> results;
   std::vector<InputError> errors;
+  std::vector<Choice> choices = {};
+  /// Findings about the settings and the variants. Each has a result of its
+  /// own, with no file, and with a device only if it is about one.
+  std::vector<Result> project = {};
+  /// If there was a baseline, how many of its errors and warnings are gone.
+  std::optional<size_t> goneFromBaseline = {};
 };
+
+/// Whether `finding`, which is one of `result`, bears on the run's status.
+inline bool isInForce(const Finding &finding, const Result &result) {
+  return !finding.isInBaseline && !result.isPassedOver;
+}
 
 /// The format of `gpu-validate check --format=json`.
 void writeJSON(const Report &report, llvm::raw_ostream &os);

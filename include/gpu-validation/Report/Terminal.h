@@ -41,17 +41,8 @@ private:
   SourceLines sources;
 };
 
-/// A table of kernels against devices, with the limiting rule in each cell that
-/// does not pass. Each kernel has `devices` results in a row.
-void printMatrix(llvm::ArrayRef<Result> results, size_t devices,
-                 llvm::raw_ostream &os);
-/// One line that counts the verdicts.
-void printSummary(llvm::ArrayRef<Result> results, size_t devices,
-                  llvm::raw_ostream &os);
-/// One line that counts the results by their weakest proof, if any has proofs.
-/// With `offersProve`, it says how to see the conditions and gaps.
-void printProofSummary(llvm::ArrayRef<Result> results, bool offersProve,
-                       llvm::raw_ostream &os);
+/// The finding that decides the verdict of `result`, or null if it passes.
+const Finding *findLimitingFinding(const Result &result);
 
 } // namespace mlir::gpu_validation
 

@@ -17,7 +17,9 @@ enum class Family : uint8_t {
   Structure,
   Contracts,
   Hazards,
-  Memory
+  Memory,
+  /// The driver applies these to a whole run, so they have no pass.
+  Project
 };
 
 Family getFamily(Rule rule);

@@ -25,18 +25,17 @@ static void addStructureFaults(const Module &module, const EntryPoint &entry,
                      "VUID-StandaloneSpirv-None-04634");
 }
 
-llvm::Expected<ImportedShaders>
-gpu_validation::importSPIRV(llvm::MemoryBufferRef binary,
-                            const Specialization &specialization,
-                            MLIRContext &context) {
+static llvm::Expected<ImportedShaders>
+importBinary(StringRef file, std::shared_ptr<const Binary> binary,
+             const Specialization &specialization, MLIRContext &context) {
   Specializer specializer(specialization);
   // The behaviours keep the module, to find the places of their findings.
-  auto owner = std::make_shared<Module>(context);
+  auto owner = std::make_shared<Module>(std::move(binary), context);
   Module &module = *owner;
-  if (llvm::Error error = module.read(binary, specializer))
+  if (llvm::Error error = module.specialize(file, specializer))
     return error;
 
-  ShaderBuilder builder(context, binary.getBufferIdentifier(), specializer);
+  ShaderBuilder builder(context, file, specializer);
   PrivateVariables privateVariables(module);
   Declarations declarations(module);
   InvalidSizes invalidSizes(module);
@@ -61,4 +60,24 @@ gpu_validation::importSPIRV(llvm::MemoryBufferRef binary,
     builder.setBehaviour(readBehaviour(owner, code, *entry));
   }
   return builder.finish();
+}
+
+llvm::Expected<ParsedShaders>
+gpu_validation::parseSPIRV(llvm::MemoryBufferRef buffer) {
+  auto binary = std::make_shared<Binary>();
+  if (llvm::Error error = binary->read(buffer))
+    return error;
+  return [=](const Specialization &values, MLIRContext &context) {
+    return importBinary(buffer.getBufferIdentifier(), binary, values, context);
+  };
+}
+
+llvm::Expected<ImportedShaders>
+gpu_validation::importSPIRV(llvm::MemoryBufferRef binary,
+                            const Specialization &specialization,
+                            MLIRContext &context) {
+  llvm::Expected<ParsedShaders> parsed = parseSPIRV(binary);
+  if (!parsed)
+    return parsed.takeError();
+  return (*parsed)(specialization, context);
 }

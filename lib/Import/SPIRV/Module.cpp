@@ -21,15 +21,11 @@ enum DebugVariableOperand : uint8_t {
 
 static constexpr size_t debugSourceFile = 2;
 
-llvm::Error Module::read(llvm::MemoryBufferRef buffer,
-                         Specializer &specializer) {
-  if (llvm::Error error = binary.read(buffer))
-    return error;
+llvm::Error Module::specialize(StringRef file, Specializer &specializer) {
   if (llvm::Error error = constants.specialize(specializer))
     return error;
   types.measure();
-  fileLocation =
-      FileLineColLoc::get(&context, buffer.getBufferIdentifier(), 0, 0);
+  fileLocation = FileLineColLoc::get(&context, file, 0, 0);
   for (const Instruction &global : binary.getGlobals()) {
     if (global.opcode == Opcode::OpExtInst &&
         global[1] == NonSemanticShaderDebugInfo100DebugGlobalVariable)

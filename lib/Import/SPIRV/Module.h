@@ -10,10 +10,11 @@ namespace mlir::gpu_validation::import {
 /// A binary with its constants specialized and its types measured.
 class Module {
 public:
-  explicit Module(MLIRContext &context) : context(context) {}
+  Module(std::shared_ptr<const Binary> parsed, MLIRContext &context)
+      : binary(*parsed), parsed(std::move(parsed)), context(context) {}
   Module(const Module &) = delete;
 
-  llvm::Error read(llvm::MemoryBufferRef buffer, Specializer &specializer);
+  llvm::Error specialize(StringRef file, Specializer &specializer);
 
   /// The source line of `instruction`, if the binary has debug information, and
   /// otherwise the name of its variable or function.
@@ -25,7 +26,7 @@ public:
   /// The variable's name, or that of its block if it has none.
   StringRef getVariableName(const Instruction &variable) const;
 
-  Binary binary;
+  const Binary &binary;
   Constants constants{binary};
   Types types{binary, constants};
   /// The constant that is decorated as the `WorkgroupSize` builtin, or 0.
@@ -38,6 +39,8 @@ private:
   LocationAttr findLine(const Instruction &instruction) const;
   LocationAttr getLine(Id file, uint64_t line, uint64_t column) const;
 
+  /// Owns `binary`, which the variants of a file share.
+  std::shared_ptr<const Binary> parsed;
   MLIRContext &context;
   LocationAttr fileLocation;
   /// The `DebugGlobalVariable` of each variable that has one.

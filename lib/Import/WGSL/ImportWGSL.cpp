@@ -405,42 +405,69 @@ void EntryPointWriter::addZeroDivisor(const Problem &problem) {
                          "; give the host's values with --spec");
 }
 
-llvm::Expected<ImportedShaders>
-gpu_validation::importWGSL(llvm::MemoryBufferRef text,
-                           const Specialization &specialization,
-                           MLIRContext &context) {
-  if (text.getBufferSize() > maxWGSLBytes)
-    return makeError(text.getBufferIdentifier(),
-                     "the file is larger than WGSL's limit of " +
-                         Twine(maxWGSLBytes >> 20) + " MiB");
-  Source source(text);
-  llvm::Expected<std::vector<Token>> tokens = tokenize(source);
-  if (!tokens)
-    return tokens.takeError();
-  llvm::Expected<TranslationUnit> unit = parse(source, *tokens);
-  if (!unit)
-    return unit.takeError();
-  if (llvm::Error error = resolveNames(source, *unit))
-    return error;
+namespace {
+/// What the variants of a file share.
+struct ParsedFile {
+  explicit ParsedFile(llvm::MemoryBufferRef text) : source(text) {}
+
+  Source source;
+  std::vector<Token> tokens;
+  TranslationUnit unit;
+};
+} // namespace
+
+static llvm::Expected<ImportedShaders>
+importUnit(StringRef file, const Source &source, const TranslationUnit &unit,
+           const Specialization &specialization, MLIRContext &context) {
   Specializer specializer(specialization);
-  Resolver resolver(source, *unit, specializer);
+  Resolver resolver(source, unit, specializer);
   if (llvm::Error error = resolver.run())
     return error;
 
-  ShaderBuilder builder(context, text.getBufferIdentifier(), specializer);
+  ShaderBuilder builder(context, file, specializer);
   Budget budget(maxReachSteps), locals(maxFunctionVariables);
   SmallVector<const Declaration *> entries;
-  for (const Declaration &declaration : unit->declarations)
+  for (const Declaration &declaration : unit.declarations)
     if (!getStage(declaration).empty())
       entries.push_back(&declaration);
   FileCode code(entries.size());
   for (const Declaration *function : entries) {
     if (llvm::Error error =
             EntryPointWriter(source, resolver, code, builder, context)
-                .write(*unit, *function, budget, locals))
+                .write(unit, *function, budget, locals))
       return error;
     if (budget.isSpent() || builder.isFull())
       return builder.refuseAsTooLarge();
   }
   return builder.finish();
+}
+
+llvm::Expected<ParsedShaders>
+gpu_validation::parseWGSL(llvm::MemoryBufferRef text) {
+  if (text.getBufferSize() > maxWGSLBytes)
+    return makeError(text.getBufferIdentifier(),
+                     "the file is larger than WGSL's limit of " +
+                         Twine(maxWGSLBytes >> 20) + " MiB");
+  auto file = std::make_shared<ParsedFile>(text);
+  if (llvm::Error error = tokenize(file->source).moveInto(file->tokens))
+    return error;
+  if (llvm::Error error =
+          parse(file->source, file->tokens).moveInto(file->unit))
+    return error;
+  if (llvm::Error error = resolveNames(file->source, file->unit))
+    return error;
+  return [=](const Specialization &values, MLIRContext &context) {
+    return importUnit(text.getBufferIdentifier(), file->source, file->unit,
+                      values, context);
+  };
+}
+
+llvm::Expected<ImportedShaders>
+gpu_validation::importWGSL(llvm::MemoryBufferRef text,
+                           const Specialization &specialization,
+                           MLIRContext &context) {
+  llvm::Expected<ParsedShaders> parsed = parseWGSL(text);
+  if (!parsed)
+    return parsed.takeError();
+  return (*parsed)(specialization, context);
 }

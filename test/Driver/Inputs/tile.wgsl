@@ -2,4 +2,4 @@
 var<workgroup> tile: array<f32, 8192>;
 
 @compute @workgroup_size(16, 16)
-fn main() { tile[0] = 1.0; }
+fn main(@builtin(local_invocation_index) i: u32) { tile[i] = 1.0; }

@@ -1,18 +1,19 @@
 //===- InputKind.h - What a file holds ------------------------------------===//
 
-#ifndef GPU_VALIDATION_LIB_DRIVER_INPUTKIND_H
-#define GPU_VALIDATION_LIB_DRIVER_INPUTKIND_H
+#ifndef GPU_VALIDATION_LIB_INPUT_INPUTKIND_H
+#define GPU_VALIDATION_LIB_INPUT_INPUTKIND_H
 
-#include "llvm/Support/Error.h"
-#include "llvm/Support/MemoryBufferRef.h"
+#include "gpu-validation/Input/Source.h"
 
 namespace mlir::gpu_validation {
 
-enum class TextKind : uint8_t { MLIR, WGSL };
+/// The stage of a GLSL file by its name, such as "frag" for `a.frag` and
+/// `a.frag.glsl`. It is empty if the name does not tell.
+llvm::StringRef getGLSLStage(llvm::StringRef path);
 
 /// Tells by its content, and failing that by its name, what `text` is. What we
 /// cannot read is refused with the way to convert it.
-llvm::Expected<TextKind> identifyText(llvm::MemoryBufferRef text);
+llvm::Expected<Source::Kind> identifyText(llvm::MemoryBufferRef text);
 
 /// MLIR may nest regions, attributes and types this deep.
 constexpr unsigned maxMLIRNesting = 1024;
@@ -23,4 +24,4 @@ llvm::Error checkMLIRNesting(llvm::MemoryBufferRef text);
 
 } // namespace mlir::gpu_validation
 
-#endif // GPU_VALIDATION_LIB_DRIVER_INPUTKIND_H
+#endif // GPU_VALIDATION_LIB_INPUT_INPUTKIND_H

@@ -1,6 +1,8 @@
-//===- Folders.cpp - The files that the operands stand for ----------------===//
+//===- Folders.cpp - The files that a folder stands for -------------------===//
 
-#include "Commands.h"
+#include "InputKind.h"
+#include "gpu-validation/Import/Import.h"
+#include "gpu-validation/Input/Paths.h"
 #include "gpu-validation/Target/Compile.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -28,14 +30,13 @@ class FolderWalk {
 public:
   explicit FolderWalk(StringRef root);
 
-  std::vector<std::string> files;
-  /// Whatever might hold a kernel and could not be read.
-  std::vector<InputError> errors;
+  FoundFiles found;
 
 private:
   void list(const std::string &folder);
   void visit(const std::string &path);
 
+  std::vector<std::string> glslFiles;
   std::deque<std::string> pending;
   std::set<fs::UniqueID> entered;
 };
@@ -47,9 +48,11 @@ FolderWalk::FolderWalk(StringRef root) : pending{root.str()} {
     pending.pop_front();
     list(folder);
   }
-  llvm::sort(files);
-  if (files.empty() && errors.empty())
-    errors.push_back(
+  if (found.files.empty())
+    found.files = std::move(glslFiles);
+  llvm::sort(found.files);
+  if (found.files.empty() && found.errors.empty())
+    found.errors.push_back(
         {root.str(), "the folder holds no SPIR-V, WGSL or MLIR file"});
 }
 
@@ -58,12 +61,13 @@ void FolderWalk::list(const std::string &folder) {
   std::error_code error = fs::getUniqueID(folder, id);
   if (!error && !entered.insert(id).second)
     return;
+  found.folders.push_back(folder);
   std::vector<std::string> paths;
   for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
        entry.increment(error))
     paths.push_back(entry->path());
   if (error)
-    errors.push_back({folder, error.message()});
+    found.errors.push_back({folder, error.message()});
   llvm::sort(paths);
   for (const std::string &path : paths)
     visit(path);
@@ -73,31 +77,22 @@ void FolderWalk::visit(const std::string &path) {
   fs::file_status status;
   bool isLink = fs::is_symlink_file(path);
   if (std::error_code error = fs::status(path, status)) {
-    errors.push_back({path, (isLink ? "the link cannot be followed: " : "") +
-                                error.message()});
+    found.errors.push_back(
+        {path,
+         (isLink ? "the link cannot be followed: " : "") + error.message()});
   } else if (fs::is_directory(status)) {
     if (isStagingFolder(path))
       return;
     // Links come last, so that a file goes by its own path if it has one.
     pending.insert(isLink ? pending.end() : pending.begin(), path);
-  } else if (fs::is_regular_file(status) && isKernelFile(path)) {
-    files.push_back(path);
+  } else if (fs::is_regular_file(status)) {
+    if (isKernelFile(path))
+      found.files.push_back(path);
+    else if (!getGLSLStage(path).empty())
+      glslFiles.push_back(path);
   }
 }
 
-llvm::Expected<std::vector<std::string>> Session::findInputs() {
-  std::vector<std::string> files;
-  for (const std::string &path : options.operands) {
-    if (path == "-" || !fs::is_directory(path)) {
-      files.push_back(path);
-      continue;
-    }
-    FolderWalk walk(path);
-    if (llvm::Error error = refuseToOverwrite(walk.files, options.output))
-      return error;
-    for (const auto &[file, message] : walk.errors)
-      console.failInput(file, llvm::createStringError(file + ": " + message));
-    llvm::move(walk.files, std::back_inserter(files));
-  }
-  return files;
+FoundFiles gpu_validation::findKernelFiles(StringRef folder) {
+  return FolderWalk(folder).found;
 }

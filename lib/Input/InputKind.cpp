@@ -32,19 +32,43 @@ static bool opensLikeMLIR(StringRef code) {
           (word.contains('.') || code.starts_with("module")));
 }
 
-/// Why `code`, which is not MLIR, cannot be read, or "" if it may be WGSL.
-static StringRef explainForeign(StringRef code, StringRef extension) {
-  bool isWGSL = containsAny(
+static bool hasWGSLAttribute(StringRef code) {
+  return containsAny(
       code, {"@compute", "@workgroup_size", "@vertex", "@fragment", "@group"});
-  if (code.starts_with("#version") ||
-      (!isWGSL && (containsAny(code, {"#version ", "layout(", "layout ("}) ||
-                   extension == ".glsl" || extension == ".comp")))
-    return "this is GLSL source; compile it with 'glslangValidator -V' and "
-           "check the .spv";
+}
+
+static bool isCExtension(StringRef extension) {
+  return is_contained({".h", ".hpp", ".c", ".cc", ".cpp"}, extension);
+}
+
+static bool isGLSL(StringRef code, StringRef name, StringRef extension) {
+  if (isCExtension(extension) || extension == ".hlsl" || extension == ".slang")
+    return false;
+  return code.starts_with("#version") ||
+         (!hasWGSLAttribute(code) &&
+          (containsAny(code, {"#version ", "layout(", "layout ("}) ||
+           extension == ".glsl" || !getGLSLStage(name).empty()));
+}
+
+StringRef mlir::gpu_validation::getGLSLStage(StringRef path) {
+  static constexpr StringLiteral stages[] = {
+      "comp", "vert", "frag", "geom",  "tesc",  "tese",  "mesh",
+      "task", "rgen", "rint", "rahit", "rchit", "rmiss", "rcall"};
+  path.consume_back_insensitive(".glsl");
+  for (StringRef stage : stages)
+    if (sys::path::extension(path).substr(1).equals_insensitive(stage))
+      return stage;
+  return "";
+}
+
+/// Why `code`, which is neither MLIR nor GLSL, cannot be read, or "" if it may
+/// be WGSL.
+static StringRef explainForeign(StringRef code, StringRef extension) {
+  bool isWGSL = hasWGSLAttribute(code);
   if (code.starts_with("import ") ||
       (extension == ".wesl" && containsAny(code, {"\nimport ", "::", "@if"})))
     return "this is WESL; link it into one WGSL file and check that";
-  if (is_contained({".h", ".hpp", ".c", ".cc", ".cpp"}, extension) ||
+  if (isCExtension(extension) ||
       (!isWGSL && code.contains("0x07230203") && extension != ".wgsl"))
     return "this is C or C++ source; if it embeds a shader, check the .spv or "
            ".wgsl file that it was made from";
@@ -53,7 +77,8 @@ static StringRef explainForeign(StringRef code, StringRef extension) {
   if (containsAny(code, {"numthreads", "SV_", "register("}) ||
       extension == ".hlsl" || extension == ".slang")
     return "this is HLSL or Slang source; compile it with 'dxc -spirv' or "
-           "slangc and check the .spv";
+           "slangc and check the .spv, or give that command as the 'build' of "
+           "a project file";
   if (containsAny(code, {"OpCapability", "OpMemoryModel"}) ||
       code.starts_with("; SPIR-V"))
     return "this is SPIR-V assembly; assemble it with spirv-as and check the "
@@ -69,15 +94,22 @@ static StringRef explainForeign(StringRef code, StringRef extension) {
   return "";
 }
 
-Expected<TextKind> mlir::gpu_validation::identifyText(MemoryBufferRef text) {
+Expected<Source::Kind>
+mlir::gpu_validation::identifyText(MemoryBufferRef text) {
   StringRef name = text.getBufferIdentifier();
   StringRef code = skipLineComments(text.getBuffer());
   if (code.empty())
     return createStringError(
         name + ": the file is empty, apart from blanks and comments");
   if (opensLikeMLIR(code))
-    return TextKind::MLIR;
+    return Source::Kind::MLIR;
   std::string extension = sys::path::extension(name).lower();
+  if (isGLSL(code, name, extension))
+    return Source::Kind::GLSL;
+  if (extension == ".yaml" || extension == ".yml")
+    return createStringError(
+        name +
+        ": this is YAML, not a kernel; a project file goes with --project");
   if (StringRef reason = explainForeign(code, extension); !reason.empty())
     return createStringError(name + ": " + reason);
 
@@ -89,6 +121,6 @@ Expected<TextKind> mlir::gpu_validation::identifyText(MemoryBufferRef text) {
       is_contained({"alias", "const", "const_assert", "diagnostic", "enable",
                     "fn", "override", "requires", "struct", "var"},
                    word);
-  return opensLikeWGSL || extension == ".wgsl" ? TextKind::WGSL
-                                               : TextKind::MLIR;
+  return opensLikeWGSL || extension == ".wgsl" ? Source::Kind::WGSL
+                                               : Source::Kind::MLIR;
 }

@@ -1,8 +1,9 @@
 //===- ParseMLIR.cpp - Reading MLIR text and bytecode ---------------------===//
 
-#include "Input.h"
+#include "ParseMLIR.h"
 #include "InputKind.h"
 #include "Verify.h"
+#include "gpu-validation/Checks/Checks.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/CrashRecoveryContext.h"
@@ -38,7 +39,8 @@ static OwningOpRef<ModuleOp> parseUnverified(const Source &source,
 
 /// Leaves `input` without a module after a diagnostic.
 static llvm::Error readText(const Source &source,
-                            llvm::ThreadPoolInterface &pool, Input &input) {
+                            llvm::ThreadPoolInterface &pool,
+                            ParsedSource &input) {
   if (llvm::Error error = checkMLIRNesting(*source.bytes))
     return error;
   OwningOpRef<ModuleOp> module = parseUnverified(source, input.context.get());
@@ -51,7 +53,8 @@ static llvm::Error readText(const Source &source,
 /// The same for bytecode. Upstream's reader and verifiers trust parts of it,
 /// and can crash on a damaged file, so they stay on this thread.
 static llvm::Error readBytecode(const Source &source,
-                                llvm::ThreadPoolInterface &pool, Input &input) {
+                                llvm::ThreadPoolInterface &pool,
+                                ParsedSource &input) {
   llvm::CrashRecoveryContext::Enable();
   bool isDeep = false;
   bool survived = llvm::CrashRecoveryContext().RunSafely([&] {
@@ -66,7 +69,7 @@ static llvm::Error readBytecode(const Source &source,
     enableThreads(*input.context, pool);
     return llvm::Error::success();
   }
-  llvm::BuryPointer(input.context.release());
+  llvm::BuryPointer(new std::shared_ptr(input.context));
   StringRef path = source.bytes->getBufferIdentifier();
   if (isDeep)
     return llvm::createStringError(path + ": the input is nested more than " +
@@ -77,7 +80,7 @@ static llvm::Error readBytecode(const Source &source,
 
 llvm::Error gpu_validation::parseMLIR(const Source &source,
                                       llvm::ThreadPoolInterface &pool,
-                                      Input &input) {
+                                      ParsedSource &input) {
   std::vector<Note> messages;
   ScopedDiagnosticHandler handler(
       input.context.get(), [&](Diagnostic &diagnostic) {

@@ -1,7 +1,7 @@
 //===- Verify.h - MLIR's verifier, in linear time -------------------------===//
 
-#ifndef GPU_VALIDATION_LIB_DRIVER_VERIFY_H
-#define GPU_VALIDATION_LIB_DRIVER_VERIFY_H
+#ifndef GPU_VALIDATION_LIB_INPUT_VERIFY_H
+#define GPU_VALIDATION_LIB_INPUT_VERIFY_H
 
 #include "mlir/IR/BuiltinOps.h"
 
@@ -12,4 +12,4 @@ LogicalResult verifyModule(ModuleOp module);
 
 } // namespace mlir::gpu_validation
 
-#endif // GPU_VALIDATION_LIB_DRIVER_VERIFY_H
+#endif // GPU_VALIDATION_LIB_INPUT_VERIFY_H

@@ -1,0 +1,13 @@
+gpu_validation_library(Input
+  Build.cpp
+  Folders.cpp
+  GLSL.cpp
+  InputKind.cpp
+  Loader.cpp
+  Nesting.cpp
+  ParseMLIR.cpp
+  PathPattern.cpp
+  Source.cpp
+  Verify.cpp
+  LINK Import Target Transforms
+  )

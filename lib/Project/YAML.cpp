@@ -1,0 +1,166 @@
+//===- YAML.cpp - A YAML document as a tree -------------------------------===//
+
+#include "YAML.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/YAMLParser.h"
+
+using namespace llvm;
+using namespace mlir::gpu_validation;
+
+static constexpr unsigned maxDepth = 32;
+static constexpr size_t maxWeight = 1 << 20;
+
+namespace {
+/// Each step gives null or false after an error, of which the first is kept.
+class TreeBuilder {
+public:
+  explicit TreeBuilder(MemoryBufferRef text) : text(text) {}
+  Expected<YAMLNode::Pointer> run();
+
+private:
+  YAMLNode::Pointer convert(yaml::Node *node, unsigned depth);
+  bool fillList(yaml::SequenceNode &list, unsigned depth, YAMLNode &result);
+  bool fillMap(yaml::MappingNode &map, unsigned depth, YAMLNode &result);
+  bool fail(const SourceLocation &location, const Twine &message);
+  SourceLocation locate(SMLoc place) const;
+
+  MemoryBufferRef text;
+  SourceMgr sources;
+  StringMap<YAMLNode::Pointer> anchors;
+  std::optional<Note> failure;
+};
+} // namespace
+
+bool TreeBuilder::fail(const SourceLocation &location, const Twine &message) {
+  if (!failure)
+    failure = {location, message.str()};
+  return false;
+}
+
+SourceLocation TreeBuilder::locate(SMLoc place) const {
+  SourceLocation location{text.getBufferIdentifier().str()};
+  if (sources.FindBufferContainingLoc(place) != 0)
+    std::tie(location.line, location.column) = sources.getLineAndColumn(place);
+  return location;
+}
+
+bool TreeBuilder::fillList(yaml::SequenceNode &list, unsigned depth,
+                           YAMLNode &result) {
+  result.kind = YAMLNode::Kind::List;
+  for (yaml::Node &item : list)
+    if (!result.items.emplace_back(convert(&item, depth + 1)))
+      return false;
+  return true;
+}
+
+bool TreeBuilder::fillMap(yaml::MappingNode &map, unsigned depth,
+                          YAMLNode &result) {
+  result.kind = YAMLNode::Kind::Map;
+  StringSet<> names;
+  auto add = [&](const YAMLNode::Pointer &key, const YAMLNode::Pointer &value) {
+    bool isNew = names.insert(key->text).second;
+    if (isNew) {
+      result.keys.push_back(key);
+      result.items.push_back(value);
+    }
+    return isNew;
+  };
+  std::vector<YAMLNode::Pointer> bases;
+  for (yaml::KeyValueNode &pair : map) {
+    YAMLNode::Pointer key = convert(pair.getKey(), depth + 1);
+    YAMLNode::Pointer value =
+        key ? convert(pair.getValue(), depth + 1) : nullptr;
+    if (!value)
+      return false;
+    if (key->kind != YAMLNode::Kind::Scalar)
+      return fail(key->location, "a key must be a name or a number");
+    // A missing value has the place of whatever follows it.
+    if (value->kind == YAMLNode::Kind::Null)
+      value = std::make_shared<YAMLNode>(YAMLNode{value->kind, key->location});
+    if (key->text == "<<")
+      append_range(bases, value->kind == YAMLNode::Kind::List
+                              ? ArrayRef(value->items)
+                              : ArrayRef(value));
+    else if (!add(key, value))
+      return fail(key->location, "the key '" + key->text + "' is given twice");
+  }
+  for (const YAMLNode::Pointer &base : bases) {
+    if (base->kind != YAMLNode::Kind::Map)
+      return fail(base->location, "'<<' takes a map, or a list of maps");
+    for (auto [key, value] : zip_equal(base->keys, base->items))
+      add(key, value);
+  }
+  return true;
+}
+
+YAMLNode::Pointer TreeBuilder::convert(yaml::Node *node, unsigned depth) {
+  if (!node || failure)
+    return nullptr;
+  auto result = std::make_shared<YAMLNode>();
+  result->location = locate(node->getSourceRange().Start);
+  SmallString<64> storage;
+  if (depth > maxDepth) {
+    fail(result->location, "the file is nested more than " + Twine(maxDepth) +
+                               " deep, which is the limit");
+  } else if (auto *alias = dyn_cast<yaml::AliasNode>(node)) {
+    if (YAMLNode::Pointer target = anchors.lookup(alias->getName()))
+      return target;
+    fail(result->location,
+         "'*" + alias->getName() +
+             "' names no anchor; a pattern that starts with '*' needs quotes");
+  } else if (auto *scalar = dyn_cast<yaml::ScalarNode>(node)) {
+    if (scalar->getRawValue() != "~" && scalar->getRawValue() != "null") {
+      result->kind = YAMLNode::Kind::Scalar;
+      result->text = scalar->getValue(storage);
+    }
+  } else if (auto *block = dyn_cast<yaml::BlockScalarNode>(node)) {
+    result->kind = YAMLNode::Kind::Scalar;
+    result->text = block->getValue();
+  } else if (auto *list = dyn_cast<yaml::SequenceNode>(node)) {
+    fillList(*list, depth, *result);
+  } else if (auto *map = dyn_cast<yaml::MappingNode>(node)) {
+    fillMap(*map, depth, *result);
+  }
+  if (failure)
+    return nullptr;
+  for (const YAMLNode::Pointer &item : result->items)
+    result->weight += item->weight;
+  if (result->weight > maxWeight)
+    fail(result->location, "this has more than " + Twine(maxWeight) +
+                               " parts, which is the limit");
+  if (StringRef(result->text).contains('\0'))
+    fail(result->location, "this text holds a null character");
+  if (!node->getAnchor().empty())
+    anchors[node->getAnchor()] = result;
+  return failure ? nullptr : result;
+}
+
+Expected<YAMLNode::Pointer> TreeBuilder::run() {
+  sources.setDiagHandler(
+      [](const SMDiagnostic &diagnostic, void *context) {
+        auto &builder = *static_cast<TreeBuilder *>(context);
+        builder.fail(builder.locate(diagnostic.getLoc()),
+                     "this is not valid YAML: " + diagnostic.getMessage());
+      },
+      this);
+  yaml::Stream stream(text, sources, /*ShowColors=*/false);
+  yaml::document_iterator document = stream.begin();
+  YAMLNode::Pointer root = convert(document->getRoot(), 0);
+  if (root && ++document != stream.end())
+    if (yaml::Node *next = document->getRoot();
+        next && !isa<yaml::NullNode>(next))
+      fail(locate(next->getSourceRange().Start),
+           "this lies outside the file's first YAML document; check its "
+           "indentation");
+  if (!root)
+    fail(locate(SMLoc()), "this is not valid YAML");
+  if (failure)
+    return makeErrorAt(failure->location, failure->message);
+  return root;
+}
+
+Expected<YAMLNode::Pointer>
+mlir::gpu_validation::parseYAML(MemoryBufferRef text) {
+  return TreeBuilder(text).run();
+}
