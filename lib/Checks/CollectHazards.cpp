@@ -133,16 +133,18 @@ KernelHazards
 gpu_validation::collectHazards(const Kernel &kernel,
                                const KernelAssessment &assessment) {
   // At each place and size, the launch with the most certain hazard is shown.
-  std::map<std::tuple<uint32_t, uint64_t, Rule>, std::map<uint32_t, Sighting>>
-      places;
+  std::map<std::pair<uint64_t, Rule>, std::map<uint32_t, Sighting>> places;
   for (const AssessedLaunch &launch : assessment.launches) {
     for (const auto &[size, assessed] : launch.bySize) {
       for (const Hazard &hazard : assessed->hazards) {
+        // WGSL defines a division by zero, so a default needs no remark there.
+        if (hazard.certainty == Hazard::Certainty::Noteworthy &&
+            kernel.form == Kernel::Form::WGSL)
+          continue;
         Sighting sighting{&hazard, &launch, assessed->dependsOnSubgroupSize};
-        Sighting &shown =
-            places[{hazard.origin.call, hazard.origin.place, hazard.rule}]
-                .try_emplace(size, sighting)
-                .first->second;
+        Sighting &shown = places[{hazard.origin.place, hazard.rule}]
+                              .try_emplace(size, sighting)
+                              .first->second;
         if (hazard.certainty < shown.hazard->certainty)
           shown = sighting;
       }

@@ -23,11 +23,15 @@ static bool showsSubgroups(const Node &node) {
                             node.opcode);
 }
 
-Defaults::Set Defaults::add(StringRef name) {
-  size_t index = llvm::find(names, name) - names.begin();
-  if (index == names.size())
-    names.emplace_back(name);
-  return getBit(index);
+Defaults::Set Defaults::add(StringRef joined) {
+  Set set = 0;
+  for (StringRef name : llvm::split(joined, " and ")) {
+    size_t index = llvm::find(names, name) - names.begin();
+    if (index == names.size())
+      names.emplace_back(name);
+    set |= getBit(index);
+  }
+  return set;
 }
 
 Defaults::Defaults(const Survey &survey, const Dispatch &dispatch) {

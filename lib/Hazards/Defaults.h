@@ -27,7 +27,8 @@ public:
   std::string describe(Set set) const;
 
 private:
-  Set add(StringRef name);
+  /// A value that is computed from several constants has their names joined.
+  Set add(StringRef joined);
   bool propagate(const Survey &survey);
 
   std::vector<std::string> names;

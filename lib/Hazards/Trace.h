@@ -110,6 +110,12 @@ public:
   }
   /// Whether the lanes are a whole workgroup. Else they are one subgroup.
   bool isWholeWorkgroup() const { return dispatch.workgroupSize.has_value(); }
+  /// Whether the size is the 1 that a shader has until its host sets one. What
+  /// goes wrong for want of invocations is then no fault.
+  bool hasPlaceholderSize() const {
+    return isWholeWorkgroup() && !dispatch.sizeDefaults.empty() &&
+           dispatch.workgroupSize->front() == 1;
+  }
   Expr getGroupCount(unsigned axis);
   Expr getGroup(unsigned axis);
   /// The value of an `Undefined` node.

@@ -1,10 +1,10 @@
 // RUN: gpu-validate check %s 2>&1 | FileCheck %s --check-prefix=DEFAULT
-// DEFAULT: remark: the divisor of 'spirv.UDiv' in 'k' is not zero with the default of rows (id 3) [specialization-default]
+// DEFAULT: remark: no loop step or divisor is zero with the default of rows (id 3); check other values with --spec [specialization-default]
 // DEFAULT: 1 pass
 // RUN: gpu-validate check %s --spec=3=16 --raise=specialization-default
 // RUN: expect-exit 1 gpu-validate check %s --raise=specialization-default
 // RUN: expect-exit 1 gpu-validate check %s --spec=rows=15 2>&1 | FileCheck %s --check-prefix=ZERO
-// ZERO: error: the divisor of 'spirv.UDiv' in 'k' is zero [zero-step]
+// ZERO: error: invocation (0, 0, 0) divides by zero [zero-step]
 
 // RUN: expect-exit 2 gpu-validate check %s --spec=4=1 2>&1 | FileCheck %s --check-prefix=KEY
 // KEY: unknown specialization constant or override '4'; the input has rows (id 3)
@@ -13,7 +13,7 @@
 
 // RUN: expect-exit 1 gpu-validate check %s --spec=3=subgroup-size --device=lavapipe \
 // RUN:   --device=apple-m1 --device=intel-a770 --device=adreno740 2>&1 | FileCheck %s --check-prefix=SIZES
-// SIZES: warning: {{.*}} is zero; this arises at subgroup sizes 4 and 8 of 'apple-m1'
+// SIZES: warning: invocation (0, 0, 0) divides by zero; this arises at subgroup sizes 4 and 8 of 'apple-m1'
 // SIZES: remark: the host must require subgroup size 32 for kernel 'k', as 'intel-a770' allows
 // SIZES: k zero-step zero-step? pass pass
 

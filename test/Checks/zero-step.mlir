@@ -6,9 +6,9 @@ gpu.module @m {
     %c0 = arith.constant 0 : index
     %c16 = arith.constant 16 : index
     %size = gpu.block_dim x
-    // expected-note @below {{the value is computed here}}
+    // expected-note @below {{the step is computed here}}
     %step = arith.divui %size, %c16 : index
-    // expected-error @below {{the step of 'scf.for' in 'fifteen' is zero, so the loop never ends}}
+    // expected-error @below {{invocation (0, 0, 0) never leaves this loop, whose step is zero [zero-step]}}
     scf.for %i = %c0 to %c16 step %step {}
     scf.for %never = %c16 to %c16 step %step {}
     %usable = arith.cmpi ne, %step, %c0 : index
@@ -31,10 +31,9 @@ gpu.module @m {
     gpu.return
   }
   gpu.func @tested() kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
-    // expected-note @below {{the value is computed here}}
     %c0 = arith.constant 0 : index
     %c8 = arith.constant 8 : index
-    // expected-error @below {{the step of 'scf.while'}}
+    // expected-error @below {{invocation (0, 0, 0) never leaves this loop, whose step is zero [zero-step]}}
     %end = scf.while (%i = %c0) : (index) -> index {
       %more = arith.cmpi ult, %i, %c8 : index
       scf.condition(%more) %i : index
@@ -52,10 +51,10 @@ gpu.module @m {
 func.func @split() {
   %c16 = arith.constant 16 : index
   %lanes = gpu.subgroup_size : index
-  // expected-note @below {{the value is computed here}}
+  // expected-note @below {{the divisor is computed here}}
   %rows = arith.divui %lanes, %c16 : index
-  // expected-error @below {{in 'always' is zero at subgroup size 8 of 'lavapipe'}}
-  // expected-warning @below {{in 'sometimes' is zero at subgroup sizes 4 and 8 of 'apple-m1'}}
+  // expected-error @below {{at subgroup size 8 of 'lavapipe', the invocation in lane 0 divides by zero [zero-step]}}
+  // expected-warning @below {{at subgroup sizes 4 and 8 of 'apple-m1', the invocation in lane 0 divides by zero [zero-step]}}
   %each = arith.remui %c16, %rows : index
   return
 }
@@ -81,14 +80,14 @@ gpu.module @m {
     %c16 = arith.constant 16 : index
     %c65536 = arith.constant 65536 : index
     %subgroups = gpu.num_subgroups : index
-    // expected-note @below {{the value is computed here}}
+    // expected-note @below {{the divisor is computed here}}
     %rows = arith.divui %subgroups, %c16 : index
-    // expected-error @below {{'affine.apply' in 'indirect' is zero at subgroup size 8}}
+    // expected-warning @below {{at subgroup size 8 of 'lavapipe', invocation (0, 0, 0) divides by zero; the result is never used [zero-step]}}
     %0 = affine.apply affine_map<()[a, b] -> (a floordiv b)>()[%i, %rows]
     // An index has 32 bits.
-    // expected-note @below {{the value is computed here}}
+    // expected-note @below {{the divisor is computed here}}
     %wrapped = arith.muli %c65536, %c65536 : index
-    // expected-error @below {{'affine.delinearize_index' in 'indirect' is zero}}
+    // expected-error @below {{invocation (0, 0, 0) divides by zero [zero-step]}}
     %1:2 = affine.delinearize_index %i into (%wrapped) : index, index
     gpu.return
   }

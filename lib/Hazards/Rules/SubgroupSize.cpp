@@ -46,7 +46,9 @@ static void checkShuffle(Inquiry &inquiry, const Event &event) {
     return;
   Expr isBeyond = algebra.less(size - 1, reach);
   Lanes filled = algebra.lanes.generate([&](unsigned lane) {
-    return std::min(size, count - (lane - lane % size));
+    return inquiry.trace.hasPlaceholderSize()
+               ? size
+               : std::min(size, count - (lane - lane % size));
   });
   Expr isMissing = algebra.either(
       isBeyond,

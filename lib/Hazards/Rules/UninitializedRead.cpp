@@ -174,6 +174,11 @@ void hazards::findUninitializedRead(Inquiry &inquiry) {
     std::optional<Witness> witness;
     if (trace.isWholeWorkgroup())
       witness = inquiry.findWitness(noNode, suspicion);
+    if (witness && trace.hasPlaceholderSize() &&
+        getObject(*arrival.source).space == Space::Workgroup)
+      return inquiry.addGap(property, getNode(arrival.source),
+                            "the workgroup size is only a default; give the "
+                            "host's value with --spec");
     if (!witness)
       return inquiry.addGap(property, getNode(doubt.source),
                             "it is not known whether all that is used of " +

@@ -32,9 +32,9 @@ void EntryReader::checkDivisions(Id constant) {
   for (const Scalar &scalar : code.module.constants.getComponents(constant)) {
     if (!scalar.zeroDivision)
       continue;
-    builder.setPlace(code.getPlace(*scalar.zeroDivision));
-    builder.binary(program::Opcode::DivU, builder.constant(1),
-                   getConstant({Bits::get(0, 32), scalar.defaults}, 32));
+    builder.useIfPartial(
+        builder.binary(program::Opcode::DivU, builder.constant(1),
+                       getConstant({Bits::get(0, 32), scalar.defaults}, 32)));
   }
 }
 

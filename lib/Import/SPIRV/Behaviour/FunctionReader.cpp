@@ -195,9 +195,9 @@ Term FunctionReader::emitCall(const Instruction &call) {
 }
 
 void FunctionReader::emit(const Instruction &instruction) {
+  place(instruction);
   if (reader.code.hasZeroDivision)
     checkDivisions(instruction);
-  place(instruction);
   switch (instruction.opcode) {
   case Opcode::OpLabel:
   case Opcode::OpLoopMerge:

@@ -2,9 +2,10 @@
 // None of these barriers is divergent, with or without optimization.
 // RUN: glslangValidator -V --target-env vulkan1.1 %s -o %t.spv
 // RUN: spirv-opt -O %t.spv -o %t.opt.spv
-// RUN: gpu-validate import %t.spv | FileCheck %s --implicit-check-not=fault
-// RUN: gpu-validate import %t.opt.spv | FileCheck %s --implicit-check-not=fault
-// CHECK: gpu_validation.shader @main
+// Its races are beside the point here.
+// DEFINE: %{flags} = --device=lavapipe --silence=data-race --silence=uninitialized-read --strict
+// RUN: gpu-validate check %t.spv %{flags}
+// RUN: gpu-validate check %t.opt.spv %{flags}
 #extension GL_KHR_shader_subgroup_basic : require
 layout(local_size_x = 64) in;
 layout(push_constant) uniform Push { uint n; };
