@@ -13,6 +13,8 @@ import sys
 
 sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[1] / "Simulator"))
 import checking  # noqa: E402
+import simulator  # noqa: E402
+import tree  # noqa: E402
 import trials  # noqa: E402
 from tree import Kernel, Language  # noqa: E402
 
@@ -53,14 +55,38 @@ def summarize(result: checking.Result) -> str:
     """The verdict, and the rules that decide it: those of the errors, or else of the warnings."""
     findings = checking.findings_of(result)
     errors = [finding for finding in findings if finding["severity"] == "error"]
-    return " ".join([result["verdict"], *sorted({f["rule"] for f in errors or findings})])
+    rules = {finding["rule"] for finding in errors or findings}
+    if "index-overflow" in rules:
+        # An index that grows past 2^32 first passes 2^31, which is negative only as an `index`.
+        rules.discard("out-of-bounds")
+    return " ".join([result["verdict"], *sorted(rules)])
+
+
+def all_faults(kernel: Kernel, language: Language) -> set[str]:
+    """The rules that the simulator finds broken, even as the consequence of another fault."""
+    return {fault.rule for trial in trials.usual_trials(kernel)
+            for fault in simulator.simulate(kernel, language, trial)}
+
+
+def has_constant_zero(kernel: Kernel) -> bool:
+    """Whether a step or a divisor is made of the workgroup's width alone.
+
+    An optimizer works such a zero out, and removes the `i += 0` or the division.
+    """
+    operands = [s.step for s in tree.walk(kernel.body) if isinstance(s, tree.For)]
+    operands += [s.value.right for s in tree.walk(kernel.body)
+                 if isinstance(s, tree.Store) and isinstance(s.value, tree.Arithmetic)]
+    return any(isinstance(operand, tree.Arithmetic) and operand.operation != "mul"
+               and set(tree.leaves(operand)) == {tree.Name("width")} for operand in operands)
 
 
 def compare(kernel: Kernel, form: str, reference: checking.Result, result: checking.Result) -> str:
     """The column of the table in which this form of the kernel counts."""
     if summarize(result) == summarize(reference):
         return f"both {result['verdict']}"
-    if trials.broken_rules(kernel, FORMS[form]) != trials.broken_rules(kernel, Language.MLIR):
+    broken = all_faults(kernel, Language.MLIR)
+    if all_faults(kernel, FORMS[form]) != broken or (
+            form == "optimized" and "zero-step" in broken and has_constant_zero(kernel)):
         return OTHER_MEANING
     return DIFFERS
 
@@ -68,8 +94,8 @@ def compare(kernel: Kernel, form: str, reference: checking.Result, result: check
 def main() -> int:
     options = checking.parse_options(__doc__)
     table = {form: collections.Counter[str]() for form in FORMS}
-    for specimens, folder in checking.batches(options):
-        files = write_forms([specimen.kernel for specimen in specimens], folder)
+    for kernels, folder in checking.batches(options):
+        files = write_forms(kernels, folder)
         results = {form: checking.check(paths) for form, paths in files.items()}
         for kernel, reference in results["MLIR"].items():
             for form in FORMS:

@@ -16,7 +16,8 @@ GIVEN = {"x": "gpu.thread_id x", "y": "gpu.thread_id y", "width": "gpu.block_dim
 
 def type_of(array: Array) -> str:
     space = ", #gpu.address_space<workgroup>" if array.space == Space.WORKGROUP else ""
-    return f"memref<{'x'.join(map(str, array.shape))}xi32{space}>"
+    shape = "x".join(map(str, array.shape)) if array.is_sized else "?"
+    return f"memref<{shape}xi32{space}>"
 
 
 def declare(array: Array) -> str:
@@ -128,6 +129,16 @@ class FunctionPrinter:
         self.line("}")
         self.values.update(zip(carried, results))
 
+    def poll(self, poll: tree.Poll) -> None:
+        element, zero = self.element(poll), self.value(tree.Constant(0))
+        self.line("scf.while : () -> () {")
+        seen = self.define(f"memref.atomic_rmw addi {zero}, {element} : "
+                           f"(i32, {type_of(poll.array)}) -> i32")
+        self.line(f"scf.condition({self.define(f'arith.cmpi eq, {seen}, {zero} : i32')})")
+        self.line("} do {")
+        self.region([], [])
+        self.line("}")
+
     def enter(self, carried: list[str]) -> str:
         """Binds the arguments of a loop's region to the variables' present values."""
         firsts = [self.values[name] for name in carried]
@@ -163,6 +174,8 @@ class FunctionPrinter:
                 self.values[s.name] = self.define(
                     f"memref.atomic_rmw addi {self.value(s.value)}, {self.element(s)} : "
                     f"(i32, {type_of(s.array)}) -> i32")
+            case tree.Poll():
+                self.poll(s)
             case tree.Barrier():
                 self.line("gpu.barrier")
             case tree.Shuffle():

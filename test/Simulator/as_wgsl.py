@@ -13,6 +13,7 @@ FORMS = {"add": "({} + {})", "sub": "({} - {})", "mul": "({} * {})", "divu": "({
          "ugt": "({} > {})", "uge": "({} >= {})", "slt": "(i32({}) < i32({}))"}
 SHUFFLES = {"idx": "subgroupShuffle", "xor": "subgroupShuffleXor", "up": "subgroupShuffleUp",
             "down": "subgroupShuffleDown"}
+BARRIERS = {Space.BUFFER: "storageBarrier();", Space.WORKGROUP: "workgroupBarrier();"}
 # The builtin that gives each value, with its type and the component.
 BUILTINS = {"x": ("local_invocation_id", "vec3u", ".x"),
             "y": ("local_invocation_id", "vec3u", ".y"),
@@ -68,8 +69,10 @@ class ShaderPrinter:
                 return f"{self.element(s)} = {self.value(s.value)};"
             case tree.AtomicAdd():
                 return f"let {s.name} = atomicAdd(&{self.element(s)}, {self.value(s.value)});"
+            case tree.Poll():
+                return f"while atomicLoad(&{self.element(s)}) == 0u {{}}"
             case tree.Barrier():
-                return "storageBarrier(); workgroupBarrier();"
+                return " ".join(BARRIERS[space] for space in s.orders)
             case tree.Shuffle():
                 return (f"let {s.name} = {SHUFFLES[s.mode]}({self.value(s.value)}, "
                         f"{self.value(s.amount)});")
@@ -103,7 +106,7 @@ class ShaderPrinter:
         for binding, array in enumerate(tree.arrays_of(self.kernel.body), 1):
             element = "atomic<u32>" if array in self.atomics else "u32"
             for extent in reversed(array.shape):
-                element = f"array<{element}, {extent}>"
+                element = f"array<{element}, {extent}>" if array.is_sized else f"array<{element}>"
             start = (f"@group(0) @binding({binding}) var<storage, read_write>"
                      if array.space == Space.BUFFER else f"var<{array.space.value}>")
             add(0, f"{start} {array.name}: {element};")

@@ -38,7 +38,7 @@ def parse_options(description: str) -> argparse.Namespace:
     return parser.parse_args()
 
 
-def batches(options: argparse.Namespace) -> Iterator[tuple[list[planting.Specimen], pathlib.Path]]:
+def batches(options: argparse.Namespace) -> Iterator[tuple[list[Kernel], pathlib.Path]]:
     """The kernels that the options ask for, a few at a time, with a folder for their files."""
     end = options.first + options.count
     for start in range(options.first, end, BATCH):
@@ -49,9 +49,12 @@ def batches(options: argparse.Namespace) -> Iterator[tuple[list[planting.Specime
             yield [planting.generate(options.seed, n) for n in numbers], folder
 
 
-def flags_of(kernel: Kernel) -> tuple[str, ...]:
-    groups = [f"--groups={kernel.groups},1,1"] if kernel.states_groups else []
-    return (f"--device={DEVICES[kernel.lanes]}", *groups)
+def flags_of(kernel: Kernel, is_binary: bool = False) -> tuple[str, ...]:
+    groups = [f"--groups={kernel.groups},{kernel.layers}"] if kernel.states_groups else []
+    # `compile` gives the members of the push constants no names.
+    name = "member0" if is_binary else "n"
+    assumed = [] if kernel.assumed is None else [f"--assume={name}={kernel.assumed}"]
+    return (f"--device={DEVICES[kernel.lanes]}", *groups, *assumed)
 
 
 def write(kernel: Kernel, language: Language, folder: pathlib.Path) -> tuple[pathlib.Path, Listing]:
@@ -73,7 +76,7 @@ def check(files: dict[Kernel, pathlib.Path]) -> dict[Kernel, Result]:
     """Checks all files that need the same flags in one process."""
     alike = collections.defaultdict(list)
     for kernel, path in files.items():
-        alike[flags_of(kernel)].append(path)
+        alike[flags_of(kernel, path.suffix == ".spv")].append(path)
     results = {result["file"]: result for flags, paths in alike.items()
                for result in validate("check", *paths, *flags)}
     return {kernel: results[str(path)] for kernel, path in files.items()}

@@ -9,8 +9,8 @@ import math
 import random
 
 from tree import (Array, Assign, AtomicAdd, Barrier, Block, Call, Condition, Constant, Expression,
-                  For, Given, If, Junction, Kernel, Let, Load, Name, Operand, ReturnIf, Select,
-                  Shuffle, Space, Store, Variable, While, apply, compare, leaves, lift)
+                  For, Given, If, Junction, Kernel, Let, Load, Name, Operand, Poll, ReturnIf,
+                  Select, Shuffle, Space, Store, Variable, While, apply, compare, leaves, lift)
 
 SHAPES = [(8, 1), (8, 1), (16, 1), (16, 1), (32, 1), (64, 1), (12, 1), (24, 1), (4, 4), (8, 2)]
 LAUNCHES = [(1, True), (2, True), (3, True), (2, False)]
@@ -29,6 +29,8 @@ class Composer:
         width, height = dice.choice(SHAPES)
         lanes = dice.choice([8, 8, 8, 32])
         self.kernel = Kernel(name, width, height, lanes, *dice.choice(LAUNCHES))
+        self.kernel.knows_lanes = self.chance(0.3)
+        self.always_bound = (*ALWAYS_BOUND, *((LANE, SUBGROUP) if self.kernel.knows_lanes else ()))
         self.size = self.kernel.size
         self.count = 0
 
@@ -46,10 +48,12 @@ class Composer:
         body.append(Store(target, [G], SUM))
 
         index = Given("x") if kernel.height == 1 else Given("y") * kernel.width + Given("x")
-        used = {*leaves(body), *ALWAYS_BOUND}
+        used = {*leaves(body), *self.always_bound}
         kernel.body = [Let(name.name, Given(name.name))
                        for name in (GROUP, N, WIDTH, LANE, SUBGROUP) if name in used]
         kernel.body += [Let("t", index), Let("g", GROUP * self.size + T), *body]
+        if N in used and self.chance(0.3):
+            kernel.assumed = self.dice.choice([3, 9])
         return kernel
 
     def chance(self, probability: float) -> bool:
@@ -63,7 +67,8 @@ class Composer:
         return Name(f"{stem}{self.count}")
 
     def array(self, stem: str, space: Space, *shape: int) -> Array:
-        self.kernel.arrays.append(Array(self.fresh(stem).name, space, list(shape)))
+        is_sized = space != Space.BUFFER or self.chance(0.7)
+        self.kernel.arrays.append(Array(self.fresh(stem).name, space, list(shape), is_sized))
         return self.kernel.arrays[-1]
 
     def variable(self, name: str, value: Operand) -> Variable:
@@ -130,7 +135,8 @@ class Composer:
                     self.transpose, self.histogram, self.halo, self.sorting_step, self.butterfly,
                     self.slot_per_subgroup, self.private_table, self.elected_flag,
                     self.through_buffer, self.host_sized_table, self.host_sized_rows,
-                    self.scatter, self.scatter, *[self.random_code] * 5]
+                    self.scatter, self.scatter, self.far_rows, self.own_signal,
+                    *[self.random_code] * 5]
         return self.dice.choice(patterns)()
 
     def wrap(self, block: Block) -> Block:
@@ -142,7 +148,7 @@ class Composer:
             turns = self.pick(2, 2, GROUP % 2 + 1, apply("minu", N, 3))
             return [self.loop(self.fresh("turn"), 0, turns, 1, [*block, Barrier()])]
         if roll < 0.44:
-            used = {*leaves(block), *ALWAYS_BOUND}
+            used = {*leaves(block), *self.always_bound}
             names = [name for name in (T, G, GROUP, N, WIDTH, LANE, SUBGROUP) if name in used]
             result = self.fresh("result")
             return [Call(result.name, [name.name for name in names] + ["start"], [*names, SUM],
@@ -288,7 +294,8 @@ class Composer:
 
     def scatter(self) -> Block:
         """A write to a buffer at an index made of ids and the host's value. It may be wrong."""
-        total, names = self.size * self.kernel.groups, [G, T, GROUP, N]
+        names: list[Expression] = [G, T, GROUP, N]
+        total = self.size * self.kernel.groups
         cells, index = self.array("cells", Space.BUFFER, 4 * total), self.fresh("index")
         length = self.pick((N & 63) + 1, apply("maxu", N, 1), 3, 4)
         value = self.pick(G + N, G * 2 + (N & 1), G ^ N, G // length * (length + 1) + G % length,
@@ -299,6 +306,19 @@ class Composer:
             guard = Junction("and", guard, self.dice.choice([T < length, G < N,
                                                              self.condition(names)]))
         return [Let(index.name, value), If(guard, [Store(cells, [index], SUM)])]
+
+    def far_rows(self) -> Block:
+        """Each invocation writes the start of a long row."""
+        rows = self.array("far", Space.BUFFER, 2**31)
+        rows.is_sized = False
+        return [Store(rows, [G * (2**20 + 1)], SUM)]
+
+    def own_signal(self) -> Block:
+        """One invocation raises its workgroup's flag, and then sees that it is raised."""
+        flags = self.array("signals", Space.BUFFER, self.kernel.groups)
+        return [If(compare("eq", T, 0),
+                   [AtomicAdd(flags, [GROUP], Constant(1), self.fresh("old").name),
+                    Poll(flags, [GROUP])])]
 
     def random_code(self) -> Block:
         tile, fill = self.filled_tile()

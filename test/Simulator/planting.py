@@ -6,15 +6,14 @@ to keep. The correct kernels keep a harmless slip now and then, which brings the
 from __future__ import annotations
 
 import copy
-import dataclasses
 import random
 from typing import Any, Callable
 
 import simulator
 import trials
-from patterns import GROUP, WIDTH, Composer, T
+from patterns import GROUP, LANE, SUBGROUP, WIDTH, Composer, G, T
 from tree import (Access, AtomicAdd, Barrier, Block, Comparison, Constant, Expression, For, If,
-                  Kernel, Language, Load, Name, ReturnIf, Select, Shuffle, Space,
+                  Kernel, Language, Load, Name, Poll, ReturnIf, Select, Shuffle, Space,
                   Statement, Store, Variable, apply, compare, leaves, places)
 
 
@@ -39,6 +38,8 @@ class Planter:
 
     def _some_invocations(self) -> Comparison:
         size = self.kernel.size
+        if self.kernel.knows_lanes:
+            return self.dice.choice([compare("eq", SUBGROUP, 0), SUBGROUP > 0, LANE < 7, LANE > 0])
         return self.dice.choice([
             T < size - 1, T < size // 2, T > 0, compare("eq", T & 1, 0),
             compare("ne", T, self.dice.randrange(size)), compare("ne", (T ^ 5) % 7, 3)])
@@ -78,7 +79,7 @@ class Planter:
                                            Constant(min(lanes, self.kernel.size))])
 
     def data_race(self) -> None:
-        roll = int(7 * self.way)
+        roll = int(9 * self.way)
         if roll < 3:
             block, at, _ = self._find(lambda s: isinstance(s, Barrier))
             del block[at]
@@ -88,6 +89,8 @@ class Planter:
                                 Store(add.array, add.indices, Name(add.name) + add.value)]
         elif roll == 4:
             self._drop_guard()
+        elif roll == 5:
+            self.kernel.layers, self.kernel.states_groups = 2, True
         else:
             store = self._find(lambda s: isinstance(s, Store))[2]
             index = store.indices[-1]
@@ -120,6 +123,20 @@ class Planter:
                 lambda s: isinstance(s, Store) and s.array.space != Space.BUFFER)
             block[at] = If(self._some_invocations(), [store])
 
+    def index_overflow(self) -> None:
+        store = self._find(lambda s: isinstance(s, Store) and s.array.name.startswith("far"))[2]
+        store.indices[0] = G * (2**self.dice.randint(25, 30) + 1)
+        self.kernel.states_groups = True
+
+    def spin_wait(self) -> None:
+        poll = self._find(lambda s: isinstance(s, Poll))[2]
+        poll.indices[0] = self.dice.choice([Constant(0), (GROUP + 1) % self.kernel.groups])
+
+    def narrow_barrier(self) -> None:
+        """This breaks no rule in MLIR, and may be a race in WGSL."""
+        barrier = self._find(lambda s: isinstance(s, Barrier))[2]
+        barrier.orders = (self.dice.choice(barrier.orders),)
+
     def _drop_guard(self) -> None:
         block, at, guard = self._find(lambda s: isinstance(s, If) and not s.otherwise)
         block[at:at + 1] = guard.body
@@ -127,20 +144,17 @@ class Planter:
 
 SLIPS = {"divergent-barrier": Planter.divergent_barrier, "zero-step": Planter.zero_step,
          "subgroup-size": Planter.subgroup_size, "data-race": Planter.data_race,
-         "out-of-bounds": Planter.out_of_bounds, "uninitialized-read": Planter.uninitialized_read}
+         "out-of-bounds": Planter.out_of_bounds, "uninitialized-read": Planter.uninitialized_read,
+         "index-overflow": Planter.index_overflow, "spin-wait": Planter.spin_wait}
+# The rules with many kinds of slip get more of the kernels.
+TURNS = [*SLIPS, "data-race", "out-of-bounds", "data-race", "uninitialized-read"]
 
 
-@dataclasses.dataclass
-class Specimen:
-    kernel: Kernel
-    # The rule that it was made to break, or None if the simulator finds no fault in it.
-    planted: str | None
-
-
-def slip(kernel: Kernel, rule: str, dice: random.Random, way: float) -> Kernel | None:
+def slip(kernel: Kernel, make: Callable[[Planter], None], dice: random.Random,
+         way: float) -> Kernel | None:
     planter = Planter(kernel, dice, way)
     try:
-        SLIPS[rule](planter)
+        make(planter)
     except NoPlace:
         return None
     return planter.kernel
@@ -149,22 +163,23 @@ def slip(kernel: Kernel, rule: str, dice: random.Random, way: float) -> Kernel |
 def is_correct(kernel: Kernel) -> bool:
     """Whether no trial finds a fault, but for those of memory that a choice of `n` prevents."""
     return not trials.broken_rules(kernel, Language.MLIR) and not any(
-        fault.is_firm and fault.rule not in ("out-of-bounds", "data-race")
+        fault.is_firm and fault.rule not in ("out-of-bounds", "data-race", "index-overflow")
         for trial in trials.size_trials(kernel)
         for fault in simulator.simulate(kernel, Language.MLIR, trial))
 
 
-def generate(seed: int, number: int) -> Specimen:
+def generate(seed: int, number: int) -> Kernel:
     """The kernel depends on nothing but the two arguments."""
     dice = random.Random(f"{seed}/{number}")
-    planted = list(SLIPS)[number // 2 % len(SLIPS)] if number % 2 else None
+    planted = TURNS[number // 2 % len(TURNS)] if number % 2 else None
     # This is drawn once, or the slips that nearly always do harm would crowd out the others.
     way = dice.random()
     while True:
         kernel = Composer(f"k{number}", dice).compose()
-        changed = slip(kernel, planted or dice.choice(list(SLIPS)), dice, way)
+        make = SLIPS[planted] if planted else dice.choice([*SLIPS.values(), Planter.narrow_barrier])
+        changed = slip(kernel, make, dice, way)
         if planted:
             if changed and trials.broken_rules(changed, Language.MLIR) == {planted}:
-                return Specimen(changed, planted)
+                return changed
         elif correct := next((k for k in (changed, kernel) if k and is_correct(k)), None):
-            return Specimen(correct, None)
+            return correct

@@ -2,7 +2,7 @@
 
 It is the plainest reading of the rules, and shares nothing with the engine. Each invocation runs
 until it meets a barrier or a shuffle. Two accesses race if they conflict and no barrier of their
-workgroup lies between them.
+workgroup that orders their memory lies between them.
 """
 from __future__ import annotations
 
@@ -66,6 +66,10 @@ def derive(number: int, *inputs: int) -> int:
     """`number`, which is undefined if one of its inputs is."""
     spoiled = [value for value in inputs if isinstance(value, Undefined)]
     return undefined(number, (c for v in spoiled for c in v.causes)) if spoiled else number
+
+
+class Wrapped(int):
+    """A product that did not fit in 32 bits, or a sum or product of one."""
 
 
 def signed(number: int) -> int:
@@ -150,7 +154,10 @@ class Invocation:
                 return left if operation.startswith("div") else 0
             self.run.faults.add(self.fault("zero-step", None, not isinstance(right, Undefined)))
             return undefined(0)
-        return derive(OPERATIONS[operation](left, right) % WORD, left, right)
+        exact = OPERATIONS[operation](left, right)
+        has_wrapped = (operation == "mul" and exact >= WORD) or (
+            operation in ("add", "mul") and Wrapped in (type(left), type(right)))
+        return derive((Wrapped if has_wrapped else int)(exact % WORD), left, right)
 
     def use(self, value: int) -> None:
         if isinstance(value, Undefined):
@@ -162,10 +169,12 @@ class Invocation:
         value = self.value(node)
         self.use(value)
         self.group.is_defined &= not isinstance(value, Undefined)
-        return int(value)
+        return value if isinstance(value, Wrapped) else int(value)
 
     def locate(self, access: tree.Access) -> Cell | None:
         array, element = access.array, tuple(map(self.steer, access.indices))
+        if array.space == Space.BUFFER and isinstance(element[0], Wrapped):
+            self.run.faults.add(self.fault("index-overflow"))
         if self.run.language == Language.SPIRV and len(element) == 2:
             # `compile` flattens arrays, so a column past the end lands in the next row.
             element = divmod((element[0] * array.shape[1] + element[1]) % WORD, array.shape[1])
@@ -176,7 +185,7 @@ class Invocation:
             return array, self.actor, element
         group = self.group
         cell = (array, group.position if array.space == Space.WORKGROUP else None, element)
-        touch = Touch(access, group.position, group.phase, group.is_defined)
+        touch = Touch(access, group.position, group.phases[array.space], group.is_defined)
         self.run.touches[cell][touch].add(self.actor)
         return cell
 
@@ -184,16 +193,17 @@ class Invocation:
         if cell is None:
             return undefined(0)
         run, (array, _, element) = self.run, cell
-        is_raced = (cell, self.group.position, self.group.phase) in run.raced
+        now = self.group.phases[array.space]
+        is_raced = (cell, self.group.position, now) in run.raced
         if array.space == Space.BUFFER:
             value = run.memory.get(cell, contents(run.trial.data, element))
         elif run.language == Language.WGSL:
             value = run.memory.get(cell, 0)
         else:
             # Only an invocation's own writes, and those before a barrier, have surely happened.
-            phase, writer = run.first_writes.get(cell, (self.group.phase, None))
+            phase, writer = run.first_writes.get(cell, (now, None))
             value = run.memory.get(cell, 0)
-            if phase == self.group.phase and writer != self.actor:
+            if phase == now and writer != self.actor:
                 value = undefined(value, [self.fault("uninitialized-read", element, not is_raced)])
         return derive(value, value, undefined(0)) if is_raced else value
 
@@ -202,7 +212,10 @@ class Invocation:
             self.use(value)
         if cell is not None:
             self.run.memory[cell] = value
-            self.run.first_writes.setdefault(cell, (self.group.phase, self.actor))
+            # An addition to what was never written leaves it as undefined as it was.
+            if isinstance(self.statement, tree.Store):
+                now = self.group.phases[cell[0].space]
+                self.run.first_writes.setdefault(cell, (now, self.actor))
 
     def count_turn(self) -> None:
         self.turns += 1
@@ -223,6 +236,8 @@ class Invocation:
                 old, addend = self.read(cell), self.value(s.value)
                 self.write(cell, derive((old + addend) % WORD, old, addend))
                 self.names[s.name] = old
+            elif isinstance(s, tree.Poll):
+                self.poll(s)
             elif isinstance(s, tree.Barrier):
                 yield Wait(moment, s)
             elif isinstance(s, tree.Shuffle):
@@ -243,6 +258,13 @@ class Invocation:
             elif isinstance(s, tree.ReturnIf) and self.steer(s.condition):
                 return
 
+    def poll(self, poll: tree.Poll) -> None:
+        """The loop is taken to end. It waits for another workgroup unless this one has written."""
+        cell = self.locate(poll)
+        if cell and not any(touch.workgroup == self.group.position and touch.statement is not poll
+                            for touch in self.run.touches[cell]):
+            self.run.faults.add(self.fault("spin-wait"))
+
     def repeat(self, loop: tree.While, moment: Moment) -> Steps:
         for turn in itertools.count():
             if not self.steer(loop.condition):
@@ -256,8 +278,8 @@ class Invocation:
         if is_endless:
             self.run.faults.add(self.fault("zero-step"))
             self.group.is_defined = False
-        # Two turns stand for a loop that never ends.
-        for turn, counter in enumerate([start] * 2 if is_endless
+        # A loop that never ends outlasts that of any invocation whose step is not zero.
+        for turn, counter in enumerate([start] * (stop + 1) if is_endless
                                        else range(start, stop, step or 1)):
             self.count_turn()
             self.names[loop.name] = counter
@@ -267,8 +289,8 @@ class Invocation:
 class Workgroup:
     def __init__(self, run: Run, position: Point) -> None:
         self.run, self.position = run, position
-        # The number of barriers that all invocations have passed together.
-        self.phase = 0
+        # For each memory, the number of its barriers that all invocations have passed together.
+        self.phases = collections.Counter[Space]()
         # False once a fault has made it uncertain what runs next.
         self.is_defined = True
 
@@ -291,10 +313,11 @@ class Workgroup:
                 except StopIteration:
                     del waits[index]
 
-    def meet(self, barrier: Statement, present: set[int]) -> None:
+    def meet(self, barrier: tree.Barrier, present: set[int]) -> None:
         absent = set(range(self.run.kernel.size)) - present
         if not absent:
-            self.phase += 1
+            self.phases.update(barrier.orders if self.run.language == Language.WGSL
+                               else (Space.BUFFER, Space.WORKGROUP))
             return
         sides = tuple(frozenset((self.position, i) for i in side) for side in (present, absent))
         self.run.faults.add(Fault("divergent-barrier", (barrier,), sides, None, self.is_defined))
@@ -328,7 +351,7 @@ class Run:
 
     def conflict(self, one: Touch, other: Touch) -> bool:
         kinds = {type(one.statement), type(other.statement)}
-        return (kinds not in ({tree.Load}, {tree.AtomicAdd})
+        return (not kinds <= {tree.Load, tree.Poll} and not kinds <= {tree.AtomicAdd, tree.Poll}
                 and one.statement.array not in self.atomics
                 and (one.workgroup != other.workgroup or one.phase == other.phase))
 

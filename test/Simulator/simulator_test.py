@@ -1,9 +1,10 @@
 """Tests the simulator itself, on kernels whose faults are plain to see."""
 import unittest
 
+from conditions import keeps
 from simulator import Trial, simulate
 from tree import (Array, AtomicAdd, Barrier, Block, Constant, For, Given, If, Kernel, Language,
-                  Load, Name, ReturnIf, Shuffle, Space, Store, compare)
+                  Load, Name, Poll, ReturnIf, Shuffle, Space, Store, compare)
 
 X, GROUP, V = Given("x"), Given("group"), Name("v")
 ZERO, ONE = Constant(0), Constant(1)
@@ -60,6 +61,32 @@ class SimulatorTest(unittest.TestCase):
     def test_zero_step_needs_a_loop_that_runs(self) -> None:
         self.assertEqual(rules([For("i", ZERO, ZERO, ZERO, [])]), set())
         self.assertEqual(rules([For("i", ZERO, ONE, ZERO, [])]), {"zero-step"})
+
+    def test_a_barrier_of_wgsl_orders_one_memory(self) -> None:
+        body: Block = [FILL, Barrier((Space.BUFFER,)), Load(TILE, [X ^ 1], "v"), KEEP]
+        self.assertEqual(rules(body), set())
+        self.assertEqual(rules(body, Language.WGSL), {"data-race"})
+
+    def test_a_product_wraps_unless_it_is_masked(self) -> None:
+        product = X * 2**31 * 2
+        self.assertEqual(rules([Load(SINK, [product + X], "v")]), {"index-overflow"})
+        self.assertEqual(rules([Load(SINK, [product & 7], "v")]), set())
+
+    def test_a_poll_waits_unless_its_workgroup_has_written(self) -> None:
+        self.assertEqual(rules([AtomicAdd(SINK, [GROUP], ONE, "v"), Poll(SINK, [GROUP])]), set())
+        self.assertEqual(rules([AtomicAdd(SINK, [GROUP], ONE, "v"), Poll(SINK, [ZERO])]),
+                         {"spin-wait"})
+
+    def test_conditions_are_read_as_a_host_would(self) -> None:
+        kernel = Kernel("k", 12, 1, 8, 2, True, arrays=[SINK])
+        trial = Trial(((0, 0, 0), (1, 0, 0)), 3, 0)
+        for condition, is_kept in [
+                ("'n' is at most 3", True), ("'n' is at most 2", False),
+                ("the dispatch has one workgroup along y and z", True),
+                ("the dispatch has one workgroup along x, y and z", False),
+                ("'sink' holds at least 16 x n x (the group count along x) bytes", True),
+                ("dimension 0 of 'sink' is at least 8 x n + 1", False)]:
+            self.assertEqual(keeps(kernel, trial, condition), is_kept, condition)
 
     def test_what_follows_from_a_race_is_not_firm(self) -> None:
         self.assertEqual(rules([Store(TILE, [ZERO], X + 20), Load(TILE, [ZERO], "v"),

@@ -13,6 +13,7 @@ from typing import Any, Iterator
 import checking
 import simulator
 import trials
+from conditions import keeps
 from simulator import Actor, Fault, Trial
 from tree import Access, Kernel, Language, Listing, Space
 
@@ -32,11 +33,6 @@ def proof_against(fault: Fault) -> str | None:
     return {"divergent-barrier": "barriers", "uninitialized-read": "initialization",
             "data-race": "buffer_races" if in_buffer else "workgroup_races",
             "out-of-bounds": "buffer_bounds" if in_buffer else "local_bounds"}.get(fault.rule)
-
-
-def keeps(trial: Trial, condition: str) -> bool:
-    """Whether the trial's inputs meet a condition of a proof."""
-    raise ValueError(f"the wording of this condition is new: {condition}")
 
 
 class Judge:
@@ -59,8 +55,8 @@ class Judge:
                     continue
                 state = result["proofs"][proof]
                 conditions = [c["message"] for c in result["conditions"] if c["proof"] == proof]
-                if state == "proved" or (state == "conditional"
-                                         and all(keeps(trial, c) for c in conditions)):
+                if state in ("proved", "conditional") and all(
+                        keeps(kernel, trial, c) for c in conditions):
                     line = self.listing.owners.index(fault.statements[0]) + 1
                     refuted[proof] = (f"'{proof}' is {state} {conditions}, but {trial} has "
                                       f"{fault.rule} at line {line}, element {fault.element}")
@@ -78,7 +74,8 @@ class Judge:
         message = finding["message"]
         actors = list(self.actors(message))
         workgroups = tuple(sorted({workgroup for workgroup, _ in actors})) or ((0, 0, 0),)
-        if self.kernel.states_groups and max(workgroups) > (self.kernel.groups - 1, 0, 0):
+        launch = trials.usual_trials(self.kernel)[0].workgroups
+        if self.kernel.states_groups and not set(workgroups) <= set(launch):
             return False
         statement = self.listing.owners[finding["location"]["line"] - 1]
         element = re.search(r"element \[([-\d, ]+)\]", message)
@@ -93,7 +90,9 @@ class Judge:
 
         # What the message leaves open must not matter.
         host = re.search(r"\bn = (-?\d+)", message)
-        values = [int(host[1]) % simulator.WORD] * 2 if host else [3, self.kernel.size + 1]
+        values = (int(host[1]) % simulator.WORD,) * 2 if host else trials.usual_values(self.kernel)
+        if self.kernel.assumed not in (None, values[0]):
+            return False
         return all(any(map(is_meant, self.faults(Trial(workgroups, n, data))))
                    for data, n in enumerate(values))
 
@@ -103,8 +102,8 @@ class Judge:
         findings = checking.findings_of(result)
         severities = {f["severity"] for f in findings if planted in (None, f["rule"])}
         counts[FOUND if "error" in severities else NOTICED if severities else MISSED] += 1
-        if planted and "error" not in severities:
-            yield False, f"no error for the planted {planted}; {result['proofs']}"
+        if planted and ("warning" if planted == "spin-wait" else "error") not in severities:
+            yield False, f"no finding of full weight for the planted {planted}; {result['proofs']}"
 
         refuted = self.refutations(result)
         counts[PROOFS] += sum(s in ("proved", "conditional") for s in result["proofs"].values())
@@ -123,16 +122,14 @@ def main() -> int:
     options = checking.parse_options(__doc__)
     table: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
     has_failed = False
-    for specimens, folder in checking.batches(options):
+    for kernels, folder in checking.batches(options):
         for language in checking.WRITERS:
-            written = {s.kernel: checking.write(s.kernel, language, folder) for s in specimens}
+            written = {kernel: checking.write(kernel, language, folder) for kernel in kernels}
             results = checking.check({kernel: path for kernel, (path, _) in written.items()})
-            for specimen in specimens:
-                kernel, planted = specimen.kernel, specimen.planted
-                if planted not in trials.broken_rules(kernel, language):
-                    planted = None
+            for kernel in kernels:
+                planted = min(trials.broken_rules(kernel, language), default=None)
                 path, listing = written[kernel]
-                counts = table[f"{language.name}, {planted or 'correct'}"]
+                counts = table[f"{language.name}, {planted or 'no fault'}"]
                 for is_failure, text in Judge(kernel, language, listing).judge(results[kernel],
                                                                                planted, counts):
                     has_failed |= is_failure

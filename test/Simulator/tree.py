@@ -129,6 +129,8 @@ class Array:
     name: str
     space: Space
     shape: list[int]
+    # False for a buffer whose type leaves its length open.
+    is_sized: bool = True
 
 
 class Statement:
@@ -181,8 +183,15 @@ class AtomicAdd(Access):
 
 
 @dataclasses.dataclass(eq=False)
+class Poll(Access):
+    """Reads an element atomically, again and again, until it is not zero."""
+
+
+@dataclasses.dataclass(eq=False)
 class Barrier(Statement):
-    """Waits for the workgroup, and orders workgroup memory and buffers."""
+    """Waits for the workgroup."""
+    # The memory that it orders in WGSL. `gpu.barrier` orders all.
+    orders: tuple[Space, ...] = (Space.BUFFER, Space.WORKGROUP)
 
 
 @dataclasses.dataclass(eq=False)
@@ -243,6 +252,12 @@ class Kernel:
     # The number of workgroups along x for which the buffers are made, and whether `check` is told.
     groups: int
     states_groups: bool
+    # The number of workgroups along y, which no kernel is made for.
+    layers: int = 1
+    # The value of `n`, if `check` is told.
+    assumed: int | None = None
+    # Whether the kernel and all its helpers know their lane and subgroup.
+    knows_lanes: bool = False
     arrays: list[Array] = dataclasses.field(default_factory=list)
     body: Block = dataclasses.field(default_factory=list)
 
@@ -297,4 +312,4 @@ def arrays_of(block: Block) -> list[Array]:
 
 
 def atomic_arrays_of(block: Block) -> set[Array]:
-    return {s.array for s in walk(block) if isinstance(s, AtomicAdd)}
+    return {s.array for s in walk(block) if isinstance(s, (AtomicAdd, Poll))}
