@@ -105,7 +105,8 @@ void gpu_validation::addProofs(const Judge &judge, Result &result) {
         llvm::none_of(result.gaps, [&](const Caveat &gap) {
           return gap.property == property;
         }))
-      addGap(property, "the hazard of its warning may be real");
+      addGap(property,
+             "the fault in its warning was neither confirmed nor ruled out");
 }
 
 /// Calls `report` once for the caveats that differ only in their property, with

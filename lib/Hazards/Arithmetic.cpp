@@ -25,6 +25,10 @@ static bool isSigned(Opcode opcode) {
                             opcode);
 }
 
+static bool isMinimum(Opcode opcode) {
+  return opcode == Opcode::MinU || opcode == Opcode::MinS;
+}
+
 Expr Interpreter::getHostValue(program::HostValueId id) {
   const HostValue &host = program.hostValues[id];
   auto stated = trace.dispatch.hostValues.find(id);
@@ -397,9 +401,13 @@ Expr Interpreter::runArithmetic(NodeId id, Guard guard) {
   case Opcode::MaxS:
     if (node.width == 1)
       return getBits(node, left, right, guard);
-    return node.opcode == Opcode::MinU || node.opcode == Opcode::MinS
-               ? algebra.minimum(readAs(left), readAs(right))
-               : algebra.maximum(readAs(left), readAs(right));
+    left = readAs(left);
+    right = readAs(right);
+    if (std::optional<bool> isLess =
+            trace.guards.decide(guard, algebra.less(left, right)))
+      return *isLess == isMinimum(node.opcode) ? left : right;
+    return isMinimum(node.opcode) ? algebra.minimum(left, right)
+                                  : algebra.maximum(left, right);
   case Opcode::Equal: {
     Expr difference = algebra.subtract(left, right);
     if (first.width == 1 ||

@@ -217,6 +217,9 @@ struct Symbol {
 void walkSymbols(ArrayRef<Expr> roots,
                  llvm::function_ref<bool(const Symbol &)> visit);
 
+/// Whether `value` holds `symbol` at any depth.
+bool mentions(Expr value, const Symbol &symbol);
+
 } // namespace mlir::gpu_validation::hazards
 
 #endif // GPU_VALIDATION_LIB_HAZARDS_EXPR_H

@@ -174,11 +174,19 @@ Arrival Follower::follow(const Symbol &symbol, unsigned lane,
   switch (symbol.kind) {
   case Kind::Load:
     return followLoad(symbol, lane);
-  case Kind::Choice:
+  case Kind::Choice: {
+    Arrival first = followIf(operands[0], operands[1], lane, known);
+    Arrival second =
+        followIf(trace.algebra.negate(operands[0]), operands[2], lane, known);
+    // What arrives on both sides needs no answer to the test.
+    if (first.truth != Truth::No && second.truth != Truth::No) {
+      first = follow(operands[1], lane, known);
+      first.truth =
+          std::min(first.truth, follow(operands[2], lane, known).truth);
+    }
     return takeSurer(follow(operands[0], lane, known),
-                     takeSurer(followIf(operands[0], operands[1], lane, known),
-                               followIf(trace.algebra.negate(operands[0]),
-                                        operands[2], lane, known)));
+                     takeSurer(first, second));
+  }
   case Kind::Both:
     // Of two bad operands, neither can be relied on to hide the other.
     if (mayHold(operands[0]) && mayHold(operands[1]) &&

@@ -9,7 +9,9 @@ using Certainty = Hazard::Certainty;
 constexpr unsigned mostSearchesAtNode = 12;
 constexpr size_t workForSearches = 400'000;
 /// A reader gains nothing from more gaps than this, or from more limits.
-constexpr size_t mostGaps = 32, mostLimits = 96;
+constexpr size_t mostGaps = 32, mostLimits = 96, mostConditions = 32;
+constexpr llvm::StringLiteral tooManyConditions =
+    "the proof would need too many conditions";
 constexpr ptrdiff_t mostAlike = 4;
 
 std::optional<Witness> Inquiry::findWitness(NodeId node,
@@ -172,8 +174,7 @@ void Inquiry::addLimits(Property property, const Event &event,
       return !isAlike(old) && implies(limit, old);
     });
     if (limits.size() == mostLimits)
-      return addGap(property, event.node,
-                    "the proof would need too many conditions");
+      return addGap(property, event.node, tooManyConditions);
     limits.push_back(limit);
   }
 }
@@ -216,7 +217,9 @@ bool Inquiry::growsWithHost(const Event &access) {
   return hasMoved(access) && access.guard.dependsOn(FromHost) &&
          llvm::any_of(getEvents(Event::Kind::Access), [&](const Event &event) {
            return event.node == access.node && event.iteration &&
-                  event.value.dependsOn(FromCounter) &&
+                  algebra.factorOut(event.value,
+                                    *event.iteration->counter.getSymbol())
+                          .first != 0 &&
                   event.iteration->next.dependsOn(FromHost) &&
                   event.iteration->next.facts != event.iteration->entry.facts;
          });
@@ -265,8 +268,11 @@ void Inquiry::conclude(Assessment &assessment) {
                    "the dispatch has one workgroup along " + formatList(axes));
   }
   for (const Limit &limit : limits)
-    addCondition(limit.property, limit.event->node,
-                 formatLimit(trace, limit.excess));
+    if (found.conditions.size() >= mostConditions)
+      addGap(limit.property, limit.event->node, tooManyConditions);
+    else
+      addCondition(limit.property, limit.event->node,
+                   formatLimit(trace, limit.excess));
   if (noted.set != 0 && found.hazards.empty())
     keep({Rule::SpecializationDefault, Certainty::Noteworthy,
           program[noted.node].origin,

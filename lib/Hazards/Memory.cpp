@@ -78,7 +78,7 @@ Expr Interpreter::load(const Event &event, unsigned part, unsigned width) {
   Space space = trace.getObject(event).space;
   bool isLocal = space == Space::Private || space == Space::Workgroup;
   Traits own = {Level::Dispatch, isLocal ? FromLocal : FromData};
-  if (space == Space::Private || access.isAtomic() || access.isBySubgroup)
+  if (space == Space::Private || access.isAtomic() || access.isCooperative())
     own.level = Level::Lane;
   else if (isLocal || survey.isWritten(access.object))
     own.level = Level::Workgroup;

@@ -59,6 +59,37 @@ const Event *Ordering::getHorizon(const Event &later) {
   return entry->second;
 }
 
+/// Whether `facts` hold for all lanes of a subgroup or for none.
+bool Ordering::keepsSubgroupsWhole(const Fact *facts) {
+  auto [entry, isNew] = wholeFacts.try_emplace(facts, true);
+  bool &isWhole = entry->second;
+  if (!isNew)
+    return isWhole;
+  unsigned size = trace.getSubgroupSize();
+  auto check = [&](Lanes numbers) {
+    for (unsigned lane = 0; numbers.shape && lane != trace.algebra.lanes.size();
+         ++lane)
+      isWhole &= numbers[lane] == numbers[lane - lane % size];
+  };
+  auto checkAll = [&](ArrayRef<Expr> values) {
+    for (Expr value : values) {
+      check(value.rest);
+      for (const Term &term : value.getTerms())
+        check(term.factor);
+    }
+  };
+  SmallVector<Expr> conditions = getConditions(facts);
+  checkAll(conditions);
+  walkSymbols(conditions, [&](const Symbol &symbol) {
+    if (symbol.traits.level != Level::Lane)
+      return false;
+    isWhole &= symbol.isFunction();
+    checkAll(symbol.operands);
+    return isWhole;
+  });
+  return isWhole;
+}
+
 Ordering::Order Ordering::getOrder(const Event &earlier, const Event &later) {
   Order order;
   auto covers = [&](const Event &barrier, const Event &access) {
@@ -75,7 +106,10 @@ Ordering::Order Ordering::getOrder(const Event &earlier, const Event &later) {
       continue;
     // A workgroup barrier that may be reached by only some is reported as such.
     bool isReached =
-        barrier->waitsFor >= Scope::Workgroup || event->guard.hasUniformFacts()
+        barrier->waitsFor >= Scope::Workgroup ||
+                event->guard.hasUniformFacts() ||
+                (barrier->waitsFor == Scope::Subgroup &&
+                 keepsSubgroupsWhole(event->guard.facts))
             ? trace.guards.implies(earlier.guard, event->guard.facts) ||
                   trace.guards.implies(later.guard, event->guard.facts)
             : covers(*event, earlier) && covers(*event, later);

@@ -43,8 +43,11 @@ private:
     return barrier.orders.contains(space) && barrier.visibleTo >= scope;
   }
 
+  bool keepsSubgroupsWhole(const Fact *facts);
+
   Trace &trace;
   Space space;
+  DenseMap<const Fact *, bool> wholeFacts;
   std::vector<const Event *> barriers, atomicReads;
   bool hasFence = false, hasOrderedAtomic = false;
   DenseMap<std::pair<size_t, const Fact *>, const Event *> horizons;

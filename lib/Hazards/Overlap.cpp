@@ -9,7 +9,7 @@ using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::hazards;
 using Kind = Symbol::Kind;
 
-constexpr unsigned mostDigits = 16;
+constexpr unsigned mostDigits = 16, mostStrides = 3;
 
 Stretch hazards::getStretch(Trace &trace, const Event &event) {
   const Access &access = trace.getAccess(event);
@@ -201,8 +201,34 @@ bool Overlap::equateSymbols(Side left, Side right, unsigned depth) {
   return true;
 }
 
-bool Overlap::isNotPositive(Expr excess, const Event &event,
-                            bool mayUseLimits) {
+/// Whether `limit` is one that a host would keep. Many limits that are enough
+/// for a proof leave no room for a real problem, such as `rows * pitch <=
+/// pitch`.
+bool Overlap::isPlausible(Expr limit, const Event &event,
+                          const Symbol *stride) {
+  ArrayRef<Term> terms = limit.getTerms();
+  if (terms.size() == 1 && limit.rest == 0 && terms.front().factor == -1)
+    return true;
+  if (!stride) {
+    const auto &[size, factor] = terms.front();
+    return terms.size() == 1 && factor.offset > 0 &&
+           (size->kind == Kind::GroupCount
+                ? factor.offset + limit.rest.offset <= 0
+                : size->kind != Kind::Product &&
+                      !mentions(event.value, *size) &&
+                      2 * factor.offset + limit.rest.offset <= 0);
+  }
+  auto [multiple, needed] = algebra.factorOut(limit, *stride);
+  if (!multiple.isConstant() || multiple.rest.offset >= 0 ||
+      mentions(needed, *stride))
+    return false;
+  // A constant is too much if tests may leave some of the lanes idle.
+  return !needed.isConstant() || event.guard.hasUniformFacts() ||
+         needed.rest.offset <= -4 * multiple.rest.offset;
+}
+
+bool Overlap::isNotPositive(Expr excess, const Event &event, bool mayUseLimits,
+                            const Symbol *stride) {
   if (trace.prover.isAtMost(excess, 0, event.guard))
     return true;
   std::optional<Limits> found;
@@ -210,15 +236,7 @@ bool Overlap::isNotPositive(Expr excess, const Event &event,
     found = trace.prover.findLimits(excess, event.guard);
   if (!found || found->isRestrictive ||
       !llvm::all_of(found->excesses, [&](Expr limit) {
-        ArrayRef<Term> terms = limit.getTerms();
-        // It asks for a large stride, or it bounds one size and leaves room for
-        // more than one element.
-        if (llvm::any_of(
-                terms, [](const Term &term) { return term.factor.offset < 0; }))
-          return trace.prover.isSatisfiable(limit);
-        return terms.size() == 1 &&
-               terms.front().symbol->kind != Kind::Product &&
-               limit.sum->magnitude + limit.rest.offset <= 0;
+        return isPlausible(limit, event, stride);
       }))
     return false;
   limits.emplace_back(&event, *found);
@@ -232,7 +250,8 @@ bool Overlap::areDigits(Side left, Side right, Expr radix, bool mayUseLimits) {
     return trace.prover.isAtMost(0, side.value, event.guard) &&
            isNotPositive(
                algebra.subtract(side.value.plus(side.slack + 1), radix), event,
-               mayUseLimits);
+               mayUseLimits,
+               radix.sum ? radix.getTerms().front().symbol : nullptr);
   };
   if (isDigit(left, leftEvent) &&
       (&leftEvent == &rightEvent || isDigit(right, rightEvent)))
@@ -300,6 +319,17 @@ bool Overlap::splitBySymbol(Side left, Side right, unsigned depth) {
   auto split = [&](const Symbol *radix, bool mayUseLimits) {
     auto [leftHigh, leftLow] = algebra.factorOut(left.value, *radix);
     auto [rightHigh, rightLow] = algebra.factorOut(right.value, *radix);
+    // An offset, or the stride of one side only, is no digit's weight.
+    if (mayUseLimits && leftLow.sum != rightLow.sum &&
+        (leftHigh.isConstant() || rightHigh.isConstant()) &&
+        (leftLow.getTraits().birth == rightLow.getTraits().birth))
+      return false;
+    // In `(z * h + y) * w + x`, the stride `w` must be split off before `h`.
+    for (const Symbol *other : radixes)
+      if (mayUseLimits && other->kind == Kind::Host &&
+          algebra.factorOut(leftHigh, *other).first != 0 &&
+          algebra.factorOut(leftLow, *other).first != 0)
+        return false;
     int64_t scale = 0;
     for (Expr high : {leftHigh, rightHigh})
       scale = std::gcd(std::gcd(scale, high.rest.getDivisor()),
@@ -314,12 +344,16 @@ bool Overlap::splitBySymbol(Side left, Side right, unsigned depth) {
   if (llvm::any_of(radixes, [&](auto *radix) { return split(radix, false); }))
     return true;
   // Strides are mostly declared from the innermost to the outermost.
-  const Symbol *outermost = nullptr;
+  SmallVector<const Symbol *> strides;
   for (const Symbol *radix : radixes)
-    if (radix->kind == Kind::Host && radix->expr.dependsOn(FromHost) &&
-        (!outermost || radix->datum > outermost->datum))
-      outermost = radix;
-  return mayLimit && outermost && split(outermost, true);
+    if (mayLimit && radix->kind == Kind::Host &&
+        radix->expr.dependsOn(FromHost))
+      strides.push_back(radix);
+  llvm::sort(strides, [](const Symbol *first, const Symbol *second) {
+    return first->datum > second->datum;
+  });
+  return llvm::any_of(ArrayRef(strides).take_front(mostStrides),
+                      [&](auto *stride) { return split(stride, true); });
 }
 
 bool Overlap::findPair(llvm::function_ref<bool(unsigned, unsigned)> visit) {

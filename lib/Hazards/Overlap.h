@@ -64,7 +64,10 @@ private:
   bool equateSymbols(Side left, Side right, unsigned depth);
   bool splitByNumber(Side left, Side right, unsigned depth);
   bool splitBySymbol(Side left, Side right, unsigned depth);
-  bool isNotPositive(Expr excess, const Event &event, bool mayUseLimits);
+  /// A limit may bound one size by a constant, or else by `stride`.
+  bool isNotPositive(Expr excess, const Event &event, bool mayUseLimits,
+                     const Symbol *stride = nullptr);
+  bool isPlausible(Expr limit, const Event &event, const Symbol *stride);
   bool areDigits(Side left, Side right, Expr radix, bool mayUseLimits);
   /// Calls `visit` for the pairs of lanes on which all digits agree, until it
   /// returns true.

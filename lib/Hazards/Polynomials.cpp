@@ -42,6 +42,15 @@ void hazards::walkSymbols(ArrayRef<Expr> roots,
         llvm::append_range(pending, term.symbol->operands);
 }
 
+bool hazards::mentions(Expr value, const Symbol &symbol) {
+  bool found = false;
+  walkSymbols(value, [&](const Symbol &each) {
+    found |= &each == &symbol;
+    return each.id > symbol.id;
+  });
+  return found;
+}
+
 const Symbol *Algebra::createSymbol(Kind kind, int64_t datum,
                                     ArrayRef<Expr> operands, LaneRange range,
                                     Traits own, int64_t typical) {

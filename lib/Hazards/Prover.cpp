@@ -356,8 +356,18 @@ std::optional<Expr> Prover::boundByHost(const Symbol &quotient, Guard guard,
       algebra.factorOut(limits->excesses.front(), *mark.getSymbol());
   if (!scale.isConstant() || scale.rest.offset >= 0)
     return std::nullopt;
-  return algebra.quotient(most.plus(-scale.rest.offset - 1),
-                          algebra.multiply(divisor, -scale.rest.offset));
+  most = most.plus(-scale.rest.offset - 1);
+  divisor = algebra.multiply(divisor, -scale.rest.offset);
+  // `(rows * columns - 1) / columns` is `rows - 1`.
+  if (divisor.getTerms().size() == 1 && divisor.rest == 0 && most.rest == -1) {
+    const auto &[product, factor] = divisor.getTerms().front();
+    Expr whole = algebra.factorOut(most.plus(1), factor.offset).first;
+    for (Expr each : product->getFactors())
+      whole = algebra.factorOut(whole, *each.getSymbol()).first;
+    if (algebra.multiply(whole, divisor) == most.plus(1))
+      return whole.plus(-1);
+  }
+  return algebra.quotient(most, divisor);
 }
 
 std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {

@@ -359,6 +359,12 @@ Writer Scenario::findWriter(const Symbol &load, unsigned lane) {
       return {Truth::Unknown};
     }
     const Access &access = trace->getAccess(event);
+    if (isReset(trace->program, trace->program[event.node])) {
+      Truth truth = runs(event, lane);
+      if (truth == Truth::No)
+        continue;
+      return {truth == Truth::Yes ? Truth::No : Truth::Unknown};
+    }
     if (!access.overwrites()) {
       writer.isUpdated = true;
       continue;

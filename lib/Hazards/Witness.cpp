@@ -151,7 +151,14 @@ Scenario Search::begin(Scenario::Sizes sizes) {
       for (const Symbol *host : unstated) {
         if (scenario.holds(condition, lane) != Truth::No)
           break;
-        for (int64_t number : getRoots(scenario, *host)) {
+        llvm::SmallSetVector<int64_t, 8> numbers = getRoots(scenario, *host);
+        // The test may be of one bit among several flags.
+        if (numbers.empty() && mentions(condition, *host))
+          for (int64_t bit = 1;
+               bit <= std::min<int64_t>(host->range.high.offset, INT32_MAX);
+               bit *= 2)
+            numbers.insert(bit);
+        for (int64_t number : numbers) {
           Scenario other = scenario.with(*host, number);
           if (number >= 0 && other.holds(condition, lane) == Truth::Yes) {
             scenario = std::move(other);
@@ -220,8 +227,10 @@ void Search::shrink(Witness &witness) {
 
   auto read = witness.scenario.hostValuesRead;
   for (auto [host, number] : ArrayRef(read.begin(), read.end()).take_front(4)) {
-    for (int64_t smaller = 1; smaller < number && !isSpent() &&
-                              (host->traits.sources & FromHost) != 0;
+    // A buffer's size is kept a multiple of its elements.
+    for (int64_t smaller = host->traits.readsSize ? 16 : 1;
+         smaller < number && !isSpent() &&
+         (host->traits.sources & FromHost) != 0;
          smaller *= 2) {
       std::optional<Witness> other =
           place(witness.scenario.with(*host, smaller));

@@ -128,6 +128,35 @@ static std::string formatFactor(const Program &program, Expr value) {
   }
 }
 
+/// The term of `value` with which `term` reads as in `(rows - 1) x pitch`.
+static const Term *findPartner(Expr value, const Term &term) {
+  const Term *partner = llvm::find_if(value.getTerms(), [&](const Term &other) {
+    const Term &product = term.factor.offset > 0 ? term : other;
+    const Term &pitch = term.factor.offset > 0 ? other : term;
+    return other.factor.offset == -term.factor.offset &&
+           product.symbol->kind == Kind::Product &&
+           llvm::is_contained(product.symbol->operands, pitch.symbol->expr);
+  });
+  return partner == value.getTerms().end() ? nullptr : partner;
+}
+
+static bool isPaired(Expr value, const Term &term) {
+  const Term *partner = findPartner(value, term);
+  return partner && findPartner(value, *partner) == &term;
+}
+
+static std::string formatTerm(const Program &program, Expr value,
+                              const Term &term) {
+  if (!isPaired(value, term))
+    return formatFactor(program, term.symbol->expr);
+  Expr pitch = findPartner(value, term)->symbol->expr;
+  SmallVector<Expr> factors(term.symbol->operands);
+  factors.erase(llvm::find(factors, pitch));
+  auto format = [&](Expr factor) { return formatFactor(program, factor); };
+  return "(" + llvm::join(llvm::map_range(factors, format), " x ") +
+         " - 1) x " + format(pitch);
+}
+
 static std::string formatSum(const Program &program, Expr value) {
   std::string text;
   auto append = [&](int64_t factor, const std::string &symbol) {
@@ -137,10 +166,12 @@ static std::string formatSum(const Program &program, Expr value) {
       text += std::to_string(std::abs(factor)) + (symbol.empty() ? "" : " x ");
     text += symbol;
   };
-  for (bool isPositive : {true, false})
-    for (const auto &[symbol, factor] : value.getTerms())
-      if ((factor.offset > 0) == isPositive)
-        append(factor.offset, formatFactor(program, symbol->expr));
+  for (const Term &term : value.getTerms())
+    if (term.factor.offset > 0)
+      append(term.factor.offset, formatTerm(program, value, term));
+  for (const Term &term : value.getTerms())
+    if (term.factor.offset < 0 && !isPaired(value, term))
+      append(term.factor.offset, formatFactor(program, term.symbol->expr));
   if (text.empty() || value.rest != 0)
     append(value.rest.offset, "");
   return text;
@@ -178,15 +209,21 @@ std::string hazards::formatLimit(Trace &trace, Expr excess) {
   int64_t divisor = excess.sum->divisor;
   excess = algebra.factorOut(excess.plus(divisor - 1), divisor).first;
   SmallVector<Term> above, below;
-  for (const auto &[symbol, factor] : excess.getTerms())
-    (factor.offset > 0 ? above : below)
-        .push_back({symbol, std::abs(factor.offset)});
+  for (const Term &term : excess.getTerms())
+    if (term.factor.offset > 0 || isPaired(excess, term))
+      above.push_back(term);
+    else
+      below.push_back({term.symbol, -term.factor.offset});
   bool isFloor = above.empty();
   Expr subject = algebra.makeSum(isFloor ? below : above, 0);
   Expr bound =
       isFloor ? Expr(excess.rest) : algebra.makeSum(below, -excess.rest.offset);
   const Symbol *alone = subject.getSymbol();
   StringRef relation = isFloor ? "at least" : "at most";
+  if (bound.sum && bound.rest == -1) {
+    relation = "less than";
+    bound.rest = 0;
+  }
   if (alone && alone->kind == Kind::GroupCount)
     return formatv("the dispatch has {0} {1} workgroups along {2}", relation,
                    formatSum(program, bound), "xyz"[alone->datum]);

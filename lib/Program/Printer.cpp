@@ -148,8 +148,9 @@ void Printer::printAccess(const Node &node) {
     out << ", " << access.parts << " x " << access.partBytes << " bytes";
   if (access.vectorBytes != 0)
     out << ", in a vector of " << access.vectorBytes << " bytes";
-  out << (access.isBySubgroup ? ", by subgroup" : "")
-      << (access.isCoherent ? "" : ", not coherent");
+  if (access.isCooperative())
+    out << ", by " << scopeNames[size_t(access.madeBy)];
+  out << (access.isCoherent ? "" : ", not coherent");
   if (access.isAtomic())
     out << ", scope " << scopeNames[size_t(access.scope)];
   printSpaces(", orders", access.orders);

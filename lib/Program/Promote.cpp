@@ -142,7 +142,7 @@ void Promoter::noteAccess(NodeId id) {
   if (candidate.staysInMemory)
     return;
   std::optional<int64_t> start = getConstantOffset(draft, id);
-  if (!start || access.isAtomic() || access.isBySubgroup ||
+  if (!start || access.isAtomic() || access.isCooperative() ||
       access.parts > maxFilledParts || !draft.spend(access.parts - 1)) {
     candidate.staysInMemory = true;
     return;

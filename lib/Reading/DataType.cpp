@@ -89,8 +89,10 @@ const DataType &DataTypes::addFloat(unsigned width) {
 const DataType &DataTypes::addHandle() { return addScalar(Kind::Handle, 32); }
 
 const DataType &DataTypes::addSharedMatrix(const DataType &element,
-                                           uint64_t rows, uint64_t columns) {
+                                           uint64_t rows, uint64_t columns,
+                                           program::Scope sharedBy) {
   DataType &type = addScalar(Kind::SharedMatrix, 32);
+  type.sharedBy = sharedBy;
   type.element = &element;
   type.length = rows;
   type.columns = columns;

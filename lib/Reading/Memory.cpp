@@ -325,7 +325,7 @@ NodeId reading::accessMatrix(Builder &builder, const DataType &matrix,
   Access form{value == noNode ? Access::Kind::Read : Access::Kind::Write};
   form.partBytes = element.scalarBytes;
   form.parts = length;
-  form.isBySubgroup = true;
+  form.madeBy = matrix.sharedBy;
   form.isCoherent = isCoherent(line);
   if (value != noNode)
     values = {builder.add(Opcode::Unknown, element.width, value)};

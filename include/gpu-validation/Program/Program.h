@@ -297,9 +297,9 @@ struct Access {
   /// holds it, as in WGSL. The vector is aligned to its size, rounded up to a
   /// power of two.
   uint32_t vectorBytes = 0;
-  /// Unspecified invocations of the subgroup make the access for all of it, as
+  /// Unspecified invocations of this scope make the access for all of it, as
   /// for a row of a cooperative matrix.
-  bool isBySubgroup = false;
+  Scope madeBy = Scope::Invocation;
   /// A barrier can make a write to a buffer visible to other invocations.
   bool isCoherent = true;
   /// For an atomic: the invocations against which it is atomic, and the memory
@@ -313,6 +313,7 @@ struct Access {
   bool writes() const { return kind != Kind::Read && kind != Kind::AtomicRead; }
   /// Whether it writes a value that does not depend on what was there.
   bool overwrites() const { return !reads() || kind == Kind::AtomicExchange; }
+  bool isCooperative() const { return madeBy != Scope::Invocation; }
   bool isAtomic() const { return kind != Kind::Read && kind != Kind::Write; }
 };
 

@@ -54,6 +54,8 @@ struct DataType {
   size_t getFirstScalar(uint64_t index) const;
 
   Kind kind = Kind::Void;
+  /// The invocations that hold a shared matrix together.
+  program::Scope sharedBy = program::Scope::Subgroup;
   /// These describe the innermost elements of a vector or an array too.
   bool isSigned = false;
   bool holdsNumbers = false;
@@ -93,8 +95,9 @@ public:
   const DataType &addInteger(unsigned width, bool isSigned);
   const DataType &addFloat(unsigned width);
   const DataType &addHandle();
-  const DataType &addSharedMatrix(const DataType &element, uint64_t rows,
-                                  uint64_t columns);
+  const DataType &
+  addSharedMatrix(const DataType &element, uint64_t rows, uint64_t columns,
+                  program::Scope sharedBy = program::Scope::Subgroup);
   /// The caller sets the pointee, which may come later or hold the pointer.
   DataType &addPointer(std::optional<program::Space> space, bool isPhysical);
   /// Without a stride, the elements are packed.

@@ -70,10 +70,11 @@ const DataType &KernelReader::convertSPIRVType(Type type) {
     return types.addArray(getType(matrix.getColumnType()),
                           matrix.getNumColumns());
   if (auto matrix = dyn_cast<spirv::CooperativeMatrixType>(type))
-    return types.addSharedMatrix(
-        getType(matrix.getElementType()),
-        matrix.getScope() == spirv::Scope::Subgroup ? matrix.getRows() : 0,
-        matrix.getColumns());
+    return types.addSharedMatrix(getType(matrix.getElementType()),
+                                 matrix.getRows(), matrix.getColumns(),
+                                 matrix.getScope() == spirv::Scope::Subgroup
+                                     ? program::Scope::Subgroup
+                                     : program::Scope::Workgroup);
   if (auto record = dyn_cast<spirv::StructType>(type))
     return convertStruct(*this, record);
   return types.addHandle();

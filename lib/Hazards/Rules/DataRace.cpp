@@ -92,12 +92,16 @@ unsigned RaceCheck::getActorSize(const Event &earlier, const Event &later,
         return fact.getSymbol() &&
                fact.getSymbol()->kind == Symbol::Kind::Elected;
       });
+  if (std::min(one.madeBy, other.madeBy) == Scope::Workgroup)
+    return trace.algebra.lanes.size();
+  if (std::max(one.madeBy, other.madeBy) == Scope::Workgroup)
+    return 0;
   if (order == Scope::Subgroup || isElected ||
-      (one.isBySubgroup && other.isBySubgroup) ||
+      (one.isCooperative() && other.isCooperative()) ||
       (one.isAtomic() && other.isAtomic() &&
        std::min(one.scope, other.scope) == Scope::Subgroup))
     return trace.getSubgroupSize();
-  return one.isBySubgroup || other.isBySubgroup ? 0 : 1;
+  return one.isCooperative() || other.isCooperative() ? 0 : 1;
 }
 
 void RaceCheck::addLimits(const Overlap &overlap) {

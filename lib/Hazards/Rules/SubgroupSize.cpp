@@ -35,6 +35,22 @@ static void checkClaim(Inquiry &inquiry, const Event &event) {
   }
 }
 
+/// Whether the host's values let `event` run only if one of them is at least a
+/// subgroup size that has `lane`. That is how a host passes the size that it
+/// got.
+static bool followsHostSize(Inquiry &inquiry, const Event &event,
+                            int64_t lane) {
+  return llvm::any_of(
+      inquiry.trace.prover.getInequalities(event.guard.facts), [&](Expr room) {
+        const Symbol *host = Expr(room.sum, 0).getSymbol();
+        int64_t least = -room.rest.offset;
+        return host && host->kind == Symbol::Kind::Host && room.isUniform() &&
+               room.dependsOn(FromHost) && least > lane && least > 2 &&
+               least <= 128 &&
+               (llvm::isPowerOf2_64(least) || llvm::isPowerOf2_64(least - 1));
+      });
+}
+
 static void checkShuffle(Inquiry &inquiry, const Event &event) {
   Algebra &algebra = inquiry.algebra;
   int64_t size = inquiry.trace.getSubgroupSize(), count = algebra.lanes.size();
@@ -42,7 +58,9 @@ static void checkShuffle(Inquiry &inquiry, const Event &event) {
   // Near the ends of a subgroup, a relative shuffle is meant to find no lane.
   bool isRelative = kind == ShuffleKind::Up || kind == ShuffleKind::Down;
   Expr reach = isRelative ? event.operands.front() : event.value;
-  if (reach.dependsOn(~(FromRange | FromGroup | FromCounter)))
+  if (reach.dependsOn(~(FromRange | FromGroup | FromCounter)) ||
+      followsHostSize(inquiry, event,
+                      algebra.getRange(event.operands.front()).high))
     return;
   Expr isBeyond = algebra.less(size - 1, reach);
   Lanes filled = algebra.lanes.generate([&](unsigned lane) {

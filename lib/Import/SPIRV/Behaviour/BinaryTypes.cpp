@@ -51,11 +51,11 @@ uint64_t BinaryTypes::getLength(Id constant) const {
 }
 
 const DataType &BinaryTypes::convertMatrix(const Instruction &type) {
-  // The matrix of a whole workgroup is spread over subgroups that it does not
-  // name, so it is given no shape.
-  bool isFollowed = module.constants.is(type[1], spv::Scope::Subgroup);
   return types.addSharedMatrix(
-      get(type[0]), isFollowed ? getLength(type[2]) : 0, getLength(type[3]));
+      get(type[0]), getLength(type[2]), getLength(type[3]),
+      module.constants.is(type[1], spv::Scope::Subgroup)
+          ? program::Scope::Subgroup
+          : program::Scope::Workgroup);
 }
 
 const DataType &BinaryTypes::convert(const Instruction &type) {
