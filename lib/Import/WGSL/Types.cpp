@@ -90,7 +90,7 @@ const DataType *TypeTable::getList(Kind kind, const DataType *element,
                     ? element->layout.vector(*length->value)
                     : element->layout.array(length.value_or(0));
   list.isUsable = element->scalarCount.has_value();
-  if (element->scalarCount)
+  if (element->scalarCount && list.length.value)
     list.scalarCount = (list.length * *element->scalarCount).value;
   if (length && !length->isKnown())
     return add(std::move(list));
