@@ -231,10 +231,26 @@ bool Overlap::isNotPositive(Expr excess, const Event &event, bool mayUseLimits,
                             const Symbol *stride) {
   if (trace.prover.isAtMost(excess, 0, event.guard))
     return true;
+  bool isEvened = false;
+  // The position that both sides share has cancelled, but a test such as
+  // `8 * group + lane < width` still bounds the lane.
+  for (Expr room : trace.prover.getInequalities(event.guard.facts)) {
+    if (!mayUseLimits || !stride || excess.rest.isUniform() ||
+        excess.dependsOn(FromGroup | FromCounter))
+      break;
+    if (!room.dependsOn(FromGroup) || room.rest.isUniform())
+      continue;
+    int64_t weight = excess.rest.shape->divisor / room.rest.shape->divisor;
+    if (Expr even = algebra.add(excess, algebra.multiply(room, weight));
+        even.rest.isUniform()) {
+      excess = even;
+      isEvened = true;
+    }
+  }
   std::optional<Limits> found;
   if (mayUseLimits)
     found = trace.prover.findLimits(excess, event.guard);
-  if (!found || found->isRestrictive ||
+  if (!found || (found->isRestrictive && !isEvened) ||
       !llvm::all_of(found->excesses, [&](Expr limit) {
         return isPlausible(limit, event, stride);
       }))

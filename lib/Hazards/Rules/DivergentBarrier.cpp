@@ -41,13 +41,23 @@ findBranch(Inquiry &inquiry, const Event &barrier, const Twine &message,
   return {};
 }
 
-static void check(Inquiry &inquiry, const Event &barrier) {
-  const std::string &name = getBarrier(inquiry.program, barrier.node).name;
+namespace {
+/// What is known of the ways that lead to a barrier.
+struct Parting {
+  std::optional<Witness> witness;
+  unsigned arrives = 0, misses = 0;
+  std::vector<Remark> notes = {};
+};
+} // namespace
+
+static Parting findParting(Inquiry &inquiry, const Event &barrier) {
   unsigned arrives = 0, misses = 0;
   auto test = [&](Scenario &scenario) {
     Truth surest = Truth::No;
     bool isMissed = false;
-    for (unsigned lane = 0; lane != inquiry.algebra.lanes.size(); ++lane) {
+    for (unsigned lane = 0; lane != inquiry.algebra.lanes.size() &&
+                            !(isMissed && surest == Truth::Yes);
+         ++lane) {
       Truth truth = scenario.runs(barrier, lane);
       if (truth > surest)
         std::tie(surest, arrives) = std::pair(truth, lane);
@@ -56,37 +66,46 @@ static void check(Inquiry &inquiry, const Event &barrier) {
     }
     return isMissed ? surest : Truth::No;
   };
-  if (auto witness = inquiry.findWitness(barrier.node, {{&barrier}, test})) {
-    Scenario &scenario = witness->scenario;
-    Scenario copy = scenario;
-    auto notes = findBranch(
-        inquiry, barrier, "the two part ways here", [&](const Event &branch) {
-          return copy.runs(branch, misses) != Truth::No &&
-                 copy.runs(branch, arrives) != Truth::No &&
-                 (copy.holds(branch.operands[0], arrives) == Truth::No) !=
-                     (copy.holds(branch.operands[0], misses) == Truth::No);
+  Parting parting = {inquiry.findWitness(barrier.node, {{&barrier}, test}),
+                     arrives, misses};
+  if (!parting.witness) {
+    parting.notes = findBranch(
+        inquiry, barrier, "this test may differ between invocations",
+        [&](const Event &branch) {
+          return !branch.operands[0].isUniform() &&
+                 inquiry.trace.guards.decide(barrier.guard, branch.operands[0]);
         });
-    return inquiry.report({barrier.node,
-                           formatInvocation(scenario, arrives) +
-                               " waits at this " + name + ", but " +
-                               formatInvocation(scenario, misses) +
-                               " does not reach it with the others",
-                           Property::Barriers, std::move(notes)},
-                          *witness);
+    return parting;
   }
-  auto notes = findBranch(
-      inquiry, barrier, "this test may differ between invocations",
-      [&](const Event &branch) {
-        return !branch.operands[0].isUniform() &&
-               inquiry.trace.guards.decide(barrier.guard, branch.operands[0]);
+  Scenario copy = parting.witness->scenario;
+  parting.notes = findBranch(
+      inquiry, barrier, "the two part ways here", [&](const Event &branch) {
+        return copy.runs(branch, misses) != Truth::No &&
+               copy.runs(branch, arrives) != Truth::No &&
+               (copy.holds(branch.operands[0], arrives) == Truth::No) !=
+                   (copy.holds(branch.operands[0], misses) == Truth::No);
       });
-  inquiry.report(
-      {barrier.node,
-       "whether an invocation reaches this " + name +
-           " depends on a value that may differ between "
-           "invocations, and all of a workgroup must reach it together",
-       Property::Barriers, std::move(notes)},
-      Hazard::Certainty::Tolerated);
+  return parting;
+}
+
+static void report(Inquiry &inquiry, NodeId barrier, Parting &parting) {
+  const std::string &name = getBarrier(inquiry.program, barrier).name;
+  if (!parting.witness)
+    return inquiry.report(
+        {barrier,
+         "whether an invocation reaches this " + name +
+             " depends on a value that may differ between invocations, and "
+             "all of a workgroup must reach it together",
+         Property::Barriers, parting.notes},
+        Hazard::Certainty::Tolerated);
+  Scenario &scenario = parting.witness->scenario;
+  inquiry.report({barrier,
+                  formatInvocation(scenario, parting.arrives) +
+                      " waits at this " + name + ", but " +
+                      formatInvocation(scenario, parting.misses) +
+                      " does not reach it with the others",
+                  Property::Barriers, parting.notes},
+                 *parting.witness);
 }
 
 /// The first barrier that a branch or a loop may keep someone from.
@@ -105,6 +124,9 @@ static NodeId findGuardedBarrier(Inquiry &inquiry) {
 }
 
 void hazards::findDivergentBarrier(Inquiry &inquiry) {
+  // Barriers that follow each other mostly have one guard.
+  const Event *last = nullptr;
+  Parting parting;
   for (const Event &event : inquiry.trace.events) {
     if (event.kind != Event::Kind::Barrier ||
         getBarrier(inquiry.program, event.node).waitsFor <
@@ -112,8 +134,13 @@ void hazards::findDivergentBarrier(Inquiry &inquiry) {
       continue;
     inquiry.addDefaults(Property::Barriers, event.node,
                         inquiry.defaults.ofExecution(event.node));
-    if (!isUniform(inquiry, event) && !inquiry.isSettled(event.node))
-      check(inquiry, event);
+    if (isUniform(inquiry, event) || inquiry.isSettled(event.node))
+      continue;
+    if (!last || !(last->guard == event.guard) ||
+        last->iteration != event.iteration)
+      parting = findParting(inquiry, event);
+    last = &event;
+    report(inquiry, event.node, parting);
   }
   if (inquiry.trace.isComplete)
     return;
