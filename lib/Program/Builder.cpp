@@ -33,6 +33,7 @@ struct Builder::State {
   Draft draft;
   Origin origin;
   llvm::SmallVector<OpenBody> open;
+  std::optional<ObjectId> lostVariable;
   llvm::StringMap<NodeId> defaults;
   /// The values that follow from constants and defaults, but are no constants.
   llvm::DenseMap<NodeId, uint64_t> defaultBits;
@@ -171,6 +172,13 @@ NodeId Builder::hostValue(HostValueId value) {
 
 NodeId Builder::undefined(unsigned width) {
   return state->draft.getLeaf(Opcode::Undefined, getLegalWidth(width), -1);
+}
+
+NodeId Builder::unwritten(unsigned width) {
+  if (!state->lostVariable)
+    state->lostVariable = addObject({Space::Private, ""});
+  return state->draft.getLeaf(Opcode::Undefined, getLegalWidth(width),
+                              *state->lostVariable);
 }
 
 NodeId Builder::globalId(unsigned axis) {

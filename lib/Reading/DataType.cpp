@@ -213,6 +213,15 @@ Scalars reading::getUndefined(Builder &builder, const DataType &type) {
   return scalars;
 }
 
+Scalars reading::getUnwritten(Builder &builder, const DataType &type) {
+  if (!type.holdsNumbers)
+    return getUndefined(builder, type);
+  Scalars scalars;
+  for (unsigned width : type.widths)
+    scalars.push_back(builder.unwritten(width));
+  return scalars;
+}
+
 /// Makes a node for each scalar. Many inputs are first joined in one node, so
 /// that the number of operands stays linear.
 static Scalars derive(Builder &builder, Opcode opcode, const DataType &type,

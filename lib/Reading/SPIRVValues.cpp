@@ -401,7 +401,7 @@ Term SPIRVTranslator::translate(const SPIRVOperation &operation) {
 
   Result result;
   if (opcode == Op::OpUndef)
-    result = getUndefined(builder, type);
+    result = getUnwritten(builder, type);
   else if (isFloatForEachComponent(opcode))
     result = mapOpaque(operation);
   else if (opcode == Op::OpExtInst)

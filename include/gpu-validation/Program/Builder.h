@@ -57,6 +57,8 @@ public:
   NodeId position(Position position);
   NodeId hostValue(HostValueId value);
   NodeId undefined(unsigned width);
+  /// What an optimizer leaves of a variable that was read before any write.
+  NodeId unwritten(unsigned width);
 
   NodeId globalId(unsigned axis);
   NodeId localIndex();

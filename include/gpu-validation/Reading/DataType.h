@@ -127,6 +127,7 @@ std::string joinNames(const Defaults &defaults);
 
 Scalars getZeros(Builder &builder, const DataType &type);
 Scalars getUndefined(Builder &builder, const DataType &type);
+Scalars getUnwritten(Builder &builder, const DataType &type);
 /// A value that may differ for each invocation and execution.
 Scalars getUnknown(Builder &builder, const DataType &type,
                    llvm::ArrayRef<NodeId> inputs = {});

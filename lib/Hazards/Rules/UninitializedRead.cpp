@@ -190,28 +190,32 @@ void hazards::findUninitializedRead(Inquiry &inquiry) {
     const Symbol &source = *arrival.source;
     Scenario &scenario = witness->scenario;
     const Event *read = readOf.lookup(&source);
-    NodeId use = arrival.use->node;
-    // A variable that became a value is reported where that value is used.
-    Remark note = read ? inquiry.makeNote(use, describeUse(program, arrival))
-                       : Remark{getObject(source).origin,
-                                "the variable is declared here"};
-    inquiry.report(
-        {read ? read->node : use,
-         formatInvocation(scenario, arrival.sourceLane) +
-             (read ? " reads " +
-                         formatElement(scenario, *read, arrival.sourceLane) +
-                         ", which nothing has written"
-                   : " uses a value from " + formatObject(getObject(source)) +
-                         " that nothing has written"),
-         property,
-         {note},
-         {},
-         inquiry.defaults.ofExecution(use) |
-             inquiry.defaults.ofWorkgroupSize()},
-        *witness);
+    NodeId use = arrival.use->node, node = getNode(&source);
+    const program::Object &object = getObject(source);
+    Inquiry::Finding finding = {
+        node, formatInvocation(scenario, arrival.sourceLane), property};
+    // A variable that became a value may have no read with a place of its own.
+    if (program[node].origin.place == 0 ||
+        program[node].origin == object.origin) {
+      finding.node = use;
+      finding.message += " uses a value from " + formatObject(object) +
+                         " that nothing has written";
+      if (!object.name.empty())
+        finding.notes = {{object.origin, "the variable is declared here"}};
+    } else {
+      finding.message +=
+          " reads " +
+          (read ? formatElement(scenario, *read, arrival.sourceLane)
+                : formatObject(object)) +
+          ", which nothing has written";
+      finding.notes = {inquiry.makeNote(use, describeUse(program, arrival))};
+    }
+    finding.defaults =
+        inquiry.defaults.ofExecution(use) | inquiry.defaults.ofWorkgroupSize();
+    inquiry.report(std::move(finding), *witness);
     // One finding is enough for each variable.
     for (auto &[symbol, lanes] : garbage.symbols)
-      if (&getObject(*symbol) == &getObject(source))
+      if (&getObject(*symbol) == &object)
         lanes = 0;
   }
 }

@@ -50,7 +50,7 @@ void EntryReader::appendConstant(Id id, unsigned depth, Scalars &scalars) {
   size_t end = scalars.size() + type.widths.size();
 
   if (constant.opcode == Opcode::OpUndef) {
-    scalars.append(reading::getUndefined(builder, type));
+    scalars.append(reading::getUnwritten(builder, type));
   } else if (constant.opcode == Opcode::OpConstantNull) {
     scalars.append(reading::getZeros(builder, type));
   } else if (components.size() == type.widths.size() &&
