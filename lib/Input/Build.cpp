@@ -118,11 +118,8 @@ mlir::gpu_validation::getDefineFlags(const BuildOptions &options) {
   return flags;
 }
 
-/// Replaces the names in braces that have `values`, and adds them to `used`.
-/// What is put in is not searched again.
-static std::string substitute(StringRef text,
-                              const StringMap<std::string> &values,
-                              StringSet<> &used) {
+std::string mlir::gpu_validation::substitute(
+    StringRef text, const StringMap<std::string> &values, StringSet<> &used) {
   std::string result;
   while (!text.empty()) {
     size_t end =

@@ -14,10 +14,12 @@ static const DeviceRequest *findKey(ArrayRef<DeviceRequest> devices,
 }
 
 const DeviceRequest *DeviceLoader::findDeclared(StringRef key) const {
-  const DeviceRequest *found = findKey(project.devices, key);
+  if (const DeviceRequest *found = findKey(project.devices, key))
+    return found;
   for (const ProjectFile::Entry &entry : project.entries)
-    found = found ? found : findKey(entry.devices, key);
-  return found;
+    if (const DeviceRequest *found = findKey(entry.devices, key))
+      return found;
+  return nullptr;
 }
 
 std::vector<DeviceRequest>

@@ -60,10 +60,10 @@ void Unit::alignLines(StringRef built) {
 /// folder it ran. `named` is returned if no such file is found.
 static std::string findSource(const std::string &named, const Unit &unit) {
   std::string path = resolvePath(unit.build ? unit.build->folder : "", named);
+  if (fs::equivalent(path, unit.path))
+    return unit.path;
   if (fs::is_regular_file(path))
-    return unit.build && fs::equivalent(path, unit.path) ? unit.path
-           : unit.build                                  ? path
-                                                         : named;
+    return unit.build ? path : named;
   for (StringRef folder = llvm::sys::path::parent_path(unit.path);
        !folder.empty(); folder = llvm::sys::path::parent_path(folder))
     if (path = resolvePath(folder, named); fs::is_regular_file(path))
@@ -71,11 +71,16 @@ static std::string findSource(const std::string &named, const Unit &unit) {
   return named;
 }
 
-void Unit::relocate(SourceLocation &location) const {
-  if (location.file.empty() || location.file == copyPath)
+void Unit::relocate(SourceLocation &location) {
+  if (location.file.empty() || location.file == copyPath) {
     location.file = path;
-  else if (location.file != path && source.kind == Source::Kind::SPIRV)
-    location.file = findSource(location.file, *this);
+  } else if (location.file != path && source.kind == Source::Kind::SPIRV) {
+    std::scoped_lock lock(sourcePathsMutex);
+    auto [found, isNew] = sourcePaths.try_emplace(location.file);
+    if (isNew)
+      found->second = findSource(location.file, *this);
+    location.file = found->second;
+  }
 
   if (location.file != path || location.line == 0 ||
       location.line >= originalLines.size())

@@ -12,7 +12,7 @@ namespace mlir::gpu_validation {
 struct Unit {
   /// Makes `location`, which is a place in `source` or one that its debug
   /// information gives, name a file that the user has.
-  void relocate(SourceLocation &location) const;
+  void relocate(SourceLocation &location);
   /// Finds `originalLines` for text that a build made of the file.
   void alignLines(StringRef built);
 
@@ -28,6 +28,10 @@ struct Unit {
   std::string copyPath;
   /// For each line of built text, its number in the file, or 0.
   std::vector<unsigned> originalLines;
+
+  /// Where each file that the debug information names was found.
+  llvm::StringMap<std::string> sourcePaths;
+  std::mutex sourcePathsMutex;
 
   /// The first job parses it, and the last frees the parse.
   std::mutex mutex;

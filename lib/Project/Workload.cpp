@@ -77,6 +77,19 @@ static std::string getKey(StringRef file, const BuildOptions &options) {
   return key;
 }
 
+/// `pattern` with the path and the variant's values in place of their names.
+static std::string getGroup(StringRef pattern, StringRef path,
+                            const Variant &variant) {
+  if (!pattern.contains('{'))
+    return pattern.str();
+  llvm::StringMap<std::string> values;
+  for (const Variant::Values *each : {&variant.defines, &variant.spec})
+    values.insert(each->begin(), each->end());
+  values["input"] = path;
+  llvm::StringSet<> used;
+  return substitute(pattern, values, used);
+}
+
 void Workload::addJobs(const Entry &entry, llvm::StringMap<Unit *> &known) {
   if (entry.files.empty())
     return;
@@ -89,8 +102,6 @@ void Workload::addJobs(const Entry &entry, llvm::StringMap<Unit *> &known) {
     Unit *read = settings.build.empty() ? known[file] : nullptr;
     bool isGLSL = read && read->source.kind == Source::Kind::GLSL;
     std::string path = read ? read->path : file;
-    std::string group =
-        llvm::join(llvm::split(settings.group, "{input}"), path);
     for (const Variant::Values &defines :
          isGLSL || passesDefines ? macros : none) {
       Unit *unit = read;
@@ -107,7 +118,11 @@ void Workload::addJobs(const Entry &entry, llvm::StringMap<Unit *> &known) {
       }
       unit->jobCount += constants.size();
       for (const Variant::Values &spec : constants)
-        jobs.push_back({&entry, path, {defines, spec}, group, unit});
+        jobs.push_back({&entry,
+                        path,
+                        {defines, spec},
+                        getGroup(settings.group, path, {defines, spec}),
+                        unit});
     }
   }
 }
@@ -143,7 +158,7 @@ void Workload::buildFiles() {
 }
 
 /// The messages of an error in the text or the binary of `unit`.
-static std::vector<Note> explain(llvm::Error error, const Unit &unit) {
+static std::vector<Note> explain(llvm::Error error, Unit &unit) {
   std::vector<Note> messages = takeMessages(std::move(error));
   for (Note &note : messages) {
     if (!note.location.file.empty())

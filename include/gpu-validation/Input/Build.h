@@ -4,6 +4,7 @@
 #define GPU_VALIDATION_INPUT_BUILD_H
 
 #include "gpu-validation/Input/Source.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace mlir::gpu_validation {
 
@@ -20,6 +21,12 @@ struct BuildOptions {
   std::vector<std::string> command;
   std::string folder;
 };
+
+/// Replaces the names in braces that have `values`, and adds them to `used`.
+/// What is put in is not searched again.
+std::string substitute(llvm::StringRef text,
+                       const llvm::StringMap<std::string> &values,
+                       llvm::StringSet<> &used);
 
 /// What a build made of a file.
 struct Product {

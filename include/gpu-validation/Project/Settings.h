@@ -53,7 +53,8 @@ struct Settings {
 
   Combinations defines;
   Combinations spec;
-  /// The `one-of` group. `{input}` in it stands for each file's path.
+  /// The `one-of` group. In braces, `input` stands for a file's path, and the
+  /// name of a macro or a constant for its value.
   std::string group;
 
   std::vector<std::string> includes;

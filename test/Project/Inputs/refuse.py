@@ -1,4 +1,4 @@
-"""refuse.py FILE: each line of FILE is `PROJECT => MESSAGE`, and check must refuse the project so."""
+"""refuse.py FILE: for each line `PROJECT => MESSAGE`, check must refuse the project so."""
 import pathlib
 import subprocess
 import sys
