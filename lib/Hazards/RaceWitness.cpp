@@ -368,7 +368,7 @@ bool hazards::reportCrowding(Inquiry &inquiry, const Conflict &conflict) {
   Trace &trace = inquiry.trace;
   const Event &write = conflict.later;
   if (&conflict.earlier != &write || conflict.actorSize != 1 ||
-      !trace.isWholeWorkgroup() || write.value.isConcrete())
+      !trace.isWholeWorkgroup() || !write.value.dependsOn(FromData | FromLocal))
     return false;
   Range range = trace.algebra.getRange(write.value, write.guard.mask);
   if (std::optional<Expr> size = trace.sizes[trace.getAccess(write).object];
