@@ -21,6 +21,7 @@ public:
 private:
   std::string getDescription(const YAMLNode &node);
   std::vector<DeviceRequest> getDevices(const YAMLNode &node);
+  void addOverrides(ArrayRef<Note> overrides, DeviceRequest &device);
   void readEntry(const YAMLNode &node, ProjectFile::Entry &entry);
 
   ProjectFile &project;
@@ -39,6 +40,20 @@ std::string ProjectReader::getDescription(const YAMLNode &node) {
   return isPath ? path : text;
 }
 
+/// Each is tried here, where an error can still point at its line.
+void ProjectReader::addOverrides(ArrayRef<Note> overrides,
+                                 DeviceRequest &device) {
+  std::optional<Device> trial;
+  if (!overrides.empty())
+    trial = expectedToOptional(Device::load(device.description));
+  for (const auto &[location, setting] : overrides) {
+    device.overrides.push_back(setting);
+    auto [field, value] = StringRef(setting).split('=');
+    if (trial)
+      check(location, trial->set(field, value));
+  }
+}
+
 std::vector<DeviceRequest> ProjectReader::getDevices(const YAMLNode &node) {
   std::vector<DeviceRequest> devices;
   for (const YAMLNode *item : getItems(node)) {
@@ -53,6 +68,7 @@ std::vector<DeviceRequest> ProjectReader::getDevices(const YAMLNode &node) {
       continue;
     }
     const YAMLNode *name = nullptr;
+    std::vector<Note> overrides;
     readMap(*item, "a device",
             {{"name",
               [&](const YAMLNode &value) {
@@ -63,14 +79,13 @@ std::vector<DeviceRequest> ProjectReader::getDevices(const YAMLNode &node) {
               [&](const YAMLNode &value) {
                 device.description = getDescription(value);
               }},
-             {"set", [&](const YAMLNode &value) {
-                for (const Note &setting : getSettings(value))
-                  device.overrides.push_back(setting.message);
-              }}});
+             {"set",
+              [&](const YAMLNode &value) { overrides = getSettings(value); }}});
     if (device.description.empty() && name)
       device.description = getDescription(*name);
     if (device.description.empty())
       fail(item->location, "a device needs 'from', with a profile or a file");
+    addOverrides(overrides, device);
   }
   if (devices.empty())
     fail(node.location, "the list of devices is empty");

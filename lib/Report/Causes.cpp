@@ -2,10 +2,7 @@
 
 #include "Causes.h"
 #include "gpu-validation/Support/Prose.h"
-#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
-
-#include <map>
 
 using namespace llvm;
 using namespace mlir::gpu_validation;
@@ -105,39 +102,48 @@ static std::string describeOther(StringRef what, const Figure &figure,
 namespace {
 /// The devices on which one input has a cause.
 struct Sharer {
-  std::string describeDevices(const Names &names, bool verbose) const {
-    constexpr size_t few = 4;
-    if (!verbose && !haveOtherLimits && devices.size() > few &&
-        devices.size() == names.devices.size())
-      return "all " + std::to_string(devices.size()) + " devices";
-    return formatSome(
-        std::vector<std::string>(make_second_range(devices).begin(),
-                                 make_second_range(devices).end()),
-        verbose ? SIZE_MAX : maxDevicesNamed);
-  }
+  std::string describeDevices(const Names &names, bool verbose) const;
 
   std::string input;
-  /// By their index.
-  std::map<unsigned, std::string> devices;
-  bool haveOtherLimits = false;
+  /// One for each device, by its index.
+  std::map<unsigned, Cause::Occurrence> devices;
+  /// The limit that the printed finding gives.
+  Figure shownLimit;
 };
 } // namespace
+
+std::string Sharer::describeDevices(const Names &names, bool verbose) const {
+  constexpr size_t few = 4;
+  OrderedMap<std::vector<std::string>> byLimit;
+  for (const auto &[result, finding] : make_second_range(devices))
+    byLimit[describeOther("limit", finding->limit, shownLimit)].push_back(
+        "'" + result->device + "'");
+  std::string text;
+  for (const auto &[limit, listed] : byLimit) {
+    text += text.empty() ? " on " : "; on ";
+    text +=
+        !verbose && listed.size() > few && listed.size() == names.devices.size()
+            ? "all " + std::to_string(listed.size()) + " devices"
+            : formatSome(listed, verbose ? SIZE_MAX : maxDevicesNamed);
+    text += limit;
+  }
+  return text;
+}
 
 std::vector<std::string> Cause::describeSharers(const Names &names,
                                                 bool verbose) const {
   const Finding &first = getFirst();
   const Result &firstResult = *occurrences.front().result;
-  MapVector<std::string, Sharer, std::map<std::string, unsigned>> sharers;
+  OrderedMap<Sharer> sharers;
   for (const auto &[result, finding] : occurrences) {
     std::string input = names.getInput(*result);
     Sharer &sharer = sharers[input];
     if (sharer.devices.empty())
       sharer.input =
           input + describeOther("with", finding->actual, first.actual);
-    std::string limit = describeOther("limit", finding->limit, first.limit);
-    sharer.haveOtherLimits |= !limit.empty();
+    sharer.shownLimit = first.limit;
     sharer.devices.try_emplace(result->deviceIndex,
-                               "'" + result->device + "'" + limit);
+                               Occurrence{result, finding});
   }
 
   bool namesDevice =
@@ -145,18 +151,15 @@ std::vector<std::string> Cause::describeSharers(const Names &names,
   bool isInputPlain =
       sharers.size() == 1 && (firstResult.file.empty() ||
                               sharers.front().first == first.location.file);
-  MapVector<std::string, std::vector<std::string>,
-            std::map<std::string, unsigned>>
-      inputsByDevices;
+  OrderedMap<std::vector<std::string>> inputsByDevices;
   for (const Sharer &sharer : make_second_range(sharers)) {
     bool areDevicesPlain =
         firstResult.device.empty() || names.devices.size() == 1 ||
         (namesDevice ? isInputPlain && sharer.devices.size() == 1
                      : sharer.devices.size() == names.devices.size());
     if (!isInputPlain || !areDevicesPlain)
-      inputsByDevices[areDevicesPlain
-                          ? ""
-                          : " on " + sharer.describeDevices(names, verbose)]
+      inputsByDevices[areDevicesPlain ? ""
+                                      : sharer.describeDevices(names, verbose)]
           .push_back(sharer.input);
   }
 

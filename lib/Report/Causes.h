@@ -5,8 +5,16 @@
 
 #include "gpu-validation/Report/Report.h"
 #include "gpu-validation/Report/Variants.h"
+#include "llvm/ADT/MapVector.h"
+
+#include <map>
 
 namespace mlir::gpu_validation {
+
+/// Keeps its keys in the order in which they came.
+template <typename Value>
+using OrderedMap =
+    llvm::MapVector<std::string, Value, std::map<std::string, unsigned>>;
 
 /// What the inputs, variants and devices of a report are called.
 struct Names {

@@ -3,17 +3,10 @@
 #include "Matrix.h"
 #include "Table.h"
 #include "gpu-validation/Report/Terminal.h"
-#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
-
-#include <map>
 
 using namespace llvm;
 using namespace mlir::gpu_validation;
-
-template <typename Value>
-using OrderedMap =
-    MapVector<std::string, Value, std::map<std::string, unsigned>>;
 
 std::vector<Row> mlir::gpu_validation::findRows(ArrayRef<Result> results) {
   auto identify = [](const Result &result) {
