@@ -34,7 +34,9 @@ static Arrival takeSurer(const Arrival &left, const Arrival &right) {
 namespace {
 
 constexpr unsigned deepestFlow = 1024, mostAssumptions = 12;
-constexpr size_t workForFlow = 600'000;
+constexpr size_t workForFlow = 200'000;
+/// Lanes mostly fare alike, so a use is left after so many unsure ones.
+constexpr unsigned mostUnsureLanes = 4;
 
 class Follower {
 public:
@@ -251,7 +253,10 @@ Arrival Follower::checkUse(const Event &event, ArrayRef<Expr> values,
   for (Expr value : values) {
     if (!mayHold(value))
       continue;
-    for (unsigned lane = 0; lane != trace.algebra.lanes.size(); ++lane) {
+    unsigned unsure = 0;
+    for (unsigned lane = 0;
+         lane != trace.algebra.lanes.size() && unsure != mostUnsureLanes;
+         ++lane) {
       if (!event.guard.mask[lane] || follow(value, lane).truth == Truth::No)
         continue;
       Truth runs = std::min(most, scenario.runs(event, lane));
@@ -259,6 +264,7 @@ Arrival Follower::checkUse(const Event &event, ArrayRef<Expr> values,
       if (runs > surest.truth)
         surest =
             takeSurer(surest, restrict(follow(value, lane, useFacts), runs));
+      unsure += runs != Truth::No && surest.truth != Truth::No;
       if (surest.truth >= std::min(most, enough))
         break;
     }

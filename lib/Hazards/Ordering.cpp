@@ -100,6 +100,7 @@ Ordering::Order Ordering::getOrder(const Event &earlier, const Event &later) {
   Scope released = Scope::Invocation;
   const Event *fence = nullptr;
   for (const Event *event : getBetween(earlier, later)) {
+    trace.steps += 4;
     const Barrier *barrier = getBarrier(*event);
     if (!barrier ||
         (barrier->waitsFor >= Scope::Workgroup && event->guard.mask != 1))

@@ -57,7 +57,8 @@ private:
 
 constexpr unsigned mostFailures = 4, manyAccesses = 32;
 /// For a proof in one object, and for witnesses once that proof has failed.
-constexpr size_t workForProof = 3'000'000, workAfterFailure = 1'000'000;
+constexpr size_t workForProof = 3'000'000, workForBufferProof = 600'000,
+                 workAfterFailure = 500'000;
 
 } // namespace
 
@@ -74,6 +75,7 @@ bool RaceCheck::mayConflict(const Event &left, const Event &right,
                     !mayHaveWitness(trace, left, right, shared)))
     return false;
   // The two sides of a branch that all take together never both run.
+  trace.steps += right.guard.facts ? right.guard.facts->depth : 0;
   const Fact *common = getCommonFacts(left.guard.facts, right.guard.facts);
   for (const Fact *fact = right.guard.facts;
        fact != common && left.guard.facts != common; fact = fact->previous)
@@ -273,8 +275,9 @@ void RaceCheck::checkObject(ArrayRef<const Event *> accesses) {
         return trace.getAccess(*event).isCoherent;
       });
   hasFailed = false;
-  lastWork = trace.getWork() +
-             (inquiry.isLost(property) ? workAfterFailure : workForProof);
+  lastWork = trace.getWork() + (inquiry.isLost(property) ? workAfterFailure
+                                : space == Space::Buffer ? workForBufferProof
+                                                         : workForProof);
   SmallVector<const Event *> writes;
   for (auto [index, later] : llvm::enumerate(accesses)) {
     inquiry.addPremises(property, *later);

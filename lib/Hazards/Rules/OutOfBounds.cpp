@@ -2,6 +2,7 @@
 
 #include "../Inquiry.h"
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir::gpu_validation;
@@ -40,7 +41,8 @@ private:
   Property property = Property::LocalBounds;
   /// The objects for which a proof has failed.
   llvm::DenseSet<ObjectId> failed;
-  const size_t lastWork = trace.getWork() + 3'000'000;
+  /// The work that is left for each of the two properties.
+  size_t localWork = 2'000'000, bufferWork = 400'000;
 };
 
 } // namespace
@@ -238,7 +240,11 @@ void BoundsCheck::check(const Event &event) {
   property = getBoundsProperty(trace.getObject(event).space);
   inquiry.addPremises(property, event);
   // When the work is spent, what is known in each lane is still checked.
-  if (trace.getWork() > lastWork && !event.value.isConcrete()) {
+  size_t &work = property == Property::LocalBounds ? localWork : bufferWork;
+  size_t before = trace.getWork();
+  llvm::scope_exit charge(
+      [&] { work -= std::min(work, trace.getWork() - before); });
+  if (work == 0 && !event.value.isConcrete()) {
     if (failed.insert(access.object).second)
       inquiry.addGap(property, event.node,
                      "the kernel has too many accesses to check");

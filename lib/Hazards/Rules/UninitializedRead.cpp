@@ -17,8 +17,9 @@ using namespace mlir::gpu_validation::hazards;
 constexpr Property property = Property::Initialization;
 /// After this many findings in one kernel, the search for more ends.
 constexpr unsigned mostFindings = 4;
-/// For telling which reads are covered, or which find nothing written.
-constexpr size_t workForReads = 600'000;
+/// For telling which reads find nothing written in one case, and which are
+/// covered in all.
+constexpr size_t workForReads = 150'000, workForCoverage = 1'200'000;
 
 static bool isUnwritten(const Program &program, NodeId value) {
   return program[value].opcode == Opcode::Undefined &&
@@ -35,7 +36,7 @@ findUncoveredReads(Inquiry &inquiry) {
         std::gcd<int64_t, int64_t>(cellBytes[access.object], access.partBytes);
 
   SmallVector<std::pair<const Event *, Mask>> reads;
-  size_t lastWork = inquiry.trace.getWork() + 2 * workForReads;
+  size_t lastWork = inquiry.trace.getWork() + workForCoverage;
   std::vector<std::optional<Coverage>> coverages(program.objects.size());
   for (const Event &event : inquiry.getEvents(Event::Kind::Access)) {
     const Access &access = inquiry.trace.getAccess(event);
@@ -62,6 +63,9 @@ findUncoveredReads(Inquiry &inquiry) {
                            : coverage->getUncoveredLanes(event);
           lanes != 0)
         reads.emplace_back(&event, lanes);
+    // The others are looked for in the trace that has all values.
+    if (!reads.empty() && !inquiry.trace.hasValues)
+      break;
     if (access.overwrites())
       coverage->addWrite(event);
   }
