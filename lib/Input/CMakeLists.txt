@@ -4,6 +4,7 @@ gpu_validation_library(Input
   GLSL.cpp
   InputKind.cpp
   Loader.cpp
+  MemoryCap.cpp
   Nesting.cpp
   ParseMLIR.cpp
   PathPattern.cpp

@@ -2,6 +2,7 @@
 
 #include "ParseMLIR.h"
 #include "InputKind.h"
+#include "MemoryCap.h"
 #include "Verify.h"
 #include "gpu-validation/Checks/Checks.h"
 #include "mlir/Parser/Parser.h"
@@ -50,14 +51,23 @@ static llvm::Error readText(const Source &source,
   return llvm::Error::success();
 }
 
-/// The same for bytecode. Upstream's reader and verifiers trust parts of it,
-/// and can crash on a damaged file, so they stay on this thread.
+/// Returns whether `read` came to its end. Upstream's reader allocates whatever
+/// a count in the file asks for, and it and the verifiers can crash.
+static bool survivesBytecode(size_t fileBytes, function_ref<void()> read) {
+  // Far more than the dialects and the ops of a sound file take.
+  constexpr size_t fixedBytes = size_t{128} << 20, bytesPerByte = 512;
+  MemoryCap cap(fixedBytes + (bytesPerByte * fileBytes));
+  llvm::CrashRecoveryContext::Enable();
+  return llvm::CrashRecoveryContext().RunSafely(read);
+}
+
+/// The same as `readText`, for bytecode, which may be damaged and so stays on
+/// this thread.
 static llvm::Error readBytecode(const Source &source,
                                 llvm::ThreadPoolInterface &pool,
                                 ParsedSource &input) {
-  llvm::CrashRecoveryContext::Enable();
   bool isDeep = false;
-  bool survived = llvm::CrashRecoveryContext().RunSafely([&] {
+  bool survived = survivesBytecode(source.bytes->getBufferSize(), [&] {
     OwningOpRef<ModuleOp> module = parseUnverified(source, input.context.get());
     isDeep = module && isTooDeep(*module);
     if (isDeep)
