@@ -8,6 +8,7 @@
 #include "MemoryCost.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 
 #include <cmath>
 

@@ -153,7 +153,7 @@ const DataType &DataTypes::layOutMatrices(const DataType &type,
                                           int64_t strideBytes,
                                           bool isRowMajor) {
   if (type.kind != Kind::Array || type.depth > maxMatrixDepth)
-    return type;
+    return type; // NOLINT(bugprone-return-const-ref-from-parameter): we own it.
   const DataType &part = *type.element;
   if (part.kind != Kind::Vector)
     return addArray(layOutMatrices(part, strideBytes, isRowMajor), type.length,

@@ -2,6 +2,7 @@
 
 #include "gpu-validation/Reading/Idioms.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::reading;

@@ -44,8 +44,9 @@ Scalars SPIRVTranslator::mapComponents(
            operand.scalars.size() == widths.size();
   };
   if (operands.size() < first + count ||
-      !llvm::all_of(operands = operands.slice(first, count), fits))
+      !llvm::all_of(operands.slice(first, count), fits))
     return getUnknown(builder, *operation.type);
+  operands = operands.slice(first, count);
   Scalars results, components;
   for (auto [index, width] : llvm::enumerate(widths)) {
     components.clear();
@@ -408,7 +409,9 @@ Term SPIRVTranslator::translate(const SPIRVOperation &operation) {
     result = translateExtended(operation);
   else if (isSPIRVSubgroupOperation(operation.opcode))
     result = translateGroup(operation);
-  else if (!(result = translateInteger(operation)))
+  else if (Result integer = translateInteger(operation))
+    result = std::move(integer);
+  else
     result = translateComposite(operation);
   if (!result)
     result = translateOther(operation);

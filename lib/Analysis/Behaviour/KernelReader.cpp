@@ -10,7 +10,6 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 using program::NodeId;
-using program::Opcode;
 using reading::DataType;
 using reading::Scalars;
 
