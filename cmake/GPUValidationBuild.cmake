@@ -29,6 +29,32 @@ function(gpu_validation_configure target)
   endif()
 endfunction()
 
+# Compiles the sources of each folder of `target` in batches, which halves the
+# time: every file would otherwise instantiate and optimize the same templates.
+# So two files in one folder must not give one name to different things.
+function(gpu_validation_batch_sources target)
+  if(NOT GPU_VALIDATION_UNITY_BUILD)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  target_compile_options(${target} PRIVATE
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR}
+      OUTPUT_VARIABLE relative)
+    cmake_path(GET relative PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "${folder}" folder)
+    list(LENGTH earlier_${folder} position)
+    list(APPEND earlier_${folder} ${source})
+    math(EXPR batch "${position} / 14")
+    set_source_files_properties(${source} PROPERTIES
+      UNITY_GROUP ${folder}_${batch})
+  endforeach()
+endfunction()
+
 # gpu_validation_library(Name SOURCE... [LINK Name...]) adds the archive
 # GPUValidation<Name>. It names no MLIR library: each tool chooses between the
 # shared library and the archives.
@@ -41,6 +67,9 @@ function(gpu_validation_library name)
     set(headers ${GPU_VALIDATION_HEADERS_FOR_${name}})
   endif()
   gpu_validation_configure(${target} HEADERS ${headers})
+  # A subfolder may still add sources.
+  cmake_language(EVAL CODE
+    "cmake_language(DEFER CALL gpu_validation_batch_sources ${target})")
   list(TRANSFORM ARG_LINK PREPEND GPUValidation)
   target_link_libraries(${target} PUBLIC ${ARG_LINK})
   set_property(GLOBAL APPEND PROPERTY GPU_VALIDATION_LIBRARIES ${target})

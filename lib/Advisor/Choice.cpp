@@ -14,7 +14,7 @@
 
 #include <cmath>
 
-using namespace llvm;
+using namespace mlir;
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
@@ -41,9 +41,9 @@ static constexpr char axisNames[] = "xyz";
 //===----------------------------------------------------------------------===//
 
 static bool isElementwise(OpClass opClass) {
-  return is_contained({OpClass::Buffer1D, OpClass::ColorConversion,
-                       OpClass::AlphaBlend, OpClass::ToneMapping},
-                      opClass);
+  return llvm::is_contained({OpClass::Buffer1D, OpClass::ColorConversion,
+                             OpClass::AlphaBlend, OpClass::ToneMapping},
+                            opClass);
 }
 
 Ideal gpu_validation::getIdeal(OpClass opClass) {
@@ -52,13 +52,13 @@ Ideal gpu_validation::getIdeal(OpClass opClass) {
     return {
         {usualInvocations},
         {true, false, false},
-        formatv(
+        llvm::formatv(
             "{0} treats each element on its own, which suits a flat workgroup",
             name)};
   Ideal ideal = {
       {rowInvocations, usualInvocations / rowInvocations},
       {true, true, false},
-      formatv(
+      llvm::formatv(
           "{0} works on neighbouring pixels, which suits a tile with long rows",
           name)};
   if (opClass == OpClass::Convolution) {
@@ -91,20 +91,22 @@ static std::string explainShape(const AccessPattern &pattern, Size shape,
   std::optional<unsigned> write = findContiguousAxis(pattern, true);
   bool isFlat = shape[last] == shape.getTotal();
   if (getAxes(pattern.usesAxis).size() == 1)
-    return formatv("the kernel uses only {0}, which suits a flat workgroup",
-                   axisNames[last]);
+    return llvm::formatv(
+        "the kernel uses only {0}, which suits a flat workgroup",
+        axisNames[last]);
   if (isFlat && (read ? read : write) == last)
-    return formatv("accesses run along {0}, so each subgroup should too",
-                   axisNames[last]);
+    return llvm::formatv("accesses run along {0}, so each subgroup should too",
+                         axisNames[last]);
   if (read && write && read != write && shape[*read] > 1 && shape[*write] > 1)
-    return formatv("reads run along {0} but writes along {1}, as in a "
-                   "transpose, so each subgroup should span both",
-                   axisNames[*read], axisNames[*write]);
+    return llvm::formatv("reads run along {0} but writes along {1}, as in a "
+                         "transpose, so each subgroup should span both",
+                         axisNames[*read], axisNames[*write]);
   if (!read && !write && shape[0] == shape.getTotal())
     return "no axis is known to run along memory, so the usual tile serves";
-  return formatv("its accesses touch the fewest cache lines when each subgroup "
-                 "spans {0} invocations",
-                 shape.str());
+  return llvm::formatv(
+      "its accesses touch the fewest cache lines when each subgroup "
+      "spans {0} invocations",
+      shape.str());
 }
 
 Ideal gpu_validation::getIdeal(const AccessPattern &pattern) {
@@ -135,9 +137,10 @@ void gpu_validation::adaptToProblem(Ideal &ideal, const AccessPattern &pattern,
            problem.getTotal() / ideal.size.getTotal() < fillingWorkgroups)
       ideal.size[axis] /= 2;
   if (ideal.size != before)
-    ideal.reason += formatv("; at {0}, a problem of {1} would have too few "
-                            "workgroups to fill a large device",
-                            before.str(), problem.str());
+    ideal.reason +=
+        llvm::formatv("; at {0}, a problem of {1} would have too few "
+                      "workgroups to fill a large device",
+                      before.str(), problem.str());
 }
 
 void gpu_validation::adaptToMemory(Ideal &ideal, uint64_t workgroups) {
@@ -147,12 +150,13 @@ void gpu_validation::adaptToMemory(Ideal &ideal, uint64_t workgroups) {
   SmallVector<unsigned, 3> axes = getAxes(ideal.usesAxis);
   std::reverse(axes.begin(), axes.end());
   fill(ideal.size, axes,
-       std::min(mostInvocations, divideCeil(residentInvocations, workgroups)));
-  ideal.reason +=
-      formatv("; workgroup memory holds only {0} at a time, so a larger one "
-              "keeps the device busy",
-              workgroups == 1 ? "one workgroup"
-                              : std::to_string(workgroups) + " workgroups");
+       std::min(mostInvocations,
+                llvm::divideCeil(residentInvocations, workgroups)));
+  ideal.reason += llvm::formatv(
+      "; workgroup memory holds only {0} at a time, so a larger one "
+      "keeps the device busy",
+      workgroups == 1 ? "one workgroup"
+                      : std::to_string(workgroups) + " workgroups");
 }
 
 //===----------------------------------------------------------------------===//
@@ -177,8 +181,9 @@ double gpu_validation::getUsefulShare(Size problem, WorkgroupSize size) {
   if (problem.getTotal() == 0)
     return 1;
   double share = 1;
-  for (auto [needed, step] : zip(problem.axes, size.axes))
-    share *= double(needed) / (double(divideCeil(needed, step)) * double(step));
+  for (auto [needed, step] : llvm::zip(problem.axes, size.axes))
+    share *= double(needed) /
+             (double(llvm::divideCeil(needed, step)) * double(step));
   return share;
 }
 
@@ -186,10 +191,10 @@ double gpu_validation::getUsefulShare(Size problem, WorkgroupSize size) {
 static double getCost(WorkgroupSize size, const Ideal &ideal,
                       std::optional<Size> problem, ArrayRef<Device> devices) {
   auto doublings = [](uint64_t a, uint64_t b) {
-    return std::abs(Log2_64(a) - double(Log2_64(b)));
+    return std::abs(llvm::Log2_64(a) - double(llvm::Log2_64(b)));
   };
   double cost = 0.15 * doublings(size.getTotal(), ideal.size.getTotal());
-  for (auto [actual, wanted] : zip(size.axes, ideal.size.axes))
+  for (auto [actual, wanted] : llvm::zip(size.axes, ideal.size.axes))
     cost += 0.02 * std::pow(doublings(actual, wanted), 2);
   if (problem)
     cost += 1 / getUsefulShare(*problem, size) - 1;
@@ -225,7 +230,7 @@ gpu_validation::rankSizes(const Ideal &ideal, std::optional<Size> problem,
                              size[1], size[0]),
                         size);
   }
-  sort(ranked, less_first());
-  copy(make_second_range(ranked), sizes.begin());
+  sort(ranked, llvm::less_first());
+  copy(llvm::make_second_range(ranked), sizes.begin());
   return sizes;
 }

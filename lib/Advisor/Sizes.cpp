@@ -5,19 +5,20 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
 
-using namespace llvm;
+using namespace mlir;
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
 uint64_t Size::getTotal() const {
-  return SaturatingMultiply(SaturatingMultiply(axes[0], axes[1]), axes[2]);
+  return llvm::SaturatingMultiply(llvm::SaturatingMultiply(axes[0], axes[1]),
+                                  axes[2]);
 }
 
 std::string Size::str() const {
   if (axes[2] != 1)
-    return formatv("{0}x{1}x{2}", axes[0], axes[1], axes[2]);
+    return llvm::formatv("{0}x{1}x{2}", axes[0], axes[1], axes[2]);
   if (axes[1] != 1)
-    return formatv("{0}x{1}", axes[0], axes[1]);
+    return llvm::formatv("{0}x{1}", axes[0], axes[1]);
   return std::to_string(axes[0]);
 }
 
@@ -50,14 +51,14 @@ bool DispatchSize::fits(ArrayRef<Device> devices) const {
 std::optional<DispatchSize> DispatchSize::fold(ArrayRef<Device> devices) const {
   DispatchSize folded = *this;
   for (unsigned axis = 0; axis < 2; ++axis) {
-    uint64_t rows = divideCeil(
+    uint64_t rows = llvm::divideCeil(
         folded[axis],
         getCommonLimit(devices, Limit::maxComputeWorkGroupCount, axis));
     if (rows <= 1)
       continue;
     // Rows of equal length leave the least surplus.
-    folded[axis] = divideCeil(folded[axis], rows);
-    folded[axis + 1] = SaturatingMultiply(folded[axis + 1], rows);
+    folded[axis] = llvm::divideCeil(folded[axis], rows);
+    folded[axis + 1] = llvm::SaturatingMultiply(folded[axis + 1], rows);
     if (folded[axis + 1] == UINT64_MAX)
       return std::nullopt;
   }
@@ -65,16 +66,16 @@ std::optional<DispatchSize> DispatchSize::fold(ArrayRef<Device> devices) const {
 }
 
 std::string DispatchSize::str() const {
-  return formatv("dispatch({0}x{1}x{2})", axes[0], axes[1], axes[2]);
+  return llvm::formatv("dispatch({0}x{1}x{2})", axes[0], axes[1], axes[2]);
 }
 
 std::optional<DispatchSize>
 gpu_validation::getCoveringGroups(Size problem, WorkgroupSize size) {
   if (size.getTotal() == 0)
     return std::nullopt;
-  return DispatchSize(divideCeil(problem[0], size[0]),
-                      divideCeil(problem[1], size[1]),
-                      divideCeil(problem[2], size[2]));
+  return DispatchSize(llvm::divideCeil(problem[0], size[0]),
+                      llvm::divideCeil(problem[1], size[1]),
+                      llvm::divideCeil(problem[2], size[2]));
 }
 
 static uint64_t getUsualSubgroupSize(const Device &device) {

@@ -112,9 +112,9 @@ void gpu_validation::addProofs(const Judge &judge, Result &result) {
 /// Calls `report` once for the caveats that differ only in their property, with
 /// a phrase for those properties, which is empty if they are all that there
 /// are.
-static void
-forEachCause(ArrayRef<Caveat> caveats,
-             function_ref<void(const Caveat &, const std::string &)> report) {
+static void forEachCause(
+    ArrayRef<Caveat> caveats,
+    llvm::function_ref<void(const Caveat &, const std::string &)> report) {
   llvm::MapVector<StringRef, SmallVector<const Caveat *, 1>> causes;
   for (const Caveat &caveat : caveats)
     causes[caveat.message].push_back(&caveat);

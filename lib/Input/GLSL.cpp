@@ -28,7 +28,7 @@ static StringRef findCompiler() {
 static StringRef findStage(const Source &source) {
   StringRef pragma =
       source.bytes->getBuffer().split("#pragma shader_stage(").second;
-  return StringSwitch<StringRef>(pragma.split(')').first.trim())
+  return llvm::StringSwitch<StringRef>(pragma.split(')').first.trim())
       .Case("compute", "comp")
       .Case("vertex", "vert")
       .Case("fragment", "frag")
@@ -71,7 +71,7 @@ static std::vector<std::string> getCommand(StringRef input, StringRef output,
 static StringRef getNextTarget(StringRef target, StringRef log) {
   if (!log.contains("requires SPIR-V") && !log.contains("targeted SPIR-V"))
     return "";
-  return StringSwitch<StringRef>(target)
+  return llvm::StringSwitch<StringRef>(target)
       .Case("vulkan1.0", "vulkan1.1")
       .Case("vulkan1.1", "vulkan1.2")
       .Case("vulkan1.2", "vulkan1.3")

@@ -57,7 +57,7 @@ bool TreeBuilder::fillList(yaml::SequenceNode &list, unsigned depth,
 bool TreeBuilder::fillMap(yaml::MappingNode &map, unsigned depth,
                           YAMLNode &result) {
   result.kind = YAMLNode::Kind::Map;
-  StringSet<> names;
+  llvm::StringSet<> names;
   auto add = [&](const YAMLNode::Pointer &key, const YAMLNode::Pointer &value) {
     bool isNew = names.insert(key->text).second;
     if (isNew) {

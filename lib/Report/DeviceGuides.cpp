@@ -22,7 +22,7 @@ func.func @f() {
   return
 })";
 
-static constexpr RuleGuide guides[] = {
+static constexpr RuleGuide deviceGuides[] = {
     {Rule::WorkgroupZero, R"(
 No device runs such a workgroup, and some crash on it.)",
      "", R"(
@@ -244,5 +244,5 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.5, [Shader], []> {
 };
 
 llvm::ArrayRef<RuleGuide> mlir::gpu_validation::getDeviceGuides() {
-  return guides;
+  return deviceGuides;
 }

@@ -4,7 +4,7 @@
 
 using namespace mlir::gpu_validation;
 
-static constexpr RuleGuide guides[] = {
+static constexpr RuleGuide memoryGuides[] = {
     {Rule::DataRace, R"(
 Two invocations race if they use the same memory, at least one of them writes
 it, and nothing puts one access before the other. Within a workgroup, a barrier
@@ -139,5 +139,5 @@ gpu.module @m {
 };
 
 llvm::ArrayRef<RuleGuide> mlir::gpu_validation::getMemoryGuides() {
-  return guides;
+  return memoryGuides;
 }

@@ -12,7 +12,7 @@ gpu.module @m {
   }
 })";
 
-static constexpr RuleGuide guides[] = {
+static constexpr RuleGuide programGuides[] = {
     {Rule::NoEntryPoint, R"(
 An entry point is a `gpu.func ... kernel`, a `gpu.launch`, a `spirv.EntryPoint`,
 or a function with `spirv.entry_point_abi`, `gpu.kernel` or
@@ -188,5 +188,5 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {
 };
 
 llvm::ArrayRef<RuleGuide> mlir::gpu_validation::getProgramGuides() {
-  return guides;
+  return programGuides;
 }

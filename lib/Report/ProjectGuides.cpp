@@ -17,7 +17,7 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {
   spirv.ExecutionMode @k "LocalSize", 64, 1, 1
 })";
 
-static constexpr RuleGuide guides[] = {
+static constexpr RuleGuide projectGuides[] = {
     {Rule::NoVariant, R"(
 A device needs only one variant of a `one-of` group, and this device fails on
 all of them. Their own errors are shown too, and say what a fallback must do
@@ -47,5 +47,5 @@ gpu.module @m {
 };
 
 llvm::ArrayRef<RuleGuide> mlir::gpu_validation::getProjectGuides() {
-  return guides;
+  return projectGuides;
 }

@@ -16,13 +16,13 @@ namespace {
 template <Feature... features>
 constexpr std::array<Feature, sizeof...(features)> anyOf = {features...};
 
-struct Capability {
+struct CapabilityRow {
   uint32_t number;
   Enablers enablers;
 };
 } // namespace
 
-static constexpr Capability capabilities[] = {
+static constexpr CapabilityRow capabilities[] = {
 #define ALWAYS(number, name) {number, {#name}},
 #define CAPABILITY(number, name, ...) {number, {#name, anyOf<__VA_ARGS__>}},
 #define SUBGROUP(number, name, bit) {number, {#name, {}, SubgroupFeature::bit}},
@@ -37,7 +37,7 @@ static constexpr Enablers extensions[] = {
 };
 
 std::optional<Enablers> gpu_validation::lookupCapability(uint32_t capability) {
-  for (const Capability &row : capabilities)
+  for (const CapabilityRow &row : capabilities)
     if (row.number == capability)
       return row.enablers;
   return std::nullopt;

@@ -62,10 +62,18 @@ def scan(units: list[Unit]) -> None:
         units[int(target[1:-1])].inputs = list(map(resolve, words))
 
 
+def list_sources(path: str) -> list[str]:
+    """The file itself, or the sources that it includes if it is one of CMake's batches."""
+    if pathlib.Path(path).parent.name != "Unity":
+        return [path]
+    return re.findall(r'^#include "(.*)"$', pathlib.Path(path).read_text(), re.MULTILINE)
+
+
 def list_units(root: pathlib.Path, build: pathlib.Path, extra: dict[str, list[str]]) -> list[Unit]:
     """Every source and header that git does not ignore. `extra` adds flags by path."""
-    flags = {os.path.realpath(entry["file"]): extract_flags(entry["command"])
-             for entry in json.loads((build / "compile_commands.json").read_text())} | extra
+    flags = {os.path.realpath(source): extract_flags(entry["command"])
+             for entry in json.loads((build / "compile_commands.json").read_text())
+             for source in list_sources(entry["file"])} | extra
     names = ask_git(root, "ls-files", "--cached", "--others", "--exclude-standard", "*.cpp", "*.h")
     paths = sorted(str(root / name) for name in names if (root / name).exists())
 

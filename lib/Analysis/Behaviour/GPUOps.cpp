@@ -84,7 +84,7 @@ static void readSubgroupReduce(KernelReader &reader, gpu::SubgroupReduceOp op) {
   });
 }
 
-static void readShuffle(KernelReader &reader, gpu::ShuffleOp op) {
+static void readLaneShuffle(KernelReader &reader, gpu::ShuffleOp op) {
   program::Builder &builder = reader.builder;
   NodeId offset = reader.getScalar(op.getOffset());
   NodeId width = reader.getScalar(op.getWidth());
@@ -126,7 +126,8 @@ static void readRotate(KernelReader &reader, gpu::RotateOp op) {
       builder.binary(Opcode::LessU, builder.position(Position::Lane), width));
 }
 
-static void readBroadcast(KernelReader &reader, gpu::SubgroupBroadcastOp op) {
+static void readLaneBroadcast(KernelReader &reader,
+                              gpu::SubgroupBroadcastOp op) {
   program::Builder &builder = reader.builder;
   moveElements(reader, op, [&](NodeId value) {
     if (!op.getLane())
@@ -232,8 +233,8 @@ void gpu_validation::addGPUOps(OpTable &table) {
   });
   table.add<gpu::AllReduceOp>(readAllReduce, /*takesAnyType=*/true);
   table.add<gpu::SubgroupReduceOp>(readSubgroupReduce);
-  table.add<gpu::ShuffleOp>(readShuffle);
+  table.add<gpu::ShuffleOp>(readLaneShuffle);
   table.add<gpu::RotateOp>(readRotate);
-  table.add<gpu::SubgroupBroadcastOp>(readBroadcast);
+  table.add<gpu::SubgroupBroadcastOp>(readLaneBroadcast);
   addMatrixOps(table);
 }

@@ -381,7 +381,7 @@ static void readExpansion(KernelReader &reader, memref::ExpandShapeOp op) {
   reader.define(op, std::move(view));
 }
 
-static void readTranspose(KernelReader &reader, memref::TransposeOp op) {
+static void readTransposedView(KernelReader &reader, memref::TransposeOp op) {
   const MemRefView &from = reader.getView(op.getIn());
   MemRefView view = from;
   for (auto [index, dimension] : llvm::enumerate(view.dimensions))
@@ -432,7 +432,7 @@ void gpu_validation::addViewOps(OpTable &table) {
   table.add<memref::ReinterpretCastOp>(readReinterpretation);
   table.add<memref::CollapseShapeOp>(readCollapse);
   table.add<memref::ExpandShapeOp>(readExpansion);
-  table.add<memref::TransposeOp>(readTranspose);
+  table.add<memref::TransposeOp>(readTransposedView);
   table.add<memref::ExtractStridedMetadataOp>(readMetadata);
   table.add<memref::DimOp>(readDim);
   table.add<memref::RankOp>([](KernelReader &reader, memref::RankOp op) {

@@ -26,7 +26,8 @@ static void requireGroupOp(Operation *op, SubgroupFeature feature,
                 op->getLoc());
 }
 
-static void addBuiltInNeeds(Operation *op, Needs &needs, const Catalog &) {
+static void addSubgroupBuiltInNeeds(Operation *op, Needs &needs,
+                                    const Catalog &) {
   requireClass(op, SubgroupFeature::Basic, needs);
   if (isa<gpu::SubgroupIdOp, gpu::NumSubgroupsOp>(op))
     needs.require(vulkan::restrictToWorkgroups(quote(op)), op->getLoc());
@@ -201,7 +202,7 @@ ArrayRef<OpGroup> gpu_validation::getSubgroupOps() {
   constexpr unsigned matrix = OpGroup::GivesOpaque;
   static constexpr OpGroup groups[] = {
       {"gpu", "lane_id num_subgroups subgroup_id subgroup_size",
-       "Class `basic`", nullptr, addBuiltInNeeds},
+       "Class `basic`", nullptr, addSubgroupBuiltInNeeds},
       {"gpu", "subgroup_reduce",
        "Class `arithmetic`, or `clustered` with a cluster of up to 128 lanes",
        refuseCluster, addReduceNeeds},

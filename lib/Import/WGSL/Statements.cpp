@@ -16,7 +16,7 @@ using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::import;
 using namespace mlir::gpu_validation::import::wgsl;
 
-using Kind = Statement::Kind;
+using StatementKind = Statement::Kind;
 
 namespace {
 class BodyReader : TermParser {
@@ -137,7 +137,7 @@ Statements BodyReader::collect(Fn read) {
   llvm::SaveAndRestore deeper(nesting, nesting + 1);
   // The lexer limits brackets, but not a chain of `else if`.
   if (nesting > maxTreeDepth)
-    add({Kind::Discard}, peek().text);
+    add({StatementKind::Discard}, peek().text);
   size_t first = pending.size();
   read();
   Statements statements = Statements(pending).drop_front(first).copy(allocator);
@@ -155,16 +155,16 @@ const Expression *BodyReader::evaluateOnce(const Expression *value,
   if (!value || value->kind <= Expression::Kind::Address)
     return value;
   const Variable *variable = makeVariable(place.take_front(0), value->type);
-  add({Kind::Let, 0, value, nullptr, variable}, place);
+  add({StatementKind::Let, 0, value, nullptr, variable}, place);
   typer.setPlace(place);
   return typer.makeNamed(*variable);
 }
 
 void BodyReader::breakIf(const Expression *condition, bool holds,
                          StringRef place) {
-  Statement test{Kind::If, 0, condition};
+  Statement test{StatementKind::If, 0, condition};
   (holds ? test.body : test.otherwise) =
-      collect([&] { add({Kind::Break}, place); });
+      collect([&] { add({StatementKind::Break}, place); });
   add(test, place);
 }
 
@@ -204,7 +204,7 @@ void BodyReader::readStatement() {
   if (consume("break") || consume("continue") || consume("return"))
     readJump(keyword);
   else if (consume("discard"))
-    add({Kind::Discard}, keyword);
+    add({StatementKind::Discard}, keyword);
   else if (consume("const_assert"))
     parseExpression();
   else if (!peek().is(";"))
@@ -219,7 +219,8 @@ void BodyReader::readSimpleStatement() {
     return readDeclaration(place);
   if (consume("_")) {
     expect("=");
-    return add({Kind::Evaluate, 0, typer.concretize(readValue())}, place);
+    return add({StatementKind::Evaluate, 0, typer.concretize(readValue())},
+               place);
   }
   terms.clear();
   TermId left = resolve(parseUnary());
@@ -233,7 +234,7 @@ void BodyReader::readSimpleStatement() {
     resolver.inherit(resolver.get(left).problem);
   if (checkProblems() && !call)
     fail(place, "this call is not understood");
-  add({Kind::Evaluate, 0, call}, place);
+  add({StatementKind::Evaluate, 0, call}, place);
 }
 
 void BodyReader::readDeclaration(StringRef keyword) {
@@ -269,7 +270,9 @@ void BodyReader::readDeclaration(StringRef keyword) {
   if (isMutable)
     function.variables.push_back(variable);
   resolver.locals.insert(name, {{}, variable, isMutable});
-  add({isMutable ? Kind::Var : Kind::Let, 0, value, nullptr, variable}, name);
+  add({isMutable ? StatementKind::Var : StatementKind::Let, 0, value, nullptr,
+       variable},
+      name);
 }
 
 void BodyReader::readAssignment(TermId left, StringRef place) {
@@ -302,17 +305,17 @@ void BodyReader::readAssignment(TermId left, StringRef place) {
     value = typer.applyBinary(symbol.drop_back(), typer.load(target), value);
   value = typer.coerce(value, type);
   if (!isSwizzle)
-    return add({Kind::Store, 0, value, target}, place);
+    return add({StatementKind::Store, 0, value, target}, place);
   value = evaluateOnce(value, place);
   for (unsigned i = 0; i < type->getLength(); ++i)
-    add({Kind::Store, 0, typer.accessComponents(value, i),
+    add({StatementKind::Store, 0, typer.accessComponents(value, i),
          typer.accessComponents(target, i)},
         place);
 }
 
 void BodyReader::readJump(StringRef keyword) {
   if (keyword == "return")
-    return add({Kind::Return, 0,
+    return add({StatementKind::Return, 0,
                 function.result ? readValue(function.result) : nullptr},
                keyword);
   bool isBreak = keyword == "break";
@@ -320,11 +323,11 @@ void BodyReader::readJump(StringRef keyword) {
     return fail(keyword, "'" + keyword + "' cannot stand here");
   if (isBreak && consume("if"))
     return breakIf(readCondition(), /*holds=*/true, keyword);
-  add({isBreak ? Kind::Break : Kind::Continue}, keyword);
+  add({isBreak ? StatementKind::Break : StatementKind::Continue}, keyword);
 }
 
 void BodyReader::readIf(StringRef keyword) {
-  Statement test{Kind::If, 0, readCondition()};
+  Statement test{StatementKind::If, 0, readCondition()};
   test.body = readBlock();
   if (consume("else")) {
     StringRef next = peek().text;
@@ -340,7 +343,7 @@ void BodyReader::readSwitch(StringRef keyword) {
   Constant known = getConstant(value);
   if (known.type == ScalarType::AbstractInt && known.integer > INT32_MAX)
     value = typer.coerce(value, ScalarType::U32);
-  Statement choice{Kind::Switch, 0, typer.concretize(value)};
+  Statement choice{StatementKind::Switch, 0, typer.concretize(value)};
   if (!checkProblems())
     return;
   if (choice.value->type->kind != DataType::Kind::Scalar ||
@@ -387,7 +390,7 @@ Statements BodyReader::readContinuing() {
 void BodyReader::readLoop(StringRef keyword) {
   llvm::SaveAndRestore canBreak(mayBreak, true), canContinue(mayContinue, true);
   Scope scope(resolver.locals);
-  Statement loop{Kind::Loop};
+  Statement loop{StatementKind::Loop};
   skipAttributes();
   expect("{");
   loop.body = collect([&] {
@@ -402,7 +405,7 @@ void BodyReader::readLoop(StringRef keyword) {
 
 void BodyReader::readForOrWhile(StringRef keyword) {
   Scope scope(resolver.locals);
-  Statement loop{Kind::Loop};
+  Statement loop{StatementKind::Loop};
   bool isFor = keyword == "for";
   if (isFor) {
     expect("(");

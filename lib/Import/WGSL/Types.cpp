@@ -14,7 +14,7 @@ using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::import;
 using namespace mlir::gpu_validation::import::wgsl;
 
-using Kind = DataType::Kind;
+using TypeKind = DataType::Kind;
 
 /// In the order of `ScalarType`.
 static constexpr StringLiteral scalarNames[] = {
@@ -71,7 +71,7 @@ const DataType *TypeTable::getScalar(ScalarType scalar) {
   const DataType *&known = vectors[static_cast<size_t>(scalar)][0];
   if (known)
     return known;
-  DataType type{Kind::Scalar, {}, scalar};
+  DataType type{TypeKind::Scalar, {}, scalar};
   type.isUsable = scalar != ScalarType::None;
   type.scalarCount = 1;
   if (type.isUsable)
@@ -80,13 +80,13 @@ const DataType *TypeTable::getScalar(ScalarType scalar) {
   return known = add(std::move(type));
 }
 
-const DataType *TypeTable::getList(Kind kind, const DataType *element,
+const DataType *TypeTable::getList(TypeKind kind, const DataType *element,
                                    const std::optional<Quantity> &length) {
   DataType list{
       kind, {}, element->scalar, element, length.value_or(Quantity())};
   list.isRuntimeSized = !length;
   // A runtime-sized array adds nothing to the fixed part of its buffer.
-  list.layout = kind == Kind::Vector
+  list.layout = kind == TypeKind::Vector
                     ? element->layout.vector(*length->value)
                     : element->layout.array(length.value_or(0));
   list.isUsable = element->scalarCount.has_value();
@@ -102,21 +102,21 @@ const DataType *TypeTable::getVector(ScalarType scalar, int64_t length) {
     return getScalar(scalar);
   const DataType *&known = vectors[static_cast<size_t>(scalar)][length - 1];
   return known ? known
-               : known = getList(Kind::Vector, getScalar(scalar), length);
+               : known = getList(TypeKind::Vector, getScalar(scalar), length);
 }
 
 const DataType *TypeTable::getMatrix(ScalarType scalar, int64_t columns,
                                      int64_t rows) {
-  return getList(Kind::Matrix, getVector(scalar, rows), columns);
+  return getList(TypeKind::Matrix, getVector(scalar, rows), columns);
 }
 
 const DataType *TypeTable::getArray(const DataType *element,
                                     const std::optional<Quantity> &length) {
-  return getList(Kind::Array, element, length);
+  return getList(TypeKind::Array, element, length);
 }
 
 const DataType *TypeTable::getBuffer(const std::optional<Quantity> &length) {
-  DataType buffer{Kind::Buffer};
+  DataType buffer{TypeKind::Buffer};
   buffer.length = length.value_or(Quantity());
   buffer.isRuntimeSized = !length;
   buffer.layout = {length.value_or(0), length.value_or(0)};
@@ -127,13 +127,13 @@ const DataType *TypeTable::getBuffer(const std::optional<Quantity> &length) {
 const DataType *
 TypeTable::getDescriptorArray(const DataType *element,
                               const std::optional<Quantity> &length) {
-  DataType array{Kind::Handle, element->layout.array(length.value_or(0))};
+  DataType array{TypeKind::Handle, element->layout.array(length.value_or(0))};
   array.element = element;
   array.length = length.value_or(Quantity());
   array.scalarCount = 0;
   array.name = "binding_array";
   array.isDescriptorArray = true;
-  array.isUsable = element->kind == Kind::Handle;
+  array.isUsable = element->kind == TypeKind::Handle;
   return add(std::move(array));
 }
 
@@ -141,17 +141,17 @@ const DataType *TypeTable::getPointer(AddressSpace space,
                                       const DataType *element) {
   auto number = static_cast<int64_t>(space);
   if (const DataType *known =
-          interned.lookup({Kind::Pointer, element, "", number}))
+          interned.lookup({TypeKind::Pointer, element, "", number}))
     return known;
-  DataType pointer{Kind::Pointer, {}, ScalarType::None, element};
+  DataType pointer{TypeKind::Pointer, {}, ScalarType::None, element};
   pointer.space = space;
-  pointer.isUsable = element->kind != Kind::Pointer;
+  pointer.isUsable = element->kind != TypeKind::Pointer;
   return intern(std::move(pointer), number);
 }
 
 const DataType *TypeTable::getHandle(StringRef name, ScalarType texel,
                                      bool isReadWrite) {
-  DataType handle{Kind::Handle, {}, ScalarType::None, getScalar(texel)};
+  DataType handle{TypeKind::Handle, {}, ScalarType::None, getScalar(texel)};
   handle.name = name;
   handle.descriptorKind = getDescriptorKind(name);
   handle.scalarCount = 0;
@@ -165,7 +165,7 @@ const DataType *TypeTable::getSubgroupMatrix(StringRef name,
                                              int64_t columns, int64_t rows,
                                              bool holdsBytes) {
   // An invocation's share is not known, so it counts as one element.
-  DataType matrix{Kind::SubgroupMatrix, element->layout, ScalarType::None,
+  DataType matrix{TypeKind::SubgroupMatrix, element->layout, ScalarType::None,
                   element};
   matrix.name = name;
   matrix.scalarCount = 0;
@@ -178,7 +178,7 @@ const DataType *TypeTable::getSubgroupMatrix(StringRef name,
 
 /// A struct that has taken its `members`.
 static DataType layOut(StringRef name, ArrayRef<MemberDeclaration> members) {
-  DataType type{Kind::Struct, vulkan::MemoryLayout::emptyStruct()};
+  DataType type{TypeKind::Struct, vulkan::MemoryLayout::emptyStruct()};
   type.name = name;
   Quantity scalars = 0;
   for (const MemberDeclaration &member : members) {
@@ -206,7 +206,7 @@ const DataType *TypeTable::makeStruct(StringRef name,
 const DataType *TypeTable::getResultStruct(StringRef function,
                                            const DataType *value) {
   if (const DataType *known =
-          interned.lookup({Kind::Struct, value, function, 0}))
+          interned.lookup({TypeKind::Struct, value, function, 0}))
     return known;
   MemberDeclaration members[] = {{"fract", value}, {"whole", value}};
   if (function == "frexp") {
@@ -220,7 +220,8 @@ const DataType *TypeTable::getResultStruct(StringRef function,
   DataType type = layOut(function, members);
   // Such a struct may be abstract, and is then converted like a number.
   type.scalar = value->scalar;
-  return interned[{Kind::Struct, value, function, 0}] = add(std::move(type));
+  return interned[{TypeKind::Struct, value, function, 0}] =
+             add(std::move(type));
 }
 
 const DataType *TypeTable::withScalar(const DataType *type, ScalarType scalar) {
@@ -229,7 +230,7 @@ const DataType *TypeTable::withScalar(const DataType *type, ScalarType scalar) {
     return type;
   if (type->isScalarOrVector())
     return getVector(scalar, *type->getLength());
-  if (type->kind == Kind::Struct)
+  if (type->kind == TypeKind::Struct)
     return getResultStruct(type->name, withScalar(&type->getPart(0), scalar));
   return getList(type->kind, withScalar(type->element, scalar), type->length);
 }
@@ -237,28 +238,28 @@ const DataType *TypeTable::withScalar(const DataType *type, ScalarType scalar) {
 bool wgsl::isCompatible(const DataType *from, const DataType *to) {
   if (from == to || from->kind != to->kind || !to->isUsable)
     return from == to;
-  if (from->kind == Kind::Pointer)
+  if (from->kind == TypeKind::Pointer)
     return from->space == to->space && isCompatible(from->element, to->element);
-  if (from->kind == Kind::Array || from->isDescriptorArray)
+  if (from->kind == TypeKind::Array || from->isDescriptorArray)
     return from->element == to->element && from->getLength() == to->getLength();
-  return from->kind == Kind::Buffer;
+  return from->kind == TypeKind::Buffer;
 }
 
 std::string wgsl::describe(const DataType *type) {
   StringRef scalar = scalarNames[static_cast<size_t>(type->scalar)];
   std::string length = std::to_string(type->getLength().value_or(0));
   switch (type->kind) {
-  case Kind::Scalar:
+  case TypeKind::Scalar:
     return scalar.str();
-  case Kind::Vector:
+  case TypeKind::Vector:
     return ("vec" + length + "<" + scalar + ">").str();
-  case Kind::Matrix:
+  case TypeKind::Matrix:
     return ("mat" + length + "x" + Twine(*type->element->getLength()) + "<" +
             scalar + ">")
         .str();
-  case Kind::Array:
+  case TypeKind::Array:
     return "array";
-  case Kind::Pointer:
+  case TypeKind::Pointer:
     return "ptr";
   default:
     return abbreviate(type->name).str();
