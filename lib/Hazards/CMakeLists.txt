@@ -3,11 +3,14 @@ file(GLOB rules CONFIGURE_DEPENDS Rules/*.cpp)
 gpu_validation_library(Hazards
   Arithmetic.cpp
   Assess.cpp
+  Conditions.cpp
   Coverage.cpp
+  Crowding.cpp
   Defaults.cpp
   Flow.cpp
   Functions.cpp
   Guard.cpp
+  HostLimits.cpp
   Inquiry.cpp
   Interpreter.cpp
   Lanes.cpp
@@ -25,6 +28,7 @@ gpu_validation_library(Hazards
   Trace.cpp
   Witness.cpp
   Wording.cpp
+  Writers.cpp
   ${rules}
   LINK Program Support
   )

@@ -113,6 +113,7 @@ private:
     llvm::SmallPtrSet<const Symbol *, 8> seen;
   };
   void keep(Hazard hazard);
+  void wordConditions();
   bool implies(const Limit &stronger, const Limit &weaker);
 
   Rule rule;

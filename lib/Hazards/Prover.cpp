@@ -2,16 +2,12 @@
 
 #include "Prover.h"
 
-#include <cmath>
-
 #include <numeric>
 
 using namespace mlir::gpu_validation::hazards;
 using Kind = Symbol::Kind;
 
-constexpr unsigned stepsPerSearch = 96, deepestSearch = 14, mostFacts = 24;
-/// A limit that rests on a wider range than this is of no use to a host.
-constexpr int64_t widestUsefulRange = int64_t(1) << 24;
+constexpr unsigned mostFacts = 24;
 
 bool Prover::isSettledByHost(Expr value) {
   if (value.getTraits().level != Level::Dispatch ||
@@ -30,8 +26,7 @@ bool Prover::isSettledByHost(Expr value) {
   return isPlain;
 }
 
-/// The symbol to remove next, which is the one that was derived last.
-static const Symbol *chooseSymbol(Expr value, bool keepsHostValues) {
+const Symbol *Prover::chooseSymbol(Expr value, bool keepsHostValues) {
   auto getRank = [](const Symbol *symbol) {
     return std::tuple(symbol->traits.level != Level::Dispatch,
                       symbol->kind != Kind::Host, symbol->id);
@@ -258,179 +253,4 @@ bool Prover::isPositiveForSizes(Expr value, Mask mask,
     }
   }
   return true;
-}
-
-/// The multiple of `room` that evens `numbers` out best, or zero if it is
-/// negative. This is a fit by least squares.
-static int64_t findWeight(LaneTable &lanes, Lanes numbers, Lanes room,
-                          Mask mask) {
-  if (numbers.isUniform() || room.isUniform())
-    return 0;
-  double count = 0, sum = 0, ofRoom = 0, products = 0, squares = 0;
-  for (unsigned lane = 0; lane != lanes.size(); ++lane) {
-    if (!mask[lane])
-      continue;
-    double number = numbers.shape->numbers[lane],
-           at = room.shape->numbers[lane];
-    count += 1;
-    sum += number;
-    ofRoom += at;
-    products += number * at;
-    squares += at * at;
-  }
-  double spread = count * squares - ofRoom * ofRoom;
-  double slope = spread > 0 ? (sum * ofRoom - count * products) / spread : 0;
-  return std::llround(std::clamp<double>(slope, 0, widestUsefulRange));
-}
-
-std::optional<Limits> Prover::findLimitsToSkip(Guard guard, Mask lanes,
-                                               bool isOfLanes) {
-  for (Expr inequality : getInequalities(guard.facts)) {
-    Expr values = {inequality.sum, 0};
-    if (!values.dependsOn(FromHost) || !isSettledByHost(values) ||
-        (isOfLanes && inequality.isUniform()))
-      continue;
-    int64_t most = algebra.lanes.getRange(inequality.rest, lanes).high;
-    return Limits{{values.plus(most + 1)}};
-  }
-  return std::nullopt;
-}
-
-/// Only host values are left in `excess`, which may still differ between lanes.
-std::optional<Limits> Prover::limitHostValues(Expr excess, Guard guard) {
-  // Under `lane < n`, the limit for `lane` is one on `n`.
-  SmallVector<Expr> signedValues;
-  for (Expr inequality : getInequalities(guard.facts)) {
-    if (excess.isUniform())
-      break;
-    if (!Expr(inequality.sum, 0).isUniform() || inequality.isUniform() ||
-        chooseSymbol(inequality, /*keepsHostValues=*/true))
-      continue;
-    auto getWeight = [&](Lanes numbers) {
-      return findWeight(algebra.lanes, numbers, inequality.rest, guard.mask);
-    };
-    Expr weight = getWeight(excess.rest);
-    for (const auto &[symbol, factor] : excess.getTerms())
-      if (int64_t each = getWeight(factor);
-          each != 0 &&
-          isPositiveForSizes(symbol->expr, guard.mask, signedValues))
-        weight = algebra.add(weight, algebra.multiply(symbol->expr, each));
-    excess = algebra.add(excess, algebra.multiply(inequality, weight));
-  }
-
-  Limits limits;
-  SmallVector<Term> terms;
-  for (const auto &[symbol, factor] : excess.getTerms()) {
-    Range range = algebra.lanes.getRange(factor, guard.mask);
-    if (!range.isPoint() &&
-        !isPositiveForSizes(symbol->expr, guard.mask, signedValues))
-      return std::nullopt;
-    terms.push_back({symbol, range.high});
-  }
-  excess = algebra.makeSum(
-      terms, algebra.lanes.getRange(excess.rest, guard.mask).high);
-  Range range = algebra.getRange(excess);
-  if (range.low > 0 || excess.getMagnitude() > widestUsefulRange * 65536)
-    return std::nullopt;
-  if (range.high > 0)
-    limits.excesses.push_back(excess);
-  for (Expr value : signedValues)
-    limits.excesses.push_back(algebra.multiply(value, -1));
-  return limits;
-}
-
-/// An upper bound in host values for a quotient whose divisor is one of them.
-std::optional<Expr> Prover::boundByHost(const Symbol &quotient, Guard guard,
-                                        unsigned depth) {
-  // The limit for `dividend - mark` shows by how much it was scaled.
-  Expr mark = algebra.getSymbol(Kind::Host, -1, {}, {},
-                                {Level::Dispatch, FromHost}, modestSize);
-  Expr divisor = quotient.operands[1];
-  if (!isSettledByHost(divisor))
-    return std::nullopt;
-  std::optional<Limits> limits =
-      limit(algebra.subtract(quotient.operands[0], mark), guard, depth + 1);
-  if (!limits || limits->excesses.size() != 1)
-    return std::nullopt;
-  auto [scale, most] =
-      algebra.factorOut(limits->excesses.front(), *mark.getSymbol());
-  if (!scale.isConstant() || scale.rest.offset >= 0)
-    return std::nullopt;
-  most = most.plus(-scale.rest.offset - 1);
-  divisor = algebra.multiply(divisor, -scale.rest.offset);
-  // `(rows * columns - 1) / columns` is `rows - 1`.
-  if (divisor.getTerms().size() == 1 && divisor.rest == 0 && most.rest == -1) {
-    const auto &[product, factor] = divisor.getTerms().front();
-    Expr whole = algebra.factorOut(most.plus(1), factor.offset).first;
-    for (Expr each : product->getFactors())
-      whole = algebra.factorOut(whole, *each.getSymbol()).first;
-    if (algebra.multiply(whole, divisor) == most.plus(1))
-      return whole.plus(-1);
-  }
-  return algebra.quotient(most, divisor);
-}
-
-std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
-  if (algebra.getRange(excess, guard.mask).high <= 0)
-    return Limits();
-  const Symbol *symbol = chooseSymbol(excess, /*keepsHostValues=*/true);
-  if (!symbol)
-    return limitHostValues(excess, guard);
-  if (depth >= deepestSearch || stepsLeft == 0)
-    return std::nullopt;
-  --stepsLeft;
-  ++work;
-
-  auto [multiple, others] = algebra.factorOut(excess, *symbol);
-  SmallVector<Expr> signedValues;
-  int sign = 0;
-  if (isPositiveForSizes(multiple, guard.mask, signedValues))
-    sign = 1;
-  else if (isPositiveForSizes(algebra.multiply(multiple, -1), guard.mask,
-                              signedValues))
-    sign = -1;
-  SmallVector<Rewrite, 4> rewrites = eliminate(excess, *symbol, sign, guard);
-  // The last rewrite puts in the symbol's range.
-  Lanes extreme = sign > 0 ? symbol->range.high : symbol->range.low;
-  if (sign != 0 && extreme.getMagnitude() > widestUsefulRange &&
-      extreme.getMagnitude() < largestNumber)
-    rewrites.pop_back();
-  if (symbol->kind == Kind::Quotient && sign > 0)
-    if (std::optional<Expr> most = boundByHost(*symbol, guard, depth))
-      rewrites.insert(rewrites.begin(),
-                      {algebra.add(others, algebra.multiply(multiple, *most))});
-
-  std::optional<Limits> best;
-  for (const Rewrite &rewrite : rewrites) {
-    // A whole number is at most zero if its multiple is below the scale.
-    std::optional<Limits> limits =
-        limit(rewrite.value.plus(1 - rewrite.scale), guard, depth + 1);
-    if (!limits)
-      continue;
-    limits->isRestrictive |= rewrite.isRestrictive;
-    if (!best || !limits->isRestrictive)
-      best = std::move(limits);
-    if (!best->isRestrictive)
-      break;
-  }
-  if (best) {
-    for (Expr value : signedValues)
-      best->excesses.push_back(algebra.multiply(value, -1));
-    return best;
-  }
-  for (const Case &each : splitCases(excess, *symbol, guard)) {
-    std::optional<Limits> limits = limit(each.value, each.guard, depth + 1);
-    if (!limits)
-      return std::nullopt;
-    if (!best)
-      best.emplace();
-    best->excesses.append(limits->excesses);
-    best->isRestrictive |= limits->isRestrictive;
-  }
-  return best;
-}
-
-std::optional<Limits> Prover::findLimits(Expr excess, Guard guard) {
-  stepsLeft = stepsPerSearch;
-  return limit(excess, guard, 0);
 }

@@ -72,6 +72,10 @@ private:
     Guard guard;
   };
 
+  static constexpr unsigned stepsPerSearch = 96, deepestSearch = 14;
+
+  /// The symbol to remove next, which is the one that was derived last.
+  static const Symbol *chooseSymbol(Expr value, bool keepsHostValues);
   int64_t bound(Expr value, Guard guard, int64_t enough, unsigned depth);
   int64_t search(Expr value, Guard guard, int64_t best, int64_t enough,
                  unsigned depth);

@@ -1,0 +1,151 @@
+//===- Writers.cpp - What a read finds in a scenario ----------------------===//
+
+#include "Scenario.h"
+
+using namespace mlir::gpu_validation;
+using namespace mlir::gpu_validation::hazards;
+using Kind = Symbol::Kind;
+
+const Scenario::Footprint &Scenario::getFootprint(const Event &write) {
+  auto [entry, isNew] = footprints.try_emplace(&write);
+  Footprint &footprint = entry->second;
+  for (unsigned lane = 0; isNew && lane != trace->algebra.lanes.size();
+       ++lane) {
+    if (runs(write, lane) == Truth::No)
+      continue;
+    if (Evaluation address = evaluate(write.value, lane))
+      footprint.lanes.emplace_back(address.number, lane);
+    else
+      footprint.elsewhere = std::min(footprint.elsewhere, address.truth);
+  }
+  if (isNew)
+    llvm::sort(footprint.lanes);
+  return footprint;
+}
+
+Writer Scenario::findWriter(const Symbol &load, unsigned lane) {
+  bool isPrivate = trace->program.objects[load.datum].space == Space::Private;
+  Evaluation address = evaluate(load.operands[0], lane);
+  Writer writer;
+  for (uint32_t index :
+       llvm::reverse(ArrayRef(trace->histories[load.datum])
+                         .take_front(load.operands[2].rest[0]))) {
+    const Event &event = trace->events[index];
+    ++trace->steps;
+    if (event.kind == Event::Kind::Forget) {
+      bool isFirstTurn = trace->program[event.node].opcode == Opcode::Loop &&
+                         holds(event.iteration->counter, lane) == Truth::No;
+      bool speaksForAll =
+          event.guard.hasUniformFacts() && event.guard.mask[lane];
+      if (isFirstTurn || ((isPrivate || speaksForAll) &&
+                          holds(event.guard, lane) == Truth::No))
+        continue;
+      return {Truth::Unknown};
+    }
+    const Access &access = trace->getAccess(event);
+    if (isReset(trace->program, trace->program[event.node])) {
+      Truth truth = runs(event, lane);
+      if (truth == Truth::No)
+        continue;
+      return {truth == Truth::Yes ? Truth::No : Truth::Unknown};
+    }
+    if (!access.overwrites()) {
+      writer.isUpdated = true;
+      continue;
+    }
+    if (!address)
+      return {address.truth};
+    const Footprint &footprint = getFootprint(event);
+    int64_t bytes = int64_t(access.parts) * access.partBytes;
+    for (auto candidate = llvm::lower_bound(
+             footprint.lanes, std::pair(address.number - bytes + 1, 0U));
+         candidate != footprint.lanes.end() &&
+         candidate->first < address.number + load.operands[1].rest[0];
+         ++candidate) {
+      auto [start, other] = *candidate;
+      if (isPrivate && other != lane)
+        continue;
+      bool isExact = access.partBytes == load.operands[1].rest[0] &&
+                     (address.number - start) % access.partBytes == 0;
+      return {
+          isExact ? runs(event, other) : Truth::Unknown, &event, other,
+          static_cast<unsigned>((address.number - start) / access.partBytes),
+          writer.isUpdated};
+    }
+    if (footprint.elsewhere != Truth::Yes)
+      return {footprint.elsewhere};
+  }
+  return writer;
+}
+
+Evaluation Scenario::evaluateLoad(const Symbol &load, unsigned lane) {
+  const program::Object &object = trace->program.objects[load.datum];
+  if ((load.traits.sources & FromAtomic) != 0)
+    return {Truth::Unknown};
+  if (object.space == Space::Buffer || object.space == Space::Constant)
+    return {Truth::WithSomeData};
+  lacksValues |= !trace->hasValues;
+  if (!trace->hasValues)
+    return {Truth::Unknown};
+  Writer writer = findWriter(load, lane);
+  if (writer.isUpdated)
+    return {Truth::Unknown};
+  if (writer.truth == Truth::No)
+    return object.isZeroed ? Evaluation() : Evaluation{Truth::Unknown};
+  if (writer.truth != Truth::Yes)
+    return {writer.truth};
+  Evaluation value =
+      evaluate(trace->getStored(*writer.event, writer.part), writer.lane);
+  if (isBounded(load.range.high.offset))
+    value.number &= load.range.high.offset;
+  return value;
+}
+
+uint64_t Scenario::getFingerprint(Expr value, unsigned lane, unsigned nesting) {
+  uint64_t total = value.rest[lane];
+  for (const auto &[symbol, factor] : value.getTerms()) {
+    if (factor[lane] == 0)
+      continue;
+    if (auto known = fingerprints.find({symbol, lane});
+        known != fingerprints.end()) {
+      total += known->second * factor[lane];
+      continue;
+    }
+    ArrayRef<Expr> operands = symbol->operands;
+    auto ofOperand = [&](Expr operand) {
+      return getFingerprint(operand, lane, nesting + 1);
+    };
+    // Unless it is a function of its operands, it belongs to those who share
+    // it.
+    unsigned sharers = symbol->kind == Kind::Collective      ? symbol->datum
+                       : symbol->traits.level == Level::Lane ? 1
+                                                             : UINT16_MAX;
+    uint64_t print = llvm::hash_combine(symbol->id, lane / sharers);
+    if (symbol->traits.level != Level::Dispatch)
+      print = llvm::hash_combine(print, llvm::hash_combine_range(getGroup()));
+    Space space = symbol->kind == Kind::Load
+                      ? trace->program.objects[symbol->datum].space
+                      : Space::Private;
+    if (Evaluation known = evaluate(*symbol, lane)) {
+      print = known.number;
+    } else if (nesting == deepestEvaluation) {
+      print = llvm::hash_combine(print, lane);
+    } else if (symbol->kind == Kind::Choice && evaluate(operands[0], lane)) {
+      print = ofOperand(operands[evaluate(operands[0], lane).number ? 1 : 2]);
+    } else if (symbol->kind == Kind::Shuffled && getSourceLane(*symbol, lane)) {
+      print = getFingerprint(operands[0], *getSourceLane(*symbol, lane),
+                             nesting + 1);
+    } else if (symbol->kind == Kind::Load
+                   ? space != Space::Private &&
+                         (symbol->traits.sources & FromAtomic) == 0
+                   : symbol->isFunction()) {
+      print = llvm::hash_combine(symbol->kind, symbol->datum);
+      for (Expr operand : operands)
+        print = llvm::hash_combine(print, ofOperand(operand));
+      if (space == Space::Workgroup)
+        print = llvm::hash_combine(print, llvm::hash_combine_range(getGroup()));
+    }
+    total += (fingerprints[{symbol, lane}] = print) * factor[lane];
+  }
+  return total;
+}
