@@ -1,6 +1,7 @@
 //===- Diagnostics.cpp - Findings as a compiler prints them ---------------===//
 
 #include "gpu-validation/Report/Terminal.h"
+#include "llvm/ADT/SmallString.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/raw_ostream.h"
 
