@@ -21,8 +21,10 @@ gpu_validation_library(Analysis
   Kernel.cpp
   Kernels.cpp
   Launches.cpp
+  MatrixAlignment.cpp
   Needs.cpp
   SPIRVGlobals.cpp
+  SPIRVInterfaces.cpp
   SPIRVLayouts.cpp
   SPIRVModules.cpp
   SPIRVNeeds.cpp

@@ -83,8 +83,8 @@ LocationAttr CallTree::getCalls(unsigned node) const {
   return CallSiteLoc::get(calls.front(), ArrayRef(calls).drop_front());
 }
 
-void CallTree::addNeeds(Needs &needs) const {
-  llvm::SmallDenseSet<Operation *> globals;
+SmallVector<Operation *> CallTree::addNeeds(Needs &needs) const {
+  llvm::SetVector<Operation *> globals;
   for (auto [index, node] : llvm::enumerate(nodes)) {
     const FunctionSummary &summary = summaries[node.function];
     if (!summary.hasNeeds())
@@ -94,7 +94,7 @@ void CallTree::addNeeds(Needs &needs) const {
       needs.merge(summary.helperNeeds, calls);
     needs.merge(summary.needs, calls);
     for (auto [global, use] : summary.globals)
-      if (globals.insert(global).second)
+      if (globals.insert(global))
         addSPIRVGlobal(global,
                        calls ? CallSiteLoc::get(use->getLoc(), calls)
                              : use->getLoc(),
@@ -107,4 +107,5 @@ void CallTree::addNeeds(Needs &needs) const {
                           !identities.insert(variable.identity).second;
                  });
   llvm::append_range(needs.faults, cycles);
+  return globals.takeVector();
 }

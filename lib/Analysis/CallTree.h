@@ -15,8 +15,9 @@ public:
   CallTree(Operation *entry, const FunctionSummaries &summaries,
            const CallRoutes &routes);
 
-  /// Adds the needs of all the functions, and a fault for each cycle.
-  void addNeeds(Needs &needs) const;
+  /// Adds the needs of all the functions, and a fault for each cycle. Returns
+  /// the `spirv.GlobalVariable` ops that the functions use.
+  SmallVector<Operation *> addNeeds(Needs &needs) const;
   bool isRecursive() const { return !cycles.empty(); }
 
 private:

@@ -4,6 +4,7 @@
 #include "Behaviour/ReadBehaviour.h"
 #include "CallTree.h"
 #include "Inventory.h"
+#include "MatrixAlignment.h"
 #include "SPIRVFacts.h"
 #include "gpu-validation/Analysis/Layout.h"
 #include "gpu-validation/Analysis/Signature.h"
@@ -160,7 +161,9 @@ Kernels::Kernels(Operation *root, const AnalysisOptions &options) {
     if (hasCode(kernel)) {
       addSignatureOf(kernel, options.scalarArguments, symbols);
       CallTree tree(kernel.op, summaries, routes);
-      tree.addNeeds(kernel.needs);
+      SmallVector<Operation *> globals = tree.addNeeds(kernel.needs);
+      if (getBinary(kernel))
+        addSPIRVInterface(kernel, globals, symbols);
       if (std::optional<Location> write = kernel.needs.resourceWrite)
         kernel.needs.require(vulkan::forResourceWrite(kernel.stage), *write);
       sizeDynamicMemory(kernel);
@@ -171,6 +174,7 @@ Kernels::Kernels(Operation *root, const AnalysisOptions &options) {
     } else {
       kernel.behaviour = options.behaviours.lookup(kernel.op);
     }
+    checkMatrixAlignment(kernel);
     kernel.countWorkgroupMemory();
   });
 }

@@ -23,6 +23,15 @@ StringRef gpu_validation::getName(Binding::Kind kind) {
   return names[llvm::to_underlying(kind)];
 }
 
+StringRef gpu_validation::getName(StageAmount::Kind kind) {
+  static constexpr StringLiteral names[] = {
+      "input_locations",       "output_locations", "inter_stage_variables",
+      "vertex_attributes",     "texel_offset",     "gather_offset",
+      "texture_sampler_pairs", "mesh_vertices",    "mesh_primitives",
+      "payload_bytes"};
+  return names[llvm::to_underlying(kind)];
+}
+
 void Needs::require(ArrayRef<Feature> anyOf, Location location,
                     const Twine &purpose, StringRef vuid) {
   if (llvm::none_of(features, [&](const FeatureNeed &need) {
@@ -61,6 +70,11 @@ static void requireClass(Needs &needs, SubgroupFeature feature,
 void Needs::require(SubgroupFeature feature, Location location,
                     const Twine &purpose) {
   requireClass(*this, feature, location, purpose, /*declaredOnly=*/false);
+}
+
+void Needs::requireForBuiltIn(SubgroupFeature feature, Location location,
+                              const Twine &purpose) {
+  requireClass(*this, feature, location, purpose, /*declaredOnly=*/true);
 }
 
 void Needs::require(Version version, Location location, const Twine &purpose) {
@@ -116,7 +130,8 @@ void Needs::requireBuiltIn(uint32_t builtIn, Location location) {
     return;
   require(rule->restriction, location);
   if (rule->subgroupFeature)
-    require(*rule->subgroupFeature, location, rule->restriction.subject);
+    requireForBuiltIn(*rule->subgroupFeature, location,
+                      rule->restriction.subject);
 }
 
 void Needs::merge(const Needs &other, LocationAttr calls) {
@@ -146,6 +161,7 @@ void Needs::merge(const Needs &other, LocationAttr calls) {
   appendAll(&Needs::matrices);
   appendAll(&Needs::stageUses);
   appendAll(&Needs::workgroupVariables);
+  appendAll(&Needs::amounts);
   appendAll(&Needs::privateVariables);
   appendAll(&Needs::bindings);
   appendAll(&Needs::pushConstants);
@@ -154,8 +170,9 @@ void Needs::merge(const Needs &other, LocationAttr calls) {
 bool Needs::empty() const {
   return faults.empty() && features.empty() && subgroups.empty() &&
          versions.empty() && lanes.empty() && matrices.empty() &&
-         stageUses.empty() && workgroupVariables.empty() && bindings.empty() &&
-         pushConstants.empty() && privateVariables.empty() && !resourceWrite;
+         stageUses.empty() && amounts.empty() && workgroupVariables.empty() &&
+         bindings.empty() && pushConstants.empty() &&
+         privateVariables.empty() && !resourceWrite;
 }
 
 uint32_t Needs::getSubgroupMask() const {

@@ -52,6 +52,10 @@ StringRef addSPIRVLayoutNeeds(Type pointer, Location location, Needs &needs);
 void addSPIRVGlobal(Operation *global, Location use, Needs &needs);
 /// Adds a `spirv.Variable`, or a `spirv.GlobalVariable` that is private.
 void addSPIRVPrivateVariable(Operation *variable, Needs &needs);
+/// Adds the locations and the memory of the variables that an entry point
+/// lists, and of the `spirv.GlobalVariable` ops that its code has `used`.
+void addSPIRVInterface(Kernel &kernel, ArrayRef<Operation *> used,
+                       SymbolTableCollection &symbols);
 /// Adds what the arguments of a `spirv.func` with an ABI attribute need.
 void addSPIRVSignature(Kernel &kernel);
 /// The entry points of `op` with their declared sizes, if it is a

@@ -169,6 +169,15 @@ static void addExecutionMode(spirv::ExecutionModeOp mode, Kernel &kernel) {
                                      "LocalSize needs three values, but has " +
                                          std::to_string(values.size())});
   }
+  bool isVertices =
+      mode.getExecutionMode() == spirv::ExecutionMode::OutputVertices;
+  if (kernel.stage == Stage::Mesh && !values.empty() &&
+      (isVertices ||
+       mode.getExecutionMode() == spirv::ExecutionMode::OutputPrimitivesEXT))
+    kernel.needs.amounts.push_back({isVertices
+                                        ? StageAmount::Kind::MeshVertices
+                                        : StageAmount::Kind::MeshPrimitives,
+                                    values.front(), mode.getLoc()});
   vulkan::FeatureRequirement requirement =
       vulkan::forExecutionMode(llvm::to_underlying(mode.getExecutionMode()),
                                values.empty() ? 0 : values.front());
@@ -205,6 +214,9 @@ gpu_validation::readSPIRVEntryPoints(Operation *op) {
     };
     for (spirv::EntryPointOp entry : entries.lookup(symbol)) {
       Kernel &kernel = add(getStage(entry.getExecutionModel()));
+      for (Attribute listed : entry.getInterface())
+        if (auto name = dyn_cast<FlatSymbolRefAttr>(listed))
+          kernel.listedVariables.push_back(name.getAttr());
       if (entry.getExecutionModel() == spirv::ExecutionModel::Kernel)
         kernel.needs.requireCapability(
             llvm::to_underlying(spirv::Capability::Kernel), entry.getLoc());

@@ -193,6 +193,13 @@ static void checkVariable(spirv::GlobalVariableOp variable, Needs &needs) {
   if (variable.storageClass() == StorageClass::Workgroup &&
       variable.getInitializer())
     needs.require(vulkan::forWorkgroupInitializer(), variable.getLoc());
+  if (auto block = dyn_cast<spirv::StructType>(type);
+      block && block.getNumElements() != 0 &&
+      getSPIRVBlockStorage(variable.getType()) ==
+          vulkan::Storage::UniformBuffer &&
+      isa<spirv::RuntimeArrayType>(
+          block.getElementType(block.getNumElements() - 1)))
+    needs.require(vulkan::forUnsizedUniformArray(), variable.getLoc());
   if (StringRef fault =
           addSPIRVLayoutNeeds(variable.getType(), variable.getLoc(), needs);
       !fault.empty())

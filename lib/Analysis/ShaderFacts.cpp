@@ -164,6 +164,16 @@ static void read(StageUseOp op, Kernel &kernel) {
       {stages, op.getLoc(), op.getSubject().str(), op.getVuid().value_or("")});
 }
 
+static void read(AmountOp op, Kernel &kernel) {
+  auto kind = StageAmount::Kind::InputLocations;
+  while (kind != StageAmount::Kind::PayloadBytes &&
+         getName(kind) != op.getKind())
+    kind = static_cast<StageAmount::Kind>(llvm::to_underlying(kind) + 1);
+  kernel.needs.amounts.push_back(
+      {kind, readQuantity(op.getValueAttr(), op.getValueConstantsAttr()),
+       op.getLoc()});
+}
+
 static void read(FaultOp op, Kernel &kernel) {
   std::optional<Rule> rule = parseRule(op.getRule());
   if (!rule)
@@ -202,7 +212,7 @@ std::optional<Kernel> gpu_validation::readShader(Operation *op) {
         .Case<WorkgroupSizeOp, SubgroupSizeOp, WorkgroupVariableOp,
               PrivateVariableOp, BindingOp, PushConstantsOp, SPIRVVersionOp,
               BuiltInOp, FeatureOp, SubgroupUseOp, LaneUseOp, MatrixUseOp,
-              StageUseOp, FaultOp>(readFact);
+              StageUseOp, AmountOp, FaultOp>(readFact);
   for (Operation &fact : shader.getFacts().getOps())
     llvm::TypeSwitch<Operation *>(&fact).Case<CapabilityOp, ExtensionOp>(
         readFact);

@@ -1,5 +1,6 @@
 gpu_validation_library(Checks
   AssessKernel.cpp
+  BindingChecks.cpp
   Checks.cpp
   CollectHazards.cpp
   ContractChecks.cpp
@@ -20,6 +21,7 @@ gpu_validation_library(Checks
   Requirements.cpp
   ResourceChecks.cpp
   StageChecks.cpp
+  StageLimitChecks.cpp
   SubgroupChecks.cpp
   SubgroupSizeChecks.cpp
   Verdict.cpp

@@ -1,6 +1,7 @@
 //===- FeatureChecks.cpp - Features and SPIR-V versions -------------------===//
 
 #include "Judge.h"
+#include "gpu-validation/Device/WebGPU.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -38,6 +39,8 @@ static bool isPartOfShaderF16(const Judge &judge, const FeatureNeed &need) {
 
 void gpu_validation::checkFeatures(Judge &judge) {
   for (const FeatureNeed &need : judge.kernel.needs.features) {
+    if (!appliesTo(need, judge.device))
+      continue;
     Support support = Support::No;
     for (Feature feature : need.anyOf)
       support = std::max(support, judge.device.supports(feature));
@@ -48,8 +51,12 @@ void gpu_validation::checkFeatures(Judge &judge) {
           return finding.feature == name;
         }))
       continue;
+    std::string shown = name.str();
+    if (StringRef optional = getWebGPUName(need.anyOf.front());
+        judge.device.isWebGPU() && !optional.empty())
+      shown = ("the feature '" + optional + "'").str();
     Finding *finding = judge.check(Rule::DeviceFeature, need.location, support,
-                                   name + " for " + need.purpose);
+                                   shown + " for " + need.purpose);
     finding->feature = name;
     if (!judge.device.isWebGPU())
       finding->vuid = need.vuid.empty()

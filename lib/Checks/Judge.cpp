@@ -1,6 +1,7 @@
 //===- Judge.cpp - What the rules share -----------------------------------===//
 
 #include "Judge.h"
+#include "gpu-validation/Device/WebGPU.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -110,16 +111,30 @@ void Judge::noteDefaults(Location location, const Quantity &amount,
         .severity = Severity::Remark;
 }
 
+/// The unit of `demand`, in the words of the device's API.
+static StringRef getUnit(const Demand &demand, const Device &device) {
+  static constexpr std::pair<StringLiteral, StringLiteral> webgpuUnits[] = {
+      {"descriptor sets", "bind groups"},
+      {"bytes of push constants", "bytes of immediate data"},
+      {"sampled images", "sampled textures"},
+      {"storage images", "storage textures"}};
+  for (auto [vulkan, webgpu] : webgpuUnits)
+    if (device.isWebGPU() && demand.unit == vulkan)
+      return webgpu;
+  return demand.unit;
+}
+
 Finding *Judge::check(const Demand &demand) {
   if (demands)
     demands->push_back(demand);
   const Quantity &amount = demand.amount;
   auto limit =
       static_cast<int64_t>(device.get(demand.limit, demand.axis.value_or(0)));
+  StringRef unit = getUnit(demand, device);
   if (amount.getMax() <= limit) {
     if (demand.notesDefaults)
       noteDefaults(demand.location, amount,
-                   Twine(amount.getMax()) + " " + demand.unit);
+                   Twine(amount.getMax()) + " " + unit);
     return nullptr;
   }
 
@@ -138,8 +153,13 @@ Finding *Judge::check(const Demand &demand) {
                       " lacks this limit, and Vulkan guarantees only ";
   Finding &finding =
       report(demand.rule, demand.location,
-             getSubject() + " needs " + need + " " + demand.unit + where +
+             getSubject() + " needs " + need + " " + unit + where +
                  (isOver ? ", but " : ", and ") + offer + Twine(limit));
+  if (StringRef name = getWebGPUName(demand.limit, demand.axis.value_or(0));
+      device.isWebGPU() && !name.empty())
+    finding.message += (" (" + name + ")").str();
+  finding.limitName = getName(demand.limit);
+  finding.unit = unit.str() + where;
   finding.axis = demand.axis;
   finding.limit = limit;
   finding.vuid = device.isWebGPU() ? "" : demand.vuid;

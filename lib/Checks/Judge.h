@@ -40,6 +40,8 @@ uint32_t getBreakingSubgroupSizes(const Kernel &kernel,
 std::optional<uint32_t> getAskedSubgroupSize(const Kernel &kernel);
 /// The subgroup sizes of `device`.
 uint32_t getSubgroupSizes(const Device &device);
+/// Whether the host can require any size that `device` has.
+bool canChooseSubgroupSize(const Device &device);
 uint32_t getSizesWhere(function_ref<bool(int64_t)> predicate);
 inline uint32_t getSmallestSize(uint32_t sizes) { return sizes & -sizes; }
 /// The sizes at which `use` reaches beyond the subgroup.
@@ -72,6 +74,11 @@ struct FaultySizes {
 KernelHazards withStatedHazards(const Kernel &kernel, KernelHazards hazards);
 /// Whether `kernel` is a shader op that came without its code.
 bool isStoredImport(const Kernel &kernel);
+/// False for what only WebGPU's compatibility mode lacks, on a Vulkan device.
+inline bool appliesTo(const FeatureNeed &need, const Device &device) {
+  return device.isWebGPU() ||
+         need.anyOf.front() != Feature::coreFeaturesAndLimits;
+}
 /// Such as "kernel 'blur'".
 std::string getSubject(const Kernel &kernel);
 
@@ -92,8 +99,11 @@ public:
   /// Reports that the device lacks `what`, or may, unless `support` is `Yes`.
   Finding *check(Rule rule, Location location, Support support,
                  const Twine &what);
-  /// Remarks that a pass rests on the defaults in
-  /// `amount`.
+  /// Whether the device allows all of `amount`.
+  bool fits(const Quantity &amount, Limit limit) const {
+    return amount.getMax() <= int64_t(device.get(limit));
+  }
+  /// Remarks that a pass rests on the defaults in `amount`.
   void noteDefaults(Location location, const Quantity &amount,
                     const Twine &subject);
 
@@ -130,12 +140,23 @@ void markIfDefault(Finding &finding, const Quantity &amount);
 /// Such as "64 x 1 x 1", with "?" for what is unknown.
 std::string format(const Extent &extent);
 
+/// The limits on the workgroups of one stage, each with its VUID.
+struct WorkgroupLimits {
+  Limit size, invocations, memory;
+  std::array<StringLiteral, 3> sizeVUIDs;
+  StringLiteral invocationsVUID, memoryVUID;
+};
+/// Null if the kernel has no workgroups, or none whose limits are known.
+const WorkgroupLimits *getWorkgroupLimits(const Judge &judge);
+
 void checkWorkgroups(Judge &judge);
 void checkSubgroups(Judge &judge);
 void checkSubgroupSizes(Judge &judge);
 void checkLanes(Judge &judge);
 void checkMatrices(Judge &judge);
 void checkResources(Judge &judge);
+void checkBindings(Judge &judge);
+void checkStageLimits(Judge &judge);
 void checkPrivateMemory(Judge &judge);
 void checkFeatures(Judge &judge);
 void checkDispatchCounts(Judge &judge);

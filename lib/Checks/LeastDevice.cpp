@@ -3,6 +3,7 @@
 #include "gpu-validation/Checks/LeastDevice.h"
 #include "Judge.h"
 #include "gpu-validation/Device/Description.h"
+#include "gpu-validation/Device/WebGPU.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -37,20 +38,45 @@ static Version getLeastVersion(const Kernel &kernel,
   return version;
 }
 
+/// `kernel`, with each axis of its size unknown that is only a placeholder.
+/// Nullopt if it has no such axis.
+static std::optional<Kernel> dropPlaceholders(const Kernel &kernel) {
+  auto isPlaceholder = [](const Quantity &axis) {
+    return axis.isDefault() && axis.value == 1;
+  };
+  if (kernel.sizes.empty() ||
+      llvm::none_of(kernel.sizes.front().size, isPlaceholder))
+    return std::nullopt;
+  Kernel unsized = kernel;
+  for (Quantity &axis :
+       llvm::make_filter_range(unsized.sizes.front().size, isPlaceholder))
+    axis.value.reset();
+  return unsized;
+}
+
 namespace {
+/// The subgroup sizes at which a kernel is right, if that is not all of them.
+struct SizeChoice {
+  const Kernel *kernel;
+  uint32_t serving;
+};
+
 class DeviceBuilder {
 public:
-  DeviceBuilder(Version version, const CheckOptions &options)
-      : least{getCore(version), {}}, options(options) {}
+  DeviceBuilder(const Device &base, const CheckOptions &options)
+      : least{base, {}}, options(options) {}
   void raise(StringRef field, const Twine &value, const Kernel *kernel,
              StringRef label = {}, const Twine &shown = {});
   void addFeatures(const Kernel &kernel);
+  void addWebGPUFeatures(const Kernel &kernel);
   void addLimits(const Kernel &kernel);
   void addSubgroupSizes(ArrayRef<const Kernel *> kernels);
 
   LeastDevice least;
 
 private:
+  void requireSizeControl(ArrayRef<SizeChoice> choices);
+
   const CheckOptions &options;
   std::string subgroupStages = "compute";
 };
@@ -87,7 +113,7 @@ void DeviceBuilder::addFeatures(const Kernel &kernel) {
   // Needs with a choice go last, since the others may settle it.
   for (bool hasChoice : {false, true})
     for (const FeatureNeed &need : kernel.needs.features)
-      if ((need.anyOf.size() > 1) == hasChoice &&
+      if ((need.anyOf.size() > 1) == hasChoice && appliesTo(need, device) &&
           llvm::none_of(need.anyOf, [&](Feature feature) {
             return device.supports(feature) == Support::Yes;
           }))
@@ -117,10 +143,25 @@ void DeviceBuilder::addFeatures(const Kernel &kernel) {
   }
 }
 
+void DeviceBuilder::addWebGPUFeatures(const Kernel &kernel) {
+  auto request = [&](auto feature) {
+    if (StringRef name = getWebGPUName(feature);
+        !name.empty() && least.device.supports(feature) != Support::Yes)
+      raise(name, "true", &kernel);
+  };
+  for (const SubgroupNeed &need : kernel.needs.subgroups)
+    request(need.feature);
+  for (const FeatureNeed &need : kernel.needs.features)
+    request(need.anyOf.front());
+}
+
 void DeviceBuilder::addLimits(const Kernel &kernel) {
   std::vector<Demand> demands;
   Device before = least.device;
-  Judge judge(kernel, before, options);
+  std::optional<Kernel> unsized = dropPlaceholders(kernel);
+  if (unsized)
+    least.unsized.push_back(&kernel);
+  Judge judge(unsized ? *unsized : kernel, before, options);
   judge.demands = &demands;
   checkWorkgroups(judge);
   checkSubgroupSizes(judge);
@@ -132,9 +173,15 @@ void DeviceBuilder::addLimits(const Kernel &kernel) {
     if (amount <=
         int64_t(least.device.get(demand.limit, demand.axis.value_or(0))))
       continue;
+    if (before.isWebGPU()) {
+      if (StringRef name = getWebGPUName(demand.limit, demand.axis.value_or(0));
+          !name.empty())
+        raise(name, Twine(amount), &kernel);
+      continue;
+    }
     StringRef field = getName(demand.limit);
     if (!demand.axis) {
-      raise(field, Twine(amount), &kernel);
+      raise(field, Twine(field.starts_with("min") ? -amount : amount), &kernel);
       continue;
     }
     SmallVector<std::string> axes;
@@ -147,36 +194,72 @@ void DeviceBuilder::addLimits(const Kernel &kernel) {
   }
 }
 
-/// Narrows the range to the sizes that serve every kernel. Where a kernel names
-/// its size, or none serves all, the host must be able to choose.
+/// The size in `serving` that most devices can be asked for.
+static uint32_t pickSubgroupSize(uint32_t serving) {
+  constexpr uint32_t commonest = 32;
+  uint32_t smaller = serving & ((2 * commonest) - 1);
+  return smaller != 0 ? llvm::bit_floor(smaller) : getSmallestSize(serving);
+}
+
+/// Asks that the host can require a size for each kernel, and the same one for
+/// all if there is such a size.
+void DeviceBuilder::requireSizeControl(ArrayRef<SizeChoice> choices) {
+  uint32_t common = allSubgroupSizes;
+  for (const SizeChoice &choice : choices)
+    common &= choice.serving;
+  SizeChoice smallest{nullptr, UINT32_MAX}, largest{nullptr, 0};
+  for (auto [kernel, serving] : choices) {
+    uint32_t size = pickSubgroupSize(common != 0 ? common : serving);
+    if (size < smallest.serving)
+      smallest = {kernel, size};
+    if (size > largest.serving)
+      largest = {kernel, size};
+    uint64_t subgroups = llvm::divideCeil(
+        std::clamp<int64_t>(kernel->getInvocations().getMin(), 1, UINT32_MAX),
+        size);
+    if (subgroups > least.device.get(Limit::maxComputeWorkgroupSubgroups))
+      raise(getName(Limit::maxComputeWorkgroupSubgroups), Twine(subgroups),
+            kernel);
+  }
+  raise(getName(Limit::minSubgroupSize), Twine(smallest.serving),
+        smallest.kernel);
+  raise(getName(Limit::maxSubgroupSize), Twine(largest.serving),
+        largest.kernel);
+  raise(getName(Feature::subgroupSizeControl), "true", choices.front().kernel);
+  raise("requiredSubgroupSizeStages", "compute", choices.front().kernel);
+}
+
+/// A profile can bound the usual size from below, and nothing else. Where that
+/// does not keep a kernel from the sizes that break it, the host must choose.
 void DeviceBuilder::addSubgroupSizes(ArrayRef<const Kernel *> kernels) {
-  SubgroupRange range = least.device.getSubgroupRange();
-  const Kernel *forcesMin = nullptr, *forcesMax = nullptr, *chooser = nullptr;
+  SmallVector<SizeChoice> choices;
   for (const Kernel *kernel : kernels) {
-    KernelHazards hazards = getHazards(*kernel, options);
-    SubgroupPlan plan = planSubgroupSizes(*kernel, hazards, least.device);
-    uint32_t serving = plan.sizes & ~getBreakingSubgroupSizes(*kernel, hazards);
-    if (serving == 0)
-      continue;
-    if (uint32_t smallest = getSmallestSize(serving); smallest > range.min)
-      std::tie(range.min, forcesMin) = std::pair(smallest, kernel);
-    if (uint32_t largest = llvm::bit_floor(serving); largest < range.max)
-      std::tie(range.max, forcesMax) = std::pair(largest, kernel);
-    if (!chooser && (plan.required || range.min > range.max))
-      chooser = kernel;
+    std::optional<Kernel> unsized = dropPlaceholders(*kernel);
+    const Kernel &judged = unsized ? *unsized : *kernel;
+    uint32_t serving =
+        getAskedSubgroupSize(judged).value_or(allSubgroupSizes) &
+        ~getBreakingSubgroupSizes(judged, getHazards(judged, options));
+    if (serving != 0 && serving != allSubgroupSizes)
+      choices.push_back({kernel, serving});
   }
-  if (range.min > range.max) {
-    std::swap(range.min, range.max);
-    std::swap(forcesMin, forcesMax);
-  }
-  if (forcesMin)
-    raise(getName(Limit::minSubgroupSize), Twine(range.min), forcesMin);
-  if (forcesMax)
-    raise(getName(Limit::maxSubgroupSize), Twine(range.max), forcesMax);
-  if (chooser) {
-    raise(getName(Feature::subgroupSizeControl), "true", chooser);
-    raise("requiredSubgroupSizeStages", "compute", chooser);
-  }
+  if (choices.empty())
+    return;
+
+  const SizeChoice &widest = *llvm::max_element(choices, [](auto a, auto b) {
+    return getSmallestSize(a.serving) < getSmallestSize(b.serving);
+  });
+  Device bounded =
+      withLeastUsualSubgroupSize(least.device, getSmallestSize(widest.serving));
+  if (llvm::any_of(choices, [&](const SizeChoice &choice) {
+        return choice.kernel->stage == Stage::Compute &&
+               (getUnaskedSubgroupSizes(*choice.kernel, bounded) &
+                ~choice.serving) != 0;
+      }))
+    return requireSizeControl(choices);
+  least.device = bounded;
+  least.raised.push_back({getName(Limit::subgroupSize).str(),
+                          std::to_string(getSmallestSize(widest.serving)),
+                          widest.kernel});
 }
 
 LeastDevice gpu_validation::findLeastDevice(ArrayRef<const Kernel *> kernels,
@@ -187,7 +270,7 @@ LeastDevice gpu_validation::findLeastDevice(ArrayRef<const Kernel *> kernels,
     if (Version needed = getLeastVersion(*kernel, options); version < needed)
       std::tie(version, forcesVersion) = std::pair(needed, kernel);
 
-  DeviceBuilder builder(version, options);
+  DeviceBuilder builder(getCore(version), options);
   if (forcesVersion)
     builder.least.raised.push_back(
         {"apiVersion", version.str(), forcesVersion});
@@ -197,4 +280,35 @@ LeastDevice gpu_validation::findLeastDevice(ArrayRef<const Kernel *> kernels,
   for (const Kernel *kernel : kernels)
     builder.addLimits(*kernel);
   return std::move(builder.least);
+}
+
+LeastDevice
+gpu_validation::findLeastWebGPUDevice(ArrayRef<const Kernel *> kernels,
+                                      const Device &base,
+                                      const CheckOptions &options) {
+  DeviceBuilder builder(base, options);
+  for (const Kernel *kernel : kernels)
+    builder.addWebGPUFeatures(*kernel);
+  for (const Kernel *kernel : kernels)
+    builder.addLimits(*kernel);
+  return std::move(builder.least);
+}
+
+bool gpu_validation::isAsGoodAs(ArrayRef<Result> results,
+                                ArrayRef<Result> onLeast) {
+  auto getKey = [](const Finding &finding) {
+    const SourceLocation &at = finding.location;
+    return std::tie(finding.rule, finding.severity, finding.axis,
+                    finding.feature, at.line, at.column, at.name);
+  };
+  return llvm::all_of_zip(
+      results, onLeast, [&](const Result &result, const Result &best) {
+        return result.verdict <= best.verdict &&
+               llvm::all_of(result.findings, [&](const Finding &finding) {
+                 return !finding.undecided ||
+                        llvm::is_contained(
+                            llvm::map_range(best.findings, getKey),
+                            getKey(finding));
+               });
+      });
 }

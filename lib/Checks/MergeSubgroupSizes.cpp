@@ -22,8 +22,8 @@ static void mergeProofsOf(ArrayRef<std::pair<uint32_t, Result>> results,
 }
 
 Result gpu_validation::mergeSubgroupSizes(
-    ArrayRef<std::pair<uint32_t, Result>> results, const Device &device,
-    const SourceLocation &kernel, CheckOptions options) {
+    ArrayRef<std::pair<uint32_t, Result>> everySize, uint32_t unasked,
+    const Device &device, const SourceLocation &kernel, CheckOptions options) {
   // The results hold only the wanted family, but any family may pass only at a
   // size that the host must require.
   options.family.reset();
@@ -33,18 +33,21 @@ Result gpu_validation::mergeSubgroupSizes(
                       finding.feature, at.file, at.line, at.column, at.name);
   };
   std::map<decltype(getKey(std::declval<Finding>())), uint32_t> sizesOf;
+  std::vector<std::pair<uint32_t, Result>> results;
   uint32_t all = 0, passing = 0;
-  for (const auto &[size, result] : results) {
-    all |= size;
+  for (const auto &[size, result] : everySize) {
     passing |= result.verdict == Verdict::Pass ? size : 0;
+    if ((size & unasked) == 0)
+      continue;
+    all |= size;
+    results.emplace_back(size, result);
     for (const Finding &finding : result.findings)
       sizesOf[getKey(finding)] |= size;
   }
 
-  if (passing != 0 && passing != all &&
-      device.canRequireSubgroupSize() == Support::Yes) {
+  if (passing != 0 && (all & ~passing) != 0 && canChooseSubgroupSize(device)) {
     uint32_t size = llvm::bit_floor(passing);
-    Result chosen = llvm::find_if(results, [&](const auto &entry) {
+    Result chosen = llvm::find_if(everySize, [&](const auto &entry) {
                       return entry.first == size;
                     })->second;
     chosen.requiredSubgroupSize = size;

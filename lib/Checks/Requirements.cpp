@@ -1,6 +1,6 @@
 //===- Requirements.cpp - What a kernel needs, as reports list it ---------===//
 
-#include "gpu-validation/Checks/Checks.h"
+#include "Judge.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -22,6 +22,8 @@ Requirements gpu_validation::getRequirements(const Kernel &kernel,
   found.subgroupFeatureMask = kernel.needs.getSubgroupMask();
 
   for (const FeatureNeed &need : kernel.needs.features) {
+    if (!appliesTo(need, device))
+      continue;
     // Of several that would serve, name one that the device has.
     const Feature *offered = llvm::find_if(need.anyOf, [&](Feature feature) {
       return device.supports(feature) == Support::Yes;

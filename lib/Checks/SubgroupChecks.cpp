@@ -1,6 +1,7 @@
 //===- SubgroupChecks.cpp - Classes and stages of subgroup operations -----===//
 
 #include "Judge.h"
+#include "gpu-validation/Device/WebGPU.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -30,13 +31,19 @@ static void checkStage(Judge &judge, const SubgroupNeed &need) {
   }
 }
 
+static std::string describeNeed(const SubgroupNeed &need,
+                                const Device &device) {
+  StringRef optional = device.isWebGPU() ? getWebGPUName(need.feature) : "";
+  return ((optional.empty() ? "subgroup feature '" + getName(need.feature).str()
+                            : "the feature '" + optional.str()) +
+          "' for " + need.purpose);
+}
+
 void gpu_validation::checkSubgroups(Judge &judge) {
   for (const SubgroupNeed &need : judge.kernel.needs.subgroups) {
-    if (Finding *finding =
-            judge.check(Rule::SubgroupFeature, need.location,
-                        judge.device.supports(need.feature),
-                        "subgroup feature '" + getName(need.feature) +
-                            "' for " + need.purpose)) {
+    if (Finding *finding = judge.check(Rule::SubgroupFeature, need.location,
+                                       judge.device.supports(need.feature),
+                                       describeNeed(need, judge.device))) {
       finding->feature = getName(need.feature);
       if (!judge.device.isWebGPU())
         finding->vuid =

@@ -22,6 +22,38 @@ uint32_t gpu_validation::getSubgroupSizes(const Device &device) {
       [&](int64_t size) { return range.min <= size && size <= range.max; });
 }
 
+/// Before SPIR-V 1.6 the size is the device's `subgroupSize`, unless the host
+/// lets it vary (Vulkan specification, "Varying Subgroup Size"). WebGPU's
+/// implementations do let it.
+static bool mayVary(const Kernel &kernel, const Device &device) {
+  return device.isWebGPU() || kernel.form == Kernel::Form::WGSL ||
+         device.supports(Feature::allowVaryingSubgroupSize) == Support::Yes ||
+         llvm::any_of(kernel.needs.versions, [](const VersionNeed &need) {
+           return !(need.version < Version{1, 6});
+         });
+}
+
+uint32_t gpu_validation::getUnaskedSubgroupSizes(const Kernel &kernel,
+                                                 const Device &device) {
+  // Intel's drivers state a size of 32, and may fill as few as 8 lanes of it.
+  constexpr uint32_t intel = 0x8086, fewestIntelLanes = 8;
+  uint32_t sizes = getSubgroupSizes(device);
+  if (mayVary(kernel, device) || device.getVendorID() == intel ||
+      !device.isCertain(Limit::subgroupSize))
+    return sizes;
+  auto usual = uint32_t(device.get(Limit::subgroupSize));
+  // A profile gives the least usual size, and may stand for Intel's devices.
+  return device.isPortable() ? sizes & -std::min(usual, fewestIntelLanes)
+                             : usual;
+}
+
+bool gpu_validation::canChooseSubgroupSize(const Device &device) {
+  // A profile that leaves the range open promises no size in it.
+  auto [least, most] = device.getSubgroupRange();
+  return device.canRequireSubgroupSize() == Support::Yes &&
+         !(device.isPortable() && least <= 4 && most == largestSubgroupSize);
+}
+
 static std::string formatSizes(uint32_t sizes, StringRef conjunction) {
   SmallVector<std::string> numbers;
   for (; sizes != 0; sizes &= sizes - 1)
@@ -83,21 +115,22 @@ SubgroupPlan gpu_validation::planSubgroupSizes(const Kernel &kernel,
   if (std::optional<uint32_t> asked = getAskedSubgroupSize(kernel))
     return {*asked, asked};
 
-  uint32_t offered = getSubgroupSizes(device);
+  uint32_t offered = getUnaskedSubgroupSizes(kernel, device);
   uint32_t breaking = getBreakingSubgroupSizes(kernel, hazards);
   uint32_t doubtful = breaking;
   for (const LaneHazard &hazard : hazards.lanes)
     doubtful |= getUnderrunSizes(hazard.use, kernel);
   if ((offered & doubtful) == 0 || kernel.stage != Stage::Compute ||
-      device.canRequireSubgroupSize() != Support::Yes)
+      !canChooseSubgroupSize(device))
     return {offered, std::nullopt};
 
   int64_t invocations = kernel.getInvocations().getMax();
   auto subgroups =
       static_cast<int64_t>(device.get(Limit::maxComputeWorkgroupSubgroups));
-  uint32_t requirable = offered & getSizesWhere([&](int64_t size) {
-                          return invocations <= size * subgroups;
-                        });
+  uint32_t requirable =
+      getSubgroupSizes(device) & getSizesWhere([&](int64_t size) {
+        return invocations <= size * subgroups;
+      });
   for (uint32_t avoided : {doubtful, breaking}) {
     uint32_t serving = requirable & ~avoided;
     if (serving == 0 || (offered & avoided) == 0)
@@ -144,7 +177,9 @@ static void checkRequiredSize(Judge &judge, const Quantity &asked) {
   }
   if (Finding *finding = judge.check(
           Rule::SubgroupSize, location, device.canRequireSubgroupSize(),
-          "subgroup size control to require size " + Twine(*size))) {
+          (device.isWebGPU() ? "'subgroup-size-control'"
+                             : "subgroup size control") +
+              Twine(" to require size ") + Twine(*size))) {
     finding->feature = getName(Feature::subgroupSizeControl);
     finding->vuid = "VUID-VkPipelineShaderStageCreateInfo-pNext-02755";
     return;

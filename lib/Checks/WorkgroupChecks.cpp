@@ -6,10 +6,48 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
-static void checkSize(Judge &judge, const Extent &size, Location location) {
-  static constexpr StringLiteral vuids[] = {"VUID-RuntimeSpirv-x-06429",
-                                            "VUID-RuntimeSpirv-y-06430",
-                                            "VUID-RuntimeSpirv-z-06431"};
+static constexpr WorkgroupLimits computeLimits = {
+    Limit::maxComputeWorkGroupSize,
+    Limit::maxComputeWorkGroupInvocations,
+    Limit::maxComputeSharedMemorySize,
+    {"VUID-RuntimeSpirv-x-06429", "VUID-RuntimeSpirv-y-06430",
+     "VUID-RuntimeSpirv-z-06431"},
+    "VUID-RuntimeSpirv-x-06432",
+    "VUID-RuntimeSpirv-Workgroup-06530"};
+static constexpr WorkgroupLimits taskLimits = {
+    Limit::maxTaskWorkGroupSize,
+    Limit::maxTaskWorkGroupInvocations,
+    Limit::maxTaskSharedMemorySize,
+    {"VUID-RuntimeSpirv-TaskEXT-07291", "VUID-RuntimeSpirv-TaskEXT-07292",
+     "VUID-RuntimeSpirv-TaskEXT-07293"},
+    "VUID-RuntimeSpirv-TaskEXT-07294",
+    "VUID-RuntimeSpirv-maxTaskSharedMemorySize-08759"};
+static constexpr WorkgroupLimits meshLimits = {
+    Limit::maxMeshWorkGroupSize,
+    Limit::maxMeshWorkGroupInvocations,
+    Limit::maxMeshSharedMemorySize,
+    {"VUID-RuntimeSpirv-MeshEXT-07295", "VUID-RuntimeSpirv-MeshEXT-07296",
+     "VUID-RuntimeSpirv-MeshEXT-07297"},
+    "VUID-RuntimeSpirv-MeshEXT-07298",
+    "VUID-RuntimeSpirv-maxMeshSharedMemorySize-08754"};
+
+const WorkgroupLimits *gpu_validation::getWorkgroupLimits(const Judge &judge) {
+  const Kernel &kernel = judge.kernel;
+  if (kernel.stage == Stage::Compute)
+    return &computeLimits;
+  // NVIDIA's older extension has limits of its own, which no field holds.
+  bool isOlder =
+      llvm::any_of(kernel.needs.features, [](const FeatureNeed &need) {
+        return need.anyOf.front() == Feature::VK_NV_mesh_shader;
+      });
+  if (!hasWorkgroups(kernel.stage) || isOlder ||
+      judge.device.supports(Feature::VK_EXT_mesh_shader) == Support::No)
+    return nullptr;
+  return kernel.stage == Stage::Task ? &taskLimits : &meshLimits;
+}
+
+static void checkSize(Judge &judge, const WorkgroupLimits &limits,
+                      const Extent &size, Location location) {
   size_t before = judge.findings.size();
   bool isPositive = true;
   for (auto [axis, length] : llvm::enumerate(size)) {
@@ -24,12 +62,11 @@ static void checkSize(Judge &judge, const Extent &size, Location location) {
       finding.actual = length.getMax();
       markIfDefault(finding, length);
     } else if (length.getMin() > 0 &&
-               (length.getValue() ||
-                uint64_t(length.getMin()) >
-                    judge.device.get(Limit::maxComputeWorkGroupSize, axis))) {
-      judge.check({Rule::WorkgroupDimension, location, length,
-                   Limit::maxComputeWorkGroupSize, "invocations", vuids[axis],
-                   axis, "", /*notesDefaults=*/false});
+               (length.getValue() || uint64_t(length.getMin()) >
+                                         judge.device.get(limits.size, axis))) {
+      judge.check({Rule::WorkgroupDimension, location, length, limits.size,
+                   "invocations", limits.sizeVUIDs[axis], axis, "",
+                   /*notesDefaults=*/false});
     }
   }
   if (!isPositive)
@@ -44,12 +81,10 @@ static void checkSize(Judge &judge, const Extent &size, Location location) {
                      : Quantity::bounded(std::max<int64_t>(length.getMin(), 1),
                                          Quantity::highest));
   if (least.getValue() ||
-      uint64_t(least.getMin()) >
-          judge.device.get(Limit::maxComputeWorkGroupInvocations))
+      uint64_t(least.getMin()) > judge.device.get(limits.invocations))
     judge.check({Rule::WorkgroupInvocations, location, least,
-                 Limit::maxComputeWorkGroupInvocations, "invocations",
-                 "VUID-RuntimeSpirv-x-06432", std::nullopt,
-                 format(size) + " = ", /*notesDefaults=*/false});
+                 limits.invocations, "invocations", limits.invocationsVUID,
+                 std::nullopt, format(size) + " = ", /*notesDefaults=*/false});
   if (judge.findings.size() == before)
     judge.noteDefaults(location, least, "a workgroup size of " + format(size));
 }
@@ -74,7 +109,8 @@ static void reportUnknown(Judge &judge, const Extent &size, Location location) {
 
 void gpu_validation::checkWorkgroups(Judge &judge) {
   const Kernel &kernel = judge.kernel;
-  if (kernel.stage != Stage::Compute)
+  const WorkgroupLimits *limits = getWorkgroupLimits(judge);
+  if (!limits)
     return;
 
   // A kernel that declares no size takes that of each launch.
@@ -90,7 +126,7 @@ void gpu_validation::checkWorkgroups(Judge &judge) {
   for (const SizeDeclaration &declared : sizes) {
     if (!seen.insert(format(declared.size)).second)
       continue;
-    checkSize(judge, declared.size, declared.location);
+    checkSize(judge, *limits, declared.size, declared.location);
     if (!getValues(declared.size))
       reportUnknown(judge, declared.size, declared.location);
   }

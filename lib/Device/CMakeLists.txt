@@ -1,14 +1,27 @@
 gpu_validation_library(Device
+  CondensedFleet.cpp
   Device.cpp
   DeviceFile.cpp
   Fields.cpp
-  PortableProfiles.cpp
+  Fleet.cpp
+  FleetFolder.cpp
+  JSONCursor.cpp
+  Listing.cpp
+  MandatoryFeatures.cpp
   Printing.cpp
   ProfileWriter.cpp
   Profiles.cpp
-  RealProfiles.cpp
+  Profiles/AndroidProfiles.cpp
+  Profiles/DesktopDevices.cpp
+  Profiles/DesktopProfiles.cpp
+  Profiles/KhronosProfiles.cpp
+  Profiles/MobileDevices.cpp
+  Profiles/SoftwareDevices.cpp
+  Profiles/WebGPUProfiles.cpp
+  RawReport.cpp
   Settings.cpp
   Statements.cpp
   Vocabulary.cpp
+  WebGPUNames.cpp
   LINK Support
   )

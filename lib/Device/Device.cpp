@@ -13,6 +13,10 @@ using namespace mlir::gpu_validation;
 Expected<Device> Device::load(StringRef description) {
   if (findProfile(description))
     return getProfile(description);
+  if (sys::fs::is_directory(description))
+    return makeError(
+        description +
+        ": a folder is a fleet, not one device; only 'check' takes a fleet");
   if (sys::fs::exists(description))
     return loadDeviceFile(description, "");
 

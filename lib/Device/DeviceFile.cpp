@@ -7,6 +7,7 @@
 
 #include "DeviceFile.h"
 
+#include "FleetSources.h"
 #include "Statements.h"
 #include "gpu-validation/Device/Description.h"
 #include "gpu-validation/Support/Files.h"
@@ -23,8 +24,6 @@ using namespace llvm;
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
-/// The largest real files have half a megabyte.
-static constexpr uint64_t maxDeviceFileBytes = 16 << 20;
 /// Bounds the work for a file that names a large block again and again.
 static constexpr size_t maxReferences = 1000;
 
@@ -177,10 +176,13 @@ Error ProfileReader::readAlternatives(const Document &document,
     Expected<const Statements *> block = readBlock(document, name);
     if (!block)
       return block.takeError();
+    Statements alternative = **block;
+    if (names.size() > 1)
+      alternative.addMandatoryFeatures();
     if (shared)
-      shared->intersect(**block);
+      shared->intersect(alternative);
     else
-      shared = **block;
+      shared = std::move(alternative);
   }
   if (shared)
     result.join(*shared);
@@ -274,11 +276,30 @@ Expected<Statements> ProfileReader::read(StringRef name) {
   return result;
 }
 
+/// Exports have a label such as "Apple M1 driver 0.2.2209 on Macos 26.5", and
+/// the date of the export.
+static void readIdentity(const json::Object &profile, Identity &identity) {
+  auto [name, driver] =
+      profile.getString("label").value_or("").split(" driver ");
+  if (identity.name.empty() && !driver.empty())
+    identity.name = name;
+  identity.system = driver.split(" on ").second;
+  if (const json::Array *history = profile.getArray("history"))
+    for (const json::Value &entry : *history)
+      if (const json::Object *revision = entry.getAsObject())
+        identity.date = std::max(
+            identity.date, revision->getString("date").value_or("").str());
+}
+
 static Expected<Statements> readProfiles(const Document &document,
                                          StringRef name, StringRef folder) {
   SmallVector<StringRef> names(make_first_range(document.profiles));
   if (names.empty())
     return makeError("the file defines no profile");
+  // On macOS, vulkaninfo adds a profile for what the device lacks of Vulkan.
+  if (name.empty() && names.size() == 2 &&
+      names.back() == (names.front() + "_portability_subset").str())
+    name = names.front();
   if (name.empty() && names.size() > 1)
     return makeError("the file holds several profiles; add '#' and one of "
                      "these to its name: " +
@@ -288,7 +309,10 @@ static Expected<Statements> readProfiles(const Document &document,
   if (!document.profiles.count(name))
     return makeError("there is no profile '" + name + "'; the file holds " +
                      join(names, ", "));
-  return ProfileReader(document, folder).read(name);
+  Expected<Statements> statements = ProfileReader(document, folder).read(name);
+  if (statements)
+    readIdentity(*document.profiles.at(name), statements->identity);
+  return statements;
 }
 
 //===----------------------------------------------------------------------===//
@@ -303,43 +327,21 @@ static Error readDevSim(const json::Object &root, Statements &into) {
   return readStructures(root, into);
 }
 
-/// The lists of `{"extension": ..., "name": ..., "supported": ...}` in a raw
-/// report. Properties have a `value` instead, as text in no fixed format, so
-/// those that cannot be read stay unstated.
-static void readExtended(const json::Object &extended, Statements &into) {
-  for (StringRef list : {"devicefeatures2", "deviceproperties2"}) {
-    const json::Array *items = extended.getArray(list);
-    if (!items)
-      continue;
-    for (const json::Value &item : *items)
-      if (const json::Object *row = item.getAsObject())
-        for (StringRef key : {"supported", "value"})
-          if (const json::Value *value = row->get(key))
-            consumeError(
-                into.readMember(row->getString("extension").value_or(""),
-                                row->getString("name").value_or(""), *value));
-  }
-}
-
-/// A raw report of gpuinfo.org.
-static Error readReport(const json::Object &root, Statements &into) {
-  if (const json::Value *extensions = root.get("extensions"))
-    if (Error error = into.readExtensions(*extensions))
-      return error;
-  for (const json::Object *part :
-       {&root, root.getObject("core11"), root.getObject("core12"),
-        root.getObject("core13"), root.getObject("core14")})
-    for (StringRef key : {"features", "properties"})
-      if (const json::Object *members = part ? part->getObject(key) : nullptr)
-        if (Error error = into.readStructure(key, *members))
-          return error;
-  if (const json::Object *extended = root.getObject("extended"))
-    readExtended(*extended, into);
-  return Error::success();
+static Error refuseProfileName(StringRef profile) {
+  return makeError("there is no profile '" + profile +
+                   "'; the file describes one device");
 }
 
 static Expected<Statements> readDocument(const MemoryBuffer &file,
                                          StringRef profile, StringRef folder) {
+  std::optional<Statements> report;
+  if (Error error = readRawReport(file.getBuffer()).moveInto(report))
+    return error;
+  if (report && !profile.empty())
+    return refuseProfileName(profile);
+  if (report)
+    return std::move(*report);
+
   Expected<json::Value> parsed = parseObject(file);
   if (!parsed)
     return parsed.takeError();
@@ -347,34 +349,54 @@ static Expected<Statements> readDocument(const MemoryBuffer &file,
   const json::Object &root = *document.root.getAsObject();
   if (root.get("profiles") && root.get("capabilities"))
     return readProfiles(document, profile, folder);
-
-  const json::Object *properties = root.getObject("properties");
-  bool isReport = properties && properties->getObject("limits");
-  if (!isReport && !root.get("VkPhysicalDeviceProperties"))
+  if (root.get(condensedFleetKey))
+    return makeError(
+        "this is a fleet, not one device; only 'check' takes a fleet");
+  if (!root.get("VkPhysicalDeviceProperties"))
     return makeError(
         "this JSON does not describe a device: expected the output of "
         "'vulkaninfo --json', a report of gpuinfo.org or a Vulkan Profiles "
         "file");
   if (!profile.empty())
-    return makeError("there is no profile '" + profile +
-                     "'; the file describes one device");
+    return refuseProfileName(profile);
   Statements statements;
   statements.markReal();
-  if (Error error = isReport ? readReport(root, statements)
-                             : readDevSim(root, statements))
+  if (Error error = readDevSim(root, statements))
     return error;
   return statements;
 }
 
+/// The system that a device's extensions give away, or "". `vulkaninfo` does
+/// not name it.
+static StringRef guessSystem(const Statements &statements) {
+  static constexpr std::pair<StringRef, StringRef> signs[] = {
+      {"VK_ANDROID_external_memory_android_hardware_buffer", "android"},
+      {"VK_KHR_external_memory_win32", "windows"},
+      {"VK_EXT_metal_objects", "macos"},
+      {"VK_KHR_portability_subset", "macos"},
+      {"VK_KHR_external_memory_fd", "linux"}};
+  for (auto [extension, system] : signs)
+    if (statements.lists(extension))
+      return system;
+  return "";
+}
+
 Expected<Device>
 gpu_validation::parseDeviceFile(std::unique_ptr<MemoryBuffer> file,
-                                StringRef profile, StringRef folder) {
+                                StringRef profile, StringRef folder,
+                                Identity *identity) {
   if (Error error = decodeText(std::move(file)).moveInto(file))
     return error;
   StringRef path = file->getBufferIdentifier();
   Expected<Statements> statements = readDocument(*file, profile, folder);
   if (!statements)
     return makeError(path + ": " + toString(statements.takeError()));
+  if (identity) {
+    *identity = statements->identity;
+    // Some reports have stray bytes for a name.
+    if (identity->system.empty() || !isAlpha(identity->system.front()))
+      identity->system = guessSystem(*statements);
+  }
   DeviceFields fields = statements->finish();
   if (Error error = fields.set(
           "name", (path + (profile.empty() ? "" : "#") + profile).str()))

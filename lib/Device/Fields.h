@@ -9,6 +9,7 @@
 #define GPU_VALIDATION_LIB_DEVICE_FIELDS_H
 
 #include "gpu-validation/Device/Device.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/Twine.h"
 
 #include <array>
@@ -22,6 +23,10 @@ using Numbers = std::array<uint32_t, 3>;
 enum class FieldKind : uint8_t {
   Version,
   Number,
+  /// A number that may be zero.
+  Count,
+  /// A number below zero, which is kept without its sign.
+  Negative,
   Axes,
   Operations,
   Stages,
@@ -32,9 +37,9 @@ enum class FieldKind : uint8_t {
 /// Stands for a minor version of Vulkan that no device has.
 constexpr uint32_t never = UINT32_MAX;
 
-/// The Vulkan structure that holds a feature.
+/// The Vulkan structure that holds a limit or a feature.
 struct Structure {
-  /// Without the prefix "VkPhysicalDevice".
+  /// Without the prefix "VkPhysicalDevice". Empty if the field is not Vulkan's.
   llvm::StringRef name;
   /// The extension that brings it, without "VK_"; may be empty.
   llvm::StringRef extension;
@@ -49,6 +54,9 @@ struct Field {
   uint32_t guaranteedMinor = never;
   Structure structure;
 
+  bool isVulkans() const {
+    return kind == FieldKind::Extension || !structure.name.empty();
+  }
   bool isBoolean() const {
     return kind == FieldKind::Feature || kind == FieldKind::Extension;
   }
@@ -71,6 +79,7 @@ enum : Slot {
 #include "gpu-validation/Device/Fields.def"
   count,
   firstLimit = vendorID + 1,
+  endOfLimits = subgroupSupportedOperations,
   firstFeature = requiredSubgroupSizeStages + 1,
 };
 } // namespace slot
@@ -82,6 +91,15 @@ inline Slot getSlot(Feature feature) {
 
 const Field &getField(Slot index);
 std::optional<Slot> findField(llvm::StringRef name);
+
+// The fields that are not slots. The last two change features in bulk:
+// `features` lists some that are present, and `unknownFeatures` all that stay
+// unknown, so that every other one not yet stated is absent.
+constexpr llvm::StringRef nameField = "name";
+constexpr llvm::StringRef portableField = "portable";
+constexpr llvm::StringRef shapesField = "cooperativeMatrixShapes";
+constexpr llvm::StringRef featuresField = "features";
+constexpr llvm::StringRef unknownField = "unknownFeatures";
 
 /// The classes of subgroup operations that a feature decides. They are kept as
 /// that feature alone, so that the two cannot disagree.
@@ -96,6 +114,12 @@ constexpr uint32_t plainClasses = 0xff;
 
 /// What a source states: a value for some of the slots.
 using Stated = std::array<std::optional<Numbers>, slot::count>;
+
+/// The features that a device must have because of what `stated` says that it
+/// has, or because of an extension for which `isListed` holds.
+llvm::SmallVector<Slot>
+getMandatoryFeatures(const Stated &stated,
+                     llvm::function_ref<bool(llvm::StringRef)> isListed = {});
 
 /// All that is known of a device.
 struct DeviceFields {
@@ -132,6 +156,11 @@ llvm::Error verifySubgroupSize(uint64_t size);
 inline bool isSubgroupSize(Slot index) {
   return index == slot::subgroupSize || index == slot::minSubgroupSize ||
          index == slot::maxSubgroupSize;
+}
+
+inline bool isUpdateAfterBindLimit(Slot index) {
+  return index >= slot::maxPerStageDescriptorUpdateAfterBindStorageBuffers &&
+         index <= slot::maxPerStageUpdateAfterBindResources;
 }
 
 /// The names of the bits of `mask`, which is of kind Operations or Stages.

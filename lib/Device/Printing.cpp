@@ -1,6 +1,7 @@
 //===- Printing.cpp - Devices as text, JSON and Markdown ------------------===//
 
 #include "Profiles.h"
+#include "WebGPUNames.h"
 #include "gpu-validation/Device/Description.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -52,8 +53,13 @@ void gpu_validation::printProfileList(raw_ostream &os) {
 static SmallVector<StringRef> getFeatureNames(const Device &device,
                                               Support support) {
   SmallVector<StringRef> names;
+  for (const WebGPUFeature &feature : getWebGPUFeatures())
+    if (device.isWebGPU() && support == Support::Yes &&
+        feature.isIn(DeviceFields::of(device)))
+      names.push_back(feature.name);
   for (Slot index = slot::firstFeature; index < slot::count; ++index)
-    if (device.supports(Feature(index - slot::firstFeature)) == support)
+    if (!device.isWebGPU() && getField(index).isVulkans() &&
+        device.supports(Feature(index - slot::firstFeature)) == support)
       names.push_back(getField(index).name);
   sort(names, [](StringRef a, StringRef b) {
     return std::pair(a.starts_with("VK_"), a) <
@@ -62,18 +68,45 @@ static SmallVector<StringRef> getFeatureNames(const Device &device,
   return names;
 }
 
+static std::vector<FieldValue> getWebGPURows(const DeviceFields &fields) {
+  std::vector<FieldValue> rows;
+  for (const auto &[name, index, axis] : getWebGPULimits())
+    if (fields.stated[index])
+      rows.push_back({name, fields.get(index)[axis.value_or(0)]});
+  return rows;
+}
+
+/// Whether the limit in `index` is for something that `device` lacks.
+static bool isMoot(const Device &device, Slot index) {
+  StringRef name = getField(index).name;
+  auto lacks = [&](Feature feature) {
+    return device.supports(feature) != Support::Yes;
+  };
+  if (isUpdateAfterBindLimit(index))
+    return DeviceFields::of(device).get(index)[0] == 0;
+  return !getField(index).isVulkans() ||
+         (name.starts_with("maxTessellation") &&
+          lacks(Feature::tessellationShader)) ||
+         (name.starts_with("maxGeometry") && lacks(Feature::geometryShader)) ||
+         ((name.starts_with("maxMesh") || name.starts_with("maxTask")) &&
+          lacks(Feature::VK_EXT_mesh_shader));
+}
+
 /// The fields that have a row of their own: not the features, and nothing that
 /// has no meaning for `device`.
 static std::vector<FieldValue> getRows(const Device &device) {
+  if (device.isWebGPU())
+    return getWebGPURows(DeviceFields::of(device));
   std::vector<FieldValue> rows = listFields(device);
   erase_if(rows, [&](const FieldValue &row) {
     std::optional<Slot> index = findField(row.name);
     if (!index)
       return !row.stated || !row.value.getAsArray();
-    if (*index == slot::vendorID || *index == slot::maxBindingsPerBindGroup)
+    if (*index == slot::vendorID)
       return !row.stated;
     return *index >= slot::firstFeature ||
-           (device.isWebGPU() && *index < slot::vendorID);
+           (*index >= slot::firstLimit && *index < slot::endOfLimits &&
+            isMoot(device, *index));
   });
   return rows;
 }
@@ -108,7 +141,8 @@ void gpu_validation::printDevice(const Device &device, raw_ostream &os) {
         row.name == "vendorID"
             ? "0x" + utohexstr(device.getVendorID(), /*LowerCase=*/true)
             : formatValue(row.value);
-    os << formatv("  {0,-37}{1}{2}\n", row.name, value, row.stated ? "" : " *");
+    os << formatv("  {0,-36} {1}{2}\n", row.name, value,
+                  row.stated ? "" : " *");
     anyUnstated |= !row.stated;
   }
   if (anyUnstated)

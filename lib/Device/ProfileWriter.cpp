@@ -52,11 +52,7 @@ private:
     return fields.get(index) != core;
   }
 
-  json::Object &getStructure(StringRef name) {
-    StringRef part = name.contains("Features") ? "features" : "properties";
-    return getChild(getChild(block, part), "VkPhysicalDevice" + name);
-  }
-
+  json::Object &getStructure(const Structure &structure);
   void writeLimits();
   void writeSubgroups();
   void writeFeature(Slot index);
@@ -67,46 +63,59 @@ private:
 };
 } // namespace
 
+/// Before the version that took it in, a structure needs its extension, and has
+/// that extension's suffix.
+json::Object &BlockWriter::getStructure(const Structure &structure) {
+  StringRef suffix;
+  if (fields.getVulkanMinor() < structure.coreMinor &&
+      !structure.extension.empty()) {
+    getChild(block, "extensions")[("VK_" + structure.extension).str()] = 1;
+    if (structure.coreMinor != never)
+      suffix = structure.extension.split('_').first;
+  }
+  StringRef part =
+      structure.name.contains("Features") ? "features" : "properties";
+  return getChild(getChild(block, part),
+                  "VkPhysicalDevice" + structure.name + suffix);
+}
+
 void BlockWriter::writeLimits() {
-  for (Slot index = slot::firstLimit; index <= slot::maxUniformBufferRange;
-       ++index) {
-    if (!isRaised(index))
-      continue;
-    Numbers value = fields.get(index);
+  for (Slot index = slot::firstLimit; index < slot::endOfLimits; ++index) {
     const Field &field = getField(index);
-    getChild(getStructure("Properties"), "limits")[field.name] =
-        field.kind == FieldKind::Axes ? json::Value(json::Array(value))
-                                      : value[0];
+    if (!isRaised(index) || !field.isVulkans() || isSubgroupSize(index))
+      continue;
+    json::Object &structure = getStructure(field.structure);
+    (field.structure.name == "Properties" ? getChild(structure, "limits")
+                                          : structure)[field.name] =
+        getJSONValue(fields, index);
   }
 }
 
+/// Khronos's tools read `subgroupSize` and `maxSubgroupSize` as "at least", and
+/// `minSubgroupSize` as "at most". So a range asks that the host can require
+/// each size in it.
 void BlockWriter::writeSubgroups() {
-  SubgroupRange range = device.getSubgroupRange();
-  bool controlled = range.max < SubgroupRange().max ||
-                    isRaised(slot::requiredSubgroupSizeStages);
-  if (range.min > 1 || controlled)
-    getStructure("SubgroupProperties")["subgroupSize"] = range.min;
+  const Structure &subgroups =
+      getField(slot::subgroupQuadOperationsInAllStages).structure;
   for (auto [index, member] :
        {std::pair(slot::subgroupSupportedOperations, "supportedOperations"),
         std::pair(slot::subgroupSupportedStages, "supportedStages")})
     if (isRaised(index))
-      getStructure("SubgroupProperties")[member] =
+      getStructure(subgroups)[member] =
           getVulkanFlags(getField(index).kind, fields.get(index)[0]);
 
-  if (!controlled && !isRaised(slot::maxComputeWorkgroupSubgroups))
+  if (!isRaised(slot::requiredSubgroupSizeStages)) {
+    if (uint32_t usual = fields.get(slot::subgroupSize)[0]; usual > 1)
+      getStructure(subgroups)["subgroupSize"] = usual;
     return;
+  }
   writeFeature(slot::subgroupSizeControl);
-  json::Object &control = getStructure("SubgroupSizeControlProperties");
-  if (isRaised(slot::maxComputeWorkgroupSubgroups))
-    control["maxComputeWorkgroupSubgroups"] =
-        fields.get(slot::maxComputeWorkgroupSubgroups)[0];
-  if (!controlled)
-    return;
-  control["minSubgroupSize"] = range.min;
-  control["maxSubgroupSize"] = range.max;
+  json::Object &control =
+      getStructure(getField(slot::minSubgroupSize).structure);
+  control["minSubgroupSize"] = device.getSubgroupRange().min;
+  control["maxSubgroupSize"] = device.getSubgroupRange().max;
   control["requiredSubgroupSizeStages"] = getVulkanFlags(
-      FieldKind::Stages, fields.get(slot::requiredSubgroupSizeStages)[0] |
-                             uint32_t(Stage::Compute));
+      FieldKind::Stages, fields.get(slot::requiredSubgroupSizeStages)[0]);
 }
 
 void BlockWriter::writeFeature(Slot index) {
@@ -115,15 +124,16 @@ void BlockWriter::writeFeature(Slot index) {
     getChild(block, "extensions")[field.name] = 1;
     return;
   }
-  const Structure &structure = field.structure;
-  if (fields.getVulkanMinor() < structure.coreMinor &&
-      !structure.extension.empty())
-    getChild(block, "extensions")[("VK_" + structure.extension).str()] = 1;
+  // Where the structure does not exist yet, an extension stands for the
+  // feature.
+  if (field.structure.extension.empty() &&
+      fields.getVulkanMinor() < field.structure.coreMinor)
+    return;
   StringRef member = field.name;
   member.consume_back("NV");
   if (index == slot::subgroupQuadOperationsInAllStages)
     member = "quadOperationsInAllStages";
-  getStructure(structure.name)[member] = true;
+  getStructure(field.structure)[member] = true;
 }
 
 void gpu_validation::writeVulkanProfile(const Device &device,

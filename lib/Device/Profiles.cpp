@@ -9,7 +9,10 @@ using namespace mlir;
 using namespace mlir::gpu_validation;
 
 static auto getProfiles() {
-  return concat<const Profile>(getPortableProfiles(), getRealProfiles());
+  return concat<const Profile>(getKhronosProfiles(), getAndroidProfiles(),
+                               getDesktopProfiles(), getWebGPUProfiles(),
+                               getSoftwareDevices(), getDesktopDevices(),
+                               getMobileDevices());
 }
 
 const Profile *gpu_validation::findProfile(StringRef name) {
@@ -21,7 +24,7 @@ const Profile *gpu_validation::findProfile(StringRef name) {
 
 StringRef gpu_validation::getCoreProfile(uint32_t minor) {
   // The core profiles come first, in order.
-  return getPortableProfiles()[std::min(minor, 4u)].name;
+  return getKhronosProfiles()[std::min(minor, 4u)].name;
 }
 
 ArrayRef<StringRef> Device::getProfileNames() {

@@ -24,9 +24,15 @@ struct Profile {
   llvm::ArrayRef<Setting> base = {};
 };
 
-/// The profiles that stand for many devices, and those of real ones.
-llvm::ArrayRef<Profile> getPortableProfiles();
-llvm::ArrayRef<Profile> getRealProfiles();
+/// The files in Profiles/. The first four stand for many devices, and the rest
+/// for real ones.
+llvm::ArrayRef<Profile> getKhronosProfiles();
+llvm::ArrayRef<Profile> getAndroidProfiles();
+llvm::ArrayRef<Profile> getDesktopProfiles();
+llvm::ArrayRef<Profile> getWebGPUProfiles();
+llvm::ArrayRef<Profile> getSoftwareDevices();
+llvm::ArrayRef<Profile> getDesktopDevices();
+llvm::ArrayRef<Profile> getMobileDevices();
 
 /// Null unless `name`, in any letter case, is a built-in profile's.
 const Profile *findProfile(llvm::StringRef name);

@@ -1,10 +1,7 @@
-//===- Settings.cpp - Fields as text --------------------------------------===//
-//
-// Parses the values of `--set`, and finds the settings that rebuild a device.
-//
-//===----------------------------------------------------------------------===//
+//===- Settings.cpp - The values of `--set` -------------------------------===//
 
 #include "Profiles.h"
+#include "WebGPUNames.h"
 #include "gpu-validation/Device/Description.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -12,15 +9,6 @@
 using namespace llvm;
 using namespace mlir;
 using namespace mlir::gpu_validation;
-
-// The fields that are not slots. The last two change features in bulk:
-// `features` lists some that are present, and `unknownFeatures` all that stay
-// unknown, so that every other one not yet stated is absent.
-static constexpr StringRef nameField = "name";
-static constexpr StringRef portableField = "portable";
-static constexpr StringRef shapesField = "cooperativeMatrixShapes";
-static constexpr StringRef featuresField = "features";
-static constexpr StringRef unknownField = "unknownFeatures";
 
 //===----------------------------------------------------------------------===//
 // Parsing
@@ -46,6 +34,18 @@ static Expected<uint32_t> parsePositive(StringRef text) {
     return makeError("expected a number from 1 to " + Twine(UINT32_MAX) +
                      ", not '" + text + "'");
   return number;
+}
+
+/// Parses a `Count` or a `Negative`, either of which may be zero.
+static Expected<Numbers> parseMagnitude(StringRef text, bool isNegative) {
+  uint32_t number = 0;
+  StringRef digits = text.trim();
+  if (digits == "0" || ((!isNegative || digits.consume_front("-")) &&
+                        !digits.getAsInteger(10, number)))
+    return Numbers{number};
+  return makeError("expected a number from 0 to " +
+                   Twine(isNegative ? "-" : "") + Twine(UINT32_MAX) +
+                   ", not '" + text + "'");
 }
 
 static Expected<Numbers> parseNumbers(ArrayRef<StringRef> items, size_t count) {
@@ -92,6 +92,9 @@ static Expected<Numbers> parseValue(Slot index, StringRef text) {
   }
   case FieldKind::Number:
     return parseNumbers(splitList(text), 1);
+  case FieldKind::Count:
+  case FieldKind::Negative:
+    return parseMagnitude(text, kind == FieldKind::Negative);
   case FieldKind::Axes:
     return parseNumbers(splitList(text), 3);
   case FieldKind::Operations:
@@ -147,12 +150,26 @@ static SmallVector<StringRef> getNames(Slot first) {
   SmallVector<StringRef> names;
   for (Slot index = first; index < slot::count; ++index)
     names.push_back(getField(index).name);
+  for (const WebGPUFeature &feature : getWebGPUFeatures())
+    names.push_back(feature.name);
   return names;
 }
 
-static Expected<SmallVector<Slot>> parseFeatures(StringRef text) {
+/// The row of WebGPU's limits or features that has `name`, or null.
+template <typename Row>
+static const Row *findRow(ArrayRef<Row> rows, StringRef name) {
+  const Row *row = find_if(rows, [&](const Row &r) { return r.name == name; });
+  return row == rows.end() ? nullptr : row;
+}
+
+static bool isWebGPUFeature(StringRef name) {
+  return findRow(getWebGPUFeatures(), name) ||
+         (name.contains('-') && is_contained(getUncheckedWebGPUNames(), name));
+}
+
+static Expected<SmallVector<Slot>> parseFeatures(ArrayRef<StringRef> names) {
   SmallVector<Slot> slots;
-  for (StringRef item : splitList(text)) {
+  for (StringRef item : names) {
     std::optional<Feature> feature = parseFeature(item);
     if (!feature)
       return makeError("unknown feature '" + item + "'" +
@@ -200,11 +217,49 @@ static void setSlot(DeviceFields &fields, Slot index, Numbers value) {
       fields.stated[*extension] = value;
   // WebGPU's one feature `shader-f16` covers arithmetic and storage.
   if (fields.webgpu && index == slot::shaderFloat16)
-    for (Slot storage :
-         {slot::storageBuffer16BitAccess,
-          slot::uniformAndStorageBuffer16BitAccess, slot::storagePushConstant16,
-          slot::storageInputOutput16})
+    for (Slot storage : findRow(getWebGPUFeatures(), "shader-f16")->features)
       fields.stated[storage] = value;
+}
+
+static Error setChecked(DeviceFields &fields, Slot index, Numbers value) {
+  if (isSubgroupSize(index))
+    if (Error error = verifySubgroupSize(value[0]))
+      return error;
+  setSlot(fields, index, value);
+  return Error::success();
+}
+
+static void setWebGPUFeature(DeviceFields &fields, StringRef name,
+                             bool present) {
+  const WebGPUFeature *feature = findRow(getWebGPUFeatures(), name);
+  if (!feature)
+    return;
+  for (Slot index : feature->features)
+    setSlot(fields, index, {present});
+  if (feature->operations != 0 && (present || feature->features.empty()))
+    fields.stated[slot::subgroupSupportedOperations] =
+        Numbers{present ? fields.get(slot::subgroupSupportedOperations)[0] |
+                              feature->operations
+                        : 0};
+}
+
+static Error setWebGPULimit(DeviceFields &fields, const WebGPULimit &limit,
+                            StringRef text) {
+  // Adapters offer bindings of 4 GiB and more, which is as good as no limit.
+  uint64_t large = 0;
+  bool isLarge = !text.trim().getAsInteger(10, large) && large > UINT32_MAX;
+  Expected<Numbers> value =
+      isLarge ? Numbers{UINT32_MAX} : parseNumbers(splitList(text), 1);
+  if (!value)
+    return value.takeError();
+  Numbers numbers = fields.get(limit.index);
+  if (limit.axis)
+    numbers[*limit.axis] = (*value)[0];
+  else if (getField(limit.index).kind == FieldKind::Axes)
+    numbers.fill((*value)[0]);
+  else
+    numbers = *value;
+  return setChecked(fields, limit.index, numbers);
 }
 
 static Error setShapes(DeviceFields &fields, StringRef text) {
@@ -218,7 +273,13 @@ static Error setShapes(DeviceFields &fields, StringRef text) {
 
 static Error setFeatures(DeviceFields &fields, StringRef field,
                          StringRef text) {
-  Expected<SmallVector<Slot>> listed = parseFeatures(text);
+  SmallVector<StringRef> names = splitList(text);
+  if (field == featuresField) {
+    for (StringRef name : names)
+      setWebGPUFeature(fields, name, true);
+    erase_if(names, isWebGPUFeature);
+  }
+  Expected<SmallVector<Slot>> listed = parseFeatures(names);
   if (!listed)
     return listed.takeError();
   if (field == featuresField) {
@@ -240,11 +301,15 @@ static Error setKnownField(DeviceFields &fields, StringRef field,
     Expected<Numbers> value = parseValue(*index, text);
     if (!value)
       return value.takeError();
-    if (isSubgroupSize(*index))
-      if (Error error = verifySubgroupSize((*value)[0]))
-        return error;
-    setSlot(fields, *index, *value);
-    return Error::success();
+    return setChecked(fields, *index, *value);
+  }
+  if (const WebGPULimit *limit = findRow(getWebGPULimits(), field))
+    return setWebGPULimit(fields, *limit, text);
+  if (isWebGPUFeature(field)) {
+    Expected<bool> present = parseBoolean(text);
+    if (present)
+      setWebGPUFeature(fields, field, *present);
+    return present.takeError();
   }
   if (field == nameField) {
     if (text.empty())
@@ -256,7 +321,31 @@ static Error setKnownField(DeviceFields &fields, StringRef field,
     return parseBoolean(text).moveInto(fields.portable);
   if (field == shapesField)
     return setShapes(fields, text);
-  return setFeatures(fields, field, text);
+  if (field == featuresField || field == unknownField)
+    return setFeatures(fields, field, text);
+  if (uint64_t unused = 0; text.trim().getAsInteger(10, unused))
+    return makeError("expected a number, not '" + text + "'");
+  return Error::success();
+}
+
+/// Turns on the features that have become mandatory since `before`. One that
+/// was stated to be absent stays so, unless its cause was absent too.
+static void addMandatoryFeatures(DeviceFields &fields, const Stated &before) {
+  bool changed = false, wasAbsent = false;
+  for (Slot index = 0; index < slot::count; ++index) {
+    if (before[index] == fields.stated[index] ||
+        (index != slot::apiVersion && index < slot::firstFeature))
+      continue;
+    changed = true;
+    wasAbsent |= before[index] == Numbers{0};
+  }
+  if (!changed)
+    return;
+  SmallVector<Slot> earlier = getMandatoryFeatures(before);
+  for (Slot index : getMandatoryFeatures(fields.stated))
+    if (!is_contained(earlier, index) && !fields.get(index)[0] &&
+        (wasAbsent || fields.isOpen(index)))
+      fields.stated[index] = Numbers{1};
 }
 
 Error DeviceFields::set(StringRef field, StringRef value) {
@@ -266,12 +355,18 @@ Error DeviceFields::set(StringRef field, StringRef value) {
   if (!index && !is_contained(others, field)) {
     SmallVector<StringRef> names = getNames(0);
     append_range(names, others);
-    return makeError("unknown device field '" + field + "'" +
-                     suggestName(field, names));
+    append_range(names, getUncheckedWebGPUNames());
+    for (const WebGPULimit &limit : getWebGPULimits())
+      names.push_back(limit.name);
+    if (!is_contained(names, field))
+      return makeError("unknown device field '" + field + "'" +
+                       suggestName(field, names));
   }
+  Stated before = stated;
   if (Error error = setKnownField(*this, field, index, value))
     return makeError("device field '" + field +
                      "': " + toString(std::move(error)));
+  addMandatoryFeatures(*this, before);
   return Error::success();
 }
 
@@ -291,130 +386,10 @@ Error gpu_validation::applyUnordered(Device &device,
   for (const auto &[field, value] : settings)
     if (Error error = fields.set(field, value))
       return error;
+  // A feature that is denied stays so, whatever extension would bring it.
+  for (const auto &[field, value] : settings)
+    if (value == "false" && parseFeature(field))
+      cantFail(fields.set(field, value));
   device = fields.takeDevice();
   return Error::success();
-}
-
-//===----------------------------------------------------------------------===//
-// Listing
-//===----------------------------------------------------------------------===//
-
-static json::Value toJSON(const DeviceFields &fields, Slot index) {
-  Numbers value = fields.get(index);
-  switch (FieldKind kind = getField(index).kind) {
-  case FieldKind::Version:
-    return Version{value[0], value[1]}.str();
-  case FieldKind::Number:
-    return value[0];
-  case FieldKind::Axes:
-    return json::Array(value);
-  case FieldKind::Operations:
-    return json::Array(getFlagNames(kind, fields.getOperations()));
-  case FieldKind::Stages:
-    return json::Array(getFlagNames(kind, value[0]));
-  case FieldKind::Feature:
-  case FieldKind::Extension:
-    break;
-  }
-  return value[0] != 0;
-}
-
-static json::Value listShapes(const DeviceFields &fields) {
-  json::Array shapes;
-  for (const MatrixShape &shape : fields.matrixShapes)
-    shapes.push_back(formatv("{0}x{1}x{2}:{3}:{4}:{5}:{6}", shape.m, shape.n,
-                             shape.k, shape.a, shape.b, shape.c, shape.result)
-                         .str());
-  return shapes;
-}
-
-std::vector<FieldValue> gpu_validation::listFields(const Device &device) {
-  const DeviceFields &fields = DeviceFields::of(device);
-  std::vector<FieldValue> values = {{nameField, fields.name},
-                                    {portableField, fields.portable}};
-  for (Slot index = 0; index < slot::count; ++index) {
-    if (index == slot::firstFeature)
-      values.push_back(
-          {shapesField, listShapes(fields), !fields.matrixShapes.empty()});
-    // These two follow from another field.
-    bool derived =
-        index == slot::spirvVersion ||
-        (index == slot::subgroupSize && fields.stated[slot::minSubgroupSize]);
-    values.push_back({getField(index).name, toJSON(fields, index),
-                      derived || fields.stated[index]});
-  }
-  return values;
-}
-
-std::string gpu_validation::toSettingText(const json::Value &value) {
-  if (const json::Array *items = value.getAsArray())
-    return join(map_range(*items, toSettingText), ",");
-  if (std::optional<StringRef> text = value.getAsString())
-    return text->str();
-  return formatv("{0}", value);
-}
-
-Recipe gpu_validation::getRecipe(const Device &device) {
-  const DeviceFields &wanted = DeviceFields::of(device);
-  // A file's device starts from a profile that states only its version.
-  Recipe recipe = {wanted.profile.empty()
-                       ? getCoreProfile(wanted.getVulkanMinor())
-                       : wanted.profile};
-  DeviceFields built =
-      DeviceFields::of(cantFail(Device::getProfile(recipe.profile)));
-  auto add = [&](StringRef field, json::Value value) {
-    cantFail(built.set(field, toSettingText(value)));
-    recipe.overrides.push_back({field, std::move(value)});
-  };
-
-  if (built.name != wanted.name)
-    add(nameField, wanted.name);
-  if (built.portable != wanted.portable)
-    add(portableField, wanted.portable);
-  if (listShapes(built) != listShapes(wanted))
-    add(shapesField, listShapes(wanted));
-
-  // A real device lacks most features, and it is shorter to name the few that
-  // its description leaves open.
-  json::Array open;
-  size_t absent = 0;
-  for (Slot index = slot::firstFeature; index < slot::count; ++index) {
-    if (wanted.isOpen(index))
-      open.push_back(getField(index).name);
-    else if (built.isOpen(index) && !wanted.get(index)[0])
-      ++absent;
-  }
-  bool inBulk = absent > open.size();
-
-  bool reopens = false;
-  json::Array unstated;
-  for (Slot index = 0; index < slot::count; ++index) {
-    const std::optional<Numbers> &value = wanted.stated[index];
-    bool isFeature = index >= slot::firstFeature;
-    if (!value && isFeature && (built.stated[index] || wanted.isOpen(index))) {
-      unstated.push_back(getField(index).name);
-      reopens |= built.stated[index].has_value();
-    }
-    if (value && value != built.stated[index] &&
-        !(inBulk && isFeature && built.isOpen(index) && !(*value)[0]))
-      add(getField(index).name, toJSON(wanted, index));
-  }
-  if (inBulk || reopens)
-    add(unknownField, std::move(unstated));
-  return recipe;
-}
-
-FeatureVersions gpu_validation::getVersions(Feature feature) {
-  const Field &field = getField(getSlot(feature));
-  FeatureVersions versions;
-  // Extensions with features of their own are described through the structures
-  // of Vulkan 1.1.
-  if (field.kind == FieldKind::Feature)
-    versions.available.minorNumber =
-        field.structure.extension.empty() ? field.structure.coreMinor : 1;
-  else if (feature == Feature::VK_KHR_spirv_1_4)
-    versions.available.minorNumber = 1;
-  if (field.guaranteedMinor != never)
-    versions.guaranteed = Version{1, field.guaranteedMinor};
-  return versions;
 }

@@ -3,6 +3,7 @@
 #include "Statements.h"
 
 #include "Profiles.h"
+#include "gpu-validation/Device/Description.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -30,6 +31,20 @@ static std::optional<uint32_t> readNumber(const json::Value &value) {
   if (!number || *number < 0 || *number != std::floor(*number))
     return std::nullopt;
   return uint32_t(std::min<double>(*number, UINT32_MAX));
+}
+
+/// A number below zero, without its sign. Some tools write it as if it were
+/// unsigned.
+static Expected<Numbers> readNegative(const json::Value &value) {
+  std::optional<int64_t> number = value.getAsInteger();
+  if (std::optional<uint32_t> bits = readNumber(value))
+    number = int32_t(*bits);
+  else if (int64_t parsed = 0;
+           !value.getAsString().value_or("").getAsInteger(10, parsed))
+    number = parsed;
+  if (!number || *number > 0 || *number < INT32_MIN)
+    return makeError("a whole number that is not positive");
+  return Numbers{uint32_t(-*number)};
 }
 
 static Expected<Numbers> readAxes(const json::Value &value) {
@@ -76,24 +91,30 @@ static Expected<Numbers> readFlags(FieldKind kind, const json::Value &value) {
   const json::Array *items = value.getAsArray();
   if (!number && !items)
     return makeError("a list of flags");
+  SmallVector<StringRef> names = getFlagNames(kind, UINT32_MAX);
+  if (number)
+    return Numbers{*number & maskTrailingOnes<uint32_t>(names.size())};
   uint32_t mask = 0;
-  for (auto [bit, name] : enumerate(getFlagNames(kind, UINT32_MAX))) {
+  for (auto [bit, name] : enumerate(names)) {
     std::string spelling = getVulkanFlagName(kind, name);
     auto namesBit = [&](const json::Value &item) {
       return item.getAsString().value_or("").starts_with(spelling);
     };
-    if (number ? *number >> bit & 1 : any_of(*items, namesBit))
+    if (any_of(*items, namesBit))
       mask |= 1u << bit;
   }
   return Numbers{mask};
 }
 
-/// On failure, the error says what was expected.
-static Expected<Numbers> readValue(FieldKind kind, const json::Value &value) {
+Expected<Numbers> gpu_validation::readJSONValue(FieldKind kind,
+                                                const json::Value &value) {
   switch (kind) {
   case FieldKind::Version:
     return readVersion(value);
+  case FieldKind::Negative:
+    return readNegative(value);
   case FieldKind::Number:
+  case FieldKind::Count:
     if (std::optional<uint32_t> number = readNumber(value))
       return Numbers{*number};
     return makeError("a whole number");
@@ -121,10 +142,19 @@ static std::optional<Slot> findMember(StringRef structure, StringRef member) {
                  .Case("quadOperationsInAllStages",
                        "subgroupQuadOperationsInAllStages")
                  .Default(member);
-  if (structure.ends_with("NV") || structure.starts_with("VK_NV_"))
-    if (std::optional<Slot> index = findField((member + "NV").str()))
-      return index;
-  return findField(member);
+  std::optional<Slot> index = findField(member);
+  if (!structure.ends_with("NV") && !structure.starts_with("VK_NV_"))
+    return index;
+  // NV's mesh shaders have lower limits under the same names as EXT's.
+  if (index && *index < slot::endOfLimits)
+    return std::nullopt;
+  std::optional<Slot> twin = findField((member + "NV").str());
+  return twin ? twin : index;
+}
+
+bool Statements::isWanted(StringRef structure, StringRef member) {
+  return member == "deviceName" || member == "driverVersion" ||
+         findMember(structure, member);
 }
 
 SmallVector<StringRef>
@@ -138,6 +168,10 @@ Error Statements::readMember(StringRef structure, StringRef member,
                              const json::Value &value) {
   if (member == "deviceName" || member == "vendorID")
     markReal();
+  if (member == "deviceName")
+    identity.name = value.getAsString().value_or("");
+  if (member == "driverVersion")
+    identity.driverVersion = readNumber(value).value_or(0);
   if (member == "limits" || member == "subgroupProperties")
     if (const json::Object *members = value.getAsObject())
       return readStructure(member, *members);
@@ -146,14 +180,12 @@ Error Statements::readMember(StringRef structure, StringRef member,
   if (!index || value == nullptr)
     return Error::success();
   FieldKind kind = getField(*index).kind;
-  Expected<Numbers> numbers = readValue(kind, value);
+  Expected<Numbers> numbers = readJSONValue(kind, value);
   if (!numbers)
     return makeError("'" + member + "' should be " +
                      toString(numbers.takeError()));
 
-  // Tools write zero for a limit that they did not query.
-  if ((kind == FieldKind::Number && (*numbers)[0] == 0) ||
-      (kind == FieldKind::Axes && is_contained(*numbers, 0)))
+  if (isUnqueried(kind, *numbers))
     return Error::success();
   if (isSubgroupSize(*index))
     if (Error error = verifySubgroupSize((*numbers)[0]))
@@ -193,16 +225,16 @@ Error Statements::readExtensions(const json::Value &list) {
     return makeError("'extensions' should be an object or a list");
   }
 
-  for (StringRef name : names) {
-    extensions.insert(name);
-    std::optional<Slot> index = findField(name);
-    if (index && getField(*index).kind == FieldKind::Extension)
-      state(*index, {1});
-    // Listing this extension is how Vulkan 1.0 offers the feature.
-    if (index == slot::VK_KHR_shader_draw_parameters)
-      state(slot::shaderDrawParameters, {1});
-  }
+  for (StringRef name : names)
+    addExtension(name);
   return Error::success();
+}
+
+void Statements::addExtension(StringRef name) {
+  extensions.insert(name);
+  std::optional<Slot> index = findField(name);
+  if (index && getField(*index).kind == FieldKind::Extension)
+    state(*index, {1});
 }
 
 //===----------------------------------------------------------------------===//
@@ -231,6 +263,8 @@ void Statements::join(const Statements &other) {
       state(index, *value);
   extensions.insert_range(other.extensions.keys());
   real |= other.real;
+  if (identity.name.empty())
+    identity = other.identity;
 }
 
 void Statements::intersect(const Statements &other) {
@@ -250,32 +284,61 @@ void Statements::intersect(const Statements &other) {
 // Finishing
 //===----------------------------------------------------------------------===//
 
+void Statements::addMandatoryFeatures() {
+  // A real device's own word stands, even where it breaks the rule.
+  for (Slot index : getMandatoryFeatures(
+           stated, [&](StringRef name) { return lists(name); }))
+    if (!real || !stated[index])
+      stated[index] = Numbers{1};
+}
+
+/// In a profile, `subgroupSize` is the least that a device's usual size may be,
+/// and the other two sizes say what a host may require. Merging devices can
+/// leave that range inverted.
+static void finishPortableSizes(Stated &stated) {
+  std::optional<Numbers> &size = stated[slot::subgroupSize];
+  std::optional<Numbers> &least = stated[slot::minSubgroupSize];
+  std::optional<Numbers> &most = stated[slot::maxSubgroupSize];
+  std::optional<Numbers> &stages = stated[slot::requiredSubgroupSizeStages];
+  bool hasRange = least && most && *least <= *most;
+  if (!hasRange ||
+      !(stages.value_or(Numbers{})[0] & uint32_t(Stage::Compute))) {
+    most.reset();
+    stages.reset();
+  }
+  // No known device whose usual size is 4 or more has a size below 4.
+  if (!hasRange)
+    least = std::min(size, std::optional(Numbers{4}));
+  if (size <= least)
+    size.reset();
+  else
+    most = std::max(*size, most.value_or(Numbers{SubgroupRange().max}));
+}
+
+Device gpu_validation::withLeastUsualSubgroupSize(const Device &device,
+                                                  uint32_t size) {
+  DeviceFields fields = DeviceFields::of(device);
+  fields.stated[slot::subgroupSize] = Numbers{size};
+  finishPortableSizes(fields.stated);
+  return fields.takeDevice();
+}
+
 void Statements::finishPortable(DeviceFields &fields) const {
   // A profile only adds to the core, and `false` is not a demand.
   for (auto [index, value] : enumerate(fields.stated)) {
     if (!value || isSubgroupSize(index))
       continue;
-    if (getField(index).isBoolean() && !(*value)[0])
+    // The least `maxPerStageResources` follows the other limits.
+    if ((getField(index).isBoolean() && !(*value)[0]) ||
+        (index == slot::maxPerStageResources &&
+         value < fields.getCoreMinimum(index)))
       value.reset();
     else
       value =
           combine(index, *value, fields.getCoreMinimum(index), /*more=*/true);
   }
 
-  // In a profile, `subgroupSize` is a lower bound, and the other two sizes say
-  // what a host may require. Merging devices can leave that range inverted.
-  std::optional<Numbers> size = stated[slot::subgroupSize];
-  std::optional<Numbers> least = stated[slot::minSubgroupSize];
-  std::optional<Numbers> most = stated[slot::maxSubgroupSize];
-  bool canRequire = least && most && *least <= *most &&
-                    fields.get(slot::requiredSubgroupSizeStages)[0] &
-                        uint32_t(Stage::Compute);
-  fields.stated[slot::subgroupSize].reset();
-  fields.stated[slot::minSubgroupSize] = size;
-  if (!canRequire || size != least)
-    fields.stated[slot::maxSubgroupSize].reset();
-  if (!canRequire)
-    fields.stated[slot::requiredSubgroupSizeStages].reset();
+  finishPortableSizes(fields.stated);
 }
 
 /// Makes the three subgroup sizes of a real device agree.
@@ -312,7 +375,8 @@ void Statements::finishReal(DeviceFields &fields) const {
   }
 }
 
-DeviceFields Statements::finish() const {
+DeviceFields Statements::finish() {
+  addMandatoryFeatures();
   DeviceFields fields;
   fields.stated = stated;
   fields.portable = !real;

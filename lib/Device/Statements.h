@@ -13,6 +13,17 @@
 
 namespace mlir::gpu_validation {
 
+/// What a file says of which device it describes. Any part may be missing.
+struct Identity {
+  /// Such as "Mali-G52 MC2".
+  std::string name;
+  /// As the file spells it: "windows", "Ubuntu 24.04".
+  std::string system;
+  /// When the file was made, as "2026-06-22".
+  std::string date;
+  uint32_t driverVersion = 0;
+};
+
 /// The fields that a block, a profile or a whole file states.
 class Statements {
 public:
@@ -22,6 +33,9 @@ public:
                             const llvm::json::Object &members);
   llvm::Error readMember(llvm::StringRef structure, llvm::StringRef member,
                          const llvm::json::Value &value);
+  /// Whether `readMember` may have a use for `member`.
+  static bool isWanted(llvm::StringRef structure, llvm::StringRef member);
+  void addExtension(llvm::StringRef name);
   /// Reads `{"VK_X": 1}`, `["VK_X"]` or `[{"extensionName": "VK_X"}]`.
   llvm::Error readExtensions(const llvm::json::Value &list);
 
@@ -33,7 +47,15 @@ public:
   /// Says that the statements describe one device rather than many.
   void markReal() { real = true; }
 
-  DeviceFields finish() const;
+  /// States the features that the extensions and other features bring.
+  void addMandatoryFeatures();
+  bool lists(llvm::StringRef extension) const {
+    return extensions.contains(extension);
+  }
+
+  DeviceFields finish();
+
+  Identity identity;
 
 private:
   void state(Slot index, Numbers value);
@@ -45,6 +67,20 @@ private:
   llvm::StringSet<> extensions;
   bool real = false;
 };
+
+/// The value of a field as reports show it, and the reverse. On failure, the
+/// error says what was expected.
+llvm::json::Value getJSONValue(const DeviceFields &fields, Slot index);
+llvm::Expected<Numbers> readJSONValue(FieldKind kind,
+                                      const llvm::json::Value &value);
+
+/// Tools write zero for a limit that they did not query.
+inline bool isUnqueried(FieldKind kind, const Numbers &value) {
+  return kind == FieldKind::Axes
+             ? llvm::is_contained(value, 0)
+             : (kind == FieldKind::Number || kind == FieldKind::Negative) &&
+                   value[0] == 0;
+}
 
 /// The name that Vulkan gives the bit `name` of a mask of `kind`.
 std::string getVulkanFlagName(FieldKind kind, llvm::StringRef name);

@@ -5,6 +5,7 @@ gpu_validation_library(Driver
   Console.cpp
   Dialects.cpp
   Driver.cpp
+  FleetCommands.cpp
   InfoCommands.cpp
   Options.cpp
   PrintPrograms.cpp

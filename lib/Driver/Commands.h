@@ -48,8 +48,14 @@ ExitStatus runCompile(Session &session);
 ExitStatus runRequire(Session &session);
 ExitStatus runAdvise(Session &session);
 ExitStatus runDevices(Session &session);
+ExitStatus runCondense(Session &session);
 ExitStatus runRules(Session &session);
 ExitStatus runImport(Session &session);
+
+/// Loads the plan's fleet, if it has one and the command has a use for it.
+llvm::Error prepareFleet(Session &session);
+/// Does the work of `devices` for a fleet.
+ExitStatus listFleet(Session &session);
 
 /// Fails if `output`, which `flag` gave, is one of the `inputs` by any name.
 llvm::Error refuseToOverwrite(ArrayRef<std::string> inputs, StringRef flag,

@@ -52,6 +52,11 @@ ExitStatus Console::fail(llvm::Error error) {
   return ExitStatus::Unusable;
 }
 
+void Console::warn(StringRef message) {
+  progress.clear();
+  printer.print({}, llvm::SourceMgr::DK_Warning, message);
+}
+
 void Console::reportUnusable(StringRef file, llvm::Error error) {
   inputErrors.push_back({file.str(), llvm::toStringWithoutConsuming(error)});
   fail(std::move(error));

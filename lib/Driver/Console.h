@@ -22,6 +22,7 @@ public:
   ExitStatus fail(const Twine &message) {
     return fail(llvm::createStringError(message));
   }
+  void warn(StringRef message);
   /// Prints why `file` cannot be used, and keeps that for the report.
   void reportUnusable(StringRef file, llvm::Error error) override;
   std::vector<InputError> takeInputErrors() { return std::move(inputErrors); }

@@ -16,6 +16,7 @@ EXAMPLES:
   gpu-validate check                      (reads gpu-validation.yaml)
   gpu-validate check kernels.mlir --device=android15
   gpu-validate check shaders/ --device=all
+  gpu-validate check blur.spv --device=reports/#android
   gpu-validate check blur.spv --spec=0=256 --format=json
   gpu-validate check sum.comp -DHALF=1 --spec=0=256,64 --one-of=sum
   gpu-validate check sum.wgsl --prove --groups=4 --assume=rows=1..256
@@ -91,7 +92,7 @@ int gpu_validation::runDriver(int argc, char **argv,
       {&commands.check, runCheck},     {&commands.compile, runCompile},
       {&commands.devices, runDevices}, {&commands.rules, runRules},
       {&commands.require, runRequire}, {&commands.advise, runAdvise},
-      {&commands.import, runImport}};
+      {&commands.import, runImport},   {&commands.condense, runCondense}};
   const auto *chosen =
       llvm::find_if(table, [](const auto &row) { return bool(*row.first); });
   if (chosen == std::end(table))
@@ -109,5 +110,7 @@ int gpu_validation::runDriver(int argc, char **argv,
     return llvm::to_underlying(console.fail(std::move(error)));
   Loader loader(registry, options->threads);
   Session session{*options, *plan, loader, console};
+  if (llvm::Error error = prepareFleet(session))
+    return llvm::to_underlying(console.fail(std::move(error)));
   return llvm::to_underlying(chosen->second(session));
 }

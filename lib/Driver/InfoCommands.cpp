@@ -9,6 +9,8 @@ using namespace mlir;
 using namespace mlir::gpu_validation;
 
 ExitStatus gpu_validation::runDevices(Session &session) {
+  if (session.plan.fleet)
+    return listFleet(session);
   const Options &options = session.options;
   bool listsAll = options.request.devices.empty();
   std::vector<Device> devices;

@@ -33,12 +33,17 @@ static cl::list<std::string> files(cl::Positional, cl::desc("FILE..."),
 static cl::list<std::string> deviceOperands(cl::Positional,
                                             cl::desc("[DEVICE...]"),
                                             cl::sub(commands.devices), ours);
+static cl::list<std::string> folderOperands(cl::Positional,
+                                            cl::desc("FOLDER[#FILTER]"),
+                                            cl::sub(commands.condense), ours);
 static cl::list<std::string> ruleOperands(cl::Positional, cl::desc("[RULE...]"),
                                           cl::sub(commands.rules), ours);
 
 static cl::list<std::string> devices(
     "device", cl::value_desc("D"), cl::sub(withDevice), ours,
-    cl::desc("A profile, FILE.json, FILE.json#PROFILE or 'all'; may repeat"));
+    cl::desc("A profile, FILE.json, FILE.json#PROFILE or 'all'; may repeat.\n"
+             "A folder of device files is a fleet, which a filter may follow,\n"
+             "as in reports/#android,arm,1.1"));
 static cl::list<std::string> overrides(
     "set", cl::value_desc("FIELD=VALUE"), cl::sub(withDevice), ours,
     cl::desc("Override a field of the device, as in shaderFloat64=false"));
@@ -164,11 +169,12 @@ static SingleFlag<Format>
                                  "SARIF 2.1.0, from check and compile")));
 static SingleFlag<std::string>
     output("o", cl::value_desc("PATH"), cl::sub(judging),
-           cl::sub(commands.import), ours,
+           cl::sub(commands.condense), cl::sub(commands.import), ours,
            cl::desc("The folder for compile's output; otherwise a file in "
                     "place of standard output"));
 static SingleFlag<unsigned>
-    threads("jobs", cl::value_desc("N"), cl::sub(judging), ours,
+    threads("jobs", cl::value_desc("N"), cl::sub(commands.condense),
+            cl::sub(judging), ours,
             cl::desc("Use at most N threads (default: one for each core)"));
 
 static llvm::Error parseHost(HostOptions &host) {
@@ -288,8 +294,9 @@ llvm::Expected<Options> gpu_validation::getOptions() {
   request.checksWholeProject = wholeProject || files.empty();
   request.generatedFolder = generatedFolder;
   request.baseline = getIfGiven(baseline);
-  llvm::append_range(request.devices,
-                     llvm::concat<std::string>(deviceOperands, devices));
+  llvm::append_range(
+      request.devices,
+      llvm::concat<std::string>(deviceOperands, folderOperands, devices));
   if (llvm::is_contained(request.devices, ""))
     return llvm::createStringError("--device needs a profile's name or a file");
   if (llvm::Error error = parseSettings(request.settings))

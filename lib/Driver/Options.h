@@ -19,6 +19,8 @@ struct Commands {
       "compile", "Check an MLIR file, then write its SPIR-V and a manifest"};
   llvm::cl::SubCommand devices{"devices",
                                "List the built-in profiles, or show a device"};
+  llvm::cl::SubCommand condense{
+      "condense", "Write a folder of device files as one small fleet"};
   llvm::cl::SubCommand rules{"rules", "List the rules, or explain one"};
   llvm::cl::SubCommand require{
       "require", "Write the weakest device that runs the kernels"};

@@ -1,6 +1,7 @@
 //===- Reporting.cpp - The report and the exit status of a run ------------===//
 
 #include "Commands.h"
+#include "gpu-validation/Report/FleetReport.h"
 #include "gpu-validation/Support/Files.h"
 
 using namespace mlir;
@@ -27,6 +28,9 @@ static ExitStatus writeText(const Report &report, Session &session,
     if (isInFile)
       text.printOverview(os);
     text.printTables(os);
+    if (report.fleet)
+      printFleetReport(*report.fleet, options.verbose,
+                       os << (report.results.empty() ? "" : "\n"));
   });
 }
 

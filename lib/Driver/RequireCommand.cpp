@@ -4,11 +4,32 @@
 #include "gpu-validation/Checks/AssessmentCache.h"
 #include "gpu-validation/Checks/LeastDevice.h"
 #include "gpu-validation/Device/Description.h"
+#include "gpu-validation/Device/WebGPU.h"
 #include "gpu-validation/Transforms/Validate.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
+
+namespace {
+enum class API : uint8_t { Vulkan, WebGPU, WebGPUCompat };
+} // namespace
+
+static SingleFlag<API> api(
+    "api", llvm::cl::sub(getCommands().require),
+    llvm::cl::cat(getCommands().category), llvm::cl::desc("What to write"),
+    llvm::cl::init(API::Vulkan),
+    llvm::cl::values(clEnumValN(API::Vulkan, "vulkan",
+                                "a Vulkan Profiles file (default)"),
+                     clEnumValN(API::WebGPU, "webgpu",
+                                "requiredFeatures and requiredLimits, as JSON"),
+                     clEnumValN(API::WebGPUCompat, "webgpu-compat",
+                                "the same for compatibility mode")));
+
+static Device getWebGPUDefaults() {
+  return llvm::cantFail(
+      Device::getProfile(api == API::WebGPU ? "webgpu" : "webgpu-compat"));
+}
 
 namespace {
 /// The kernels for which a device is sought.
@@ -38,9 +59,14 @@ std::vector<Result> Library::check(const Device &device) {
 
 static void explain(const LeastDevice &least, Library &library,
                     ArrayRef<Result> onLeast, raw_ostream &os) {
-  os << "Vulkan " << least.device.getVulkanVersion().str()
-     << (least.raised.empty() ? ", with nothing above the core minimum\n"
-                              : ", with:\n");
+  if (least.device.isWebGPU())
+    os << "WebGPU"
+       << (least.raised.empty() ? ", with nothing above its defaults\n"
+                                : ", with:\n");
+  else
+    os << "Vulkan " << least.device.getVulkanVersion().str()
+       << (least.raised.empty() ? ", with nothing above the core minimum\n"
+                                : ", with:\n");
   for (const RaisedField &raised : least.raised) {
     SourceLocation at = getSourceLocation(raised.kernel->location);
     os << "  " << raised.field << " = " << raised.value << ", for kernel '"
@@ -54,10 +80,7 @@ static void explain(const LeastDevice &least, Library &library,
   for (StringRef name : Device::getProfileNames()) {
     std::vector<Result> results =
         library.check(llvm::cantFail(Device::getProfile(name)));
-    if (llvm::all_of_zip(results, onLeast,
-                         [](const Result &result, const Result &best) {
-                           return result.verdict <= best.verdict;
-                         }))
+    if (isAsGoodAs(results, onLeast))
       meeting.push_back(name);
   }
   os << "Built-in profiles that meet it: "
@@ -89,7 +112,10 @@ ExitStatus gpu_validation::runRequire(Session &session) {
                        llvm::make_pointer_range(loaded.kernels.getKernels()));
   CheckOptions checks = session.plan.shared.getCheckOptions();
   checks.assessments = &library.assessments;
-  LeastDevice least = findLeastDevice(kernels, checks);
+  LeastDevice least =
+      api == API::Vulkan
+          ? findLeastDevice(kernels, checks)
+          : findLeastWebGPUDevice(kernels, getWebGPUDefaults(), checks);
   llvm::cantFail(least.device.set("name", "the least device"));
   Report report{library.check(least.device)};
   const std::vector<Result> &results = report.results;
@@ -101,8 +127,18 @@ ExitStatus gpu_validation::runRequire(Session &session) {
       }))
     return ExitStatus::Findings;
 
+  for (const Kernel *kernel : least.unsized)
+    console.warn(getSourceLocation(kernel->location).file +
+                 ": the workgroup size of kernel '" + kernel->name +
+                 "' is only the default 1 of " +
+                 llvm::join(kernel->getInvocations().getConstants(), ", ") +
+                 ", so what follows from its size is left out; give the host's "
+                 "value with --spec");
   ExitStatus status = console.writeTo(options.output, [&](raw_ostream &os) {
-    writeVulkanProfile(least.device, "VP_GPUVALIDATION_required", os);
+    if (least.device.isWebGPU())
+      writeWebGPUDescriptor(least.device, getWebGPUDefaults(), os);
+    else
+      writeVulkanProfile(least.device, "VP_GPUVALIDATION_required", os);
   });
   if (status != ExitStatus::Success)
     return status;

@@ -30,6 +30,7 @@ gpu_validation_library(Import
   SPIRV/Module.cpp
   SPIRV/PrivateMemory.cpp
   SPIRV/Reach.cpp
+  SPIRV/StageAmounts.cpp
   SPIRV/Types.cpp
   SPIRV/Uses.cpp
   SPIRV/Behaviour/BinaryCode.cpp
@@ -45,9 +46,11 @@ gpu_validation_library(Import
   WGSL/Operators.cpp
   WGSL/Parser.cpp
   WGSL/Resolver.cpp
+  WGSL/StageFacts.cpp
   WGSL/Statements.cpp
   WGSL/TermParser.cpp
   WGSL/Terms.cpp
+  WGSL/TextureUses.cpp
   WGSL/TypeNames.cpp
   WGSL/Typer.cpp
   WGSL/Types.cpp

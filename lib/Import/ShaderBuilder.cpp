@@ -119,6 +119,11 @@ void ShaderBuilder::addFeature(Location location,
     addFeature(location, names, requirement.purpose, requirement.vuid);
 }
 
+void ShaderBuilder::addAmount(Location location, StringRef kind,
+                              const Quantity &value) {
+  add<AmountOp>(location, kind, getValue(value), getConstants(value.defaults));
+}
+
 void ShaderBuilder::addMatrixUse(Location location,
                                  const std::array<Quantity, 3> &shape,
                                  ArrayRef<StringRef> components,

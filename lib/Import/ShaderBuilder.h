@@ -55,6 +55,7 @@ public:
   /// Adds nothing for a requirement that every device meets.
   void addFeature(Location location,
                   const vulkan::FeatureRequirement &requirement);
+  void addAmount(Location location, StringRef kind, const Quantity &value);
   void addMatrixUse(Location location, const std::array<Quantity, 3> &shape,
                     ArrayRef<StringRef> components, bool workgroupScope);
   void addStageUse(Location location, StringRef subject,

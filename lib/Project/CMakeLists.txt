@@ -6,6 +6,8 @@ gpu_validation_library(Project
   Dependencies.cpp
   Devices.cpp
   Exception.cpp
+  FleetCheck.cpp
+  FleetTally.cpp
   Places.cpp
   Plan.cpp
   ProjectFile.cpp

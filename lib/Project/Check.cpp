@@ -3,6 +3,7 @@
 #include "gpu-validation/Project/Check.h"
 #include "Baseline.h"
 #include "Choices.h"
+#include "FleetCheck.h"
 #include "gpu-validation/Support/Files.h"
 #include "gpu-validation/Transforms/Specialize.h"
 #include "llvm/Support/BuryPointer.h"
@@ -19,13 +20,17 @@ std::vector<Outcome> gpu_validation::checkJobs(Workload &workload,
 
   workload.forEachJob([&](Job &job, Workload::LoadFn load) -> llvm::Error {
     std::unique_ptr<Input> input;
+    Specialization loadedValues;
     auto specialize =
         [&](const Specialization &values) -> llvm::Expected<SpecializedInput> {
-      input.reset();
-      llvm::Expected<Input> loaded = load(values);
-      if (!loaded)
-        return loaded.takeError();
-      input = std::make_unique<Input>(std::move(*loaded));
+      if (!input || values != loadedValues) {
+        input.reset();
+        llvm::Expected<Input> loaded = load(values);
+        if (!loaded)
+          return loaded.takeError();
+        input = std::make_unique<Input>(std::move(*loaded));
+        loadedValues = values;
+      }
       return SpecializedInput{*input->module, &input->constants,
                               &input->behaviours};
     };
@@ -43,6 +48,10 @@ std::vector<Outcome> gpu_validation::checkJobs(Workload &workload,
     workload.label(job, results);
     for (auto [index, result] : llvm::enumerate(results))
       result.deviceIndex = entry.deviceIndices[index % devices.size()];
+    if (entry.fleet)
+      if (llvm::Error error = checkOnFleet(specialize, job, workload)
+                                  .moveInto(outcomes[&job - jobs.data()].fleet))
+        return error;
     // Freeing a large module takes longer than checking it.
     if (jobs.size() == 1)
       llvm::BuryPointer(std::move(input));
@@ -76,6 +85,8 @@ gpu_validation::concludeRun(Workload &workload, std::vector<Outcome> outcomes,
   Report &report = conclusion.report;
   std::vector<ProjectFinding> findings;
   report.choices = chooseVariants(outcomes, plan, findings);
+  if (plan.fleet)
+    report.fleet = tallyFleet(*plan.fleet, outcomes, findings);
   llvm::Expected<std::vector<ProjectFinding>> remarks = workload.audit();
   if (!remarks)
     return remarks.takeError();

@@ -160,7 +160,7 @@ gpu_validation::chooseVariants(MutableArrayRef<Outcome> outcomes,
   for (const auto &[name, members] : groups) {
     Group group(name, members, findings);
     group.choose(choices);
-    if (!plan.isPartial)
+    if (!plan.isPartial && !plan.fleet)
       group.remarkOnUnused(names);
   }
   return choices;

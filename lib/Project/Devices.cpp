@@ -1,6 +1,7 @@
 //===- Devices.cpp - The devices of a run ---------------------------------===//
 
 #include "Devices.h"
+#include "gpu-validation/Device/Fleet.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -109,12 +110,29 @@ llvm::Expected<unsigned> DeviceLoader::add(const DeviceRequest &device) {
   return loaded.size() - 1;
 }
 
+llvm::Error DeviceLoader::addFleet(const DeviceRequest &fleet, Entry &entry) {
+  if (!plan.fleetDescription.empty() &&
+      plan.fleetDescription != fleet.description)
+    return makeErrorAt(fleet.location, "a run takes one fleet, but has both '" +
+                                           plan.fleetDescription + "' and '" +
+                                           fleet.description + "'");
+  plan.fleetDescription = fleet.description;
+  addPaths(fleet.description, plan.readFiles);
+  entry.fleetOverrides = fleet.overrides;
+  llvm::append_range(*entry.fleetOverrides, entry.settings.deviceOverrides);
+  return llvm::Error::success();
+}
+
 llvm::Error DeviceLoader::assign(const ProjectFile::Entry &written,
                                  Entry &entry) {
-  for (const DeviceRequest &device : getRequests(written))
+  for (const DeviceRequest &device : getRequests(written)) {
+    bool isFleet = !findKey(loaded, device.getKey()) &&
+                   Fleet::isDescribedBy(device.description);
     if (llvm::Error error =
-            add(device).moveInto(entry.deviceIndices.emplace_back()))
+            isFleet ? addFleet(device, entry)
+                    : add(device).moveInto(entry.deviceIndices.emplace_back()))
       return error;
+  }
   llvm::sort(entry.deviceIndices);
   entry.deviceIndices.erase(llvm::unique(entry.deviceIndices),
                             entry.deviceIndices.end());

@@ -25,6 +25,7 @@ private:
   std::vector<DeviceRequest> expand(ArrayRef<DeviceRequest> devices) const;
   std::vector<DeviceRequest>
   getRequests(const ProjectFile::Entry &written) const;
+  llvm::Error addFleet(const DeviceRequest &fleet, Entry &entry);
   /// The position of `device` in the plan, to which it is added if it is new.
   llvm::Expected<unsigned> add(const DeviceRequest &device);
 

@@ -118,7 +118,7 @@ llvm::Error Planner::addEntry(const ProjectFile::Entry &written,
   if (llvm::Error error = devices.assign(written, entry))
     return error;
   llvm::append_range(plan.readFiles, files);
-  if (!entry.devices.empty())
+  if (!entry.devices.empty() || entry.fleetOverrides)
     entry.files = std::move(files);
   plan.statements.push_back(
       {written.settings, plan.entries.size() - 1, plan.entries.size()});

@@ -36,7 +36,8 @@ std::string ProjectReader::getDescription(const YAMLNode &node) {
   std::string path = resolvePath(project.folder, text);
   bool isPath = StringRef(text).contains_insensitive(".json") ||
                 llvm::sys::path::has_parent_path(text) ||
-                llvm::sys::fs::exists(path);
+                llvm::sys::fs::exists(path) ||
+                llvm::sys::fs::exists(StringRef(path).rsplit('#').first);
   return isPath ? path : text;
 }
 

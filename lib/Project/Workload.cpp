@@ -58,9 +58,12 @@ static BuildOptions getBuildOptions(const Entry &entry, const Plan &plan) {
     return options;
   // A target that we choose must not be why a device refuses the shader.
   options.targetEnv = "vulkan1.1";
+  std::vector<Device> devices =
+      entry.fleet ? *entry.fleet : std::vector<Device>();
   for (DeviceSelector selector : entry.devices)
-    if (Device device = llvm::cantFail(selector.select(nullptr));
-        !device.isWebGPU() && device.getVulkanVersion() < Version{1, 1})
+    devices.push_back(llvm::cantFail(selector.select(nullptr)));
+  for (const Device &device : devices)
+    if (!device.isWebGPU() && device.getVulkanVersion() < Version{1, 1})
       options.targetEnv = "vulkan1.0";
   return options;
 }

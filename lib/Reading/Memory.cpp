@@ -338,6 +338,7 @@ NodeId reading::accessMatrix(Builder &builder, const DataType &matrix,
     path[address.steppedIndex].value =
         combine(builder, Opcode::Add, first,
                 combineWith(builder, Opcode::Mul, address.step, index));
+    form.startsMatrix = index == 0;
     read.append(builder.access(line.address, form, element.width, values));
   }
   return builder.add(Opcode::Unknown, 32, read);

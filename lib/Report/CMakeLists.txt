@@ -3,6 +3,7 @@ gpu_validation_library(Report
   DeviceGuides.cpp
   Diagnostics.cpp
   Fingerprint.cpp
+  FleetReport.cpp
   JSONReader.cpp
   JSONWriter.cpp
   Matrix.cpp

@@ -155,6 +155,40 @@ gpu.module @m {
 })",
      "4096", "64"},
 
+    {Rule::StageLimit, R"(
+Each graphics stage has a limit on the locations of its inputs and outputs, which
+counts up to the highest one in use. WebGPU also counts some builtins. The rule
+covers a fragment shader's input attachments, what a mesh shader puts out, and
+constant offsets in sampling and gathering, which are sure only from -8 to 7.)",
+     "", R"(
+spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {
+  spirv.GlobalVariable @colour {location = 16 : i32} : !spirv.ptr<vector<4xf32>, Output>
+  spirv.func @k() "None" {
+    spirv.Return
+  }
+  spirv.EntryPoint "Vertex" @k, @colour
+})",
+     "16", "15"},
+
+    {Rule::MatrixAlignment, R"(
+The start and the stride of a cooperative matrix in memory must be multiples of
+16 bytes, or of the size of one row or column if that is less. Pad a tile by 16
+bytes, not by one element. A start or a stride that only the host or the data
+settles is not reported.)",
+     "--device=nvidia-rtx5090 "
+     "--set=cooperativeMatrixShapes=16x16x16:f16:f16:f16:f16",
+     R"(
+gpu.module @m {
+  gpu.func @k(%in: memref<16x17xf16>) kernel
+      attributes {known_block_size = array<i32: 32, 1, 1>} {
+    %c0 = arith.constant 0 : index
+    %a = gpu.subgroup_mma_load_matrix %in[%c0, %c0] {leadDimension = 17 : index}
+        : memref<16x17xf16> -> !gpu.mma_matrix<16x16xf16, "AOp">
+    gpu.return
+  }
+})",
+     "17", "24"},
+
     {Rule::DispatchCount, R"(
 Each axis is held to `maxComputeWorkGroupCount`, which is often 65535. Zero is
 legal. Where the count follows from a run-time size, a remark gives the largest
@@ -164,7 +198,9 @@ size that fits. `gpu-validate advise` proposes a fold onto the next axis.)",
     {Rule::BindingCount, R"(
 Each kind of descriptor has a limit, and so has their sum. An array counts by
 its length. Core Vulkan guarantees four storage buffers, and `compile` gives
-each scalar argument one unless it is told to use push constants.)",
+each scalar argument one unless it is told to use push constants. A device with
+descriptor indexing allows far more in a set whose layout has the flag
+`UPDATE_AFTER_BIND_POOL`, so a count that needs that flag gets only a remark.)",
      "--scalar-arguments=buffers", R"(
 gpu.module @m {
   gpu.func @k(%a: f32, %b: f32, %n: index, %x: memref<64xf32>, %y: memref<64xf32>)

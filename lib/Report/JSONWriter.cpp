@@ -1,6 +1,7 @@
 //===- JSONWriter.cpp - Writing a report as JSON --------------------------===//
 
 #include "gpu-validation/Device/Vocabulary.h"
+#include "gpu-validation/Report/FleetReport.h"
 #include "gpu-validation/Report/JSONParts.h"
 #include "gpu-validation/Report/Report.h"
 #include "gpu-validation/Support/JSON.h"
@@ -182,6 +183,9 @@ void mlir::gpu_validation::writeJSON(const Report &report, raw_ostream &os) {
         });
       }
     });
+    if (report.fleet)
+      out.attributeObject("fleet",
+                          [&] { writeFleetReport(*report.fleet, out); });
     out.attributeArray("errors", [&] {
       for (const InputError &error : report.errors)
         out.value(json::Object{{"file", toJSONText(error.file)},

@@ -18,6 +18,7 @@ struct SizeSweep {
   size_t kernelIndex;
   SourceLocation location;
   Device device;
+  uint32_t unaskedSizes;
   /// These hold the policy in force at the kernel.
   CheckOptions checks;
   std::vector<std::pair<uint32_t, Result>> results = {};
@@ -49,9 +50,11 @@ planSweeps(const Kernels &kernels, MutableArrayRef<DeviceSelector> devices,
   for (auto [index, kernel] : llvm::enumerate(kernels.getKernels())) {
     CheckOptions atKernel = checks;
     atKernel.policy = lookupPolicy(kernel.op, checks.policy);
-    for (DeviceSelector &selector : devices)
-      sweeps.push_back({index, getSourceLocation(kernel.location),
-                        llvm::cantFail(selector.select(kernel.op)), atKernel});
+    for (DeviceSelector &selector : devices) {
+      Device device = llvm::cantFail(selector.select(kernel.op));
+      sweeps.push_back({index, getSourceLocation(kernel.location), device,
+                        getUnaskedSubgroupSizes(kernel, device), atKernel});
+    }
   }
   return sweeps;
 }
@@ -97,8 +100,8 @@ llvm::Expected<std::vector<Result>> gpu_validation::checkSpecialized(
   }
   for (auto [result, sweep] : llvm::zip_equal(
            MutableArrayRef(results).take_back(sweeps.size()), sweeps))
-    result = mergeSubgroupSizes(sweep.results, sweep.device, sweep.location,
-                                sweep.checks);
+    result = mergeSubgroupSizes(sweep.results, sweep.unaskedSizes, sweep.device,
+                                sweep.location, sweep.checks);
   return results;
 }
 

@@ -7,7 +7,8 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
-llvm::Error DeviceSelector::applyOverrides(Device &device) const {
+llvm::Error DeviceSelector::applyOverrides(ArrayRef<std::string> overrides,
+                                           Device &device) {
   for (StringRef setting : overrides) {
     if (!setting.contains('='))
       return llvm::createStringError("expected FIELD=VALUE, not '" + setting +
@@ -28,7 +29,7 @@ DeviceSelector::create(StringRef description, ArrayRef<std::string> overrides) {
       description.empty() ? Device::getDefault() : Device::load(description);
   if (!device)
     return device.takeError();
-  if (llvm::Error error = selector.applyOverrides(*device))
+  if (llvm::Error error = applyOverrides(overrides, *device))
     return error;
   if (description.empty())
     selector.built.try_emplace(Attribute(), *device);
@@ -62,7 +63,7 @@ llvm::Expected<Device> DeviceSelector::select(Operation *op) {
                                       : readTargetEnv(statement);
   if (!device)
     return device;
-  if (llvm::Error error = applyOverrides(*device))
+  if (llvm::Error error = applyOverrides(overrides, *device))
     return error;
   built.try_emplace(statement, *device);
   return device;

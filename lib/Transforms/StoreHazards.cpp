@@ -17,9 +17,10 @@ static void limitToSubgroupSizes(Operation *op, uint32_t sizes) {
 static void store(OpBuilder &builder, const Fault &fault) {
   static constexpr StringLiteral certainties[] = {"certain", "likely",
                                                   "undecided", "remark"};
-  auto op = FaultOp::create(builder, fault.location, getName(fault.rule),
-                            certainties[llvm::to_underlying(fault.certainty)],
-                            fault.message, /*vuid=*/nullptr);
+  auto op = FaultOp::create(
+      builder, fault.location, getName(fault.rule),
+      certainties[llvm::to_underlying(fault.certainty)], fault.message,
+      fault.vuid.empty() ? nullptr : builder.getStringAttr(fault.vuid));
   limitToSubgroupSizes(op, fault.subgroupSizes);
   if (fault.clues.empty())
     return;
@@ -59,6 +60,9 @@ void gpu_validation::storeHazards(const Kernels &kernels,
     auto builder = OpBuilder::atBlockEnd(&shader.getFacts().front());
     for (const Fault &fault : hazards.faults)
       store(builder, fault);
+    for (const Fault &fault : kernel.needs.faults)
+      if (fault.rule == Rule::MatrixAlignment)
+        store(builder, fault);
     for (const LaneHazard &hazard : hazards.lanes)
       store(builder, hazard, kernel);
   }

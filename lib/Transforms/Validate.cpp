@@ -23,7 +23,8 @@ Result gpu_validation::checkAndAdvise(const Kernel &kernel,
                                       CheckOptions options) {
   options.policy = lookupPolicy(kernel.op, std::move(options.policy));
   Result result = checkKernel(kernel, device, options);
-  if (llvm::none_of(result.findings, isSizeError))
+  if (!options.suggestSizes || kernel.stage != Stage::Compute ||
+      llvm::none_of(result.findings, isSizeError))
     return result;
   if (std::optional<WorkgroupSize> size = suggestWorkgroupSize(kernel, device))
     for (Finding &finding :

@@ -295,6 +295,18 @@ FeatureRequirement vulkan::forDynamicIndex(DescriptorArray array) {
           rule.vuid};
 }
 
+FeatureRequirement vulkan::forVariableTexelOffset(const Twine &operation) {
+  return {{Feature::maintenance8},
+          (operation + " with an Offset operand").str(),
+          "VUID-RuntimeSpirv-Offset-10213"};
+}
+
+FeatureRequirement vulkan::forUnsizedUniformArray() {
+  return {{Feature::shaderUniformBufferUnsizedArray},
+          "an array of no fixed length in a uniform buffer",
+          "VUID-RuntimeSpirv-shaderUniformBufferUnsizedArray-11806"};
+}
+
 FeatureRequirement vulkan::forWorkgroupMatrix() {
   return {{Feature::cooperativeMatrixWorkgroupScope},
           "a cooperative matrix of workgroup scope",

@@ -42,7 +42,7 @@ gpu.module @eight attributes {gpu_validation.device = #gpu_validation.device<"ro
 // -----
 
 gpu.module @m {
-  gpu.func @some(%x: f32) kernel attributes {known_block_size = array<i32: 32, 1, 1>, gpu_validation.device = #gpu_validation.device<"apple-m1">} {
+  gpu.func @some(%x: f32) kernel attributes {known_block_size = array<i32: 32, 1, 1>, gpu_validation.device = #gpu_validation.device<"apple-m1", allowVaryingSubgroupSize = true>} {
     %width = arith.constant 32 : i32
     %one = arith.constant 1 : i32
     // expected-warning @below {{kernel 'some' uses a shuffle of width 32, but subgroups on 'apple-m1' may have only 4, 8 or 16 lanes [subgroup-size]}}
@@ -90,7 +90,7 @@ gpu.module @m {
     func.call @swap(%x, %width) : (f32, i32) -> ()
     gpu.return
   }
-  gpu.func @tested(%x: f32) kernel attributes {known_block_size = array<i32: 32, 1, 1>, gpu_validation.device = #gpu_validation.device<"apple-m1">} {
+  gpu.func @tested(%x: f32) kernel attributes {known_block_size = array<i32: 32, 1, 1>, gpu_validation.device = #gpu_validation.device<"apple-m1", allowVaryingSubgroupSize = true>} {
     %c32 = arith.constant 32 : i32
     %lanes = gpu.subgroup_size : index
     %size = arith.index_cast %lanes : index to i32

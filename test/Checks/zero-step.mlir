@@ -63,7 +63,7 @@ func.func @always() attributes {gpu.kernel, gpu_validation.device = #gpu_validat
   call @split() : () -> ()
   return
 }
-func.func @sometimes() attributes {gpu.kernel, gpu_validation.device = #gpu_validation.device<"apple-m1">} {
+func.func @sometimes() attributes {gpu.kernel, gpu_validation.device = #gpu_validation.device<"apple-m1", allowVaryingSubgroupSize = true>} {
   // expected-note @below {{called from here}}
   call @split() : () -> ()
   return

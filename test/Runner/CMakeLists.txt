@@ -6,7 +6,7 @@ if(NOT Vulkan_FOUND)
   return()
 endif()
 
-add_executable(vulkan-runner Context.cpp Job.cpp Main.cpp)
+add_executable(vulkan-runner Context.cpp Graphics.cpp Job.cpp Main.cpp)
 target_link_libraries(vulkan-runner PRIVATE Vulkan::Vulkan)
 target_compile_options(vulkan-runner PRIVATE
   -Wall -Wextra -Wno-missing-field-initializers

@@ -26,11 +26,14 @@ struct Extension {
 
 /// Its second member asks for bounds checks.
 static constexpr uint32_t cooperativeMatrixFeatures = 1000506000;
+/// Its fourth member needs an extension that is not enabled.
+static constexpr uint32_t meshShaderFeatures = 1000328000;
 
-/// The extensions for compute shaders that are not part of Vulkan 1.3.
+/// The extensions for shaders that are not part of Vulkan 1.3.
 static constexpr Extension shaderExtensions[] = {
     {"VK_KHR_compute_shader_derivatives", 1000201000},
     {"VK_KHR_cooperative_matrix", cooperativeMatrixFeatures},
+    {"VK_KHR_maintenance8", 1000574000},
     {"VK_KHR_maintenance9", 1000584000},
     {"VK_KHR_shader_bfloat16", 1000141000},
     {"VK_KHR_shader_clock", 1000181000},
@@ -41,6 +44,7 @@ static constexpr Extension shaderExtensions[] = {
     {"VK_KHR_shader_subgroup_rotate", 1000416000},
     {"VK_KHR_shader_subgroup_uniform_control_flow", 1000323000},
     {"VK_KHR_workgroup_memory_explicit_layout", 1000336000},
+    {"VK_EXT_mesh_shader", meshShaderFeatures},
     {"VK_EXT_shader_atomic_float", 1000260000},
     {"VK_EXT_shader_atomic_float2", 1000273000},
     {"VK_EXT_shader_float8", 1000567000},
@@ -200,9 +204,12 @@ void Context::createDevice() {
   info.ppEnabledExtensionNames = extensions.data();
   // Bounds checks would hide a kernel's faults and distort its timing.
   features.features.robustBufferAccess = VK_FALSE;
-  for (AnyFeatures &structure : structures)
+  for (AnyFeatures &structure : structures) {
     if (structure.type == cooperativeMatrixFeatures)
       structure.members[1] = VK_FALSE;
+    if (structure.type == meshShaderFeatures)
+      structure.members[3] = VK_FALSE;
+  }
   check(vkCreateDevice(physical, &info, nullptr, &device), "vkCreateDevice");
   cleanup.add([this] { vkDestroyDevice(device, nullptr); });
   vkGetDeviceQueue(device, queueFamily, 0, &queue);

@@ -1,6 +1,7 @@
 //===- Job.cpp - One dispatch of one kernel -------------------------------===//
 
 #include "Job.h"
+#include "Graphics.h"
 
 #include <algorithm>
 #include <cstring>
@@ -49,7 +50,9 @@ private:
   }
 
   void createLayout();
+  VkShaderModule createModule(const std::string &path);
   void createPipeline();
+  void createGraphicsPipeline();
   VkBuffer allocate(VkDeviceSize bytes, void **mapped);
   void createBuffers();
   void createDescriptorSets();
@@ -77,6 +80,8 @@ private:
 
 void Execution::createLayout() {
   std::vector<std::vector<VkDescriptorSetLayoutBinding>> bindings;
+  if (!job.unbound.empty())
+    bindings.push_back(job.unbound);
   for (const Buffer &buffer : job.buffers) {
     bindings.resize(std::max<size_t>(bindings.size(), buffer.set + size_t(1)));
     bindings[buffer.set].push_back(
@@ -107,12 +112,30 @@ void Execution::createLayout() {
                   "vkCreatePipelineLayout");
 }
 
-void Execution::createPipeline() {
-  std::vector<char> code = readFile(job.shaderPath);
+VkShaderModule Execution::createModule(const std::string &path) {
+  std::vector<char> code = readFile(path);
   VkShaderModuleCreateInfo module = {
       VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, code.size(),
       reinterpret_cast<const uint32_t *>(code.data())};
+  return create(vkCreateShaderModule, vkDestroyShaderModule, module,
+                "vkCreateShaderModule");
+}
 
+void Execution::createGraphicsPipeline() {
+  std::vector<VkPipelineShaderStageCreateInfo> stages;
+  stages.reserve(job.stages.size());
+  for (const auto &[stage, path] : job.stages)
+    stages.push_back({VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                      nullptr, 0, stage, createModule(path),
+                      job.entryPoint.c_str()});
+  VkResult result =
+      makeGraphicsPipeline(device, layout, stages, job.attribute, pipeline);
+  if (result == VK_SUCCESS)
+    cleanup.add([this] { vkDestroyPipeline(device, pipeline, nullptr); });
+  context.check(result, "vkCreateGraphicsPipelines");
+}
+
+void Execution::createPipeline() {
   std::vector<VkSpecializationMapEntry> entries;
   std::vector<uint32_t> values;
   for (auto [id, value] : job.constants) {
@@ -136,8 +159,7 @@ void Execution::createPipeline() {
     info.stage.flags =
         VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
   info.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
-  info.stage.module = create(vkCreateShaderModule, vkDestroyShaderModule,
-                             module, "vkCreateShaderModule");
+  info.stage.module = createModule(job.shaderPath);
   info.stage.pName = job.entryPoint.c_str();
   info.stage.pSpecializationInfo = entries.empty() ? nullptr : &constants;
   VkResult result = vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info,
@@ -352,6 +374,12 @@ double Execution::readMedianTime() {
 
 std::optional<double> Execution::run() {
   createLayout();
+  if (job.goal == Job::Goal::Layout)
+    return std::nullopt;
+  if (!job.stages.empty()) {
+    createGraphicsPipeline();
+    return std::nullopt;
+  }
   createPipeline();
   if (job.goal == Job::Goal::Pipeline)
     return std::nullopt;

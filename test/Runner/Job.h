@@ -21,11 +21,23 @@ struct Buffer {
   VkDeviceSize bytes = 0;
 };
 
+/// A shader of a graphics pipeline. Its entry point is the job's.
+struct GraphicsStage {
+  VkShaderStageFlagBits stage;
+  std::string path;
+};
+
 struct Job {
   /// The last step to take.
-  enum class Goal : uint8_t { Pipeline, Record, Run };
+  enum class Goal : uint8_t { Layout, Pipeline, Record, Run };
 
+  /// Empty if there are graphics stages, of which only a pipeline is made.
   std::string shaderPath;
+  std::vector<GraphicsStage> stages;
+  /// The location of a vertex shader's one input.
+  std::optional<uint32_t> attribute;
+  /// Descriptors of set 0 that the layout has, and to which nothing is bound.
+  std::vector<VkDescriptorSetLayoutBinding> unbound;
   std::string entryPoint;
   std::array<uint32_t, 3> groups = {1, 1, 1};
   std::vector<Buffer> buffers;

@@ -29,6 +29,12 @@ JOB
   --spec=ID,N               a 32-bit specialization constant
   --subgroup-size=N         require that subgroup size
   --full-subgroups          require full subgroups
+  --stage=KIND,FILE         a shader of a graphics pipeline, in place of
+                            SHADER.spv; KIND is vert, frag, mesh and so on
+  --attribute=LOCATION      the one input of a vertex shader
+  --textures=BINDING,N      N textures with samplers, only in the layout
+  --attachments=BINDING,N   N input attachments, likewise
+  --layout-only             stop once the pipeline's layout is created
   --pipeline-only           stop once the pipeline is created
   --record-only             stop once the dispatch is recorded
   --time=N                  print the median time of N dispatches
@@ -59,6 +65,32 @@ static Buffer parseBuffer(const std::string &option, std::string value) {
   return buffer;
 }
 
+static GraphicsStage parseStage(const std::string &value) {
+  static const std::map<std::string, VkShaderStageFlagBits> kinds = {
+      {"vert", VK_SHADER_STAGE_VERTEX_BIT},
+      {"tesc", VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT},
+      {"tese", VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT},
+      {"geom", VK_SHADER_STAGE_GEOMETRY_BIT},
+      {"frag", VK_SHADER_STAGE_FRAGMENT_BIT},
+      {"task", VK_SHADER_STAGE_TASK_BIT_EXT},
+      {"mesh", VK_SHADER_STAGE_MESH_BIT_EXT}};
+  size_t comma = value.find(',');
+  auto kind = kinds.find(value.substr(0, comma));
+  if (kind == kinds.end() || comma == std::string::npos)
+    throw std::runtime_error("expected KIND,FILE, not '" + value + "'");
+  return {kind->second, value.substr(comma + 1)};
+}
+
+static VkDescriptorSetLayoutBinding parseUnbound(bool areTextures,
+                                                 std::string value) {
+  uint32_t binding = takeNumber(value), count = takeNumber(value);
+  if (areTextures)
+    return {binding, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, count,
+            VK_SHADER_STAGE_COMPUTE_BIT};
+  return {binding, VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, count,
+          VK_SHADER_STAGE_FRAGMENT_BIT};
+}
+
 static void parseOption(const std::string &argument, Job &job) {
   std::string option = argument.substr(0, argument.find('='));
   std::string value =
@@ -78,6 +110,14 @@ static void parseOption(const std::string &argument, Job &job) {
     job.subgroupSize = takeNumber(value);
   } else if (option == "--full-subgroups") {
     job.fullSubgroups = true;
+  } else if (option == "--stage") {
+    job.stages.push_back(parseStage(value));
+  } else if (option == "--attribute") {
+    job.attribute = takeNumber(value);
+  } else if (option == "--textures" || option == "--attachments") {
+    job.unbound.push_back(parseUnbound(option == "--textures", value));
+  } else if (option == "--layout-only") {
+    job.goal = Job::Goal::Layout;
   } else if (option == "--pipeline-only") {
     job.goal = Job::Goal::Pipeline;
   } else if (option == "--record-only") {
@@ -98,6 +138,8 @@ static Job parseJob(const std::vector<std::string> &arguments) {
     else
       positional.push_back(argument);
   }
+  if (!job.stages.empty())
+    positional.insert(positional.begin(), "");
   if (positional.size() != 2)
     throw std::runtime_error(
         "expected a shader and an entry point; see --help");

@@ -20,7 +20,7 @@
 
 // RUN: expect-exit 1 %{opt} --gpu-validation-pipeline='device=lavapipe spec=rows=subgroup-size' 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=ZERO
-// RUN: %{opt} --gpu-validation-pipeline='device=apple-m1 spec=rows=subgroup-size' 2>&1 \
+// RUN: %{opt} --gpu-validation-pipeline='device=apple-m1 set=allowVaryingSubgroupSize=true spec=rows=subgroup-size' 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=SOME
 // SOME: warning: invocation (0, 0, 0) divides by zero; this arises at subgroup sizes 4 and 8 of 'apple-m1' [zero-step]
 

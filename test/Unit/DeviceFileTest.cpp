@@ -107,7 +107,11 @@ static Device makeDemand(std::mt19937 &random) {
   Device device =
       cantFail(Device::getProfile(Device::getProfileNames()[1 + random() % 4]));
   for (const FieldValue &field : listFields(device)) {
-    if (random() % 8 != 0)
+    // The first two are not Vulkan's. The others follow from further fields.
+    if (random() % 8 != 0 || field.name == "coreFeaturesAndLimits" ||
+        field.name == "allowVaryingSubgroupSize" ||
+        field.name.contains("UpdateAfterBind") ||
+        field.name.ends_with("Resources"))
       continue;
     std::optional<Feature> feature = parseFeature(field.name);
     if (feature &&
@@ -121,7 +125,7 @@ static Device makeDemand(std::mt19937 &random) {
     else if (field.name == "maxComputeWorkGroupSize")
       cantFail(device.set(field.name, "512,256,65"));
     else if (field.name == "minSubgroupSize")
-      cantFail(device.set(field.name, "16"));
+      device = withLeastUsualSubgroupSize(device, 16);
     else if (field.name == "subgroupSupportedOperations")
       cantFail(device.set(field.name,
                           toSettingText(field.value) + ",ballot,rotate"));
@@ -144,9 +148,15 @@ TEST(WrittenProfiles, AreReadBackTheSame) {
     raw_string_ostream os(text);
     writeVulkanProfile(device, "VP_EXAMPLE_demand", os);
     Device read = cantFail(parse(text, device.getName()));
-    for (auto [written, back] : zip_equal(listFields(device), listFields(read)))
+    for (auto [written, back] :
+         zip_equal(listFields(device), listFields(read))) {
+      // An extension that the file must name may bring further features.
+      if (written.value == false && parseFeature(written.name) &&
+          !written.name.starts_with("VK_"))
+        continue;
       ASSERT_EQ(toSettingText(back.value), toSettingText(written.value))
           << written.name.str() << '\n'
           << text;
+    }
   }
 }

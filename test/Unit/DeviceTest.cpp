@@ -45,7 +45,9 @@ TEST(Profiles, HaveTheFiguresOfTheirSources) {
       {"android2025", 3, 256, 256, 16384, 128, 4, 35, 1, 128},
       {"android15", 6, 128, 128, 16384, 128, 4, 12, 1, 128},
       {"android16", 6, 256, 256, 16384, 128, 4, 12, 1, 128},
-      {"desktop", 5, 1024, 1024, 32768, 128, 8, 31, 32, 128},
+      {"android17", 6, 256, 256, 16384, 256, 7, 35, 1, 128},
+      {"desktop", 5, 1024, 1024, 32768, 128, 8, 31, 4, 128},
+      {"desktop2026", 6, 1024, 1024, 32768, 256, 8, 31, 4, 128},
       {"webgpu", 6, 256, 256, 16384, 64, 4, 8, 4, 128},
       {"webgpu-compat", 6, 128, 128, 16384, 64, 4, 8, 4, 128},
       {"lavapipe", 6, 1024, 1024, 32768, 128, 8, 32, 8, 8},
@@ -53,8 +55,12 @@ TEST(Profiles, HaveTheFiguresOfTheirSources) {
       {"nvidia-rtx5090", 6, 1024, 1024, 49152, 256, 32, 1048576, 32, 32},
       {"amd-rx9070xt", 6, 1024, 1024, 65536, 256, 32, 8388606, 32, 64},
       {"intel-a770", 6, 1024, 1024, 49152, 256, 32, 33554432, 8, 32},
+      {"intel-iris-xe", 6, 1024, 1024, 32768, 256, 32, 200, 8, 32},
       {"apple-m1", 6, 1024, 1024, 32768, 4096, 8, 31, 4, 32},
+      {"adreno650", 4, 1024, 1024, 32768, 128, 4, 524288, 64, 128},
       {"adreno740", 6, 1024, 2048, 32768, 256, 7, 16777216, 64, 128},
+      {"mali-g57", 4, 512, 512, 32768, 256, 4, 500000, 16, 16},
+      {"powervr-ge8320", 3, 512, 512, 16384, 128, 4, 64, 1, 1},
       {"raspberrypi", 6, 256, 256, 32768, 256, 16, 8, 16, 16},
   };
   EXPECT_EQ(Device::getProfileNames().size(), std::size(rows));
@@ -130,8 +136,8 @@ TEST(Settings, KeepSubgroupSizesInOrder) {
     return std::pair(result.min, result.max);
   };
   EXPECT_EQ(range("desktop", "subgroupSize", "64"), std::pair(64u, 64u));
-  EXPECT_EQ(range("desktop", "maxSubgroupSize", "64"), std::pair(32u, 64u));
-  EXPECT_EQ(range("desktop", "maxSubgroupSize", "8"), std::pair(8u, 8u));
+  EXPECT_EQ(range("desktop", "maxSubgroupSize", "64"), std::pair(4u, 64u));
+  EXPECT_EQ(range("desktop", "maxSubgroupSize", "8"), std::pair(4u, 8u));
   EXPECT_EQ(range("lavapipe", "minSubgroupSize", "16"), std::pair(16u, 16u));
   EXPECT_EQ(range("lavapipe", "minSubgroupSize", "4"), std::pair(4u, 8u));
 
@@ -216,7 +222,7 @@ static Device makeRandomDevice(std::mt19937 &random) {
     std::vector<FieldValue> fields = listFields(pick());
     // The fields that are not features come first.
     const FieldValue &field =
-        fields[random() % (random() % 2 ? 28 : fields.size())];
+        fields[random() % (random() % 2 ? 68 : fields.size())];
     if (field.stated)
       cantFail(device.set(field.name, toSettingText(field.value)));
   }

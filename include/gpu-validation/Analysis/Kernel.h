@@ -117,6 +117,9 @@ struct Kernel {
   /// The subgroup size that the kernel asks for.
   std::optional<Quantity> requiredSubgroupSize = {};
 
+  /// The variables that its `spirv.EntryPoint` lists, used or not.
+  std::vector<StringAttr> listedVariables = {};
+
   std::vector<Argument> arguments = {};
   Needs needs = {};
   WorkgroupMemory memory = {};

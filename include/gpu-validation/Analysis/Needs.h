@@ -66,7 +66,8 @@ struct SubgroupNeed {
   Location location;
   /// Such as "'gpu.subgroup_reduce'".
   std::string purpose;
-  /// The binary declares the class, but this entry point does not use it.
+  /// This entry point has no operation of the class, so its stage does not
+  /// matter. It only reads a builtin, or its binary declares the class.
   bool declaredOnly = false;
 };
 
@@ -118,6 +119,29 @@ struct StageUse {
   std::string subject;
   llvm::StringRef vuid = {};
 };
+
+/// How much a stage uses of something that devices limit.
+struct StageAmount {
+  /// ShaderOps.td describes each.
+  enum class Kind : uint8_t {
+    InputLocations,
+    OutputLocations,
+    InterStageVariables,
+    VertexAttributes,
+    TexelOffset,
+    GatherOffset,
+    TextureSamplerPairs,
+    MeshVertices,
+    MeshPrimitives,
+    PayloadBytes,
+  };
+  Kind kind;
+  Quantity value;
+  Location location;
+};
+
+/// Such as "input_locations".
+llvm::StringRef getName(StageAmount::Kind kind);
 
 struct WorkgroupVariable {
   Location location;
@@ -194,6 +218,7 @@ struct Needs {
   std::vector<LaneUse> lanes;
   std::vector<MatrixUse> matrices;
   std::vector<StageUse> stageUses;
+  std::vector<StageAmount> amounts;
   std::vector<WorkgroupVariable> workgroupVariables;
   std::vector<PrivateVariable> privateVariables;
   std::vector<Binding> bindings;
@@ -211,6 +236,9 @@ struct Needs {
   /// Every class implies `Basic`.
   void require(SubgroupFeature feature, Location location,
                const llvm::Twine &purpose);
+  /// For a builtin of the class, which any stage may read.
+  void requireForBuiltIn(SubgroupFeature feature, Location location,
+                         const llvm::Twine &purpose);
   void require(Version version, Location location, const llvm::Twine &purpose);
   void require(const vulkan::StageRestriction &restriction, Location location);
   /// What declaring a SPIR-V capability or extension needs.

@@ -30,6 +30,8 @@ struct CheckOptions {
   bool prove = false;
   /// If this is false, only what the kernel needs is judged, not what it does.
   bool findHazards = true;
+  /// Note a workgroup size that fits, on an error about the size.
+  bool suggestSizes = true;
   /// If set, it keeps the engine's work for other devices and other passes.
   AssessmentCache *assessments = nullptr;
   /// If set, the findings that it accepts are dropped, as silenced ones are.
@@ -45,12 +47,17 @@ Result checkKernel(const Kernel &kernel, const Device &device,
 Result checkFaults(llvm::ArrayRef<Fault> faults, const Device &device,
                    const CheckOptions &options = {});
 
+/// The subgroup sizes that `kernel` may meet on `device` if the host requires
+/// none, as a mask.
+uint32_t getUnaskedSubgroupSizes(const Kernel &kernel, const Device &device);
+
 /// Combines the results of one kernel, specialized for and checked at each
-/// subgroup size of `device` in turn. What breaks at some sizes only is a
-/// warning, unless the host can require a size at which nothing does.
+/// subgroup size of `device` in turn. What breaks at some of the `unasked`
+/// sizes only is a warning, unless the host can require a size at which nothing
+/// does.
 Result mergeSubgroupSizes(ArrayRef<std::pair<uint32_t, Result>> results,
-                          const Device &device, const SourceLocation &kernel,
-                          CheckOptions options);
+                          uint32_t unasked, const Device &device,
+                          const SourceLocation &kernel, CheckOptions options);
 
 /// What `kernel` needs, with workgroup memory counted as `device` counts it.
 Requirements getRequirements(const Kernel &kernel, const Device &device);

@@ -55,6 +55,10 @@ struct Finding {
   Figure limit;
   std::string feature;
   std::string vuid;
+  /// The field of the device that `limit` is, and what it counts:
+  /// "maxPushConstantsSize" and "bytes of push constants".
+  std::string limitName = {};
+  std::string unit = {};
 
   /// Identifies the finding from one run to the next, also after its line has
   /// moved. The driver fills in these two.

@@ -47,6 +47,9 @@ struct Recipe {
 /// in their order, or through `applyUnordered`.
 Recipe getRecipe(const Device &device);
 
+/// `device`, as it is read from a profile whose `subgroupSize` is `size`.
+Device withLeastUsualSubgroupSize(const Device &device, uint32_t size);
+
 /// The Vulkan versions that matter to a feature or extension.
 struct FeatureVersions {
   /// The oldest version on which a device can offer it.
@@ -70,8 +73,8 @@ void printProfileReference(llvm::raw_ostream &os);
 /// for `device`: a core profile with raised limits and added features.
 ///
 /// `Device::load` reads the same figures back, with two exceptions. The file
-/// has no place for cooperative matrix shapes. It can bound the subgroup size
-/// from above only by asking that a host may require one, and so asks for that.
+/// has no place for cooperative matrix shapes. It holds the range of subgroup
+/// sizes only if a host may require one, and otherwise the usual size.
 void writeVulkanProfile(const Device &device, llvm::StringRef profileName,
                         llvm::raw_ostream &os);
 

@@ -52,6 +52,8 @@ public:
   /// The newest SPIR-V that the device loads.
   Version getSPIRVVersion() const;
 
+  /// The two limits that lie below zero, `minTexelOffset` and
+  /// `minTexelGatherOffset`, come without their sign.
   uint64_t get(Limit limit, unsigned axis = 0) const;
   /// False where a real device's description lacks `limit`, so that the device
   /// may exceed the value that `get` returns.

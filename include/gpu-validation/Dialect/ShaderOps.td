@@ -356,6 +356,34 @@ def GPUValidation_StageUseOp : GPUValidation_FactOp<"stage_use"> {
   let assemblyFormat = "$subject `in` $stages (`vuid` $vuid^)? attr-dict";
 }
 
+def GPUValidation_AmountOp : GPUValidation_FactOp<"amount"> {
+  let summary = "How much a stage uses of something that devices limit";
+  let description = [{
+    | Kind | Number |
+    |---|---|
+    | `input_locations`, `output_locations` | One more than the highest location |
+    | `inter_stage_variables` | What WebGPU counts between the stages, with the builtins that take a slot |
+    | `vertex_attributes` | The inputs of a vertex shader, with `vertex_index` and `instance_index` |
+    | `texel_offset`, `gather_offset` | A constant offset, which may be negative |
+    | `texture_sampler_pairs` | What WebGPU's compatibility mode counts |
+    | `mesh_vertices`, `mesh_primitives` | The most that a mesh shader puts out |
+    | `payload_bytes` | The size of a task payload, with no padding |
+
+    ```mlir
+    gpu_validation.amount "output_locations" 24
+    ```
+  }];
+  let arguments = (ins
+    GPUValidation_Choice<[
+        "input_locations", "output_locations", "inter_stage_variables",
+        "vertex_attributes", "texel_offset", "gather_offset",
+        "texture_sampler_pairs", "mesh_vertices", "mesh_primitives",
+        "payload_bytes"]>:$kind,
+    GPUValidation_Number:$value, GPUValidation_Constants:$value_constants);
+  let assemblyFormat =
+      "$kind" # GPUValidation_QuantitySyntax<"value">.text # "attr-dict";
+}
+
 //===----------------------------------------------------------------------===//
 // Faults
 //===----------------------------------------------------------------------===//

@@ -300,6 +300,8 @@ struct Access {
   /// Unspecified invocations of this scope make the access for all of it, as
   /// for a row of a cooperative matrix.
   Scope madeBy = Scope::Invocation;
+  /// It is the first row or column of a cooperative matrix. The others follow.
+  bool startsMatrix = false;
   /// A barrier can make a write to a buffer visible to other invocations.
   bool isCoherent = true;
   /// For an atomic: the invocations against which it is atomic, and the memory

@@ -7,11 +7,18 @@
 
 namespace mlir::gpu_validation {
 
+struct FleetOutcome;
+
 /// The results of one job, once `Workload::label` has seen them.
 struct Outcome {
   const Job *job;
   std::vector<Result> results;
+  /// Present if the job was checked on a fleet.
+  std::shared_ptr<const FleetOutcome> fleet = {};
 };
+
+/// Reads the fleet of `plan`, and gives its entries their devices.
+llvm::Error loadFleet(Plan &plan, Loader &loader, Observer &observer);
 
 /// Checks each job on the devices of its entry. One that fails has no results.
 std::vector<Outcome> checkJobs(Workload &workload, bool listRequirements);

@@ -8,6 +8,8 @@
 
 namespace mlir::gpu_validation {
 
+struct Fleet;
+
 /// The project file that is read when a command gets no input.
 constexpr StringLiteral defaultProjectFile = "gpu-validation.yaml";
 
@@ -35,6 +37,11 @@ struct Entry {
   std::vector<DeviceSelector> devices;
   /// The position of each among the devices of the plan.
   std::vector<unsigned> deviceIndices;
+  /// Present if it is checked on the plan's fleet: "FIELD=VALUE" for each
+  /// member.
+  std::optional<std::vector<std::string>> fleetOverrides;
+  /// The members with those overrides, once the fleet is loaded.
+  std::shared_ptr<const std::vector<Device>> fleet;
   SourceLocation location;
 };
 
@@ -51,8 +58,11 @@ struct Statement {
 struct Plan {
   static llvm::Expected<Plan> create(const Request &request);
 
-  /// At least one.
+  /// At least one, unless there is a fleet.
   std::vector<DeviceSelector> devices;
+  /// As `Fleet::load` takes it, or empty. `loadFleet` then sets `fleet`.
+  std::string fleetDescription;
+  std::shared_ptr<const Fleet> fleet;
   std::vector<Entry> entries;
   /// What holds for every entry.
   Settings shared;

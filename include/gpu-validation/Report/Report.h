@@ -6,7 +6,11 @@
 #include "gpu-validation/Checks/Finding.h"
 #include "llvm/Support/Error.h"
 
+#include <memory>
+
 namespace mlir::gpu_validation {
+
+struct FleetReport;
 
 /// An input that could not be checked.
 struct InputError {
@@ -32,6 +36,9 @@ struct Report {
   std::vector<Result> project = {};
   /// If there was a baseline, how many of its errors and warnings are gone.
   std::optional<size_t> goneFromBaseline = {};
+  /// Present if a fleet was checked. `project` then has one example of each
+  /// finding on its devices, which have no `results`.
+  std::shared_ptr<const FleetReport> fleet = {};
 };
 
 /// Whether `finding`, which is one of `result`, bears on the run's status.

@@ -23,9 +23,10 @@ public:
 
   llvm::Expected<Device> select(Operation *op);
 
-private:
-  llvm::Error applyOverrides(Device &device) const;
+  static llvm::Error applyOverrides(ArrayRef<std::string> overrides,
+                                    Device &device);
 
+private:
   std::optional<Device> chosen;
   std::vector<std::string> overrides;
   DenseMap<Attribute, Device> built;

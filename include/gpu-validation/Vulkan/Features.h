@@ -90,6 +90,11 @@ enum class DescriptorArray : uint8_t {
 /// For an index that is not a constant.
 FeatureRequirement forDynamicIndex(DescriptorArray array);
 
+/// For an `Offset` image operand, which need not be constant, on an instruction
+/// that is no gather.
+FeatureRequirement forVariableTexelOffset(const llvm::Twine &operation);
+FeatureRequirement forUnsizedUniformArray();
+
 FeatureRequirement forWorkgroupMatrix();
 /// For any cooperative matrix in a binary of this version.
 FeatureRequirement forMatrixIn(Version version);

@@ -20,7 +20,8 @@ static constexpr Decoration keptDecorations[] = {
     Decoration::RowMajor, Decoration::ArrayStride, Decoration::MatrixStride,
     Decoration::BuiltIn,  Decoration::Binding,     Decoration::DescriptorSet,
     Decoration::Offset,   Decoration::Coherent,    Decoration::Volatile,
-    Decoration::Restrict, Decoration::NonWritable};
+    Decoration::Restrict, Decoration::NonWritable, Decoration::Location,
+    Decoration::Patch,    Decoration::PerVertexKHR};
 
 bool gpu_validation::isSPIRV(StringRef bytes) {
   using namespace llvm::support::endian;

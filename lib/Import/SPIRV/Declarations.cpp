@@ -64,6 +64,11 @@ void Declarations::visitVariable(const Instruction &variable) {
   case StorageClass::ShaderRecordBufferKHR:
     return visitBlock(variable, Storage::StorageBuffer, type);
   case StorageClass::Uniform:
+    if (ArrayRef<Id> members = binary.get(block).operands;
+        binary.getDecoration(block, spv::Decoration::Block) &&
+        !members.empty() &&
+        binary.get(members.back()).opcode == Opcode::OpTypeRuntimeArray)
+      require(variable, vulkan::forUnsizedUniformArray());
     return visitBlock(variable,
                       binary.getDecoration(block, spv::Decoration::BufferBlock)
                           ? Storage::StorageBuffer

@@ -25,6 +25,27 @@ StringRef getDescriptorKind(const Binary &binary, spv::StorageClass storage,
 void addUses(const Module &module, const EntryPoint &entry,
              ShaderBuilder &builder);
 
+/// How much an entry point uses of what its stage has: locations, mesh outputs,
+/// the task payload and texel offsets.
+class StageAmounts {
+public:
+  explicit StageAmounts(const Module &module) : module(module) {}
+  void addTo(const EntryPoint &entry, ShaderBuilder &builder);
+
+private:
+  void measureTypes();
+  Quantity getLocations(Id type) const;
+  Quantity findEnd(const Instruction &variable, Stage stage) const;
+  void addLocations(const EntryPoint &entry, spv::StorageClass storage,
+                    ShaderBuilder &builder);
+
+  const Module &module;
+  /// The locations that each type takes, once a stage has needed them.
+  DenseMap<uint64_t, Quantity> locations;
+  /// For a block whose members have locations, one more than the highest.
+  DenseMap<uint64_t, Quantity> blockEnds;
+};
+
 /// The variables of which each invocation has its own.
 class PrivateVariables {
 public:

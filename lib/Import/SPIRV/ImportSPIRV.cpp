@@ -38,6 +38,7 @@ importBinary(StringRef file, std::shared_ptr<const Binary> binary,
   ShaderBuilder builder(context, file, specializer);
   PrivateVariables privateVariables(module);
   Declarations declarations(module);
+  StageAmounts stageAmounts(module);
   InvalidSizes invalidSizes(module);
   BinaryCode code(module);
   Budget reachBudget(maxReachSteps + module.binary.getInstructions().size());
@@ -52,6 +53,7 @@ importBinary(StringRef file, std::shared_ptr<const Binary> binary,
     addInterface(module, *entry, builder);
     privateVariables.addTo(*entry, builder);
     addUses(module, *entry, builder);
+    stageAmounts.addTo(*entry, builder);
     declarations.addTo(*entry, builder);
     addStructureFaults(module, *entry, builder);
     invalidSizes.addTo(*entry, builder);

@@ -74,6 +74,11 @@ void InterfaceWriter::write(const EntryPoint &entry) {
   addSize(entry);
   for (const Instruction *variable : entry.variables)
     addVariable(*variable);
+  // Vulkan takes a variable that is listed to be used.
+  for (const Instruction *variable : entry.interface)
+    if (variable->get<StorageClass>(0) == StorageClass::Workgroup &&
+        !llvm::binary_search(entry.variables, variable))
+      addWorkgroupVariable(*variable);
   for (const Resource &resource : llvm::make_second_range(resources))
     builder.addBinding(resource);
 

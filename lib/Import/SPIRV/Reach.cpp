@@ -84,5 +84,13 @@ import::exploreEntryPoint(const Module &module, const Instruction &declaration,
   }
   llvm::sort(entry.variables);
   entry.variables.erase(llvm::unique(entry.variables), entry.variables.end());
+
+  // The interface follows the name, which ends with a zero and fills its word.
+  budget.spend(declaration.operands.size());
+  for (Id listed : declaration.from(3 + (name.size() / 4)))
+    if (binary.isGlobal(listed) && binary.get(listed).isVariable())
+      entry.interface.push_back(&binary.get(listed));
+  llvm::sort(entry.interface);
+  entry.interface.erase(llvm::unique(entry.interface), entry.interface.end());
   return entry;
 }

@@ -26,6 +26,9 @@ struct EntryPoint {
   SmallVector<const Function *> functions = {};
   /// In the order of the binary.
   SmallVector<const Instruction *> variables = {};
+  /// The variables that its `OpEntryPoint` lists, whether or not code uses
+  /// them.
+  SmallVector<const Instruction *> interface = {};
   /// A call that closes a cycle, if there is one.
   const Instruction *recursiveCall = nullptr;
 };

@@ -4,6 +4,7 @@
 #include "ShaderBuilder.h"
 #include "WGSL/Behaviour/EntryReader.h"
 #include "WGSL/Resolver.h"
+#include "WGSL/StageFacts.h"
 #include "gpu-validation/Program/Behaviour.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -64,6 +65,7 @@ static StringRef getExtensionFeature(StringRef extension) {
       .Case("f16", "shaderFloat16")
       .Case("subgroup_size_control", "subgroupSizeControl")
       .Case("clip_distances", "shaderClipDistance")
+      .Case("dual_source_blending", "dualSrcBlend")
       .Case("primitive_index", "geometryShader")
       .Default("");
 }
@@ -180,6 +182,8 @@ llvm::Error EntryPointWriter::write(const TranslationUnit &unit,
       addBuiltInValue(name);
   }
   addFunctionVariables(entry, locals);
+  StageFacts{source, unit, resolver, builder, context, budget}.add(
+      function, entry, reach);
   // A device refuses the whole file for an extension that it lacks.
   for (StringRef extension : unit.enables)
     addExtension(extension);

@@ -109,8 +109,8 @@ void Parser::parseAttributes(Named &target) {
       return fail(name, "'@" + name + "' is not WGSL: " + preprocessorAdvice);
     // The arguments of the others are not expressions, or do not matter.
     bool isNeeded =
-        llvm::is_contained({"align", "binding", "group", "id", "size",
-                            "subgroup_size", "workgroup_size"},
+        llvm::is_contained({"align", "binding", "group", "id", "location",
+                            "size", "subgroup_size", "workgroup_size"},
                            name);
     if (isNeeded) {
       expect("(");
@@ -125,6 +125,7 @@ void Parser::parseAttributes(Named &target) {
         return fail(name, "'@" + name + "' appears twice");
     } else if (peek().is("(")) {
       ArrayRef<Token> arguments = skipBrackets("(", ")");
+      attribute.words = arguments;
       if (name == "builtin" && arguments.size() > 2) {
         target.builtIn = arguments[1].text;
         current.builtInValues.push_back(target.builtIn);
@@ -158,12 +159,12 @@ void Parser::parseValueDeclaration() {
 
 void Parser::parseFunction() {
   parseMembers("(", ")");
-  Named result;
   if (consume("->")) {
-    parseAttributes(result);
+    parseAttributes(current.result);
     current.type = parseName();
   }
-  parseAttributes(result);
+  Named body;
+  parseAttributes(body);
   current.body = skipBrackets("{", "}");
 }
 

@@ -43,6 +43,15 @@ ArrayRef<Entity> Resolver::getArguments(const Declaration &declaration,
   return {};
 }
 
+void Resolver::resolveLocation(const Named &named) {
+  const Annotation *attribute = named.find("location");
+  if (!attribute)
+    return;
+  Constant number = getConstant(terms.getValue(attribute->arguments.front()));
+  terms.takeProblem();
+  locations[&named] = number.isInteger() ? number.integer : Quantity();
+}
+
 llvm::Error Resolver::resolve(const Declaration &declaration) {
   terms.resolve(declaration.terms);
   Result &result = results[unit.getIndex(declaration)];
@@ -55,6 +64,9 @@ llvm::Error Resolver::resolve(const Declaration &declaration) {
                                                    terms.takeProblem()});
     }
   }
+  for (const Named &member : declaration.members)
+    resolveLocation(member);
+  resolveLocation(declaration.result);
 
   typer.setPlace(declaration.name);
   switch (declaration.kind) {

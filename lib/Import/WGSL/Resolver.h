@@ -33,8 +33,15 @@ public:
   /// The arguments of one of the declaration's attributes, if it has that.
   ArrayRef<Entity> getArguments(const Declaration &declaration,
                                 StringRef attribute) const;
+  /// The `@location` of a member, a parameter or a result, if it has one.
+  std::optional<Quantity> getLocation(const Named &named) const {
+    auto found = locations.find(&named);
+    return found == locations.end() ? std::nullopt
+                                    : std::optional(found->second);
+  }
 
 private:
+  void resolveLocation(const Named &named);
   llvm::Error resolve(const Declaration &declaration);
   Entity resolveType(TermId id);
   Entity resolveValue(const Declaration &declaration);
@@ -58,6 +65,7 @@ private:
   TermResolver terms;
   std::vector<Result> results;
   std::deque<Function> functions;
+  DenseMap<const Named *, Quantity> locations;
   /// Holds variables and statements.
   llvm::BumpPtrAllocator allocator;
 };

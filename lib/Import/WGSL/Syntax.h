@@ -37,6 +37,8 @@ struct Term {
 struct Annotation {
   StringRef name;
   SmallVector<TermId, 1> arguments = {};
+  /// Its tokens, with the brackets, if its arguments are not expressions.
+  ArrayRef<Token> words = {};
 };
 
 /// What declarations, struct members and parameters have in common.
@@ -61,6 +63,8 @@ struct Declaration : Named {
   std::optional<TermId> initializer;
   /// Of a struct, or the parameters of a function.
   std::vector<Named> members;
+  /// The attributes of a function's result.
+  Named result;
   /// All those outside a function's body. Operands come before their users.
   std::vector<Term> terms;
   /// A function's body, with its braces.

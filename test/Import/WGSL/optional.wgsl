@@ -1,5 +1,5 @@
 // RUN: gpu-validate import %s | FileCheck %s --implicit-check-not='fault "'
-// RUN: gpu-validate check %s --device=webgpu 2>&1 | grep "warning: .*no_such_thing.*device-feature]"
+// RUN: gpu-validate check %s --device=webgpu --set=dual-source-blending=true 2>&1 | grep "warning: .*no_such_thing.*device-feature]"
 enable dual_source_blending;
 requires pointer_composite_access, no_such_thing;
 
@@ -12,6 +12,6 @@ alias Both = texture_storage_2d<rgba8unorm, read_write>;
 
 // CHECK: fault "device-feature" "undecided" "{{.*}} 'rgba8unorm' storage textures with 'read_write' access
 // CHECK: fault "device-feature" "undecided" "{{.*}} 'bgra8unorm' storage textures with 'write' access
-// CHECK: fault "device-feature" "undecided" "{{.*}} 'enable dual_source_blending'"
+// CHECK: feature ["dualSrcBlend"] for "'enable dual_source_blending'"
 // CHECK: fault "device-feature" "undecided" "{{.*}} 'requires no_such_thing'"
 @compute @workgroup_size(1) fn main() { _ = core; _ = counts; _ = swapped; _ = both; }
