@@ -3,6 +3,8 @@
 #ifndef GPU_VALIDATION_LIB_READING_SPIRVNUMBERS_H
 #define GPU_VALIDATION_LIB_READING_SPIRVNUMBERS_H
 
+#include <cstdint>
+
 #include "spirv/unified1/GLSL.std.450.h"
 #include "spirv/unified1/spirv.hpp11"
 

@@ -11,7 +11,6 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 using program::NodeId;
-using program::noNode;
 using program::Opcode;
 using reading::DataType;
 using reading::Scalars;
