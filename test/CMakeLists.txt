@@ -22,7 +22,6 @@ find_package(GTest REQUIRED)
 file(GLOB unit_sources CONFIGURE_DEPENDS Unit/*Test.cpp)
 add_executable(unit-tests ${unit_sources})
 gpu_validation_configure(unit-tests)
-gpu_validation_batch_sources(unit-tests)
 # The tests' own code need not be fast, and this halves their build time.
 target_compile_options(unit-tests PRIVATE -O0)
 target_link_libraries(unit-tests PRIVATE

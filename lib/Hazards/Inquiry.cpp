@@ -53,7 +53,8 @@ Truth Inquiry::findLane(Scenario &scenario, const Event &event, Expr condition,
   return surest;
 }
 
-Truth Inquiry::isUsed(Scenario &scenario, const Event &event, Mask lanes) {
+Truth Inquiry::isUsed(Scenario &scenario, const Event &event, Mask lanes,
+                      unsigned *user) {
   if (event.kind != Event::Kind::Access && !survey.isUsed(event.node))
     return Truth::No;
   Garbage garbage;
@@ -61,7 +62,10 @@ Truth Inquiry::isUsed(Scenario &scenario, const Event &event, Mask lanes) {
     return Truth::Unknown;
   // What else the scenario is asked is no part of the witness.
   Scenario copy = scenario;
-  return findArrival(copy, garbage).truth;
+  Arrival arrival = findArrival(copy, garbage);
+  if (user && arrival.source && arrival.truth > Truth::Unknown)
+    *user = arrival.sourceLane;
+  return arrival.truth;
 }
 
 void Inquiry::keep(Hazard hazard) {

@@ -47,7 +47,9 @@ public:
   Truth findLane(Scenario &scenario, const Event &event, Expr condition,
                  unsigned &lane) const;
   /// Whether what `event` gives in `lanes` is used. It needs all values.
-  Truth isUsed(Scenario &scenario, const Event &event, Mask lanes);
+  /// If it is used, `user` gets a lane whose value that is.
+  Truth isUsed(Scenario &scenario, const Event &event, Mask lanes,
+               unsigned *user = nullptr);
 
   struct Finding {
     NodeId node;

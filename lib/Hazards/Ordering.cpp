@@ -20,8 +20,10 @@ Ordering::Ordering(Trace &trace, Space space) : trace(trace), space(space) {
     } else if (event.kind == Event::Kind::Access) {
       const Access &access = trace.getAccess(event);
       hasOrderedAtomic |= access.isAtomic() && access.orders.contains(space);
-      if (access.isAtomic() && program[event.node + 1].opcode == Opcode::Part)
+      if (access.isAtomic() && program[event.node + 1].opcode == Opcode::Part) {
         atomicReads.push_back(&event);
+        readsBufferAtomically |= trace.getObject(event).space == Space::Buffer;
+      }
     }
   }
 }
@@ -182,7 +184,7 @@ bool Ordering::isSurelyUnordered(Scenario &scenario, const Event &earlier,
 
 bool Ordering::mayUseAtomics(const Event &later, bool isAcrossGroups) {
   if (isAcrossGroups)
-    return !atomicReads.empty() &&
+    return readsBufferAtomically &&
            (hasFence || hasOrderedAtomic ||
             llvm::any_of(barriers, [&](const Event *event) {
               return !getBarrier(*event) ||

@@ -49,7 +49,8 @@ private:
   Space space;
   DenseMap<const Fact *, bool> wholeFacts;
   std::vector<const Event *> barriers, atomicReads;
-  bool hasFence = false, hasOrderedAtomic = false;
+  bool hasFence = false, hasOrderedAtomic = false,
+       readsBufferAtomically = false;
   DenseMap<std::pair<size_t, const Fact *>, const Event *> horizons;
 };
 

@@ -13,6 +13,7 @@
 #include <cstring>
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,6 +22,8 @@ using namespace mlir::gpu_validation;
 
 /// No more of what a failed program printed is shown.
 static constexpr size_t maxLogBytes = 16 << 10;
+static constexpr rlimit maxDataBytes = {2U << 30, 2U << 30};
+static constexpr rlimit maxProcessorSeconds = {120, 120};
 
 Workspace::~Workspace() {
   if (!path.empty())
@@ -41,7 +44,8 @@ Error Workspace::create() {
 /// folder in which the program runs.
 static ErrorOr<int> execute(std::vector<std::string> arguments,
                             const std::string &folder,
-                            const std::string &output, const std::string &log) {
+                            const std::string &output, const std::string &log,
+                            bool isLimited) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   scope_exit destroy([&] { posix_spawn_file_actions_destroy(&actions); });
@@ -62,6 +66,10 @@ static ErrorOr<int> execute(std::vector<std::string> arguments,
   if (int error = posix_spawnp(&child, words.front(), &actions, nullptr,
                                words.data(), environ))
     return std::error_code(error, std::generic_category());
+  if (isLimited) {
+    prlimit(child, RLIMIT_DATA, &maxDataBytes, nullptr);
+    prlimit(child, RLIMIT_CPU, &maxProcessorSeconds, nullptr);
+  }
   int status = 0;
   if (sys::RetryAfterSignal(-1, waitpid, child, &status, 0) == -1)
     return errnoAsErrorCode();
@@ -73,8 +81,9 @@ Error Workspace::run(ArrayRef<std::string> arguments, StringRef folder,
   const std::string &program = arguments.front();
   std::string log = getPath("log");
   std::ignore = sys::fs::remove(log);
-  ErrorOr<int> status = execute(arguments.vec(), folder.str(),
-                                product.empty() ? log : product.str(), log);
+  ErrorOr<int> status =
+      execute(arguments.vec(), folder.str(),
+              product.empty() ? log : product.str(), log, limitsPrograms);
   if (!status)
     return createStringError("cannot run '" + program +
                              "': " + status.getError().message());

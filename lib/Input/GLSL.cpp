@@ -88,6 +88,7 @@ Expected<Product> mlir::gpu_validation::compileGLSL(const Source &source,
         "is on the PATH; install the Vulkan SDK, or the package glslc or "
         "glslang-tools");
   Workspace workspace;
+  workspace.limitsPrograms = true;
   if (Error error = workspace.create())
     return error;
 

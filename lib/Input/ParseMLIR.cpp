@@ -53,7 +53,8 @@ static llvm::Error readText(const Source &source,
 
 /// Returns whether `read` came to its end. Upstream's reader allocates whatever
 /// a count in the file asks for, and it and the verifiers can crash.
-static bool survivesBytecode(size_t fileBytes, function_ref<void()> read) {
+static bool survivesBytecode(size_t fileBytes,
+                             llvm::function_ref<void()> read) {
   // Far more than the dialects and the ops of a sound file take.
   constexpr size_t fixedBytes = size_t{128} << 20, bytesPerByte = 512;
   MemoryCap cap(fixedBytes + (bytesPerByte * fileBytes));

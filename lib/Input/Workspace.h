@@ -26,6 +26,10 @@ public:
                   llvm::StringRef folder = "",
                   llvm::StringRef product = "") const;
 
+  /// Stops a program that runs away, as `glslc` does on a file that includes
+  /// itself.
+  bool limitsPrograms = false;
+
 private:
   llvm::SmallString<128> path;
 };

@@ -86,7 +86,7 @@ static void checkShuffle(Inquiry &inquiry, const Event &event) {
     });
     // A value that may be used counts, unless the shuffle is of a kind whose
     // results are often dropped.
-    Truth isUsed = inquiry.isUsed(scenario, event, lanes);
+    Truth isUsed = inquiry.isUsed(scenario, event, lanes, &lane);
     if (isUsed == Truth::Unknown && !isRelative)
       isUsed = Truth::WithSomeData;
     return std::min(truth, isUsed);
