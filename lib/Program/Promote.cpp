@@ -139,6 +139,7 @@ static NodeId getStored(const Draft &draft, NodeId id, uint32_t index) {
 void Promoter::noteAccess(NodeId id) {
   const Access &access = draft.program.getAccess(draft[id]);
   Candidate &candidate = candidates[access.object];
+  candidate.staysInMemory |= draft.program.objects[access.object].isExposed;
   if (candidate.staysInMemory)
     return;
   std::optional<int64_t> start = getConstantOffset(draft, id);

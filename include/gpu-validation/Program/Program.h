@@ -253,6 +253,8 @@ struct Object {
   NodeId bytes = noNode;
   /// Workgroup or private memory that starts as zeros.
   bool isZeroed = false;
+  /// Code that was not read may write it, so it does not become values.
+  bool isExposed = false;
   /// The language lets the host bind the same memory to another object too.
   bool mayAlias = false;
   /// The set and the binding of a buffer.

@@ -31,6 +31,12 @@ struct Term {
   const Pointee *pointee = nullptr;
 };
 
+/// Says that code which is not read gets `term`, which may be a pointer.
+inline void expose(Builder &builder, const Term &term) {
+  if (term.pointee && term.pointee->kind == Reference::Kind::Object)
+    builder.getObject(term.pointee->address.object).isExposed = true;
+}
+
 /// An instruction in a function, other than a call, a phi or a terminator.
 struct SPIRVOperation {
   uint32_t opcode = 0;

@@ -172,6 +172,8 @@ public:
                  program::Access::Kind kind, ArrayRef<NodeId> values = {},
                  uint32_t count = 1);
   /// Records that code which is not followed may touch the memory of `view`.
+  /// Says that code which is not read gets `values`, and with them any memory.
+  void expose(ValueRange values);
   void touchUnread(const MemRefView &view, std::string reason,
                    ArrayRef<NodeId> inputs);
 

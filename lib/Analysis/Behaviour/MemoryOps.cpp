@@ -40,8 +40,19 @@ Scalars KernelReader::access(Value memref, ArrayRef<NodeId> indices, Kind kind,
   return read;
 }
 
+void KernelReader::expose(ValueRange values) {
+  for (Value value : values) {
+    const Meaning &meaning = get(value);
+    reading::expose(builder, meaning);
+    if (meaning.view && meaning.view->object)
+      builder.getObject(*meaning.view->object).isExposed = true;
+  }
+}
+
 void KernelReader::touchUnread(const MemRefView &view, std::string reason,
                                ArrayRef<NodeId> inputs) {
+  if (view.object)
+    builder.getObject(*view.object).isExposed = true;
   // The default memory space holds allocas as well as buffers.
   if (!view.object && view.space == program::Space::Buffer)
     reading::touchUnread(builder, program::Space::Private, reason, inputs);

@@ -47,6 +47,7 @@ static bool readEffects(KernelReader &reader, Operation *op) {
     return false;
   }
   // Private memory is out of its reach, unless it is handed some.
+  reader.expose(op->getOperands());
   bool touchesPrivate = llvm::any_of(op->getOperands(), [&](Value operand) {
     const Meaning &meaning = reader.get(operand);
     return meaning.view ? !meaning.view->object ||

@@ -210,6 +210,7 @@ void KernelReader::readCall(Operation *call) {
   FunctionOpInterface callee = facts.getCallee(call);
   if (!callee) {
     Scalars inputs = getInputs(call->getOperands());
+    expose(call->getOperands());
     builder.unread({"a function that it calls has no body"}, inputs);
     for (Value result : call->getResults())
       define(result,
@@ -220,6 +221,10 @@ void KernelReader::readCall(Operation *call) {
   OperandRange operands = cast<CallOpInterface>(call).getArgOperands();
   reading::FunctionEffects effects = getEffects(callee);
   if (!inliner.enter(callee.getName(), effects)) {
+    expose(operands);
+    if (effects.touchesPrivate)
+      for (const reading::Term &global : llvm::make_second_range(globals))
+        reading::expose(builder, global);
     NodeId summary =
         inliner.summarize(callee.getName(), effects, getInputs(operands));
     for (OpResult result : call->getResults())

@@ -115,6 +115,9 @@ program::Program EntryReader::read(const EntryPoint &entry) && {
                              global.get<spv::StorageClass>(0)))
         getGlobal(global.result);
   readFunction(*this, code.get(entry.function), {});
+  if (exposesGlobals)
+    for (const Instruction *variable : entry.variables)
+      reading::expose(builder, getGlobal(variable->result));
   return std::move(builder).finish();
 }
 

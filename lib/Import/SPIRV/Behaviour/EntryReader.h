@@ -25,6 +25,8 @@ public:
   program::Builder builder;
   reading::SPIRVTranslator translator{builder};
   reading::Inliner inliner{builder, code.entryCount};
+  /// A call that was not followed may write the module's private variables.
+  bool exposesGlobals = false;
 
 private:
   void declareGlobal(const Instruction &variable);

@@ -186,8 +186,11 @@ Term FunctionReader::emitCall(const Instruction &call) {
     return {&type, translator.getScalars(returned, type)};
   }
   reading::Scalars inputs;
-  for (const Term &argument : arguments)
+  for (const Term &argument : arguments) {
     inputs.append(argument.scalars);
+    reading::expose(builder, argument);
+  }
+  reader.exposesGlobals |= callee.effects.touchesPrivate;
   NodeId summary =
       reader.inliner.summarize(callee.name, callee.effects, inputs);
   place(call);
