@@ -5,7 +5,7 @@ project(gpu-validation VERSION 0.1.0 LANGUAGES C CXX
 option(GPU_VALIDATION_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GPU_VALIDATION_WERROR "Treat compiler warnings as errors" OFF)
 option(GPU_VALIDATION_FUZZ "Build the fuzzers, with sanitizers (Clang)" OFF)
-option(GPU_VALIDATION_UNITY_BUILD "Compile the sources in batches" OFF)
+option(GPU_VALIDATION_UNITY_BUILD "Compile the sources in batches" ON)
 option(GPU_VALIDATION_STATIC_DRIVER
   "Link gpu-validate to MLIR's archives, so that it starts faster" ON)
 

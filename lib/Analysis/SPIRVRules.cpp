@@ -12,7 +12,6 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using spirv::Scope;
 using spirv::StorageClass;
 
 static void refuse(Operation *op, const Twine &reason, Needs &needs,
@@ -39,20 +38,20 @@ static bool isLogicalPointer(Type type) {
 
 static void checkScopes(Operation *op, Needs &needs) {
   if (auto barrier = dyn_cast<spirv::ControlBarrierOp>(op);
-      barrier && barrier.getExecutionScope() != Scope::Workgroup &&
-      barrier.getExecutionScope() != Scope::Subgroup)
+      barrier && barrier.getExecutionScope() != spirv::Scope::Workgroup &&
+      barrier.getExecutionScope() != spirv::Scope::Subgroup)
     refuse(op, "only a workgroup or a subgroup can wait for its members", needs,
            "VUID-StandaloneSpirv-None-04636");
   auto scope = op->getAttrOfType<spirv::ScopeAttr>("memory_scope");
   if (!scope)
     return;
-  if (scope.getValue() == Scope::CrossDevice)
+  if (scope.getValue() == spirv::Scope::CrossDevice)
     refuse(op, "there is no CrossDevice scope; use Device", needs,
            "VUID-StandaloneSpirv-None-04638");
   auto module = op->getParentOfType<spirv::ModuleOp>();
   bool hasMemoryModel =
       module && module.getMemoryModel() == spirv::MemoryModel::Vulkan;
-  if (scope.getValue() == Scope::QueueFamily && !hasMemoryModel)
+  if (scope.getValue() == spirv::Scope::QueueFamily && !hasMemoryModel)
     refuse(op, "QueueFamily scope needs the Vulkan memory model; use Device",
            needs);
   else

@@ -47,8 +47,8 @@ private:
   Share all;
   std::map<std::string, Share> systems, vendors;
   std::map<CauseKey, Losses> causes;
-  DenseMap<const Outcome *, size_t> timesChosen;
-  DenseSet<const ProjectFinding *> inForce;
+  llvm::DenseMap<const Outcome *, size_t> timesChosen;
+  llvm::DenseSet<const ProjectFinding *> inForce;
 };
 } // namespace
 
