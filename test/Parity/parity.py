@@ -64,7 +64,7 @@ def summarize(result: checking.Result) -> str:
 
 def all_faults(kernel: Kernel, language: Language) -> set[str]:
     """The rules that the simulator finds broken, even as the consequence of another fault."""
-    return {fault.rule for trial in trials.usual_trials(kernel)
+    return {fault.rule for trial in trials.usual_trials(kernel) + trials.size_trials(kernel)
             for fault in simulator.simulate(kernel, language, trial)}
 
 

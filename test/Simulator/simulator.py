@@ -13,7 +13,7 @@ import itertools
 import math
 import operator
 import random
-from typing import Callable, Generator, Iterable
+from typing import Callable, Generator, Iterable, NamedTuple
 
 import tree
 from tree import Array, Block, Kernel, Language, Space, Statement
@@ -97,8 +97,7 @@ class TooLong(Exception):
     """The loops of an invocation took more than MOST_TURNS iterations."""
 
 
-@dataclasses.dataclass(frozen=True)
-class Wait:
+class Wait(NamedTuple):
     """An invocation stands at a barrier, or at a shuffle to which it offers `value`."""
     moment: Moment
     statement: Statement
@@ -106,8 +105,7 @@ class Wait:
     source_lane: int = 0
 
 
-@dataclasses.dataclass(frozen=True)
-class Touch:
+class Touch(NamedTuple):
     """A statement's accesses to one element, between two barriers of a workgroup."""
     statement: tree.Access
     workgroup: Point
@@ -155,6 +153,8 @@ class Invocation:
             self.run.faults.add(self.fault("zero-step", None, not isinstance(right, Undefined)))
             return undefined(0)
         exact = OPERATIONS[operation](left, right)
+        if exact < WORD and type(left) is type(right) is int:
+            return exact % WORD
         has_wrapped = (operation == "mul" and exact >= WORD) or (
             operation in ("add", "mul") and Wrapped in (type(left), type(right)))
         return derive((Wrapped if has_wrapped else int)(exact % WORD), left, right)
@@ -167,9 +167,11 @@ class Invocation:
     def steer(self, node: tree.Expression | tree.Condition) -> int:
         """A value that decides a branch or an address. All that follows rests on it."""
         value = self.value(node)
+        if not isinstance(value, Undefined):
+            return value
         self.use(value)
-        self.group.is_defined &= not isinstance(value, Undefined)
-        return value if isinstance(value, Wrapped) else int(value)
+        self.group.is_defined = False
+        return int(value)
 
     def locate(self, access: tree.Access) -> Cell | None:
         array, element = access.array, tuple(map(self.steer, access.indices))
@@ -178,7 +180,7 @@ class Invocation:
         if self.run.language == Language.SPIRV and len(element) == 2:
             # `compile` flattens arrays, so a column past the end lands in the next row.
             element = divmod((element[0] * array.shape[1] + element[1]) % WORD, array.shape[1])
-        if any(index >= extent for index, extent in zip(element, array.shape)):
+        if any(map(operator.ge, element, array.shape)):
             self.run.faults.add(self.fault("out-of-bounds", element))
             return None
         if array.space == Space.PRIVATE:

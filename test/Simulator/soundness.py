@@ -72,6 +72,9 @@ class Judge:
     def replays(self, finding: dict[str, Any]) -> bool:
         """Whether the simulator finds that fault at that line, in those invocations."""
         message = finding["message"]
+        if not INVOCATION.search(message):
+            # A lane that the device lacks has its witness in a note.
+            message += "".join(note["message"] for note in finding.get("notes", []))
         actors = list(self.actors(message))
         workgroups = tuple(sorted({workgroup for workgroup, _ in actors})) or ((0, 0, 0),)
         launch = trials.usual_trials(self.kernel)[0].workgroups

@@ -16,7 +16,7 @@ class Language(enum.Enum):
     WGSL = "wgsl"
 
 
-class Space(enum.Enum):
+class Space(str, enum.Enum):
     PRIVATE = "private"
     WORKGROUP = "workgroup"
     BUFFER = "buffer"

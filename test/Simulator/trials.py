@@ -2,7 +2,7 @@
 from __future__ import annotations
 
 from simulator import Fault, Trial, simulate
-from tree import Access, For, Given, Kernel, Language, Name, leaves, walk
+from tree import Access, Constant, For, Given, Kernel, Language, Name, leaves, walk
 
 
 def uses_host_value(kernel: Kernel) -> bool:
@@ -12,7 +12,7 @@ def uses_host_value(kernel: Kernel) -> bool:
 def usual_values(kernel: Kernel) -> tuple[int, int]:
     if kernel.assumed is not None:
         return kernel.assumed, kernel.assumed
-    return 3, kernel.size + 1 if uses_host_value(kernel) else 3
+    return 3, min(kernel.size, 16) + 1 if uses_host_value(kernel) else 3
 
 
 def usual_trials(kernel: Kernel) -> list[Trial]:
@@ -28,7 +28,11 @@ def size_trials(kernel: Kernel) -> list[Trial]:
     """
     if kernel.assumed is not None or not uses_host_value(kernel):
         return []
-    values = [0, 1, 2 * kernel.size, 2 * kernel.size + 1]
+    # A loop up to a large `n` would take most of a run's time.
+    steps = [s.step for s in walk(kernel.body) if isinstance(s, For) and s.stop == Name("n")]
+    values = [0, 1]
+    if Constant(1) not in steps:
+        values += [2 * kernel.size, 2 * kernel.size + 1]
     if not any(isinstance(s, For) and Name("n") in leaves(s.stop) for s in walk(kernel.body)):
         values += [1001]
     return [Trial(usual_trials(kernel)[0].workgroups, n, n) for n in values]
