@@ -81,12 +81,14 @@ class Judge:
         if self.kernel.states_groups and not set(workgroups) <= set(launch):
             return False
         statement = self.listing.owners[finding["location"]["line"] - 1]
+        # A read of a variable that has become a value has no line, so the error stands at its use.
+        is_at_use = "uses a value from" in message
         element = re.search(r"element \[([-\d, ]+)\]", message)
         indices = element and tuple(int(i) % simulator.WORD for i in element[1].split(","))
 
         def is_meant(fault: Fault) -> bool:
             orders = [actors, actors[::-1]]
-            return (fault.rule == finding["rule"] and statement in fault.statements
+            return (fault.rule == finding["rule"] and (is_at_use or statement in fault.statements)
                     and indices in (None, fault.element)
                     and any(all(a in side for a, side in zip(order, fault.sides))
                             for order in orders))
