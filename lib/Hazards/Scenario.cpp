@@ -14,6 +14,7 @@ void Scenario::set(const Symbol &symbol, int64_t number) {
   evaluations.clear();
   fingerprints.clear();
   footprints.clear();
+  writesSeen = 0;
 }
 
 Scenario Scenario::with(const Symbol &symbol, int64_t number) const {

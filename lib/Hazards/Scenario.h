@@ -14,6 +14,8 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallPtrSet.h"
 
+#include <memory>
+
 namespace mlir::gpu_validation::hazards {
 
 /// Whether something happens in a scenario, from the weakest claim up.
@@ -102,7 +104,10 @@ private:
   DenseMap<const Symbol *, int64_t> numbers;
   DenseMap<std::pair<const Symbol *, unsigned>, Evaluation> evaluations;
   DenseMap<std::pair<const Symbol *, unsigned>, uint64_t> fingerprints;
-  std::map<const Event *, Footprint> footprints;
+  /// Copies of a scenario share them.
+  DenseMap<const Event *, std::shared_ptr<const Footprint>> footprints;
+  /// How many writes and lanes `findWriter` has looked at.
+  size_t writesSeen = 0;
   /// The tests of host values that were read, and the values in them.
   llvm::SmallPtrSet<const Symbol *, 4> tests, testedAsSize, testedAsMode;
   bool needsEquality = false;

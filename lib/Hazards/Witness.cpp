@@ -224,7 +224,6 @@ bool Search::needsUnstatedGroups(Scenario &scenario) {
 
 /// Makes each size as small as it can be, so that a reader can follow the case.
 void Search::shrink(Witness &witness) {
-
   auto read = witness.scenario.hostValuesRead;
   for (auto [host, number] : ArrayRef(read.begin(), read.end()).take_front(4)) {
     // A buffer's size is kept a multiple of its elements.

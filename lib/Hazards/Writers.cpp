@@ -6,21 +6,24 @@ using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::hazards;
 using Kind = Symbol::Kind;
 
+/// One load may lead to all that a kernel has stored, as in a sorting network.
+constexpr size_t mostWritesSeen = 250'000;
+
 const Scenario::Footprint &Scenario::getFootprint(const Event &write) {
-  auto [entry, isNew] = footprints.try_emplace(&write);
-  Footprint &footprint = entry->second;
-  for (unsigned lane = 0; isNew && lane != trace->algebra.lanes.size();
-       ++lane) {
+  if (auto known = footprints.find(&write); known != footprints.end())
+    return *known->second;
+  auto footprint = std::make_shared<Footprint>();
+  writesSeen += trace->algebra.lanes.size();
+  for (unsigned lane = 0; lane != trace->algebra.lanes.size(); ++lane) {
     if (runs(write, lane) == Truth::No)
       continue;
     if (Evaluation address = evaluate(write.value, lane))
-      footprint.lanes.emplace_back(address.number, lane);
+      footprint->lanes.emplace_back(address.number, lane);
     else
-      footprint.elsewhere = std::min(footprint.elsewhere, address.truth);
+      footprint->elsewhere = std::min(footprint->elsewhere, address.truth);
   }
-  if (isNew)
-    llvm::sort(footprint.lanes);
-  return footprint;
+  llvm::sort(footprint->lanes);
+  return *footprints.try_emplace(&write, std::move(footprint)).first->second;
 }
 
 Writer Scenario::findWriter(const Symbol &load, unsigned lane) {
@@ -32,6 +35,8 @@ Writer Scenario::findWriter(const Symbol &load, unsigned lane) {
                          .take_front(load.operands[2].rest[0]))) {
     const Event &event = trace->events[index];
     ++trace->steps;
+    if (++writesSeen > mostWritesSeen)
+      return {Truth::Unknown};
     if (event.kind == Event::Kind::Forget) {
       bool isFirstTurn = trace->program[event.node].opcode == Opcode::Loop &&
                          holds(event.iteration->counter, lane) == Truth::No;
