@@ -79,6 +79,8 @@ Recipe gpu_validation::getRecipe(const Device &device) {
       DeviceFields::of(cantFail(Device::getProfile(recipe.profile)));
   auto add = [&](StringRef field, json::Value value) {
     cantFail(built.set(field, toSettingText(value)));
+    erase_if(recipe.overrides,
+             [&](const FieldValue &earlier) { return earlier.name == field; });
     recipe.overrides.push_back({field, std::move(value)});
   };
 

@@ -342,10 +342,18 @@ static void addMandatoryFeatures(DeviceFields &fields, const Stated &before) {
   if (!changed)
     return;
   SmallVector<Slot> earlier = getMandatoryFeatures(before);
-  for (Slot index : getMandatoryFeatures(fields.stated))
-    if (!is_contained(earlier, index) && !fields.get(index)[0] &&
-        (wasAbsent || fields.isOpen(index)))
+  for (Slot index : getMandatoryFeatures(fields.stated)) {
+    if (is_contained(earlier, index) || fields.get(index)[0] ||
+        !(wasAbsent || fields.isOpen(index)))
+      continue;
+    // Outside the core a feature needs its own extension, but either of two
+    // extensions gives device addresses.
+    if (fields.getVulkanMinor() < getField(index).structure.coreMinor &&
+        index != slot::bufferDeviceAddress)
+      setSlot(fields, index, {1});
+    else
       fields.stated[index] = Numbers{1};
+  }
 }
 
 Error DeviceFields::set(StringRef field, StringRef value) {

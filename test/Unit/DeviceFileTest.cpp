@@ -150,9 +150,11 @@ TEST(WrittenProfiles, AreReadBackTheSame) {
     Device read = cantFail(parse(text, device.getName()));
     for (auto [written, back] :
          zip_equal(listFields(device), listFields(read))) {
-      // An extension that the file must name may bring further features.
+      // An extension that the file must name may bring further features. Of
+      // the two that give device addresses, the file names KHR's.
       if (written.value == false && parseFeature(written.name) &&
-          !written.name.starts_with("VK_"))
+          (!written.name.starts_with("VK_") ||
+           written.name == "VK_KHR_buffer_device_address"))
         continue;
       ASSERT_EQ(toSettingText(back.value), toSettingText(written.value))
           << written.name.str() << '\n'
