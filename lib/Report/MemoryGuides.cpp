@@ -80,13 +80,13 @@ access then goes to another element than the source means. A hash that wraps on
 purpose, and is then masked, is fine.)",
      "--groups=65535", R"(
 gpu.module @m {
-  gpu.func @k(%out: memref<?xi8>) kernel
+  gpu.func @k(%out: memref<?xi32>) kernel
       attributes {known_block_size = array<i32: 64, 1, 1>} {
     %id = gpu.global_id x
     %pitch = arith.constant 4096 : index
     %start = arith.muli %id, %pitch : index
-    %zero = arith.constant 0 : i8
-    memref.store %zero, %out[%start] : memref<?xi8>
+    %zero = arith.constant 0 : i32
+    memref.store %zero, %out[%start] : memref<?xi32>
     gpu.return
   }
 })",
