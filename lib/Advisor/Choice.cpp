@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Choice.h"
+#include "mlir/Support/LLVM.h"
 
 #include "MemoryCost.h"
 #include "llvm/ADT/STLExtras.h"

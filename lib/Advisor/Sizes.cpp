@@ -1,6 +1,7 @@
 //===- Sizes.cpp - Workgroup and dispatch arithmetic ----------------------===//
 
 #include "gpu-validation/Advisor/Sizes.h"
+#include "mlir/Support/LLVM.h"
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"

@@ -271,11 +271,14 @@ std::optional<Witness> Search::run() {
 
   unsigned sizesLeft = mostSizes;
   for (size_t next = 0; next != unstated.size() && !witness && !isSpent();
-       ++next)
-    for (int64_t number : getRoots(round, *unstated[next]))
-      if (number > 0 && !witness && !isSpent() && sizesLeft != 0 &&
-          sizesLeft-- != 0)
-        witness = place(round.with(*unstated[next], number));
+       ++next) {
+    for (int64_t number : getRoots(round, *unstated[next])) {
+      if (number <= 0 || witness || isSpent() || sizesLeft == 0)
+        continue;
+      --sizesLeft;
+      witness = place(round.with(*unstated[next], number));
+    }
+  }
   if (!witness)
     return std::nullopt;
   lastWork = trace.getWork() + workForShrinking;

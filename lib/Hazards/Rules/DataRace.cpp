@@ -153,9 +153,10 @@ bool RaceCheck::mayMeet(const Conflict &conflict) {
 
     Event plainLeft = left, plainRight = right;
     plainLeft.guard.facts = plainRight.guard.facts = nullptr;
-    if (!(meetings[key] =
-              Overlap(trace, plainLeft, plainRight, Level::Workgroup)
-                  .mayMeet(conflict.actorSize)))
+    bool meets = Overlap(trace, plainLeft, plainRight, Level::Workgroup)
+                     .mayMeet(conflict.actorSize);
+    meetings[key] = meets;
+    if (!meets)
       return false;
   }
   for (bool mayLimit : {false, true}) {
