@@ -114,7 +114,7 @@ function(gpu_validation_link_mlir_statically target)
   get_property(conversions GLOBAL PROPERTY MLIR_CONVERSION_LIBS)
   get_property(extensions GLOBAL PROPERTY MLIR_EXTENSION_LIBS)
   gpu_validation_collect_archives(archives
-    ${dialects} ${conversions} ${extensions} MLIRParser
+    ${dialects} ${conversions} ${extensions} MLIRParser MLIRRegisterAllExtensions
     MLIRSPIRVSerialization LLVMAsmParser LLVMBitWriter LLVMFrontendOpenMP)
   # Ours join the group, since GNU ld looks only forwards for a symbol.
   get_property(ours GLOBAL PROPERTY GPU_VALIDATION_LIBRARIES)

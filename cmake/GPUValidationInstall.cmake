@@ -36,7 +36,7 @@ install(TARGETS GPUValidation GPUValidationAdvisor GPUValidationAnalysis
   GPUValidationChecks GPUValidationDevice GPUValidationDialect
   GPUValidationReport GPUValidationSupport GPUValidationTransforms
   GPUValidationHazards GPUValidationProgram GPUValidationReading
-  GPUValidationVulkan
+  GPUValidationImport GPUValidationTarget GPUValidationVulkan
   EXPORT GPUValidationLibraries)
 
 include(CMakePackageConfigHelpers)

@@ -14,6 +14,13 @@ endif()
 add_executable(tune Tune.cpp)
 target_link_libraries(tune PRIVATE GPUValidation::GPUValidation)
 
+add_executable(unpack Unpack.cpp)
+target_link_libraries(unpack PRIVATE GPUValidation::GPUValidation)
+
+find_package(Vulkan REQUIRED)
+add_executable(host ../host/host.cpp)
+target_link_libraries(host PRIVATE GPUValidation::GPUValidation Vulkan::Vulkan)
+
 gpu_validation_check(check-kernels
   SOURCES kernels/scale.mlir kernels/clear.wgsl DEVICES android15 webgpu)
 gpu_validation_compile(kernels SOURCES kernels/scale.mlir DEVICE android15)

@@ -10,6 +10,7 @@
 #include "gpu-validation/Advisor/Advice.h"
 #include "gpu-validation/Checks/Finding.h"
 #include "gpu-validation/Device/Device.h"
+#include "llvm/Support/MemoryBufferRef.h"
 
 #include <map>
 
@@ -57,6 +58,28 @@ void addValidationPipeline(OpPassManager &manager,
 /// the IR, which must be verified, is not changed.
 llvm::Expected<std::vector<Result>>
 validate(Operation *root, const ValidationOptions &options = {});
+
+/// A result for each entry point of a SPIR-V binary or of WGSL text. The
+/// buffer's identifier is the file that findings name.
+llvm::Expected<std::vector<Result>>
+validateShader(llvm::MemoryBufferRef shader,
+               const ValidationOptions &options = {});
+
+/// What `gpu-validate compile` would write.
+struct CompiledKernels {
+  /// As `validate` gives them, with an error for a kernel that did not lower.
+  std::vector<Result> results;
+  /// The text of manifest.json. It is empty if a finding is an error.
+  std::string manifest;
+  /// The words of each binary, by the name that the manifest has for it.
+  std::map<std::string, std::vector<uint32_t>> binaries;
+};
+
+/// Checks the kernels under `root`, and compiles them for Vulkan unless a
+/// finding is an error. Nothing is printed or written, and the IR is not
+/// changed. It loads dialects, so in a pass use `gpu-validation-compile`.
+llvm::Expected<CompiledKernels> compile(Operation *root,
+                                        const ValidationOptions &options = {});
 
 /// Whether one kernel, a function or a `gpu.launch`, fits `device`. Only that
 /// kernel and what it calls are read, so a `gpu.launch_func` plays no part. A

@@ -7,7 +7,6 @@
 #include "llvm/Support/MathExtras.h"
 
 using namespace mlir;
-using namespace mlir;
 using namespace mlir::gpu_validation;
 
 uint64_t Size::getTotal() const {

@@ -2,6 +2,7 @@ gpu_validation_library(Analysis
   Behaviour/AffineOps.cpp
   Behaviour/ArithmeticOps.cpp
   Behaviour/ControlOps.cpp
+  Behaviour/DescribedOps.cpp
   Behaviour/GPUOps.cpp
   Behaviour/KernelInputs.cpp
   Behaviour/KernelReader.cpp
@@ -16,6 +17,7 @@ gpu_validation_library(Analysis
   CallTree.cpp
   EntryAttributes.cpp
   FunctionSummary.cpp
+  GPUBinaries.cpp
   HostRanges.cpp
   Inventory.cpp
   Kernel.cpp
@@ -23,15 +25,17 @@ gpu_validation_library(Analysis
   Launches.cpp
   MatrixAlignment.cpp
   Needs.cpp
+  OwnOps.cpp
   SPIRVGlobals.cpp
   SPIRVInterfaces.cpp
   SPIRVLayouts.cpp
+  SPIRVLimits.cpp
   SPIRVModules.cpp
   SPIRVNeeds.cpp
   SPIRVPrivateMemory.cpp
   SPIRVRules.cpp
   SPIRVTypes.cpp
   ShaderFacts.cpp
-  LINK Device Dialect Reading Vulkan
+  LINK Device Dialect Import Reading Vulkan
   )
 add_subdirectory(Catalog)

@@ -35,6 +35,37 @@ CallTree::CallTree(Operation *entry, const FunctionSummaries &summaries,
       addCycle(caller, visit->second.node, route.call);
     }
   }
+  for (const Node &node : llvm::drop_begin(nodes))
+    if (llvm::any_of(summaries[node.function].needs.workgroupVariables,
+                     std::mem_fn(&WorkgroupVariable::isPerCall)))
+      allocating.insert(node.function);
+  if (!allocating.empty() && cycles.empty())
+    countCalls();
+}
+
+void CallTree::countCalls() {
+  Operation *entry = nodes.front().function;
+  SmallVector<Operation *> calleesFirst;
+  SmallVector<std::pair<Operation *, ArrayRef<FunctionSummary::Call>>> stack{
+      {entry, summaries[entry].calls}};
+  while (!stack.empty()) {
+    if (stack.back().second.empty()) {
+      calleesFirst.push_back(stack.pop_back_val().first);
+      continue;
+    }
+    Operation *callee = stack.back().second.consume_front().callee;
+    if (chains.try_emplace(callee).second)
+      stack.emplace_back(callee, summaries[callee].calls);
+  }
+  for (Operation *caller : calleesFirst)
+    for (const FunctionSummary::Call &call : summaries[caller].calls)
+      if (allocating.contains(call.callee))
+        allocating.insert(caller);
+  chains[entry] = 1;
+  for (Operation *caller : llvm::reverse(calleesFirst))
+    for (const FunctionSummary::Call &call : summaries[caller].calls)
+      chains[call.callee] =
+          llvm::SaturatingAdd(chains[call.callee], chains[caller]);
 }
 
 /// Records that `call`, in the node `caller`, leads back to its ancestor
@@ -92,7 +123,13 @@ SmallVector<Operation *> CallTree::addNeeds(Needs &needs) const {
     LocationAttr calls = getCalls(index);
     if (node.route)
       needs.merge(summary.helperNeeds, calls);
+    size_t earlier = needs.workgroupVariables.size();
     needs.merge(summary.needs, calls);
+    for (WorkgroupVariable &variable :
+         llvm::drop_begin(needs.workgroupVariables, earlier))
+      if (variable.isPerCall)
+        variable.copies =
+            std::clamp<uint64_t>(chains.lookup(node.function), 1, INT64_MAX);
     for (auto [global, use] : summary.globals)
       if (globals.insert(global))
         addSPIRVGlobal(global,

@@ -19,6 +19,10 @@ public:
   /// the `spirv.GlobalVariable` ops that the functions use.
   SmallVector<Operation *> addNeeds(Needs &needs) const;
   bool isRecursive() const { return !cycles.empty(); }
+  /// The functions that allocate workgroup memory, or call one that does.
+  DenseSet<Operation *> takeAllocatingFunctions() {
+    return std::move(allocating);
+  }
 
 private:
   struct Node {
@@ -31,11 +35,16 @@ private:
   };
 
   void addCycle(unsigned caller, unsigned callee, Operation *call);
+  void countCalls();
   LocationAttr getCalls(unsigned node) const;
 
   const FunctionSummaries &summaries;
   SmallVector<Node, 1> nodes;
   std::vector<Fault> cycles;
+  /// How many chains of calls lead to each function. They are counted only if
+  /// a helper allocates workgroup memory.
+  DenseMap<Operation *, uint64_t> chains;
+  DenseSet<Operation *> allocating;
 };
 
 } // namespace mlir::gpu_validation

@@ -1,8 +1,10 @@
 //===- FunctionSummary.cpp - The walk that finds what device code needs ---===//
 
 #include "FunctionSummary.h"
+#include "OwnOps.h"
 #include "SPIRVFacts.h"
 #include "gpu-validation/Analysis/Signature.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/IR/Threading.h"
 
@@ -29,8 +31,10 @@ private:
   void judge(Operation *op);
   void judgeBlocks(Operation *op);
   void addCall(CallOpInterface call);
-  void addFault(Needs &needs, Rule kind, Operation *op, const Twine &message) {
+  void addFault(Needs &needs, Rule kind, Operation *op, const Twine &message,
+                Targets targets = Targets::Shaders) {
     needs.faults.push_back({kind, op->getLoc(), message.str()});
+    needs.faults.back().targets = targets;
   }
 
   Operation *function;
@@ -50,7 +54,8 @@ void Summarizer::judge(Operation *op) {
     addFault(summary.helperNeeds, Rule::HelperFunction, op,
              "the policy allows no gpu op in a helper, but '" +
                  getFunctionName(function) + "' has '" + name +
-                 "'; move it to the kernel");
+                 "'; move it to the kernel",
+             Targets::All);
 
   std::optional<std::string> refusal;
   if (policy.denies(name))
@@ -59,7 +64,8 @@ void Summarizer::judge(Operation *op) {
   else if (isSource && op->getNumSuccessors() == 0 && !policy.allows(name))
     refusal = catalog.refuse(op);
   if (refusal)
-    addFault(summary.needs, Rule::UnsupportedOp, op, *refusal);
+    addFault(summary.needs, Rule::UnsupportedOp, op, *refusal,
+             policy.denies(name) ? Targets::All : Targets::Shaders);
 }
 
 void Summarizer::judgeBlocks(Operation *op) {
@@ -73,7 +79,11 @@ void Summarizer::judgeBlocks(Operation *op) {
         {Rule::UnstructuredControlFlow, branch->getLoc(),
          ("'" + getFunctionName(function) +
           "' has several blocks, but SPIR-V needs structured control flow; use "
-          "scf.if, scf.for and scf.while, or run --lift-cf-to-scf")
+          "scf.if, scf.for and scf.while, or " +
+          (isa<func::FuncOp>(function)
+               ? "run --lift-cf-to-scf"
+               : "move the blocks to a func.func that it calls and run "
+                 "--lift-cf-to-scf, which changes only a func.func"))
              .str()});
   }
 }
@@ -104,6 +114,8 @@ void Summarizer::visit(Operation *op) {
   } else {
     catalog.addNeeds(op, summary.needs);
     judgeBlocks(op);
+    if (!catalog.lists(op))
+      addOwnOpNeeds(op, policy, symbols, summary.needs);
   }
   if (auto call = dyn_cast<CallOpInterface>(op))
     addCall(call);
@@ -112,6 +124,9 @@ void Summarizer::visit(Operation *op) {
 void Summarizer::run() {
   if (isSource)
     judgeBlocks(function);
+  if (isa<gpu::LaunchOp>(function))
+    for (Operation *allocation : KernelInputs(function).allocations)
+      visit(allocation);
   function->getRegion(0).walk<WalkOrder::PreOrder>([&](Operation *op) {
     // A nested module or function is one fault, whatever it holds.
     if (op->getNumRegions() != 0 &&
@@ -131,7 +146,8 @@ void Summarizer::run() {
     addFault(summary.helperNeeds, Rule::HelperFunction, function,
              "the policy allows a helper one result, but '" +
                  signature.getName() + "' has " +
-                 Twine(signature.getNumResults()) + "; split it");
+                 Twine(signature.getNumResults()) + "; split it",
+             Targets::All);
 }
 
 FunctionSummaries::FunctionSummaries(ArrayRef<Operation *> roots,

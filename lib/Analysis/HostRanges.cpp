@@ -1,11 +1,15 @@
 //===- HostRanges.cpp - The ranges of integers in host code ---------------===//
 
 #include "HostRanges.h"
+#include "gpu-validation/Analysis/Allocations.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/Utils/InferIntRangeCommon.h"
+#include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -78,6 +82,38 @@ Quantity HostRanges::getQuantity(Value value) {
                            range.getValue().smax().getSExtValue());
 }
 
+IntegerValueRange HostRanges::getExtent(Value memref, uint64_t dimension,
+                                        const Frame *frame) {
+  memref = skipMemRefCasts(memref);
+  auto type = dyn_cast<MemRefType>(memref.getType());
+  if (!type || dimension >= uint64_t(type.getRank()))
+    return IntegerValueRange();
+  if (!type.isDynamicDim(dimension))
+    return ConstantIntRanges::constant(
+        APInt(IndexType::kInternalStorageBitWidth, type.getDimSize(dimension)));
+  if (!memref.getDefiningOp())
+    return IntegerValueRange();
+  // Each of these ops has an operand for each dynamic dimension of its result.
+  ValueRange sizes =
+      llvm::TypeSwitch<Operation *, ValueRange>(memref.getDefiningOp())
+          .Case<memref::AllocOp, memref::AllocaOp, gpu::AllocOp>(
+              [](auto op) { return op.getDynamicSizes(); })
+          .Case<memref::SubViewOp, memref::ViewOp>(
+              [](auto op) { return op.getSizes(); })
+          .Default(ValueRange());
+  if (sizes.size() != type.getNumDynamicDims())
+    return IntegerValueRange();
+  return getRange(sizes[type.getDynamicDimIndex(dimension)], frame);
+}
+
+std::optional<int64_t> HostRanges::getExtent(Value memref, uint64_t dimension) {
+  IntegerValueRange range = getExtent(memref, dimension, nullptr);
+  std::optional<APInt> size = range.isUninitialized()
+                                  ? std::nullopt
+                                  : range.getValue().getConstantValue();
+  return size ? size->trySExtValue() : std::nullopt;
+}
+
 IntegerValueRange HostRanges::compute(Value value, const Frame *frame) {
   if (APInt constant; value.getType().isIntOrIndex() &&
                       matchPattern(value, m_ConstantInt(&constant)))
@@ -136,6 +172,13 @@ IntegerValueRange HostRanges::computeResult(OpResult result,
     return IntegerValueRange::join(yielded(op->getRegion(0), frame),
                                    yielded(op->getRegion(1), frame));
   }
+
+  if (auto dim = dyn_cast<memref::DimOp>(op))
+    if (std::optional<APInt> axis = getConstant(dim.getIndex(), frame))
+      if (IntegerValueRange extent =
+              getExtent(dim.getSource(), axis->getLimitedValue(), frame);
+          !extent.isUninitialized())
+        return extent;
 
   if (auto call = dyn_cast<CallOpInterface>(op)) {
     auto callee = dyn_cast_if_present<FunctionOpInterface>(

@@ -27,6 +27,8 @@ public:
   }
   /// The range of `value`, read as signed.
   Quantity getQuantity(Value value);
+  /// The size of one dimension of `memref`, if the host's code states it.
+  std::optional<int64_t> getExtent(Value memref, uint64_t dimension);
 
 private:
   /// A call that was entered to find its result.
@@ -41,6 +43,8 @@ private:
   ConstantIntRanges getRange(AffineExpr expression, unsigned dimensions,
                              ValueRange operands, const Frame *frame);
   std::optional<APInt> getConstant(Value value, const Frame *frame);
+  IntegerValueRange getExtent(Value memref, uint64_t dimension,
+                              const Frame *frame);
   IntegerValueRange compute(Value value, const Frame *frame);
   IntegerValueRange computeArgument(BlockArgument argument, const Frame *frame);
   IntegerValueRange computeResult(OpResult result, const Frame *frame);

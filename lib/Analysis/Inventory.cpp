@@ -21,6 +21,7 @@ public:
   WalkResult visit(Operation *op);
 
   Inventory inventory;
+  bool hasBinary = false;
 
 private:
   Kernel &add(Kernel kernel);
@@ -71,6 +72,7 @@ void InventoryWalk::judgeMember(Operation *op) {
         "' cannot stand at the top of a gpu.module, which holds only functions "
         "and memref.global; move it into a function or out of the module")
            .str()});
+  inventory.faults.back().op = op;
 }
 
 WalkResult InventoryWalk::visit(Operation *op) {
@@ -85,6 +87,10 @@ WalkResult InventoryWalk::visit(Operation *op) {
         symbols.lookupNearestSymbolFrom<func::FuncOp>(op, call.getCalleeAttr());
     if (callee && callee.isPrivate())
       inventory.hostCallers[callee].push_back(call);
+  }
+  if (isa<gpu::BinaryOp>(op)) {
+    hasBinary = true;
+    llvm::append_range(inventory.kernels, readGPUBinary(op, inventory.faults));
   }
   if (op->getNumRegions() == 0 &&
       op->getName().getDialectNamespace() !=
@@ -118,7 +124,8 @@ Inventory gpu_validation::takeInventory(Operation *root, const Policy &policy,
   InventoryWalk walk(policy, symbols);
   root->walk<WalkOrder::PreOrder>(
       [&](Operation *op) { return walk.visit(op); });
-  if (walk.inventory.kernels.empty())
+  if (walk.inventory.kernels.empty() &&
+      (!walk.hasBinary || walk.inventory.faults.empty()))
     walk.inventory.faults.push_back(
         {Rule::NoEntryPoint, root->getLoc(),
          "the input has no entry point; in MLIR that is a 'gpu.func ... "

@@ -21,6 +21,10 @@ struct Inventory {
 Inventory takeInventory(Operation *root, const Policy &policy,
                         SymbolTableCollection &symbols);
 
+/// The entry points in the SPIR-V of a `gpu.binary`, whose op is that op. Each
+/// object that cannot be checked adds a fault.
+std::vector<Kernel> readGPUBinary(Operation *op, std::vector<Fault> &faults);
+
 /// Gives each kernel of `inventory` its launches.
 void addLaunches(Inventory &inventory, SymbolTableCollection &symbols);
 

@@ -55,13 +55,15 @@ void Kernel::countWorkgroupMemory() {
         variable.perInvocation ? getInvocations() : Quantity::known(1);
     Quantity packed = variable.packedBytes * copies;
     Quantity std430 = variable.std430Bytes * copies;
-    memory.webgpuBytes = memory.webgpuBytes + std430.alignTo(16);
+    memory.webgpuBytes =
+        memory.webgpuBytes + std430.alignTo(16) * variable.copies;
     if (variable.aliased) {
       largestBlock = Quantity::larger(largestBlock, packed);
       continue;
     }
-    memory.packedBytes = memory.packedBytes + packed;
-    memory.std430Bytes = memory.std430Bytes + std430.alignTo(alignment);
+    memory.packedBytes = memory.packedBytes + packed * variable.copies;
+    memory.std430Bytes =
+        memory.std430Bytes + std430.alignTo(alignment) * variable.copies;
   }
   memory.packedBytes = memory.packedBytes + largestBlock;
   memory.std430Bytes = memory.std430Bytes + largestBlock;

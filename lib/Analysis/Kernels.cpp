@@ -5,7 +5,9 @@
 #include "CallTree.h"
 #include "Inventory.h"
 #include "MatrixAlignment.h"
+#include "OwnOps.h"
 #include "SPIRVFacts.h"
+#include "SPIRVLimits.h"
 #include "gpu-validation/Analysis/Layout.h"
 #include "gpu-validation/Analysis/Signature.h"
 #include "gpu-validation/Vulkan/Features.h"
@@ -156,7 +158,7 @@ Kernels::Kernels(Operation *root, const AnalysisOptions &options) {
   for (const auto &[binary, functions] : entries)
     binaries[binary] = getBinaryNeeds(binary, functions, summaries);
 
-  BehaviourReader behaviours(symbols, kernels.size());
+  BehaviourReader behaviours(symbols, options.policy, kernels.size());
   parallelForEach(root->getContext(), kernels, [&](Kernel &kernel) {
     if (hasCode(kernel)) {
       addSignatureOf(kernel, options.scalarArguments, symbols);
@@ -167,11 +169,15 @@ Kernels::Kernels(Operation *root, const AnalysisOptions &options) {
       if (std::optional<Location> write = kernel.needs.resourceWrite)
         kernel.needs.require(vulkan::forResourceWrite(kernel.stage), *write);
       sizeDynamicMemory(kernel);
+      settleOwnBindings(kernel.needs);
+      kernel.allocatingFunctions = tree.takeAllocatingFunctions();
+      if (kernel.form == Kernel::Form::Source)
+        checkVariableCount(kernel);
       if (Operation *binary = getBinary(kernel))
         kernel.needs.merge(binaries.find(binary)->second);
       if (!tree.isRecursive())
         kernel.behaviour = behaviours.read(kernel);
-    } else {
+    } else if (!kernel.behaviour) {
       kernel.behaviour = options.behaviours.lookup(kernel.op);
     }
     checkMatrixAlignment(kernel);

@@ -7,9 +7,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -148,30 +146,6 @@ static bool isSkipped(Operation *op, HostRanges &ranges) {
   return false;
 }
 
-/// The size of a dynamic dimension of `memref`, if the host's code states it.
-static std::optional<int64_t> findExtent(Value memref, unsigned dimension,
-                                         HostRanges &ranges) {
-  while (auto cast = memref.getDefiningOp<memref::CastOp>())
-    memref = cast.getSource();
-  auto type = dyn_cast<MemRefType>(memref.getType());
-  if (!type || dimension >= type.getRank())
-    return std::nullopt;
-  if (!type.isDynamicDim(dimension))
-    return type.getDimSize(dimension);
-  Operation *origin = memref.getDefiningOp();
-  if (!origin)
-    return std::nullopt;
-  ValueRange sizes = llvm::TypeSwitch<Operation *, ValueRange>(origin)
-                         .Case<memref::AllocOp, memref::AllocaOp, gpu::AllocOp>(
-                             [](auto op) { return op.getDynamicSizes(); })
-                         .Default(ValueRange());
-  if (sizes.empty())
-    return std::nullopt;
-  std::optional<APInt> size =
-      ranges.getConstant(sizes[type.getDynamicDimIndex(dimension)]);
-  return size ? size->trySExtValue() : std::nullopt;
-}
-
 static std::vector<LaunchConstant> findConstants(ValueRange arguments,
                                                  HostRanges &ranges) {
   std::vector<LaunchConstant> constants;
@@ -180,7 +154,7 @@ static std::vector<LaunchConstant> findConstants(ValueRange arguments,
     if (auto memref = dyn_cast<MemRefType>(type))
       for (unsigned dimension : llvm::seq<unsigned>(memref.getRank()))
         if (memref.isDynamicDim(dimension))
-          if (auto extent = findExtent(argument, dimension, ranges))
+          if (auto extent = ranges.getExtent(argument, dimension))
             constants.push_back({unsigned(index), dimension, *extent});
     std::optional<APInt> value =
         type.isIntOrIndex() ? ranges.getConstant(argument) : std::nullopt;
@@ -215,8 +189,10 @@ static void addLaunch(LaunchOp op, HostRanges &ranges, Kernel &kernel) {
   for (auto [axis, count] : llvm::enumerate(std::array{grid.x, grid.y, grid.z}))
     if (!(*launch.groups)[axis].isKnown())
       launch.runtimeCounts[axis] = CountMatcher(ranges).matchScaled(count);
-  if (Value bytes = op.getDynamicSharedMemorySize())
+  if (Value bytes = op.getDynamicSharedMemorySize()) {
+    launch.asksForMemory = true;
     launch.dynamicMemoryBytes = ranges.getQuantity(bytes);
+  }
   launch.constants = findConstants(getArguments(op), ranges);
   if (isSkipped(op, ranges))
     launch.groups.reset();
@@ -254,7 +230,18 @@ void gpu_validation::addLaunches(Inventory &inventory,
 
   for (Operation *op : inventory.launches) {
     auto named = [&](SymbolRefAttr symbol) {
-      return kernelsOf.lookup(symbols.lookupNearestSymbolFrom(op, symbol));
+      if (Operation *kernel = symbols.lookupNearestSymbolFrom(op, symbol))
+        return kernelsOf.lookup(kernel);
+      // The kernels of a gpu.binary are no symbols.
+      ArrayRef<FlatSymbolRefAttr> path = symbol.getNestedReferences();
+      Operation *binary = symbols.lookupNearestSymbolFrom(
+          op, SymbolRefAttr::get(symbol.getRootReference(),
+                                 path.drop_back(!path.empty())));
+      SmallVector<Kernel *, 1> kernels = kernelsOf.lookup(binary);
+      llvm::erase_if(kernels, [&](const Kernel *kernel) {
+        return kernel->name != symbol.getLeafReference().getValue();
+      });
+      return kernels;
     };
     if (auto launch = dyn_cast<gpu::LaunchFuncOp>(op)) {
       for (Kernel *kernel : named(launch.getKernel()))

@@ -156,6 +156,8 @@ void Needs::merge(const Needs &other, LocationAttr calls) {
     require(need.version, reach(need.location), need.purpose);
   if (!resourceWrite && other.resourceWrite)
     resourceWrite = reach(*other.resourceWrite);
+  if (!unexplainedValue)
+    unexplainedValue = other.unexplainedValue;
   appendAll(&Needs::faults);
   appendAll(&Needs::lanes);
   appendAll(&Needs::matrices);
@@ -172,7 +174,7 @@ bool Needs::empty() const {
          versions.empty() && lanes.empty() && matrices.empty() &&
          stageUses.empty() && amounts.empty() && workgroupVariables.empty() &&
          bindings.empty() && pushConstants.empty() &&
-         privateVariables.empty() && !resourceWrite;
+         privateVariables.empty() && !resourceWrite && !unexplainedValue;
 }
 
 uint32_t Needs::getSubgroupMask() const {

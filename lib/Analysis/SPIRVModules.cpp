@@ -2,6 +2,7 @@
 
 #include "EntryAttributes.h"
 #include "SPIRVFacts.h"
+#include "SPIRVLimits.h"
 #include "gpu-validation/Dialect/Dialect.h"
 #include "gpu-validation/Vulkan/Stages.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
@@ -249,6 +250,18 @@ Needs gpu_validation::getSPIRVDeclarations(Operation *op) {
                       needs);
   for (Operation &member : module.getOps())
     addSPIRVRules(&member, needs);
+  requireAtMost(llvm::range_size(module.getOps<spirv::GlobalVariableOp>()),
+                maxGlobalVariables, "the module", "global variables", location,
+                needs);
+  for (auto function : module.getOps<spirv::FuncOp>()) {
+    std::string subject = ("function '" + function.getName() + "'").str();
+    requireAtMost(function.getNumArguments(), maxParameters, subject,
+                  "parameters", function.getLoc(), needs);
+    size_t variables = 0;
+    function.walk([&](spirv::VariableOp) { ++variables; });
+    requireAtMost(variables, maxLocalVariables, subject, "variables",
+                  function.getLoc(), needs);
+  }
   if (auto capabilities = spirv::getCapabilities(module.getAddressingModel()))
     declare(capabilities->front());
   if (auto capabilities = spirv::getCapabilities(module.getMemoryModel()))

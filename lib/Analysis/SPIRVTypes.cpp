@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/SPIRV/IR/SPIRVTypes.h"
 #include "SPIRVFacts.h"
+#include "SPIRVLimits.h"
 #include "Vocabulary.h"
 
 using namespace mlir;
@@ -188,6 +189,8 @@ void gpu_validation::addSPIRVTypeNeeds(Type type, bool onlyMoved,
                          getSPIRVBlockStorage(pointer),
                          /*isOnlyMoved=*/false});
     } else if (auto record = dyn_cast<spirv::StructType>(next)) {
+      requireAtMost(record.getNumElements(), maxMembers, "a struct", "members",
+                    location, needs);
       if (seenRecords.insert(record).second)
         for (Type member : record.getElementTypes())
           pending.push_back({member, storage, isOnlyMoved});

@@ -3,6 +3,7 @@
 #include "Dispatches.h"
 #include "Judge.h"
 #include "gpu-validation/Checks/AssessmentCache.h"
+#include "gpu-validation/Device/Chips.h"
 #include "gpu-validation/Program/Behaviour.h"
 
 using namespace mlir;
@@ -115,5 +116,17 @@ KernelAssessment gpu_validation::assessKernel(const Kernel &kernel,
         launch.bySize.emplace_back(size, cache.get(kernel.behaviour, dispatch));
     }
   }
+  return assessment;
+}
+
+KernelAssessment gpu_validation::assessOn(const Kernel &kernel,
+                                          const Device &device,
+                                          const CheckOptions &options) {
+  KernelAssessment assessment =
+      assessKernel(kernel, getSubgroupSizes(device), options);
+  if (isChip(device))
+    for (AssessedLaunch &launch : assessment.launches)
+      for (auto &assessed : llvm::make_second_range(launch.bySize))
+        assessed = widenIndex(assessed);
   return assessment;
 }

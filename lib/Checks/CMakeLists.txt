@@ -2,6 +2,7 @@ gpu_validation_library(Checks
   AssessKernel.cpp
   BindingChecks.cpp
   Checks.cpp
+  ChipChecks.cpp
   CollectHazards.cpp
   ContractChecks.cpp
   CoverageChecks.cpp

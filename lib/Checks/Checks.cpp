@@ -1,6 +1,7 @@
 //===- Checks.cpp - Judging kernels against devices -----------------------===//
 
 #include "Judge.h"
+#include "gpu-validation/Device/Chips.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -14,9 +15,12 @@ Result gpu_validation::checkKernel(const Kernel &kernel, const Device &device,
       {Family::Structure, checkStages},
       {Family::Contracts, checkContracts}};
   Judge judge(kernel, device, options);
-  for (auto [family, check] : families)
-    if (!options.family || options.family == family)
-      check(judge);
+  if (isChip(device))
+    checkOnChip(judge);
+  else
+    for (auto [family, check] : families)
+      if (!options.family || options.family == family)
+        check(judge);
   reportFaults(judge);
 
   Result result;
@@ -35,6 +39,11 @@ Result gpu_validation::checkKernel(const Kernel &kernel, const Device &device,
     reportCaveats(result);
   conclude(result, options);
   return result;
+}
+
+bool gpu_validation::holdsOn(const Fault &fault, const Device &device) {
+  return fault.rule == Rule::NoEntryPoint ||
+         fault.targets != (isChip(device) ? Targets::Shaders : Targets::Chips);
 }
 
 Result gpu_validation::checkFaults(ArrayRef<Fault> faults, const Device &device,

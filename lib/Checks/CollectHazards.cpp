@@ -102,6 +102,12 @@ static void addGroup(KernelHazards &found, const SightingGroup &group,
                                : " at " + formatSubgroupSizes(smallest))});
   for (const hazards::Remark &note : hazard.notes)
     fault.clues.push_back({behaviour.locate(note.origin.place), note.message});
+  // No witness can be found for a barrier behind a value of unknown meaning.
+  if (hazard.rule == Rule::DivergentBarrier && kernel.needs.unexplainedValue &&
+      fault.certainty == Fault::Certainty::Likely) {
+    fault.certainty = Fault::Certainty::Undecided;
+    fault.clues.push_back(*kernel.needs.unexplainedValue);
+  }
   if (assessment.launches.size() > 1 && group.first.launch->location)
     fault.clues.push_back(
         {group.first.launch->location, "it happens in this launch"});
@@ -181,8 +187,10 @@ gpu_validation::collectHazards(const Kernel &kernel,
 }
 
 KernelHazards gpu_validation::withStatedHazards(const Kernel &kernel,
+                                                const Device &device,
                                                 KernelHazards hazards) {
-  llvm::append_range(hazards.faults, kernel.needs.faults);
+  llvm::copy_if(kernel.needs.faults, std::back_inserter(hazards.faults),
+                [&](const Fault &fault) { return holdsOn(fault, device); });
   for (const LaneUse &use : kernel.needs.lanes) {
     LaneHazard &lane = hazards.lanes.emplace_back(LaneHazard{use});
     if (!use.isCertain)

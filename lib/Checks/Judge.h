@@ -71,7 +71,11 @@ struct FaultySizes {
 };
 
 /// Adds the faults and lane uses that reading `kernel` has already found.
-KernelHazards withStatedHazards(const Kernel &kernel, KernelHazards hazards);
+KernelHazards withStatedHazards(const Kernel &kernel, const Device &device,
+                                KernelHazards hazards);
+/// Runs the engine at each subgroup size of `device`.
+KernelAssessment assessOn(const Kernel &kernel, const Device &device,
+                          const CheckOptions &options);
 /// Whether `kernel` is a shader op that came without its code.
 bool isStoredImport(const Kernel &kernel);
 /// False for what only WebGPU's compatibility mode lacks, on a Vulkan device.
@@ -87,8 +91,9 @@ class Judge {
 public:
   Judge(const Kernel &kernel, const Device &device, const CheckOptions &options)
       : kernel(kernel), device(device), options(options),
-        assessment(assessKernel(kernel, getSubgroupSizes(device), options)),
-        hazards(withStatedHazards(kernel, collectHazards(kernel, assessment))),
+        assessment(assessOn(kernel, device, options)),
+        hazards(withStatedHazards(kernel, device,
+                                  collectHazards(kernel, assessment))),
         subgroups(planSubgroupSizes(kernel, hazards, device)) {}
 
   /// Adds an error. The reference holds until the next finding is added.
@@ -165,6 +170,18 @@ void checkContracts(Judge &judge);
 /// none against every other count.
 void checkCoverage(Judge &judge);
 void checkStages(Judge &judge);
+/// A kernel's workgroup memory on CUDA and ROCm, in bytes.
+struct ChipMemory {
+  Quantity getTotal() const { return fixed + dynamic; }
+
+  Quantity fixed = 0, dynamic = 0;
+};
+ChipMemory getChipMemory(const Kernel &kernel);
+/// Applies the rules of every family that hold on CUDA and ROCm.
+void checkOnChip(Judge &judge);
+/// What `assessment` says of a chip, whose `index` has 64 bits.
+std::shared_ptr<const hazards::Assessment>
+widenIndex(std::shared_ptr<const hazards::Assessment> assessment);
 /// Reports the kernel's faults that arise at the subgroup sizes of the device.
 void reportFaults(Judge &judge);
 

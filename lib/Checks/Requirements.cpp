@@ -1,6 +1,7 @@
 //===- Requirements.cpp - What a kernel needs, as reports list it ---------===//
 
 #include "Judge.h"
+#include "gpu-validation/Device/Chips.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -15,6 +16,10 @@ Requirements gpu_validation::getRequirements(const Kernel &kernel,
   found.workgroupMemoryBytes = (device.isWebGPU() ? kernel.memory.webgpuBytes
                                                   : kernel.memory.packedBytes)
                                    .getValue();
+  if (isChip(device)) {
+    found.workgroupMemoryBytes = getChipMemory(kernel).getTotal().getValue();
+    return found;
+  }
   Quantity pushed = Quantity::known(0);
   for (const PushConstants &block : kernel.needs.pushConstants)
     pushed = Quantity::larger(pushed, block.bytes);

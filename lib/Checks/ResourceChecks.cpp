@@ -21,9 +21,9 @@ static void noteVariables(Finding &finding, const Judge &judge,
   constexpr size_t maxNotes = 10;
   for (const WorkgroupVariable &variable :
        judge.kernel.needs.workgroupVariables) {
-    Quantity bytes =
-        variable.*size * (variable.perInvocation ? judge.kernel.getInvocations()
-                                                 : Quantity::known(1));
+    Quantity bytes = variable.*size * (variable.perInvocation
+                                           ? judge.kernel.getInvocations()
+                                           : Quantity::known(variable.copies));
     if (finding.notes.size() == maxNotes)
       return;
     if (!bytes.value || *bytes.value >= total.getMin() / 10)

@@ -12,6 +12,7 @@ gpu_validation_library(Device
   ProfileWriter.cpp
   Profiles.cpp
   Profiles/AndroidProfiles.cpp
+  Profiles/Chips.cpp
   Profiles/DesktopDevices.cpp
   Profiles/DesktopProfiles.cpp
   Profiles/KhronosProfiles.cpp

@@ -2,6 +2,7 @@
 
 #include "Profiles.h"
 #include "WebGPUNames.h"
+#include "gpu-validation/Device/Chips.h"
 #include "gpu-validation/Device/Description.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -47,6 +48,8 @@ void gpu_validation::printProfileList(raw_ostream &os) {
                   device.get(Limit::maxComputeSharedMemorySize),
                   findProfile(name)->summary);
   }
+  os << "\nCUDA's and ROCm's chips go by their own names, such as sm_80 and "
+        "gfx90a.\n";
 }
 
 /// The names of the features for which `device` answers `support`.
@@ -100,6 +103,8 @@ static std::vector<FieldValue> getRows(const Device &device) {
   std::vector<FieldValue> rows = listFields(device);
   erase_if(rows, [&](const FieldValue &row) {
     std::optional<Slot> index = findField(row.name);
+    if (isChip(device))
+      return !index || !row.stated || *index == slot::spirvVersion;
     if (!index)
       return !row.stated || !row.value.getAsArray();
     if (*index == slot::vendorID)
@@ -149,6 +154,8 @@ void gpu_validation::printDevice(const Device &device, raw_ostream &os) {
     os << "\n  * not stated: the core minimum of Vulkan "
        << device.getVulkanVersion().str() << '\n';
 
+  if (isChip(device))
+    return;
   printWrapped("features and extensions", getFeatureNames(device, Support::Yes),
                os);
   SmallVector<StringRef> unknown = getFeatureNames(device, Support::Unknown);

@@ -19,6 +19,9 @@ const Profile *gpu_validation::findProfile(StringRef name) {
   for (const Profile &profile : getProfiles())
     if (name.equals_insensitive(profile.name))
       return &profile;
+  for (const Profile &chip : getChips())
+    if (name.equals_insensitive(chip.name))
+      return &chip;
   return nullptr;
 }
 

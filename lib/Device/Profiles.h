@@ -33,6 +33,8 @@ llvm::ArrayRef<Profile> getWebGPUProfiles();
 llvm::ArrayRef<Profile> getSoftwareDevices();
 llvm::ArrayRef<Profile> getDesktopDevices();
 llvm::ArrayRef<Profile> getMobileDevices();
+/// CUDA's and ROCm's chips, which can be named but are in no list of profiles.
+llvm::ArrayRef<Profile> getChips();
 
 /// Null unless `name`, in any letter case, is a built-in profile's.
 const Profile *findProfile(llvm::StringRef name);

@@ -2,6 +2,7 @@
 
 #include "gpu-validation/Device/Description.h"
 #include "gpu-validation/Dialect/Dialect.h"
+#include "gpu-validation/Dialect/OpMeaning.h"
 #include "gpu-validation/Support/RuleTable.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
@@ -137,17 +138,21 @@ LogicalResult PolicyAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                  bool strictHelpers, ArrayAttr allowOps,
                                  ArrayAttr denyOps, ArrayAttr reservedLabels,
                                  ArrayAttr reservedSuffixes, ArrayAttr silence,
-                                 ArrayAttr raise) {
+                                 ArrayAttr raise, ArrayAttr describeOps) {
   auto isName = [](Attribute item) {
     return isa<StringAttr>(item) && !cast<StringAttr>(item).empty();
   };
-  for (ArrayAttr list :
-       {allowOps, denyOps, reservedLabels, reservedSuffixes, silence, raise})
+  for (ArrayAttr list : {allowOps, denyOps, reservedLabels, reservedSuffixes,
+                         silence, raise, describeOps})
     if (list && !llvm::all_of(list, isName))
       return emitError() << "a policy's lists hold strings that are not empty";
   for (ArrayAttr list : {silence, raise})
     for (Attribute rule : list ? list.getValue() : ArrayRef<Attribute>())
       if (llvm::Error error = verifyRuleId(cast<StringAttr>(rule)))
+        return emitError() << toString(std::move(error));
+  if (describeOps)
+    for (StringRef description : describeOps.getAsValueRange<StringAttr>())
+      if (llvm::Error error = verifyOpDescription(description))
         return emitError() << toString(std::move(error));
   return success();
 }

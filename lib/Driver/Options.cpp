@@ -81,6 +81,9 @@ static SingleFlag<std::string>
 static SingleFlag<std::string>
     baseline("baseline", cl::value_desc("REPORT.json"), cl::sub(commands.check),
              ours, cl::desc("Let the findings of an earlier JSON report pass"));
+static cl::opt<bool> splitInput(
+    "split-input-file", cl::sub(commands.check), cl::sub(commands.require),
+    ours, cl::desc("Read the parts of an MLIR file between '// -----' apart"));
 static SingleFlag<std::string>
     depfile("depfile", cl::value_desc("TARGET.d"), cl::sub(commands.check),
             ours,
@@ -125,6 +128,11 @@ static cl::list<std::string>
 static cl::list<std::string>
     deniedOps("deny-op", cl::value_desc("OP"), cl::CommaSeparated,
               cl::sub(judging), ours, cl::desc("Refuse an op, or 'dialect.*'"));
+static cl::list<std::string> describedOps(
+    "describe-op", cl::value_desc("OP=MEANING"), cl::CommaSeparated,
+    cl::sub(judging), ours,
+    cl::desc("Allow an op, and say what it is: an id such as thread_id.x,\n"
+             "barrier, binding, allocation or pure"));
 static cl::list<std::string>
     silenced("silence", cl::value_desc("RULE[@WHERE]"), cl::CommaSeparated,
              cl::sub(judging), ours,
@@ -221,17 +229,14 @@ static llvm::Error parseVariants(Settings &settings) {
 static llvm::Error parsePolicy(Settings &settings) {
   settings.policy = {strictHelpers,    *&allowedOps,       *&deniedOps,
                      *&reservedLabels, *&reservedSuffixes, {},
-                     *&raised};
+                     *&raised,         *&describedOps};
   if (llvm::is_contained(reservedSuffixes, ""))
     return llvm::createStringError("--reserved-suffix cannot be empty");
   for (StringRef text : silenced)
     if (llvm::Error error = Exception::parseFlag(text).moveInto(
             settings.exceptions.emplace_back()))
       return error;
-  for (StringRef rule : raised)
-    if (llvm::Error error = verifyRuleId(rule.split('@').first))
-      return error;
-  return llvm::Error::success();
+  return settings.policy.verify();
 }
 
 /// Fails if the `NAME=VALUE` settings of `flag` give one name two values.
@@ -263,6 +268,7 @@ static llvm::Error parseSettings(Settings &settings) {
   settings.deviceOverrides = *&overrides;
   settings.scalarArguments = getIfGiven(scalarArguments);
   settings.strict = getIfGiven(strict);
+  settings.splitsInput = getIfGiven(splitInput);
   settings.prove = getIfGiven(prove);
   settings.reportOnly = getIfGiven(reportOnly);
   if (llvm::Error error = llvm::joinErrors(

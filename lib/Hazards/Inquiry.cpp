@@ -88,7 +88,8 @@ void Inquiry::report(Finding finding, Certainty certainty) {
   keep({rule, certainty, program[finding.node].origin,
         std::move(finding.message), std::move(finding.notes), finding.lanes,
         ((finding.defaults | defaults.ofExecution(finding.node)) &
-         Defaults::subgroups) != 0});
+         Defaults::subgroups) != 0,
+        finding.property, finding.restsOnIndexWidth});
 }
 
 void Inquiry::report(Finding finding, Witness &witness) {

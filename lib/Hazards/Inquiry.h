@@ -62,6 +62,7 @@ public:
     /// More that it rests on than the defaults that reach `node`.
     Defaults::Set defaults = 0;
     std::optional<LaneMisuse> lanes = {};
+    bool restsOnIndexWidth = false;
   };
   /// Reports a finding with the severity that its witness earns.
   void report(Finding finding, Witness &witness);

@@ -10,5 +10,5 @@ gpu_validation_library(Input
   PathPattern.cpp
   Source.cpp
   Verify.cpp
-  LINK Import Target Transforms
+  LINK Transforms
   )

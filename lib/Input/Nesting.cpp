@@ -84,6 +84,9 @@ void NestingScan::scanToken() {
     for (; next != end && *next != '"' && *next != '\n'; ++next)
       next += *next == '\\' && next + 1 != end;
     next += next != end;
+    // An op in generic form ends the definition before it.
+    if (open.empty() && StringRef(next, end - next).ltrim().starts_with("("))
+      current = nullptr;
     return;
   case '/':
     if (next != end && *next == '/')

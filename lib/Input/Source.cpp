@@ -5,6 +5,8 @@
 #include "gpu-validation/Import/Import.h"
 #include "gpu-validation/Support/Files.h"
 #include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/Support/ToolUtilities.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -59,4 +61,24 @@ llvm::Expected<Source> gpu_validation::readSource(StringRef path) {
   if (!bytes)
     return bytes.takeError();
   return identifySource(std::move(*bytes));
+}
+
+std::vector<Source> gpu_validation::splitSource(const Source &source) {
+  std::vector<Source> parts;
+  size_t earlierLines = 0;
+  for (StringRef text :
+       llvm::split(source.bytes->getBuffer(), kDefaultSplitMarker)) {
+    // The rest of a marker's line is still a comment.
+    bool isFirst = text.begin() == source.bytes->getBufferStart();
+    std::string part =
+        std::string(earlierLines, '\n') + (isFirst ? "" : "//") + text.str();
+    earlierLines += text.count('\n');
+    if (llvm::any_of(
+            llvm::split(StringRef(part).ltrim(), '\n'), [](StringRef line) {
+              return !line.trim().empty() && !line.ltrim().starts_with("//");
+            }))
+      parts.push_back({source.kind, llvm::MemoryBuffer::getMemBufferCopy(
+                                        part, source.getPath())});
+  }
+  return parts;
 }

@@ -109,6 +109,7 @@ void Settings::merge(const Settings &later) {
   policy.merge(later.policy);
   llvm::append_range(exceptions, later.exceptions);
   takeIfGiven(strict, later.strict);
+  takeIfGiven(splitsInput, later.splitsInput);
   takeIfGiven(prove, later.prove);
   takeIfGiven(reportOnly, later.reportOnly);
 }
@@ -128,6 +129,7 @@ AnalysisOptions Settings::getAnalysisOptions() const {
 CheckOptions Settings::getCheckOptions() const {
   CheckOptions options;
   options.reportOnly = reportOnly.value_or(false);
+  options.strict = strict.value_or(false);
   options.prove = prove.value_or(false);
   options.policy = policy;
   options.assumptions = assumptions;
@@ -139,9 +141,7 @@ CheckOptions Settings::getCheckOptions() const {
 }
 
 bool Settings::failsOn(const Finding &finding) const {
-  return !reportOnly.value_or(false) &&
-         finding.severity >=
-             (strict.value_or(false) ? Severity::Warning : Severity::Error);
+  return failsRun(finding, strict.value_or(false), reportOnly.value_or(false));
 }
 
 llvm::Error gpu_validation::parseSize(StringRef text, const Twine &key,

@@ -285,6 +285,13 @@ std::vector<SettingsReader::Key> SettingsReader::getKeys(Settings &settings) {
                  verifyRuleId(StringRef(item->text).split('@').first));
        }},
       {"allow-op", texts(policy.allowedOps)},
+      {"describe-op",
+       [&](const YAMLNode &node) {
+         policy.describedOps = getTexts(node);
+         for (const YAMLNode *item : getItems(node))
+           check(item->location, verifyOpDescription(item->text));
+       }},
+      {"split-input-file", flag(settings.splitsInput)},
       {"deny-op", texts(policy.deniedOps)},
       {"reserved-label", texts(policy.reservedLabels)},
       {"reserved-suffix", texts(policy.reservedSuffixes)},

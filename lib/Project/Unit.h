@@ -22,6 +22,8 @@ struct Unit {
   const Unit *glsl = nullptr;
 
   Source source;
+  /// Those of `--split-input-file`, once an entry has asked for them.
+  std::vector<std::unique_ptr<Unit>> parts;
   /// If there are any, `source` is missing or does not parse.
   std::vector<Note> failure;
   /// As `Product` has it.

@@ -93,6 +93,24 @@ static std::string getGroup(StringRef pattern, StringRef path,
   return substitute(pattern, values, used);
 }
 
+/// The units that are checked for `unit`: itself, or else its parts.
+static SmallVector<Unit *, 1> getParts(Unit &unit, const Settings &settings) {
+  if (!settings.splitsInput.value_or(false) || !unit.source.bytes ||
+      unit.source.kind != Source::Kind::MLIR)
+    return {&unit};
+  if (unit.parts.empty()) {
+    for (Source &source : splitSource(unit.source)) {
+      Unit &part = *unit.parts.emplace_back(std::make_unique<Unit>());
+      part.path = unit.path;
+      part.source = std::move(source);
+    }
+  }
+  if (unit.parts.empty())
+    return {&unit};
+  return llvm::map_to_vector<1>(
+      unit.parts, [](const std::unique_ptr<Unit> &part) { return part.get(); });
+}
+
 void Workload::addJobs(const Entry &entry, llvm::StringMap<Unit *> &known) {
   if (entry.files.empty())
     return;
@@ -119,13 +137,15 @@ void Workload::addJobs(const Entry &entry, llvm::StringMap<Unit *> &known) {
         }
         unit = built;
       }
-      unit->jobCount += constants.size();
-      for (const Variant::Values &spec : constants)
-        jobs.push_back({&entry,
-                        path,
-                        {defines, spec},
-                        getGroup(settings.group, path, {defines, spec}),
-                        unit});
+      for (Unit *part : getParts(*unit, settings)) {
+        part->jobCount += constants.size();
+        for (const Variant::Values &spec : constants)
+          jobs.push_back({&entry,
+                          path,
+                          {defines, spec},
+                          getGroup(settings.group, path, {defines, spec}),
+                          part});
+      }
     }
   }
 }

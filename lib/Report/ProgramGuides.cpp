@@ -39,7 +39,8 @@ gpu.module @m {
 
     {Rule::UnstructuredControlFlow, R"(
 SPIR-V for Vulkan needs structured branches and loops. Write them in the scf
-dialect, or run `mlir-opt --lift-cf-to-scf` first.)",
+dialect, or run `mlir-opt --lift-cf-to-scf` first. That pass changes only a
+`func.func`, so move the blocks of a `gpu.func` to a function that it calls.)",
      "", R"(
 gpu.module @m {
   gpu.func @k() kernel attributes {known_block_size = array<i32: 64, 1, 1>} {
@@ -53,7 +54,8 @@ gpu.module @m {
     {Rule::UnsupportedOp, R"(
 Every op in a kernel, and in the functions that it reaches, must be one that
 `compile` lowers; docs/supported-ops.md lists them. Host code is not judged. A
-compiler with lowerings of its own adds ops with the policy's `allow_ops`.)",
+compiler with lowerings of its own adds ops with the policy's `allow_ops`, and
+says what they are with `describe_ops`.)",
      "", R"(
 gpu.module @m {
   gpu.func @k() kernel attributes {known_block_size = array<i32: 64, 1, 1>} {

@@ -82,6 +82,7 @@ static LogicalResult build(Binary &binary, const SharedPatterns &shared) {
 
   repairSPIRVOps(*module);
   completeDeclarations(*module, binary.jobs);
+  binary.declarations = module->getVceTripleAttr();
   SmallVector<uint32_t, 0> words;
   if (failed(spirv::serialize(*module, words)))
     return failure();
@@ -136,7 +137,9 @@ Compilation gpu_validation::compileKernels(ArrayRef<CompileJob> jobs) {
   MLIRContext *context = jobs.front().kernel->location.getContext();
   DialectRegistry registry;
   registerTargetDialects(registry);
-  context->appendDialectRegistry(registry);
+  // A pass has them loaded, and may not change the registry.
+  if (!registry.isSubsetOf(context->getDialectRegistry()))
+    context->appendDialectRegistry(registry);
   for (StringRef name : registry.getDialectNames())
     context->getOrLoadDialect(name);
 

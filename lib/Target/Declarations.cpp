@@ -155,6 +155,7 @@ void DeclarationSet::addOp(Operation *op) {
 void DeclarationSet::addJob(const CompileJob &job) {
   static constexpr std::pair<Feature, Capability> declared[] = {
       {Feature::shaderFloat16, Capability::Float16},
+      {Feature::shaderBFloat16Type, Capability::BFloat16TypeKHR},
       {Feature::shaderFloat64, Capability::Float64},
       {Feature::shaderInt8, Capability::Int8},
       {Feature::shaderInt16, Capability::Int16},

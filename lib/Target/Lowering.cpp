@@ -31,8 +31,9 @@ static spirv::TargetEnvAttr getPermissiveTarget(MLIRContext *context) {
       spirv::VerCapExtAttr::get(spirv::Version::V_1_0,
                                 {Capability::Shader, Capability::Int8,
                                  Capability::Int16, Capability::Int64,
-                                 Capability::Float16, Capability::Float64},
-                                ArrayRef<spirv::Extension>(), context),
+                                 Capability::Float16, Capability::Float64,
+                                 Capability::BFloat16TypeKHR},
+                                spirv::Extension::SPV_KHR_bfloat16, context),
       spirv::getDefaultResourceLimits(context));
 }
 
@@ -97,7 +98,9 @@ StringAttr Lowering::specialize(StringAttr callee, ArrayRef<View> arguments) {
   for (const View &view : arguments)
     key.push_back(view.memory);
   StringAttr &name = specializations[key];
-  if (!name) {
+  // Each call has workgroup memory of its own.
+  if (!name || job.kernel->allocatingFunctions.contains(function)) {
+    ++helperCount;
     name = variables.makeName(callee);
     helpers.push_back({function, name, llvm::to_vector(arguments)});
   }
@@ -212,6 +215,7 @@ void Lowering::bindArguments(ValueRange placeholders) {
   const Value *nextPushed = pushed.begin();
   SmallVector<Memory *> buffers(placeholders.size());
   DenseMap<std::pair<unsigned, unsigned>, Value> extents;
+  SmallVector<std::pair<const Argument *, Value>> layouts;
 
   for (const Argument &argument : arguments) {
     auto memref = dyn_cast<MemRefType>(argument.type);
@@ -233,6 +237,8 @@ void Lowering::bindArguments(ValueRange placeholders) {
         memory ? load({memory, {}, integer(0)}, {}, type) : *nextPushed++;
     if (argument.kind == Argument::Kind::Extent)
       extents[{argument.index, argument.dimension}] = value;
+    else if (argument.kind != Argument::Kind::Scalar)
+      layouts.emplace_back(&argument, value);
     else
       placeholders[argument.index].replaceAllUsesWith(
           argument.type.isInteger(1) ? compare(IntPredicate::ne, value, 0)
@@ -249,6 +255,12 @@ void Lowering::bindArguments(ValueRange placeholders) {
       if (type.isDynamicDim(dimension))
         sizes.push_back(extents.lookup_or({index, dimension}, integer(0)));
     views[placeholders[index]] = makeView(*memory, type, sizes);
+  }
+  for (auto [part, value] : layouts) {
+    View &view = views[placeholders[part->index]];
+    (part->kind == Argument::Kind::Offset ? view.offset
+                                          : view.strides[part->dimension]) =
+        value;
   }
 }
 
@@ -274,10 +286,18 @@ LogicalResult Lowering::lowerEntry(spirv::FuncOp entry) {
   Values arguments = standIn(ArrayRef(inputs.arguments));
   standIn(inputs.workgroup);
   standIn(inputs.privates);
+  SmallVector<Operation *> prologue;
   for (Value constant : inputs.constants) {
-    if (auto refusal = shared.catalog.refuse(constant.getDefiningOp()))
-      return mlir::emitError(constant.getLoc(), *refusal);
-    clone(*constant.getDefiningOp(), mapping);
+    if (TypedAttr plain = getPlainConstant(constant))
+      mapping.map(constant, emit<arith::ConstantOp>(plain));
+    else
+      prologue.push_back(constant.getDefiningOp());
+  }
+  llvm::append_range(prologue, inputs.allocations);
+  for (Operation *op : prologue) {
+    if (auto refusal = shared.catalog.refuse(op))
+      return mlir::emitError(op->getLoc(), *refusal);
+    clone(*op, mapping);
   }
   if (auto launch = dyn_cast<gpu::LaunchOp>(job.kernel->op)) {
     mapAxes<gpu::BlockIdOp>(*this, launch.getBlockIds(), mapping);
@@ -292,8 +312,7 @@ LogicalResult Lowering::lowerEntry(spirv::FuncOp entry) {
   for (BlockArgument attribution :
        llvm::concat<const BlockArgument>(inputs.workgroup, inputs.privates))
     views[mapping.lookup(attribution)] =
-        allocate(attribution.getAsOpaquePointer(), "attribution",
-                 cast<MemRefType>(attribution.getType()),
+        allocate(attribution.getAsOpaquePointer(), "attribution", attribution,
                  llvm::is_contained(inputs.workgroup, attribution));
   finish(entry, entry.front().getNumArguments());
   return success();
@@ -344,7 +363,7 @@ OwningOpRef<spirv::ModuleOp> Lowering::run() {
   if (failed(lowerEntry(entry)))
     return nullptr;
   for (; !helpers.empty(); helpers.pop_front()) {
-    if (specializations.size() > maxHelpers) {
+    if (helperCount > maxHelpers) {
       mlir::emitError(job.kernel->location,
                       "its functions are called with too many different "
                       "memrefs; pass fewer of them");

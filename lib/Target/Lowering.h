@@ -54,7 +54,8 @@ public:
   /// A view of the whole of `memory`, which has the layout of `type`.
   View makeView(Memory &memory, MemRefType type, ValueRange dynamicSizes);
   /// A view of workgroup or private memory that is set aside for `identity`.
-  View allocate(const void *identity, StringRef name, MemRefType type,
+  /// `source` is the allocation in the source, which the checks counted.
+  View allocate(const void *identity, StringRef name, Value source,
                 bool inWorkgroup, ValueRange dynamicSizes = {});
   /// The parts of `view` that `type` leaves open, which a call must pass.
   static SmallVector<Value *> getDynamicParts(View &view, MemRefType type);
@@ -98,6 +99,7 @@ private:
   /// The function or launch that is being lowered.
   Operation *source = nullptr;
   std::deque<Helper> helpers;
+  size_t helperCount = 0;
   std::map<SmallVector<const void *>, StringAttr> specializations;
   /// Replaced ops whose memref results still have users.
   Block retired;

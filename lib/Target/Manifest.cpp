@@ -44,10 +44,11 @@ SmallVector<Feature> gpu_validation::getFeatures(const CompileJob &job) {
 
 std::optional<int64_t>
 gpu_validation::getDynamicWorkgroupBytes(const CompileJob &job) {
-  int64_t count = llvm::count_if(job.kernel->needs.workgroupVariables,
-                                 [](const WorkgroupVariable &variable) {
-                                   return !variable.packedBytes.getValue();
-                                 });
+  Quantity unsized = 0;
+  for (const WorkgroupVariable &variable : job.kernel->needs.workgroupVariables)
+    if (!variable.packedBytes.getValue())
+      unsized = unsized + variable.copies;
+  int64_t count = unsized.getMin();
   if (count == 0 || job.kernel->form != Kernel::Form::Source)
     return std::nullopt;
   const WorkgroupMemory &memory = job.kernel->memory;
@@ -97,13 +98,15 @@ static void printBinding(json::OStream &out, const Binding &binding) {
 
 /// The arguments that are not push constants have a binding each, in order.
 static void printArguments(json::OStream &out, const Kernel &kernel) {
-  static constexpr StringLiteral kinds[] = {"buffer", "scalar", "extent"};
+  static constexpr StringLiteral kinds[] = {"buffer", "scalar", "extent",
+                                            "offset", "stride"};
   auto binding = kernel.needs.bindings.begin();
   for (const Argument &argument : kernel.arguments)
     out.object([&] {
       out.attribute("kind", kinds[llvm::to_underlying(argument.kind)]);
       out.attribute("argument", argument.index);
-      if (argument.kind == Argument::Kind::Extent)
+      if (argument.kind == Argument::Kind::Extent ||
+          argument.kind == Argument::Kind::Stride)
         out.attribute("dimension", argument.dimension);
       if (argument.kind != Argument::Kind::Buffer)
         printType(out, "type", getHostType(argument.type));
@@ -167,6 +170,15 @@ static void printKernel(json::OStream &out, const CompileJob &job,
       printResources(out, kernel);
   });
   writeCaveats(out, "conditions", job.conditions);
+}
+
+std::string gpu_validation::getManifestEntry(const CompileJob &job,
+                                             const Binary &binary) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  json::OStream out(os);
+  out.object([&] { printKernel(out, job, binary.fileName); });
+  return text;
 }
 
 void gpu_validation::printManifest(ArrayRef<Binary> binaries, raw_ostream &os) {

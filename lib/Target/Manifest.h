@@ -7,9 +7,6 @@
 
 namespace mlir::gpu_validation {
 
-/// The kernel's name, or "main" where Vulkan could not be given that.
-StringRef getEntryPointName(const Kernel &kernel);
-
 /// The features that a host must enable, in the order of their names.
 SmallVector<Feature> getFeatures(const CompileJob &job);
 
@@ -19,8 +16,6 @@ std::optional<int64_t> getDynamicWorkgroupBytes(const CompileJob &job);
 
 /// Gives each binary its `fileName`.
 void chooseFileNames(MutableArrayRef<Binary> binaries);
-
-void printManifest(ArrayRef<Binary> binaries, raw_ostream &os);
 
 } // namespace mlir::gpu_validation
 

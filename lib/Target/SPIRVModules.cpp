@@ -119,6 +119,36 @@ static void declareEntryPoint(spirv::FuncOp function, const Kernel &kernel,
   b.declareEntryPoint(function, *getValues(kernel.getWorkgroupSize().size));
 }
 
+/// MLIR's serializer must meet a constant or a variable before its uses, and a
+/// function before the ops that make it an entry point.
+static void orderMembers(spirv::ModuleOp module, const SymbolTable &symbols) {
+  Block &body = *module.getBody();
+  SetVector<Operation *> declarations;
+  DenseSet<Operation *> seen;
+  SmallVector<std::pair<Operation *, bool>> pending;
+  for (Operation &member : llvm::reverse(body))
+    if (!isa<spirv::FuncOp, spirv::EntryPointOp, spirv::ExecutionModeOp>(
+            member))
+      pending.emplace_back(&member, false);
+  while (!pending.empty()) {
+    auto [member, isReady] = pending.pop_back_val();
+    if (isReady)
+      declarations.insert(member);
+    if (!seen.insert(member).second)
+      continue;
+    pending.emplace_back(member, true);
+    member->getAttrDictionary().walk([&](FlatSymbolRefAttr name) {
+      Operation *used = symbols.lookup(name.getAttr());
+      if (used && !isa<spirv::FuncOp>(used))
+        pending.emplace_back(used, false);
+    });
+  }
+  for (Operation *function : llvm::to_vector(module.getOps<spirv::FuncOp>()))
+    declarations.insert(function);
+  for (Operation *member : llvm::reverse(declarations))
+    member->moveBefore(&body, body.begin());
+}
+
 OwningOpRef<spirv::ModuleOp>
 gpu_validation::copySPIRVModule(ArrayRef<CompileJob> jobs) {
   Operation *copy = getUnit(*jobs.front().kernel)->clone();
@@ -141,5 +171,6 @@ gpu_validation::copySPIRVModule(ArrayRef<CompileJob> jobs) {
         job.kernel->stage == Stage::Compute &&
         declared.insert(job.kernel->name).second)
       declareEntryPoint(function, *job.kernel, symbols);
+  orderMembers(*module, symbols);
   return module;
 }

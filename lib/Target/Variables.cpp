@@ -29,7 +29,7 @@ Memory &Variables::getMemory(const void *identity, StringRef name,
                              StorageClass storage, Type element,
                              int64_t count) {
   Memory *&memory = identities[identity];
-  if (!memory)
+  if (!memory || !identity)
     memory = &memories.emplace_back(
         Memory{makeName(name), storage, narrowIndex(element), count});
   return *memory;

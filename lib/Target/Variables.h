@@ -51,7 +51,7 @@ public:
   /// A symbol that nothing else in the binary has.
   StringAttr makeName(StringRef stem);
 
-  /// The same `identity` gives the same memory.
+  /// The same `identity` gives the same memory, and a null one new memory.
   Memory &getMemory(const void *identity, StringRef name,
                     spirv::StorageClass storage, Type element, int64_t count);
   /// A pointer to element `index`.

@@ -105,11 +105,19 @@ llvm::Expected<std::vector<Result>> gpu_validation::checkSpecialized(
   return results;
 }
 
-/// Copies `root`, and gives `owner` the outermost op of the copy. The ops
-/// around `root` are copied without their other contents, since their
-/// attributes may give the device and the policy.
-static Operation *copyInContext(Operation *root,
-                                OwningOpRef<Operation *> &owner) {
+llvm::Error
+gpu_validation::specializeForCompiling(Operation *root,
+                                       const Specialization &values) {
+  if (!getSubgroupSizeKeys(values).empty())
+    return llvm::createStringError(
+        "only a check can try a constant at each subgroup size; give a number");
+  llvm::Expected<FoundConstants> constants = specializeMLIR(root, values);
+  return constants ? constants->verifyKeys(values, "spec")
+                   : constants.takeError();
+}
+
+Operation *gpu_validation::copyInContext(Operation *root,
+                                         OwningOpRef<Operation *> &owner) {
   Operation *copy = root->clone();
   Operation *outermost = copy;
   for (Operation *op = root; op->getParentOp(); op = op->getParentOp()) {

@@ -1,6 +1,7 @@
 //===- DeviceSelector.cpp - The device for each kernel --------------------===//
 
 #include "gpu-validation/Transforms/DeviceSelector.h"
+#include "ChipTargets.h"
 #include "TargetEnv.h"
 #include "gpu-validation/Dialect/Dialect.h"
 
@@ -38,7 +39,7 @@ DeviceSelector::create(StringRef description, ArrayRef<std::string> overrides) {
   return selector;
 }
 
-static Attribute findStatement(Operation *op) {
+static Attribute findStatement(Operation *op, bool takesChips) {
   Attribute nearestEnv;
   for (; op; op = op->getParentOp()) {
     if (auto device = dyn_cast_if_present<DeviceAttr>(
@@ -46,21 +47,30 @@ static Attribute findStatement(Operation *op) {
       return device;
     if (!nearestEnv)
       nearestEnv = getTargetEnv(op);
+    if (!nearestEnv && takesChips)
+      nearestEnv = getChipTargets(op);
   }
   return nearestEnv;
+}
+
+static llvm::Expected<Device> readStatement(Attribute statement) {
+  if (!statement)
+    return Device::getDefault();
+  if (auto device = dyn_cast<DeviceAttr>(statement))
+    return device.getDevice();
+  if (auto targets = dyn_cast<ArrayAttr>(statement))
+    return readChipTargets(targets);
+  return readTargetEnv(statement);
 }
 
 llvm::Expected<Device> DeviceSelector::select(Operation *op) {
   if (chosen)
     return *chosen;
-  Attribute statement = findStatement(op);
+  Attribute statement = findStatement(op, takesChips);
   if (auto found = built.find(statement); found != built.end())
     return found->second;
 
-  llvm::Expected<Device> device = !statement ? Device::getDefault()
-                                  : isa<DeviceAttr>(statement)
-                                      ? cast<DeviceAttr>(statement).getDevice()
-                                      : readTargetEnv(statement);
+  llvm::Expected<Device> device = readStatement(statement);
   if (!device)
     return device;
   if (llvm::Error error = applyOverrides(overrides, *device))

@@ -1,8 +1,9 @@
 //===- Passes.cpp - The passes --------------------------------------------===//
 
+#include "PassOutput.h"
 #include "gpu-validation/Checks/AssessmentCache.h"
 #include "gpu-validation/Dialect/Dialect.h"
-#include "gpu-validation/Report/Terminal.h"
+#include "gpu-validation/Transforms/Compiler.h"
 #include "gpu-validation/Transforms/Specialize.h"
 #include "gpu-validation/Validation.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -11,11 +12,14 @@
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 
 namespace mlir::gpu_validation {
 #define GEN_PASS_DECL
 #include "gpu-validation/Transforms/Passes.h.inc"
 #define GEN_PASS_DEF_ATTACHDEVICEPASS
+#define GEN_PASS_DEF_COMPILEPASS
 #define GEN_PASS_DEF_DERIVEREQUIREMENTSPASS
 #define GEN_PASS_DEF_FITWORKGROUPSPASS
 #define GEN_PASS_DEF_PIPELINEPASS
@@ -34,71 +38,22 @@ namespace mlir::gpu_validation {
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
-static Location toLocation(const SourceLocation &source, MLIRContext *context) {
-  Location location = UnknownLoc::get(context);
-  if (!source.file.empty())
-    location =
-        FileLineColLoc::get(context, source.file, source.line, source.column);
-  return source.name.empty()
-             ? location
-             : NameLoc::get(StringAttr::get(context, source.name), location);
-}
-
-/// Emits at locations, not at ops, so that no op is dumped. Fails on an error.
-static LogicalResult emitFindings(ArrayRef<Result> results,
-                                  MLIRContext *context) {
-  static constexpr DiagnosticSeverity severities[] = {
-      DiagnosticSeverity::Remark, DiagnosticSeverity::Warning,
-      DiagnosticSeverity::Error};
-  FindingFilter filter;
-  bool hasError = false;
-  for (const Result &result : results) {
-    for (const Finding &finding : result.findings) {
-      if (!filter.isNew(finding))
-        continue;
-      hasError |= finding.severity == Severity::Error;
-      InFlightDiagnostic diagnostic = context->getDiagEngine().emit(
-          toLocation(finding.location, context),
-          severities[llvm::to_underlying(finding.severity)]);
-      diagnostic << formatMessage(finding);
-      for (const Note &note : finding.notes)
-        diagnostic.attachNote(toLocation(note.location, context))
-            << note.message;
-    }
-  }
-  return failure(hasError);
-}
-
-static DictionaryAttr toAttribute(const Requirements &needs, Builder builder) {
-  NamedAttrList fields;
-  auto addNumber = [&](StringRef key, std::optional<int64_t> value) {
-    if (value)
-      fields.append(key, builder.getI64IntegerAttr(*value));
-  };
-  if (auto [x, y, z] = needs.workgroupSize; x && y && z)
-    fields.append("workgroup_size", builder.getI64ArrayAttr({*x, *y, *z}));
-  addNumber("invocations", needs.invocations);
-  addNumber("workgroup_memory_bytes", needs.workgroupMemoryBytes);
-  addNumber("push_constant_bytes", needs.pushConstantBytes);
-  addNumber("subgroup_feature_mask", needs.subgroupFeatureMask);
-  fields.append("subgroup_features",
-                builder.getStrArrayAttr(llvm::map_to_vector(
-                    getSubgroupFeatures(needs.subgroupFeatureMask),
-                    [](SubgroupFeature feature) { return getName(feature); })));
-  fields.append("features", builder.getStrArrayAttr(
-                                llvm::to_vector_of<StringRef>(needs.features)));
-  SmallVector<Attribute> bindings;
-  for (const Requirements::Binding &binding : needs.bindings) {
-    NamedAttrList entry;
-    entry.append("set", builder.getI64IntegerAttr(binding.set));
-    entry.append("binding", builder.getI64IntegerAttr(binding.binding));
-    entry.append("kind", builder.getStringAttr(binding.kind));
-    if (!binding.name.empty())
-      entry.append("name", builder.getStringAttr(binding.name));
-    bindings.push_back(entry.getDictionary(builder.getContext()));
-  }
-  fields.append("bindings", builder.getArrayAttr(bindings));
-  return fields.getDictionary(builder.getContext());
+/// The devices that the option `device` names, or one that names none.
+static llvm::Expected<std::vector<DeviceSelector>>
+loadDevices(ArrayRef<std::string> names, ArrayRef<std::string> overrides) {
+  // The option splits at commas, which a path may hold too.
+  std::string whole = llvm::join(names, ",");
+  if (names.empty() || llvm::sys::fs::exists(StringRef(whole).split('#').first))
+    names = whole;
+  std::vector<DeviceSelector> selectors;
+  for (StringRef name : names)
+    for (StringRef each : name.equals_insensitive("all")
+                              ? Device::getProfileNames()
+                              : ArrayRef(name))
+      if (llvm::Error error = DeviceSelector::create(each, overrides)
+                                  .moveInto(selectors.emplace_back()))
+        return error;
+  return selectors;
 }
 
 namespace {
@@ -120,75 +75,103 @@ struct AnalyzingPass : Base {
   }
 };
 
-template <typename Base>
+template <typename Base, bool takesSeveral = false>
 struct DevicePass : Base {
   using Base::Base;
 
   /// Reads a device file once, however many ops the pass runs on.
   LogicalResult initialize(MLIRContext *context) override {
-    if (this->device.empty() && this->overrides.empty())
+    if (this->devices.empty() && this->overrides.empty())
       return success();
-    std::vector<std::string> settings(this->overrides.begin(),
-                                      this->overrides.end());
     if (llvm::Error error =
-            DeviceSelector::create(this->device, settings).moveInto(selector))
+            loadDevices(*this->devices, *this->overrides).moveInto(selectors))
       return emitError(UnknownLoc::get(context), toString(std::move(error)));
+    if (!takesSeveral && selectors.size() > 1)
+      return emitError(UnknownLoc::get(context))
+             << this->getArgument() << " takes one device; choose the weakest";
     return success();
   }
 
-  /// Fails the pass if `outcome` holds an error.
-  template <typename T>
-  bool isUsable(llvm::Expected<T> &outcome) {
-    if (outcome)
+  /// Fails the pass if there is an error.
+  bool isUsable(llvm::Error error) {
+    if (!error)
       return true;
-    emitError(this->getOperation()->getLoc(), toString(outcome.takeError()));
+    emitError(this->getOperation()->getLoc(), toString(std::move(error)));
     this->signalPassFailure();
     return false;
   }
 
-  DeviceSelector selector;
+  std::vector<DeviceSelector> selectors = std::vector<DeviceSelector>(1);
+};
+
+/// A pass with the options of `gpu-validate check`.
+template <typename Base>
+struct JudgingPass : Base {
+  using Base::Base;
+
+  llvm::Error readOptions(AnalysisOptions &analysis, CheckOptions &checks,
+                          Specialization &values) {
+    checks.policy = {this->strictHelpers,     *this->allowedOps,
+                     *this->deniedOps,        *this->reservedLabels,
+                     *this->reservedSuffixes, *this->silenced,
+                     *this->raised,           *this->describedOps};
+    checks.reportOnly = this->reportOnly;
+    checks.strict = this->strict;
+    checks.prove = this->prove;
+    checks.listRequirements = !this->reportFile.empty();
+    analysis.policy = checks.policy;
+    if (this->pushConstants)
+      analysis.scalarArguments = ScalarArguments::PushConstants;
+    if (llvm::Error error = checks.policy.verify())
+      return error;
+    if (llvm::Error error =
+            Assumptions::parse(*this->assume, *this->bufferSizes)
+                .moveInto(checks.assumptions))
+      return error;
+    return parseSpecialization(*this->spec, "spec").moveInto(values);
+  }
+
+  /// Emits the findings, writes the report, and fails the pass if it should.
+  llvm::Error conclude(std::vector<Result> results,
+                       const CheckOptions &checks) {
+    if (failed(emitFindings(results, checks, &this->getContext())))
+      this->signalPassFailure();
+    if (this->reportFile.empty())
+      return llvm::Error::success();
+    return writeReport(std::move(results), this->getOperation(),
+                       this->reportFile);
+  }
 };
 
 /// Applies the given family of rules, or with none given all of them.
 template <typename Base, Family... family>
-struct VerifyPass : DevicePass<AnalyzingPass<Base>> {
-  using DevicePass<AnalyzingPass<Base>>::DevicePass;
+struct VerifyPass : JudgingPass<DevicePass<AnalyzingPass<Base>, true>> {
+  using JudgingPass<DevicePass<AnalyzingPass<Base>, true>>::JudgingPass;
 
-  llvm::Expected<std::vector<Result>> check(CheckOptions options) {
+  llvm::Expected<std::vector<Result>> check(const AnalysisOptions &analysis,
+                                            CheckOptions checks,
+                                            const Specialization &values) {
+    // The analysis that passes share knows only the policies in the IR.
+    if (!values.empty() || analysis.policy.judgesOps())
+      return checkSpecializedCopy(this->getOperation(), values, this->selectors,
+                                  analysis, checks);
+    const Kernels &kernels = this->getKernels();
     if (llvm::Error error =
-            Assumptions::parse(*this->assume, *this->bufferSizes)
-                .moveInto(options.assumptions))
+            verifyAssumptions(checks.assumptions, kernels.getKernels()))
       return error;
-    if (this->spec.empty()) {
-      const Kernels &kernels = this->getKernels();
-      if (llvm::Error error =
-              verifyAssumptions(options.assumptions, kernels.getKernels()))
-        return error;
-      options.assessments = &this->template getAnalysis<AssessmentCache>();
-      return checkKernels(this->getOperation(), kernels, this->selector,
-                          options);
-    }
-    llvm::Expected<Specialization> values =
-        parseSpecialization(*this->spec, "spec");
-    if (!values)
-      return values.takeError();
-    AnalysisOptions analysis;
-    if (this->pushConstants)
-      analysis.scalarArguments = ScalarArguments::PushConstants;
-    return checkSpecializedCopy(this->getOperation(), *values, this->selector,
-                                analysis, options);
+    checks.assessments = &this->template getAnalysis<AssessmentCache>();
+    return checkKernels(this->getOperation(), kernels, this->selectors, checks);
   }
 
   void runOnOperation() override {
-    CheckOptions options;
-    options.family = {family...};
-    options.reportOnly = this->reportOnly;
-    options.listRequirements = false;
-    options.prove = this->prove;
-    auto results = check(std::move(options));
-    if (this->isUsable(results) &&
-        failed(emitFindings(*results, &this->getContext())))
-      this->signalPassFailure();
+    AnalysisOptions analysis;
+    CheckOptions checks;
+    Specialization values;
+    std::vector<Result> results;
+    checks.family = {family...};
+    if (this->isUsable(this->readOptions(analysis, checks, values)) &&
+        this->isUsable(check(analysis, checks, values).moveInto(results)))
+      this->isUsable(this->conclude(std::move(results), checks));
     this->markAllAnalysesPreserved();
   }
 };
@@ -232,13 +215,38 @@ struct Pipeline final : VerifyPass<base::PipelinePassBase<Pipeline>> {
   using VerifyPass::VerifyPass;
 };
 
+struct Compile final : JudgingPass<DevicePass<base::CompilePassBase<Compile>>> {
+  using JudgingPass::JudgingPass;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registerDialect(registry);
+    registerTargetDialects(registry);
+  }
+
+  void runOnOperation() override {
+    AnalysisOptions analysis;
+    CheckOptions checks;
+    Specialization values;
+    if (!isUsable(readOptions(analysis, checks, values)) ||
+        !isUsable(specializeForCompiling(getOperation(), values)))
+      return;
+    Kernels kernels(getOperation(), analysis);
+    Compiler compiler(getOperation(), kernels, selectors.front(), analysis,
+                      checks);
+    if (isUsable(verifyAssumptions(checks.assumptions, kernels.getKernels())) &&
+        isUsable(compiler.run(fit)) &&
+        isUsable(conclude(std::move(compiler.results), checks)))
+      embedBinaries(getOperation(), kernels, compiler.binaries);
+  }
+};
+
 struct AttachDevice final
     : DevicePass<base::AttachDevicePassBase<AttachDevice>> {
   using DevicePass::DevicePass;
 
   void runOnOperation() override {
-    llvm::Expected<Device> selected = selector.select(getOperation());
-    if (isUsable(selected))
+    llvm::Expected<Device> selected = selectors.front().select(getOperation());
+    if (isUsable(selected.takeError()))
       getOperation()->setAttr(GPUValidationDialect::deviceAttrName,
                               DeviceAttr::get(&getContext(), *selected));
   }
@@ -263,18 +271,18 @@ struct FitWorkgroups final
   using DevicePass::DevicePass;
 
   void runOnOperation() override {
-    auto reports = fitKernels(getKernels(), selector);
-    if (!isUsable(reports) || reports->empty())
+    auto reports = fitKernels(getKernels(), selectors.front());
+    if (!isUsable(reports.takeError()) || reports->empty())
       return;
     CheckOptions options;
     options.family = Family::Workgroups;
     options.reportOnly = reportOnly;
     Kernels fitted(getOperation());
-    auto results = checkKernels(getOperation(), fitted, selector, options);
-    if (!isUsable(results))
+    auto results = checkKernels(getOperation(), fitted, selectors, options);
+    if (!isUsable(results.takeError()))
       return;
     addFitReports(*reports, fitted, *results);
-    if (failed(emitFindings(*results, &getContext())))
+    if (failed(emitFindings(*results, options, &getContext())))
       signalPassFailure();
   }
 };
@@ -296,6 +304,6 @@ void gpu_validation::addValidationPipeline(OpPassManager &manager,
   llvm::append_range(passOptions.assume, toSettings(options.assume));
   llvm::append_range(passOptions.bufferSizes, toSettings(options.bufferSizes));
   auto pass = std::make_unique<Pipeline>(passOptions);
-  pass->selector = DeviceSelector(options.device);
+  pass->selectors = {DeviceSelector(options.device)};
   manager.addPass(std::move(pass));
 }

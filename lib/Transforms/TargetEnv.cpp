@@ -3,7 +3,9 @@
 #include "TargetEnv.h"
 #include "gpu-validation/Device/Description.h"
 #include "gpu-validation/Vulkan/Capabilities.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
+#include "mlir/IR/Builders.h"
 #include "mlir/IR/Operation.h"
 #include "mlir/IR/SymbolTable.h"
 #include "llvm/ADT/StringExtras.h"
@@ -23,6 +25,10 @@ Attribute gpu_validation::getTargetEnv(Operation *op) {
       for (Attribute target : targets)
         if (isa<spirv::TargetEnvAttr>(target))
           return target;
+  if (auto binary = dyn_cast<gpu::BinaryOp>(op))
+    for (auto object : binary.getObjects().getAsRange<gpu::ObjectAttr>())
+      if (isa<spirv::TargetEnvAttr>(object.getTarget()))
+        return object.getTarget();
   return {};
 }
 
@@ -132,4 +138,22 @@ llvm::Expected<Device> gpu_validation::readTargetEnv(Attribute targetEnv) {
     return llvm::createStringError("spirv.target_env describes no device: " +
                                    toString(std::move(error)));
   return device;
+}
+
+Attribute gpu_validation::makeTargetEnv(Attribute triple,
+                                        const Device &device) {
+  Builder builder(triple.getContext());
+  auto get = [&](Limit limit, unsigned axis = 0) {
+    return int(std::min<uint64_t>(device.get(limit, axis), INT32_MAX));
+  };
+  Limit size = Limit::maxComputeWorkGroupSize;
+  return spirv::TargetEnvAttr::get(
+      cast<spirv::VerCapExtAttr>(triple),
+      spirv::ResourceLimitsAttr::get(
+          builder.getContext(), get(Limit::maxComputeSharedMemorySize),
+          get(Limit::maxComputeWorkGroupInvocations),
+          builder.getI32ArrayAttr({get(size, 0), get(size, 1), get(size, 2)}),
+          get(Limit::subgroupSize), get(Limit::minSubgroupSize),
+          get(Limit::maxSubgroupSize), nullptr, nullptr),
+      spirv::ClientAPI::Vulkan);
 }

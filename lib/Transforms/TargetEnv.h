@@ -15,6 +15,9 @@ Attribute getTargetEnv(Operation *op);
 /// What the attribute has no way to state stays unknown.
 llvm::Expected<Device> readTargetEnv(Attribute targetEnv);
 
+/// The environment with the `#spirv.vce` `triple` and the limits of `device`.
+Attribute makeTargetEnv(Attribute triple, const Device &device);
+
 } // namespace mlir::gpu_validation
 
 #endif // GPU_VALIDATION_LIB_TRANSFORMS_TARGETENV_H

@@ -1,10 +1,9 @@
 //===- Validate.cpp - From kernels to results -----------------------------===//
 
 #include "gpu-validation/Transforms/Validate.h"
+#include "gpu-validation/Advisor/Advice.h"
 #include "gpu-validation/Advisor/Fit.h"
 #include "gpu-validation/Checks/AssessmentCache.h"
-#include "gpu-validation/Transforms/Specialize.h"
-#include "gpu-validation/Validation.h"
 #include "mlir/IR/Operation.h"
 #include "mlir/IR/Threading.h"
 
@@ -55,12 +54,20 @@ gpu_validation::checkKernels(Operation *root, const Kernels &kernels,
   };
 
   if (!kernels.getFaults().empty()) {
-    if (llvm::Error error = select(root))
-      return error;
     CheckOptions atRoot = options;
     atRoot.policy = lookupPolicy(root, options.policy);
-    for (const Device &device : std::exchange(selected, {}))
-      if (Result result = checkFaults(kernels.getFaults(), device, atRoot);
+    std::vector<std::vector<Fault>> faults(devices.size());
+    for (const Fault &fault : kernels.getFaults()) {
+      if (llvm::Error error = select(fault.op ? fault.op : root))
+        return error;
+      for (auto [device, held] : llvm::zip(std::exchange(selected, {}), faults))
+        if (holdsOn(fault, device))
+          held.push_back(fault);
+    }
+    if (llvm::Error error = select(root))
+      return error;
+    for (auto [device, held] : llvm::zip(std::exchange(selected, {}), faults))
+      if (Result result = checkFaults(held, device, atRoot);
           !result.findings.empty())
         results.push_back(std::move(result));
   }
@@ -135,66 +142,4 @@ void gpu_validation::addFitReports(ArrayRef<FitReport> reports,
            fitted.getKernels(), results.take_back(fitted.getKernels().size())))
     if (const FitReport *report = reportOf.lookup(kernel.op))
       addFitReport(*report, result);
-}
-
-llvm::Expected<std::vector<Result>>
-gpu_validation::validate(Operation *root, const ValidationOptions &options) {
-  DeviceSelector device(options.device);
-  AnalysisOptions analysis;
-  analysis.scalarArguments = options.pushConstants
-                                 ? ScalarArguments::PushConstants
-                                 : ScalarArguments::Buffers;
-  CheckOptions checks;
-  checks.reportOnly = options.reportOnly;
-  checks.prove = options.prove;
-  if (llvm::Error error = Assumptions::parse(toSettings(options.assume),
-                                             toSettings(options.bufferSizes))
-                              .moveInto(checks.assumptions))
-    return error;
-  llvm::Expected<std::vector<Result>> results =
-      checkSpecializedCopy(root, options.spec, device, analysis, checks);
-  if (results)
-    for (Result &result : *results)
-      result.file = getSourceLocation(root->getLoc()).file;
-  return results;
-}
-
-/// An analysis that holds `kernel` alone.
-static llvm::Expected<Kernels>
-analyzeKernel(Operation *kernel,
-              std::optional<std::array<int64_t, 3>> workgroupSize) {
-  AnalysisOptions options;
-  options.only = kernel;
-  options.workgroupSize = workgroupSize;
-  // A spirv.func is an entry point by the word of its module.
-  bool inBinary =
-      kernel->getName().getStringRef() == "spirv.func" && kernel->getParentOp();
-  Kernels kernels(inBinary ? kernel->getParentOp() : kernel, options);
-  if (kernels.getKernels().empty())
-    return llvm::createStringError("'" + kernel->getName().getStringRef() +
-                                   "' is no entry point");
-  return kernels;
-}
-
-llvm::Expected<Result> gpu_validation::validateKernel(
-    Operation *kernel, const Device &device,
-    std::optional<std::array<int64_t, 3>> workgroupSize) {
-  llvm::Expected<Kernels> kernels = analyzeKernel(kernel, workgroupSize);
-  if (!kernels)
-    return kernels.takeError();
-  Result result = checkAndAdvise(kernels->getKernels().front(), device, {});
-  result.file = getSourceLocation(kernel->getLoc()).file;
-  return result;
-}
-
-llvm::Expected<Advice>
-gpu_validation::adviseKernel(Operation *kernel, ArrayRef<Device> devices,
-                             std::optional<Size> problemSize) {
-  llvm::Expected<Kernels> kernels = analyzeKernel(kernel, std::nullopt);
-  if (!kernels)
-    return kernels.takeError();
-  AdviceRequest request;
-  request.kernel = &kernels->getKernels().front();
-  request.problemSize = problemSize;
-  return advise(request, devices);
 }

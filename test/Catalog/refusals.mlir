@@ -2,8 +2,8 @@
 
 gpu.module @m {
   gpu.func @types(%x: f32, %d: f64, %i: i32) kernel {
-    // expected-error @below {{'bf16' is never emulated}}
-    %0 = arith.truncf %x : f32 to bf16
+    // expected-error @below {{'f8E5M2' is never emulated}}
+    %0 = arith.truncf %x : f32 to f8E5M2
     // expected-error @below {{SPIR-V has no type 'i4'}}
     %1 = arith.trunci %i : i32 to i4
     // expected-error @below {{is scalable}}
@@ -48,13 +48,18 @@ gpu.module @m {
     %2 = memref.alloca() : memref<2147483648xf32>
     // expected-error @below {{memory space of 'memref<f32, 9>' is not supported}}
     %3 = memref.alloca() : memref<f32, 9>
-    // expected-error @below {{memory holds only vectors of 2 to 4 numbers}}
-    %4 = memref.alloca() : memref<vector<8xf32>>
+    %whole = memref.alloca() : memref<2xvector<3xf32>>
+    // expected-error @below {{a memref of 'vector<3xf32>' keeps its vectors whole; use a memref of scalars}}
+    %4 = vector.type_cast %whole : memref<2xvector<3xf32>> to memref<vector<2x3xf32>>
+    %c2 = arith.constant 2 : index
+    %bytes = memref.alloca() : memref<8xi8>
+    // expected-error @below {{its offset is no multiple of the size of 'f32'; align it}}
+    %odd = memref.view %bytes[%c2][] : memref<8xi8> to memref<f32>
     // expected-error @below {{cannot choose or return memory at run time}}
     %5 = arith.select %p, %a, %b : memref<4xi8>
     // expected-error @below {{has no rank}}
     %6 = memref.cast %a : memref<4xi8> to memref<*xi8>
-    // expected-error @below {{only 'gpu.dynamic_shared_memory' can be viewed}}
+    // expected-error @below {{only an allocation can be viewed, if it has no other use and all its views hold scalars of one width}}
     %7 = memref.view %a[%n][] : memref<4xi8> to memref<f32>
     // expected-error @below {{its bytes cannot be used directly}}
     %8 = gpu.dynamic_shared_memory : memref<?xi8, #gpu.address_space<workgroup>>
@@ -120,13 +125,15 @@ gpu.module @m {
   gpu.func @signature(
       // expected-error @below {{argument 0 of 'signature' cannot be bound: a host can supply only global memory}}
       %a: memref<4xf32, 3>,
-      // expected-error @below {{are not all constants from 0 to 2^32}}
-      %b: memref<4xf32, strided<[?]>>,
+      // expected-error @below {{are not all from 0 to 2^32}}
+      %b: memref<4xf32, strided<[-1], offset: ?>>,
       // expected-error @below {{is not a vector of 2 to 4 numbers}}
       %c: vector<8xf32>,
       %d: memref<f32>,
       // expected-error @below {{argument 3 has the same set and binding}}
-      %e: memref<f32> {spirv.interface_var_abi = #spirv.interface_var_abi<(0, 3)>})
+      %e: memref<f32> {spirv.interface_var_abi = #spirv.interface_var_abi<(0, 3)>},
+      // expected-error @below {{memory holds only vectors of 2 to 4 numbers}}
+      %long: memref<vector<8xf32>>)
       // expected-error @below {{the strides of}}
       workgroup(%f : memref<?x?xf32, 3>) kernel {
     // expected-error @below {{'func.call' cannot be compiled}}

@@ -135,12 +135,20 @@ class Comparison:
 def judge(trial: Trial, outcome: runner.Outcome, is_new_layer: bool) -> str:
     if any(result["verdict"] == "undecided" for result in trial.results):
         return "undecided"
-    # A call that merely failed is the driver's doing, and no judgement of the layer's.
-    if any(re.match("vk[A-Z]", vuid) for vuid, _ in outcome.complaints):
-        raise runner.RunError(f"{trial.source}: {outcome.complaints}")
-    if outcome.complaints:
-        return REJECT if trial.errors() else "miss"
     # docs/differential.md explains the departures.
+    refused_by_driver = any(re.match("vk[A-Z]", vuid) for vuid, _ in outcome.complaints)
+    unjudged_topic = "tessellation outputs" if is_new_layer else "colour outputs"
+    if (trial.errors() == {"stage-limit"} and trial.topic == unjudged_topic
+            and (refused_by_driver or not outcome.complaints)):
+        return DEPARTURE
+    # A call that merely failed is the driver's doing, and no judgement of the layer's.
+    if refused_by_driver:
+        raise runner.RunError(f"{trial.source}: {outcome.complaints}")
+    if outcome.complaints and trial.errors():
+        return REJECT
+    if outcome.complaints:
+        adds_built_ins = all("built-in components" in text for _, text in outcome.complaints)
+        return DEPARTURE if adds_built_ins and trial.topic == "geometry outputs" else "miss"
     if trial.errors() == {"workgroup-zero"} and not is_new_layer:
         return DEPARTURE
     return "false alarm" if trial.errors() else ACCEPT

@@ -159,7 +159,10 @@ def write_mlir(case: Case) -> str:
         body += ["%one = arith.constant 1 : i32", "%size = gpu.subgroup_size : index",
                  "%lanes = arith.index_cast %size : index to i32"]
     if case.subgroup_op:
-        body += [case.subgroup_op, f"memref.store %r, {first}"]
+        body.append(case.subgroup_op)
+    # A lane that is read may be missing. To store its value is a fault that the layer cannot see.
+    if case.subgroup_op and "%valid" not in case.subgroup_op:
+        body.append(f"memref.store %r, {first}")
 
     arguments = [f"{name}: {memref}" for name, memref, _ in buffers]
     arguments += [f"%s{i}: f32" for i in range(case.scalars)]

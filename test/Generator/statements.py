@@ -99,6 +99,37 @@ def private_memory(g: Generator, block: Block, depth: int, together: bool) -> li
         m.get(place, t): m.get(value, t) for place, value in stores}[m.get(index, t)])]
 
 
+def private_atomic(g: Generator, block: Block, depth: int, together: bool) -> list[Value]:
+    """An atomic operation on a view of private memory needs no feature for atomics."""
+    type_name = g.random.choice([t for t in g.stored if t in ("i32", "i64")])
+    first, second = g.pick(block, type_name), g.pick(block, type_name)
+    cells, cell = block.fresh(f"memref<1x{type_name}>"), block.fresh(f"memref<{type_name}>")
+    block.lines += [
+        f"{cells} = memref.alloca() : {cells.type}",
+        f"{cell} = memref.collapse_shape {cells} [] : {cells.type} into {cell.type}",
+        f"memref.store {first}, {cell}[] : {cell.type}"]
+    old = block.define(type_name, f"memref.atomic_rmw xori {second}, {cell}[] : "
+                       f"({type_name}, {cell.type}) -> {type_name}", lambda m, t: m.get(first, t))
+    return [old, block.define(type_name, f"memref.load {cell}[] : {cell.type}",
+                              lambda m, t: m.get(first, t) ^ m.get(second, t))]
+
+
+def widening(g: Generator, block: Block, depth: int, together: bool) -> list[Value]:
+    """A narrow vector that is only loaded and widened."""
+    narrow = [t for t in g.stored if t in ("i8", "i16")]
+    if not narrow:
+        return []
+    type_name, count = g.random.choice(narrow), g.random.choice([2, 3, 4, 6])
+    vector, wide = f"vector<{count}x{type_name}>", f"vector<{count}xi32>"
+    start, lane = g.below(block, INPUTS - count), g.below(block, count)
+    loaded, widened = block.fresh(vector), block.fresh(wide)
+    block.lines += [
+        f"{loaded} = vector.load %{type_name}[{start}] : memref<?x{type_name}>, {vector}",
+        f"{widened} = arith.extsi {loaded} : {vector} to {wide}"]
+    return [block.define("i32", f"vector.extract {widened}[{lane}] : i32 from {wide}",
+                         lambda m, t: m.buffers[type_name][m.get(start, t) + m.get(lane, t)])]
+
+
 def atomic(g: Generator, block: Block, depth: int, together: bool) -> list[Value]:
     """Adds to a counter, whose sum does not depend on the order."""
     type_name = g.random.choice([t for t in g.stored if t in ("i32", "i64")])
@@ -237,6 +268,32 @@ def workgroup_memory(g: Generator, block: Block, depth: int, together: bool) -> 
     return [result]
 
 
+def exchange_twice(g: Generator, block: Block, depth: int, together: bool) -> list[Value]:
+    """Two calls of a helper that allocates workgroup memory, with no barrier between them.
+
+    The kernel's own scope is no loop, in which one call would meet its earlier self.
+    """
+    if block is not g.body:
+        return []
+    value = g.pick(block, g.random.choice(g.types))
+    name, kind = f"@{g.name}_{next(g.names)}", value.type
+    space = "#gpu.address_space<workgroup>"
+    tile, pool = f"memref<{g.size}x{kind}, {space}>", f"memref<{8 * g.size}xi8, {space}>"
+    allocation = g.random.choice([[f"%tile = memref.alloc() : {tile}"], [
+        f"%pool = memref.alloc() : {pool}", "%c0 = arith.constant 0 : index",
+        f"%tile = memref.view %pool[%c0][] : {pool} to {tile}"]])
+    g.helpers += [
+        f"func.func private {name}(%x: {kind}, %other: index) -> {kind} {{", *allocation,
+        "%own = gpu.thread_id x", f"memref.store %x, %tile[%own] : {tile}", "gpu.barrier",
+        f"%y = memref.load %tile[%other] : {tile}", f"return %y : {kind}", "}"]
+
+    def call_once(passed: Value) -> Value:
+        other = g.below(block, g.size)
+        return block.define(kind, f"func.call {name}({passed}, {other}) : ({kind}, index) "
+                            f"-> {kind}", lambda m, t: m.get(passed, m.get(other, t)))
+    return [call_once(call_once(value))]
+
+
 def reduction(g: Generator, block: Block, clusters: list[tuple[int, int]]) -> list[Value]:
     type_name = g.random.choice(g.stored + ["i1"])
     kind, make, reduce = choose_reduction(g, block, type_name)
@@ -292,6 +349,8 @@ def broadcast(g: Generator, block: Block, depth: int, together: bool) -> list[Va
 STATEMENTS = [
     Statement(arithmetic, 20), Statement(conversion, 6), Statement(selection, 2),
     Statement(vectors, 2), Statement(private_memory, 1), Statement(atomic, 1),
+    Statement(private_atomic, 1), Statement(widening, 1),
+    Statement(exchange_twice, 1, needs_all=True),
     Statement(branch, 4, nests=True), Statement(loop, 4, nests=True),
     Statement(call, 2, nests=True), Statement(workgroup_memory, 2, needs_all=True),
     Statement(lambda g, block, *_: reduction(g, block, []), 3, needs_all=True),

@@ -122,6 +122,9 @@ class Argument:
     values: Sequence[Number]
     # Needed only where a dynamic dimension is not the number of elements.
     shape: Sequence[int] | None = None
+    # For a memref whose layout is dynamic. The strides are row-major unless they are given.
+    offset: int = 0
+    strides: Sequence[int] | None = None
 
 
 def excuse(subject: str, reason: str) -> None:
@@ -198,10 +201,13 @@ def describe_job(folder: pathlib.Path, kernel: dict[str, Any],
 
 def encode(slot: dict[str, Any], argument: Argument) -> bytes:
     """The bytes for one of a manifest's arguments."""
-    if slot["kind"] != "extent":
+    if slot["kind"] not in ("extent", "offset", "stride"):
         return pack(argument.type, argument.values)
+    if slot["kind"] == "offset":
+        return pack(slot["type"], [argument.offset])
     shape = argument.shape or [len(argument.values)]
-    return pack(slot["type"], [shape[slot["dimension"]]])
+    strides = argument.strides or [math.prod(shape[axis + 1:]) for axis in range(len(shape))]
+    return pack(slot["type"], [(shape if slot["kind"] == "extent" else strides)[slot["dimension"]]])
 
 
 def run_kernel(folder: pathlib.Path, arguments: Sequence[Argument], name: str | None = None,

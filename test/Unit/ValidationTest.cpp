@@ -269,3 +269,48 @@ TEST_F(Validation, AdviceForAKernelFits) {
         cantFail(adviseKernel(kernel, devices)).workgroupSize.fits(devices));
   }
 }
+
+static StringRef getBytes(const std::vector<uint32_t> &words) {
+  return {reinterpret_cast<const char *>(words.data()), 4 * words.size()};
+}
+
+TEST_F(Validation, CompilesInMemoryAndLeavesTheIR) {
+  Operation *kernel = parse(transpose);
+  CompiledKernels compiled =
+      cantFail(compile(*module, {getProfile("desktop")}));
+  EXPECT_EQ(kernel->getParentOfType<ModuleOp>(), *module);
+  EXPECT_EQ(compiled.results.front().verdict, Verdict::Pass);
+  EXPECT_TRUE(StringRef(compiled.manifest).contains(R"("binary": "k.spv")"));
+
+  llvm::MemoryBufferRef binary(getBytes(compiled.binaries.at("k.spv")),
+                               "k.spv");
+  EXPECT_EQ(
+      cantFail(validateShader(binary, {getProfile("desktop")})).front().verdict,
+      Verdict::Pass);
+  Result refused = cantFail(validateShader(binary)).front();
+  EXPECT_EQ(refused.file, "k.spv");
+  EXPECT_EQ(refused.findings.front().rule, Rule::WorkgroupInvocations);
+}
+
+TEST_F(Validation, AKernelThatFailsIsNotCompiled) {
+  parse(transpose);
+  CompiledKernels compiled = cantFail(compile(*module));
+  EXPECT_EQ(compiled.results.front().verdict, Verdict::Fail);
+  EXPECT_TRUE(compiled.binaries.empty() && compiled.manifest.empty());
+}
+
+TEST(Shaders, AreCheckedInMemory) {
+  llvm::MemoryBufferRef text(
+      "override size = 64; @compute @workgroup_size(size) fn main() {}",
+      "a.wgsl");
+  ValidationOptions options{getProfile("webgpu")};
+  options.spec = {{"size", "256"}};
+  EXPECT_EQ(cantFail(validateShader(text, options)).front().verdict,
+            Verdict::Pass);
+  options.spec = {{"size", "257"}};
+  EXPECT_EQ(cantFail(validateShader(text, options)).front().verdict,
+            Verdict::Fail);
+  options.spec = {{"width", "1"}};
+  EXPECT_TRUE(errorToBool(validateShader(text, options).takeError()));
+  EXPECT_TRUE(errorToBool(validateShader({"fn (", "b.wgsl"}).takeError()));
+}

@@ -17,6 +17,8 @@ public:
   /// Knows the ops of the dialects that `context` has loaded so far.
   explicit Catalog(MLIRContext *context);
 
+  bool lists(Operation *op) const;
+
   /// Why `op` cannot be compiled and what to write instead, or nullopt if it
   /// can. The ops in its regions, and the function that it calls, are not
   /// judged.

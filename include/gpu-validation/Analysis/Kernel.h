@@ -6,6 +6,7 @@
 #include "gpu-validation/Analysis/Needs.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Types.h"
+#include "llvm/ADT/DenseSet.h"
 
 #include <memory>
 
@@ -55,7 +56,8 @@ struct Launch {
   std::array<std::optional<RuntimeCount>, 3> runtimeCounts = {};
   std::optional<Extent> problemSize = {};
   std::optional<std::vector<std::string>> bufferLabels = {};
-  /// `dynamic_shared_memory_size`.
+  /// `dynamic_shared_memory_size`, if the launch has that operand.
+  bool asksForMemory = false;
   Quantity dynamicMemoryBytes = {};
   std::vector<LaunchConstant> constants = {};
 };
@@ -65,15 +67,15 @@ enum class ScalarArguments : uint8_t { Buffers, PushConstants };
 
 /// Something that a host supplies to a compiled kernel.
 struct Argument {
-  enum class Kind : uint8_t { Buffer, Scalar, Extent };
+  enum class Kind : uint8_t { Buffer, Scalar, Extent, Offset, Stride };
   Kind kind;
   /// The position among the kernel's own arguments.
   unsigned index;
-  /// The type of a buffer or scalar in the source; `index` for an extent.
+  /// The type of a buffer or scalar in the source; `index` for the others.
   Type type;
   /// The argument, or the value that a `gpu.launch` captures.
   Location location;
-  /// The dynamic dimension that an extent gives.
+  /// The dimension whose extent or stride it is.
   unsigned dimension = 0;
   uint32_t set = 0;
   uint32_t binding = 0;
@@ -123,6 +125,8 @@ struct Kernel {
   std::vector<Argument> arguments = {};
   Needs needs = {};
   WorkgroupMemory memory = {};
+  /// The functions that allocate workgroup memory, or call one that does.
+  DenseSet<Operation *> allocatingFunctions = DenseSet<Operation *>();
   /// What the kernel does. Null for a stored import, and for a kernel that
   /// cannot be read at all, such as a recursive one.
   std::shared_ptr<const Behaviour> behaviour = {};

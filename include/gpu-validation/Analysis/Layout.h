@@ -8,6 +8,7 @@
 #ifndef GPU_VALIDATION_ANALYSIS_LAYOUT_H
 #define GPU_VALIDATION_ANALYSIS_LAYOUT_H
 
+#include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/ValueRange.h"
 
@@ -31,6 +32,10 @@ MemorySpace getMemorySpace(BaseMemRefType type);
 /// The width of a scalar or of a vector's elements, or 0 for any other type.
 unsigned getScalarBits(Type type);
 
+/// Whether `type` is `bf16`, or a vector of it. SPIR-V moves and converts such
+/// values, but has no arithmetic on them.
+bool isBrainFloat(Type type);
+
 /// Whether SPIR-V has `type` as a vector: one dimension of 2 to 4 elements.
 bool isNativeVector(Type type);
 
@@ -45,6 +50,14 @@ Type getHostType(Type scalar);
 /// How many elements lie between the start of the memory and the end of a
 /// memref, or nullopt if its type and `dynamicSizes` do not say. Saturates.
 std::optional<int64_t> getSpan(MemRefType type, ValueRange dynamicSizes = {});
+
+/// The number that `size` is: a constant, or a `memref.dim` of a memref whose
+/// type gave that size before a cast.
+std::optional<int64_t> getStaticSize(Value size);
+
+/// The elements of a dense or sparse constant, or of a resource whose data is
+/// present. It is null for any other attribute.
+DenseElementsAttr getDenseElements(Attribute constant);
 
 /// `value` without the index casts that lead to it.
 Value skipIndexCasts(Value value);

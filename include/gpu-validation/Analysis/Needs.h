@@ -15,6 +15,10 @@
 
 #include <vector>
 
+namespace mlir {
+class Operation;
+} // namespace mlir
+
 namespace mlir::gpu_validation {
 
 namespace vulkan {
@@ -27,6 +31,10 @@ struct Clue {
   Location location;
   std::string message;
 };
+
+/// Where a fault that a reader finds is one. Shaders are for Vulkan and WebGPU,
+/// and chips are those of CUDA and ROCm.
+enum class Targets : uint8_t { Shaders, Chips, All };
 
 /// A defect that needs no device to show.
 struct Fault {
@@ -49,6 +57,10 @@ struct Fault {
   /// If not zero, the fault arises only at these subgroup sizes, which are
   /// powers of two and so form a mask.
   uint32_t subgroupSizes = 0;
+  Targets targets = Targets::Shaders;
+  /// For a fault outside any kernel, the op whose device counts, if not the
+  /// root.
+  Operation *op = nullptr;
 };
 
 struct FeatureNeed {
@@ -160,6 +172,11 @@ struct WorkgroupVariable {
   bool sizedByLaunch = false;
   /// Variables with the same non-null identity count once.
   const void *identity = nullptr;
+  /// Each call of its function allocates it anew, which makes `copies` of it.
+  bool isPerCall = false;
+  int64_t copies = 1;
+  /// Its size on CUDA and ROCm, where an `index` takes 8 bytes and an `i1` one.
+  Quantity chipBytes = {};
 };
 
 /// A variable of which each invocation has its own.
@@ -198,6 +215,10 @@ struct Binding {
   Quantity count = Quantity::known(1);
   /// The least range of a buffer: the size of its fixed part.
   Quantity bytes = Quantity::known(0);
+  /// Set if an op gives the buffer. Those with the same identity count once.
+  const void *identity = nullptr;
+  /// False if that op states no binding, so that a free one must be chosen.
+  bool isNumbered = true;
 };
 
 /// Such as "storage_buffer".
@@ -226,6 +247,8 @@ struct Needs {
   /// The first write to a buffer or an image by an op of the spirv dialect.
   /// What that needs depends on the stage, which a function does not know.
   std::optional<Location> resourceWrite;
+  /// The first op that gives a value of which nothing is known, with advice.
+  std::optional<Clue> unexplainedValue;
 
   /// These keep only the first place that needs a thing, and cost little when
   /// it is needed again.

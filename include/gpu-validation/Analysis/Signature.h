@@ -20,9 +20,15 @@ struct KernelInputs {
   SmallVector<Value> arguments;
   /// The constants that a launch captures, which are no arguments.
   SmallVector<Value> constants;
+  /// The ops outside a launch that allocate and view its workgroup memory, in
+  /// order. Each workgroup has its own, so a host passes none of it.
+  SmallVector<Operation *, 0> allocations;
   /// Workgroup and private attributions.
   ArrayRef<BlockArgument> workgroup, privates;
 };
+
+/// The constant that `value` is, if an `arith.constant` can list it.
+TypedAttr getPlainConstant(Value value);
 
 /// For a `Source` compute kernel, lays out `kernel.arguments` as `compile` will
 /// emit them, and adds to `kernel.needs` their bindings, push constants and

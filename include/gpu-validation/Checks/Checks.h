@@ -21,6 +21,8 @@ struct CheckOptions {
   bool compiling = false;
   /// Errors become warnings, while the verdict stays as it was.
   bool reportOnly = false;
+  /// A warning makes the run fail too.
+  bool strict = false;
   /// Fill in `Result::requirements`.
   bool listRequirements = true;
   /// The policy in force at the kernel.
@@ -42,6 +44,15 @@ struct CheckOptions {
 /// result's `file` empty.
 Result checkKernel(const Kernel &kernel, const Device &device,
                    const CheckOptions &options = {});
+
+/// Whether a fault that a reader has found is one on `device`.
+bool holdsOn(const Fault &fault, const Device &device);
+
+/// Whether `finding` makes a run fail.
+inline bool failsRun(const Finding &finding, bool strict, bool reportOnly) {
+  return !reportOnly &&
+         finding.severity >= (strict ? Severity::Warning : Severity::Error);
+}
 
 /// The result for faults that belong to no kernel.
 Result checkFaults(llvm::ArrayRef<Fault> faults, const Device &device,

@@ -36,6 +36,7 @@ def GPUValidation_PolicyAttr : GPUValidation_Attr<"Policy", "policy"> {
     |---|---|
     | `strict_helpers` | A called function has at most one result and no `gpu.*` op |
     | `allow_ops`, `deny_ops` | Op names, or `dialect.*`, to add to the catalog or take from it |
+    | `describe_ops` | What a compiler's own ops are, as in `"my.sync=barrier"`. They are then allowed too |
     | `reserved_labels`, `reserved_suffixes` | Binding names that the host resolves by itself |
     | `silence` | Rules whose findings are dropped |
     | `raise` | Rules whose warnings become errors |
@@ -52,7 +53,8 @@ def GPUValidation_PolicyAttr : GPUValidation_Attr<"Policy", "policy"> {
     OptionalParameter<"ArrayAttr">:$reserved_labels,
     OptionalParameter<"ArrayAttr">:$reserved_suffixes,
     OptionalParameter<"ArrayAttr">:$silence,
-    OptionalParameter<"ArrayAttr">:$raise);
+    OptionalParameter<"ArrayAttr">:$raise,
+    OptionalParameter<"ArrayAttr">:$describe_ops);
   let assemblyFormat = "`<` struct(params) `>`";
   let genVerifyDecl = 1;
 }

@@ -3,7 +3,7 @@
 #ifndef GPU_VALIDATION_DIALECT_POLICY_H
 #define GPU_VALIDATION_DIALECT_POLICY_H
 
-#include "llvm/ADT/StringRef.h"
+#include "gpu-validation/Dialect/OpMeaning.h"
 
 #include <string>
 #include <vector>
@@ -27,10 +27,21 @@ struct Policy {
   /// `RULE@KERNEL` speaks of one kernel.
   std::vector<std::string> silencedRules;
   std::vector<std::string> raisedRules;
+  /// Each is `OP=MEANING`, and allows that op too.
+  std::vector<std::string> describedOps = {};
 
   void merge(const Policy &other);
   bool allows(llvm::StringRef opName) const;
   bool denies(llvm::StringRef opName) const;
+  /// A description of this very op wins over one of its dialect.
+  std::optional<OpMeaning> getMeaning(llvm::StringRef opName) const;
+  /// Whether it says anything of ops or helpers, which the analysis must know.
+  bool judgesOps() const {
+    return strictHelpers || !allowedOps.empty() || !deniedOps.empty() ||
+           !describedOps.empty();
+  }
+  /// Fails for a rule or a description that makes no sense.
+  llvm::Error verify() const;
 };
 
 /// `base` merged with the policy on `op` and on each op around it.

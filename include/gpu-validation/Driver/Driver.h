@@ -9,8 +9,7 @@ class DialectRegistry;
 
 namespace mlir::gpu_validation {
 
-/// Adds the dialects that kernels and their hosts are written in. Only those
-/// that a file uses are loaded.
+/// Adds all of upstream's dialects. Only those that a file uses are loaded.
 void registerInputDialects(DialectRegistry &registry);
 
 /// Runs `gpu-validate`, reading MLIR in the dialects of `registry`, and returns

@@ -75,6 +75,10 @@ struct Hazard {
   std::optional<LaneMisuse> lanes = {};
   /// Its values, or the tests that lead to it, depend on the subgroups.
   bool involvesSubgroups = false;
+  /// The property that it breaks.
+  std::optional<Property> property = {};
+  /// It might not arise if MLIR's `index` had more than 32 bits.
+  bool restsOnIndexWidth = false;
 };
 
 /// Something that a proof rests on, or that stands in its way.

@@ -28,6 +28,10 @@ llvm::Expected<Source> readSource(llvm::StringRef path);
 llvm::Expected<Source>
 identifySource(std::unique_ptr<llvm::MemoryBuffer> bytes);
 
+/// The parts of MLIR text between lines of `// -----`, but for those that hold
+/// only comments. Each keeps the path and the line numbers of `source`.
+std::vector<Source> splitSource(const Source &source);
+
 /// An error in the input, at a place whose line can be shown.
 class LocatedError : public llvm::ErrorInfo<LocatedError> {
 public:

@@ -70,7 +70,7 @@ struct Settings {
   /// It silences nothing: `exceptions` do that.
   Policy policy;
   std::vector<std::shared_ptr<Exception>> exceptions;
-  std::optional<bool> strict, prove, reportOnly;
+  std::optional<bool> strict, prove, reportOnly, splitsInput;
 };
 
 /// These check the value of a flag or a key, whose name in a message is `key`.

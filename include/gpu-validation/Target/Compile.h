@@ -31,6 +31,8 @@ struct Binary {
   std::vector<uint32_t> words;
   /// The entry points that it holds.
   std::vector<CompileJob> jobs;
+  /// The `#spirv.vce` with its version, capabilities and extensions.
+  Attribute declarations = {};
 };
 
 struct Compilation {
@@ -46,6 +48,12 @@ void registerTargetDialects(DialectRegistry &registry);
 /// Lowers and serializes in parallel. The input IR stays as it is, and nothing
 /// is printed.
 Compilation compileKernels(ArrayRef<CompileJob> jobs);
+
+/// The kernel's name, or "main" where Vulkan could not be given that.
+StringRef getEntryPointName(const Kernel &kernel);
+void printManifest(ArrayRef<Binary> binaries, raw_ostream &os);
+/// The object of the manifest's `kernels` for `job`, on one line.
+std::string getManifestEntry(const CompileJob &job, const Binary &binary);
 
 /// Writes the binaries and `manifest.json`. However it ends, `directory` holds
 /// no partial file and no manifest that names a missing or stale binary. Runs

@@ -10,7 +10,8 @@
 namespace mlir::gpu_validation {
 
 /// Takes the first of these that exists: the chosen device, the nearest
-/// `gpu_validation.device`, the nearest `spirv.target_env`, the default.
+/// `gpu_validation.device`, the nearest `spirv.target_env` or target of CUDA or
+/// ROCm, the default.
 class DeviceSelector {
 public:
   explicit DeviceSelector(std::optional<Device> chosen = {})
@@ -22,6 +23,8 @@ public:
                                                ArrayRef<std::string> overrides);
 
   llvm::Expected<Device> select(Operation *op);
+  /// From now on `#nvvm.target` and `#rocdl.target` are passed over.
+  void ignoreChipTargets() { takesChips = false; }
 
   static llvm::Error applyOverrides(ArrayRef<std::string> overrides,
                                     Device &device);
@@ -30,6 +33,7 @@ private:
   std::optional<Device> chosen;
   std::vector<std::string> overrides;
   DenseMap<Attribute, Device> built;
+  bool takesChips = true;
 };
 
 } // namespace mlir::gpu_validation

@@ -5,22 +5,46 @@
 
 include "mlir/Pass/PassBase.td"
 
-defvar deviceOption = Option<"device", "device", "std::string", [{""}],
-    "A profile name, FILE.json or FILE.json#PROFILE">;
+defvar deviceOption = ListOption<"devices", "device", "std::string",
+    "One profile name, FILE.json or FILE.json#PROFILE">;
 defvar setOption = ListOption<"overrides", "set", "std::string",
     "FIELD=VALUE overrides of the device; put braces around one that has commas">;
 defvar scalarsOption = Option<"pushConstants", "push-constants", "bool", "false",
     "Count scalar arguments as push constants, not as storage buffers">;
-defvar checkOptions = [deviceOption, setOption, scalarsOption,
-    Option<"reportOnly", "report-only", "bool", "false", "Turn errors into warnings">];
-defvar verifyOptions = checkOptions # [ListOption<"spec", "spec", "std::string",
-    "ID=VALUE for specialization constants; the value subgroup-size tries each size of the device">,
+defvar devicesOption = ListOption<"devices", "device", "std::string",
+    "Profile names, FILE.json, FILE.json#PROFILE or 'all'">;
+defvar reportOnlyOption = Option<"reportOnly", "report-only", "bool", "false",
+    "Turn errors into warnings">;
+defvar policyOptions = [
+    ListOption<"silenced", "silence", "std::string",
+        "RULE or RULE@KERNEL, whose findings are dropped">,
+    ListOption<"raised", "raise", "std::string",
+        "RULE or RULE@KERNEL, whose warnings become errors">,
+    ListOption<"allowedOps", "allow-op", "std::string",
+        "Ops, or 'dialect.*', to take as supported">,
+    ListOption<"deniedOps", "deny-op", "std::string", "Ops, or 'dialect.*', to refuse">,
+    ListOption<"describedOps", "describe-op", "std::string",
+        "OP=MEANING, which allows an op and says what it is">,
+    Option<"strictHelpers", "strict-helpers", "bool", "false",
+        "Allow a called function one result and no gpu op">,
+    ListOption<"reservedLabels", "reserved-label", "std::string",
+        "Binding names that the host resolves itself">,
+    ListOption<"reservedSuffixes", "reserved-suffix", "std::string",
+        "Suffixes that the host strips from binding names">];
+defvar verifyOptions = [devicesOption, setOption, scalarsOption, reportOnlyOption,
+    Option<"strict", "strict", "bool", "false",
+        "Fail on warnings and undecided verdicts too">,
+    Option<"reportFile", "report", "std::string", [{""}],
+        "Write a report to this file: SARIF if it ends in .sarif, and otherwise JSON">,
+    ListOption<"spec", "spec", "std::string",
+        "ID=VALUE for specialization constants; the value subgroup-size tries each size of the device">,
     ListOption<"assume", "assume", "std::string",
         "NAME=VALUE or NAME=LOW..HIGH for a scalar argument, or a member of a push-constant or uniform block">,
     ListOption<"bufferSizes", "buffer-size", "std::string",
         "BINDING=BYTES, where BINDING is a buffer's name or SET:BINDING">,
     Option<"prove", "prove", "bool", "false",
-        "Show the conditions of the proofs as remarks, and their gaps as warnings">];
+        "Show the conditions of the proofs as remarks, and their gaps as warnings">]
+    # policyOptions;
 
 def AttachDevicePass : Pass<"gpu-validation-attach-device", "ModuleOp"> {
   let summary = "Put a device on the module";
@@ -61,6 +85,7 @@ gpu-validation-opt --gpu-validation-verify-}] # family # [{=device=desktop in.ml
 ```
 }];
   let options = verifyOptions;
+  let dependentDialects = ["GPUValidationDialect"];
 }
 
 def VerifyStructurePass : VerifyPass<"structure", "that kernels can become SPIR-V">;
@@ -82,8 +107,8 @@ def FitWorkgroupsPass : Pass<"gpu-validation-fit-workgroups"> {
     gpu-validation-opt --gpu-validation-fit-workgroups=device=vulkan1.1 in.mlir
     ```
   }];
-  let options = checkOptions;
-  let dependentDialects = ["arith::ArithDialect", "gpu::GPUDialect",
+  let options = [deviceOption, setOption, scalarsOption, reportOnlyOption];
+  let dependentDialects = ["arith::ArithDialect", "GPUValidationDialect", "gpu::GPUDialect",
                            "scf::SCFDialect"];
 }
 
@@ -98,6 +123,24 @@ def PipelinePass : Pass<"gpu-validation-pipeline"> {
     ```
   }];
   let options = verifyOptions;
+  let dependentDialects = ["GPUValidationDialect"];
+}
+
+def CompilePass : Pass<"gpu-validation-compile", "ModuleOp"> {
+  let summary = "Apply every rule, and replace the kernels with their SPIR-V";
+  let description = [{
+    Each binary that `gpu-validate compile` would write becomes a `gpu.binary`.
+    Its table of kernels has each kernel's entry of the manifest, as JSON under
+    the key `gpu_validation.manifest`. Every launch becomes a `gpu.launch_func`
+    that names the binary. The pass takes one device. If a finding is an error,
+    it fails and replaces no kernel.
+
+    ```sh
+    gpu-validation-opt --gpu-validation-compile=device=desktop in.mlir
+    ```
+  }];
+  let options = verifyOptions # [Option<"fit", "fit", "bool", "false",
+      "Resize workgroups that are too large, where that is safe">];
 }
 
 #endif // GPU_VALIDATION_TRANSFORMS_PASSES_TD

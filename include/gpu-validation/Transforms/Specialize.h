@@ -6,12 +6,22 @@
 #include "gpu-validation/Checks/HostNames.h"
 #include "gpu-validation/Support/Specialization.h"
 #include "gpu-validation/Transforms/Validate.h"
+#include "mlir/IR/OwningOpRef.h"
 
 namespace mlir::gpu_validation {
 
 /// Gives the `spirv.SpecConstant` ops under `root` their `values`, in place.
 llvm::Expected<FoundConstants> specializeMLIR(Operation *root,
                                               const Specialization &values);
+
+/// The same, but each key must name a constant and each value be a number.
+llvm::Error specializeForCompiling(Operation *root,
+                                   const Specialization &values);
+
+/// Copies `root`, and gives `owner` the outermost op of the copy. The ops
+/// around `root` are copied without their other contents, since their
+/// attributes may give the device and the policy.
+Operation *copyInContext(Operation *root, OwningOpRef<Operation *> &owner);
 
 /// An input whose constants have been given their values. It owns nothing.
 struct SpecializedInput {

@@ -28,6 +28,8 @@ static void appendConstant(program::Builder &builder, Attribute value,
           isIndex ? builder.indexConstant(bits.getSExtValue())
                   : builder.constant(bits.getZExtValue(), bits.getBitWidth()));
   };
+  if (DenseElementsAttr dense = getDenseElements(value))
+    value = dense;
   if (auto integer = dyn_cast<IntegerAttr>(value)) {
     append(integer.getValue(), integer.getType().isIndex());
   } else if (auto real = dyn_cast<FloatAttr>(value)) {

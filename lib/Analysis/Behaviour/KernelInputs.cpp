@@ -148,6 +148,8 @@ void KernelReader::readInputs() {
   }
   for (Value constant : inputs.constants)
     readOp(constant.getDefiningOp());
+  for (Operation *allocation : inputs.allocations)
+    readOp(allocation);
   for (auto [index, argument] : llvm::enumerate(inputs.arguments))
     ArgumentReader(*this, argument, index).read();
   readAttributions(*this, inputs.workgroup, Space::Workgroup);

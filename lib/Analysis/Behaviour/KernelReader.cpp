@@ -246,8 +246,8 @@ Behaviour KernelReader::read() && {
 }
 
 BehaviourReader::BehaviourReader(SymbolTableCollection &symbols,
-                                 size_t kernelCount)
-    : facts(std::make_unique<ModuleFacts>(symbols, kernelCount)) {}
+                                 const Policy &policy, size_t kernelCount)
+    : facts(std::make_unique<ModuleFacts>(symbols, policy, kernelCount)) {}
 
 BehaviourReader::~BehaviourReader() = default;
 

@@ -68,6 +68,7 @@ void addViewOps(OpTable &table);
 Value getEnclosingMask(Operation *op);
 /// The barrier that an op of the gpu dialect is or holds.
 std::optional<program::Barrier> getGPUBarrier(Operation *op);
+program::Barrier getDescribedBarrier(OpMeaning meaning);
 /// The opcode of an op of the spirv dialect, and its number in GLSL.std.450.
 /// Each is zero if there is none.
 std::pair<uint32_t, uint32_t> getSPIRVOpcode(OperationName name);
@@ -154,8 +155,11 @@ public:
                bool isSigned, ValueRange initial);
   void readOnce(Operation *op);
 
-  // Ops that no table lists, in OtherOps.cpp and SPIRVOps.cpp.
+  // Ops that no table lists, in OtherOps.cpp, DescribedOps.cpp and
+  // SPIRVOps.cpp.
   void readOtherOp(Operation *op);
+  /// `meaning` is not `Pure`.
+  void readDescribedOp(Operation *op, OpMeaning meaning);
   bool readSPIRVOp(Operation *op);
   /// The pointer to a `spirv.GlobalVariable`.
   const reading::Term &getGlobal(Operation *global);
@@ -164,6 +168,8 @@ public:
   /// Makes an object at the current place. `dynamicSizes` may be too few.
   MemRefView allocate(program::Object object, MemRefType type,
                       ArrayRef<NodeId> dynamicSizes);
+  /// Defines `memref` as new workgroup or private memory.
+  void readAllocation(Value memref, ValueRange dynamicSizes);
   MemRefView makeUntrackedView(MemRefType type, program::Space space);
   /// The name that a user knows `value` by, or else `prefix` and a number.
   std::string getName(Value value, StringRef prefix);
@@ -185,6 +191,8 @@ public:
   reading::SPIRVTranslator translator{builder};
   /// The memory that lasts as long as the kernel, by the op that declares it.
   DenseMap<const void *, const MemRefView *> staticViews;
+  /// The buffers that described ops give, by their identities and types.
+  DenseMap<std::pair<const void *, Type>, const MemRefView *> boundViews;
   DenseMap<OperationName, std::pair<uint32_t, uint32_t>> spirvOpcodes;
 
 private:

@@ -1,6 +1,7 @@
 //===- ModuleFacts.cpp - What the kernels of a module share ---------------===//
 
 #include "ModuleFacts.h"
+#include "../OwnOps.h"
 #include "KernelReader.h"
 #include "gpu-validation/Analysis/Layout.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -23,6 +24,10 @@ std::optional<Space> gpu_validation::getSpace(Type type) {
   return space == MemorySpace::Workgroup ? Space::Workgroup
          : space == MemorySpace::Private ? Space::Private
                                          : Space::Buffer;
+}
+
+std::optional<OpMeaning> ModuleFacts::getMeaning(Operation *op) const {
+  return findMeaning(op, lookupPolicy(op, policy));
 }
 
 FunctionOpInterface ModuleFacts::getCallee(Operation *call) {
@@ -84,6 +89,10 @@ SmallVector<Operation *> ModuleFacts::describeBody(Operation *function,
     addOwnEffects(op, callee.effects);
     if (std::optional<program::Barrier> barrier = getBarrier(op))
       callee.effects.addBarrier(*barrier, /*place=*/0);
+    if (op->getNumResults() == 0 && !OpTable::find(op))
+      if (std::optional<OpMeaning> meaning = getMeaning(op);
+          meaning && meaning->isBarrier())
+        callee.effects.addBarrier(getDescribedBarrier(*meaning), /*place=*/0);
     if (callee.effects.barrier && !callee.barrier)
       callee.barrier = op;
     if (isa<CallOpInterface>(op))

@@ -3,6 +3,7 @@
 #ifndef GPU_VALIDATION_LIB_ANALYSIS_BEHAVIOUR_MODULEFACTS_H
 #define GPU_VALIDATION_LIB_ANALYSIS_BEHAVIOUR_MODULEFACTS_H
 
+#include "gpu-validation/Dialect/Policy.h"
 #include "gpu-validation/Reading/Inliner.h"
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -19,8 +20,12 @@ std::optional<program::Space> getSpace(Type type);
 /// Finds each fact when it is first asked for, from any thread.
 class ModuleFacts {
 public:
-  ModuleFacts(SymbolTableCollection &symbols, size_t kernelCount)
-      : symbols(symbols), kernelCount(kernelCount) {}
+  ModuleFacts(SymbolTableCollection &symbols, const Policy &policy,
+              size_t kernelCount)
+      : symbols(symbols), kernelCount(kernelCount), policy(policy) {}
+
+  /// What `op` is, under the policy in force at it.
+  std::optional<OpMeaning> getMeaning(Operation *op) const;
 
   /// The function with a body that `call` calls, or null.
   FunctionOpInterface getCallee(Operation *call);
@@ -41,6 +46,7 @@ private:
   /// Describes `function` alone, and returns the functions that it calls.
   SmallVector<Operation *> describeBody(Operation *function, Callee &callee);
 
+  const Policy &policy;
   std::mutex mutex;
   // References to the entries of these maps stay valid.
   std::unordered_map<Operation *, Callee> callees;

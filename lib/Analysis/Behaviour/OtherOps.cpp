@@ -183,7 +183,11 @@ void KernelReader::readOtherOp(Operation *op) {
     return define(op->getResult(0),
                   getConstant(value, getType(op->getResult(0).getType())));
 
-  bool isPure = readEffects(*this, op);
+  std::optional<OpMeaning> meaning = facts.getMeaning(op);
+  if (meaning && meaning->kind != OpMeaning::Kind::Pure)
+    return readDescribedOp(op, *meaning);
+
+  bool isPure = meaning || readEffects(*this, op);
   if (std::optional<RegionSuccessor> only = getOnlyRegion(op)) {
     Region &region = *only->getSuccessor();
     Meanings arguments = getAll(
@@ -204,7 +208,7 @@ void KernelReader::readOtherOp(Operation *op) {
   }
 
   // An op with no operand, such as an id, may differ between invocations.
-  isPure &= op->getNumOperands() != 0;
+  isPure &= meaning || op->getNumOperands() != 0;
   Scalars inputs = getInputs(op->getOperands());
   for (OpResult result : op->getResults()) {
     const DataType &type = getType(result.getType());

@@ -12,12 +12,14 @@ class SymbolTableCollection;
 namespace mlir::gpu_validation {
 
 class ModuleFacts;
+struct Policy;
 
 /// Reads the kernels of one module, on any number of threads at once.
 class BehaviourReader {
 public:
   /// `symbols` is safe to use from several threads.
-  BehaviourReader(SymbolTableCollection &symbols, size_t kernelCount);
+  BehaviourReader(SymbolTableCollection &symbols, const Policy &policy,
+                  size_t kernelCount);
   ~BehaviourReader();
 
   /// Null if the kernel has no body. Its arguments and launches must be known.

@@ -4,6 +4,7 @@
 #include "gpu-validation/Analysis/Layout.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/ADT/SmallBitVector.h"
 
 using namespace mlir;
@@ -197,19 +198,14 @@ static void defineStatic(KernelReader &reader, Operation *op,
   reader.staticViews[identity] = &reader.getView(op->getResult(0));
 }
 
-template <typename Op>
-static void readAllocation(KernelReader &reader, Op op) {
-  bool isShared = getSpace(op.getType()) == Space::Workgroup;
-  auto allocate = [&] {
-    return reader.allocate(
-        {isShared ? Space::Workgroup : Space::Private,
-         reader.getName(op, isShared ? "workgroup" : "private")},
-        op.getType(), reader.getIndices(op.getDynamicSizes()));
-  };
-  if (isShared)
-    return defineStatic(reader, op, op, allocate);
-  reader.define(op, allocate());
-  reader.builder.reset(*reader.getView(op).object);
+void KernelReader::readAllocation(Value memref, ValueRange dynamicSizes) {
+  auto type = cast<MemRefType>(memref.getType());
+  bool isShared = getSpace(type) == Space::Workgroup;
+  define(memref, allocate({isShared ? Space::Workgroup : Space::Private,
+                           getName(memref, isShared ? "workgroup" : "private")},
+                          type, getIndices(dynamicSizes)));
+  if (!isShared)
+    builder.reset(*getView(memref).object);
 }
 
 /// Each invocation gets its own copy of a small table, with the values.
@@ -234,8 +230,8 @@ static void readGlobal(KernelReader &reader, memref::GetGlobalOp op) {
   if (!global)
     return reader.define(op, Scalars());
   Space space = *getSpace(op.getType());
-  auto values =
-      dyn_cast_if_present<DenseIntElementsAttr>(global.getConstantInitValue());
+  auto values = dyn_cast_if_present<DenseIntElementsAttr>(
+      getDenseElements(global.getConstantInitValue()));
   if (values && !values.empty() && values.size() <= maxTableElements &&
       op.getType().getLayout().isIdentity())
     return readTable(reader, op, values);
@@ -296,6 +292,27 @@ static void readByteView(KernelReader &reader, memref::ViewOp op) {
   layOut(builder, view, op.getType(), sizes, [&](const Twine &) {
     return builder.add(Opcode::Unknown, indexBits, {});
   });
+  reader.define(op, std::move(view));
+}
+
+/// The same scalars, with more or fewer of them in each element.
+static void readTypeCast(KernelReader &reader, vector::TypeCastOp op) {
+  const MemRefView &from = reader.getView(op.getMemref());
+  MemRefType type = op.getResultMemRefType();
+  auto countScalars = [&](MemRefType memref) -> int64_t {
+    return reader.getType(memref.getElementType()).widths.size();
+  };
+  // A vector of three has padding, so its scalars do not follow each other.
+  Type source = op.getMemRefType().getElementType();
+  if (isNativeVector(source))
+    return reader.readOtherOp(op);
+  MemRefView view{from.object, from.space,
+                  from.elementBytes / countScalars(op.getMemRefType()) *
+                      countScalars(type),
+                  from.prefix};
+  auto getNone = [](const auto &) { return noNode; };
+  layOut(reader.builder, view, type, getSizes(reader.builder, type, getNone),
+         getNone);
   reader.define(op, std::move(view));
 }
 
@@ -423,11 +440,14 @@ static void readDistinctObjects(KernelReader &reader, Operation *op) {
 }
 
 void gpu_validation::addViewOps(OpTable &table) {
-  table.add<memref::AllocOp>(readAllocation<memref::AllocOp>);
-  table.add<memref::AllocaOp>(readAllocation<memref::AllocaOp>);
+  table.add<memref::AllocOp, memref::AllocaOp>(
+      [](KernelReader &reader, auto op) {
+        reader.readAllocation(op, op.getDynamicSizes());
+      });
   table.add<memref::GetGlobalOp>(readGlobal);
   table.add<gpu::DynamicSharedMemoryOp>(readDynamicMemory);
   table.add<memref::ViewOp>(readByteView);
+  table.add<vector::TypeCastOp>(readTypeCast);
   table.add<memref::SubViewOp>(readSubView);
   table.add<memref::ReinterpretCastOp>(readReinterpretation);
   table.add<memref::CollapseShapeOp>(readCollapse);

@@ -19,7 +19,7 @@ static Refusal refuseConstant(Operation *op, const Catalog &) {
                                        : std::nullopt;
   if (isa<FloatAttr>(value))
     return std::nullopt;
-  auto dense = dyn_cast<DenseElementsAttr>(value);
+  DenseElementsAttr dense = getDenseElements(value);
   if (!dense)
     return "its elements are not listed; use a 'dense' attribute";
   return refuseIndices(dense);

@@ -1,5 +1,7 @@
 target_sources(GPUValidationAnalysis PRIVATE
+  Allocations.cpp
   ArithmeticOps.cpp
+  Captures.cpp
   Catalog.cpp
   ControlOps.cpp
   Extents.cpp

@@ -32,6 +32,10 @@ Catalog::Catalog(MLIRContext *context)
   });
 }
 
+bool Catalog::lists(Operation *op) const {
+  return groups.contains(op->getName());
+}
+
 Operation *Catalog::lookup(Operation *op, StringAttr symbol) const {
   return symbols.lookupNearestSymbolFrom(op, symbol);
 }
@@ -42,8 +46,7 @@ static StringRef getAdvice(StringRef name) {
       {"gpu.printf", "Vulkan has no printing; write the values to a buffer"},
       {"vector.print", "Vulkan has no printing; write the values to a buffer"},
       {"cf.assert", "a kernel cannot abort; write an error flag to a buffer"},
-      {"cf.", "SPIR-V needs structured control flow; use 'scf' ops, for "
-              "example through --lift-cf-to-scf"},
+      {"cf.", "SPIR-V needs structured control flow; use 'scf' ops"},
       {"gpu.cluster_", "Vulkan has no clusters of workgroups; use "
                        "'gpu.block_id' and 'gpu.grid_dim'"},
       {"gpu.launch", "a kernel cannot start another; launch it from the host"},
@@ -108,6 +111,9 @@ std::optional<std::string> Catalog::refuse(Operation *op) const {
                        ? refuseSPIRVOp(op)
                        : getAdvice(op->getName().getStringRef()).str());
 
+  if (op->getName().getDialectNamespace() == "gpu" &&
+      llvm::any_of(op->getResultTypes(), isBrainFloat))
+    return explain("SPIR-V has no such operation on bf16; extend it to f32");
   // Operands were judged where they were made.
   for (Type type : op->getResultTypes())
     if (!isPlain(type))
@@ -133,11 +139,13 @@ void Catalog::addNeeds(Operation *op, Needs &needs) const {
 void Catalog::printReference(llvm::raw_ostream &os) {
   os << "# Supported ops\n\n"
         "Values are `i1`, `i8`, `i16`, `i32`, `i64`, `index` (32 bits), `f16`, "
-        "`f32`, `f64`, or\nvectors of up to "
+        "`bf16`, `f32`, `f64`, or\nvectors of up to "
      << maxVectorElements
-     << " of them. A memref is ranked and strided, and holds scalars or\n"
-        "vectors of 2 to 4 numbers. It can be viewed and passed to a function, "
-        "but not returned,\nselected or carried through control flow. An op of "
+     << " of them. A memref is ranked and strided. A buffer holds scalars or\n"
+        "vectors of 2 to 4 numbers, and an allocation holds any value. A "
+        "memref "
+        "can be viewed and passed to a function,\n"
+        "but not returned, selected or carried through control flow. An op of "
         "the spirv dialect passes through if it\nhas no region and names no "
         "symbol.\n\n| Dialect | Ops | Conditions |\n|---|---|---|\n";
   std::map<StringRef, SmallVector<const OpGroup *>> dialects;

@@ -1,12 +1,16 @@
 //===- Layout.cpp - How values lie in memory ------------------------------===//
 
 #include "gpu-validation/Analysis/Layout.h"
+#include "gpu-validation/Analysis/Allocations.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/Support/ScopedPrinter.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -58,6 +62,10 @@ MemorySpace gpu_validation::getMemorySpace(BaseMemRefType type) {
     return getSpace(storage.getValue());
   if (auto number = dyn_cast<IntegerAttr>(space))
     return getSpace(number.getValue());
+  // This spares the analysis the nvvm dialect.
+  if (space.getDialect().getNamespace() == "nvvm" &&
+      llvm::to_string(space) == "#nvvm.memory_space<shared>")
+    return MemorySpace::Workgroup;
   return MemorySpace::Unsupported;
 }
 
@@ -67,6 +75,10 @@ unsigned gpu_validation::getScalarBits(Type type) {
   if (type.isIndex())
     return indexBits;
   return type.isIntOrFloat() ? type.getIntOrFloatBitWidth() : 0;
+}
+
+bool gpu_validation::isBrainFloat(Type type) {
+  return !isa<BaseMemRefType>(type) && getElementTypeOrSelf(type).isBF16();
 }
 
 bool gpu_validation::isNativeVector(Type type) {
@@ -101,7 +113,7 @@ std::optional<int64_t> gpu_validation::getSpan(MemRefType type,
       continue;
     if (dynamicSizes.empty())
       return std::nullopt;
-    size = getConstantIntValue(dynamicSizes.front()).value_or(-1);
+    size = getStaticSize(dynamicSizes.front()).value_or(-1);
     if (size < 0)
       return std::nullopt;
     dynamicSizes = dynamicSizes.drop_front();
@@ -126,6 +138,40 @@ std::optional<int64_t> gpu_validation::getSpan(MemRefType type,
     }
   }
   return std::min<uint64_t>(span, INT64_MAX);
+}
+
+std::optional<int64_t> gpu_validation::getStaticSize(Value size) {
+  auto dim = size.getDefiningOp<memref::DimOp>();
+  if (!dim)
+    return getConstantIntValue(size);
+  auto type = dyn_cast<MemRefType>(skipMemRefCasts(dim.getSource()).getType());
+  std::optional<int64_t> axis = dim.getConstantIndex();
+  if (!type || !axis || *axis < 0 || *axis >= type.getRank() ||
+      type.isDynamicDim(*axis))
+    return std::nullopt;
+  return type.getDimSize(*axis);
+}
+
+DenseElementsAttr gpu_validation::getDenseElements(Attribute constant) {
+  // A sparse constant may stand for any number of zeros.
+  constexpr int64_t maxSparseElements = 1 << 16;
+  if (auto sparse = dyn_cast_if_present<SparseElementsAttr>(constant);
+      sparse && sparse.getElementType().isIntOrIndexOrFloat() &&
+      sparse.getNumElements() <= maxSparseElements)
+    return DenseElementsAttr::get(
+        sparse.getType(), llvm::to_vector(sparse.getValues<Attribute>()));
+  auto resource = dyn_cast_if_present<DenseResourceElementsAttr>(constant);
+  if (!resource)
+    return dyn_cast_if_present<DenseElementsAttr>(constant);
+  // A resource keeps each boolean in a byte, and a dense attribute in a bit.
+  Type element = resource.getElementType();
+  ArrayRef<char> data = resource.getData();
+  bool isSplat = false;
+  if (!element.isIntOrIndexOrFloat() || getScalarBits(element) < 8 ||
+      data.empty() ||
+      !DenseElementsAttr::isValidRawBuffer(resource.getType(), data, isSplat))
+    return {};
+  return DenseElementsAttr::getFromRawBuffer(resource.getType(), data);
 }
 
 Value gpu_validation::skipIndexCasts(Value value) {

@@ -2,7 +2,7 @@
 
 #include "../Vocabulary.h"
 #include "Types.h"
-#include "gpu-validation/Analysis/Layout.h"
+#include "gpu-validation/Analysis/Allocations.h"
 #include "gpu-validation/Vulkan/Stages.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -36,10 +36,10 @@ static Refusal refuseAlloc(Operation *op, const Catalog &) {
 }
 
 static void addAllocNeeds(Operation *op, Needs &needs, const Catalog &) {
-  addAllocationNeeds(getResultType(op), op->getOperands(), op->getLoc(), op,
-                     needs);
-  if (isa<memref::AllocaOp>(op))
-    addPrivateArray(getResultType(op), op->getOperands(), op->getLoc(), needs);
+  Value result = op->getResult(0);
+  addAllocationNeeds(result, isInWorkgroup(result), op, needs);
+  if (isa<memref::AllocaOp>(op) && !isInWorkgroup(result))
+    addPrivateArray(result, needs);
   addWorkgroupMemoryUse(op, needs);
 }
 
@@ -53,6 +53,8 @@ static Refusal refuseGlobal(Operation *op, const Catalog &catalog) {
   if (!global)
     return "the global is not in this module; define it here";
   MemRefType type = global.getType();
+  if (Refusal refusal = refuseWholeElement(type.getElementType()))
+    return refusal;
   bool hasValue = !global.isExternal() && !global.isUninitialized();
   if (getMemorySpace(type) == MemorySpace::Workgroup)
     return hasValue ? Refusal("workgroup memory cannot be initialized; store "
@@ -61,21 +63,21 @@ static Refusal refuseGlobal(Operation *op, const Catalog &catalog) {
   if (!global.getConstant() || !hasValue)
     return "a global is workgroup memory or a constant with a value; pass "
            "this one as a buffer argument";
-  if (!isa<DenseElementsAttr>(global.getInitialValueAttr()) ||
-      !type.getLayout().isIdentity() ||
+  DenseElementsAttr table = getDenseElements(global.getInitialValueAttr());
+  if (!table || !type.getLayout().isIdentity() ||
       getSpan(type).value_or(INT64_MAX) > maxTableElements)
     return "a constant table lists at most " +
            std::to_string(maxTableElements) +
            " dense elements in row-major order; pass this one as a buffer "
            "argument";
-  return refuseIndices(cast<DenseElementsAttr>(global.getInitialValueAttr()));
+  return refuseIndices(table);
 }
 
 static void addGlobalNeeds(Operation *op, Needs &needs,
                            const Catalog &catalog) {
   if (memref::GlobalOp global = lookupGlobal(op, catalog))
-    addAllocationNeeds(global.getType(), {}, op->getLoc(), global, needs,
-                       global.getSymName());
+    addAllocationNeeds(op->getResult(0), isInWorkgroup(op->getResult(0)),
+                       global, needs, global.getSymName());
   addWorkgroupMemoryUse(op, needs);
 }
 
@@ -105,11 +107,35 @@ static void addDynamicMemoryNeeds(Operation *op, Needs &needs,
 
 static Refusal refuseView(Operation *op, const Catalog &) {
   Type element = getResultType(op).getElementType();
-  if (op->getOperand(0).getDefiningOp<gpu::DynamicSharedMemoryOp>() &&
-      getScalarBits(element) == 32 && !isa<VectorType>(element))
+  Value bytes = skipMemRefCasts(op->getOperand(0));
+  if (!bytes.getDefiningOp<gpu::DynamicSharedMemoryOp>()) {
+    if (!getViewedElement(bytes))
+      return "only an allocation can be viewed, if it has no other use and "
+             "all its views hold scalars of one width; allocate memory of the "
+             "type that is needed";
+  } else if (getScalarBits(element) != 32 || isa<VectorType>(element)) {
+    return "'gpu.dynamic_shared_memory' can be viewed only as 32-bit scalars; "
+           "allocate memory of the type that is needed";
+  }
+  if (getConstantIntValue(op->getOperand(1)).value_or(0) %
+          getStrideBytes(element) !=
+      0)
+    return "its offset is no multiple of the size of " + quote(element) +
+           "; align it";
+  return std::nullopt;
+}
+
+static Refusal refuseTypeCast(Operation *op, const Catalog &) {
+  Type element = getElementTypeOrSelf(op->getOperand(0));
+  if (isStoredAsScalars(element) || !isa<VectorType>(element))
     return std::nullopt;
-  return "only 'gpu.dynamic_shared_memory' can be viewed, and only as 32-bit "
-         "scalars; allocate memory of the type that is needed";
+  return "a memref of " + quote(element) +
+         " keeps its vectors whole; use a memref of scalars";
+}
+
+/// The elements of such a view are converted or put together.
+static void addElementNeeds(Operation *op, Needs &needs, const Catalog &) {
+  addArithmeticNeeds(getResultType(op).getElementType(), op->getLoc(), needs);
 }
 
 /// The elements of a vector from a memref of scalars must be put together.
@@ -131,18 +157,19 @@ static Refusal refuseAtomic(Operation *op, const Catalog &) {
 /// A float is exchanged as the integer that has its bits.
 static void addAtomicNeeds(Operation *op, Needs &needs, const Catalog &) {
   Value memref = op->getOperand(isa<memref::AtomicRMWOp>(op) ? 1 : 0);
-  if (getScalarBits(op->getResult(0).getType()) != 64 ||
-      getMemorySpace(cast<MemRefType>(memref.getType())) ==
-          MemorySpace::Private ||
-      (!isInWorkgroup(memref) && memref.getDefiningOp<memref::AllocaOp>()))
+  if (getScalarBits(op->getResult(0).getType()) != 64)
     return;
-  needs.require(Feature::shaderInt64, op->getLoc(), "a 64-bit atomic");
-  needs.require(vulkan::forAtomic(isInWorkgroup(memref)
-                                      ? vulkan::Storage::Workgroup
-                                      : vulkan::Storage::StorageBuffer,
-                                  {/*isFloat=*/false, 64},
-                                  vulkan::AtomicKind::Other, quote(op)),
-                op->getLoc());
+  for (MemorySpace space : findMemorySpaces(memref, op)) {
+    if (space == MemorySpace::Private)
+      continue;
+    needs.require(Feature::shaderInt64, op->getLoc(), "a 64-bit atomic");
+    needs.require(vulkan::forAtomic(space == MemorySpace::Workgroup
+                                        ? vulkan::Storage::Workgroup
+                                        : vulkan::Storage::StorageBuffer,
+                                    {/*isFloat=*/false, 64},
+                                    vulkan::AtomicKind::Other, quote(op)),
+                  op->getLoc());
+  }
 }
 
 ArrayRef<OpGroup> gpu_validation::getMemoryOps() {
@@ -160,13 +187,16 @@ ArrayRef<OpGroup> gpu_validation::getMemoryOps() {
        view},
       {"memref", "alloca", "Of constant size, or in workgroup memory",
        refuseAlloc, addAllocNeeds, view},
-      {"memref", "get_global",
-       "Uninitialized workgroup memory, or a dense constant", refuseGlobal,
-       addGlobalNeeds, view},
+      {"memref", "get_global", "Uninitialized workgroup memory, or a constant",
+       refuseGlobal, addGlobalNeeds, view},
       {"memref", "atomic_rmw generic_atomic_rmw",
        "32 or 64 bits; floats need no extension", refuseAtomic, addAtomicNeeds},
-      {"memref", "view", "Of `gpu.dynamic_shared_memory`, as 32-bit scalars",
-       refuseView, nullptr, view},
+      {"memref", "view",
+       "Of an allocation, as scalars of one width; or of "
+       "`gpu.dynamic_shared_memory`, as 32-bit scalars",
+       refuseView, addElementNeeds, view},
+      {"vector", "type_cast", "Not of a memref of vectors of 2 to 4 numbers",
+       refuseTypeCast, addElementNeeds, view},
       {"gpu", "dynamic_shared_memory", "Used only by `memref.view`",
        refuseDynamicMemory, addDynamicMemoryNeeds, view},
   };

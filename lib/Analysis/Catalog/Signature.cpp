@@ -2,6 +2,7 @@
 
 #include "gpu-validation/Analysis/Signature.h"
 #include "../FunctionSummary.h"
+#include "../SPIRVLimits.h"
 #include "Extents.h"
 #include "Types.h"
 #include "gpu-validation/Analysis/Layout.h"
@@ -9,35 +10,9 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
 #include "mlir/IR/Matchers.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-
-/// SPIR-V's universal limit.
-constexpr size_t maxParameters = 255;
-
-KernelInputs::KernelInputs(Operation *kernel) {
-  if (auto launch = dyn_cast<gpu::LaunchOp>(kernel)) {
-    SetVector<Value> captured;
-    getUsedValuesDefinedAbove(launch.getBody(), captured);
-    for (Value value : captured)
-      (matchPattern(value, m_Constant()) ? constants : arguments)
-          .push_back(value);
-    workgroup = launch.getWorkgroupAttributions();
-    privates = launch.getPrivateAttributions();
-    return;
-  }
-  auto function = cast<FunctionOpInterface>(kernel);
-  if (function.isExternal())
-    return;
-  llvm::append_range(arguments, function.getArguments().take_front(
-                                    function.getArgumentTypes().size()));
-  if (auto gpuFunction = dyn_cast<gpu::GPUFuncOp>(kernel)) {
-    workgroup = gpuFunction.getWorkgroupAttributions();
-    privates = gpuFunction.getPrivateAttributions();
-  }
-}
 
 static Refusal refuseBuffer(BaseMemRefType type) {
   if (Refusal refusal = refuseMemRefType(type))
@@ -45,15 +20,18 @@ static Refusal refuseBuffer(BaseMemRefType type) {
   if (getMemorySpace(type) != MemorySpace::Default)
     return "a host can supply only global memory, which " + quote(type) +
            " is not; make it an attribution or allocate it in the kernel";
+  if (Refusal refusal = refuseWholeElement(type.getElementType()))
+    return refusal;
   auto memref = cast<MemRefType>(type);
   if (memref.getLayout().isIdentity())
     return std::nullopt;
   auto [strides, offset] = memref.getStridesAndOffset();
   strides.push_back(offset);
+  llvm::erase_if(strides, ShapedType::isDynamic);
   if (llvm::all_of(strides, llvm::isUInt<indexBits>))
     return std::nullopt;
-  return "the offset and strides of " + quote(type) +
-         " are not all constants from 0 to 2^32; pass the whole buffer and "
+  return "the constant offset and strides of " + quote(type) +
+         " are not all from 0 to 2^32; pass the whole buffer and "
          "take the view in the kernel";
 }
 
@@ -96,8 +74,10 @@ public:
         pushesScalars(scalars == ScalarArguments::PushConstants) {}
 
   void addArgument(unsigned index, Value value);
-  /// Must follow all calls of `addArgument`.
-  void addExtent(unsigned index, unsigned dimension, Location location);
+  /// Adds an extent, an offset or a stride of `buffer`. It must follow all
+  /// calls of `addArgument`.
+  void addPart(Argument::Kind kind, const Argument &buffer,
+               unsigned dimension = 0);
   void fail(Location location, const Twine &message) {
     kernel.needs.faults.push_back(
         {Rule::EntrySignature, location, message.str()});
@@ -181,13 +161,26 @@ void Binder::addArgument(unsigned index, Value value) {
   bind(argument, getAttribute<StringAttr>(index, "gpu_validation.name"));
 }
 
-void Binder::addExtent(unsigned index, unsigned dimension, Location location) {
-  Argument extent{Argument::Kind::Extent, index,
-                  IndexType::get(location.getContext()), location, dimension};
+void Binder::addPart(Argument::Kind kind, const Argument &buffer,
+                     unsigned dimension) {
+  Argument part{kind, buffer.index, IndexType::get(buffer.type.getContext()),
+                buffer.location, dimension};
   if (pushesScalars)
-    return push(extent);
-  extent.binding = nextBinding;
-  bind(extent, nullptr);
+    return push(part);
+  part.binding = nextBinding;
+  bind(part, nullptr);
+}
+
+/// Adds the offset and the strides that the layout of `buffer` leaves open.
+static void addLayout(const Argument &buffer, MemRefType type, Binder &binder) {
+  if (type.getLayout().isIdentity())
+    return;
+  auto [strides, offset] = type.getStridesAndOffset();
+  if (ShapedType::isDynamic(offset))
+    binder.addPart(Argument::Kind::Offset, buffer);
+  for (auto [dimension, stride] : llvm::enumerate(strides))
+    if (ShapedType::isDynamic(stride))
+      binder.addPart(Argument::Kind::Stride, buffer, dimension);
 }
 
 static void addAttributions(const KernelInputs &inputs, Kernel &kernel,
@@ -205,10 +198,10 @@ static void addAttributions(const KernelInputs &inputs, Kernel &kernel,
       binder.fail(attribution.getLoc(),
                   "an attribution of '" + kernel.name +
                       "' cannot be compiled: " + *refusal);
-    addAllocationNeeds(type, {}, attribution.getLoc(),
+    addAllocationNeeds(attribution, space == MemorySpace::Workgroup,
                        attribution.getAsOpaquePointer(), kernel.needs);
-    addPrivateArray(type, {}, attribution.getLoc(), kernel.needs,
-                    getFunctionName(kernel.op));
+    if (space == MemorySpace::Private)
+      addPrivateArray(attribution, kernel.needs, getFunctionName(kernel.op));
   };
   for (BlockArgument attribution : inputs.workgroup)
     add(attribution, MemorySpace::Workgroup);
@@ -225,6 +218,10 @@ static void addConstants(ArrayRef<Value> constants, Kernel &kernel,
     if (constant.getType().isIndex() &&
         matchPattern(constant, m_ConstantInt(&value)))
       refusal = refuseIndex(value);
+    if (auto dense =
+            dyn_cast_if_present<DenseElementsAttr>(getPlainConstant(constant));
+        dense && !refusal)
+      refusal = refuseIndices(dense);
     if (refusal)
       binder.fail(constant.getLoc(),
                   "'" + kernel.name +
@@ -257,7 +254,9 @@ void gpu_validation::addSignature(Kernel &kernel, ScalarArguments scalars,
       if (type.isDynamicDim(dimension) &&
           needsExtent(inputs.arguments[argument.index], dimension,
                       kernel.op->getRegion(0), symbols))
-        binder.addExtent(argument.index, dimension, argument.location);
+        binder.addPart(Argument::Kind::Extent, argument, dimension);
+    if (type)
+      addLayout(argument, type, binder);
   }
   addAttributions(inputs, kernel, binder);
   addConstants(inputs.constants, kernel, binder);
@@ -290,4 +289,9 @@ void gpu_validation::addHelperSignature(Operation *op, Needs &needs) {
   if (parameters > maxParameters)
     fail("it needs " + Twine(parameters) + " parameters, but SPIR-V allows " +
          Twine(maxParameters) + "; pass fewer values");
+  // Several results travel as a struct.
+  if (function.getNumResults() > maxMembers)
+    fail("it has " + Twine(function.getNumResults()) +
+         " results, but SPIR-V allows " + Twine(maxMembers) +
+         "; store them in memory");
 }

@@ -2,7 +2,7 @@
 
 #include "../Vocabulary.h"
 #include "Types.h"
-#include "gpu-validation/Analysis/Layout.h"
+#include "gpu-validation/Analysis/Allocations.h"
 #include "gpu-validation/Vulkan/Stages.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
@@ -61,6 +61,8 @@ static void addAllReduceNeeds(Operation *op, Needs &needs, const Catalog &) {
   WorkgroupVariable scratch =
       describeWorkgroupArray(type, Quantity::known(1), op->getLoc());
   scratch.perInvocation = true;
+  // Upstream's lowering keeps one value for each of up to 32 warps.
+  scratch.chipBytes = getChipBytes(type) * 32;
   scratch.identity = type.getAsOpaquePointer();
   needs.workgroupVariables.push_back(std::move(scratch));
 }
@@ -143,9 +145,7 @@ static Refusal refuseMatrixAccess(Operation *op, const Catalog &catalog) {
   bool isLoad = isa<gpu::SubgroupMmaLoadMatrixOp>(op);
   Value memref = op->getOperand(isLoad ? 0 : 1);
   auto type = cast<MemRefType>(memref.getType());
-  if (getMemorySpace(type) == MemorySpace::Private ||
-      (getMemorySpace(type) == MemorySpace::Default && memref.getDefiningOp() &&
-       memref.getDefiningOp()->getNumOperands() == 0))
+  if (llvm::is_contained(findMemorySpaces(memref, op), MemorySpace::Private))
     return "a subgroup cannot share private memory; use a buffer or workgroup "
            "memory";
   if (op->getNumOperands() != type.getRank() + (isLoad ? 1 : 2))

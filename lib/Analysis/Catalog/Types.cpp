@@ -1,10 +1,11 @@
 //===- Types.cpp - The types that compile, and what they need -------------===//
 
 #include "Types.h"
-#include "gpu-validation/Analysis/Layout.h"
+#include "gpu-validation/Analysis/Allocations.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVTypes.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/DataLayoutInterfaces.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -16,7 +17,7 @@ std::string gpu_validation::quote(Type type) {
 }
 
 static Refusal refuseScalarType(Type type) {
-  if (type.isIndex() || type.isF16() || type.isF32() || type.isF64())
+  if (isa<IndexType, BFloat16Type, Float16Type, Float32Type, Float64Type>(type))
     return std::nullopt;
   if (auto integer = dyn_cast<IntegerType>(type)) {
     if (type.isSignlessInteger(1) ||
@@ -26,8 +27,9 @@ static Refusal refuseScalarType(Type type) {
            "; use an integer of 8, 16, 32 or 64 bits";
   }
   if (isa<FloatType>(type))
-    return quote(type) + " is never emulated; use f16, f32 or f64, or keep "
-                         "its bits in an integer";
+    return quote(type) +
+           " is never emulated; use f16, bf16, f32 or f64, or keep "
+           "its bits in an integer";
   if (isa<TensorType>(type))
     return quote(type) + " is a tensor; bufferize it first";
   return "type " + quote(type) +
@@ -85,12 +87,14 @@ Refusal gpu_validation::refuseMemRefType(BaseMemRefType type) {
   if (!ranked.getLayout().isIdentity() && !ranked.isStrided())
     return "the layout of " + quote(type) +
            " is not strided; normalize the memref first";
-  Type element = type.getElementType();
-  if (isa<VectorType>(element) &&
-      (!isNativeVector(element) || getScalarBits(element) == 1))
-    return "memory holds only vectors of 2 to 4 numbers, not " +
-           quote(element) + "; use a memref of scalars with 'vector.load'";
-  return refuseValueType(element);
+  return refuseValueType(type.getElementType());
+}
+
+Refusal gpu_validation::refuseWholeElement(Type element) {
+  if (!isStoredAsScalars(element))
+    return std::nullopt;
+  return "memory holds only vectors of 2 to 4 numbers, not " + quote(element) +
+         "; use a memref of scalars with 'vector.load'";
 }
 
 Refusal gpu_validation::refuseAllocation(MemRefType type,
@@ -98,7 +102,8 @@ Refusal gpu_validation::refuseAllocation(MemRefType type,
   if (Refusal refusal = refuseMemRefType(type))
     return refusal;
   std::optional<int64_t> span = getSpan(type, dynamicSizes);
-  if (getMemorySpace(type) != MemorySpace::Workgroup) {
+  if (getMemorySpace(type) != MemorySpace::Workgroup ||
+      isStoredAsScalars(type.getElementType())) {
     if (!span)
       return "the size of " + quote(type) +
              " is not constant; allocate the most that can be needed";
@@ -126,6 +131,8 @@ void gpu_validation::addArithmeticNeeds(Type type, Location location,
 
   if (type.isF16())
     needs.require(Feature::shaderFloat16, location, "f16 arithmetic");
+  else if (type.isBF16())
+    needs.require(Feature::shaderBFloat16Type, location, "bf16 values");
   else if (type.isF64())
     needs.require(Feature::shaderFloat64, location, "f64 values");
   else if (type.isInteger(8))
@@ -138,8 +145,20 @@ void gpu_validation::addArithmeticNeeds(Type type, Location location,
 
 void gpu_validation::addWideTypeNeeds(Type type, Location location,
                                       Needs &needs) {
-  if (getScalarBits(type) == 64)
+  if (getScalarBits(type) == 64 || isBrainFloat(type))
     addArithmeticNeeds(type, location, needs);
+}
+
+Quantity gpu_validation::getChipBytes(Type element) {
+  if (!isa<ComplexType, DataLayoutTypeInterface, FloatType, IndexType,
+           IntegerType, VectorType>(element))
+    return Quantity::unknown();
+  DataLayout layout;
+  llvm::TypeSize size = layout.getTypeSize(element);
+  return size.isScalable()
+             ? Quantity::unknown()
+             : Quantity::known(llvm::alignTo(
+                   size.getFixedValue(), layout.getTypeABIAlignment(element)));
 }
 
 WorkgroupVariable gpu_validation::describeWorkgroupArray(Type element,
@@ -156,30 +175,34 @@ WorkgroupVariable gpu_validation::describeWorkgroupArray(Type element,
           count * Quantity::known(stride), stride};
 }
 
-void gpu_validation::addPrivateArray(MemRefType type, ValueRange dynamicSizes,
-                                     Location location, Needs &needs,
+void gpu_validation::addPrivateArray(Value allocation, Needs &needs,
                                      StringRef function) {
-  std::optional<int64_t> span = getSpan(type, dynamicSizes);
-  if (span && getMemorySpace(type) != MemorySpace::Workgroup)
+  auto [element, count] = getStoredArray(allocation);
+  if (count)
     needs.privateVariables.push_back(
-        {location, "",
-         Quantity(*span) * getStrideBytes(getHostType(type.getElementType())),
+        {allocation.getLoc(), "",
+         Quantity(*count) * getStrideBytes(getHostType(element)),
          function.str()});
 }
 
-void gpu_validation::addAllocationNeeds(MemRefType type,
-                                        ValueRange dynamicSizes,
-                                        Location location, const void *identity,
-                                        Needs &needs, StringRef name) {
+void gpu_validation::addAllocationNeeds(Value allocation, bool inWorkgroup,
+                                        const void *identity, Needs &needs,
+                                        StringRef name) {
+  auto [element, count] = getStoredArray(allocation);
   // Only buffers can hold 8- and 16-bit values without arithmetic on them.
-  addArithmeticNeeds(type.getElementType(), location, needs);
-  if (getMemorySpace(type) != MemorySpace::Workgroup)
+  addArithmeticNeeds(element, allocation.getLoc(), needs);
+  if (!inWorkgroup)
     return;
-  std::optional<int64_t> span = getSpan(type, dynamicSizes);
   WorkgroupVariable variable = describeWorkgroupArray(
-      type.getElementType(), span ? Quantity::known(*span) : Quantity(),
-      location);
+      element, count ? Quantity::known(*count) : Quantity(),
+      allocation.getLoc());
   variable.name = name;
+  if (count)
+    variable.chipBytes =
+        Quantity(*count) * (getViewedElement(allocation)
+                                ? Quantity(getStrideBytes(element))
+                                : getChipBytes(element));
   variable.identity = identity;
+  variable.isPerCall = identity == allocation.getDefiningOp();
   needs.workgroupVariables.push_back(std::move(variable));
 }

@@ -22,26 +22,30 @@ Refusal refuseIndex(const APInt &value);
 Refusal refuseIndices(DenseElementsAttr values);
 /// For the rank, elements, layout and memory space of a memref.
 Refusal refuseMemRefType(BaseMemRefType type);
+/// For the elements of a buffer or a global.
+Refusal refuseWholeElement(Type element);
 /// For a memref that a function or an op must set memory aside for.
 Refusal refuseAllocation(MemRefType type, ValueRange dynamicSizes = {});
 
 /// Adds the feature that computing with `type`, or with its elements, needs.
 void addArithmeticNeeds(Type type, Location location, Needs &needs);
-/// The same, but for 64-bit types alone, which need it even to be moved.
+/// The same, but only for the types that need it even to be moved: those of 64
+/// bits, and `bf16`.
 void addWideTypeNeeds(Type type, Location location, Needs &needs);
 
-/// Adds the features and the memory that an allocation needs. `identity` tells
-/// one workgroup variable from another.
-void addAllocationNeeds(MemRefType type, ValueRange dynamicSizes,
-                        Location location, const void *identity, Needs &needs,
+/// Adds the features that an allocation needs, and its memory if that is the
+/// workgroup's. `identity` tells one workgroup variable from another.
+void addAllocationNeeds(Value allocation, bool inWorkgroup,
+                        const void *identity, Needs &needs,
                         StringRef name = {});
+/// The distance between two elements of an array on CUDA and ROCm.
+Quantity getChipBytes(Type element);
 /// A workgroup array of `count` elements.
 WorkgroupVariable describeWorkgroupArray(Type element, const Quantity &count,
                                          Location location);
 
-/// Adds an allocation to the private variables, unless it is workgroup memory.
-void addPrivateArray(MemRefType type, ValueRange dynamicSizes,
-                     Location location, Needs &needs, StringRef function = {});
+/// Adds an allocation to the private variables.
+void addPrivateArray(Value allocation, Needs &needs, StringRef function = {});
 
 } // namespace mlir::gpu_validation
 

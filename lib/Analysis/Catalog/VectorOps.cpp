@@ -63,13 +63,25 @@ static Refusal refuseContraction(Operation *op, const Catalog &) {
   return std::nullopt;
 }
 
+static Refusal refuseMask(Operation *op, const Catalog &) {
+  Operation *masked = cast<vector::MaskOp>(op).getMaskableOp();
+  if (!masked ||
+      isa<vector::ContractionOp, vector::GatherOp, vector::MultiDimReductionOp,
+          vector::OuterProductOp, vector::ReductionOp, vector::TransferReadOp,
+          vector::TransferWriteOp>(masked))
+    return std::nullopt;
+  return "what a mask does to this op is not known; use 'arith.select'";
+}
+
 ArrayRef<OpGroup> gpu_validation::getVectorOps() {
   static constexpr OpGroup groups[] = {
       {"vector",
        "broadcast constant_mask create_mask deinterleave extract "
        "extract_strided_slice fma from_elements insert insert_strided_slice "
        "interleave multi_reduction outerproduct reduction shape_cast shuffle "
-       "step to_elements transpose"},
+       "step to_elements transpose yield"},
+      {"vector", "mask",
+       "Around a transfer, a gather, a product or a reduction", refuseMask},
       {"vector", "bitcast", "Widths differ at most four times", refuseBitCast},
       {"vector", "contract", "At most 4096 products", refuseContraction},
       {"vector", "load", "On a memref of scalars", refuseVectorAccess, nullptr,

@@ -11,6 +11,19 @@
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::hazards;
 
+/// Whether the source computes `id` in 32 bits on any target. A global id is an
+/// `index`, although it is read as plain arithmetic on positions.
+static bool isSurelyNarrow(const Program &program, NodeId id) {
+  const Node &node = program[id];
+  return !node.isIndex &&
+         llvm::is_contained(
+             {Opcode::Add, Opcode::Sub, Opcode::Mul, Opcode::Shl},
+             node.opcode) &&
+         llvm::none_of(node.operands, [&](NodeId operand) {
+           return program[operand].opcode == Opcode::Position;
+         });
+}
+
 static void check(Inquiry &inquiry, const Event &event, NodeId node, Expr value,
                   int64_t largest, Property property, const Twine &purpose) {
   // What nobody stated is not held against the kernel.
@@ -43,17 +56,20 @@ static void check(Inquiry &inquiry, const Event &event, NodeId node, Expr value,
         return Truth::No;
     return inquiry.findLane(scenario, event, overflows, lane);
   };
-  if (auto witness =
-          inquiry.findWitness(event.node, {{&event}, test, {above, below}}))
-    inquiry.report(
-        {event.node,
-         llvm::formatv(
-             "{0} computes {1} for {2}, which does not fit in 32 bits{3}",
-             formatInvocation(witness->scenario, lane),
-             witness->scenario.evaluate(value, lane).number, purpose.str(),
-             largest == INT32_MAX ? " with a sign" : ""),
-         property},
-        *witness);
+  std::optional<Witness> witness =
+      inquiry.findWitness(event.node, {{&event}, test, {above, below}});
+  if (!witness)
+    return;
+  Inquiry::Finding finding = {
+      event.node,
+      llvm::formatv(
+          "{0} computes {1} for {2}, which does not fit in 32 bits{3}",
+          formatInvocation(witness->scenario, lane),
+          witness->scenario.evaluate(value, lane).number, purpose.str(),
+          largest == INT32_MAX ? " with a sign" : ""),
+      property};
+  finding.restsOnIndexWidth = !isSurelyNarrow(inquiry.program, node);
+  inquiry.report(std::move(finding), *witness);
 }
 
 void hazards::findIndexOverflow(Inquiry &inquiry) {

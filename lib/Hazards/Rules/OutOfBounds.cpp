@@ -166,12 +166,16 @@ bool BoundsCheck::report(const Claim &claim, Expr excess) {
     });
     isDropped = inquiry.isUsed(scenario, event, lanes) == Truth::No;
   }
-  inquiry.report({event.node,
-                  describe(claim, scenario, lane),
-                  property,
-                  {},
-                  isDropped ? "the value is never used" : ""},
-                 *witness);
+  Inquiry::Finding finding = {event.node,
+                              describe(claim, scenario, lane),
+                              property,
+                              {},
+                              isDropped ? "the value is never used" : ""};
+  // An index this far below zero is most likely one that has wrapped.
+  finding.restsOnIndexWidth =
+      scenario.evaluate(getStart(claim, Reading::Plain), lane).number <
+      INT32_MIN / 2;
+  inquiry.report(std::move(finding), *witness);
   return true;
 }
 

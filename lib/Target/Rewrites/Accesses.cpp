@@ -24,6 +24,23 @@ Value Lowering::address(const View &view, ValueRange indices) {
   return Variables::address(*this, *view.memory, index);
 }
 
+/// If the memory of `view` keeps vectors of `type` as scalars, a view of the
+/// scalars of the vector at `indices`.
+static std::optional<View> viewScalars(const View &view, ValueRange indices,
+                                       Type type, Emitter &b) {
+  auto vector = dyn_cast<VectorType>(type);
+  if (!vector || isa<VectorType>(view.memory->element))
+    return std::nullopt;
+  Value index = view.offset, count = b.integer(vector.getNumElements());
+  for (auto [step, stride] : llvm::zip(indices, view.strides))
+    index = b.add(index, b.multiply(step, stride));
+  return View{view.memory,
+              view.base,
+              b.multiply(index, count),
+              {count},
+              {b.integer(1)}};
+}
+
 spirv::MemoryAccessAttr Lowering::getMemoryAccess(const Memory &memory) {
   if (!usesVulkanMemoryModel || memory.storage == StorageClass::Private)
     return nullptr;
@@ -45,6 +62,12 @@ static bool isByteFlag(Type type, const View &view) {
 }
 
 Value Lowering::load(const View &view, ValueRange indices, Type type) {
+  if (std::optional<View> scalars = viewScalars(view, indices, type, *this)) {
+    int64_t next = 0;
+    return generate(type, [&](Coordinates) {
+      return load(*scalars, integer(next++), getElementTypeOrSelf(type));
+    });
+  }
   if (isByteFlag(type, view))
     return compare(IntPredicate::ne,
                    resize(load(view, indices, getI8Type()), getI32Type()), 0);
@@ -53,6 +76,11 @@ Value Lowering::load(const View &view, ValueRange indices, Type type) {
 }
 
 void Lowering::store(Value value, const View &view, ValueRange indices) {
+  if (auto scalars = viewScalars(view, indices, value.getType(), *this)) {
+    for (auto [index, scalar] : llvm::enumerate(elements(value)))
+      store(scalar, *scalars, integer(index));
+    return;
+  }
   if (isByteFlag(value.getType(), view))
     value = resize(resize(value, getI32Type()), getI8Type());
   view.memory->isWritten = true;

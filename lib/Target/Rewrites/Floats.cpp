@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "../Lowering.h"
+#include "gpu-validation/Analysis/Layout.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -202,6 +203,11 @@ static Value evaluate(Operation *op, Emitter &b) {
 
 /// The steps of these functions would overflow or lose precision in `f16`.
 static bool needsSingle(Operation *op) {
+  if (llvm::any_of(op->getOperandTypes(), isBrainFloat) ||
+      llvm::any_of(op->getResultTypes(), isBrainFloat))
+    return op->hasTrait<OpTrait::Elementwise>() &&
+           !isa<arith::BitcastOp, arith::ExtFOp, arith::SelectOp,
+                arith::TruncFOp>(op);
   return isa<math::AcoshOp, math::AsinhOp, math::Atan2Op, math::AtanhOp,
              math::CbrtOp, math::CoshOp, math::ErfcOp, math::ErfOp,
              math::ExpM1Op, math::Log10Op, math::Log1pOp, math::PowFOp,
@@ -209,14 +215,20 @@ static bool needsSingle(Operation *op) {
          op->getResult(0).getType().isF16();
 }
 
-static Value computeInSingle(Operation *op, Emitter &b) {
-  Values operands = llvm::map_to_vector<4>(op->getOperands(), [&](Value half) {
-    return b.resize(half, b.getF32Type());
-  });
+static Values computeInSingle(Operation *op, Emitter &b) {
   Operation *single = b.clone(*op);
-  single->setOperands(operands);
-  single->getResult(0).setType(b.getF32Type());
-  return b.resize(single->getResult(0), b.getF16Type());
+  b.setInsertionPoint(single);
+  for (OpOperand &operand : single->getOpOperands())
+    if (isa<FloatType>(operand.get().getType()))
+      operand.set(b.resize(operand.get(), b.getF32Type()));
+  b.setInsertionPoint(op);
+  return llvm::map_to_vector<4>(single->getResults(), [&](Value result) {
+    Type type = result.getType();
+    if (!isa<FloatType>(type))
+      return result;
+    result.setType(b.getF32Type());
+    return b.resize(result, type);
+  });
 }
 
 template <typename Lowered, typename Op>

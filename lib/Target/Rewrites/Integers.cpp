@@ -18,7 +18,7 @@ using namespace mlir;
 using namespace mlir::gpu_validation;
 
 static Value lowerConstant(arith::ConstantOp op, Emitter &b) {
-  auto dense = dyn_cast<DenseElementsAttr>(op.getValue());
+  DenseElementsAttr dense = getDenseElements(op.getValue());
   if (!dense)
     return b.constant(op.getValue());
   Values elements;

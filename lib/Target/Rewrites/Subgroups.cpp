@@ -256,9 +256,10 @@ static void combineInSubgroup(Kind kind, Type type, const View &slots,
 static Value reduceWorkgroup(gpu::AllReduceOp op, Lowering &b) {
   Type type = op.getType();
   int64_t invocations = llvm::product_of(b.workgroupSize);
-  View slots =
-      b.allocate(type.getAsOpaquePointer(), "all_reduce",
-                 MemRefType::get(invocations, type), /*inWorkgroup=*/true);
+  View slots = b.makeView(
+      b.variables.getMemory(type.getAsOpaquePointer(), "all_reduce",
+                            spirv::StorageClass::Workgroup, type, invocations),
+      MemRefType::get(invocations, type), {});
   Value index = loadScalar(BuiltIn::LocalInvocationIndex, b);
   b.store(op.getValue(), slots, index);
   gpu::BarrierOp::create(b);

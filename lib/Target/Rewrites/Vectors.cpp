@@ -29,9 +29,11 @@ static bool staysWhole(Operation *op) {
   // To assemble or split a narrow vector would need arithmetic on its type.
   if (isa<arith::ExtFOp, arith::ExtSIOp, arith::ExtUIOp, arith::TruncFOp,
           arith::TruncIOp>(op))
-    return !(getScalarBits(operand.getType()) < 32 &&
-             operand.getDefiningOp<spirv::CompositeConstructOp>()) &&
-           llvm::none_of(op->getUsers(), llvm::IsaPred<vector::StoreOp>);
+    return getScalarBits(operand.getType()) < 32
+               ? !operand.getDefiningOp<spirv::CompositeConstructOp>()
+               : llvm::none_of(op->getUsers(), llvm::IsaPred<vector::StoreOp>);
+  if (isBrainFloat(result.getType()))
+    return false;
   return isa<arith::AddFOp, arith::AddIOp, arith::AndIOp, arith::DivFOp,
              arith::MulFOp, arith::MulIOp, arith::NegFOp, arith::OrIOp,
              arith::SubFOp, arith::SubIOp, arith::XOrIOp>(op);
@@ -160,29 +162,46 @@ static Value combine(vector::CombiningKind kind, Value a, Value c, Emitter &b) {
   return vector::makeArithReduction(b, b.getLoc(), kind, a, c);
 }
 
+/// The mask of the `vector.mask` around `op`, or null.
+static Value getMask(Operation *op) {
+  auto masking = dyn_cast<vector::MaskOp>(op->getParentOp());
+  return masking ? masking->getOperand(0) : Value();
+}
+
+/// `active` if `op` has no mask or its mask is set at `at`, else `inactive`.
+static Value applyMask(Operation *op, Coordinates at, Value active,
+                       Value inactive, Emitter &b) {
+  Value mask = getMask(op);
+  return mask ? b.select(b.element(mask, at), active, inactive) : active;
+}
+
 static Value outerProduct(vector::OuterProductOp op, Coordinates at,
                           Emitter &b) {
   Value x = b.element(op.getLhs(), at.front());
   Value y = b.element(op.getRhs(), at.back());
   Value sum = op.getAcc() ? b.element(op.getAcc(), at) : nullptr;
-  if (sum && op.getKind() == vector::CombiningKind::ADD &&
-      isa<FloatType>(x.getType()))
-    return b.emit<math::FmaOp>(x, y, sum);
-  Value product = combine(vector::CombiningKind::MUL, x, y, b);
-  return sum ? combine(op.getKind(), product, sum, b) : product;
+  if (!sum)
+    return combine(vector::CombiningKind::MUL, x, y, b);
+  Value next =
+      op.getKind() == vector::CombiningKind::ADD && isa<FloatType>(x.getType())
+          ? b.emit<math::FmaOp>(x, y, sum)
+          : combine(op.getKind(), combine(vector::CombiningKind::MUL, x, y, b),
+                    sum, b);
+  return applyMask(op, at, next, sum, b);
 }
 
-/// Folds `term` at each position of `bounds` into the element of `initial` that
-/// `target` maps the position to.
-static Value accumulate(vector::CombiningKind kind, ArrayRef<int64_t> bounds,
-                        AffineMap target, Value initial,
+/// Folds `term` at each position of `bounds` into the element of the
+/// accumulator of `op` that `target` maps the position to.
+template <typename Op>
+static Value accumulate(Op op, ArrayRef<int64_t> bounds, AffineMap target,
                         function_ref<Value(Coordinates)> term, Emitter &b) {
+  Value initial = op.getAcc();
   Values sums = b.elements(initial);
   SmallVector<int64_t> strides =
       computeStrides(applyPermutationMap(target, bounds));
   forEachPosition(bounds, [&](Coordinates at) {
     Value &sum = sums[linearize(applyPermutationMap(target, at), strides)];
-    sum = combine(kind, sum, term(at), b);
+    sum = applyMask(op, at, combine(op.getKind(), sum, term(at), b), sum, b);
   });
   return b.assemble(initial.getType(), sums);
 }
@@ -200,7 +219,7 @@ static Value contract(vector::ContractionOp op, Emitter &b) {
     Value x = factor(0, at), y = factor(1, at);
     return combine(vector::CombiningKind::MUL, x, y, b);
   };
-  return accumulate(op.getKind(), bounds, maps[2], op.getAcc(), product, b);
+  return accumulate(op, bounds, maps[2], product, b);
 }
 
 static Value reduceDimensions(vector::MultiDimReductionOp op, Emitter &b) {
@@ -208,14 +227,43 @@ static Value reduceDimensions(vector::MultiDimReductionOp op, Emitter &b) {
   AffineMap kept =
       b.getMultiDimIdentityMap(shape.size()).dropResults(op.getReductionDims());
   return accumulate(
-      op.getKind(), shape, kept, op.getAcc(),
+      op, shape, kept,
       [&](Coordinates at) { return b.element(op.getSource(), at); }, b);
+}
+
+/// What a reduction of no elements gives.
+static Value getNeutral(vector::CombiningKind kind, Type type, Emitter &b) {
+  using From = vector::CombiningKind;
+  using To = arith::AtomicRMWKind;
+  static constexpr std::tuple<From, To, To> kinds[] = {
+      {From::ADD, To::addi, To::addf},
+      {From::MUL, To::muli, To::mulf},
+      {From::MINUI, To::minu, To::minu},
+      {From::MINSI, To::mins, To::mins},
+      {From::MAXUI, To::maxu, To::maxu},
+      {From::MAXSI, To::maxs, To::maxs},
+      {From::AND, To::andi, To::andi},
+      {From::OR, To::ori, To::ori},
+      {From::XOR, To::xori, To::xori},
+      {From::MINNUMF, To::minimumf, To::minimumf},
+      {From::MINIMUMF, To::minimumf, To::minimumf},
+      {From::MAXNUMF, To::maximumf, To::maximumf},
+      {From::MAXIMUMF, To::maximumf, To::maximumf}};
+  for (auto [from, onIntegers, onFloats] : kinds)
+    if (from == kind)
+      return b.constant(arith::getIdentityValueAttr(
+          isa<FloatType>(type) ? onFloats : onIntegers, type, b, b.getLoc()));
+  llvm_unreachable("every kind is listed");
 }
 
 static Value reduce(vector::ReductionOp op, Emitter &b) {
   Value sum = op.getAcc();
-  for (Value element : b.elements(op.getVector()))
-    sum = sum ? combine(op.getKind(), sum, element, b) : element;
+  if (!sum && getMask(op))
+    sum = getNeutral(op.getKind(), op->getResult(0).getType(), b);
+  for (auto [index, element] : llvm::enumerate(b.elements(op.getVector())))
+    sum = sum ? applyMask(op, int64_t(index),
+                          combine(op.getKind(), sum, element, b), sum, b)
+              : element;
   return sum;
 }
 
@@ -290,6 +338,44 @@ static Value getElement(Operation *op, Coordinates at, int64_t index,
       });
 }
 
+/// The results of a vector op that touches no memory.
+static Values compute(Operation *op, Emitter &b) {
+  return TypeSwitch<Operation *, Values>(op)
+      .Case([&](vector::BitCastOp op) { return Values{bitCast(op, b)}; })
+      .Case([&](vector::ContractionOp op) { return Values{contract(op, b)}; })
+      .Case([&](vector::DeinterleaveOp) { return deinterleave(op, b); })
+      .Case([&](vector::MultiDimReductionOp op) {
+        return Values{reduceDimensions(op, b)};
+      })
+      .Case([&](vector::ReductionOp op) { return Values{reduce(op, b)}; })
+      .Case([&](vector::ToElementsOp op) { return b.elements(op.getSource()); })
+      .Default([&](Operation *) {
+        int64_t index = 0;
+        return Values{
+            b.generate(op->getResult(0).getType(), [&](Coordinates at) {
+              return getElement(op, at, index++, b);
+            })};
+      });
+}
+
+/// An access takes the mask as an operand, and any other op finds it itself.
+static Values lowerMask(vector::MaskOp op, Emitter &b) {
+  Operation *masked = op.getMaskableOp();
+  Value mask = op->getOperand(0);
+  if (auto read = dyn_cast_if_present<vector::TransferReadOp>(masked))
+    read.getMaskMutable().assign(mask);
+  else if (auto write = dyn_cast_if_present<vector::TransferWriteOp>(masked))
+    write.getMaskMutable().assign(mask);
+  else if (auto gather = dyn_cast_if_present<vector::GatherOp>(masked))
+    gather.getMaskMutable().assign(b.both(gather.getMask(), mask));
+  else if (masked)
+    return compute(masked, b);
+  Values results = b.inlineBlock(*op.getMaskBlock());
+  if (Value passed = op.getPassthru())
+    results.front() = b.select(mask, results.front(), passed);
+  return results;
+}
+
 bool gpu_validation::rewriteVector(Operation *op, Lowering &b) {
   if (!isa<vector::VectorDialect>(op->getDialect()))
     return op->getNumResults() && isa<VectorType>(op->getResultTypes()[0]) &&
@@ -297,26 +383,6 @@ bool gpu_validation::rewriteVector(Operation *op, Lowering &b) {
            unroll(op, b);
   if (llvm::any_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>))
     return false;
-
-  Values results =
-      TypeSwitch<Operation *, Values>(op)
-          .Case([&](vector::BitCastOp op) { return Values{bitCast(op, b)}; })
-          .Case(
-              [&](vector::ContractionOp op) { return Values{contract(op, b)}; })
-          .Case([&](vector::DeinterleaveOp) { return deinterleave(op, b); })
-          .Case([&](vector::MultiDimReductionOp op) {
-            return Values{reduceDimensions(op, b)};
-          })
-          .Case([&](vector::ReductionOp op) { return Values{reduce(op, b)}; })
-          .Case([&](vector::ToElementsOp op) {
-            return b.elements(op.getSource());
-          })
-          .Default([&](Operation *) {
-            int64_t index = 0;
-            return Values{
-                b.generate(op->getResult(0).getType(), [&](Coordinates at) {
-                  return getElement(op, at, index++, b);
-                })};
-          });
-  return b.replace(op, results);
+  auto masking = dyn_cast<vector::MaskOp>(op);
+  return b.replace(op, masking ? lowerMask(masking, b) : compute(op, b));
 }

@@ -7,9 +7,10 @@
 
 #include "../Lowering.h"
 #include "../Manifest.h"
-#include "gpu-validation/Analysis/Layout.h"
+#include "gpu-validation/Analysis/Allocations.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/ADT/SmallBitVector.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -64,18 +65,17 @@ static int64_t getDynamicCount(const CompileJob &job, Type element) {
          getStrideBytes(getHostType(element));
 }
 
-View Lowering::allocate(const void *identity, StringRef name, MemRefType type,
+View Lowering::allocate(const void *identity, StringRef name, Value source,
                         bool inWorkgroup, ValueRange dynamicSizes) {
-  // The sizes in the source, which are those that the checks counted.
-  Operation *origin = origins.lookup(&*getInsertionPoint());
-  std::optional<int64_t> span = getSpan(
-      type, dynamicSizes.empty() ? ValueRange() : origin->getOperands());
-  int64_t count = span ? *span : getDynamicCount(job, type.getElementType());
-  Memory &memory = variables.getMemory(
-      identity, name,
-      inWorkgroup ? spirv::StorageClass::Workgroup
-                  : spirv::StorageClass::Private,
-      type.getElementType(), std::min<int64_t>(count, INT32_MAX));
+  auto type = cast<MemRefType>(source.getType());
+  StoredArray array = getStoredArray(source);
+  int64_t count =
+      array.count ? *array.count : getDynamicCount(job, array.element);
+  Memory &memory =
+      variables.getMemory(identity, name,
+                          inWorkgroup ? spirv::StorageClass::Workgroup
+                                      : spirv::StorageClass::Private,
+                          array.element, std::min<int64_t>(count, INT32_MAX));
   if (type.hasStaticShape() || !dynamicSizes.empty())
     return makeView(memory, type, dynamicSizes);
   // A dynamic attribution has as many rows as fit.
@@ -89,10 +89,9 @@ static bool isInWorkgroup(MemRefType type) {
 
 static View viewGlobal(memref::GetGlobalOp op, Lowering &b) {
   auto global = cast<memref::GlobalOp>(b.lookup(op.getNameAttr().getAttr()));
-  View view = b.allocate(global, global.getSymName(), op.getType(),
-                         isInWorkgroup(op.getType()));
-  view.memory->table =
-      dyn_cast_if_present<DenseElementsAttr>(global.getInitialValueAttr());
+  View view =
+      b.allocate(global, global.getSymName(), op, isInWorkgroup(op.getType()));
+  view.memory->table = getDenseElements(global.getInitialValueAttr());
   return view;
 }
 
@@ -110,7 +109,9 @@ static View viewDynamicMemory(Operation *op, Lowering &b) {
 
 static View viewBytes(memref::ViewOp op, const View &from, Lowering &b) {
   View view = b.makeView(*from.memory, op.getType(), op.getSizes());
-  view.base = b.emit<arith::ShRUIOp>(op->getOperand(1), b.integer(2));
+  view.base = b.emit<arith::ShRUIOp>(
+      op->getOperand(1),
+      b.integer(llvm::Log2_64(getStrideBytes(from.memory->element))));
   return view;
 }
 
@@ -189,9 +190,17 @@ static std::optional<View> getView(Operation *op, Lowering &b) {
   View from = op->getNumOperands() ? b.views.lookup(op->getOperand(0)) : View();
   return TypeSwitch<Operation *, View>(op)
       .Case<memref::AllocOp, memref::AllocaOp>([&](auto alloc) {
-        return b.allocate(b.origins.lookup(op), "memory", alloc.getType(),
-                          isInWorkgroup(alloc.getType()),
+        // A function that allocates workgroup memory is copied for each call.
+        Operation *origin = b.origins.lookup(op);
+        bool isShared = isInWorkgroup(alloc.getType());
+        return b.allocate(isShared ? nullptr : origin, "memory",
+                          origin->getResult(0), isShared,
                           alloc.getDynamicSizes());
+      })
+      .Case([&](vector::TypeCastOp op) {
+        View view = b.makeView(*from.memory, op.getResultMemRefType(), {});
+        view.base = from.base;
+        return view;
       })
       .Case([&](memref::GetGlobalOp op) { return viewGlobal(op, b); })
       .Case([&](gpu::DynamicSharedMemoryOp op) {

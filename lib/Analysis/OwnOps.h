@@ -1,0 +1,28 @@
+//===- OwnOps.h - Ops that the catalog does not list ----------------------===//
+
+#ifndef GPU_VALIDATION_LIB_ANALYSIS_OWNOPS_H
+#define GPU_VALIDATION_LIB_ANALYSIS_OWNOPS_H
+
+#include "gpu-validation/Analysis/Kernel.h"
+#include "gpu-validation/Dialect/Policy.h"
+#include "mlir/IR/SymbolTable.h"
+
+namespace mlir::gpu_validation {
+
+/// What `op` is, by the word of `policy`, of its vendor or of its interfaces.
+/// A meaning that its results do not suit is ignored.
+std::optional<OpMeaning> findMeaning(Operation *op, const Policy &policy);
+
+/// Ops that are described as bindings give the same buffer if this is the same.
+const void *getBindingIdentity(Operation *op);
+
+/// Adds the memory that `op` stands for, or says that it is not known.
+void addOwnOpNeeds(Operation *op, const Policy &policy,
+                   SymbolTableCollection &symbols, Needs &needs);
+
+/// Counts each buffer that ops give once, and numbers those with no binding.
+void settleOwnBindings(Needs &needs);
+
+} // namespace mlir::gpu_validation
+
+#endif // GPU_VALIDATION_LIB_ANALYSIS_OWNOPS_H

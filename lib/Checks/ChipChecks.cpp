@@ -1,0 +1,139 @@
+//===- ChipChecks.cpp - The rules on CUDA's and ROCm's chips --------------===//
+//
+// A chip has limits on sizes, counts and workgroup memory. It has no bindings
+// or features, and takes any op that its own compiler lowers.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Judge.h"
+#include "gpu-validation/Device/Chips.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+
+/// The most dynamic memory that a launch asks for. It is absent without one.
+static std::optional<Quantity> getLaunchedBytes(const Kernel &kernel) {
+  std::optional<Quantity> most;
+  for (const Launch &launch : kernel.launches)
+    if (launch.workgroupSize && launch.groups)
+      most = Quantity::larger(most.value_or(0), launch.asksForMemory
+                                                    ? launch.dynamicMemoryBytes
+                                                    : 0);
+  return most;
+}
+
+ChipMemory gpu_validation::getChipMemory(const Kernel &kernel) {
+  Quantity fixed = 0;
+  // A launch takes its dynamic memory whether or not the kernel uses it.
+  std::optional<Quantity> dynamic = getLaunchedBytes(kernel);
+  for (const WorkgroupVariable &variable : kernel.needs.workgroupVariables)
+    if (!variable.sizedByLaunch)
+      fixed = fixed + variable.chipBytes * variable.copies;
+    else if (!dynamic)
+      dynamic =
+          Quantity::bounded(variable.packedBytes.getMin(), Quantity::highest);
+  return {fixed, dynamic.value_or(0)};
+}
+
+static void checkChipMemory(Judge &judge) {
+  const Kernel &kernel = judge.kernel;
+  auto [fixed, dynamic] = getChipMemory(kernel);
+  Quantity total = fixed + dynamic;
+  auto staticLimit = int64_t(getStaticMemoryLimit(judge.device));
+  Finding *finding = nullptr;
+  if (fixed.getMin() > staticLimit &&
+      judge.fits(staticLimit + 1, Limit::maxComputeSharedMemorySize)) {
+    finding = &judge.report(
+        Rule::WorkgroupMemory, kernel.location,
+        judge.getSubject() + " declares " + Twine(fixed.getMin()) +
+            " bytes of static workgroup memory, but " + judge.getDeviceName() +
+            " allows " + Twine(staticLimit) +
+            "; take the rest from 'gpu.dynamic_shared_memory'");
+    finding->actual = fixed.getMin();
+    finding->limit = staticLimit;
+  } else {
+    finding = judge.check({Rule::WorkgroupMemory, kernel.location, total,
+                           Limit::maxComputeSharedMemorySize,
+                           "bytes of workgroup memory"});
+  }
+  if (!finding && isCUDA(judge.device) && dynamic.getMin() > 0 &&
+      total.getMin() > int64_t(usualCUDAMemory))
+    judge
+        .report(Rule::WorkgroupMemory, kernel.location,
+                judge.getSubject() + " needs " + Twine(total.getMin()) +
+                    " bytes of workgroup memory, so its host must opt in to "
+                    "more than " +
+                    Twine(usualCUDAMemory) + " with cuFuncSetAttribute")
+        .severity = Severity::Remark;
+}
+
+/// ROCm counts the invocations along each axis of a dispatch in 32 bits.
+static void checkInvocationCounts(Judge &judge) {
+  Extent size = judge.kernel.getWorkgroupSize().size;
+  for (const Launch &launch : judge.kernel.launches) {
+    for (unsigned axis = 0; launch.groups && axis != 3; ++axis) {
+      const Quantity &count = (*launch.groups)[axis];
+      Quantity all = count * size[axis];
+      if (all.getValue() && count.getMin() <= UINT32_MAX)
+        judge.check({Rule::DispatchCount, launch.location, all,
+                     Limit::maxComputeWorkGroupCount, "invocations", "", axis});
+    }
+  }
+}
+
+void gpu_validation::checkOnChip(Judge &judge) {
+  const Kernel &kernel = judge.kernel;
+  if (kernel.form != Kernel::Form::Source || kernel.stage != Stage::Compute) {
+    judge.report(Rule::UnsupportedOp, kernel.location,
+                 judge.getSubject() + " is a shader, which " +
+                     judge.getDeviceName() +
+                     " does not load; name a Vulkan or WebGPU device");
+    return;
+  }
+  checkWorkgroups(judge);
+  checkChipMemory(judge);
+  checkDispatchCounts(judge);
+  if (!isCUDA(judge.device))
+    checkInvocationCounts(judge);
+  checkLanes(judge);
+  for (Finding &finding : judge.findings) {
+    finding.vuid.clear();
+    if (isUnknownChip(judge.device) && finding.severity == Severity::Error)
+      markUndecided(finding);
+  }
+  if (isUnknownChip(judge.device))
+    markUndecided(judge.report(
+        Rule::DeviceFeature, kernel.location,
+        "the limits of " + judge.getDeviceName() + " are not known, so " +
+            judge.getSubject() +
+            " was checked against those that its maker's chips usually have; "
+            "name a similar chip with --device"));
+  checkContracts(judge);
+}
+
+std::shared_ptr<const hazards::Assessment> gpu_validation::widenIndex(
+    std::shared_ptr<const hazards::Assessment> assessment) {
+  auto overflow = llvm::find_if(
+      assessment->hazards, std::mem_fn(&hazards::Hazard::restsOnIndexWidth));
+  if (overflow == assessment->hazards.end())
+    return assessment;
+  auto wide = std::make_shared<hazards::Assessment>(*assessment);
+  wide->proofs = {};
+  for (Property property : allProperties) {
+    if (property != Property::BufferBounds &&
+        property != Property::BufferRaces && property != overflow->property) {
+      wide->proofs.weaken(property, assessment->proofs[property]);
+      continue;
+    }
+    auto isOfProperty = [&](const auto &each) {
+      return each.property == property;
+    };
+    llvm::erase_if(wide->hazards, isOfProperty);
+    llvm::erase_if(wide->conditions, isOfProperty);
+    wide->proofs.weaken(property, Proof::Unproved);
+    wide->gaps.push_back({property, overflow->origin,
+                          "an 'index' needs more than 32 bits, and is followed "
+                          "only that far"});
+  }
+  return wide;
+}
