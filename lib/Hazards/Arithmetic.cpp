@@ -349,6 +349,22 @@ static Expr dropZeroGuard(Expr divisor) {
   return isFromHost ? value : divisor;
 }
 
+/// An unsigned or bitwise op gives the `index` -1 as 4294967295, which would
+/// look like an overflow. Such an op cannot outgrow its operands, so if they
+/// fit with a sign, the result is read with one.
+Expr Interpreter::restoreSign(const Node &node, Expr result, Guard guard) {
+  if (!node.isIndex || result.getTypical() <= INT32_MAX ||
+      !llvm::is_contained({Opcode::DivU, Opcode::RemU, Opcode::MinU,
+                           Opcode::MaxU, Opcode::ShrU, Opcode::ShrS,
+                           Opcode::And, Opcode::Or, Opcode::Xor},
+                          node.opcode))
+    return result;
+  bool fits = llvm::all_of(node.operands, [&](NodeId operand) {
+    return algebra.getRange(values[operand], guard.mask).high <= INT32_MAX;
+  });
+  return fits ? read(result, node.width, /*isSigned=*/true, guard) : result;
+}
+
 Expr Interpreter::runArithmetic(NodeId id, Guard guard) {
   const Node &node = program[id];
   const Node &first = program[node.operands.front()];

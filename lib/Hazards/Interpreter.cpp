@@ -209,6 +209,6 @@ void Interpreter::runNode(NodeId id, Guard guard) {
     record(Event::Kind::Use, id, guard).operands = keep(getOperands(node));
     return;
   default:
-    values[id] = runArithmetic(id, guard);
+    values[id] = restoreSign(node, runArithmetic(id, guard), guard);
   }
 }

@@ -94,6 +94,7 @@ private:
   Expr getPosition(program::Position position);
   Expr getHostValue(program::HostValueId id);
   Expr runArithmetic(NodeId id, Guard guard);
+  Expr restoreSign(const Node &node, Expr result, Guard guard);
   Expr read(Expr value, unsigned width, bool isSigned, Guard guard);
   bool isModest(Expr value, unsigned width, bool isSigned) const;
   Expr getBits(const Node &node, Expr left, Expr right, Guard guard);
