@@ -21,7 +21,8 @@ def run(lowered_as: str, probe_acts_as: str) -> tuple[list[str], list[str]]:
 
     text, case = make(Op.evaluate)
     with (tempfile.TemporaryDirectory() as scratch,
-          mock.patch("probes.round_with_glsl", lambda _, x: find_op(probe_acts_as).function(x)),
+          mock.patch("probes.round_with_glsl",
+                     lambda _, __, x: find_op(probe_acts_as).function(x)),
           mock.patch("harness.has_judges", return_value=False),
           mock.patch("runner.excuse") as excuse):
         folder = pathlib.Path(scratch)
