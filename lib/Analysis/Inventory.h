@@ -21,8 +21,8 @@ struct Inventory {
 Inventory takeInventory(Operation *root, const Policy &policy,
                         SymbolTableCollection &symbols);
 
-/// The entry points in the SPIR-V of a `gpu.binary`, whose op is that op. Each
-/// object that cannot be checked adds a fault.
+/// A kernel for each entry point in the SPIR-V of the `gpu.binary` `op`. Each
+/// object of `op` that cannot be checked adds a fault.
 std::vector<Kernel> readGPUBinary(Operation *op, std::vector<Fault> &faults);
 
 /// Gives each kernel of `inventory` its launches.

@@ -117,7 +117,7 @@ static void sizeDynamicMemory(Kernel &kernel) {
       if (launch.workgroupSize && launch.groups)
         bytes = Quantity::larger(
             bytes.value_or(Quantity::known(variable.packedBytes.getMin())),
-            launch.dynamicMemoryBytes);
+            launch.dynamicMemoryBytes.value_or(Quantity::unknown()));
     if (bytes)
       variable.packedBytes = variable.std430Bytes = bytes->alignTo(4);
   }

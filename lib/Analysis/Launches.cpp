@@ -189,10 +189,8 @@ static void addLaunch(LaunchOp op, HostRanges &ranges, Kernel &kernel) {
   for (auto [axis, count] : llvm::enumerate(std::array{grid.x, grid.y, grid.z}))
     if (!(*launch.groups)[axis].isKnown())
       launch.runtimeCounts[axis] = CountMatcher(ranges).matchScaled(count);
-  if (Value bytes = op.getDynamicSharedMemorySize()) {
-    launch.asksForMemory = true;
+  if (Value bytes = op.getDynamicSharedMemorySize())
     launch.dynamicMemoryBytes = ranges.getQuantity(bytes);
-  }
   launch.constants = findConstants(getArguments(op), ranges);
   if (isSkipped(op, ranges))
     launch.groups.reset();

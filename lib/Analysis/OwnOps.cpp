@@ -7,7 +7,7 @@
 #include "OwnOps.h"
 #include "Catalog/Types.h"
 #include "Vocabulary.h"
-#include "gpu-validation/Analysis/Layout.h"
+#include "gpu-validation/Analysis/Allocations.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
 
@@ -120,7 +120,11 @@ static bool holdsBarrier(Operation *op, const Policy &policy) {
       .wasInterrupted();
 }
 
-/// Says what is not known of an op that has no meaning.
+static bool givesMemory(Operation *op) {
+  return llvm::any_of(op->getResultTypes(), llvm::IsaPred<BaseMemRefType>);
+}
+
+/// Records what is unknown about an op that no description explains.
 static void addDoubts(Operation *op, const Policy &policy, Needs &needs) {
   StringRef name = op->getName().getStringRef();
   auto addDoubt = [&](const Twine &message) {
@@ -130,13 +134,11 @@ static void addDoubts(Operation *op, const Policy &policy, Needs &needs) {
     // For a shader, an op that is not allowed is an error already.
     fault.targets = policy.allows(name) ? Targets::All : Targets::Chips;
   };
-  bool givesMemory =
-      llvm::any_of(op->getResultTypes(), llvm::IsaPred<BaseMemRefType>);
   bool isPure = policy.getMeaning(name) || isMemoryEffectFree(op);
   bool passesMemory = isa<ViewLikeOpInterface>(op) ||
                       (isPure && llvm::any_of(op->getOperandTypes(),
                                               llvm::IsaPred<BaseMemRefType>));
-  if (givesMemory && !passesMemory)
+  if (givesMemory(op) && !passesMemory)
     addDoubt(quote(op) +
              " gives memory that cannot be counted; say what it is with "
              "--describe-op=" +
@@ -149,7 +151,7 @@ static void addDoubts(Operation *op, const Policy &policy, Needs &needs) {
                          "after it is lowered");
   bool isExplained = op->hasTrait<OpTrait::ConstantLike>() ||
                      (isMemoryEffectFree(op) && op->getNumOperands() != 0);
-  if (op->getNumResults() != 0 && !givesMemory && !isExplained &&
+  if (op->getNumResults() != 0 && !givesMemory(op) && !isExplained &&
       !needs.unexplainedValue)
     needs.unexplainedValue = {
         op->getLoc(),
@@ -165,19 +167,16 @@ void gpu_validation::addOwnOpNeeds(Operation *op, const Policy &policy,
   if (op->getName().getStringRef() == "llvm.mlir.addressof")
     return addLLVMGlobal(op, symbols, needs);
   std::optional<OpMeaning> meaning = findMeaning(op, policy);
-  bool isPlain =
-      meaning && meaning->kind == OpMeaning::Kind::Pure &&
-      op->getNumRegions() == 0 &&
-      llvm::none_of(op->getResultTypes(), llvm::IsaPred<BaseMemRefType>);
-  if (!meaning || (meaning->kind == OpMeaning::Kind::Pure && !isPlain))
+  // That an op is pure explains neither its regions nor memory that it gives.
+  if (!meaning || (meaning->kind == OpMeaning::Kind::Pure &&
+                   (op->getNumRegions() != 0 || givesMemory(op))))
     return addDoubts(op, policy, needs);
   if (meaning->kind == OpMeaning::Kind::Binding)
     needs.bindings.push_back(describeBinding(op));
   if (meaning->kind != OpMeaning::Kind::Allocation)
     return;
   Value memory = op->getResult(0);
-  bool isShared = getMemorySpace(cast<MemRefType>(memory.getType())) ==
-                  MemorySpace::Workgroup;
+  bool isShared = isInWorkgroup(memory);
   addAllocationNeeds(memory, isShared, op, needs);
   if (!isShared)
     addPrivateArray(memory, needs);

@@ -9,8 +9,9 @@
 
 namespace mlir::gpu_validation {
 
-/// What `op` is, by the word of `policy`, of its vendor or of its interfaces.
-/// A meaning that its results do not suit is ignored.
+/// What `op` is, according to `policy`, or else to the list of vendors' ops, or
+/// else to its interfaces. A meaning is ignored if it does not suit the op's
+/// results, as when a barrier has one.
 std::optional<OpMeaning> findMeaning(Operation *op, const Policy &policy);
 
 /// Ops that are described as bindings give the same buffer if this is the same.

@@ -17,7 +17,7 @@ void gpu_validation::requireAtMost(uint64_t count, size_t limit,
 }
 
 void gpu_validation::checkVariableCount(Kernel &kernel) {
-  // The others are kept for the builtins and the push constants.
+  // Fifteen variables are kept for the builtins and the push constants.
   constexpr size_t maxAllocations = maxGlobalVariables - 15;
   Needs &needs = kernel.needs;
   uint64_t count = needs.privateVariables.size() + needs.bindings.size();

@@ -12,14 +12,14 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
-/// The most dynamic memory that a launch asks for. It is absent without one.
+/// The most dynamic memory that any launch of `kernel` asks for, or nullopt if
+/// the kernel has no launch.
 static std::optional<Quantity> getLaunchedBytes(const Kernel &kernel) {
   std::optional<Quantity> most;
   for (const Launch &launch : kernel.launches)
     if (launch.workgroupSize && launch.groups)
-      most = Quantity::larger(most.value_or(0), launch.asksForMemory
-                                                    ? launch.dynamicMemoryBytes
-                                                    : 0);
+      most = Quantity::larger(most.value_or(0),
+                              launch.dynamicMemoryBytes.value_or(0));
   return most;
 }
 

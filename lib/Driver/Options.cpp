@@ -83,7 +83,7 @@ static SingleFlag<std::string>
              ours, cl::desc("Let the findings of an earlier JSON report pass"));
 static cl::opt<bool> splitInput(
     "split-input-file", cl::sub(commands.check), cl::sub(commands.require),
-    ours, cl::desc("Read the parts of an MLIR file between '// -----' apart"));
+    ours, cl::desc("Split MLIR files at '// -----', and read each part alone"));
 static SingleFlag<std::string>
     depfile("depfile", cl::value_desc("TARGET.d"), cl::sub(commands.check),
             ours,

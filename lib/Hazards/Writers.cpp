@@ -6,7 +6,8 @@ using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::hazards;
 using Kind = Symbol::Kind;
 
-/// One load may lead to all that a kernel has stored, as in a sorting network.
+/// Bounds the search for the write that a load sees. Without it, one load in a
+/// sorting network would lead back through every store of the kernel.
 constexpr size_t mostWritesSeen = 250'000;
 
 const Scenario::Footprint &Scenario::getFootprint(const Event &write) {

@@ -63,6 +63,10 @@ llvm::Expected<Source> gpu_validation::readSource(StringRef path) {
   return identifySource(std::move(*bytes));
 }
 
+static bool holdsCode(StringRef line) {
+  return !line.trim().empty() && !line.ltrim().starts_with("//");
+}
+
 std::vector<Source> gpu_validation::splitSource(const Source &source) {
   std::vector<Source> parts;
   size_t earlierLines = 0;
@@ -70,15 +74,12 @@ std::vector<Source> gpu_validation::splitSource(const Source &source) {
        llvm::split(source.bytes->getBuffer(), kDefaultSplitMarker)) {
     // The rest of a marker's line is still a comment.
     bool isFirst = text.begin() == source.bytes->getBufferStart();
-    std::string part =
-        std::string(earlierLines, '\n') + (isFirst ? "" : "//") + text.str();
-    earlierLines += text.count('\n');
-    if (llvm::any_of(
-            llvm::split(StringRef(part).ltrim(), '\n'), [](StringRef line) {
-              return !line.trim().empty() && !line.ltrim().starts_with("//");
-            }))
+    std::string part = (isFirst ? "" : "//") + text.str();
+    if (llvm::any_of(llvm::split(part, '\n'), holdsCode))
       parts.push_back({source.kind, llvm::MemoryBuffer::getMemBufferCopy(
-                                        part, source.getPath())});
+                                        std::string(earlierLines, '\n') + part,
+                                        source.getPath())});
+    earlierLines += text.count('\n');
   }
   return parts;
 }

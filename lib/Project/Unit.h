@@ -22,7 +22,7 @@ struct Unit {
   const Unit *glsl = nullptr;
 
   Source source;
-  /// Those of `--split-input-file`, once an entry has asked for them.
+  /// The parts of `source` under `--split-input-file`, made on first use.
   std::vector<std::unique_ptr<Unit>> parts;
   /// If there are any, `source` is missing or does not parse.
   std::vector<Note> failure;

@@ -56,7 +56,9 @@ Device gpu_validation::readChipTargets(ArrayAttr targets) {
     if (!chips.empty() && !llvm::is_contained(names, chips.back().getName()))
       names.push_back(chips.back().getName().str());
   }
-  // The base gives what no field holds: a doubt, and the static memory.
+  // Whether a chip is known, and its limit on static memory, follow from its
+  // profile and cannot be set. So start from an unknown chip if there is one,
+  // and otherwise from the chip with the least static memory.
   Device common = *llvm::min_element(chips, [](const auto &a, const auto &b) {
     return std::pair(!isUnknownChip(a), getStaticMemoryLimit(a)) <
            std::pair(!isUnknownChip(b), getStaticMemoryLimit(b));

@@ -13,10 +13,8 @@ using namespace mlir::gpu_validation;
 /// Reads `binary` back, and gives the first limit of its device that it breaks.
 static std::optional<std::string>
 recheck(const Binary &binary, MLIRContext &context, const Policy &policy) {
-  StringRef bytes(reinterpret_cast<const char *>(binary.words.data()),
-                  binary.words.size() * sizeof(uint32_t));
   llvm::Expected<ImportedShaders> shaders =
-      importSPIRV({bytes, binary.fileName}, {}, context);
+      importSPIRV({binary.getBytes(), binary.fileName}, {}, context);
   if (!shaders)
     return toString(shaders.takeError());
   Kernels entries(*shaders->module);

@@ -36,11 +36,10 @@ static gpu::BinaryOp createBinary(const Binary &binary, StringRef name) {
     gpu::KernelMetadataAttr entry = describeKernel(job, binary, builder);
     entries.insert({entry.getName(), entry});
   }
-  StringRef bytes(reinterpret_cast<const char *>(binary.words.data()),
-                  binary.words.size() * sizeof(uint32_t));
   Attribute object = gpu::ObjectAttr::get(
       makeTargetEnv(binary.declarations, *first.device),
-      gpu::CompilationTarget::Binary, builder.getStringAttr(bytes), nullptr,
+      gpu::CompilationTarget::Binary, builder.getStringAttr(binary.getBytes()),
+      nullptr,
       gpu::KernelTableAttr::get(
           builder.getContext(),
           llvm::to_vector(llvm::make_second_range(entries))));
@@ -81,7 +80,8 @@ static Operation *getCompiledOp(const Kernel &kernel) {
 }
 
 /// Erases the compiled functions, and each `gpu.module` that has no other
-/// kernel. A function that the host also calls stays, as no kernel.
+/// kernel. A function that the host also calls stays, but is no longer a
+/// kernel.
 static void eraseKernels(ModuleOp root, const Kernels &kernels,
                          ArrayRef<Binary> binaries) {
   SetVector<Operation *> compiled;
@@ -116,7 +116,8 @@ static void eraseKernels(ModuleOp root, const Kernels &kernels,
     op->erase();
 }
 
-/// A module with one binary gives it its name.
+/// A binary is named after its module, or MODULE_KERNEL if the module has
+/// several.
 static std::vector<std::string> chooseNames(ArrayRef<Binary> binaries) {
   llvm::StringMap<unsigned> counts;
   for (const Binary &binary : binaries)
@@ -140,7 +141,7 @@ void gpu_validation::embedBinaries(ModuleOp root, const Kernels &kernels,
         createBinary(binary, name),
         binary.jobs.front().kernel->op->getParentOfType<ModuleOp>());
   // A dispatch op inside a gpu.module must outlive that module. If it names no
-  // kernel, each of the module's gets a copy.
+  // kernel, it is copied once for each kernel of the module.
   DenseMap<const Launch *, Operation *> copies;
   for (const Binary &binary : binaries) {
     for (const CompileJob &job : binary.jobs) {

@@ -38,7 +38,8 @@ namespace mlir::gpu_validation {
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
-/// The devices that the option `device` names, or one that names none.
+/// A selector for each device that the option `device` names. If it names none,
+/// the only selector takes the device from the IR.
 static llvm::Expected<std::vector<DeviceSelector>>
 loadDevices(ArrayRef<std::string> names, ArrayRef<std::string> overrides) {
   // The option splits at commas, which a path may hold too.

@@ -27,6 +27,11 @@ getCheckOptions(const ValidationOptions &options) {
   return checks;
 }
 
+static void setFile(MutableArrayRef<Result> results, StringRef file) {
+  for (Result &result : results)
+    result.file = file;
+}
+
 llvm::Expected<std::vector<Result>>
 gpu_validation::validate(Operation *root, const ValidationOptions &options) {
   llvm::Expected<CheckOptions> checks = getCheckOptions(options);
@@ -36,8 +41,7 @@ gpu_validation::validate(Operation *root, const ValidationOptions &options) {
   llvm::Expected<std::vector<Result>> results = checkSpecializedCopy(
       root, options.spec, device, getAnalysisOptions(options), *checks);
   if (results)
-    for (Result &result : *results)
-      result.file = getSourceLocation(root->getLoc()).file;
+    setFile(*results, getSourceLocation(root->getLoc()).file);
   return results;
 }
 
@@ -78,8 +82,7 @@ gpu_validation::validateShader(llvm::MemoryBufferRef shader,
     return results;
   if (llvm::Error error = names.verify(checks->assumptions))
     return error;
-  for (Result &result : *results)
-    result.file = shader.getBufferIdentifier();
+  setFile(*results, shader.getBufferIdentifier());
   return results;
 }
 
@@ -111,8 +114,7 @@ gpu_validation::compile(Operation *root, const ValidationOptions &options) {
   for (Binary &binary : compiler.binaries)
     compiled.binaries[binary.fileName] = std::move(binary.words);
   compiled.results = std::move(compiler.results);
-  for (Result &result : compiled.results)
-    result.file = getSourceLocation(root->getLoc()).file;
+  setFile(compiled.results, getSourceLocation(root->getLoc()).file);
   return compiled;
 }
 

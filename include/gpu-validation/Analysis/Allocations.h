@@ -26,6 +26,9 @@ bool isStoredAsScalars(Type element);
 /// array is used only through `memref.view`, with scalars of one width.
 Type getViewedElement(Value allocation);
 
+/// Whether the type of `memref` places it in workgroup memory.
+bool isInWorkgroup(Value memref);
+
 /// `memref` without the casts that lead to it.
 Value skipMemRefCasts(Value memref);
 

@@ -57,8 +57,7 @@ struct Launch {
   std::optional<Extent> problemSize = {};
   std::optional<std::vector<std::string>> bufferLabels = {};
   /// `dynamic_shared_memory_size`, if the launch has that operand.
-  bool asksForMemory = false;
-  Quantity dynamicMemoryBytes = {};
+  std::optional<Quantity> dynamicMemoryBytes = {};
   std::vector<LaunchConstant> constants = {};
 };
 

@@ -32,8 +32,9 @@ struct Clue {
   std::string message;
 };
 
-/// Where a fault that a reader finds is one. Shaders are for Vulkan and WebGPU,
-/// and chips are those of CUDA and ROCm.
+/// The devices on which a fault counts. `Shaders` are the devices of Vulkan and
+/// WebGPU, and `Chips` those of CUDA and ROCm. For example, an op that cannot
+/// be lowered to SPIR-V is no fault on a chip.
 enum class Targets : uint8_t { Shaders, Chips, All };
 
 /// A defect that needs no device to show.
@@ -58,8 +59,8 @@ struct Fault {
   /// powers of two and so form a mask.
   uint32_t subgroupSizes = 0;
   Targets targets = Targets::Shaders;
-  /// For a fault outside any kernel, the op whose device counts, if not the
-  /// root.
+  /// A fault outside any kernel is judged for the device that is in force at
+  /// this op. If it is null, the root's device is taken.
   Operation *op = nullptr;
 };
 

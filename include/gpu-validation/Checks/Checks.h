@@ -45,7 +45,7 @@ struct CheckOptions {
 Result checkKernel(const Kernel &kernel, const Device &device,
                    const CheckOptions &options = {});
 
-/// Whether a fault that a reader has found is one on `device`.
+/// Whether `device` is among the targets on which `fault` counts.
 bool holdsOn(const Fault &fault, const Device &device);
 
 /// Whether `finding` makes a run fail.

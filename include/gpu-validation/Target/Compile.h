@@ -26,6 +26,11 @@ struct CompileJob {
 };
 
 struct Binary {
+  StringRef getBytes() const {
+    return {reinterpret_cast<const char *>(words.data()),
+            words.size() * sizeof(uint32_t)};
+  }
+
   /// Safe to use inside a folder, and unique whatever the letter case.
   std::string fileName;
   std::vector<uint32_t> words;

@@ -12,8 +12,8 @@ class ModuleOp;
 
 namespace mlir::gpu_validation {
 
-/// What `gpu-validate compile`, the pass and the C++ call all do. The binaries
-/// refer to the compiler, and to its kernels.
+/// The steps that `gpu-validate compile`, the pass and the C++ call share. The
+/// binaries point into this object and into `kernels`, so keep both alive.
 class Compiler {
 public:
   /// `kernels` is the analysis of `root` with the options `analysis`.

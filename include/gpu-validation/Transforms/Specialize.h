@@ -14,7 +14,8 @@ namespace mlir::gpu_validation {
 llvm::Expected<FoundConstants> specializeMLIR(Operation *root,
                                               const Specialization &values);
 
-/// The same, but each key must name a constant and each value be a number.
+/// Like `specializeMLIR`, but fails if a key names no constant, or if a value
+/// is "subgroup-size".
 llvm::Error specializeForCompiling(Operation *root,
                                    const Specialization &values);
 

@@ -250,7 +250,8 @@ static void readGlobal(KernelReader &reader, memref::GetGlobalOp op) {
 static std::optional<int64_t> getLaunchedBytes(const Kernel &kernel) {
   std::optional<int64_t> common;
   for (const Launch &launch : kernel.launches) {
-    std::optional<int64_t> bytes = launch.dynamicMemoryBytes.getValue();
+    std::optional<int64_t> bytes =
+        launch.dynamicMemoryBytes.value_or(Quantity::unknown()).getValue();
     if (!launch.workgroupSize || !launch.groups)
       continue;
     if (!bytes || *bytes < 0 || (common && common != bytes))

@@ -16,6 +16,11 @@ bool gpu_validation::isStoredAsScalars(Type element) {
          (!isNativeVector(element) || getScalarBits(element) == 1);
 }
 
+bool gpu_validation::isInWorkgroup(Value memref) {
+  return getMemorySpace(cast<BaseMemRefType>(memref.getType())) ==
+         MemorySpace::Workgroup;
+}
+
 Value gpu_validation::skipMemRefCasts(Value memref) {
   while (isa_and_present<memref::CastOp, memref::AssumeAlignmentOp>(
       memref.getDefiningOp()))

@@ -23,7 +23,8 @@ TypedAttr gpu_validation::getPlainConstant(Value value) {
              : TypedAttr();
 }
 
-/// Any other constant is passed as an argument.
+/// Whether `value` is a constant that the kernel can hold itself. The host must
+/// pass any other value as an argument.
 static bool isCompiledIn(Value value) {
   return getPlainConstant(value) ||
          (matchPattern(value, m_Constant()) &&
@@ -33,7 +34,8 @@ static bool isCompiledIn(Value value) {
 }
 
 /// The ops that lead from an allocation of workgroup memory to `value`, the
-/// last first. There are none unless constants are all else that they need.
+/// last first. The list is empty if one of them has a size or an offset that is
+/// not a constant.
 static SmallVector<Operation *> traceWorkgroupMemory(Value value) {
   auto type = dyn_cast<MemRefType>(value.getType());
   if (!type || getMemorySpace(type) != MemorySpace::Workgroup)

@@ -143,8 +143,7 @@ void Catalog::printReference(llvm::raw_ostream &os) {
      << maxVectorElements
      << " of them. A memref is ranked and strided. A buffer holds scalars or\n"
         "vectors of 2 to 4 numbers, and an allocation holds any value. A "
-        "memref "
-        "can be viewed and passed to a function,\n"
+        "memref can be viewed and passed to a function,\n"
         "but not returned, selected or carried through control flow. An op of "
         "the spirv dialect passes through if it\nhas no region and names no "
         "symbol.\n\n| Dialect | Ops | Conditions |\n|---|---|---|\n";

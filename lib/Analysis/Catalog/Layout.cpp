@@ -62,7 +62,7 @@ MemorySpace gpu_validation::getMemorySpace(BaseMemRefType type) {
     return getSpace(storage.getValue());
   if (auto number = dyn_cast<IntegerAttr>(space))
     return getSpace(number.getValue());
-  // This spares the analysis the nvvm dialect.
+  // The attribute is compared as text, so as not to depend on the nvvm dialect.
   if (space.getDialect().getNamespace() == "nvvm" &&
       llvm::to_string(space) == "#nvvm.memory_space<shared>")
     return MemorySpace::Workgroup;

@@ -18,11 +18,6 @@ static MemRefType getResultType(Operation *op) {
   return cast<MemRefType>(op->getResult(0).getType());
 }
 
-static bool isInWorkgroup(Value memref) {
-  return getMemorySpace(cast<BaseMemRefType>(memref.getType())) ==
-         MemorySpace::Workgroup;
-}
-
 static void addWorkgroupMemoryUse(Operation *op, Needs &needs) {
   if (isInWorkgroup(op->getResult(0)))
     needs.require(vulkan::restrictWorkgroupMemory(quote(op)), op->getLoc());

@@ -16,8 +16,7 @@ constexpr Setting cudaLimits[] = {
     {"vendorID", "0x10de"},
     {"maxComputeWorkGroupSize", "1024,1024,64"},
     {"maxComputeWorkGroupInvocations", "1024"},
-    {"maxComputeWorkGroupCount", "2147483647,65535,65535"},
-    {"subgroupSize", "32"}};
+    {"maxComputeWorkGroupCount", "2147483647,65535,65535"}};
 
 // A dispatch packet counts the invocations of each axis in 32 bits.
 constexpr StringRef rocmSource =

@@ -17,11 +17,18 @@ using namespace mlir::gpu_validation;
 using spirv::MemorySemantics;
 using spirv::StorageClass;
 
-Value Lowering::address(const View &view, ValueRange indices) {
-  Value index = view.base ? add(view.base, view.offset) : view.offset;
+/// `start` plus each of `indices` times its stride in `view`.
+static Value addSteps(Value start, const View &view, ValueRange indices,
+                      Emitter &b) {
   for (auto [step, stride] : llvm::zip(indices, view.strides))
-    index = add(index, multiply(step, stride));
-  return Variables::address(*this, *view.memory, index);
+    start = b.add(start, b.multiply(step, stride));
+  return start;
+}
+
+Value Lowering::address(const View &view, ValueRange indices) {
+  Value start = view.base ? add(view.base, view.offset) : view.offset;
+  return Variables::address(*this, *view.memory,
+                            addSteps(start, view, indices, *this));
 }
 
 /// If the memory of `view` keeps vectors of `type` as scalars, a view of the
@@ -31,9 +38,8 @@ static std::optional<View> viewScalars(const View &view, ValueRange indices,
   auto vector = dyn_cast<VectorType>(type);
   if (!vector || isa<VectorType>(view.memory->element))
     return std::nullopt;
-  Value index = view.offset, count = b.integer(vector.getNumElements());
-  for (auto [step, stride] : llvm::zip(indices, view.strides))
-    index = b.add(index, b.multiply(step, stride));
+  Value count = b.integer(vector.getNumElements());
+  Value index = addSteps(view.offset, view, indices, b);
   return View{view.memory,
               view.base,
               b.multiply(index, count),

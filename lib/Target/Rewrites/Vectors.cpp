@@ -358,7 +358,8 @@ static Values compute(Operation *op, Emitter &b) {
       });
 }
 
-/// An access takes the mask as an operand, and any other op finds it itself.
+/// A masked access gets the mask as an operand. A masked product or reduction
+/// reads the mask through `applyMask`.
 static Values lowerMask(vector::MaskOp op, Emitter &b) {
   Operation *masked = op.getMaskableOp();
   Value mask = op->getOperand(0);

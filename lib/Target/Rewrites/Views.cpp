@@ -83,14 +83,9 @@ View Lowering::allocate(const void *identity, StringRef name, Value source,
   return makeView(memory, type, integer(count / std::max<int64_t>(row, 1)));
 }
 
-static bool isInWorkgroup(MemRefType type) {
-  return getMemorySpace(type) == MemorySpace::Workgroup;
-}
-
 static View viewGlobal(memref::GetGlobalOp op, Lowering &b) {
   auto global = cast<memref::GlobalOp>(b.lookup(op.getNameAttr().getAttr()));
-  View view =
-      b.allocate(global, global.getSymName(), op, isInWorkgroup(op.getType()));
+  View view = b.allocate(global, global.getSymName(), op, isInWorkgroup(op));
   view.memory->table = getDenseElements(global.getInitialValueAttr());
   return view;
 }
@@ -192,7 +187,7 @@ static std::optional<View> getView(Operation *op, Lowering &b) {
       .Case<memref::AllocOp, memref::AllocaOp>([&](auto alloc) {
         // A function that allocates workgroup memory is copied for each call.
         Operation *origin = b.origins.lookup(op);
-        bool isShared = isInWorkgroup(alloc.getType());
+        bool isShared = isInWorkgroup(alloc);
         return b.allocate(isShared ? nullptr : origin, "memory",
                           origin->getResult(0), isShared,
                           alloc.getDynamicSizes());
