@@ -18,9 +18,13 @@ static bool isUniform(Inquiry &inquiry, const Event &barrier) {
       return false;
   for (const Fact *fact = barrier.guard.facts;
        fact && fact->traits.level == Level::Lane; fact = fact->previous) {
+    if (fact->condition.isUniform())
+      continue;
     SmallVector<Expr> claims;
-    if (!fact->condition.isUniform())
-      inquiry.algebra.addInequalities(fact->condition, claims);
+    inquiry.algebra.addInequalities(fact->condition, claims);
+    // A test such as `a != b` gives no inequality, and so nothing to prove.
+    if (claims.empty())
+      return false;
     // `lane < n` holds for all after `n >= 64`.
     for (Expr claim : claims)
       if (!inquiry.trace.prover.isAtMost(0, claim, {1, fact->previous}))
