@@ -208,6 +208,12 @@ void reading::touchUnread(Builder &builder, Space space, std::string reason,
                  inputs);
 }
 
+void reading::writeImage(Builder &builder, ArrayRef<NodeId> inputs) {
+  builder.add(Opcode::Use, 0, inputs);
+  touchUnread(builder, Space::Buffer,
+              "it writes an image, and images are not followed");
+}
+
 /// Records an access that is not to an object, and returns its inputs.
 static Scalars accessElsewhere(Builder &builder, const Reference &reference,
                                ArrayRef<NodeId> values) {
@@ -220,6 +226,8 @@ static Scalars accessElsewhere(Builder &builder, const Reference &reference,
   else if (reference.kind == Reference::Kind::Untracked)
     touchUnread(builder, reference.space, "a pointer is chosen at run time",
                 inputs);
+  else if (reference.kind == Reference::Kind::Texel && !values.empty())
+    writeImage(builder, inputs);
   else if (!values.empty())
     builder.add(Opcode::Use, 0, inputs);
   return inputs;

@@ -360,7 +360,8 @@ SPIRVTranslator::translateMemory(const SPIRVOperation &operation) {
   case Op::OpInBoundsPtrAccessChain:
     return translateChain(operation, /*hasElement=*/true);
   case Op::OpImageTexelPointer:
-    return Term{&type, getUnknown(builder, type)};
+    return makePointer(
+        type, {{Reference::Kind::Texel, type.element ? type.element : &type}});
   case Op::OpArrayLength: {
     Pointee array = getPointee(operation, 0);
     if (operation.literals.empty() ||

@@ -385,7 +385,9 @@ Scalars SPIRVTranslator::translateOther(const SPIRVOperation &operation) {
       touchUnread(builder, pointee.space, explainUnread(opcode), inputs);
   }
   if (operation.type->widths.empty()) {
-    if (!inputs.empty())
+    if (opcode == Op::OpImageWrite)
+      writeImage(builder, inputs);
+    else if (!inputs.empty())
       builder.add(Opcode::Use, 0, inputs);
     return {};
   }

@@ -75,5 +75,6 @@ void main() {
 // CHECK-NEXT:   %27 = unknown %26
 // CHECK-NEXT:   %28 = add %25, %27
 // CHECK-NEXT:   use %22, 0, 0, %28, %28, %28, %28
+// CHECK-NEXT: unread "it writes an image, and images are not followed"
 // CHECK-NEXT:   exit %0
 // CHECK-NEXT: end

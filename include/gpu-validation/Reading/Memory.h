@@ -18,7 +18,9 @@ struct Reference {
     Untracked,
     /// A buffer's memory, by its address on the device.
     Physical,
-    /// An input, an output, a texel or the like, in which no hazard is sought.
+    /// A texel of a storage image, as an atomic operation takes it.
+    Texel,
+    /// An input, an output or the like, in which no hazard is sought.
     External,
     /// Images or samplers, which are the same for a whole dispatch.
     Resource,
@@ -87,6 +89,9 @@ NodeId getArrayLength(Builder &builder, const Reference &array);
 /// Records that code which is not translated may touch `space`.
 void touchUnread(Builder &builder, program::Space space, std::string reason,
                  llvm::ArrayRef<NodeId> inputs = {});
+
+/// Records a write to an image, whose texels are not followed.
+void writeImage(Builder &builder, llvm::ArrayRef<NodeId> inputs);
 
 /// Where a cooperative matrix lies in memory.
 struct MatrixAddress {

@@ -198,8 +198,9 @@ enum class Builtin : uint8_t {
   /// Its result may differ each time: a texel that may be written, or whatever
   /// needs a derivative.
   Varying,
-  /// Writes to a texture, or prints. It has no result.
+  /// These two have no result.
   TextureWrite,
+  Print,
 
   // These five and `Select` also take floats.
   Abs,

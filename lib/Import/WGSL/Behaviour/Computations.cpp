@@ -326,6 +326,9 @@ std::optional<Scalars> Computation::applyToWhole() {
   case Builtin::SubgroupMatrixArithmetic:
     return reading::getUnknown(builder, result, getInputs());
   case Builtin::TextureWrite:
+    reading::writeImage(builder, getInputs());
+    return Scalars();
+  case Builtin::Print:
     builder.add(Opcode::Use, 0, getInputs());
     return Scalars();
   case Builtin::All:

@@ -156,6 +156,7 @@ static bool isHarmless(const Expression &expression) {
   }
   case Kind::BuiltinCall:
     if (expression.builtin == Builtin::TextureWrite ||
+        expression.builtin == Builtin::Print ||
         expression.builtin >= Builtin::AtomicLoad)
       return false;
     [[fallthrough]];
