@@ -1,7 +1,7 @@
 # The targets that other projects use, their installation, and the package.
 
 add_library(GPUValidation INTERFACE)
-target_link_libraries(GPUValidation INTERFACE GPUValidationTransforms MLIR LLVM)
+target_link_libraries(GPUValidation INTERFACE GPUValidationPasses MLIR LLVM)
 target_compile_features(GPUValidation INTERFACE cxx_std_17)
 target_include_directories(GPUValidation INTERFACE
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
@@ -32,12 +32,9 @@ set(tools gpu-validate gpu-validation-opt GPUValidationPlugin)
 set_target_properties(${tools} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS ${tools} EXPORT GPUValidationTools
   LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
-install(TARGETS GPUValidation GPUValidationAdvisor GPUValidationAnalysis
-  GPUValidationChecks GPUValidationDevice GPUValidationDialect
-  GPUValidationReport GPUValidationSupport GPUValidationTransforms
-  GPUValidationHazards GPUValidationProgram GPUValidationReading
-  GPUValidationImport GPUValidationTarget GPUValidationVulkan
-  EXPORT GPUValidationLibraries)
+get_property(libraries GLOBAL PROPERTY GPU_VALIDATION_LIBRARIES)
+list(REMOVE_ITEM libraries GPUValidationDriver)
+install(TARGETS GPUValidation ${libraries} EXPORT GPUValidationLibraries)
 
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/GPUValidation)

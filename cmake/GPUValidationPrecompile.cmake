@@ -73,7 +73,7 @@ set(ir_headers
 gpu_validation_precompile(LLVM ${llvm_headers})
 
 gpu_validation_precompile(IR ${llvm_headers} ${ir_headers}
-  FOR Checks Import Project)
+  FOR Checks CommonReader Kernel SPIRVReader WGSLReader)
 
 gpu_validation_precompile(Dialects ${llvm_headers} ${ir_headers}
   mlir/Analysis/DataFlowFramework.h
@@ -95,4 +95,4 @@ gpu_validation_precompile(Dialects ${llvm_headers} ${ir_headers}
   mlir/Pass/Pass.h
   mlir/Pass/PassManager.h
   mlir/Transforms/DialectConversion.h
-  FOR Advisor Analysis Dialect Driver Input Target Transforms)
+  FOR Advisor Dialect Driver MLIRReader Passes Target Tooling)

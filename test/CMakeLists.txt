@@ -16,7 +16,7 @@ function(add_reference_page page definitions)
   add_custom_target(${page}-page ALL DEPENDS ${output})
 endfunction()
 add_reference_page(dialect Dialect/Ops.td -gen-dialect-doc -dialect=gpu_validation)
-add_reference_page(passes Transforms/Passes.td -gen-pass-doc)
+add_reference_page(passes Passes/Passes.td -gen-pass-doc)
 
 find_package(GTest REQUIRED)
 file(GLOB unit_sources CONFIGURE_DEPENDS Unit/*Test.cpp)
@@ -25,8 +25,7 @@ gpu_validation_configure(unit-tests)
 # The tests' own code need not be fast, and this halves their build time.
 target_compile_options(unit-tests PRIVATE -O0)
 target_link_libraries(unit-tests PRIVATE
-  GPUValidationImport GPUValidationProgram GPUValidationTransforms
-  GTest::gtest_main MLIR LLVM)
+  GPUValidationPasses GTest::gtest_main MLIR LLVM)
 add_test(NAME unit COMMAND unit-tests --gtest_brief=1)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
@@ -44,10 +43,10 @@ if(GPU_VALIDATION_FUZZ)
     gpu_validation_configure(${name})
     target_link_options(${name} PRIVATE -fsanitize=fuzzer)
     target_link_libraries(${name} PRIVATE
-      GPUValidationAnalysis GPUValidationImport MLIR LLVM)
+      GPUValidationMLIRReader GPUValidationWGSLReader MLIR LLVM)
   endforeach()
   target_sources(AttributeFuzzer PRIVATE
-    ${PROJECT_SOURCE_DIR}/lib/Input/Nesting.cpp)
+    ${PROJECT_SOURCE_DIR}/lib/Tooling/Input/Nesting.cpp)
 else()
   # These are linked elsewhere. Compiling them here keeps them current, and
   # gives clang-tidy their flags.

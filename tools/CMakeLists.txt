@@ -10,7 +10,7 @@ endif()
 add_executable(gpu-validation-opt gpu-validation-opt.cpp)
 gpu_validation_configure(gpu-validation-opt HEADERS IR)
 target_link_libraries(gpu-validation-opt PRIVATE
-  GPUValidationTransforms MLIR LLVM)
+  GPUValidationPasses MLIR LLVM)
 
 # The plugin shares libMLIR with the mlir-opt that loads it.
 add_library(GPUValidationPlugin MODULE GPUValidationPlugin.cpp)
@@ -19,4 +19,4 @@ set_target_properties(GPUValidationPlugin PROPERTIES PREFIX "")
 target_compile_definitions(GPUValidationPlugin PRIVATE
   GPU_VALIDATION_VERSION="${PROJECT_VERSION}")
 target_link_libraries(GPUValidationPlugin PRIVATE
-  GPUValidationTransforms MLIR LLVM)
+  GPUValidationPasses MLIR LLVM)

@@ -7,8 +7,8 @@
 
 #include "AccessPattern.h"
 
-#include "gpu-validation/Program/LinearForm.h"
-#include "gpu-validation/Program/Opcodes.h"
+#include "gpu-validation/Kernel/LinearForm.h"
+#include "gpu-validation/Kernel/Opcodes.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 

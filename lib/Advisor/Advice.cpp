@@ -11,7 +11,7 @@
 #include "SizeReliance.h"
 #include "gpu-validation/Advisor/Fit.h"
 #include "gpu-validation/Checks/Checks.h"
-#include "gpu-validation/Program/Behaviour.h"
+#include "gpu-validation/Kernel/Behaviour.h"
 #include "mlir/IR/MLIRContext.h"
 #include "llvm/Support/FormatVariadic.h"
 

@@ -9,5 +9,5 @@ gpu_validation_library(Advisor
   Positions.cpp
   SizeReliance.cpp
   Sizes.cpp
-  LINK Analysis Checks Device Program
+  LINK Checks
   )

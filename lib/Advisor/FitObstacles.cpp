@@ -9,7 +9,7 @@
 #include "Positions.h"
 #include "Resizing.h"
 #include "SizeReliance.h"
-#include "gpu-validation/Program/Behaviour.h"
+#include "gpu-validation/Kernel/Behaviour.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
 using namespace mlir;

@@ -7,9 +7,9 @@
 
 #include "SizeReliance.h"
 
-#include "gpu-validation/Program/Behaviour.h"
-#include "gpu-validation/Program/LinearForm.h"
-#include "gpu-validation/Program/Opcodes.h"
+#include "gpu-validation/Kernel/Behaviour.h"
+#include "gpu-validation/Kernel/LinearForm.h"
+#include "gpu-validation/Kernel/Opcodes.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;

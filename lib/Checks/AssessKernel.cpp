@@ -4,7 +4,7 @@
 #include "Judge.h"
 #include "gpu-validation/Checks/AssessmentCache.h"
 #include "gpu-validation/Device/Chips.h"
-#include "gpu-validation/Program/Behaviour.h"
+#include "gpu-validation/Kernel/Behaviour.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;

@@ -27,5 +27,5 @@ gpu_validation_library(Checks
   SubgroupSizeChecks.cpp
   Verdict.cpp
   WorkgroupChecks.cpp
-  LINK Analysis Hazards
+  LINK Engine MLIRReader
   )

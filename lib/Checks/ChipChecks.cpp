@@ -7,7 +7,7 @@
 
 #include "Judge.h"
 #include "gpu-validation/Device/Chips.h"
-#include "gpu-validation/Hazards/Hazards.h"
+#include "gpu-validation/Engine/Engine.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;

@@ -1,8 +1,8 @@
 //===- CollectHazards.cpp - Hazards over launches and subgroup sizes ------===//
 
 #include "Judge.h"
-#include "gpu-validation/Hazards/Hazards.h"
-#include "gpu-validation/Program/Behaviour.h"
+#include "gpu-validation/Engine/Engine.h"
+#include "gpu-validation/Kernel/Behaviour.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;

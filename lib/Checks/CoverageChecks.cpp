@@ -1,7 +1,7 @@
 //===- CoverageChecks.cpp - Whether a dispatch covers its problem ---------===//
 
 #include "Judge.h"
-#include "gpu-validation/Program/Behaviour.h"
+#include "gpu-validation/Kernel/Behaviour.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;

@@ -6,9 +6,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Dispatches.h"
-#include "gpu-validation/Analysis/Layout.h"
 #include "gpu-validation/Dialect/Dialect.h"
-#include "gpu-validation/Program/Behaviour.h"
+#include "gpu-validation/Kernel/Behaviour.h"
+#include "gpu-validation/Readers/MLIR/Layout.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;

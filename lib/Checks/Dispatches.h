@@ -3,8 +3,8 @@
 #ifndef GPU_VALIDATION_LIB_CHECKS_DISPATCHES_H
 #define GPU_VALIDATION_LIB_CHECKS_DISPATCHES_H
 
-#include "gpu-validation/Analysis/Kernel.h"
-#include "gpu-validation/Hazards/Hazards.h"
+#include "gpu-validation/Engine/Engine.h"
+#include "gpu-validation/Kernel/Kernel.h"
 #include "gpu-validation/Support/Assumptions.h"
 
 namespace mlir::gpu_validation {

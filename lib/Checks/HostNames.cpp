@@ -3,7 +3,7 @@
 #include "gpu-validation/Checks/HostNames.h"
 #include "Dispatches.h"
 #include "Judge.h"
-#include "gpu-validation/Program/Behaviour.h"
+#include "gpu-validation/Kernel/Behaviour.h"
 #include "gpu-validation/Support/Spelling.h"
 
 using namespace mlir;

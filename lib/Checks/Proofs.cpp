@@ -1,8 +1,8 @@
 //===- Proofs.cpp - What is proved over launches and subgroup sizes -------===//
 
 #include "Judge.h"
-#include "gpu-validation/Hazards/Hazards.h"
-#include "gpu-validation/Program/Behaviour.h"
+#include "gpu-validation/Engine/Engine.h"
+#include "gpu-validation/Kernel/Behaviour.h"
 #include "llvm/ADT/MapVector.h"
 
 #include <set>

@@ -5,7 +5,7 @@
 
 #include "Console.h"
 #include "Options.h"
-#include "gpu-validation/Project/Check.h"
+#include "gpu-validation/Tooling/Check.h"
 
 #include <deque>
 

@@ -1,7 +1,7 @@
 //===- CompileCommand.cpp - gpu-validate compile --------------------------===//
 
 #include "Commands.h"
-#include "gpu-validation/Transforms/Compiler.h"
+#include "gpu-validation/Tooling/Compiler.h"
 #include "llvm/Support/BuryPointer.h"
 
 using namespace mlir;

@@ -4,8 +4,8 @@
 #define GPU_VALIDATION_LIB_DRIVER_CONSOLE_H
 
 #include "ProgressLine.h"
-#include "gpu-validation/Project/Workload.h"
 #include "gpu-validation/Report/TextReport.h"
+#include "gpu-validation/Tooling/Workload.h"
 
 namespace mlir::gpu_validation {
 

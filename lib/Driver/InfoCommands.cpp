@@ -3,7 +3,7 @@
 #include "Commands.h"
 #include "gpu-validation/Device/Description.h"
 #include "gpu-validation/Report/Rules.h"
-#include "gpu-validation/Transforms/Validate.h"
+#include "gpu-validation/Tooling/Validate.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;

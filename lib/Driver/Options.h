@@ -3,7 +3,7 @@
 #ifndef GPU_VALIDATION_LIB_DRIVER_OPTIONS_H
 #define GPU_VALIDATION_LIB_DRIVER_OPTIONS_H
 
-#include "gpu-validation/Project/Plan.h"
+#include "gpu-validation/Tooling/Plan.h"
 #include "llvm/Support/CommandLine.h"
 
 namespace mlir::gpu_validation {

@@ -1,7 +1,7 @@
 //===- PrintPrograms.cpp - gpu-validate check --print-program -------------===//
 
 #include "Commands.h"
-#include "gpu-validation/Program/Behaviour.h"
+#include "gpu-validation/Kernel/Behaviour.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;

@@ -5,7 +5,7 @@
 #include "gpu-validation/Checks/LeastDevice.h"
 #include "gpu-validation/Device/Description.h"
 #include "gpu-validation/Device/WebGPU.h"
-#include "gpu-validation/Transforms/Validate.h"
+#include "gpu-validation/Tooling/Validate.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;

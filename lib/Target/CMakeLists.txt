@@ -18,5 +18,5 @@ gpu_validation_library(Target
   Rewrites/Views.cpp
   SPIRVModules.cpp
   Variables.cpp
-  LINK Analysis Report
+  LINK MLIRReader Report
   )

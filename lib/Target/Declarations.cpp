@@ -8,7 +8,7 @@
 
 #include "Declarations.h"
 #include "Manifest.h"
-#include "gpu-validation/Analysis/Layout.h"
+#include "gpu-validation/Readers/MLIR/Layout.h"
 #include "gpu-validation/Vulkan/Capabilities.h"
 #include "llvm/ADT/SetVector.h"
 

@@ -1,7 +1,7 @@
 //===- Emitter.cpp - A builder for the code that rewrites emit ------------===//
 
 #include "Emitter.h"
-#include "gpu-validation/Analysis/Layout.h"
+#include "gpu-validation/Readers/MLIR/Layout.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"

@@ -2,8 +2,8 @@
 
 #include "Lowering.h"
 #include "Manifest.h"
-#include "gpu-validation/Analysis/Layout.h"
-#include "gpu-validation/Analysis/Signature.h"
+#include "gpu-validation/Readers/MLIR/Layout.h"
+#include "gpu-validation/Readers/MLIR/Signature.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ArithToSPIRV/ArithToSPIRV.h"
 #include "mlir/Conversion/MathToSPIRV/MathToSPIRV.h"

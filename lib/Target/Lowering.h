@@ -11,7 +11,7 @@
 #define GPU_VALIDATION_LIB_TARGET_LOWERING_H
 
 #include "Variables.h"
-#include "gpu-validation/Analysis/Catalog.h"
+#include "gpu-validation/Readers/MLIR/Catalog.h"
 #include "gpu-validation/Target/Compile.h"
 #include "mlir/Dialect/SPIRV/Transforms/SPIRVConversion.h"
 #include "mlir/Rewrite/FrozenRewritePatternSet.h"

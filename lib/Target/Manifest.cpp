@@ -1,7 +1,7 @@
 //===- Manifest.cpp - What a host is told about a kernel ------------------===//
 
 #include "Manifest.h"
-#include "gpu-validation/Analysis/Layout.h"
+#include "gpu-validation/Readers/MLIR/Layout.h"
 #include "gpu-validation/Report/JSONParts.h"
 #include "gpu-validation/Support/JSON.h"
 #include "mlir/IR/Operation.h"

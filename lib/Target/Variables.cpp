@@ -6,7 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Variables.h"
-#include "gpu-validation/Analysis/Layout.h"
+#include "gpu-validation/Readers/MLIR/Layout.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;

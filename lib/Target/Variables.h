@@ -9,7 +9,7 @@
 #define GPU_VALIDATION_LIB_TARGET_VARIABLES_H
 
 #include "Emitter.h"
-#include "gpu-validation/Analysis/Kernel.h"
+#include "gpu-validation/Kernel/Kernel.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "llvm/ADT/StringSet.h"
 

@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../../lib/Input/InputKind.h"
+#include "Tooling/Input/InputKind.h"
 #include "gpu-validation/Device/Device.h"
 #include "gpu-validation/Dialect/Dialect.h"
 #include "mlir/AsmParser/AsmParser.h"

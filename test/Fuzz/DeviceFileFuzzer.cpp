@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../../lib/Device/DeviceFile.h"
+#include "Device/DeviceFile.h"
 #include "gpu-validation/Device/Description.h"
 #include "llvm/ADT/StringExtras.h"
 

@@ -3,10 +3,10 @@
 #ifndef GPU_VALIDATION_TEST_FUZZ_IMPORTHARNESS_H
 #define GPU_VALIDATION_TEST_FUZZ_IMPORTHARNESS_H
 
-#include "../../lib/Analysis/ShaderFacts.h"
+#include "Readers/MLIR/ShaderFacts.h"
 #include "gpu-validation/Dialect/Dialect.h"
-#include "gpu-validation/Import/Import.h"
-#include "gpu-validation/Program/Behaviour.h"
+#include "gpu-validation/Kernel/Behaviour.h"
+#include "gpu-validation/Readers/Common/Import.h"
 #include "mlir/IR/Verifier.h"
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,7 +1,7 @@
 //===- PrintReference.cpp - Reference pages from tables -------------------===//
 
-#include "gpu-validation/Analysis/Catalog.h"
 #include "gpu-validation/Device/Description.h"
+#include "gpu-validation/Readers/MLIR/Catalog.h"
 #include "gpu-validation/Report/Rules.h"
 #include "llvm/Support/raw_ostream.h"
 

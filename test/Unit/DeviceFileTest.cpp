@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../../lib/Device/DeviceFile.h"
+#include "Device/DeviceFile.h"
 #include "gpu-validation/Device/Description.h"
 #include "gpu-validation/Support/Files.h"
 #include "llvm/ADT/StringExtras.h"

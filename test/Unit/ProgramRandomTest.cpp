@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "gpu-validation/Program/Builder.h"
-#include "gpu-validation/Program/Opcodes.h"
+#include "gpu-validation/Kernel/Builder.h"
+#include "gpu-validation/Kernel/Opcodes.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/raw_ostream.h"
 #include "gtest/gtest.h"

@@ -1,7 +1,7 @@
 //===- ProgramTest.cpp - What the builder makes of a reader's calls -------===//
 
-#include "gpu-validation/Program/Builder.h"
-#include "gpu-validation/Program/LinearForm.h"
+#include "gpu-validation/Kernel/Builder.h"
+#include "gpu-validation/Kernel/LinearForm.h"
 #include "llvm/Support/raw_ostream.h"
 #include "gtest/gtest.h"
 

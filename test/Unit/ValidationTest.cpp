@@ -5,7 +5,7 @@
 #include "gpu-validation/Device/Description.h"
 #include "gpu-validation/Dialect/Dialect.h"
 #include "gpu-validation/Report/Report.h"
-#include "gpu-validation/Transforms/Validate.h"
+#include "gpu-validation/Tooling/Validate.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

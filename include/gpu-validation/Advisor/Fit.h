@@ -4,7 +4,7 @@
 #define GPU_VALIDATION_ADVISOR_FIT_H
 
 #include "gpu-validation/Advisor/Sizes.h"
-#include "gpu-validation/Analysis/Kernel.h"
+#include "gpu-validation/Kernel/Kernel.h"
 
 namespace mlir::gpu_validation {
 

@@ -3,8 +3,8 @@
 #ifndef GPU_VALIDATION_CHECKS_ASSESSMENTCACHE_H
 #define GPU_VALIDATION_CHECKS_ASSESSMENTCACHE_H
 
-#include "gpu-validation/Hazards/Hazards.h"
-#include "gpu-validation/Program/Behaviours.h"
+#include "gpu-validation/Engine/Engine.h"
+#include "gpu-validation/Kernel/Behaviours.h"
 
 #include <mutex>
 

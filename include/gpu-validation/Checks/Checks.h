@@ -3,10 +3,10 @@
 #ifndef GPU_VALIDATION_CHECKS_CHECKS_H
 #define GPU_VALIDATION_CHECKS_CHECKS_H
 
-#include "gpu-validation/Analysis/Kernel.h"
 #include "gpu-validation/Checks/Finding.h"
 #include "gpu-validation/Device/Device.h"
 #include "gpu-validation/Dialect/Policy.h"
+#include "gpu-validation/Kernel/Kernel.h"
 #include "gpu-validation/Support/Assumptions.h"
 #include "gpu-validation/Support/RuleTable.h"
 

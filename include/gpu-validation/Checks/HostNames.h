@@ -3,7 +3,7 @@
 #ifndef GPU_VALIDATION_CHECKS_HOSTNAMES_H
 #define GPU_VALIDATION_CHECKS_HOSTNAMES_H
 
-#include "gpu-validation/Analysis/Kernel.h"
+#include "gpu-validation/Kernel/Kernel.h"
 #include "gpu-validation/Support/Assumptions.h"
 
 #include <set>

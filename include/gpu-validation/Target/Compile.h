@@ -3,9 +3,9 @@
 #ifndef GPU_VALIDATION_TARGET_COMPILE_H
 #define GPU_VALIDATION_TARGET_COMPILE_H
 
-#include "gpu-validation/Analysis/Kernel.h"
 #include "gpu-validation/Checks/Finding.h"
 #include "gpu-validation/Device/Device.h"
+#include "gpu-validation/Kernel/Kernel.h"
 #include "llvm/Support/Error.h"
 
 namespace mlir {

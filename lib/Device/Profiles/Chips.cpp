@@ -1,7 +1,7 @@
 //===- Chips.cpp - CUDA's and ROCm's chips --------------------------------===//
 
 #include "gpu-validation/Device/Chips.h"
-#include "../Profiles.h"
+#include "Device/Profiles.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;

@@ -6,7 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../Profiles.h"
+#include "Device/Profiles.h"
 
 using namespace mlir::gpu_validation;
 

@@ -1,6 +1,6 @@
 //===- WebGPUProfiles.cpp - WebGPU's defaults -----------------------------===//
 
-#include "../Profiles.h"
+#include "Device/Profiles.h"
 
 using namespace mlir::gpu_validation;
 

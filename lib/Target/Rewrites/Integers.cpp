@@ -6,8 +6,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../Lowering.h"
-#include "gpu-validation/Analysis/Layout.h"
+#include "Target/Lowering.h"
+#include "gpu-validation/Readers/MLIR/Layout.h"
 #include "mlir/Dialect/Index/IR/IndexDialect.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"

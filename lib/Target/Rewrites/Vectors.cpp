@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../Lowering.h"
-#include "gpu-validation/Analysis/Layout.h"
+#include "Target/Lowering.h"
+#include "gpu-validation/Readers/MLIR/Layout.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"

@@ -5,9 +5,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../Lowering.h"
-#include "../Manifest.h"
-#include "gpu-validation/Analysis/Allocations.h"
+#include "Target/Lowering.h"
+#include "Target/Manifest.h"
+#include "gpu-validation/Readers/MLIR/Allocations.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"

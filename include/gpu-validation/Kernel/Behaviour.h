@@ -1,0 +1,28 @@
+//===- Behaviour.h - A program with the places of its source --------------===//
+//
+// This is what a reader hands over. It needs no library, and apart from
+// Behaviours.h it is the only header of this folder that knows of MLIR.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GPU_VALIDATION_KERNEL_BEHAVIOUR_H
+#define GPU_VALIDATION_KERNEL_BEHAVIOUR_H
+
+#include "gpu-validation/Kernel/Behaviours.h"
+#include "gpu-validation/Kernel/Program.h"
+#include "mlir/IR/Location.h"
+
+#include <functional>
+
+namespace mlir::gpu_validation {
+
+struct Behaviour {
+  program::Program program;
+  /// The location of an `Origin::place`, without the calls that lead to it. It
+  /// owns what it needs, and may run on several threads at once.
+  std::function<Location(uint64_t place)> locate;
+};
+
+} // namespace mlir::gpu_validation
+
+#endif // GPU_VALIDATION_KERNEL_BEHAVIOUR_H

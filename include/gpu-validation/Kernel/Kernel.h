@@ -1,0 +1,145 @@
+//===- Kernel.h - An entry point and its launches -------------------------===//
+
+#ifndef GPU_VALIDATION_KERNEL_KERNEL_H
+#define GPU_VALIDATION_KERNEL_KERNEL_H
+
+#include "gpu-validation/Kernel/Needs.h"
+#include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/Types.h"
+#include "llvm/ADT/DenseSet.h"
+
+#include <memory>
+
+namespace mlir {
+class Operation;
+} // namespace mlir
+
+namespace mlir::gpu_validation {
+
+struct Behaviour;
+
+/// One statement of a workgroup size or a group count.
+struct SizeDeclaration {
+  Extent size;
+  Location location;
+  /// Such as "known_block_size".
+  llvm::StringRef origin;
+};
+
+/// A group count that is `ceildiv(n, divisor)` or the like, for a size `n` that
+/// is known only at run time: the count is `(n + bias) / divisor` rounded down.
+struct RuntimeCount {
+  int64_t divisor = 1;
+  int64_t bias = 0;
+  Location sizeLocation;
+  /// That is then multiplied by this fraction, and rounded up.
+  int64_t numerator = 1, denominator = 1;
+};
+
+/// A number that a launch is known to give to a kernel. It is the value of the
+/// `program::HostValue` with the same argument and dimension.
+struct LaunchConstant {
+  /// The position among the kernel's own arguments.
+  unsigned argument = 0;
+  /// The dynamic dimension whose extent it is. Absent for a scalar.
+  std::optional<unsigned> dimension = {};
+  int64_t value = 0;
+};
+
+/// One way in which a host starts a kernel. What it does not say is absent.
+struct Launch {
+  Location location;
+  /// The op that says so: `gpu.launch`, `gpu.launch_func` or a dispatch op.
+  Operation *op = nullptr;
+  std::optional<Extent> workgroupSize = {};
+  std::optional<Extent> groups = {};
+  std::array<std::optional<RuntimeCount>, 3> runtimeCounts = {};
+  std::optional<Extent> problemSize = {};
+  std::optional<std::vector<std::string>> bufferLabels = {};
+  /// `dynamic_shared_memory_size`, if the launch has that operand.
+  std::optional<Quantity> dynamicMemoryBytes = {};
+  std::vector<LaunchConstant> constants = {};
+};
+
+/// How `compile` passes scalar arguments and extents.
+enum class ScalarArguments : uint8_t { Buffers, PushConstants };
+
+/// Something that a host supplies to a compiled kernel.
+struct Argument {
+  enum class Kind : uint8_t { Buffer, Scalar, Extent, Offset, Stride };
+  Kind kind;
+  /// The position among the kernel's own arguments.
+  unsigned index;
+  /// The type of a buffer or scalar in the source; `index` for the others.
+  Type type;
+  /// The argument, or the value that a `gpu.launch` captures.
+  Location location;
+  /// The dimension whose extent or stride it is.
+  unsigned dimension = 0;
+  uint32_t set = 0;
+  uint32_t binding = 0;
+  /// Set for a push constant, which has no set or binding.
+  std::optional<uint32_t> offset = {};
+};
+
+/// Workgroup memory, counted in each of the ways that devices count it.
+struct WorkgroupMemory {
+  Quantity packedBytes = Quantity::known(0);
+  /// An upper bound on the std430 size of any order of the variables.
+  Quantity std430Bytes = Quantity::known(0);
+  Quantity webgpuBytes = Quantity::known(0);
+};
+
+/// An entry point of any stage, with all that it needs.
+struct Kernel {
+  enum class Form : uint8_t {
+    /// The gpu dialect and its kin, which `compile` lowers.
+    Source,
+    /// An entry point of a `spirv.module`.
+    SPIRVDialect,
+    SPIRVBinary,
+    WGSL,
+  };
+
+  /// A function, a `gpu.launch` or a shader op.
+  Operation *op;
+  Location location;
+  Form form;
+  Stage stage;
+  std::string name;
+  /// The symbol of the enclosing module, or empty.
+  std::string moduleName = {};
+
+  /// The sizes that the kernel itself declares. The first is the one built.
+  std::vector<SizeDeclaration> sizes = {};
+  /// `known_grid_size`.
+  std::optional<SizeDeclaration> groups = {};
+  std::vector<Launch> launches = {};
+  /// The subgroup size that the kernel asks for.
+  std::optional<Quantity> requiredSubgroupSize = {};
+
+  /// The variables that its `spirv.EntryPoint` lists, used or not.
+  std::vector<StringAttr> listedVariables = {};
+
+  std::vector<Argument> arguments = {};
+  Needs needs = {};
+  WorkgroupMemory memory = {};
+  /// The functions that allocate workgroup memory, or call one that does.
+  DenseSet<Operation *> allocatingFunctions = DenseSet<Operation *>();
+  /// What the kernel does. Null for a stored import, and for a kernel that
+  /// cannot be read at all, such as a recursive one.
+  std::shared_ptr<const Behaviour> behaviour = {};
+
+  /// The size that the kernel runs with: its first declaration, or else that
+  /// of the first launch that gives one in full.
+  SizeDeclaration getWorkgroupSize() const;
+  Quantity getInvocations() const;
+  /// The group count, if there are launches and all have the same constant one.
+  std::optional<std::array<int64_t, 3>> getConstantGroups() const;
+  /// Counts `memory` from the variables and the workgroup size.
+  void countWorkgroupMemory();
+};
+
+} // namespace mlir::gpu_validation
+
+#endif // GPU_VALIDATION_KERNEL_KERNEL_H

@@ -1,0 +1,162 @@
+//===- DataType.h - Types, and values as lists of scalars -----------------===//
+
+#ifndef GPU_VALIDATION_READERS_COMMON_DATATYPE_H
+#define GPU_VALIDATION_READERS_COMMON_DATATYPE_H
+
+#include "gpu-validation/Readers/Common/Idioms.h"
+#include "gpu-validation/Support/Quantity.h"
+
+#include <deque>
+
+namespace mlir::gpu_validation::reading {
+
+/// A type of any language, with its layout in memory. A matrix is an array of
+/// its columns. Only `DataTypes` makes one.
+struct DataType {
+  enum class Kind : uint8_t {
+    Void,
+    /// A boolean is an integer of one bit.
+    Integer,
+    Float,
+    /// An image, a sampler, a ray query or the like. It is one scalar.
+    Handle,
+    /// A cooperative matrix, which is one scalar too.
+    SharedMatrix,
+    Pointer,
+    Vector,
+    Array,
+    Struct,
+  };
+
+  struct Member {
+    std::string name;
+    const DataType *type = nullptr;
+    /// If this is absent, the member follows the one before it.
+    std::optional<int64_t> offsetBytes = {};
+    bool isCoherent = false;
+    unsigned firstScalar = 0;
+  };
+
+  /// Scalars of one width that lie next to each other.
+  struct Run {
+    int64_t offsetBytes;
+    uint32_t count;
+    uint8_t width;
+    uint32_t scalarBytes;
+  };
+
+  bool isSequence() const {
+    return kind == Kind::Vector || kind == Kind::Array;
+  }
+  /// The type of the member or the element at `index`, or null.
+  const DataType *getPart(uint64_t index) const;
+  /// The position of that part's first scalar, unless the type `isLarge`.
+  size_t getFirstScalar(uint64_t index) const;
+
+  Kind kind = Kind::Void;
+  /// The invocations that hold a shared matrix together.
+  program::Scope sharedBy = program::Scope::Subgroup;
+  /// These describe the innermost elements of a vector or an array too.
+  bool isSigned = false;
+  bool holdsNumbers = false;
+  bool holdsIntegers = false;
+  /// A value has too many scalars to follow, and one stands for all.
+  bool isLarge = false;
+  /// It is or ends in an array whose length the host chooses.
+  bool isUnbounded = false;
+  /// How deeply types nest within it.
+  unsigned depth = 0;
+  /// The size, in which an unbounded array counts as empty. It saturates.
+  int64_t bytes = 0;
+  /// The width of each scalar of a value.
+  llvm::SmallVector<uint8_t, 4> widths;
+  /// Where those scalars lie. A large type has one run over all its bytes.
+  llvm::SmallVector<Run, 1> runs;
+
+  /// Of a sequence, a matrix or a pointer. An untyped pointer has none.
+  const DataType *element = nullptr;
+  /// The number of elements, or of a cooperative matrix's rows; 0 if unknown.
+  uint64_t length = 0;
+  /// The specialization constants on whose defaults the length rests.
+  std::string lengthDefaults;
+  int64_t strideBytes = 0;
+  uint64_t columns = 0;
+  std::vector<Member> members;
+  /// What a pointer points into. It is absent for inputs, outputs and handles.
+  std::optional<program::Space> space;
+  /// A pointer is an address in a buffer of the host's choice.
+  bool isPhysical = false;
+};
+
+/// Makes and owns types.
+class DataTypes {
+public:
+  const DataType &getVoid() const { return types.front(); }
+  const DataType &addInteger(unsigned width, bool isSigned);
+  const DataType &addFloat(unsigned width);
+  const DataType &addHandle();
+  const DataType &
+  addSharedMatrix(const DataType &element, uint64_t rows, uint64_t columns,
+                  program::Scope sharedBy = program::Scope::Subgroup);
+  /// The caller sets the pointee, which may come later or hold the pointer.
+  DataType &addPointer(std::optional<program::Space> space, bool isPhysical);
+  /// Without a stride, the elements are packed.
+  const DataType &addVector(const DataType &element, uint64_t length,
+                            std::optional<int64_t> strideBytes = {});
+  /// An array of length 0 is unbounded.
+  const DataType &addArray(const DataType &element, uint64_t length,
+                           std::optional<int64_t> strideBytes = {},
+                           std::string lengthDefaults = {});
+  /// A matrix, or an array of them, with the layout that a struct gives it.
+  const DataType &layOutMatrices(const DataType &type, int64_t strideBytes,
+                                 bool isRowMajor);
+  /// `bytes` gives padding at the end.
+  const DataType &addStruct(std::vector<DataType::Member> members,
+                            int64_t bytes = 0);
+
+private:
+  DataType &addScalar(DataType::Kind kind, unsigned width);
+  DataType &addSequence(DataType::Kind kind, const DataType &element,
+                        uint64_t length, std::optional<int64_t> strideBytes);
+
+  std::deque<DataType> types = {DataType()};
+};
+
+/// How a `Default` that rests on `defaults` is named.
+std::string joinNames(const Defaults &defaults);
+
+Scalars getZeros(Builder &builder, const DataType &type);
+Scalars getUndefined(Builder &builder, const DataType &type);
+Scalars getUnwritten(Builder &builder, const DataType &type);
+/// A value that may differ for each invocation and execution.
+Scalars getUnknown(Builder &builder, const DataType &type,
+                   llvm::ArrayRef<NodeId> inputs = {});
+/// The result of the pure `function`, a number below 2^48, of all `inputs`.
+Scalars getOpaque(Builder &builder, const DataType &type, int64_t function,
+                  llvm::ArrayRef<NodeId> inputs);
+/// `scalars` if they are a value of `type`, and otherwise an unknown one.
+Scalars conform(Builder &builder, const DataType &type, Scalars scalars);
+
+/// The member or element `index`, which `type` must have, of a value.
+Scalars extractPart(Builder &builder, const DataType &type,
+                    llvm::ArrayRef<NodeId> scalars, uint64_t index);
+/// The same for a sequence and an index that is known only at run time.
+Scalars pickElement(Builder &builder, const DataType &type,
+                    llvm::ArrayRef<NodeId> scalars, NodeId index);
+
+/// Variables that hold one value, such as a phi or the result of a call.
+class Carrier {
+public:
+  Carrier() = default;
+  Carrier(Builder &builder, const DataType &type);
+  /// `scalars` must conform to the type.
+  void set(Builder &builder, llvm::ArrayRef<NodeId> scalars) const;
+  Scalars get(Builder &builder) const;
+
+private:
+  llvm::SmallVector<Builder::Variable, 4> variables;
+};
+
+} // namespace mlir::gpu_validation::reading
+
+#endif // GPU_VALIDATION_READERS_COMMON_DATATYPE_H

@@ -1,0 +1,114 @@
+//===- Memory.h - Variables, and references into them ---------------------===//
+
+#ifndef GPU_VALIDATION_READERS_COMMON_MEMORY_H
+#define GPU_VALIDATION_READERS_COMMON_MEMORY_H
+
+#include "gpu-validation/Readers/Common/DataType.h"
+
+#include <map>
+
+namespace mlir::gpu_validation::reading {
+
+/// What a pointer or a reference of the source points at.
+struct Reference {
+  enum class Kind : uint8_t {
+    /// The memory at `address`.
+    Object,
+    /// Memory in `space` whose object is chosen at run time.
+    Untracked,
+    /// A buffer's memory, by its address on the device.
+    Physical,
+    /// A texel of a storage image, as an atomic operation takes it.
+    Texel,
+    /// An input, an output or the like, in which no hazard is sought.
+    External,
+    /// Images or samplers, which are the same for a whole dispatch.
+    Resource,
+  };
+
+  Kind kind = Kind::External;
+  const DataType *type = nullptr;
+  program::Address address = {};
+  program::Space space = program::Space::Private;
+  /// What chooses the memory, unless it is an object. It may be none.
+  NodeId selector = noNode;
+  /// The next index chooses among descriptors.
+  bool isDescriptorArray = false;
+  bool isCoherent = true;
+  /// As in `program::Access`.
+  uint32_t vectorBytes = 0;
+};
+
+/// A variable of the source.
+struct Declaration {
+  program::Object object;
+  const DataType *type = nullptr;
+  /// What qualifies the names of the host values among its members.
+  std::string block = {};
+  /// It is an array of buffers.
+  bool isDescriptorArray = false;
+  /// It shares its memory with all the other such workgroup variables.
+  bool isOverlaid = false;
+};
+
+/// Turns variables into objects, with their sizes and host values.
+class ObjectTable {
+public:
+  explicit ObjectTable(Builder &builder) : builder(builder) {}
+  Reference declare(Declaration declaration);
+
+private:
+  void setSize(program::ObjectId object, const Declaration &declaration);
+
+  Builder &builder;
+  /// By space, set and binding.
+  std::map<std::pair<program::Space, std::pair<uint32_t, uint32_t>>,
+           program::ObjectId>
+      shared;
+};
+
+/// A constant for a number of bytes or elements, of 64 bits if it needs them.
+NodeId getSizeConstant(Builder &builder, uint64_t size);
+
+/// These move `reference` to one of its parts, which its type must have.
+void selectMember(Builder &builder, Reference &reference, unsigned index);
+void selectElement(Builder &builder, Reference &reference, NodeId index,
+                   bool isSigned);
+
+Scalars load(Builder &builder, const Reference &reference);
+/// `scalars` must conform to the reference's type.
+void store(Builder &builder, const Reference &reference,
+           llvm::ArrayRef<NodeId> scalars);
+/// Makes the atomic access that the kind, scope and order of `form` describe.
+/// Returns what it reads.
+Scalars accessAtomically(Builder &builder, const Reference &reference,
+                         const program::Access &form,
+                         llvm::ArrayRef<NodeId> values);
+/// The length of an unbounded array, in 32 bits.
+NodeId getArrayLength(Builder &builder, const Reference &array);
+/// Records that code which is not translated may touch `space`.
+void touchUnread(Builder &builder, program::Space space, std::string reason,
+                 llvm::ArrayRef<NodeId> inputs = {});
+
+/// Records a write to an image, whose texels are not followed.
+void writeImage(Builder &builder, llvm::ArrayRef<NodeId> inputs);
+
+/// Where a cooperative matrix lies in memory.
+struct MatrixAddress {
+  /// Its first element. The path must not be empty.
+  Reference start;
+  /// Each row or column adds `step` to this index of the path.
+  size_t steppedIndex = 0;
+  NodeId step = noNode;
+  /// The index of the path along which a row or a column lies.
+  size_t spannedIndex = 0;
+  bool isColumnMajor = false;
+};
+
+/// Stores `value`, or loads and returns a matrix if that is none.
+NodeId accessMatrix(Builder &builder, const DataType &matrix,
+                    MatrixAddress address, NodeId value = noNode);
+
+} // namespace mlir::gpu_validation::reading
+
+#endif // GPU_VALIDATION_READERS_COMMON_MEMORY_H

@@ -1,0 +1,48 @@
+//===- Kernels.h - The kernels of a module --------------------------------===//
+
+#ifndef GPU_VALIDATION_READERS_MLIR_KERNELS_H
+#define GPU_VALIDATION_READERS_MLIR_KERNELS_H
+
+#include "gpu-validation/Dialect/Policy.h"
+#include "gpu-validation/Kernel/Behaviours.h"
+#include "gpu-validation/Kernel/Kernel.h"
+
+namespace mlir::gpu_validation {
+
+struct AnalysisOptions {
+  ScalarArguments scalarArguments = ScalarArguments::Buffers;
+  /// Added to the policy attributes in the IR.
+  Policy policy = {};
+  /// If set, only the kernel with this op is analysed.
+  Operation *only = nullptr;
+  /// If set, each kernel is taken to have this size, and no launch.
+  std::optional<std::array<int64_t, 3>> workgroupSize = {};
+  /// What the shader ops do, as `ImportedShaders` gives it.
+  Behaviours behaviours = Behaviours();
+
+  AnalysisOptions withBehaviours(Behaviours imported) const {
+    AnalysisOptions options = *this;
+    options.behaviours = std::move(imported);
+    return options;
+  }
+};
+
+/// The MLIR analysis that finds every entry point under an operation, what
+/// each needs, and how hosts launch it. It visits each op once.
+class Kernels {
+public:
+  explicit Kernels(Operation *root, const AnalysisOptions &options = {});
+
+  /// In source order.
+  llvm::ArrayRef<Kernel> getKernels() const { return kernels; }
+  /// Faults that belong to no kernel.
+  llvm::ArrayRef<Fault> getFaults() const { return faults; }
+
+private:
+  std::vector<Kernel> kernels;
+  std::vector<Fault> faults;
+};
+
+} // namespace mlir::gpu_validation
+
+#endif // GPU_VALIDATION_READERS_MLIR_KERNELS_H

@@ -1,0 +1,157 @@
+//===- SPIRVTranslator.h - What SPIR-V's instructions mean ----------------===//
+//
+// The readers of binaries and of the spirv dialect both decode their input into
+// the plain structs of this header. Enumerations are given by SPIR-V's numbers.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GPU_VALIDATION_READERS_SPIRV_SPIRVTRANSLATOR_H
+#define GPU_VALIDATION_READERS_SPIRV_SPIRVTRANSLATOR_H
+
+#include "gpu-validation/Readers/Common/Inliner.h"
+#include "gpu-validation/Readers/Common/Memory.h"
+
+namespace mlir::gpu_validation::reading {
+
+/// What a pointer of SPIR-V points at.
+struct Pointee : Reference {
+  /// An input that tells an invocation where it is, and which component of it.
+  std::optional<uint32_t> builtIn = {};
+  NodeId component = noNode;
+  /// It holds images that nothing writes.
+  bool isReadOnly = false;
+};
+
+/// A value of the source.
+struct Term {
+  const DataType *type = nullptr;
+  /// A pointer has none if its pointee is known.
+  Scalars scalars = {};
+  /// For an image or a sampler, this is the variable that it was loaded from.
+  const Pointee *pointee = nullptr;
+};
+
+/// Says that code which is not read gets `term`, which may be a pointer.
+inline void expose(Builder &builder, const Term &term) {
+  if (term.pointee && term.pointee->kind == Reference::Kind::Object)
+    builder.getObject(term.pointee->address.object).isExposed = true;
+}
+
+/// An instruction in a function, other than a call, a phi or a terminator.
+struct SPIRVOperation {
+  uint32_t opcode = 0;
+  /// For `OpExtInst`, the number in GLSL.std.450, or zero for another set.
+  uint32_t extended = 0;
+  /// Of the result. It is void if there is none.
+  const DataType *type = nullptr;
+  /// The operands that are ids, scopes included, in the order of a binary.
+  llvm::SmallVector<Term, 3> operands = {};
+  /// The others, such as indices, memory operands or a group operation.
+  llvm::ArrayRef<uint32_t> literals = {};
+};
+
+struct SPIRVVariable {
+  uint32_t storageClass = 0;
+  const DataType *pointerType = nullptr;
+  /// What it holds.
+  const DataType *type = nullptr;
+  std::string name = {};
+  std::optional<uint32_t> builtIn = {};
+  std::optional<std::pair<uint32_t, uint32_t>> binding = {};
+  /// What qualifies the names of its members.
+  std::string block = {};
+  /// Its type, or the type of its elements, has the decoration of that name.
+  bool isBlock = false;
+  bool isBufferBlock = false;
+  bool isCoherent = false;
+  bool isRestrict = false;
+  bool isReadOnly = false;
+  bool hasInitializer = false;
+};
+
+/// The memory that a storage class names. It is absent for inputs, outputs and
+/// handles.
+std::optional<program::Space> getSPIRVSpace(uint32_t storageClass);
+DataType &addSPIRVPointer(DataTypes &types, uint32_t storageClass);
+/// A fence has the execution scope `Invocation`.
+program::Barrier getSPIRVBarrier(uint32_t executionScope, uint32_t memoryScope,
+                                 uint32_t semantics);
+/// Whether the result depends on which lanes of the subgroup are active.
+bool isSPIRVSubgroupOperation(uint32_t opcode);
+/// Whether a group operation follows the execution scope among its operands.
+bool takesSPIRVGroupOperation(uint32_t opcode);
+/// Whether a builtin input is the same in all invocations of a workgroup.
+bool isSPIRVUniformBuiltIn(uint32_t builtIn);
+/// The number of an instruction of GLSL.std.450, or zero.
+uint32_t findGLSLInstruction(llvm::StringRef name);
+
+class SPIRVTranslator {
+public:
+  explicit SPIRVTranslator(Builder &builder)
+      : builder(builder), objects(builder) {}
+
+  /// Makes the variable at the current place, and returns the pointer to it.
+  Term declare(const SPIRVVariable &variable);
+  /// Gives a private variable `value`, or else its undefined first state.
+  void initialize(const Term &pointer, const Term *value);
+  Term translate(const SPIRVOperation &operation);
+
+  /// The scalars of `term` as a value of `type`.
+  Scalars getScalars(const Term &term, const DataType &type);
+  /// The first scalar of `term`.
+  NodeId getScalar(const Term &term);
+  /// The same pointer, taken to point at `type`.
+  Term retype(const Term &pointer, const DataType &type);
+
+  /// In the Vulkan memory model, each access says whether it is coherent.
+  bool usesVulkanMemoryModel = false;
+  /// The stage has workgroups, for which a barrier can wait.
+  bool hasWorkgroups = true;
+
+private:
+  using Result = std::optional<Scalars>;
+
+  // In SPIRVValues.cpp.
+  Result translateInteger(const SPIRVOperation &operation);
+  Result translateExtended(const SPIRVOperation &operation);
+  Result translateComposite(const SPIRVOperation &operation);
+  Scalars translateWide(const SPIRVOperation &operation);
+  Scalars translateOther(const SPIRVOperation &operation);
+  /// Applies `function` to each component of the operands from `first` on. An
+  /// operand that is a scalar serves for all components.
+  Scalars mapComponents(const SPIRVOperation &operation, size_t count,
+                        llvm::function_ref<NodeId(const Scalars &)> function,
+                        size_t first = 0);
+  Scalars mapOpaque(const SPIRVOperation &operation);
+  NodeId getOperand(const SPIRVOperation &operation, size_t position);
+  uint32_t getEnumerator(const SPIRVOperation &operation, size_t position);
+
+  // In SPIRVMemory.cpp.
+  std::optional<Term> translateMemory(const SPIRVOperation &operation);
+  Pointee getPointee(const SPIRVOperation &operation, size_t position);
+  Pointee getPointee(const Term &pointer);
+  Term makePointer(const DataType &type, Pointee pointee);
+  Term translateChain(const SPIRVOperation &operation, bool hasElement);
+  Term translateLoad(const SPIRVOperation &operation);
+  void applyMemoryOperands(Pointee &pointee,
+                           llvm::ArrayRef<uint32_t> literals) const;
+  Scalars translateAtomic(const SPIRVOperation &operation);
+  NodeId translateMatrixAccess(const SPIRVOperation &operation, bool isStore,
+                               bool isNV);
+  void translateBarrier(const SPIRVOperation &operation, bool waits);
+
+  // In SPIRVGroups.cpp.
+  Result translateGroup(const SPIRVOperation &operation);
+  Result translateLaneSet(const SPIRVOperation &operation);
+  Scalars translateReduction(const SPIRVOperation &operation,
+                             program::Opcode combiner);
+  Scalars loadBuiltIn(const Pointee &input);
+
+  Builder &builder;
+  ObjectTable objects;
+  std::deque<Pointee> pointees;
+};
+
+} // namespace mlir::gpu_validation::reading
+
+#endif // GPU_VALIDATION_READERS_SPIRV_SPIRVTRANSLATOR_H

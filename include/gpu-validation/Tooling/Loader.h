@@ -1,0 +1,62 @@
+//===- Loader.h - Files as modules ----------------------------------------===//
+
+#ifndef GPU_VALIDATION_TOOLING_LOADER_H
+#define GPU_VALIDATION_TOOLING_LOADER_H
+
+#include "gpu-validation/Readers/Common/Import.h"
+#include "gpu-validation/Tooling/Source.h"
+#include "llvm/Support/ThreadPool.h"
+
+#include <mutex>
+
+namespace mlir::gpu_validation {
+
+/// How a host that is not written in MLIR dispatches the kernels.
+struct HostOptions {
+  /// Each has one to three axes, or none if it was not given.
+  SmallVector<int64_t, 3> workgroupSize, groups, problemSize;
+  std::vector<std::string> bufferLabels;
+};
+
+/// What all the variants of a source share. It holds MLIR or shaders.
+struct ParsedSource {
+  StringRef path;
+  std::shared_ptr<MLIRContext> context;
+  OwningOpRef<ModuleOp> module;
+  ParsedShaders shaders;
+};
+
+/// A source as verified IR, specialized, with a dispatch op for the host's
+/// options.
+struct Input {
+  std::shared_ptr<MLIRContext> context;
+  OwningOpRef<ModuleOp> module;
+  FoundConstants constants;
+  Behaviours behaviours = Behaviours();
+};
+
+/// Turns sources into IR. It may be used from several threads.
+class Loader {
+public:
+  /// Zero `threads` stands for one for each core.
+  Loader(const DialectRegistry &registry, unsigned threads);
+
+  /// `source` is not GLSL, and outlives the result.
+  llvm::Expected<ParsedSource> parse(const Source &source);
+  /// With `isOnlyUse`, the MLIR of `parsed` is taken and not copied.
+  llvm::Expected<Input> specialize(ParsedSource &parsed,
+                                   const Specialization &values,
+                                   const HostOptions &host, bool isOnlyUse);
+  /// Runs `task` for each index below `count`, in parallel.
+  void forEach(size_t count, function_ref<void(size_t)> task);
+
+private:
+  const DialectRegistry &registry;
+  llvm::DefaultThreadPool pool;
+  std::once_flag shaderContextCreated;
+  std::shared_ptr<MLIRContext> shaderContext;
+};
+
+} // namespace mlir::gpu_validation
+
+#endif // GPU_VALIDATION_TOOLING_LOADER_H

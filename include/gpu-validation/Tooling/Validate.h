@@ -1,0 +1,57 @@
+//===- Validate.h - From kernels to results -------------------------------===//
+
+#ifndef GPU_VALIDATION_TOOLING_VALIDATE_H
+#define GPU_VALIDATION_TOOLING_VALIDATE_H
+
+#include "gpu-validation/Checks/Checks.h"
+#include "gpu-validation/Readers/MLIR/Kernels.h"
+#include "gpu-validation/Tooling/DeviceSelector.h"
+
+namespace mlir::gpu_validation {
+
+/// Checks one kernel under the policy in force at it, and notes a size that
+/// fits on each workgroup error.
+Result checkAndAdvise(const Kernel &kernel, const Device &device,
+                      CheckOptions options);
+
+/// For each kernel of `root`, a result on each device in turn. Those for faults
+/// outside any kernel, if there are any, come first.
+llvm::Expected<std::vector<Result>>
+checkKernels(Operation *root, const Kernels &kernels,
+             MutableArrayRef<DeviceSelector> devices,
+             const CheckOptions &options);
+
+/// Writes what the engine finds in each shader op of `kernels` into that op, as
+/// `fault` and `lane_use` ops, so that the findings outlive the shader's code.
+void storeHazards(const Kernels &kernels, const CheckOptions &options);
+
+/// The entries of a map in `ValidationOptions`, each as `KEY=VALUE`.
+template <typename Map>
+std::vector<std::string> toSettings(const Map &entries) {
+  std::vector<std::string> settings;
+  for (const auto &[key, value] : entries)
+    settings.push_back((key + Twine('=') + Twine(value)).str());
+  return settings;
+}
+
+/// What `fitKernels` did about one kernel that was too large.
+struct FitReport {
+  Operation *kernel;
+  /// Its size before, if it was resized.
+  std::optional<std::array<int64_t, 3>> resizedFrom;
+  /// The remark on the change, or else the op that prevents one.
+  Note note;
+};
+
+/// Resizes the kernels that are too large and can safely be resized, after
+/// which `kernels` is stale.
+llvm::Expected<std::vector<FitReport>> fitKernels(const Kernels &kernels,
+                                                  DeviceSelector &device);
+/// Adds what `reports` say to the `results` of the `fitted` kernels on one
+/// device.
+void addFitReports(ArrayRef<FitReport> reports, const Kernels &fitted,
+                   MutableArrayRef<Result> results);
+
+} // namespace mlir::gpu_validation
+
+#endif // GPU_VALIDATION_TOOLING_VALIDATE_H

@@ -1,0 +1,31 @@
+# A rule's file needs no line here.
+file(GLOB rules CONFIGURE_DEPENDS Rules/*.cpp)
+
+gpu_validation_library(Engine
+  Assess.cpp
+  Prove/Coverage.cpp
+  Prove/Ordering.cpp
+  Prove/Overlap.cpp
+  Refute/Flow.cpp
+  Refute/Scenario.cpp
+  Refute/Witness.cpp
+  Refute/Writers.cpp
+  Run/Arithmetic.cpp
+  Run/Defaults.cpp
+  Run/Interpreter.cpp
+  Run/LoopSurvey.cpp
+  Run/Loops.cpp
+  Run/Memory.cpp
+  Run/Subgroups.cpp
+  Run/Survey.cpp
+  Run/Trace.cpp
+  Values/Functions.cpp
+  Values/Guard.cpp
+  Values/HostLimits.cpp
+  Values/Lanes.cpp
+  Values/Polynomials.cpp
+  Values/Prover.cpp
+  ${rules}
+
+  LINK Kernel
+  )

@@ -1,0 +1,64 @@
+//===- Coverage.h - Which cells of an object are surely written -----------===//
+
+#ifndef GPU_VALIDATION_LIB_ENGINE_PROVE_COVERAGE_H
+#define GPU_VALIDATION_LIB_ENGINE_PROVE_COVERAGE_H
+
+#include "Engine/Run/Trace.h"
+
+namespace mlir::gpu_validation::hazards {
+
+/// Follows the writes to one workgroup or private object, in the trace's order.
+/// Whether a barrier lies between a write and a read is for another rule.
+class Coverage {
+public:
+  /// Every access to the object covers whole cells of `cellBytes`.
+  Coverage(Trace &trace, ObjectId object, int64_t cellBytes);
+
+  void addWrite(const Event &write);
+  void clear();
+  /// The lanes in which `read` may touch a cell that nobody has written.
+  Mask getUncoveredLanes(const Event &read, unsigned splits = 0);
+
+private:
+  /// A write to one cell. In workgroup memory it has one lane.
+  struct Entry {
+    Guard guard;
+    unsigned lane;
+    const Entry *next;
+  };
+  /// The first `bytes` bytes are written, but for those after the byte `last`.
+  struct Prefix {
+    Expr last;
+    /// The facts before the first of its writes, and those of the last.
+    const Fact *facts, *newest;
+    int64_t bytes;
+  };
+
+  void add(const Entry *&list, Entry entry);
+  bool merge(Entry &entry, const Entry &other);
+  Expr getCondition(const Entry &entry, const Fact *base);
+  bool followsFrom(const Entry &write, Guard guard, unsigned lane);
+  bool isCovered(int64_t cell, const Event &read, unsigned lane);
+  Mask findUncoveredCells(const Event &read);
+  void addPrefix(const Event &write);
+  bool isInPrefix(const Event &read);
+  bool repeatsWrite(const Event &read);
+
+  Trace &trace;
+  Algebra &algebra;
+  bool isPrivate;
+  int64_t cellBytes;
+  std::vector<const Entry *> cells;
+  /// The cells that are written whatever happens, and how many they are.
+  llvm::BitVector certain;
+  size_t certainCount = 0;
+  /// The newest writes whose address is not known in each lane.
+  SmallVector<const Event *> symbolicWrites;
+  SmallVector<Prefix> prefixes;
+  DenseMap<std::pair<const Fact *, const Fact *>, bool> implications;
+  DenseMap<std::pair<const Fact *, const Fact *>, unsigned> failedMerges;
+};
+
+} // namespace mlir::gpu_validation::hazards
+
+#endif // GPU_VALIDATION_LIB_ENGINE_PROVE_COVERAGE_H

@@ -1,0 +1,91 @@
+//===- Overlap.h - Whether two accesses can meet --------------------------===//
+//
+// Two addresses are split into digits, as `row * width + column` splits into
+// `row` and `column` when the column is below the width. They are equal only if
+// all digits are. A digit that is known in each lane tells lanes apart, and one
+// that is a workgroup id tells workgroups apart.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GPU_VALIDATION_LIB_ENGINE_PROVE_OVERLAP_H
+#define GPU_VALIDATION_LIB_ENGINE_PROVE_OVERLAP_H
+
+#include "Engine/Run/Trace.h"
+
+namespace mlir::gpu_validation::hazards {
+
+/// The bytes that one lane touches.
+struct Stretch {
+  Expr first;
+  int64_t bytes;
+};
+/// A write to part of a vector may touch all of it.
+Stretch getStretch(Trace &trace, const Event &access);
+
+/// Takes from both values the terms that they have in common, and that are the
+/// same at `level`.
+void cancelSharedTerms(Algebra &algebra, Expr &left, Expr &right, Level level);
+
+class Overlap {
+public:
+  /// Compares accesses of one workgroup if `shared` is `Level::Workgroup`, and
+  /// of any two if it is `Level::Dispatch`. With `mayLimit`, a digit may rest
+  /// on limits for the host.
+  Overlap(Trace &trace, const Event &left, const Event &right, Level shared,
+          bool mayLimit = false);
+
+  /// The same for two stretches that stand for the events' own.
+  Overlap(Trace &trace, const Event &left, Stretch first, const Event &right,
+          Stretch second, Level shared);
+
+  /// Whether two lanes may meet that lie in different runs of `actorSize`
+  /// lanes. With zero, a lane may also meet itself.
+  bool mayMeet(unsigned actorSize);
+  /// The axes, as a mask, along which two workgroups that meet may differ.
+  unsigned getOpenAxes();
+
+  /// What the digits rest on, with the access under whose guard each was found.
+  SmallVector<std::pair<const Event *, Limits>, 0> limits;
+
+private:
+  /// One side of an equation: some number from `value` to `value + slack`.
+  struct Side {
+    Expr value;
+    int64_t slack = 0;
+  };
+  struct Digit {
+    Lanes left, right;
+    int64_t leftSlack = 0, rightSlack = 0;
+  };
+
+  bool equatePaths();
+  void equate(Side left, Side right, unsigned depth = 0);
+  void dropRivalAxis(Expr &left, Expr &right);
+  bool equateSymbols(Side left, Side right, unsigned depth);
+  bool splitByNumber(Side left, Side right, unsigned depth);
+  bool splitBySymbol(Side left, Side right, unsigned depth);
+  /// A limit may bound one size by a constant, or else by `stride`.
+  bool isNotPositive(Expr excess, const Event &event, bool mayUseLimits,
+                     const Symbol *stride = nullptr);
+  bool isPlausible(Expr limit, const Event &event, const Symbol *stride);
+  bool areDigits(Side left, Side right, Expr radix, bool mayUseLimits);
+  /// Calls `visit` for the pairs of lanes on which all digits agree, until it
+  /// returns true.
+  bool findPair(llvm::function_ref<bool(unsigned, unsigned)> visit);
+
+  Trace &trace;
+  Algebra &algebra;
+  const Event &leftEvent, &rightEvent;
+  const Level shared;
+  const bool mayLimit;
+  bool areApart = false;
+  SmallVector<Digit, 4> digits;
+  /// For an axis: the left id plus `left` equals the right id plus `right`.
+  std::array<std::optional<Digit>, 3> groupDigits;
+  /// The quotients and remainders that are the same on both sides.
+  SmallVector<const Symbol *, 2> equalParts;
+};
+
+} // namespace mlir::gpu_validation::hazards
+
+#endif // GPU_VALIDATION_LIB_ENGINE_PROVE_OVERLAP_H

@@ -1,0 +1,41 @@
+//===- Witness.h - Looking for a case in which a fault happens ------------===//
+
+#ifndef GPU_VALIDATION_LIB_ENGINE_REFUTE_WITNESS_H
+#define GPU_VALIDATION_LIB_ENGINE_REFUTE_WITNESS_H
+
+#include "Scenario.h"
+
+namespace mlir::gpu_validation::hazards {
+
+/// A fault that a proof could not rule out.
+struct Suspicion {
+  /// The events that must run.
+  SmallVector<const Event *, 2> events;
+  /// Whether the fault happens in a scenario.
+  llvm::function_ref<Truth(Scenario &)> test;
+  /// Values near whose zeros it may happen.
+  SmallVector<Expr, 2> goals = {};
+  /// Other guards whose edges are worth a try.
+  SmallVector<Guard, 0> hints = {};
+  /// Only a fault that happens at every large size counts.
+  bool needsAllSizes = false;
+  std::array<int64_t, 3> leastGroups = {1, 1, 1};
+};
+
+struct Witness {
+  /// The last call of the suspicion's test was with this scenario.
+  Scenario scenario;
+  /// It needs no particular data, and any large problem shows it.
+  bool isCertain = false;
+  bool needsData = false;
+};
+
+/// Tries the first, the last and the boundary cases. It sets `lacksValues` if a
+/// trace with all values might give a witness where this one does not.
+/// It tries no further case once it has done `work`.
+std::optional<Witness> findWitness(Trace &trace, const Suspicion &suspicion,
+                                   size_t work, bool &lacksValues);
+
+} // namespace mlir::gpu_validation::hazards
+
+#endif // GPU_VALIDATION_LIB_ENGINE_REFUTE_WITNESS_H

@@ -1,0 +1,38 @@
+//===- RaceWitness.h - Two invocations that race --------------------------===//
+
+#ifndef GPU_VALIDATION_LIB_ENGINE_RULES_RACEWITNESS_H
+#define GPU_VALIDATION_LIB_ENGINE_RULES_RACEWITNESS_H
+
+#include "Engine/Prove/Ordering.h"
+#include "Inquiry.h"
+
+namespace mlir::gpu_validation::hazards {
+
+/// Two accesses to one object that a proof could not keep apart.
+struct Conflict {
+  const Event &earlier, &later;
+  Property property;
+  /// Lanes in one run of this many do not conflict. With zero, all lanes do.
+  unsigned actorSize = 1;
+  /// If set, the accesses are those of two workgroups that differ along it.
+  std::optional<unsigned> axis = {};
+  /// This fence or barrier would order them, if the write were coherent.
+  const Event *weakOrder = nullptr;
+};
+
+/// Whether the addresses of two accesses are known well enough for a witness.
+bool mayHaveWitness(Trace &trace, const Event &earlier, const Event &later,
+                    Level shared);
+
+/// Looks for a witness of `conflict`, and reports it unless `isQuiet`. Returns
+/// whether there is one.
+bool reportRace(Inquiry &inquiry, Ordering &ordering, const Conflict &conflict,
+                bool isQuiet = false);
+
+/// Reports a write for which more invocations pick an element than there are
+/// elements, so that two meet whatever the data. Returns whether it is one.
+bool reportCrowding(Inquiry &inquiry, const Conflict &conflict);
+
+} // namespace mlir::gpu_validation::hazards
+
+#endif // GPU_VALIDATION_LIB_ENGINE_RULES_RACEWITNESS_H

@@ -1,0 +1,159 @@
+//===- Interpreter.h - Running a workgroup on symbols ---------------------===//
+//
+// All lanes step together. A value of `width` bits is an expression that equals
+// it modulo two to the `width`: sums and products never wrap, and an operation
+// that needs a number, such as a comparison, asks `read` for one.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GPU_VALIDATION_LIB_ENGINE_RUN_INTERPRETER_H
+#define GPU_VALIDATION_LIB_ENGINE_RUN_INTERPRETER_H
+
+#include "Trace.h"
+
+namespace mlir::gpu_validation::hazards {
+
+class Interpreter {
+public:
+  Interpreter(Survey &survey, Trace &trace);
+  void run();
+
+private:
+  /// An exit that some lanes took, and that has not yet arrived.
+  struct Edge {
+    NodeId target;
+    Guard guard;
+    SmallVector<Expr, 4> values;
+  };
+
+  /// What a summary takes a part of a loop to do.
+  struct Guess {
+    /// It changes by the same amount in each iteration.
+    bool isLinear = true;
+    bool isUniform = true;
+    Symbol::Trend trend = Symbol::Free;
+  };
+  /// The loop that is being summarized.
+  struct Summarized {
+    NodeId loop;
+    const LoopSurvey &survey;
+    /// How many iterations one run of the summary covers.
+    unsigned period = 1;
+    /// By how much each part changed in the last such run.
+    SmallVector<Expr, 4> steps = {};
+    SmallVector<Guess, 4> guesses = {};
+  };
+
+  /// One value that was stored at a constant address of private memory.
+  struct Cell {
+    Guard guard;
+    Expr value;
+    uint32_t version;
+    const Cell *older;
+  };
+  struct Contents {
+    DenseMap<int64_t, const Cell *> cells;
+    /// What was last stored in all cells at once, unless it is forgotten.
+    const Cell *background = nullptr;
+    /// The versions of the last write, and of the last one to an unknown place.
+    uint32_t version = 0, forgotten = 0;
+    /// While it is a table of constants that all lanes share: their range.
+    std::optional<Range> table = Range{unbounded, -unbounded};
+  };
+
+  // Interpreter.cpp
+  void runBody(NodeId id, Guard guard);
+  Guard runIf(NodeId id, Guard guard);
+  std::optional<Edge> join(NodeId target, Guard entry, size_t firstEdge);
+  void setParts(NodeId first, ArrayRef<Expr> parts);
+  void runNode(NodeId id, Guard guard);
+  Event &record(Event::Kind kind, NodeId node, Guard guard, Expr value = {});
+  ArrayRef<Expr> keep(ArrayRef<Expr> list) {
+    return list.copy(algebra.allocator);
+  }
+  SmallVector<Expr, 4> getOperands(const Node &node) const;
+  bool isNeeded(NodeId id) const { return trace.hasValues || slice[id]; }
+
+  // Loops.cpp
+  void runLoop(NodeId loop, Guard guard);
+  std::optional<Edge> runIteration(NodeId loop, const Edge &start);
+  Expr checkProgress(const Summarized &loop, const Edge &before,
+                     const Edge &after, bool isFirst);
+  unsigned countBoundedTurns(Guard entry, Guard afterFirst);
+  void summarize(Summarized &loop, const Edge &first);
+  void makeGuesses(Summarized &loop, const Edge &first);
+  Edge beginSummary(const Summarized &loop, const Edge &first, bool isEcho);
+  std::optional<Edge> runPeriod(const Summarized &loop, const Edge &start);
+  bool checkGuesses(Summarized &loop, const Edge &start, const Edge &next);
+  void leaveSummary(const Summarized &loop, const Iteration &summary,
+                    size_t firstEdge);
+  std::optional<Expr> getTripCount(const Iteration &summary);
+
+  // Arithmetic.cpp
+  Expr runLeaf(NodeId id);
+  Expr getPosition(program::Position position);
+  Expr getHostValue(program::HostValueId id);
+  Expr runArithmetic(NodeId id, Guard guard);
+  Expr restoreSign(const Node &node, Expr result, Guard guard);
+  Expr read(Expr value, unsigned width, bool isSigned, Guard guard);
+  bool isModest(Expr value, unsigned width, bool isSigned) const;
+  Expr getBits(const Node &node, Expr left, Expr right, Guard guard);
+  Expr subtract(Expr left, Expr right);
+  Expr divide(const Node &node, Expr left, Expr right, Guard guard);
+  Expr shift(const Node &node, Expr left, Expr right, Guard guard);
+  Expr combineBits(const Node &node, Expr left, Expr right, Guard guard);
+  Expr compareUnsigned(unsigned width, Expr left, Expr right, Guard guard);
+
+  // Subgroups.cpp
+  Expr runSubgroupOperation(NodeId id, Guard guard);
+  Lanes getLaneIds();
+  Lanes getFirstLanes(Mask mask);
+  Expr runShuffle(NodeId id, Guard guard);
+  Expr shuffle(Expr value, Expr source, unsigned width, Guard guard);
+  Expr runBallot(const Node &node, Guard guard);
+  Expr runReduction(const Node &node, Guard guard);
+  Expr makeCollective(Expr value, unsigned neighbours, LaneRange range,
+                      Guard guard);
+
+  // Memory.cpp
+  void runAccess(NodeId id, Guard guard);
+  void runUnread(NodeId id, Guard guard);
+  Expr load(const Event &event, unsigned part, unsigned width);
+  std::optional<Expr> findStored(const Contents &contents, int64_t address,
+                                 Guard guard);
+  void store(const Event &event);
+  bool hasCells(ObjectId object) const;
+  void forget(ObjectId object);
+  void forgetHistory(ObjectId object, NodeId node, Guard guard);
+
+  Survey &survey;
+  Trace &trace;
+  const Program &program;
+  Algebra &algebra;
+  LaneTable &lanes;
+  const llvm::BitVector &slice;
+  size_t &steps;
+
+  std::vector<Expr> values;
+  std::vector<Edge> edges;
+  std::vector<Contents> memory;
+  Iteration *iteration = nullptr;
+  /// The guesses that held when each loop last ran.
+  DenseMap<NodeId, SmallVector<Guess, 4>> lastGuesses;
+  /// For each loop, whether its last iteration tested a known counter.
+  DenseMap<NodeId, bool> isCounted;
+  DenseMap<std::tuple<int, const Shape *, int64_t, const Shape *, int64_t>,
+           Expr>
+      folded;
+  uint32_t lastVersion = 0;
+
+  unsigned depth = 0;
+};
+
+/// After this much work, loops are no longer unrolled, and after `mostWork` the
+/// run ends.
+constexpr size_t workForUnrolling = 1'500'000, mostWork = 6'000'000;
+
+} // namespace mlir::gpu_validation::hazards
+
+#endif // GPU_VALIDATION_LIB_ENGINE_RUN_INTERPRETER_H

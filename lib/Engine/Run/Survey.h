@@ -1,0 +1,113 @@
+//===- Survey.h - What a program shows without running --------------------===//
+
+#ifndef GPU_VALIDATION_LIB_ENGINE_RUN_SURVEY_H
+#define GPU_VALIDATION_LIB_ENGINE_RUN_SURVEY_H
+
+#include "Engine/Values/Lanes.h"
+#include "gpu-validation/Kernel/Opcodes.h"
+#include "llvm/ADT/BitVector.h"
+
+#include <map>
+
+namespace mlir::gpu_validation::hazards {
+
+using program::Access;
+using program::AccessOperands;
+using program::Node;
+using program::NodeId;
+using program::noNode;
+using program::ObjectId;
+using program::Opcode;
+using program::Program;
+using program::Space;
+
+/// Whether `node` is the access with which a variable starts anew, unwritten.
+bool isReset(const Program &program, const Node &node);
+/// Whether the result depends on more than the low bits of the operands.
+bool readsHighBits(const Program &program, const Node &node);
+
+/// What the body of one loop holds.
+struct LoopSurvey {
+  struct Part {
+    NodeId node;
+    /// Its value for the next iteration, if one node gives that.
+    NodeId next = noNode;
+    /// What each iteration adds to it or takes from it, if it is a counter.
+    NodeId step = noNode;
+    /// The end of the loop depends on it.
+    bool isTested = false;
+  };
+  SmallVector<Part, 2> parts;
+  SmallVector<ObjectId, 2> written;
+  /// The reads in the loop on which its end depends.
+  SmallVector<NodeId, 1> testedReads;
+  /// Its end depends on nothing that changes but the tested parts.
+  bool isSelfContained = true;
+  bool hasBarrier = false;
+  bool hasUnreadCode = false;
+  bool writesSharedMemory = false;
+  /// It uses workgroup or private memory, or other lanes.
+  bool isLocal = false;
+  /// It takes some number modulo two, as a double buffer does.
+  bool usesParity = false;
+};
+
+class Survey {
+public:
+  explicit Survey(const Program &program);
+
+  /// The `If`, `Block` or `Loop` whose body holds `node`.
+  NodeId getParent(NodeId node) const { return parents[node]; }
+  /// The exits that go to a block or a loop.
+  ArrayRef<NodeId> getExits(NodeId target) const;
+  /// The outermost target of any exit in a body.
+  NodeId getReach(NodeId owner) const { return reaches[owner]; }
+  bool isUsed(NodeId node) const { return used[node]; }
+  bool isWritten(ObjectId object) const { return !writes[object].empty(); }
+  /// Whether `node` is computed from constants and the workgroup size alone.
+  bool isConstant(NodeId node) const { return constant[node]; }
+  /// Whether the program reads its workgroup id along an axis, and whether it
+  /// does so other than for a global id.
+  bool readsGroup(unsigned axis) const { return groupsRead[axis]; }
+  bool namesGroup(unsigned axis) const { return groupsNamed[axis]; }
+  /// The size of the parts of every access to `object`, or zero if they differ.
+  uint32_t getPartBytes(ObjectId object) const { return partBytes[object]; }
+
+  /// The nodes that addresses, barriers, lanes and divisors depend on.
+  const llvm::BitVector &getSlice() const { return slice; }
+  /// Whether the slice reads what is stored in a private object.
+  bool isFollowed(ObjectId object) const { return followed[object]; }
+
+  const LoopSurvey &getLoop(NodeId loop);
+  /// The loop that the `If` may end by testing a counter, or none. It is known
+  /// once `getLoop` has seen that loop.
+  NodeId getTestedLoop(NodeId test) const { return testedLoops.lookup(test); }
+
+  /// Calls `visit` for the nodes that give the value of a `Part` of a block or
+  /// a loop.
+  void forEachSource(const Node &part,
+                     llvm::function_ref<void(NodeId)> visit) const;
+
+  const Program &program;
+
+private:
+  void noteOperands(NodeId id);
+  void takeSlice();
+  bool isSeed(const Node &node) const;
+  void findTests(NodeId loop, LoopSurvey &survey);
+  void followTests(NodeId loop, SmallVector<NodeId> pending,
+                   LoopSurvey &survey);
+
+  std::vector<NodeId> parents, reaches;
+  DenseMap<NodeId, SmallVector<NodeId, 2>> exits;
+  std::vector<SmallVector<NodeId, 2>> writes;
+  std::vector<uint32_t> partBytes;
+  llvm::BitVector used, constant, slice, followed;
+  std::array<bool, 3> groupsRead = {}, groupsNamed = {};
+  std::map<NodeId, LoopSurvey> loops;
+  DenseMap<NodeId, NodeId> testedLoops;
+};
+
+} // namespace mlir::gpu_validation::hazards
+
+#endif // GPU_VALIDATION_LIB_ENGINE_RUN_SURVEY_H

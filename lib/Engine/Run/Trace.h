@@ -1,0 +1,151 @@
+//===- Trace.h - What one workgroup does ----------------------------------===//
+//
+// The interpreter runs a program once, for a workgroup whose id and inputs are
+// symbols, and records all that a rule may care about. The rules read only
+// this.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GPU_VALIDATION_LIB_ENGINE_RUN_TRACE_H
+#define GPU_VALIDATION_LIB_ENGINE_RUN_TRACE_H
+
+#include "Engine/Values/Prover.h"
+#include "Survey.h"
+
+namespace mlir::gpu_validation::hazards {
+
+/// One run of a loop's body that stands for all its remaining iterations.
+struct Iteration {
+  Expr counter;
+  /// Who starts the first of those iterations, and who goes on after this one.
+  Guard entry, next;
+  const Iteration *outer = nullptr;
+  /// It, or a loop around it, runs the body a second time, as some later
+  /// iteration. That shows what one iteration does to another, and no more.
+  bool isEcho = false;
+  bool hasBarrier = false;
+  /// Lanes may leave in different iterations.
+  bool isUneven = false;
+};
+
+struct Event {
+  /// The comments say what `value` is.
+  enum class Kind : uint8_t {
+    /// The first byte. The operands are those of the node, before they wrap.
+    Access,
+    Barrier,
+    /// The divisor.
+    Division,
+    /// The lane of the subgroup that is read. The one operand is the amount.
+    Shuffle,
+    Ballot,
+    /// The number of lanes.
+    Claim,
+    /// The step.
+    Step,
+    /// A loop starts.
+    Loop,
+    /// Whether an iteration left all that ends the loop as it was. The operands
+    /// are the changes of the loop's parts.
+    Stall,
+    /// An `index` of which the node reads more than the low bits. The one
+    /// operand is the largest value that the node reads rightly.
+    WideIndex,
+    /// The operands decide a branch, or leave the kernel.
+    Use,
+    /// The operands go to the next iteration, and are followed no further.
+    Carry,
+    /// Earlier iterations may have written an object.
+    Forget,
+    Unread,
+  };
+  Kind kind;
+  NodeId node;
+  Guard guard;
+  /// The innermost summarized loop, if any.
+  const Iteration *iteration = nullptr;
+  Expr value = {};
+  ArrayRef<Expr> operands = {};
+  /// What a read, a division or a shuffle gives.
+  ArrayRef<Expr> results = {};
+
+  bool isEcho() const { return iteration && iteration->isEcho; }
+};
+
+/// An index with a larger factor is taken for a hash, which is meant to wrap.
+constexpr int64_t largestStride = int64_t(1) << 24;
+
+/// How an index that is not known becomes a number.
+enum class Reading : uint8_t { Plain, Unsigned, Signed };
+
+class Trace {
+public:
+  Trace(const Survey &survey, const Dispatch &dispatch, bool hasValues);
+
+  const Access &getAccess(const Event &event) const {
+    return program.getAccess(program[event.node]);
+  }
+  const program::Object &getObject(const Event &event) const {
+    return program.objects[getAccess(event).object];
+  }
+  /// One index of an access, its extent, and the first byte that it touches.
+  Expr getIndex(const Event &access, size_t position, Reading reading);
+  /// The largest value that an index may have before it counts as overflowing.
+  int64_t getLargestIndex(const Event &access, size_t position) const;
+  std::optional<Expr> getExtent(const Event &access, size_t position);
+  Expr getAddress(const Event &access, Reading reading);
+  /// What an access stores in one of its parts.
+  Expr getStored(const Event &access, size_t part) const;
+
+  /// The work that was spent on this trace so far. A step is about one
+  /// operation on a value that all lanes share.
+  size_t getWork() const {
+    return steps + algebra.getWork() + 8 * prover.getWork();
+  }
+
+  /// Whoever asks makes the assessment one for this size only.
+  unsigned getSubgroupSize() {
+    dependsOnSubgroupSize = true;
+    return dispatch.subgroupSize;
+  }
+  /// Whether the lanes are a whole workgroup. Else they are one subgroup.
+  bool isWholeWorkgroup() const { return dispatch.workgroupSize.has_value(); }
+  /// Whether the size is the 1 that a shader has until its host sets one. What
+  /// goes wrong for want of invocations is then no fault.
+  bool hasPlaceholderSize() const {
+    return isWholeWorkgroup() && !dispatch.sizeDefaults.empty() &&
+           dispatch.workgroupSize->front() == 1;
+  }
+  Expr getGroupCount(unsigned axis);
+  Expr getGroup(unsigned axis);
+  /// The value of an `Undefined` node.
+  Expr getUndefined(NodeId node);
+
+  const Program &program;
+  const Dispatch &dispatch;
+  Algebra algebra;
+  Guards guards;
+  Prover prover;
+
+  std::vector<Event> events;
+  /// For each object, the events that write it or forget it.
+  std::vector<std::vector<uint32_t>> histories;
+  /// The size of each object in bytes, if it has one.
+  std::vector<std::optional<Expr>> sizes;
+  /// Every value was computed, and not only those of the slice.
+  const bool hasValues;
+  /// False if the budget ran out before the end of the program.
+  bool isComplete = true;
+  /// False if the budget left no room for the echo of some loop.
+  bool hasAllEchoes = true;
+  bool dependsOnSubgroupSize = false;
+  /// The steps of the interpreter and of scenarios.
+  size_t steps = 0;
+};
+
+/// Runs the program of `survey`, and fills `trace`.
+void interpret(Survey &survey, Trace &trace);
+
+} // namespace mlir::gpu_validation::hazards
+
+#endif // GPU_VALIDATION_LIB_ENGINE_RUN_TRACE_H

@@ -1,0 +1,68 @@
+//===- Guard.h - Who runs a piece of code ---------------------------------===//
+
+#ifndef GPU_VALIDATION_LIB_ENGINE_VALUES_GUARD_H
+#define GPU_VALIDATION_LIB_ENGINE_VALUES_GUARD_H
+
+#include "Algebra.h"
+
+namespace mlir::gpu_validation::hazards {
+
+/// A list of conditions, newest first. Equal lists are the same object.
+struct Fact {
+  Expr condition;
+  const Fact *previous;
+  /// The length of the list, and the traits of all its conditions.
+  unsigned depth;
+  Traits traits;
+};
+
+/// A lane runs the code exactly if it is in the mask and all facts hold in it.
+struct Guard {
+  Mask mask = 1;
+  const Fact *facts = nullptr;
+
+  bool operator==(const Guard &other) const {
+    return mask == other.mask && facts == other.facts;
+  }
+  bool isEmpty() const { return mask == 0; }
+  /// Whether the facts hold for all lanes of the mask or for none.
+  bool hasUniformFacts() const {
+    return !facts || facts->traits.level != Level::Lane;
+  }
+  bool dependsOn(Sources sources) const {
+    return facts && (facts->traits.sources & sources) != 0;
+  }
+};
+
+/// The conditions of `facts` that are newer than `base`, oldest first.
+SmallVector<Expr> getConditions(const Fact *facts, const Fact *base = nullptr);
+/// The longest list with which both end.
+const Fact *getCommonFacts(const Fact *left, const Fact *right);
+
+/// Owns the facts of one run.
+class Guards {
+public:
+  explicit Guards(Algebra &algebra) : algebra(algebra) {}
+
+  /// The lanes of `guard` in which `condition` holds.
+  Guard assume(Guard guard, Expr condition, unsigned depth = 0);
+  /// What `guard` says of `condition`, as far as a glance at its facts shows.
+  std::optional<bool> decide(Guard guard, Expr condition);
+  /// Whether every lane that runs under `guard` finds `facts` true.
+  bool implies(Guard guard, const Fact *facts);
+  /// A condition that tells the lanes of `guard` from the other lanes of
+  /// `outer`, whose facts end those of `guard`.
+  Expr getCondition(Guard guard, Guard outer);
+
+private:
+  Mask getPossibleLanes(Expr condition);
+
+  Algebra &algebra;
+  DenseMap<std::tuple<const Fact *, const Sum *, const Shape *, int64_t>,
+           const Fact *>
+      lists;
+};
+
+} // namespace mlir::gpu_validation::hazards
+
+#endif // GPU_VALIDATION_LIB_ENGINE_VALUES_GUARD_H

@@ -1,0 +1,111 @@
+//===- Prover.h - Bounds of expressions -----------------------------------===//
+//
+// It removes one symbol after another from an expression, by adding a multiple
+// of something that is known not to be negative: a fact of the guard, or a
+// property of the symbol. This is Fourier-Motzkin elimination, searched depth
+// first and on a budget. From `row < rows` and `column < columns` it finds that
+// `row * columns + column` is at most `rows * columns - 1`.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GPU_VALIDATION_LIB_ENGINE_VALUES_PROVER_H
+#define GPU_VALIDATION_LIB_ENGINE_VALUES_PROVER_H
+
+#include "Guard.h"
+
+namespace mlir::gpu_validation::hazards {
+
+/// Limits on unstated host values under which a claim holds.
+struct Limits {
+  /// Each of these must be at most zero. They are the same in all lanes.
+  SmallVector<Expr, 1> excesses;
+  /// They hold the host to the first workgroup, or the first iteration.
+  bool isRestrictive = false;
+};
+
+class Prover {
+public:
+  Prover(Algebra &algebra, Guards &guards) : algebra(algebra), guards(guards) {}
+
+  /// A number that `value` does not exceed under `guard`. The search ends early
+  /// with a number that is at most `enough`.
+  int64_t getUpperBound(Expr value, Guard guard, int64_t enough = -unbounded);
+  int64_t getLowerBound(Expr value, Guard guard) {
+    return -getUpperBound(algebra.multiply(value, -1), guard);
+  }
+  bool isAtMost(Expr value, Expr limit, Guard guard) {
+    return getUpperBound(algebra.subtract(value, limit), guard, 0) <= 0;
+  }
+  /// What the host must keep for `excess` to be at most zero under `guard`.
+  std::optional<Limits> findLimits(Expr excess, Guard guard);
+
+  /// What the host must keep for `guard` to exclude `lanes`, by one of its
+  /// tests. With `isOfLanes`, that test must tell lanes apart.
+  std::optional<Limits> findLimitsToSkip(Guard guard, Mask lanes,
+                                         bool isOfLanes);
+  /// Whether some host might keep `excess` at zero or below.
+  bool isSatisfiable(Expr excess) { return !isAtMost(1, excess, Guard()); }
+
+  /// Whether the host alone settles `value`, in a way that can be written down.
+  static bool isSettledByHost(Expr value);
+  /// Whether `value` is at least zero if no host value is negative. It adds
+  /// the host values that might be.
+  bool isPositiveForSizes(Expr value, Mask mask,
+                          SmallVectorImpl<Expr> &signedValues);
+
+  /// Values that the newest of `facts` keep from being negative.
+  ArrayRef<Expr> getInequalities(const Fact *facts);
+
+  /// The steps that all searches have taken.
+  size_t getWork() const { return work; }
+
+private:
+  /// `value / scale` is no less than the expression that it was made from.
+  struct Rewrite {
+    Expr value;
+    int64_t scale = 1;
+    /// It takes a workgroup id or a loop's counter for zero.
+    bool isRestrictive = false;
+  };
+  struct Case {
+    Expr value;
+    Guard guard;
+  };
+
+  static constexpr unsigned stepsPerSearch = 96, deepestSearch = 14;
+
+  /// The symbol to remove next, which is the one that was derived last.
+  static const Symbol *chooseSymbol(Expr value, bool keepsHostValues);
+  int64_t bound(Expr value, Guard guard, int64_t enough, unsigned depth);
+  int64_t search(Expr value, Guard guard, int64_t best, int64_t enough,
+                 unsigned depth);
+  std::optional<Limits> limit(Expr excess, Guard guard, unsigned depth);
+  std::optional<Limits> limitHostValues(Expr excess, Guard guard);
+  std::optional<Expr> boundByHost(const Symbol &quotient, Guard guard,
+                                  unsigned depth);
+
+  SmallVector<Expr, 4> getAxioms(const Symbol &symbol);
+  SmallVector<Rewrite, 4> eliminate(Expr value, const Symbol &symbol, int sign,
+                                    Guard guard);
+  SmallVector<Case, 2> splitCases(Expr value, const Symbol &symbol,
+                                  Guard guard);
+
+  Algebra &algebra;
+  Guards &guards;
+  DenseMap<const Fact *, ArrayRef<Expr>> inequalities;
+  /// By how much a value may exceed its constant part.
+  struct Bound {
+    int64_t excess;
+    /// No search would find a lower one.
+    bool isLeast;
+  };
+  DenseMap<std::tuple<const Sum *, const Shape *, const Shape *, const Fact *>,
+           Bound>
+      bounds;
+  unsigned stepsLeft = 0;
+  size_t work = 0;
+};
+
+} // namespace mlir::gpu_validation::hazards
+
+#endif // GPU_VALIDATION_LIB_ENGINE_VALUES_PROVER_H

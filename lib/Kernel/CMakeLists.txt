@@ -1,0 +1,18 @@
+gpu_validation_library(Kernel
+  Kernel.cpp
+  Needs.cpp
+  Program/Builder.cpp
+  Program/Draft.cpp
+  Program/Finish.cpp
+  Program/Fold.cpp
+  Program/Identities.cpp
+  Program/LinearForm.cpp
+  Program/Printer.cpp
+  Program/Promote.cpp
+  Program/Prune.cpp
+  Program/Simplify.cpp
+  Program/Variables.cpp
+  Program/Verifier.cpp
+
+  LINK Vulkan
+  )

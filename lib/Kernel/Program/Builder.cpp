@@ -1,0 +1,444 @@
+//===- Builder.cpp - How readers make a program ---------------------------===//
+//
+// The builder checks what a reader gives it, and writes it down as a draft.
+//
+//===----------------------------------------------------------------------===//
+
+#include "gpu-validation/Kernel/Builder.h"
+#include "Draft.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace mlir::gpu_validation::program;
+using llvm::ArrayRef;
+
+/// The number of nodes and calls from which no more should be inlined.
+constexpr size_t fullSize = 200'000;
+
+/// A width that a node can have, whatever a reader asked for.
+static uint8_t getLegalWidth(unsigned width) {
+  return width == 0 ? 32 : std::min(width, 64U);
+}
+
+struct Builder::State {
+  /// A body that a reader has begun. An `if` is a block that holds an `If` and
+  /// then the `else` branch.
+  struct OpenBody {
+    RegionId region;
+    /// The `If`, until its `else` begins.
+    std::optional<RegionId> branch = {};
+  };
+
+  Draft draft;
+  Origin origin;
+  llvm::SmallVector<OpenBody> open;
+  std::optional<ObjectId> lostVariable;
+  llvm::StringMap<NodeId> defaults;
+  /// The values that follow from constants and defaults, but are no constants.
+  llvm::DenseMap<NodeId, uint64_t> defaultBits;
+  /// How many operations were folded and left no node.
+  size_t folded = 0;
+
+  NodeId append(Opcode opcode, unsigned width = 0,
+                ArrayRef<NodeId> operands = {}, int64_t datum = 0) {
+    return draft.append({opcode, uint8_t(width), false,
+                         llvm::SmallVector<NodeId, 2>(operands), datum,
+                         origin});
+  }
+
+  bool isValue(NodeId id) const {
+    return id < draft.size() && draft[id].width != 0;
+  }
+  llvm::SmallVector<NodeId, 2> keepValues(ArrayRef<NodeId> ids) const {
+    return llvm::to_vector<2>(
+        llvm::make_filter_range(ids, [&](NodeId id) { return isValue(id); }));
+  }
+  NodeId unknown(unsigned width, ArrayRef<NodeId> inputs = {}) {
+    return append(Opcode::Unknown, getLegalWidth(width), keepValues(inputs));
+  }
+  NodeId orUnknown(NodeId id) { return isValue(id) ? id : unknown(32); }
+  NodeId orUnknown(NodeId id, unsigned width) {
+    return isValue(id) && draft[id].width == width ? id : unknown(width, id);
+  }
+
+  RegionId begin(Opcode opcode, ArrayRef<NodeId> operands = {}) {
+    RegionId region = draft.regions.size();
+    draft.regions.push_back({append(opcode, 0, operands, region)});
+    return region;
+  }
+  void exit(RegionId target) {
+    if (draft.program.nodes.back().opcode != Opcode::Exit)
+      draft.regions[target].entries.push_back(
+          append(Opcode::Exit, 0, {}, target));
+  }
+  /// Ends a body, and sends those who would fall out of it to `target`.
+  void close(RegionId region, RegionId target) {
+    exit(target);
+    draft.regions[region].end = append(Opcode::End, 0, {}, region);
+  }
+  void closeInnermost();
+};
+
+void Builder::State::closeInnermost() {
+  OpenBody body = open.pop_back_val();
+  if (body.branch)
+    close(*body.branch, body.region);
+  const Region &region = draft.regions[body.region];
+  if (body.region != 0 && region.entries.empty())
+    draft.remove(region.begin);
+  else
+    close(body.region, body.region);
+}
+
+Builder::Builder() : state(std::make_unique<State>()) {
+  state->draft.program.nodes.reserve(256);
+  state->append(Opcode::None);
+  beginBlock();
+}
+
+Builder::~Builder() = default;
+
+void Builder::setPlace(uint64_t place) { state->origin.place = place; }
+
+void Builder::enterCall(llvm::StringRef callee) {
+  std::vector<Call> &calls = state->draft.program.calls;
+  calls.push_back({state->origin, callee.str()});
+  state->origin.call = calls.size();
+}
+
+void Builder::leaveCall() {
+  if (state->origin.call != 0)
+    state->origin = state->draft.program.calls[state->origin.call - 1].origin;
+}
+
+bool Builder::isFull() const {
+  const Program &program = state->draft.program;
+  return program.nodes.size() + program.calls.size() + program.objects.size() +
+             state->folded >=
+         fullSize;
+}
+
+HostValueId Builder::addHostValue(HostValue value) {
+  value.width = getLegalWidth(value.width);
+  state->draft.program.hostValues.push_back(std::move(value));
+  return state->draft.program.hostValues.size() - 1;
+}
+
+ObjectId Builder::addObject(Object object) {
+  if (object.origin == Origin())
+    object.origin = state->origin;
+  state->draft.program.objects.push_back(std::move(object));
+  return state->draft.program.objects.size() - 1;
+}
+
+Object &Builder::getObject(ObjectId object) {
+  return state->draft.program.objects[object];
+}
+
+NodeId Builder::constant(uint64_t bits, unsigned width) {
+  return state->draft.getConstant(bits, getLegalWidth(width));
+}
+
+NodeId Builder::indexConstant(int64_t value) {
+  return state->draft.getLeaf(Opcode::Constant, 32, value, /*isIndex=*/true);
+}
+
+NodeId Builder::defaultOf(llvm::StringRef name, uint64_t bits, unsigned width) {
+  NodeId value = constant(bits, width);
+  NodeId &known = state->defaults[name];
+  if (known != noNode && state->draft[known].operands[0] == value)
+    return known;
+  std::vector<std::string> &names = state->draft.program.defaults;
+  if (known == noNode)
+    names.push_back(name.str());
+  int64_t index =
+      known == noNode ? names.size() - 1 : state->draft[known].datum;
+  known = state->append(Opcode::Default, getWidth(value), value, index);
+  state->defaultBits[known] = state->draft[value].datum;
+  return known;
+}
+
+NodeId Builder::position(Position position) {
+  return state->draft.getLeaf(Opcode::Position, 32, int64_t(position));
+}
+
+NodeId Builder::hostValue(HostValueId value) {
+  const std::vector<HostValue> &values = state->draft.program.hostValues;
+  if (value >= values.size())
+    return state->unknown(32);
+  return state->draft.getLeaf(Opcode::HostValue, values[value].width, value);
+}
+
+NodeId Builder::undefined(unsigned width) {
+  return state->draft.getLeaf(Opcode::Undefined, getLegalWidth(width), -1);
+}
+
+NodeId Builder::unwritten(unsigned width) {
+  if (!state->lostVariable)
+    state->lostVariable = addObject({Space::Private, ""});
+  return state->draft.getLeaf(Opcode::Undefined, getLegalWidth(width),
+                              *state->lostVariable);
+}
+
+NodeId Builder::globalId(unsigned axis) {
+  if (axis > 2)
+    return state->unknown(32);
+  auto along = [&](Position x) {
+    return position(Position(uint8_t(x) + axis));
+  };
+  NodeId group = along(Position::GroupX);
+  NodeId first = binary(Opcode::Mul, group, along(Position::SizeX));
+  return binary(Opcode::Add, first, along(Position::LocalX));
+}
+
+NodeId Builder::localIndex() {
+  NodeId index = position(Position::LocalZ);
+  for (auto [size, id] : {std::pair(Position::SizeY, Position::LocalY),
+                          std::pair(Position::SizeX, Position::LocalX)}) {
+    index = binary(Opcode::Mul, index, position(size));
+    index = binary(Opcode::Add, index, position(id));
+  }
+  return index;
+}
+
+/// The bits of `node`, if they follow from constants and defaults.
+static std::optional<uint64_t> foldDefaults(const Builder &builder,
+                                            const Node &node) {
+  if (node.opcode == Opcode::Opaque || !isPure(node.opcode))
+    return std::nullopt;
+  std::optional<uint64_t> first = builder.getConstant(node.operands.front());
+  if (!first)
+    return std::nullopt;
+  if (node.opcode == Opcode::Select)
+    return builder.getConstant(node.operands[*first ? 1 : 2]);
+  std::optional<uint64_t> last = builder.getConstant(node.operands.back());
+  if (!last)
+    return std::nullopt;
+  return fold(node.opcode, node.width, builder.getWidth(node.operands[0]),
+              *first, *last);
+}
+
+NodeId Builder::add(Opcode opcode, unsigned width, ArrayRef<NodeId> operands,
+                    int64_t datum, bool isIndex) {
+  bool isResize = opcode == Opcode::ExtendU || opcode == Opcode::ExtendS ||
+                  opcode == Opcode::Truncate;
+  if (isResize && operands.size() == 1 && state->isValue(operands[0]) &&
+      getWidth(operands[0]) == width)
+    return operands[0];
+
+  Node node = {opcode, uint8_t(width), isIndex, {}, datum, state->origin};
+  if (opcode == Opcode::Unknown || opcode == Opcode::Use)
+    node.operands = state->keepValues(operands);
+  else
+    node.operands.assign(operands.begin(), operands.end());
+  if (opcode == Opcode::Use || opcode == Opcode::ForwardStep ||
+      opcode == Opcode::ClaimLanes)
+    node.width = 0;
+  if (width > 64 || !isWellFormedOperation(state->draft.program, node))
+    return state->unknown(width, operands);
+
+  if (NodeId simpler = findSimpler(state->draft, node)) {
+    ++state->folded;
+    return simpler;
+  }
+  if (!state->defaultBits.empty())
+    if (std::optional<uint64_t> bits = foldDefaults(*this, node))
+      state->defaultBits[state->draft.size()] = *bits;
+  return state->draft.append(std::move(node));
+}
+
+NodeId Builder::binary(Opcode opcode, NodeId left, NodeId right, bool isIndex) {
+  unsigned width = getWidth(state->isValue(left) ? left : right);
+  return add(opcode, isComparison(opcode) ? 1 : width, {left, right}, 0,
+             isIndex);
+}
+
+NodeId Builder::select(NodeId condition, NodeId ifTrue, NodeId ifFalse) {
+  return add(Opcode::Select, getWidth(ifTrue), {condition, ifTrue, ifFalse});
+}
+
+void Builder::useIfPartial(NodeId value) {
+  if (state->isValue(value) && (isDivision(state->draft[value].opcode) ||
+                                state->draft[value].opcode == Opcode::Shuffle))
+    add(Opcode::Use, 0, value);
+}
+
+NodeId Builder::invert(NodeId value) {
+  return binary(Opcode::Xor, value, constant(UINT64_MAX, getWidth(value)));
+}
+
+NodeId Builder::resize(NodeId value, unsigned width, bool isSigned) {
+  Opcode extension = isSigned ? Opcode::ExtendS : Opcode::ExtendU;
+  return add(width < getWidth(value) ? Opcode::Truncate : extension, width,
+             value);
+}
+
+NodeId Builder::reduce(Reduction reduction, NodeId value, NodeId cluster) {
+  value = state->orUnknown(value);
+  if (cluster != noNode)
+    cluster = state->orUnknown(cluster);
+  std::vector<Reduction> &reductions = state->draft.program.reductions;
+  reductions.push_back(reduction);
+  return state->append(Opcode::Reduce, getWidth(value), {value, cluster},
+                       reductions.size() - 1);
+}
+
+unsigned Builder::getWidth(NodeId value) const {
+  return state->isValue(value) ? state->draft[value].width : 0;
+}
+
+std::optional<uint64_t> Builder::getConstant(NodeId value) const {
+  if (!state->isValue(value))
+    return std::nullopt;
+  const Node &node = state->draft[value];
+  if (node.opcode == Opcode::Constant)
+    return node.datum & llvm::maskTrailingOnes<uint64_t>(node.width);
+  auto found = state->defaultBits.find(value);
+  if (found == state->defaultBits.end())
+    return std::nullopt;
+  return found->second;
+}
+
+llvm::SmallVector<NodeId, 4> Builder::access(const Address &address,
+                                             Access form, unsigned width,
+                                             ArrayRef<NodeId> values) {
+  Program &program = state->draft.program;
+  llvm::SmallVector<NodeId, 4> results;
+  uint32_t resultCount = form.reads() ? form.parts : 0;
+  if (form.parts == 0)
+    return results;
+  if (address.object >= program.objects.size() || form.partBytes == 0) {
+    unread({"an access to memory is malformed"}, values);
+    results.assign(resultCount, state->unknown(width));
+    return results;
+  }
+
+  form.object = address.object;
+  form.offsetBytes = address.offsetBytes;
+  form.indices.clear();
+  llvm::SmallVector<NodeId, 8> operands;
+  for (const Index &index : address.path) {
+    form.indices.push_back(index.form);
+    bool lacksStride = index.form.isCheckOnly && index.strideBytes == noNode;
+    operands.append(
+        {state->orUnknown(index.value),
+         index.extent ? state->orUnknown(index.extent) : noNode,
+         lacksStride ? noNode : state->orUnknown(index.strideBytes)});
+  }
+  if (takesValues(form, values.size()))
+    for (NodeId value : values)
+      operands.push_back(state->isValue(value) ? value : state->unknown(width));
+  else if (form.writes())
+    operands.append(form.kind == Access::Kind::AtomicCompareExchange ? 2 : 1,
+                    state->unknown(width, values));
+
+  NodeId id =
+      state->append(Opcode::Access, 0, operands, program.accesses.size());
+  program.accesses.push_back(std::move(form));
+  for (uint32_t index = 0; index < resultCount; ++index)
+    results.push_back(
+        state->append(Opcode::Part, getLegalWidth(width), id, index));
+  return results;
+}
+
+void Builder::barrier(Barrier barrier) {
+  std::vector<Barrier> &barriers = state->draft.program.barriers;
+  state->append(Opcode::Barrier, 0, {}, barriers.size());
+  barriers.push_back(std::move(barrier));
+}
+
+void Builder::unread(Unread code, ArrayRef<NodeId> inputs) {
+  std::vector<Unread> &unread = state->draft.program.unread;
+  state->append(Opcode::Unread, 0, state->keepValues(inputs), unread.size());
+  unread.push_back(std::move(code));
+}
+
+Builder::Variable Builder::addVariable(unsigned width) {
+  state->draft.variables.push_back({getLegalWidth(width)});
+  return {uint32_t(state->draft.variables.size() - 1)};
+}
+
+NodeId Builder::get(Variable variable) {
+  const std::vector<DraftVariable> &variables = state->draft.variables;
+  if (variable.id >= variables.size())
+    return state->unknown(32);
+  return state->append(drafted::get, variables[variable.id].width, {},
+                       variable.id);
+}
+
+void Builder::set(Variable variable, NodeId value) {
+  if (variable.id >= state->draft.variables.size())
+    return;
+  DraftVariable &target = state->draft.variables[variable.id];
+  value = state->orUnknown(value, target.width);
+  // The empty node gives the store a position.
+  target.stores.push_back({state->append(Opcode::None), value});
+}
+
+void Builder::reset(ObjectId object) {
+  const std::vector<Object> &objects = state->draft.program.objects;
+  if (object < objects.size() && objects[object].space == Space::Private)
+    state->append(drafted::reset, 0, {}, object);
+}
+
+static void noteMalformedControl(Builder &builder) {
+  builder.unread({"its control flow is malformed"});
+}
+
+void Builder::beginIf(NodeId condition) {
+  condition = state->orUnknown(condition, 1);
+  beginBlock();
+  state->open.back().branch = state->begin(Opcode::If, condition);
+}
+
+void Builder::beginElse() {
+  State::OpenBody &body = state->open.back();
+  if (!body.branch)
+    return noteMalformedControl(*this);
+  state->close(*body.branch, body.region);
+  body.branch.reset();
+}
+
+Builder::Label Builder::beginBlock() {
+  state->open.push_back({state->begin(Opcode::Block)});
+  return {state->draft.regions.back().begin};
+}
+
+Builder::Label Builder::beginLoop() {
+  state->open.push_back({state->begin(Opcode::Loop)});
+  Region &loop = state->draft.regions.back();
+  loop.entries.push_back(loop.begin);
+  return {loop.begin};
+}
+
+void Builder::end() {
+  if (state->open.size() == 1)
+    return noteMalformedControl(*this);
+  state->closeInnermost();
+}
+
+void Builder::exit(Label target) {
+  const Draft &draft = state->draft;
+  const Node &node = draft[target.node < draft.size() ? target.node : noNode];
+  if ((node.opcode != Opcode::Block && node.opcode != Opcode::Loop) ||
+      draft.regions[node.datum].end != noNode)
+    return noteMalformedControl(*this);
+  state->exit(node.datum);
+}
+
+void Builder::exitIf(NodeId condition, Label target) {
+  beginIf(condition);
+  exit(target);
+  end();
+}
+
+Builder::Label Builder::getBody() const {
+  return {state->draft.regions[0].begin};
+}
+
+Program Builder::finish() && {
+  while (!state->open.empty())
+    state->closeInnermost();
+  return finishDraft(state->draft);
+}

@@ -1,0 +1,6 @@
+gpu_validation_library(Passes
+  PassOutput.cpp
+  Passes.cpp
+
+  LINK Tooling
+  )

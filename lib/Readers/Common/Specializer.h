@@ -1,0 +1,62 @@
+//===- Specializer.h - The user's values for a file's constants -----------===//
+
+#ifndef GPU_VALIDATION_LIB_READERS_COMMON_SPECIALIZER_H
+#define GPU_VALIDATION_LIB_READERS_COMMON_SPECIALIZER_H
+
+#include "gpu-validation/Readers/Common/Import.h"
+#include "gpu-validation/Vulkan/MemoryLayout.h"
+
+namespace mlir::gpu_validation::import {
+
+/// An error whose message is "`place`: `message`".
+llvm::Error makeError(const Twine &place, const Twine &message);
+
+/// Matches the specialization constants or overrides of one file with the
+/// values that the user gave.
+class Specializer {
+public:
+  explicit Specializer(const Specialization &values) : values(values) {}
+
+  /// Registers a constant, which has a name, an id or both, and returns its
+  /// index. An error does not say where in the file it arose.
+  llvm::Expected<unsigned> declare(StringRef name, std::optional<uint32_t> id);
+
+  bool isSet(unsigned index) const { return texts[index]; }
+
+  /// The set that holds only this constant.
+  Defaults getDefault(unsigned index) const { return {labels, index}; }
+
+  /// These read the value of a constant that is set.
+  llvm::Expected<bool> readBool(unsigned index) const;
+  llvm::Expected<double> readFloat(unsigned index) const;
+  /// The result is in two's complement.
+  llvm::Expected<uint64_t> readInteger(unsigned index, unsigned width,
+                                       Signedness signedness) const;
+  llvm::Expected<uint64_t> readInteger(unsigned index, unsigned width,
+                                       bool isSigned) const {
+    return readInteger(index, width,
+                       isSigned ? Signedness::Signed : Signedness::Unsigned);
+  }
+
+  /// As messages show them: "ROWS (id 0)".
+  std::vector<std::string> getNames(const Defaults &defaults) const {
+    return defaults.getNames();
+  }
+  ImportedShaders finish(OwningOpRef<ModuleOp> module) const;
+
+private:
+  /// Words an error of the parser as one about this constant.
+  template <typename Value>
+  llvm::Expected<Value> explain(unsigned index,
+                                llvm::Expected<Value> value) const;
+
+  const Specialization &values;
+  /// For each constant, its name in messages, and its value if it is set.
+  std::shared_ptr<Defaults::Names> labels = std::make_shared<Defaults::Names>();
+  std::vector<const std::string *> texts;
+  std::vector<std::string> usedKeys;
+};
+
+} // namespace mlir::gpu_validation::import
+
+#endif // GPU_VALIDATION_LIB_READERS_COMMON_SPECIALIZER_H

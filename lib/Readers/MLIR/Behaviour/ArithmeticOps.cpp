@@ -1,0 +1,217 @@
+//===- ArithmeticOps.cpp - The arith, index and math dialects -------------===//
+//
+// The ops on floats need no entry here: any pure op is an opaque function.
+//
+//===----------------------------------------------------------------------===//
+
+#include "KernelReader.h"
+#include "gpu-validation/Readers/MLIR/Layout.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Index/IR/IndexOps.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+using program::NodeId;
+using program::Opcode;
+using reading::Comparison;
+using reading::DataType;
+using reading::Scalars;
+
+static void appendConstant(program::Builder &builder, Attribute value,
+                           Scalars &scalars) {
+  auto append = [&](const APInt &bits, bool isIndex) {
+    if (bits.getBitWidth() <= 64)
+      scalars.push_back(
+          isIndex ? builder.indexConstant(bits.getSExtValue())
+                  : builder.constant(bits.getZExtValue(), bits.getBitWidth()));
+  };
+  if (DenseElementsAttr dense = getDenseElements(value))
+    value = dense;
+  if (auto integer = dyn_cast<IntegerAttr>(value)) {
+    append(integer.getValue(), integer.getType().isIndex());
+  } else if (auto real = dyn_cast<FloatAttr>(value)) {
+    append(real.getValue().bitcastToAPInt(), /*isIndex=*/false);
+  } else if (auto integers = dyn_cast<DenseIntElementsAttr>(value)) {
+    for (const APInt &bits : integers)
+      append(bits, integers.getElementType().isIndex());
+  } else if (auto reals = dyn_cast<DenseFPElementsAttr>(value)) {
+    for (const APFloat &real : reals)
+      append(real.bitcastToAPInt(), /*isIndex=*/false);
+  } else if (auto parts = dyn_cast<ArrayAttr>(value)) {
+    for (Attribute part : parts)
+      appendConstant(builder, part, scalars);
+  }
+}
+
+Scalars KernelReader::getConstant(Attribute value, const DataType &type) {
+  Scalars scalars;
+  if (value && type.holdsNumbers && !type.isLarge)
+    appendConstant(builder, value, scalars);
+  if (scalars.size() == type.widths.size())
+    return scalars;
+  return reading::getOpaque(builder, type, addFunction(), {});
+}
+
+static bool isIndex(Value value) {
+  return getElementTypeOrSelf(value.getType()).isIndex();
+}
+
+static auto readBinary(Opcode opcode) {
+  return [opcode](KernelReader &reader, Operation *op) {
+    bool onIndices = isIndex(op->getResult(0));
+    reader.mapElements(op, [&](const Scalars &in) {
+      return reader.builder.binary(opcode, in[0], in[1], onIndices);
+    });
+  };
+}
+
+static auto readCount(Opcode opcode) {
+  return [opcode](KernelReader &reader, Operation *op) {
+    reader.mapElements(op, [&](const Scalars &in) {
+      return reader.builder.add(opcode, reader.builder.getWidth(in[0]), in[0]);
+    });
+  };
+}
+
+static auto readResize(bool isSigned) {
+  return [isSigned](KernelReader &reader, Operation *op) {
+    Value result = op->getResult(0);
+    if (isa<MemRefType>(result.getType()))
+      return reader.readOtherOp(op);
+    unsigned width = getScalarBits(result.getType());
+    reader.mapElements(op, [&](const Scalars &in) {
+      // An index that is cut from 64 bits was meant to keep them.
+      if (isIndex(result) && reader.builder.getWidth(in[0]) > width)
+        return reader.builder.add(Opcode::Truncate, width, in[0], 0,
+                                  /*isIndex=*/true);
+      return reader.builder.resize(in[0], width, isSigned);
+    });
+  };
+}
+
+static auto readCeilingDivision(bool isSigned) {
+  return [isSigned](KernelReader &reader, Operation *op) {
+    reader.mapElements(op, [&](const Scalars &in) {
+      return reading::divideRoundingUp(reader.builder, in[0], in[1], isSigned,
+                                       isIndex(op->getResult(0)));
+    });
+  };
+}
+
+static void readFloorDivision(KernelReader &reader, Operation *op) {
+  reader.mapElements(op, [&](const Scalars &in) {
+    return reading::divideRoundingDown(reader.builder, in[0], in[1],
+                                       isIndex(op->getResult(0)));
+  });
+}
+
+/// The arith and index dialects number their predicates alike.
+static void readComparison(KernelReader &reader, Operation *op,
+                           uint64_t predicate) {
+  static constexpr Comparison comparisons[] = {
+      Comparison::Equal,   Comparison::NotEqual,
+      Comparison::Less,    Comparison::LessOrEqual,
+      Comparison::Greater, Comparison::GreaterOrEqual,
+      Comparison::Less,    Comparison::LessOrEqual,
+      Comparison::Greater, Comparison::GreaterOrEqual};
+  static_assert(uint64_t(arith::CmpIPredicate::ult) ==
+                uint64_t(index::IndexCmpPredicate::ULT));
+  reader.mapElements(op, [&](const Scalars &in) {
+    return reading::compare(reader.builder, comparisons[predicate], in[0],
+                            in[1],
+                            predicate < uint64_t(arith::CmpIPredicate::ult));
+  });
+}
+
+static void readSelect(KernelReader &reader, arith::SelectOp op) {
+  if (isa<MemRefType>(op.getType()))
+    return reader.readOtherOp(op);
+  reader.mapElements(op, [&](const Scalars &in) {
+    return reader.builder.select(in[0], in[1], in[2]);
+  });
+}
+
+static void readExtended(KernelReader &reader, Operation *op) {
+  program::Builder &builder = reader.builder;
+  bool isSum = isa<arith::AddUIExtendedOp>(op);
+  reader.mapElements(op, [&](const Scalars &in) {
+    return builder.binary(isSum ? Opcode::Add : Opcode::Mul, in[0], in[1]);
+  });
+  reader.mapElements(
+      op,
+      [&](const Scalars &in) {
+        if (isSum)
+          return builder.binary(
+              Opcode::LessU, builder.binary(Opcode::Add, in[0], in[1]), in[0]);
+        return reading::multiplyHigh(builder, in[0], in[1],
+                                     isa<arith::MulSIExtendedOp>(op));
+      },
+      /*result=*/1);
+}
+
+static void addBinaryOps(OpTable &table) {
+  table.addPlain<arith::AddIOp, index::AddOp>(readBinary(Opcode::Add));
+  table.addPlain<arith::SubIOp, index::SubOp>(readBinary(Opcode::Sub));
+  table.addPlain<arith::MulIOp, index::MulOp>(readBinary(Opcode::Mul));
+  table.addPlain<arith::DivUIOp, index::DivUOp>(readBinary(Opcode::DivU));
+  table.addPlain<arith::DivSIOp, index::DivSOp>(readBinary(Opcode::DivS));
+  table.addPlain<arith::RemUIOp, index::RemUOp>(readBinary(Opcode::RemU));
+  table.addPlain<arith::RemSIOp, index::RemSOp>(readBinary(Opcode::RemS));
+  table.addPlain<arith::AndIOp, index::AndOp>(readBinary(Opcode::And));
+  table.addPlain<arith::OrIOp, index::OrOp>(readBinary(Opcode::Or));
+  table.addPlain<arith::XOrIOp, index::XOrOp>(readBinary(Opcode::Xor));
+  table.addPlain<arith::ShLIOp, index::ShlOp>(readBinary(Opcode::Shl));
+  table.addPlain<arith::ShRUIOp, index::ShrUOp>(readBinary(Opcode::ShrU));
+  table.addPlain<arith::ShRSIOp, index::ShrSOp>(readBinary(Opcode::ShrS));
+  table.addPlain<arith::MinUIOp, index::MinUOp>(readBinary(Opcode::MinU));
+  table.addPlain<arith::MinSIOp, index::MinSOp>(readBinary(Opcode::MinS));
+  table.addPlain<arith::MaxUIOp, index::MaxUOp>(readBinary(Opcode::MaxU));
+  table.addPlain<arith::MaxSIOp, index::MaxSOp>(readBinary(Opcode::MaxS));
+  table.addPlain<arith::CeilDivUIOp, index::CeilDivUOp>(
+      readCeilingDivision(/*isSigned=*/false));
+  table.addPlain<arith::CeilDivSIOp, index::CeilDivSOp>(
+      readCeilingDivision(/*isSigned=*/true));
+  table.addPlain<arith::FloorDivSIOp, index::FloorDivSOp>(readFloorDivision);
+  table.addPlain<arith::AddUIExtendedOp, arith::MulUIExtendedOp,
+                 arith::MulSIExtendedOp>(readExtended);
+  table.add<arith::CmpIOp>([](KernelReader &reader, arith::CmpIOp op) {
+    readComparison(reader, op, uint64_t(op.getPredicate()));
+  });
+  table.add<index::CmpOp>([](KernelReader &reader, index::CmpOp op) {
+    readComparison(reader, op, uint64_t(op.getPred()));
+  });
+}
+
+void gpu_validation::addArithmeticOps(OpTable &table) {
+  addBinaryOps(table);
+  table.add<arith::ConstantOp>([](KernelReader &reader, arith::ConstantOp op) {
+    reader.define(
+        op, reader.getConstant(op.getValue(), reader.getType(op.getType())));
+  });
+  table.add<ub::PoisonOp>([](KernelReader &reader, ub::PoisonOp op) {
+    reader.define(op, reading::getUndefined(reader.builder,
+                                            reader.getType(op.getType())));
+  });
+  table.add<index::SizeOfOp>([](KernelReader &reader, index::SizeOfOp op) {
+    reader.define(op, reader.builder.indexConstant(indexBits));
+  });
+  table.add<arith::SelectOp>(readSelect);
+  table.addPlain<arith::ExtUIOp, arith::TruncIOp, arith::BitcastOp,
+                 arith::IndexCastUIOp, index::CastUOp>(
+      readResize(/*isSigned=*/false));
+  table.addPlain<arith::ExtSIOp, arith::IndexCastOp, index::CastSOp>(
+      readResize(/*isSigned=*/true));
+  table.addPlain<math::CtPopOp>(readCount(Opcode::CountOnes));
+  table.addPlain<math::CountLeadingZerosOp>(
+      readCount(Opcode::CountLeadingZeros));
+  table.addPlain<math::CountTrailingZerosOp>(
+      readCount(Opcode::CountTrailingZeros));
+  table.addPlain<math::AbsIOp>([](KernelReader &reader, Operation *op) {
+    reader.mapElements(op, [&](const Scalars &in) {
+      return reading::absolute(reader.builder, in[0]);
+    });
+  });
+}

@@ -1,0 +1,258 @@
+//===- KernelReader.cpp - One MLIR kernel as a program --------------------===//
+
+#include "KernelReader.h"
+#include "ReadBehaviour.h"
+#include "gpu-validation/Kernel/Behaviour.h"
+#include "gpu-validation/Readers/MLIR/Layout.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+using program::NodeId;
+using reading::DataType;
+using reading::Scalars;
+
+/// A type that is nested more deeply is not looked into.
+static constexpr unsigned maxTypeDepth = 1024;
+/// The functions of SPIR-V, whose ops a kernel may hold too, are below this.
+static constexpr int64_t firstFunction = int64_t{1} << 32;
+
+void OpTable::addEntry(TypeID id, Entry entry) {
+  entries[id] = std::move(entry);
+}
+
+const OpTable::Entry *OpTable::find(Operation *op) {
+  static const OpTable table = [] {
+    OpTable all;
+    for (auto *add : {addAffineOps, addArithmeticOps, addControlOps, addGPUOps,
+                      addMemoryOps, addSPIRVOps, addVectorOps, addViewOps})
+      add(all);
+    return all;
+  }();
+  auto found = table.entries.find(op->getName().getTypeID());
+  return found == table.entries.end() ? nullptr : &found->second;
+}
+
+//===----------------------------------------------------------------------===//
+// Places and types
+//===----------------------------------------------------------------------===//
+
+uint64_t KernelReader::getPlace(Operation *op) {
+  auto [entry, isNew] = knownPlaces.try_emplace(op, places.size());
+  if (isNew)
+    places.push_back(op->getLoc());
+  return entry->second;
+}
+
+void KernelReader::setPlace(Location location) {
+  builder.setPlace(places.size());
+  places.push_back(location);
+}
+
+void KernelReader::setPlace(Operation *op) {
+  if (inliner.isInCall() || op->getNumRegions() != 0)
+    builder.setPlace(getPlace(op));
+  else
+    setPlace(op->getLoc());
+}
+
+const DataType &KernelReader::convertType(Type type) {
+  if (type.isIndex())
+    return types.addInteger(indexBits, /*isSigned=*/true);
+  if (type.isIntOrFloat()) {
+    unsigned width = type.getIntOrFloatBitWidth();
+    if (width == 0 || width > 64)
+      return types.addHandle();
+    return isa<FloatType>(type)
+               ? types.addFloat(width)
+               : types.addInteger(width,
+                                  width > 1 && !type.isUnsignedInteger());
+  }
+  if (auto vector = dyn_cast<VectorType>(type)) {
+    if (vector.isScalable())
+      return types.addHandle();
+    uint64_t count = 1;
+    for (int64_t size : vector.getShape())
+      count = llvm::SaturatingMultiply<uint64_t>(count, size);
+    return types.addVector(getType(vector.getElementType()), count);
+  }
+  if (auto matrix = dyn_cast<gpu::MMAMatrixType>(type))
+    return types.addSharedMatrix(getType(matrix.getElementType()),
+                                 matrix.getShape()[0], matrix.getShape()[1]);
+  if (isa<MemRefType>(type))
+    return types.getVoid();
+  if (depth >= maxTypeDepth)
+    return types.addHandle();
+  llvm::SaveAndRestore deeper(depth, depth + 1);
+  return convertSPIRVType(type);
+}
+
+const DataType &KernelReader::getType(Type type) {
+  if (const DataType *known = convertedTypes.lookup(type))
+    return *known;
+  const DataType &converted = convertType(type);
+  convertedTypes[type] = &converted;
+  return converted;
+}
+
+//===----------------------------------------------------------------------===//
+// Values
+//===----------------------------------------------------------------------===//
+
+Meaning KernelReader::makeValue(Type type, Scalars scalars) {
+  const DataType &converted = getType(type);
+  Meaning meaning{
+      {&converted, reading::conform(builder, converted, std::move(scalars))}};
+  if (auto memref = dyn_cast<MemRefType>(type))
+    meaning.view =
+        &views.emplace_back(makeUntrackedView(memref, *getSpace(memref)));
+  return meaning;
+}
+
+const Meaning &KernelReader::get(Value value) {
+  auto found = meanings.find(value);
+  if (found != meanings.end())
+    return found->second;
+  Meaning unknown = makeValue(value.getType(), {});
+  return meanings[value] = std::move(unknown);
+}
+
+Meanings KernelReader::getAll(ValueRange values) {
+  Meanings all;
+  for (Value value : values)
+    all.push_back(get(value));
+  return all;
+}
+
+NodeId KernelReader::getScalar(Value value) {
+  return translator.getScalar(get(value));
+}
+
+Scalars KernelReader::getIndices(ValueRange values) {
+  Scalars indices;
+  for (Value value : values)
+    indices.push_back(getScalar(value));
+  return indices;
+}
+
+NodeId KernelReader::getIndex(OpFoldResult value) {
+  if (auto attribute = dyn_cast<Attribute>(value))
+    return builder.indexConstant(cast<IntegerAttr>(attribute).getInt());
+  return getScalar(cast<Value>(value));
+}
+
+Scalars KernelReader::getInputs(ValueRange values) {
+  Scalars inputs;
+  for (Value value : values)
+    inputs.append(get(value).scalars);
+  return inputs;
+}
+
+void KernelReader::define(Value value, Scalars scalars) {
+  Meaning meaning = makeValue(value.getType(), std::move(scalars));
+  meanings[value] = std::move(meaning);
+}
+
+void KernelReader::define(Value value, MemRefView view) {
+  meanings[value] = {{&types.getVoid()}, &views.emplace_back(std::move(view))};
+}
+
+void KernelReader::define(ValueRange values, ArrayRef<Meaning> given) {
+  for (auto [index, value] : llvm::enumerate(values)) {
+    auto memref = dyn_cast<MemRefType>(value.getType());
+    if (index >= given.size())
+      define(value, Scalars());
+    else if (given[index].type == &getType(value.getType()) &&
+             (!memref || (given[index].view &&
+                          int64_t(given[index].view->dimensions.size()) ==
+                              memref.getRank())))
+      meanings[value] = given[index];
+    else
+      define(value, given[index].scalars);
+  }
+}
+
+int64_t KernelReader::addFunction() { return firstFunction + functionCount++; }
+
+int64_t KernelReader::getFunction(Operation *op) {
+  int64_t &function = functions[{op->getName(), op->getRawDictionaryAttrs(),
+                                 size_t(op->hashProperties())}];
+  if (function == 0)
+    function = addFunction();
+  return function;
+}
+
+void KernelReader::mapElements(Operation *op,
+                               function_ref<NodeId(const Scalars &)> function,
+                               unsigned result) {
+  Value value = op->getResult(result);
+  Scalars results, elements;
+  for (size_t index : llvm::seq(getType(value.getType()).widths.size())) {
+    elements.clear();
+    for (Value operand : op->getOperands()) {
+      ArrayRef<NodeId> scalars = get(operand).scalars;
+      if (!scalars.empty())
+        elements.push_back(scalars[index < scalars.size() ? index : 0]);
+    }
+    results.push_back(function(elements));
+  }
+  define(value, std::move(results));
+}
+
+//===----------------------------------------------------------------------===//
+// Ops
+//===----------------------------------------------------------------------===//
+
+/// Whether all the operands and results of `op` are numbers or memrefs of them.
+bool KernelReader::isFollowed(Operation *op) {
+  auto isPlain = [&](Type type) {
+    if (auto memref = dyn_cast<MemRefType>(type))
+      type = memref.getElementType();
+    const DataType &converted = getType(type);
+    return converted.holdsNumbers && !converted.isLarge;
+  };
+  return llvm::all_of(op->getOperandTypes(), isPlain) &&
+         llvm::all_of(op->getResultTypes(), isPlain);
+}
+
+void KernelReader::readOp(Operation *op) {
+  setPlace(op);
+  const OpTable::Entry *entry = OpTable::find(op);
+  if (entry && (entry->takesAnyType || isFollowed(op)))
+    entry->read(*this, op);
+  else if (!readSPIRVOp(op))
+    readOtherOp(op);
+  // An op that no other op uses must still be valid, as in a fragment of IR.
+  // A `gpu.shuffle` is valid for any lane, and says whether there was one.
+  if (op->use_empty() && !isa<gpu::ShuffleOp>(op))
+    for (NodeId scalar : getInputs(op->getResults()))
+      builder.useIfPartial(scalar);
+}
+
+KernelReader::KernelReader(const Kernel &kernel, ModuleFacts &facts)
+    : kernel(kernel), facts(facts), places{kernel.location} {
+  translator.hasWorkgroups = hasWorkgroups(kernel.stage);
+}
+
+Behaviour KernelReader::read() && {
+  readInputs();
+  Region &body = kernel.op->getRegion(0);
+  readRegion(body, getAll(body.getArguments()), {});
+  return {std::move(builder).finish(),
+          [places = std::move(places)](uint64_t place) {
+            return places[place < places.size() ? place : 0];
+          }};
+}
+
+BehaviourReader::BehaviourReader(SymbolTableCollection &symbols,
+                                 const Policy &policy, size_t kernelCount)
+    : facts(std::make_unique<ModuleFacts>(symbols, policy, kernelCount)) {}
+
+BehaviourReader::~BehaviourReader() = default;
+
+std::shared_ptr<const Behaviour> BehaviourReader::read(const Kernel &kernel) {
+  if (kernel.op->getRegion(0).empty())
+    return nullptr;
+  return std::make_shared<Behaviour>(KernelReader(kernel, *facts).read());
+}

@@ -1,0 +1,227 @@
+//===- KernelReader.h - One MLIR kernel as a program ----------------------===//
+
+#ifndef GPU_VALIDATION_LIB_READERS_MLIR_BEHAVIOUR_KERNELREADER_H
+#define GPU_VALIDATION_LIB_READERS_MLIR_BEHAVIOUR_KERNELREADER_H
+
+#include "MemRefView.h"
+#include "ModuleFacts.h"
+#include "gpu-validation/Kernel/Kernel.h"
+#include "gpu-validation/Readers/SPIRV/SPIRVTranslator.h"
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Operation.h"
+
+namespace mlir::gpu_validation {
+
+class KernelReader;
+
+/// What a value of the IR stands for.
+struct Meaning : reading::Term {
+  /// Set for a ranked memref, which has no scalars.
+  const MemRefView *view = nullptr;
+};
+using Meanings = SmallVector<Meaning, 2>;
+
+/// The function that reads each kind of op.
+class OpTable {
+public:
+  struct Entry {
+    std::function<void(KernelReader &, Operation *)> read;
+    /// The op may have operands and results that are no numbers or memrefs.
+    bool takesAnyType = false;
+  };
+
+  /// `read` takes the reader and an op of any of the types.
+  template <typename... Ops, typename Function>
+  void add(Function read, bool takesAnyType = false) {
+    (addEntry(TypeID::get<Ops>(), {[read](KernelReader &reader, Operation *op) {
+                                     read(reader, cast<Ops>(op));
+                                   },
+                                   takesAnyType}),
+     ...);
+  }
+  /// The same for a function that needs to know no more than `Operation`.
+  template <typename... Ops>
+  void addPlain(const decltype(Entry::read) &read, bool takesAnyType = false) {
+    for (TypeID id : {TypeID::get<Ops>()...})
+      addEntry(id, {read, takesAnyType});
+  }
+  /// Null if no reader is made for such an op.
+  static const Entry *find(Operation *op);
+
+private:
+  void addEntry(TypeID id, Entry entry);
+
+  DenseMap<TypeID, Entry> entries;
+};
+
+// Each is in the file of its name.
+void addAffineOps(OpTable &table);
+void addArithmeticOps(OpTable &table);
+void addControlOps(OpTable &table);
+void addGPUOps(OpTable &table);
+void addMemoryOps(OpTable &table);
+void addSPIRVOps(OpTable &table);
+void addVectorOps(OpTable &table);
+void addViewOps(OpTable &table);
+
+/// The mask that a `vector.mask` around `op` gives it, or null.
+Value getEnclosingMask(Operation *op);
+/// The barrier that an op of the gpu dialect is or holds.
+std::optional<program::Barrier> getGPUBarrier(Operation *op);
+program::Barrier getDescribedBarrier(OpMeaning meaning);
+/// The opcode of an op of the spirv dialect, and its number in GLSL.std.450.
+/// Each is zero if there is none.
+std::pair<uint32_t, uint32_t> getSPIRVOpcode(OperationName name);
+
+/// Values that reach a point by several ways, such as the results of an `if`.
+class Carriers {
+public:
+  Carriers(KernelReader &reader, TypeRange types);
+  void set(ArrayRef<Meaning> values) const;
+  Meanings get() const;
+
+private:
+  KernelReader &reader;
+  SmallVector<std::pair<Type, reading::Carrier>, 2> carriers;
+};
+
+/// The state of one translation. Its functions are spread over this folder.
+class KernelReader {
+public:
+  using NodeId = program::NodeId;
+  using Scalars = reading::Scalars;
+
+  KernelReader(const Kernel &kernel, ModuleFacts &facts);
+  Behaviour read() &&;
+
+  // Places and values, in KernelReader.cpp.
+  void setPlace(Operation *op);
+  void setPlace(Location location);
+  uint64_t getPlace(Operation *op);
+  const reading::DataType &getType(Type type);
+  /// The reference is valid until the next value is defined.
+  const Meaning &get(Value value);
+  Meanings getAll(ValueRange values);
+  Scalars getScalars(Value value) { return get(value).scalars; }
+  NodeId getScalar(Value value);
+  /// The first scalar of each value.
+  Scalars getIndices(ValueRange values);
+  NodeId getIndex(OpFoldResult value);
+  /// All the scalars of `values`.
+  Scalars getInputs(ValueRange values);
+  const MemRefView &getView(Value memref) { return *get(memref).view; }
+  void define(Value value, Scalars scalars);
+  void define(Value value, NodeId scalar) { define(value, Scalars{scalar}); }
+  void define(Value value, MemRefView view);
+  void define(ValueRange values, ArrayRef<Meaning> meanings);
+  /// A value that is made of `scalars`, or that is unknown if they do not fit
+  /// its type. A memref is then a view of no known object.
+  Meaning makeValue(Type type, Scalars scalars);
+  /// Tells pure functions apart, by the name and the attributes of their ops.
+  int64_t getFunction(Operation *op);
+  int64_t addFunction();
+  /// Defines each element of the one result by `function` of the operands' same
+  /// elements. An operand that is a scalar serves for all.
+  void mapElements(Operation *op,
+                   function_ref<NodeId(const Scalars &)> function,
+                   unsigned result = 0);
+  void readOp(Operation *op);
+
+  // Constants and maps, in ArithmeticOps.cpp and AffineOps.cpp.
+  Scalars getConstant(Attribute value, const reading::DataType &type);
+  Scalars applyMap(AffineMap map, ValueRange operands);
+
+  // The kernel's inputs, in KernelInputs.cpp.
+  void readInputs();
+
+  // Regions and calls, in Regions.cpp.
+  /// Returns the operands of the terminator that leaves `region`.
+  Meanings readRegion(Region &region, ArrayRef<Meaning> arguments,
+                      TypeRange resultTypes);
+  void readCall(Operation *call);
+  /// What a function or a `gpu.launch` and all that it calls may do.
+  reading::FunctionEffects getEffects(Operation *function);
+  /// Stands in for code in `region` that is not read.
+  void skipRegion(Region &region);
+  /// Leaves the current function from within any of its regions.
+  void readReturn(ValueRange results);
+  /// Emits a loop that counts from `first` while it is below `end`.
+  void emitLoop(NodeId first, NodeId end, NodeId step, bool isSigned,
+                bool isIndex, function_ref<void(NodeId)> emitBody);
+
+  // The ops with regions of several dialects, in ControlOps.cpp.
+  void readIf(Operation *op, NodeId condition);
+  void readFor(Operation *op, NodeId first, NodeId end, NodeId step,
+               bool isSigned, ValueRange initial);
+  void readOnce(Operation *op);
+
+  // Ops that no table lists, in OtherOps.cpp, DescribedOps.cpp and
+  // SPIRVOps.cpp.
+  void readOtherOp(Operation *op);
+  /// `meaning` is not `Pure`.
+  void readDescribedOp(Operation *op, OpMeaning meaning);
+  bool readSPIRVOp(Operation *op);
+  /// The pointer to a `spirv.GlobalVariable`.
+  const reading::Term &getGlobal(Operation *global);
+
+  // Memory, in ViewOps.cpp and MemoryOps.cpp.
+  /// Makes an object at the current place. `dynamicSizes` may be too few.
+  MemRefView allocate(program::Object object, MemRefType type,
+                      ArrayRef<NodeId> dynamicSizes);
+  /// Defines `memref` as new workgroup or private memory.
+  void readAllocation(Value memref, ValueRange dynamicSizes);
+  MemRefView makeUntrackedView(MemRefType type, program::Space space);
+  /// The name that a user knows `value` by, or else `prefix` and a number.
+  std::string getName(Value value, StringRef prefix);
+  /// Reads or writes `count` neighbouring elements of a memref.
+  Scalars access(Value memref, ArrayRef<NodeId> indices,
+                 program::Access::Kind kind, ArrayRef<NodeId> values = {},
+                 uint32_t count = 1);
+  /// Records that code which is not followed may touch the memory of `view`.
+  /// Says that code which is not read gets `values`, and with them any memory.
+  void expose(ValueRange values);
+  void touchUnread(const MemRefView &view, std::string reason,
+                   ArrayRef<NodeId> inputs);
+
+  const Kernel &kernel;
+  ModuleFacts &facts;
+  program::Builder builder;
+  reading::DataTypes types;
+  reading::Inliner inliner{builder, facts.kernelCount};
+  reading::SPIRVTranslator translator{builder};
+  /// The memory that lasts as long as the kernel, by the op that declares it.
+  DenseMap<const void *, const MemRefView *> staticViews;
+  /// The buffers that described ops give, by their identities and types.
+  DenseMap<std::pair<const void *, Type>, const MemRefView *> boundViews;
+  DenseMap<OperationName, std::pair<uint32_t, uint32_t>> spirvOpcodes;
+
+private:
+  /// Where a return from within a region goes.
+  struct Frame {
+    program::Builder::Label end;
+    const Carriers *results = nullptr;
+  };
+
+  const reading::DataType &convertType(Type type);
+  const reading::DataType &convertSPIRVType(Type type);
+  bool isFollowed(Operation *op);
+  void readUnknownRegions(Operation *op);
+
+  std::vector<Location> places;
+  /// The places of the ops that are come back to, such as those of callees.
+  DenseMap<Operation *, uint64_t> knownPlaces;
+  DenseMap<Type, const reading::DataType *> convertedTypes;
+  DenseMap<Value, Meaning> meanings;
+  DenseMap<Operation *, reading::Term> globals;
+  std::deque<MemRefView> views;
+  DenseMap<std::tuple<OperationName, Attribute, uint64_t>, int64_t> functions;
+  int64_t functionCount = 0;
+  unsigned unnamedCount = 0;
+  /// How deeply the regions or types that are being read are nested.
+  unsigned depth = 0;
+  Frame frame = {builder.getBody()};
+};
+
+} // namespace mlir::gpu_validation
+
+#endif // GPU_VALIDATION_LIB_READERS_MLIR_BEHAVIOUR_KERNELREADER_H

@@ -1,0 +1,61 @@
+//===- GPUBinaries.cpp - The kernels inside a gpu.binary ------------------===//
+
+#include "Inventory.h"
+#include "ShaderFacts.h"
+#include "gpu-validation/Dialect/Dialect.h"
+#include "gpu-validation/Readers/Common/Import.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+
+/// OpenCL's SPIR-V has the capability `Kernel`.
+static bool isForVulkan(gpu::ObjectAttr object) {
+  auto env = dyn_cast<spirv::TargetEnvAttr>(object.getTarget());
+  return env &&
+         !llvm::is_contained(env.getCapabilities(), spirv::Capability::Kernel);
+}
+
+std::vector<Kernel> gpu_validation::readGPUBinary(Operation *op,
+                                                  std::vector<Fault> &faults) {
+  auto binary = cast<gpu::BinaryOp>(op);
+  auto addFault = [&](Fault::Certainty certainty, const Twine &reason) {
+    faults.push_back({Rule::UnsupportedOp,
+                      op->getLoc(),
+                      ("gpu.binary '" + binary.getName() + "' " + reason).str(),
+                      {},
+                      certainty});
+    faults.back().targets = Targets::All;
+  };
+  auto place = op->getLoc()->findInstanceOf<FileLineColLoc>();
+  StringRef path = place ? place.getFilename().getValue() : binary.getName();
+  op->getContext()->getOrLoadDialect<GPUValidationDialect>();
+
+  std::vector<Kernel> kernels;
+  for (auto object : binary.getObjects().getAsRange<gpu::ObjectAttr>()) {
+    if (!isForVulkan(object)) {
+      addFault(Fault::Certainty::Undecided,
+               "holds an object that is not SPIR-V for Vulkan, so its kernels "
+               "are not checked; check the gpu.module before it is serialized");
+      continue;
+    }
+    llvm::Expected<ImportedShaders> shaders =
+        importSPIRV({object.getObject(), path}, {}, *op->getContext());
+    if (!shaders) {
+      addFault(Fault::Certainty::Certain, "holds SPIR-V that cannot be read: " +
+                                              toString(shaders.takeError()));
+      continue;
+    }
+    for (Operation &shader : shaders->module->getOps()) {
+      Kernel &kernel = kernels.emplace_back(*readShader(&shader));
+      kernel.op = op;
+      kernel.location = op->getLoc();
+      kernel.moduleName = binary.getName();
+      kernel.behaviour = shaders->behaviours.lookup(&shader);
+      for (SizeDeclaration &size : kernel.sizes)
+        size.location = op->getLoc();
+    }
+  }
+  return kernels;
+}

@@ -1,0 +1,317 @@
+//===- FunctionReader.cpp - One call of a binary's function ---------------===//
+
+#include "EntryReader.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+using namespace mlir::gpu_validation::import;
+using program::NodeId;
+using reading::Carrier;
+using reading::DataType;
+using reading::SPIRVOperation;
+using reading::Term;
+
+/// Numbers that SPIRV-Headers 1.3.239 lacks, as in Grammar.h.
+static constexpr Opcode untypedAccessChain{4419}, untypedInBoundsChain{4420};
+static constexpr Opcode untypedPtrChain{4423}, untypedInBoundsPtrChain{4424};
+static constexpr Opcode untypedArrayLength{4425};
+
+namespace {
+class FunctionReader final : public reading::BlockEmitter {
+public:
+  FunctionReader(EntryReader &reader, const FunctionCode &function)
+      : reader(reader), builder(reader.builder), translator(reader.translator),
+        types(reader.code.types), function(function),
+        firstPlace(reader.code.getPlace(function.function->getHeader())),
+        terms(function.function->body.size()) {}
+
+  Term read(ArrayRef<Term> arguments);
+
+private:
+  void placeLoop(uint32_t block) override;
+  void emitBlock(uint32_t block) override;
+  NodeId getCondition(uint32_t block, unsigned position) override;
+  void emitEdge(uint32_t block, unsigned position) override;
+  void emitSkipped() override {
+    reading::addSkippedBarrier(builder, function.effects);
+  }
+
+  void place(const Instruction &instruction) {
+    builder.setPlace(reader.code.getPlace(instruction));
+  }
+  const Term &get(Id id);
+  void define(const Instruction &instruction, Term term);
+  const Carrier &getCarrier(const Instruction &phi);
+  void emit(const Instruction &instruction);
+  void emitVariable(const Instruction &variable);
+  void emitEnd(const Instruction &terminator);
+  Term emitCall(const Instruction &call);
+  SPIRVOperation decode(const Instruction &instruction);
+  void checkDivisions(const Instruction &instruction);
+
+  EntryReader &reader;
+  program::Builder &builder;
+  reading::SPIRVTranslator &translator;
+  const BinaryTypes &types;
+  const FunctionCode &function;
+  uint64_t firstPlace;
+  /// By the position of the instruction in the function.
+  std::vector<Term> terms;
+  /// What stands for an id that is no value here.
+  Term missing{&types.get(0)};
+  DenseMap<const Instruction *, Carrier> phis;
+  Carrier result;
+  program::Builder::Label end;
+};
+} // namespace
+
+const Term &FunctionReader::get(Id id) {
+  if (reader.binary.isGlobal(id))
+    return reader.getGlobal(id);
+  size_t position = reader.binary.getIndex(id) - firstPlace;
+  return position < terms.size() && terms[position].type ? terms[position]
+                                                         : missing;
+}
+
+void FunctionReader::define(const Instruction &instruction, Term term) {
+  terms[reader.code.getPlace(instruction) - firstPlace] = std::move(term);
+}
+
+//===----------------------------------------------------------------------===//
+// Instructions
+//===----------------------------------------------------------------------===//
+
+/// The position of the mask of image operands, after which more ids follow.
+static std::optional<size_t> findImageMask(Opcode opcode) {
+  switch (opcode) {
+  case Opcode::OpImageSampleImplicitLod:
+  case Opcode::OpImageSampleExplicitLod:
+  case Opcode::OpImageSampleProjImplicitLod:
+  case Opcode::OpImageSampleProjExplicitLod:
+  case Opcode::OpImageFetch:
+  case Opcode::OpImageRead:
+  case Opcode::OpImageSparseSampleImplicitLod:
+  case Opcode::OpImageSparseSampleExplicitLod:
+  case Opcode::OpImageSparseFetch:
+  case Opcode::OpImageSparseRead:
+    return 2;
+  case Opcode::OpImageSampleDrefImplicitLod:
+  case Opcode::OpImageSampleDrefExplicitLod:
+  case Opcode::OpImageSampleProjDrefImplicitLod:
+  case Opcode::OpImageSampleProjDrefExplicitLod:
+  case Opcode::OpImageGather:
+  case Opcode::OpImageDrefGather:
+  case Opcode::OpImageWrite:
+  case Opcode::OpImageSparseSampleDrefImplicitLod:
+  case Opcode::OpImageSparseSampleDrefExplicitLod:
+  case Opcode::OpImageSparseGather:
+  case Opcode::OpImageSparseDrefGather:
+    return 3;
+  default:
+    return std::nullopt;
+  }
+}
+
+/// The typed instruction that an untyped one is, once its base is given the
+/// type that is its first operand.
+static std::optional<Opcode> getTypedOpcode(Opcode opcode) {
+  if (opcode == untypedAccessChain || opcode == untypedInBoundsChain)
+    return Opcode::OpAccessChain;
+  if (opcode == untypedPtrChain || opcode == untypedInBoundsPtrChain)
+    return Opcode::OpPtrAccessChain;
+  if (opcode == untypedArrayLength)
+    return Opcode::OpArrayLength;
+  return std::nullopt;
+}
+
+SPIRVOperation FunctionReader::decode(const Instruction &instruction) {
+  if (std::optional<Opcode> opcode = getTypedOpcode(instruction.opcode)) {
+    Instruction typed = instruction;
+    typed.opcode = *opcode;
+    typed.operands = instruction.from(1);
+    SPIRVOperation operation = decode(typed);
+    if (!operation.operands.empty())
+      operation.operands[0] =
+          translator.retype(operation.operands[0], types.get(instruction[0]));
+    return operation;
+  }
+
+  SPIRVOperation operation{llvm::to_underlying(instruction.opcode)};
+  operation.type = &types.get(instruction.type);
+  auto add = [&](Id id) { operation.operands.push_back(get(id)); };
+  std::optional<size_t> literal = findImageMask(instruction.opcode);
+  if (reading::takesSPIRVGroupOperation(operation.opcode))
+    literal = 1;
+  if (literal) {
+    llvm::for_each(instruction.operands.take_front(*literal), add);
+    llvm::for_each(instruction.from(*literal + 1), add);
+    operation.literals = instruction.from(*literal).take_front(1);
+    return operation;
+  }
+  instruction.forEachValue(add);
+  if (instruction.opcode != Opcode::OpExtInst)
+    operation.literals = instruction.from(operation.operands.size());
+  else if (reader.binary.get(instruction[0]).getString(0) == "GLSL.std.450")
+    operation.extended = instruction[1];
+  return operation;
+}
+
+void FunctionReader::checkDivisions(const Instruction &instruction) {
+  // These may leave an undefined operand aside.
+  if (instruction.opcode == Opcode::OpSelect ||
+      instruction.opcode == Opcode::OpPhi)
+    return;
+  instruction.forEachValue([&](Id id) { reader.checkDivisions(id); });
+}
+
+void FunctionReader::emitVariable(const Instruction &variable) {
+  Term pointer = reader.declare(variable);
+  if (Id initializer = BinaryTypes::getInitializer(variable))
+    translator.initialize(pointer, &get(initializer));
+  else if (reader.inliner.isInCall())
+    translator.initialize(pointer, nullptr);
+  define(variable, std::move(pointer));
+}
+
+Term FunctionReader::emitCall(const Instruction &call) {
+  const DataType &type = types.get(call.type);
+  const FunctionCode &callee =
+      reader.code.get(reader.binary.getFunction(call[0]));
+  SmallVector<Term, 4> arguments;
+  for (Id argument : call.from(1))
+    arguments.push_back(get(argument));
+  if (reader.inliner.enter(callee.name, callee.effects)) {
+    Term returned = readFunction(reader, callee, arguments);
+    reader.inliner.leave();
+    return {&type, translator.getScalars(returned, type)};
+  }
+  reading::Scalars inputs;
+  for (const Term &argument : arguments) {
+    inputs.append(argument.scalars);
+    reading::expose(builder, argument);
+  }
+  reader.exposesGlobals |= callee.effects.touchesPrivate;
+  NodeId summary =
+      reader.inliner.summarize(callee.name, callee.effects, inputs);
+  place(call);
+  return {&type, reader.inliner.getResult(summary, type)};
+}
+
+void FunctionReader::emit(const Instruction &instruction) {
+  place(instruction);
+  if (reader.code.hasZeroDivision)
+    checkDivisions(instruction);
+  switch (instruction.opcode) {
+  case Opcode::OpLabel:
+  case Opcode::OpLoopMerge:
+  case Opcode::OpSelectionMerge:
+  case Opcode::OpBranch:
+  case Opcode::OpBranchConditional:
+  case Opcode::OpSwitch:
+  case Opcode::OpReturn:
+  case Opcode::OpReturnValue:
+    return;
+  case Opcode::OpPhi:
+    return define(instruction, {&types.get(instruction.type),
+                                getCarrier(instruction).get(builder)});
+  case Opcode::OpFunctionCall:
+    return define(instruction, emitCall(instruction));
+  case Opcode::OpExtInst:
+    if (reader.binary.get(instruction[0])
+            .getString(0)
+            .starts_with("NonSemantic."))
+      return;
+    break;
+  default:
+    if (instruction.isVariable())
+      return emitVariable(instruction);
+  }
+  define(instruction, translator.translate(decode(instruction)));
+}
+
+//===----------------------------------------------------------------------===//
+// Control flow
+//===----------------------------------------------------------------------===//
+
+const Carrier &FunctionReader::getCarrier(const Instruction &phi) {
+  return phis.try_emplace(&phi, builder, types.get(phi.type)).first->second;
+}
+
+void FunctionReader::placeLoop(uint32_t block) {
+  place(function.blocks[block].instructions.take_back(2).front());
+}
+
+void FunctionReader::emitEnd(const Instruction &terminator) {
+  if (terminator.opcode == Opcode::OpReturnValue)
+    result.set(builder, translator.getScalars(
+                            get(terminator[0]),
+                            types.get(function.function->getHeader().type)));
+  bool returns = terminator.opcode == Opcode::OpReturn ||
+                 terminator.opcode == Opcode::OpReturnValue;
+  builder.exit(returns ? end : builder.getBody());
+}
+
+void FunctionReader::emitBlock(uint32_t block) {
+  const FunctionCode::BasicBlock &code = function.blocks[block];
+  for (const Instruction &instruction : code.instructions)
+    emit(instruction);
+  if (code.successors.empty())
+    emitEnd(code.instructions.back());
+}
+
+NodeId FunctionReader::getCondition(uint32_t block, unsigned position) {
+  const Instruction &branch = function.blocks[block].instructions.back();
+  place(branch);
+  NodeId selector = translator.getScalar(get(branch[0]));
+  if (branch.opcode == Opcode::OpBranchConditional)
+    return reading::isNonZero(builder, selector);
+  size_t words = reader.code.getCaseWords(branch);
+  size_t first = 2 + (position * (words + 1));
+  return reading::combineWith(
+      builder, program::Opcode::Equal, selector,
+      llvm::Make_64(words == 2 ? branch[first + 1] : 0, branch[first]));
+}
+
+void FunctionReader::emitEdge(uint32_t block, unsigned position) {
+  const FunctionCode::BasicBlock &source = function.blocks[block];
+  const FunctionCode::BasicBlock &target =
+      function.blocks[function.blockOfLabel.at(source.successors[position])];
+  place(source.instructions.back());
+  for (const Instruction &phi : target.instructions.drop_front()) {
+    if (phi.opcode != Opcode::OpPhi)
+      break;
+    for (size_t pair = 0; pair < phi.operands.size(); pair += 2) {
+      if (phi[pair + 1] != source.instructions.front().result)
+        continue;
+      getCarrier(phi).set(
+          builder, translator.getScalars(get(phi[pair]), types.get(phi.type)));
+      break;
+    }
+  }
+}
+
+Term FunctionReader::read(ArrayRef<Term> arguments) {
+  const Instruction &header = function.function->getHeader();
+  const DataType &type = types.get(header.type);
+  place(header);
+  if (!function.graph) {
+    builder.unread({"function '" + function.name +
+                    "' has no body, or branches to a block that it lacks"});
+    emitSkipped();
+    return {&type, reading::getUnknown(builder, type)};
+  }
+  for (auto [parameter, argument] : llvm::zip(function.parameters, arguments))
+    define(parameter, argument);
+  result = Carrier(builder, type);
+  end = reader.inliner.isInCall() ? builder.beginBlock() : builder.getBody();
+  function.graph->emit(builder, *this, end);
+  if (!reader.inliner.isInCall())
+    return missing;
+  builder.end();
+  return {&type, result.get(builder)};
+}
+
+Term import::readFunction(EntryReader &reader, const FunctionCode &function,
+                          ArrayRef<Term> arguments) {
+  return FunctionReader(reader, function).read(arguments);
+}

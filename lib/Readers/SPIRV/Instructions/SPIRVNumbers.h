@@ -1,0 +1,28 @@
+//===- SPIRVNumbers.h - SPIR-V's enumerations -----------------------------===//
+
+#ifndef GPU_VALIDATION_LIB_READERS_SPIRV_INSTRUCTIONS_SPIRVNUMBERS_H
+#define GPU_VALIDATION_LIB_READERS_SPIRV_INSTRUCTIONS_SPIRVNUMBERS_H
+
+#include <cstdint>
+
+#include "spirv/unified1/GLSL.std.450.h"
+#include "spirv/unified1/spirv.hpp11"
+
+/// Numbers that SPIRV-Headers 1.3.239 lacks, from spirv.core.grammar.json in
+/// KhronosGroup/SPIRV-Headers at 0d25db97cb9b.
+namespace mlir::gpu_validation::reading {
+/// This hides MLIR's class of the same name.
+using spv::Op;
+} // namespace mlir::gpu_validation::reading
+
+namespace mlir::gpu_validation::reading::newer {
+constexpr spv::Op cooperativeMatrixLoad{4457};
+constexpr spv::Op cooperativeMatrixStore{4458};
+constexpr spv::Op cooperativeMatrixLength{4460};
+constexpr spv::Op compositeConstructReplicate{4463};
+constexpr spv::Op cooperativeMatrixLoadTensor{5367};
+constexpr spv::Op cooperativeMatrixStoreTensor{5368};
+constexpr uint32_t columnMajorLayout = 1;
+} // namespace mlir::gpu_validation::reading::newer
+
+#endif // GPU_VALIDATION_LIB_READERS_SPIRV_INSTRUCTIONS_SPIRVNUMBERS_H

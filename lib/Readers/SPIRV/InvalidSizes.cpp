@@ -1,0 +1,68 @@
+//===- InvalidSizes.cpp - Sizes that specialization makes invalid ---------===//
+
+#include "Facts.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+using namespace mlir::gpu_validation::import;
+
+InvalidSizes::InvalidSizes(const Module &module) : module(module) {
+  llvm::SmallPtrSet<const Instruction *, 4> divisions;
+  auto visitSize = [&](Id size) {
+    for (const Scalar &scalar : module.constants.getComponents(size))
+      if (scalar.zeroDivision && divisions.insert(scalar.zeroDivision).second)
+        undefinedSizes.push_back(scalar);
+  };
+  visitSize(module.workgroupSizeConstant);
+  for (const Instruction &global : module.binary.getGlobals()) {
+    if (global.opcode == Opcode::OpTypeArray) {
+      visitSize(global[1]);
+      Quantity length = module.constants.getNumber(global[1]);
+      const Instruction *&first = emptyArrays[length.defaults.any()];
+      if (!first && length.value && *length.value <= 0)
+        first = &global;
+    }
+    if (global.opcode == Opcode::OpExecutionModeId)
+      llvm::for_each(global.from(2), visitSize);
+  }
+}
+
+/// The fault is certain unless it rests on `defaults`, which the host may still
+/// override.
+static FaultOp addFault(ShaderBuilder &builder, Location location,
+                        const Twine &subject, const Twine &effect,
+                        const Defaults &defaults, StringRef vuid = {}) {
+  if (defaults.none())
+    return builder.addFault(location, Rule::ZeroStep, "certain",
+                            subject + ", " + effect, vuid);
+  return builder.addFault(location, Rule::ZeroStep, "undecided",
+                          subject + " with " + builder.describe(defaults) +
+                              ", " + effect +
+                              "; give the host's values with --spec",
+                          vuid);
+}
+
+void InvalidSizes::addTo(const EntryPoint &entry,
+                         ShaderBuilder &builder) const {
+  for (const Scalar &size : undefinedSizes) {
+    FaultOp fault = addFault(builder, entry.location,
+                             "a divisor in a specialization constant is zero",
+                             "so its value is undefined", size.defaults);
+    builder.addClue(fault, module.locate(*size.zeroDivision),
+                    "this constant divides by zero");
+  }
+  for (const Instruction *type : emptyArrays) {
+    if (!type)
+      continue;
+    Id constant = (*type)[1];
+    Quantity length = module.constants.getNumber(constant);
+    FaultOp fault = addFault(
+        builder, entry.location,
+        "an array's length is " + Twine(*length.value) +
+            (length.defaults.none() ? " after specialization" : ""),
+        "but must be at least 1", length.defaults,
+        "VUID-VkPipelineShaderStageCreateInfo-pSpecializationInfo-06849");
+    builder.addClue(fault, module.locate(module.binary.get(constant)),
+                    "this constant is the length");
+  }
+}

@@ -1,0 +1,41 @@
+gpu_validation_library(Tooling
+  CheckSpecialized.cpp
+  ChipTargets.cpp
+  Compiler.cpp
+  DeviceSelector.cpp
+  EmbedBinaries.cpp
+  Specialize.cpp
+  StoreHazards.cpp
+  TargetEnv.cpp
+  Validate.cpp
+  Validation.cpp
+  Input/Build.cpp
+  Input/Folders.cpp
+  Input/GLSL.cpp
+  Input/InputKind.cpp
+  Input/Loader.cpp
+  Input/MemoryCap.cpp
+  Input/Nesting.cpp
+  Input/ParseMLIR.cpp
+  Input/PathPattern.cpp
+  Input/Source.cpp
+  Input/Verify.cpp
+  Project/Audit.cpp
+  Project/Baseline.cpp
+  Project/Check.cpp
+  Project/Choices.cpp
+  Project/Dependencies.cpp
+  Project/Devices.cpp
+  Project/Exception.cpp
+  Project/FleetCheck.cpp
+  Project/FleetTally.cpp
+  Project/Places.cpp
+  Project/Plan.cpp
+  Project/ProjectFile.cpp
+  Project/Settings.cpp
+  Project/SettingsReader.cpp
+  Project/Workload.cpp
+  Project/YAML.cpp
+
+  LINK Advisor Report Target WGSLReader
+  )

@@ -1,0 +1,158 @@
+//===- CheckSpecialized.cpp - Checking with the host's constants ----------===//
+
+#include "gpu-validation/Checks/AssessmentCache.h"
+#include "gpu-validation/Tooling/Specialize.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/OwningOpRef.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+
+namespace {
+/// The results of one kernel on one device, at each of its subgroup sizes.
+struct SizeSweep {
+  /// Judges `kernel`, which is specialized for `size`, if the device has that.
+  void add(const Kernel &kernel, uint32_t size, AssessmentCache &assessments);
+
+  /// The position of the kernel among those of the input.
+  size_t kernelIndex;
+  SourceLocation location;
+  Device device;
+  uint32_t unaskedSizes;
+  /// These hold the policy in force at the kernel.
+  CheckOptions checks;
+  std::vector<std::pair<uint32_t, Result>> results = {};
+};
+} // namespace
+
+void SizeSweep::add(const Kernel &kernel, uint32_t size,
+                    AssessmentCache &assessments) {
+  SubgroupRange range = device.getSubgroupRange();
+  if (size < range.min || size > range.max)
+    return;
+  Device pinned = device;
+  llvm::cantFail(pinned.set("subgroupSize", std::to_string(size)));
+  // Merging must tell errors from warnings, and lowers them afterwards. It also
+  // reports the conditions and gaps, once they are merged.
+  CheckOptions exact = checks;
+  exact.reportOnly = false;
+  exact.prove = false;
+  exact.assessments = &assessments;
+  results.emplace_back(size, checkAndAdvise(kernel, pinned, exact));
+}
+
+/// An empty sweep for each kernel on each device, in the order of the results
+/// of `checkKernels`, which must have succeeded.
+static std::vector<SizeSweep>
+planSweeps(const Kernels &kernels, MutableArrayRef<DeviceSelector> devices,
+           const CheckOptions &checks) {
+  std::vector<SizeSweep> sweeps;
+  for (auto [index, kernel] : llvm::enumerate(kernels.getKernels())) {
+    CheckOptions atKernel = checks;
+    atKernel.policy = lookupPolicy(kernel.op, checks.policy);
+    for (DeviceSelector &selector : devices) {
+      Device device = llvm::cantFail(selector.select(kernel.op));
+      sweeps.push_back({index, getSourceLocation(kernel.location), device,
+                        getUnaskedSubgroupSizes(kernel, device), atKernel});
+    }
+  }
+  return sweeps;
+}
+
+llvm::Expected<std::vector<Result>> gpu_validation::checkSpecialized(
+    SpecializeFn specialize, const Specialization &values,
+    MutableArrayRef<DeviceSelector> devices, const AnalysisOptions &analysis,
+    const CheckOptions &checks, HostNames &names) {
+  std::vector<std::string> sizeKeys = getSubgroupSizeKeys(values);
+  std::vector<Result> results;
+  std::vector<SizeSweep> sweeps;
+  for (uint32_t size = 1; size <= SubgroupRange().max; size *= 2) {
+    Specialization sized = values;
+    for (const std::string &key : sizeKeys)
+      sized[key] = std::to_string(size);
+    llvm::Expected<SpecializedInput> input = specialize(sized);
+    if (!input)
+      return input.takeError();
+    Kernels kernels(input->root, input->behaviours ? analysis.withBehaviours(
+                                                         *input->behaviours)
+                                                   : analysis);
+
+    // The first form gives the results that do not depend on the size.
+    if (size == 1) {
+      if (!checks.assumptions.empty())
+        names = HostNames(kernels.getKernels());
+      bool isSwept =
+          llvm::any_of(input->constants->usedKeys, [&](StringRef key) {
+            return llvm::is_contained(sizeKeys, key);
+          });
+      CheckOptions first = checks;
+      first.findHazards &= !isSwept;
+      if (llvm::Error error = checkKernels(input->root, kernels, devices, first)
+                                  .moveInto(results))
+        return error;
+      if (!isSwept)
+        return results;
+      sweeps = planSweeps(kernels, devices, checks);
+    }
+    AssessmentCache assessments;
+    for (SizeSweep &sweep : sweeps)
+      sweep.add(kernels.getKernels()[sweep.kernelIndex], size, assessments);
+  }
+  for (auto [result, sweep] : llvm::zip_equal(
+           MutableArrayRef(results).take_back(sweeps.size()), sweeps))
+    result = mergeSubgroupSizes(sweep.results, sweep.unaskedSizes, sweep.device,
+                                sweep.location, sweep.checks);
+  return results;
+}
+
+llvm::Error
+gpu_validation::specializeForCompiling(Operation *root,
+                                       const Specialization &values) {
+  if (!getSubgroupSizeKeys(values).empty())
+    return llvm::createStringError(
+        "only a check can try a constant at each subgroup size; give a number");
+  llvm::Expected<FoundConstants> constants = specializeMLIR(root, values);
+  return constants ? constants->verifyKeys(values, "spec")
+                   : constants.takeError();
+}
+
+Operation *gpu_validation::copyInContext(Operation *root,
+                                         OwningOpRef<Operation *> &owner) {
+  Operation *copy = root->clone();
+  Operation *outermost = copy;
+  for (Operation *op = root; op->getParentOp(); op = op->getParentOp()) {
+    Operation *parent = op->getParentOp()->cloneWithoutRegions();
+    parent->getRegion(op->getParentRegion()->getRegionNumber())
+        .emplaceBlock()
+        .push_back(outermost);
+    outermost = parent;
+  }
+  owner = outermost;
+  return copy;
+}
+
+llvm::Expected<std::vector<Result>> gpu_validation::checkSpecializedCopy(
+    Operation *root, const Specialization &values,
+    MutableArrayRef<DeviceSelector> devices, const AnalysisOptions &analysis,
+    const CheckOptions &checks) {
+  OwningOpRef<Operation *> owner;
+  FoundConstants constants;
+  auto specialize =
+      [&](const Specialization &sized) -> llvm::Expected<SpecializedInput> {
+    if (values.empty())
+      return SpecializedInput{root, &constants};
+    Operation *copy = copyInContext(root, owner);
+    if (llvm::Error error = specializeMLIR(copy, sized).moveInto(constants))
+      return error;
+    if (llvm::Error error = constants.verifyKeys(sized, "spec"))
+      return error;
+    return SpecializedInput{copy, &constants};
+  };
+  HostNames names;
+  llvm::Expected<std::vector<Result>> results =
+      checkSpecialized(specialize, values, devices, analysis, checks, names);
+  if (results)
+    if (llvm::Error error = names.verify(checks.assumptions))
+      return error;
+  return results;
+}

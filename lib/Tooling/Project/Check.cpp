@@ -1,0 +1,122 @@
+//===- Check.cpp - From a workload to a report ----------------------------===//
+
+#include "gpu-validation/Tooling/Check.h"
+#include "Baseline.h"
+#include "Choices.h"
+#include "FleetCheck.h"
+#include "gpu-validation/Support/Files.h"
+#include "gpu-validation/Tooling/Specialize.h"
+#include "llvm/Support/BuryPointer.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+
+std::vector<Outcome> gpu_validation::checkJobs(Workload &workload,
+                                               bool listRequirements) {
+  MutableArrayRef<Job> jobs = workload.getJobs();
+  std::vector<Outcome> outcomes;
+  for (const Job &job : jobs)
+    outcomes.push_back({&job, {}});
+
+  workload.forEachJob([&](Job &job, Workload::LoadFn load) -> llvm::Error {
+    std::unique_ptr<Input> input;
+    Specialization loadedValues;
+    auto specialize =
+        [&](const Specialization &values) -> llvm::Expected<SpecializedInput> {
+      if (!input || values != loadedValues) {
+        input.reset();
+        llvm::Expected<Input> loaded = load(values);
+        if (!loaded)
+          return loaded.takeError();
+        input = std::make_unique<Input>(std::move(*loaded));
+        loadedValues = values;
+      }
+      return SpecializedInput{*input->module, &input->constants,
+                              &input->behaviours};
+    };
+    const Entry &entry = *job.entry;
+    CheckOptions checks = workload.getCheckOptions(job);
+    checks.listRequirements = listRequirements;
+    std::vector<DeviceSelector> devices = entry.devices;
+    std::vector<Result> &results = outcomes[&job - jobs.data()].results;
+    if (llvm::Error error =
+            checkSpecialized(specialize, job.getSpecialization(), devices,
+                             entry.settings.getAnalysisOptions(), checks,
+                             job.names)
+                .moveInto(results))
+      return error;
+    workload.label(job, results);
+    for (auto [index, result] : llvm::enumerate(results))
+      result.deviceIndex = entry.deviceIndices[index % devices.size()];
+    if (entry.fleet)
+      if (llvm::Error error = checkOnFleet(specialize, job, workload)
+                                  .moveInto(outcomes[&job - jobs.data()].fleet))
+        return error;
+    // Freeing a large module takes longer than checking it.
+    if (jobs.size() == 1)
+      llvm::BuryPointer(std::move(input));
+    return llvm::Error::success();
+  });
+  return outcomes;
+}
+
+/// `found` as a result of no kernel, under the policy that holds for it.
+static Result toResult(ProjectFinding found) {
+  const Settings &settings = *found.settings;
+  Finding &finding = found.finding;
+  if (llvm::is_contained(settings.policy.raisedRules, getName(finding.rule)))
+    finding.severity = Severity::Error;
+  Result result;
+  result.device = found.device;
+  result.deviceIndex = found.deviceIndex;
+  if (finding.severity == Severity::Error)
+    result.verdict = Verdict::Fail;
+  if (settings.reportOnly.value_or(false))
+    finding.severity = std::min(finding.severity, Severity::Warning);
+  result.findings.push_back(std::move(finding));
+  return result;
+}
+
+llvm::Expected<Conclusion>
+gpu_validation::concludeRun(Workload &workload, std::vector<Outcome> outcomes,
+                            const Report *earlier, bool needsFingerprints) {
+  const Plan &plan = workload.getPlan();
+  Conclusion conclusion;
+  Report &report = conclusion.report;
+  std::vector<ProjectFinding> findings;
+  report.choices = chooseVariants(outcomes, plan, findings);
+  if (plan.fleet)
+    report.fleet = tallyFleet(*plan.fleet, outcomes, findings);
+  llvm::Expected<std::vector<ProjectFinding>> remarks = workload.audit();
+  if (!remarks)
+    return remarks.takeError();
+  for (const ProjectFinding &remark : *remarks)
+    if (!isExcepted(remark.settings->exceptions, {}, remark.finding,
+                    [] { return Exception::Place(); }))
+      findings.push_back(remark);
+
+  Fingerprinter fingerprinter(plan.folder ? getAbsolutePath(*plan.folder)
+                                          : findRepositoryRoot(),
+                              workload.getObserver().getSources());
+  std::optional<Baseline> baseline;
+  if (earlier)
+    baseline.emplace(*earlier, fingerprinter);
+  auto weigh = [&](Result &result, const Settings &settings) {
+    for (Finding &finding : result.findings) {
+      if (needsFingerprints || baseline)
+        finding.fingerprint = fingerprinter.get(finding, result);
+      finding.isInBaseline = baseline && baseline->take(finding, result);
+      conclusion.fails |=
+          isInForce(finding, result) && settings.failsOn(finding);
+    }
+  };
+  for (Outcome &outcome : outcomes)
+    for (Result &result : std::exchange(outcome.results, {}))
+      weigh(report.results.emplace_back(std::move(result)),
+            outcome.job->entry->settings);
+  for (const ProjectFinding &found : findings)
+    weigh(report.project.emplace_back(toResult(found)), *found.settings);
+  if (baseline)
+    report.goneFromBaseline = plan.isPartial ? 0 : baseline->countGone();
+  return conclusion;
+}

@@ -1,0 +1,196 @@
+//===- Plan.cpp - What a run is to check ----------------------------------===//
+
+#include "gpu-validation/Tooling/Plan.h"
+#include "Devices.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+namespace fs = llvm::sys::fs;
+
+namespace {
+class Planner {
+public:
+  Planner(const Request &request, const ProjectFile &project, Plan &plan)
+      : request(request), project(project), plan(plan),
+        devices(project, request, plan) {}
+  llvm::Error run();
+
+private:
+  std::vector<std::string> take(FoundFiles found);
+  std::vector<std::string> findInputs();
+  llvm::Expected<std::vector<std::string>>
+  match(const PathPattern &pattern, const SourceLocation &location);
+  llvm::Expected<std::vector<std::string>>
+  findFiles(const ProjectFile::Entry &written);
+  llvm::Error addEntry(const ProjectFile::Entry &written,
+                       std::vector<std::string> files);
+
+  const Request &request;
+  const ProjectFile &project;
+  Plan &plan;
+  DeviceLoader devices;
+  uint64_t variants = 0;
+};
+} // namespace
+
+std::vector<std::string> Planner::take(FoundFiles found) {
+  llvm::append_range(plan.listedFolders, found.folders);
+  llvm::append_range(plan.errors, found.errors);
+  return std::move(found.files);
+}
+
+/// The inputs of the command line, with each folder replaced by its files.
+std::vector<std::string> Planner::findInputs() {
+  std::vector<std::string> files;
+  for (const std::string &path : request.inputs) {
+    if (path != "-" && fs::is_directory(path))
+      llvm::append_range(files, take(findKernelFiles(path)));
+    else
+      files.push_back(path);
+  }
+  return files;
+}
+
+llvm::Expected<std::vector<std::string>>
+Planner::match(const PathPattern &pattern, const SourceLocation &location) {
+  SmallVector<StringRef, 2> roots{project.folder};
+  if (!request.generatedFolder.empty())
+    roots.push_back(request.generatedFolder);
+  std::string nearest;
+  for (StringRef root : roots) {
+    std::string path = resolvePath(root, pattern.str());
+    FoundFiles found = fs::is_directory(path) ? findKernelFiles(path)
+                                              : pattern.expand(root, nearest);
+    if (!found.files.empty())
+      return take(std::move(found));
+  }
+  return makeErrorAt(
+      location,
+      "'" + pattern.str() + "' matches no file" +
+          (nearest.empty() ? "" : "; did you mean '" + nearest + "'?"));
+}
+
+llvm::Expected<std::vector<std::string>>
+Planner::findFiles(const ProjectFile::Entry &written) {
+  std::vector<std::string> files;
+  llvm::StringSet<> seen;
+  for (const auto &[pattern, location] : written.files) {
+    llvm::Expected<std::vector<std::string>> matches = match(pattern, location);
+    if (!matches)
+      return matches.takeError();
+    for (const std::string &file : *matches)
+      if (seen.insert(file).second &&
+          llvm::none_of(written.excluded, [&](const PathPattern &excluded) {
+            return excluded.matchesEnd(file);
+          }))
+        files.push_back(file);
+  }
+  if (files.empty())
+    return makeErrorAt(written.location, "'exclude' leaves this entry no file");
+  return files;
+}
+
+llvm::Error Planner::addEntry(const ProjectFile::Entry &written,
+                              std::vector<std::string> files) {
+  Entry &entry = plan.entries.emplace_back();
+  entry.location = written.location;
+  Settings &settings = entry.settings = project.settings;
+  settings.merge(written.settings);
+  // Most compilers take -D, so the entry's own macros need not be asked for.
+  if (!settings.build.empty() && !written.settings.defines.getAxes().empty() &&
+      !settings.passesDefines())
+    settings.build.emplace_back("{defines}");
+  settings.merge(request.settings);
+
+  uint64_t each =
+      llvm::SaturatingMultiply(settings.defines.count(), settings.spec.count());
+  if (each > 1)
+    variants =
+        llvm::SaturatingMultiplyAdd<uint64_t>(each, files.size(), variants);
+  if (variants > maxVariants)
+    return makeErrorAt(written.location,
+                       "the lists of values multiply into more than " +
+                           Twine(maxVariants) +
+                           " variants, which is the limit");
+  if (llvm::Error error = devices.assign(written, entry))
+    return error;
+  llvm::append_range(plan.readFiles, files);
+  if (!entry.devices.empty() || entry.fleetOverrides)
+    entry.files = std::move(files);
+  plan.statements.push_back(
+      {written.settings, plan.entries.size() - 1, plan.entries.size()});
+  return llvm::Error::success();
+}
+
+static std::string getRealPath(const std::string &path) {
+  SmallString<256> real;
+  return fs::real_path(path, real) ? path : real.str().str();
+}
+
+llvm::Error Planner::run() {
+  // The project's own devices come first, in their order.
+  if (Entry unused; !project.devices.empty() || !request.devices.empty())
+    if (llvm::Error error = devices.assign({}, unused))
+      return error;
+
+  // For each input of the command line, whether an entry has it.
+  std::vector<std::string> inputs = findInputs();
+  llvm::StringMap<bool> isTaken;
+  if (!project.entries.empty())
+    for (const std::string &input : inputs)
+      isTaken[getRealPath(input)] = false;
+  for (const ProjectFile::Entry &written : project.entries) {
+    llvm::Expected<std::vector<std::string>> files = findFiles(written);
+    if (!files)
+      return files.takeError();
+    if (!request.checksWholeProject) {
+      llvm::append_range(plan.readFiles, *files);
+      llvm::erase_if(*files, [&](const std::string &file) {
+        return !isTaken.contains(getRealPath(file));
+      });
+    }
+    if (!inputs.empty())
+      for (const std::string &file : *files)
+        isTaken[getRealPath(file)] = true;
+    if (llvm::Error error = addEntry(written, std::move(*files)))
+      return error;
+  }
+
+  if (!project.entries.empty())
+    llvm::erase_if(inputs, [&](const std::string &input) {
+      return isTaken[getRealPath(input)];
+    });
+  if (!inputs.empty() || project.entries.empty())
+    if (llvm::Error error = addEntry({}, std::move(inputs)))
+      return error;
+  plan.statements.push_back({project.settings, 0, plan.entries.size()});
+  plan.statements.push_back(
+      {request.settings, 0, plan.entries.size(), /*isFromFlags=*/true});
+  return llvm::Error::success();
+}
+
+llvm::Expected<Plan> Plan::create(const Request &request) {
+  Plan plan;
+  ProjectFile project;
+  if (!request.projectFile.empty()) {
+    if (llvm::Error error =
+            readProjectFile(request.projectFile).moveInto(project))
+      return error;
+    if (project.entries.empty() && request.inputs.empty())
+      return llvm::createStringError(request.projectFile +
+                                     ": the project file lists no 'inputs'");
+    plan.folder = project.folder;
+    plan.readFiles.push_back(request.projectFile);
+    plan.isPartial = !request.checksWholeProject ||
+                     (!request.devices.empty() && !project.devices.empty());
+  }
+  plan.baseline = request.baseline.value_or(project.baseline);
+  plan.shared = project.settings;
+  plan.shared.merge(request.settings);
+  if (llvm::Error error = Planner(request, project, plan).run())
+    return error;
+  return plan;
+}
