@@ -12,9 +12,9 @@ using namespace mlir::gpu_validation;
 /// No device allows a larger workgroup.
 static constexpr int64_t maxAssessedInvocations = 2048;
 
-std::shared_ptr<const hazards::Assessment>
+std::shared_ptr<const engine::Assessment>
 AssessmentCache::get(const std::shared_ptr<const Behaviour> &behaviour,
-                     const hazards::Dispatch &dispatch) {
+                     const engine::Dispatch &dispatch) {
   std::unique_lock lookup(mutex);
   KernelEntries &kernel = kernels[behaviour];
   lookup.unlock();
@@ -26,8 +26,8 @@ AssessmentCache::get(const std::shared_ptr<const Behaviour> &behaviour,
         isSameLaunch(entry.dispatch, dispatch))
       return entry.assessment;
   kernel.entries.push_back(
-      {dispatch, std::make_shared<const hazards::Assessment>(
-                     hazards::assess(behaviour->program, dispatch))});
+      {dispatch, std::make_shared<const engine::Assessment>(
+                     engine::assess(behaviour->program, dispatch))});
   return kernel.entries.back().assessment;
 }
 

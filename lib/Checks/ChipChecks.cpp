@@ -112,13 +112,13 @@ void gpu_validation::checkOnChip(Judge &judge) {
   checkContracts(judge);
 }
 
-std::shared_ptr<const hazards::Assessment> gpu_validation::widenIndex(
-    std::shared_ptr<const hazards::Assessment> assessment) {
+std::shared_ptr<const engine::Assessment> gpu_validation::widenIndex(
+    std::shared_ptr<const engine::Assessment> assessment) {
   auto overflow = llvm::find_if(
-      assessment->hazards, std::mem_fn(&hazards::Hazard::restsOnIndexWidth));
+      assessment->hazards, std::mem_fn(&engine::Hazard::restsOnIndexWidth));
   if (overflow == assessment->hazards.end())
     return assessment;
-  auto wide = std::make_shared<hazards::Assessment>(*assessment);
+  auto wide = std::make_shared<engine::Assessment>(*assessment);
   wide->proofs = {};
   for (Property property : allProperties) {
     if (property != Property::BufferBounds &&

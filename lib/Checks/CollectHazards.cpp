@@ -6,7 +6,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using hazards::Hazard;
+using engine::Hazard;
 
 /// A finding shows no more of the calls that lead to it than this.
 static constexpr size_t maxCallsShown = 30;
@@ -100,7 +100,7 @@ static void addGroup(KernelHazards &found, const SightingGroup &group,
          hazard.message + (group.sharesWitness
                                ? ""
                                : " at " + formatSubgroupSizes(smallest))});
-  for (const hazards::Remark &note : hazard.notes)
+  for (const engine::Remark &note : hazard.notes)
     fault.clues.push_back({behaviour.locate(note.origin.place), note.message});
   // No witness can be found for a barrier behind a value of unknown meaning.
   if (hazard.rule == Rule::DivergentBarrier && kernel.needs.unexplainedValue &&

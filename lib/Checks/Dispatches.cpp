@@ -12,7 +12,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using hazards::Dispatch;
+using engine::Dispatch;
 using program::HostValue;
 
 using GroupCounts = std::array<std::optional<int64_t>, 3>;
@@ -23,8 +23,8 @@ bool gpu_validation::isSameLaunch(const Dispatch &left, const Dispatch &right) {
          left.sizeDefaults == right.sizeDefaults;
 }
 
-hazards::Range gpu_validation::getRange(const HostValue &value) {
-  hazards::Range range{
+engine::Range gpu_validation::getRange(const HostValue &value) {
+  engine::Range range{
       0, int64_t(llvm::maxUIntN(std::min<unsigned>(value.width, 63)))};
   if (value.kind != HostValue::Kind::Scalar || value.width == 1)
     return range;
@@ -101,7 +101,7 @@ static void addAssumptions(Dispatch &dispatch, const Kernel &kernel,
               deriveExtent(value, kernel, assumptions))
         setSize(id, *count);
     const Assumption *stated = findLast(assumptions.values, getNames(value));
-    hazards::Range type = getRange(value);
+    engine::Range type = getRange(value);
     // One that does not fit is refused, once all the kernels have been read.
     if (stated && type.low <= stated->low && stated->high <= type.high)
       dispatch.hostValues[id] = {stated->low, stated->high};
@@ -120,7 +120,7 @@ static void addConstants(Dispatch &dispatch, const program::Program &program,
         continue;
       int64_t number = constant.value;
       // The kernel sees only the bits that its argument has.
-      if (hazards::Range type = getRange(value);
+      if (engine::Range type = getRange(value);
           number < type.low || number > type.high)
         number = value.isSigned ? llvm::SignExtend64(number, value.width)
                                 : int64_t(number & llvm::maxUIntN(value.width));

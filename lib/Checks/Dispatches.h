@@ -13,7 +13,7 @@ namespace mlir::gpu_validation {
 constexpr size_t maxDispatches = 16;
 
 struct LocatedDispatch {
-  hazards::Dispatch dispatch;
+  engine::Dispatch dispatch;
   Location location;
 };
 
@@ -23,8 +23,7 @@ std::vector<LocatedDispatch> getDispatches(const Kernel &kernel,
                                            const Assumptions &assumptions);
 
 /// Whether two dispatches are equal but for their subgroup sizes.
-bool isSameLaunch(const hazards::Dispatch &left,
-                  const hazards::Dispatch &right);
+bool isSameLaunch(const engine::Dispatch &left, const engine::Dispatch &right);
 
 /// The names by which an assumption may refer to a value, and to a buffer.
 SmallVector<std::string, 3> getNames(const program::HostValue &value);
@@ -34,7 +33,7 @@ SmallVector<std::string, 3> getNames(const program::Object &object,
 std::string formatBinding(uint32_t set, uint32_t binding);
 
 /// The numbers that may be stated for `value`, as far as `int64_t` reaches.
-hazards::Range getRange(const program::HostValue &value);
+engine::Range getRange(const program::HostValue &value);
 
 /// The last statement of the size of `object`, or null.
 const Assumption *findStatedSize(const program::Object &object,

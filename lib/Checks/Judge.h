@@ -180,8 +180,8 @@ ChipMemory getChipMemory(const Kernel &kernel);
 /// Applies the rules of every family that hold on CUDA and ROCm.
 void checkOnChip(Judge &judge);
 /// What `assessment` says of a chip, whose `index` has 64 bits.
-std::shared_ptr<const hazards::Assessment>
-widenIndex(std::shared_ptr<const hazards::Assessment> assessment);
+std::shared_ptr<const engine::Assessment>
+widenIndex(std::shared_ptr<const engine::Assessment> assessment);
 /// Reports the kernel's faults that arise at the subgroup sizes of the device.
 void reportFaults(Judge &judge);
 

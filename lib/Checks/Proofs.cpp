@@ -65,7 +65,7 @@ void gpu_validation::addProofs(const Judge &judge, Result &result) {
   const KernelAssessment &assessment = judge.assessment;
   SourceLocation atKernel = getSourceLocation(kernel.location);
   auto append = [&](std::vector<Caveat> &caveats,
-                    ArrayRef<hazards::Reservation> reservations) {
+                    ArrayRef<engine::Reservation> reservations) {
     for (const auto &[property, origin, message] : reservations) {
       SourceLocation location =
           getSourceLocation(kernel.behaviour->locate(origin.place));
@@ -77,7 +77,7 @@ void gpu_validation::addProofs(const Judge &judge, Result &result) {
   result.proofs.emplace();
   for (const AssessedLaunch &launch : assessment.launches) {
     SmallVector<std::pair<uint32_t, Proofs>> bySize;
-    const hazards::Assessment *previous = nullptr;
+    const engine::Assessment *previous = nullptr;
     for (const auto &[size, assessed] : launch.bySize) {
       if ((judge.subgroups.sizes & size) == 0)
         continue;

@@ -3,7 +3,7 @@
 #include "Engine/Rules/Inquiry.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 
 /// Whether code that was not read could break `property`.
 static bool endangers(const program::Unread &code, Property property) {
@@ -37,7 +37,7 @@ static void addBlindSpots(Inquiry &inquiry) {
   }
 }
 
-Assessment hazards::assess(const Program &program, const Dispatch &dispatch) {
+Assessment engine::assess(const Program &program, const Dispatch &dispatch) {
   static constexpr std::pair<Rule, void (*)(Inquiry &)> rules[] = {
 #define RULE(...)
 #define HAZARD(name, ...) {Rule::name, find##name},

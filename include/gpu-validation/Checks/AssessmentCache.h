@@ -18,14 +18,14 @@ public:
 
   /// Runs the engine, unless it has run on `dispatch` before, or on one that
   /// differs only in a subgroup size which does not matter.
-  std::shared_ptr<const hazards::Assessment>
+  std::shared_ptr<const engine::Assessment>
   get(const std::shared_ptr<const Behaviour> &behaviour,
-      const hazards::Dispatch &dispatch);
+      const engine::Dispatch &dispatch);
 
 private:
   struct Entry {
-    hazards::Dispatch dispatch;
-    std::shared_ptr<const hazards::Assessment> assessment;
+    engine::Dispatch dispatch;
+    std::shared_ptr<const engine::Assessment> assessment;
   };
   /// Each kernel has a lock of its own, so that kernels run in parallel.
   struct KernelEntries {

@@ -11,9 +11,9 @@
 
 namespace mlir::gpu_validation {
 
-namespace hazards {
+namespace engine {
 struct Assessment;
-} // namespace hazards
+} // namespace engine
 
 constexpr uint32_t allSubgroupSizes = (2 * largestSubgroupSize) - 1;
 
@@ -22,7 +22,7 @@ struct AssessedLaunch {
   /// Null if no op in a file stands for the launch.
   LocationAttr location;
   /// By subgroup size, from the smallest up.
-  SmallVector<std::pair<uint32_t, std::shared_ptr<const hazards::Assessment>>>
+  SmallVector<std::pair<uint32_t, std::shared_ptr<const engine::Assessment>>>
       bySize = {};
 };
 

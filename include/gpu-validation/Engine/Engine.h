@@ -14,7 +14,7 @@
 #include <array>
 #include <map>
 
-namespace mlir::gpu_validation::hazards {
+namespace mlir::gpu_validation::engine {
 
 /// The numbers from `low` to `high`, with both.
 struct Range {
@@ -103,6 +103,6 @@ struct Assessment {
 /// Applies every rule to one dispatch. It may run on several threads at once.
 Assessment assess(const program::Program &program, const Dispatch &dispatch);
 
-} // namespace mlir::gpu_validation::hazards
+} // namespace mlir::gpu_validation::engine
 
 #endif // GPU_VALIDATION_ENGINE_ENGINE_H

@@ -2,7 +2,7 @@
 
 #include "Coverage.h"
 
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 
 constexpr int64_t mostCells = 1 << 18;
 constexpr unsigned mostEntriesRead = 8, mostSymbolicWrites = 64;

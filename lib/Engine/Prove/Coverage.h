@@ -5,7 +5,7 @@
 
 #include "Engine/Run/Trace.h"
 
-namespace mlir::gpu_validation::hazards {
+namespace mlir::gpu_validation::engine {
 
 /// Follows the writes to one workgroup or private object, in the trace's order.
 /// Whether a barrier lies between a write and a read is for another rule.
@@ -59,6 +59,6 @@ private:
   DenseMap<std::pair<const Fact *, const Fact *>, unsigned> failedMerges;
 };
 
-} // namespace mlir::gpu_validation::hazards
+} // namespace mlir::gpu_validation::engine
 
 #endif // GPU_VALIDATION_LIB_ENGINE_PROVE_COVERAGE_H

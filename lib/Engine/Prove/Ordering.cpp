@@ -3,7 +3,7 @@
 #include "Ordering.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 using program::Barrier;
 using program::Scope;
 

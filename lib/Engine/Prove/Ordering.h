@@ -5,7 +5,7 @@
 
 #include "Engine/Refute/Scenario.h"
 
-namespace mlir::gpu_validation::hazards {
+namespace mlir::gpu_validation::engine {
 
 /// The order that the barriers of a trace put on the accesses to one space. A
 /// barrier orders two accesses if it waits for both invocations, and if it or a
@@ -54,6 +54,6 @@ private:
   DenseMap<std::pair<size_t, const Fact *>, const Event *> horizons;
 };
 
-} // namespace mlir::gpu_validation::hazards
+} // namespace mlir::gpu_validation::engine
 
 #endif // GPU_VALIDATION_LIB_ENGINE_PROVE_ORDERING_H

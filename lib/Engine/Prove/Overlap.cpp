@@ -6,12 +6,12 @@
 #include <numeric>
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
 
 constexpr unsigned mostDigits = 16, mostStrides = 3;
 
-Stretch hazards::getStretch(Trace &trace, const Event &event) {
+Stretch engine::getStretch(Trace &trace, const Event &event) {
   const Access &access = trace.getAccess(event);
   int64_t bytes = int64_t(access.parts) * access.partBytes;
   if (access.vectorBytes <= bytes || !access.writes())
@@ -21,8 +21,8 @@ Stretch hazards::getStretch(Trace &trace, const Event &event) {
   return {trace.algebra.multiply(vector, alignment), access.vectorBytes};
 }
 
-void hazards::cancelSharedTerms(Algebra &algebra, Expr &left, Expr &right,
-                                Level level) {
+void engine::cancelSharedTerms(Algebra &algebra, Expr &left, Expr &right,
+                               Level level) {
   SmallVector<Term> common;
   for (const Term &term : left.getTerms())
     for (const Term &other : right.getTerms())

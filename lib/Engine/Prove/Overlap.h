@@ -12,7 +12,7 @@
 
 #include "Engine/Run/Trace.h"
 
-namespace mlir::gpu_validation::hazards {
+namespace mlir::gpu_validation::engine {
 
 /// The bytes that one lane touches.
 struct Stretch {
@@ -86,6 +86,6 @@ private:
   SmallVector<const Symbol *, 2> equalParts;
 };
 
-} // namespace mlir::gpu_validation::hazards
+} // namespace mlir::gpu_validation::engine
 
 #endif // GPU_VALIDATION_LIB_ENGINE_PROVE_OVERLAP_H

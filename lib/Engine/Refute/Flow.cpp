@@ -4,7 +4,7 @@
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
 
 bool Garbage::addResults(const Event &event, Mask lanes, LaneTable &table) {
@@ -318,7 +318,7 @@ Arrival Follower::run() {
   return surest;
 }
 
-Arrival hazards::findArrival(Scenario &scenario, const Garbage &garbage,
-                             Truth enough) {
+Arrival engine::findArrival(Scenario &scenario, const Garbage &garbage,
+                            Truth enough) {
   return Follower(scenario, garbage, enough).run();
 }

@@ -5,7 +5,7 @@
 
 #include "Scenario.h"
 
-namespace mlir::gpu_validation::hazards {
+namespace mlir::gpu_validation::engine {
 
 /// Values that may be garbage, and the lanes in which they may be.
 struct Garbage {
@@ -33,6 +33,6 @@ struct Arrival {
 Arrival findArrival(Scenario &scenario, const Garbage &garbage,
                     Truth enough = Truth::Yes);
 
-} // namespace mlir::gpu_validation::hazards
+} // namespace mlir::gpu_validation::engine
 
 #endif // GPU_VALIDATION_LIB_ENGINE_REFUTE_FLOW_H

@@ -4,7 +4,7 @@
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
 
 constexpr Evaluation unknown = {Truth::Unknown};

@@ -16,7 +16,7 @@
 
 #include <memory>
 
-namespace mlir::gpu_validation::hazards {
+namespace mlir::gpu_validation::engine {
 
 /// Whether something happens in a scenario, from the weakest claim up.
 enum class Truth : uint8_t { No, Unknown, WithSomeData, Yes };
@@ -114,6 +114,6 @@ private:
   unsigned depth = 0;
 };
 
-} // namespace mlir::gpu_validation::hazards
+} // namespace mlir::gpu_validation::engine
 
 #endif // GPU_VALIDATION_LIB_ENGINE_REFUTE_SCENARIO_H

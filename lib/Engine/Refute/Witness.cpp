@@ -10,7 +10,7 @@
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
 
 namespace {
@@ -288,9 +288,9 @@ std::optional<Witness> Search::run() {
   return witness;
 }
 
-std::optional<Witness> hazards::findWitness(Trace &trace,
-                                            const Suspicion &suspicion,
-                                            size_t work, bool &lacksValues) {
+std::optional<Witness> engine::findWitness(Trace &trace,
+                                           const Suspicion &suspicion,
+                                           size_t work, bool &lacksValues) {
   Search search(trace, suspicion, work);
   std::optional<Witness> witness = search.run();
   lacksValues |= search.lacksValues;

@@ -5,7 +5,7 @@
 
 #include "Scenario.h"
 
-namespace mlir::gpu_validation::hazards {
+namespace mlir::gpu_validation::engine {
 
 /// A fault that a proof could not rule out.
 struct Suspicion {
@@ -36,6 +36,6 @@ struct Witness {
 std::optional<Witness> findWitness(Trace &trace, const Suspicion &suspicion,
                                    size_t work, bool &lacksValues);
 
-} // namespace mlir::gpu_validation::hazards
+} // namespace mlir::gpu_validation::engine
 
 #endif // GPU_VALIDATION_LIB_ENGINE_REFUTE_WITNESS_H

@@ -3,7 +3,7 @@
 #include "Scenario.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
 
 /// Bounds the search for the write that a load sees. Without it, one load in a

@@ -4,7 +4,7 @@
 #include "Wording.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 
 /// No host would check more conditions than this.
 constexpr size_t mostLimits = 96, mostConditions = 32;

@@ -7,9 +7,9 @@
 #include <numeric>
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 
-bool hazards::reportCrowding(Inquiry &inquiry, const Conflict &conflict) {
+bool engine::reportCrowding(Inquiry &inquiry, const Conflict &conflict) {
   Trace &trace = inquiry.trace;
   const Event &write = conflict.later;
   if (&conflict.earlier != &write || conflict.actorSize != 1 ||

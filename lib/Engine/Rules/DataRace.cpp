@@ -9,7 +9,7 @@
 #include "RaceWitness.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 using program::Scope;
 
 namespace {
@@ -343,7 +343,7 @@ void RaceCheck::run() {
                              formatList(writtenAliases, "or"));
 }
 
-void hazards::findDataRace(Inquiry &inquiry) {
+void engine::findDataRace(Inquiry &inquiry) {
   for (Space space : {Space::Workgroup, Space::Buffer})
     RaceCheck(inquiry, space).run();
 }

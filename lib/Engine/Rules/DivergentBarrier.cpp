@@ -3,7 +3,7 @@
 #include "Inquiry.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 
 static const program::Barrier &getBarrier(const Program &program, NodeId node) {
   return program.barriers[program[node].datum];
@@ -127,7 +127,7 @@ static NodeId findGuardedBarrier(Inquiry &inquiry) {
   return noNode;
 }
 
-void hazards::findDivergentBarrier(Inquiry &inquiry) {
+void engine::findDivergentBarrier(Inquiry &inquiry) {
   // Barriers that follow each other mostly have one guard.
   const Event *last = nullptr;
   Parting parting;

@@ -9,7 +9,7 @@
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 
 /// Whether the source computes `id` in 32 bits on any target. A global id is an
 /// `index`, although it is read as plain arithmetic on positions.
@@ -72,7 +72,7 @@ static void check(Inquiry &inquiry, const Event &event, NodeId node, Expr value,
   inquiry.report(std::move(finding), *witness);
 }
 
-void hazards::findIndexOverflow(Inquiry &inquiry) {
+void engine::findIndexOverflow(Inquiry &inquiry) {
   for (const Event &event : inquiry.getEvents(Event::Kind::WideIndex))
     check(inquiry, event, event.node, event.value,
           event.operands.front().rest.offset, Property::BufferBounds,

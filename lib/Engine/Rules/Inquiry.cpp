@@ -3,7 +3,7 @@
 #include "Inquiry.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 using Certainty = Hazard::Certainty;
 
 constexpr unsigned mostSearchesAtNode = 12;
@@ -19,7 +19,7 @@ std::optional<Witness> Inquiry::findWitness(NodeId node,
   size_t before = trace.getWork();
   size_t share = (workForSearches - std::min(searchWork, workForSearches)) / 4;
   std::optional<Witness> witness =
-      hazards::findWitness(trace, suspicion, share, lacksValues);
+      engine::findWitness(trace, suspicion, share, lacksValues);
   ++searches[node];
   searchWork += (trace.getWork() - before) / (witness ? 8 : 1) + 1000;
   return witness;

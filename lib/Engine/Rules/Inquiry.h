@@ -9,7 +9,7 @@
 #include "Wording.h"
 #include "llvm/ADT/SetVector.h"
 
-namespace mlir::gpu_validation::hazards {
+namespace mlir::gpu_validation::engine {
 
 /// Collects what one rule finds in one trace. A property is proved unless the
 /// rule says otherwise.
@@ -144,6 +144,6 @@ inline Property getBoundsProperty(Space space) {
 #define HAZARD(name, ...) void find##name(Inquiry &inquiry);
 #include "gpu-validation/Support/Rules.def"
 
-} // namespace mlir::gpu_validation::hazards
+} // namespace mlir::gpu_validation::engine
 
 #endif // GPU_VALIDATION_LIB_ENGINE_RULES_INQUIRY_H

@@ -6,7 +6,7 @@
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 using llvm::formatv;
 
 namespace {
@@ -276,7 +276,7 @@ void BoundsCheck::check(const Event &event) {
                        " is not known");
 }
 
-void hazards::findOutOfBounds(Inquiry &inquiry) {
+void engine::findOutOfBounds(Inquiry &inquiry) {
   BoundsCheck bounds(inquiry);
   for (const Event &event : inquiry.getEvents(Event::Kind::Access))
     if (!inquiry.lacksValues)

@@ -5,7 +5,7 @@
 #include "llvm/ADT/Sequence.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 using program::Scope;
 
 namespace {
@@ -101,8 +101,8 @@ static bool areKnown(Expr first, Expr second, bool &needsAllSizes) {
   return true;
 }
 
-bool hazards::mayHaveWitness(Trace &trace, const Event &earlier,
-                             const Event &later, Level shared) {
+bool engine::mayHaveWitness(Trace &trace, const Event &earlier,
+                            const Event &later, Level shared) {
   if (isLookup(trace, later, earlier) || isLookup(trace, earlier, later))
     return true;
   Expr first = earlier.value, second = later.value;
@@ -364,7 +364,7 @@ bool Race::run(bool isQuiet) {
   return true;
 }
 
-bool hazards::reportRace(Inquiry &inquiry, Ordering &ordering,
-                         const Conflict &conflict, bool isQuiet) {
+bool engine::reportRace(Inquiry &inquiry, Ordering &ordering,
+                        const Conflict &conflict, bool isQuiet) {
   return Race(inquiry, ordering, conflict).run(isQuiet);
 }

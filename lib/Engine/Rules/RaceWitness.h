@@ -6,7 +6,7 @@
 #include "Engine/Prove/Ordering.h"
 #include "Inquiry.h"
 
-namespace mlir::gpu_validation::hazards {
+namespace mlir::gpu_validation::engine {
 
 /// Two accesses to one object that a proof could not keep apart.
 struct Conflict {
@@ -33,6 +33,6 @@ bool reportRace(Inquiry &inquiry, Ordering &ordering, const Conflict &conflict,
 /// elements, so that two meet whatever the data. Returns whether it is one.
 bool reportCrowding(Inquiry &inquiry, const Conflict &conflict);
 
-} // namespace mlir::gpu_validation::hazards
+} // namespace mlir::gpu_validation::engine
 
 #endif // GPU_VALIDATION_LIB_ENGINE_RULES_RACEWITNESS_H

@@ -9,7 +9,7 @@
 #include "llvm/ADT/DenseSet.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 
 /// Calls `visit` for the nodes in `loop` that one iteration computes `root`
 /// from, and looks past those for which it returns true.
@@ -109,7 +109,7 @@ static bool isOwnSlot(Inquiry &inquiry, NodeId poll) {
          });
 }
 
-void hazards::findSpinWait(Inquiry &inquiry) {
+void engine::findSpinWait(Inquiry &inquiry) {
   if (llvm::all_of(inquiry.trace.dispatch.groups,
                    [](std::optional<int64_t> count) { return count == 1; }))
     return;

@@ -4,7 +4,7 @@
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 using llvm::formatv;
 using program::LaneClaim;
 using program::ShuffleKind;
@@ -140,7 +140,7 @@ static void checkBallot(Inquiry &inquiry, const Event &event) {
   }
 }
 
-void hazards::findSubgroupSize(Inquiry &inquiry) {
+void engine::findSubgroupSize(Inquiry &inquiry) {
   for (const Event &event : inquiry.getEvents(Event::Kind::Claim))
     checkClaim(inquiry, event);
   for (const Event &event : inquiry.getEvents(Event::Kind::Shuffle))

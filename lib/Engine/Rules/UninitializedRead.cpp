@@ -12,7 +12,7 @@
 #include <numeric>
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 
 constexpr Property property = Property::Initialization;
 /// After this many findings in one kernel, the search for more ends.
@@ -118,7 +118,7 @@ static StringRef describeUse(const Program &program, const Arrival &arrival) {
                              : "the value reaches this store";
 }
 
-void hazards::findUninitializedRead(Inquiry &inquiry) {
+void engine::findUninitializedRead(Inquiry &inquiry) {
   const Program &program = inquiry.program;
   Trace &trace = inquiry.trace;
   auto reads = findUncoveredReads(inquiry);

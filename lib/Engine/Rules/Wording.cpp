@@ -5,12 +5,12 @@
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 using llvm::formatv;
 using program::HostValue;
 using Kind = Symbol::Kind;
 
-std::string hazards::formatObject(const program::Object &object) {
+std::string engine::formatObject(const program::Object &object) {
   if (!object.name.empty())
     return "'" + object.name + "'";
   if (object.binding)
@@ -21,8 +21,8 @@ std::string hazards::formatObject(const program::Object &object) {
                                             : "a buffer";
 }
 
-std::string hazards::formatInvocation(Scenario &scenario, unsigned lane,
-                                      bool withGroup) {
+std::string engine::formatInvocation(Scenario &scenario, unsigned lane,
+                                     bool withGroup) {
   const auto &size = scenario.getTrace().dispatch.workgroupSize;
   if (!size)
     return formatv("the invocation in lane {0}", lane);
@@ -36,8 +36,8 @@ std::string hazards::formatInvocation(Scenario &scenario, unsigned lane,
   return text;
 }
 
-std::string hazards::formatElement(Scenario &scenario, const Event &event,
-                                   unsigned lane, int64_t bytesIn) {
+std::string engine::formatElement(Scenario &scenario, const Event &event,
+                                  unsigned lane, int64_t bytesIn) {
   Trace &trace = scenario.getTrace();
   std::string object = formatObject(trace.getObject(event));
   SmallVector<std::string> indices;
@@ -75,7 +75,7 @@ static std::string formatHostValue(const Program &program, const Symbol &symbol,
              : host.name;
 }
 
-std::string hazards::formatHostValues(Scenario &scenario) {
+std::string engine::formatHostValues(Scenario &scenario) {
   SmallVector<std::string> values;
   Trace &trace = scenario.getTrace();
   auto read = llvm::to_vector(scenario.hostValuesRead);
@@ -177,8 +177,8 @@ static std::string formatSum(const Program &program, Expr value) {
   return text;
 }
 
-std::string hazards::formatNonzero(Trace &trace,
-                                   ArrayRef<const Symbol *> values) {
+std::string engine::formatNonzero(Trace &trace,
+                                  ArrayRef<const Symbol *> values) {
   SmallVector<std::string> names;
   for (const Symbol *value : values)
     names.push_back(value->kind == Kind::Host
@@ -187,7 +187,7 @@ std::string hazards::formatNonzero(Trace &trace,
   return formatList(names) + (names.size() == 1 ? " is" : " are") + " not zero";
 }
 
-std::string hazards::formatLimit(Trace &trace, Expr excess) {
+std::string engine::formatLimit(Trace &trace, Expr excess) {
   Algebra &algebra = trace.algebra;
   const Program &program = trace.program;
   // The size of a buffer is the natural subject.

@@ -6,7 +6,7 @@
 #include "Engine/Refute/Scenario.h"
 #include "gpu-validation/Support/Prose.h"
 
-namespace mlir::gpu_validation::hazards {
+namespace mlir::gpu_validation::engine {
 
 /// Such as "'tile'", or "a buffer" if the object has no name.
 std::string formatObject(const program::Object &object);
@@ -25,6 +25,6 @@ std::string formatNonzero(Trace &trace, ArrayRef<const Symbol *> values);
 /// The sentence for `excess <= 0`, such as "'entries' is at most 256".
 std::string formatLimit(Trace &trace, Expr excess);
 
-} // namespace mlir::gpu_validation::hazards
+} // namespace mlir::gpu_validation::engine
 
 #endif // GPU_VALIDATION_LIB_ENGINE_RULES_WORDING_H

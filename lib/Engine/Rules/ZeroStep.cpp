@@ -4,7 +4,7 @@
 #include "llvm/ADT/DenseSet.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 
 constexpr llvm::StringLiteral noneIsZero = "no loop step or divisor is zero";
 
@@ -97,7 +97,7 @@ static void checkDirection(Inquiry &inquiry, const Event &event) {
       *witness);
 }
 
-void hazards::findZeroStep(Inquiry &inquiry) {
+void engine::findZeroStep(Inquiry &inquiry) {
   for (const Event &event : inquiry.getEvents(Event::Kind::Division))
     checkDivision(inquiry, event);
   for (const Event &event : inquiry.getEvents(Event::Kind::Step))

@@ -3,7 +3,7 @@
 #include "Interpreter.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 using program::HostValue;
 using program::Position;
 using Kind = Symbol::Kind;

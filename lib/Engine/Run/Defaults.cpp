@@ -3,7 +3,7 @@
 #include "Defaults.h"
 #include "Engine/Rules/Wording.h"
 
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 using mlir::gpu_validation::program::Position;
 
 /// Real programs settle in two or three rounds.

@@ -5,7 +5,7 @@
 
 #include "Survey.h"
 
-namespace mlir::gpu_validation::hazards {
+namespace mlir::gpu_validation::engine {
 
 /// Tells for each node which unset constants its value, or whether it runs, may
 /// depend on. A set is a mask. Its top bit stands for the subgroups, and the
@@ -36,6 +36,6 @@ private:
   Set size = 0;
 };
 
-} // namespace mlir::gpu_validation::hazards
+} // namespace mlir::gpu_validation::engine
 
 #endif // GPU_VALIDATION_LIB_ENGINE_RUN_DEFAULTS_H

@@ -4,12 +4,12 @@
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 
 /// Bodies are run by recursion, which this keeps within a thread's stack.
 constexpr unsigned deepestNesting = 3200;
 
-void hazards::interpret(Survey &survey, Trace &trace) {
+void engine::interpret(Survey &survey, Trace &trace) {
   Interpreter(survey, trace).run();
 }
 

@@ -11,7 +11,7 @@
 
 #include "Trace.h"
 
-namespace mlir::gpu_validation::hazards {
+namespace mlir::gpu_validation::engine {
 
 class Interpreter {
 public:
@@ -154,6 +154,6 @@ private:
 /// run ends.
 constexpr size_t workForUnrolling = 1'500'000, mostWork = 6'000'000;
 
-} // namespace mlir::gpu_validation::hazards
+} // namespace mlir::gpu_validation::engine
 
 #endif // GPU_VALIDATION_LIB_ENGINE_RUN_INTERPRETER_H

@@ -3,7 +3,7 @@
 #include "Survey.h"
 #include "llvm/ADT/DenseSet.h"
 
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 
 /// What `next` adds to `part` or takes from it, or none.
 static NodeId findStep(const Program &program, NodeId part, NodeId next) {

@@ -8,7 +8,7 @@
 
 #include "Interpreter.h"
 
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
 
 /// How many iterations are unrolled: of a loop over workgroup or private

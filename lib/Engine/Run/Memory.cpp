@@ -9,7 +9,7 @@
 #include "Interpreter.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 
 /// A write of more parts is not kept cell by cell.
 constexpr unsigned mostCellsWritten = 256;

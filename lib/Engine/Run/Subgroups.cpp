@@ -9,7 +9,7 @@
 #include "Interpreter.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 using program::Reduction;
 using program::ShuffleKind;
 using Kind = Symbol::Kind;

@@ -3,15 +3,15 @@
 #include "Survey.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 
-bool hazards::isReset(const Program &program, const Node &node) {
+bool engine::isReset(const Program &program, const Node &node) {
   return node.opcode == Opcode::Access && node.operands.size() == 1 &&
          program[node.operands.front()].opcode == Opcode::Undefined &&
          program[node.operands.front()].datum == program.getAccess(node).object;
 }
 
-bool hazards::readsHighBits(const Program &program, const Node &node) {
+bool engine::readsHighBits(const Program &program, const Node &node) {
   if (node.opcode == Opcode::RemU || node.opcode == Opcode::ModS) {
     const Node &divisor = program[node.operands[1]];
     return divisor.opcode != Opcode::Constant ||

@@ -9,7 +9,7 @@
 
 #include <map>
 
-namespace mlir::gpu_validation::hazards {
+namespace mlir::gpu_validation::engine {
 
 using program::Access;
 using program::AccessOperands;
@@ -108,6 +108,6 @@ private:
   DenseMap<NodeId, NodeId> testedLoops;
 };
 
-} // namespace mlir::gpu_validation::hazards
+} // namespace mlir::gpu_validation::engine
 
 #endif // GPU_VALIDATION_LIB_ENGINE_RUN_SURVEY_H

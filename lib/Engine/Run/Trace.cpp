@@ -2,7 +2,7 @@
 
 #include "Trace.h"
 
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 
 static unsigned countLanes(const Dispatch &dispatch) {
   if (!dispatch.workgroupSize)

@@ -12,7 +12,7 @@
 #include "Engine/Values/Prover.h"
 #include "Survey.h"
 
-namespace mlir::gpu_validation::hazards {
+namespace mlir::gpu_validation::engine {
 
 /// One run of a loop's body that stands for all its remaining iterations.
 struct Iteration {
@@ -146,6 +146,6 @@ public:
 /// Runs the program of `survey`, and fills `trace`.
 void interpret(Survey &survey, Trace &trace);
 
-} // namespace mlir::gpu_validation::hazards
+} // namespace mlir::gpu_validation::engine
 
 #endif // GPU_VALIDATION_LIB_ENGINE_RUN_TRACE_H

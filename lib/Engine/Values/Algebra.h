@@ -10,7 +10,7 @@
 
 #include "Expr.h"
 
-namespace mlir::gpu_validation::hazards {
+namespace mlir::gpu_validation::engine {
 
 /// The size that proofs take an unstated value not to go far beyond, when they
 /// decide whether arithmetic on it wraps.
@@ -99,6 +99,6 @@ private:
   uint32_t symbolCount = 0;
 };
 
-} // namespace mlir::gpu_validation::hazards
+} // namespace mlir::gpu_validation::engine
 
 #endif // GPU_VALIDATION_LIB_ENGINE_VALUES_ALGEBRA_H

@@ -12,7 +12,7 @@
 
 #include "Lanes.h"
 
-namespace mlir::gpu_validation::hazards {
+namespace mlir::gpu_validation::engine {
 
 /// Among which invocations a value is the same.
 enum class Level : uint8_t { Dispatch, Workgroup, Lane };
@@ -220,6 +220,6 @@ void walkSymbols(ArrayRef<Expr> roots,
 /// Whether `value` holds `symbol` at any depth.
 bool mentions(Expr value, const Symbol &symbol);
 
-} // namespace mlir::gpu_validation::hazards
+} // namespace mlir::gpu_validation::engine
 
 #endif // GPU_VALIDATION_LIB_ENGINE_VALUES_EXPR_H

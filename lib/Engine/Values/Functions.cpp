@@ -9,7 +9,7 @@
 
 #include <numeric>
 
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
 
 static int64_t takeLesser(int64_t left, int64_t right) {

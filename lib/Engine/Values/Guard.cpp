@@ -3,7 +3,7 @@
 #include "Guard.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
 
 /// Looking at the newest facts only keeps long lists cheap.
@@ -13,7 +13,7 @@ constexpr unsigned deepestConjunction = 32;
 
 static unsigned getDepth(const Fact *facts) { return facts ? facts->depth : 0; }
 
-SmallVector<Expr> hazards::getConditions(const Fact *facts, const Fact *base) {
+SmallVector<Expr> engine::getConditions(const Fact *facts, const Fact *base) {
   SmallVector<Expr> conditions;
   for (; facts && facts != base; facts = facts->previous)
     conditions.push_back(facts->condition);
@@ -21,7 +21,7 @@ SmallVector<Expr> hazards::getConditions(const Fact *facts, const Fact *base) {
   return conditions;
 }
 
-const Fact *hazards::getCommonFacts(const Fact *left, const Fact *right) {
+const Fact *engine::getCommonFacts(const Fact *left, const Fact *right) {
   while (left && right && left != right) {
     const Fact *&longer = left->depth > right->depth ? left : right;
     longer = longer->previous;

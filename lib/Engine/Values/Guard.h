@@ -5,7 +5,7 @@
 
 #include "Algebra.h"
 
-namespace mlir::gpu_validation::hazards {
+namespace mlir::gpu_validation::engine {
 
 /// A list of conditions, newest first. Equal lists are the same object.
 struct Fact {
@@ -63,6 +63,6 @@ private:
       lists;
 };
 
-} // namespace mlir::gpu_validation::hazards
+} // namespace mlir::gpu_validation::engine
 
 #endif // GPU_VALIDATION_LIB_ENGINE_VALUES_GUARD_H

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
 
 /// A limit that rests on a wider range than this is of no use to a host.

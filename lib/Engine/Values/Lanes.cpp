@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 
 int64_t Lanes::getDivisor() const {
   return std::gcd(offset, shape ? shape->divisor : 0);

@@ -16,7 +16,7 @@
 #include "llvm/Support/Allocator.h"
 #include "llvm/Support/MathExtras.h"
 
-namespace mlir::gpu_validation::hazards {
+namespace mlir::gpu_validation::engine {
 
 using llvm::ArrayRef;
 using llvm::DenseMap;
@@ -158,6 +158,6 @@ private:
   size_t work = 0;
 };
 
-} // namespace mlir::gpu_validation::hazards
+} // namespace mlir::gpu_validation::engine
 
 #endif // GPU_VALIDATION_LIB_ENGINE_VALUES_LANES_H

@@ -6,7 +6,7 @@
 #include <numeric>
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
 
 /// A larger polynomial becomes one opaque symbol.
@@ -32,8 +32,8 @@ static const Entry *&findSlot(DenseMap<uint64_t, const Entry *> &table,
       return slot;
 }
 
-void hazards::walkSymbols(ArrayRef<Expr> roots,
-                          llvm::function_ref<bool(const Symbol &)> visit) {
+void engine::walkSymbols(ArrayRef<Expr> roots,
+                         llvm::function_ref<bool(const Symbol &)> visit) {
   SmallVector<Expr, 16> pending(llvm::reverse(roots));
   llvm::SmallPtrSet<const Symbol *, 16> seen;
   while (!pending.empty())
@@ -42,7 +42,7 @@ void hazards::walkSymbols(ArrayRef<Expr> roots,
         llvm::append_range(pending, term.symbol->operands);
 }
 
-bool hazards::mentions(Expr value, const Symbol &symbol) {
+bool engine::mentions(Expr value, const Symbol &symbol) {
   bool found = false;
   walkSymbols(value, [&](const Symbol &each) {
     found |= &each == &symbol;

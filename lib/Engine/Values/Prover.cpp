@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-using namespace mlir::gpu_validation::hazards;
+using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
 
 constexpr unsigned mostFacts = 24;

@@ -13,7 +13,7 @@
 
 #include "Guard.h"
 
-namespace mlir::gpu_validation::hazards {
+namespace mlir::gpu_validation::engine {
 
 /// Limits on unstated host values under which a claim holds.
 struct Limits {
@@ -106,6 +106,6 @@ private:
   size_t work = 0;
 };
 
-} // namespace mlir::gpu_validation::hazards
+} // namespace mlir::gpu_validation::engine
 
 #endif // GPU_VALIDATION_LIB_ENGINE_VALUES_PROVER_H
