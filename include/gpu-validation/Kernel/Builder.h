@@ -63,7 +63,7 @@ public:
   NodeId globalId(unsigned axis);
   NodeId localIndex();
 
-  /// Any opcode from `Unknown` to `ClaimLanes` but `Reduce`, or `Use` or
+  /// Any opcode from `Unknown` to `Cooperate` but `Reduce`, or `Use` or
   /// `ForwardStep`. The result may be an earlier node, or a constant.
   NodeId add(Opcode opcode, unsigned width, llvm::ArrayRef<NodeId> operands,
              int64_t datum = 0, bool isIndex = false);

@@ -74,7 +74,8 @@ enum class Opcode : uint8_t {
   Opaque,
 
   // (left, right). Division by zero, and a shift by the width or more, give an
-  // undefined value. `ModS` has the sign of the divisor.
+  // undefined value. `ModS` has the sign of the divisor. The datum of `RemS`
+  // and `ModS` is a `NegativeOperands`.
   Add,
   Sub,
   Mul,
@@ -121,6 +122,9 @@ enum class Opcode : uint8_t {
   /// (number). The code is right only if a subgroup has that many lanes.
   /// Datum: a `LaneClaim`.
   ClaimLanes,
+  /// All invocations of a scope must run the operation that follows together,
+  /// as for a product of cooperative matrices. Datum: the `Scope`.
+  Cooperate,
 
   /// (value, extent and stride of each index; then the values to store).
   /// Datum: an index into `Program::accesses`. What it reads are its parts.
@@ -177,6 +181,14 @@ enum class Position : uint8_t {
 enum class ShuffleKind : uint8_t { Index, Xor, Up, Down, Rotate };
 
 enum class LaneClaim : uint8_t { ShuffleWidth, RotateWidth, ClusterSize };
+
+/// What a signed remainder gives if an operand is negative.
+enum class NegativeOperands : uint8_t {
+  Defined,
+  /// Poison, unless the device has `maintenance8` (Vulkan, "Precision and
+  /// Operation of SPIR-V Instructions").
+  PoisonInVulkan,
+};
 
 enum class Scope : uint8_t { Invocation, Subgroup, Workgroup, Device };
 
@@ -304,8 +316,13 @@ struct Access {
   Scope madeBy = Scope::Invocation;
   /// It is the first row or column of a cooperative matrix. The others follow.
   bool startsMatrix = false;
-  /// A barrier can make a write to a buffer visible to other invocations.
+  /// A write makes itself available, and a read makes itself visible. Any other
+  /// access needs a barrier that does so (Vulkan, "Availability and
+  /// Visibility").
   bool isCoherent = true;
+  /// No barrier orders it against another invocation (Vulkan, "Private vs.
+  /// Non-Private").
+  bool isPrivate = false;
   /// For an atomic: the invocations against which it is atomic, and the memory
   /// that it releases or acquires.
   Scope scope = Scope::Device;
@@ -352,6 +369,15 @@ struct Barrier {
   Scope visibleTo = Scope::Workgroup;
   /// What a message calls it: "barrier", "'gpu.all_reduce'".
   std::string name = "barrier";
+  /// A barrier orders the accesses before it only if it releases, and those
+  /// after it only if it acquires.
+  bool releases = true, acquires = true;
+  /// It does so for accesses that are not coherent too.
+  bool makesAvailable = true, makesVisible = true;
+  /// A split barrier is an arrival, at which nobody waits, and a later wait for
+  /// all to have arrived.
+  enum class Half : uint8_t { Both, Arrival, Wait };
+  Half half = Half::Both;
 };
 
 /// What code that was not translated may do.

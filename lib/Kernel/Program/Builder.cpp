@@ -233,7 +233,7 @@ NodeId Builder::add(Opcode opcode, unsigned width, ArrayRef<NodeId> operands,
   else
     node.operands.assign(operands.begin(), operands.end());
   if (opcode == Opcode::Use || opcode == Opcode::ForwardStep ||
-      opcode == Opcode::ClaimLanes)
+      opcode == Opcode::ClaimLanes || opcode == Opcode::Cooperate)
     node.width = 0;
   if (width > 64 || !isWellFormedOperation(state->draft.program, node))
     return state->unknown(width, operands);

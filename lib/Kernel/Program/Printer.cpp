@@ -20,7 +20,8 @@ constexpr const char *opcodeNames[] = {
     "min_s", "max_u", "max_s", "equal", "less_u", "less_s", "select",
     "extend_u", "extend_s", "truncate", "count_ones", "count_leading_zeros",
     "count_trailing_zeros", "reverse_bits", "elect", "ballot", "shuffle",
-    "broadcast_first", "reduce", "claim_lanes", "access", "barrier", "use",
+    "broadcast_first", "reduce", "claim_lanes", "cooperate", "access", "barrier",
+    "use",
     "forward_step", "unread", "if", "block", "loop", "exit", "end", "part"};
 constexpr const char *positionNames[] = {
     "local.x", "local.y", "local.z", "group.x", "group.y", "group.z",
@@ -168,6 +169,9 @@ void Printer::printDatum(const Node &node) {
     return;
   case Opcode::ClaimLanes:
     out << "." << claimNames[node.datum];
+    return;
+  case Opcode::Cooperate:
+    out << "." << scopeNames[node.datum];
     return;
   case Opcode::Reduce: {
     const Reduction &reduction = program.reductions[node.datum];

@@ -22,6 +22,7 @@ static bool alwaysStays(Draft &draft, NodeId id) {
   switch (opcode) {
   case Opcode::Shuffle:
   case Opcode::ClaimLanes:
+  case Opcode::Cooperate:
   case Opcode::Access:
   case Opcode::Barrier:
   case Opcode::Use:
