@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.24)
-project(gpu-validation VERSION 0.1.0 LANGUAGES C CXX
+project(gpu-validation VERSION 0.2.0 LANGUAGES C CXX
   DESCRIPTION "Checks compute kernels against GPU devices at compile time")
 
 option(GPU_VALIDATION_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
