@@ -114,6 +114,7 @@ static void addConstants(Dispatch &dispatch, const program::Program &program,
     for (const LaunchConstant &constant : constants) {
       bool isMeant = constant.dimension
                          ? value.kind == HostValue::Kind::Extent &&
+                               value.measure == HostValue::Measure::Length &&
                                value.dimension == *constant.dimension
                          : value.kind == HostValue::Kind::Scalar;
       if (!isMeant || value.argument != constant.argument)

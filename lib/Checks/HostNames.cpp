@@ -15,20 +15,7 @@ std::string gpu_validation::formatBinding(uint32_t set, uint32_t binding) {
 }
 
 SmallVector<std::string, 3> gpu_validation::getNames(const HostValue &value) {
-  SmallVector<std::string, 3> names;
-  if (value.kind == HostValue::Kind::Extent && value.argument)
-    names.push_back(
-        ("arg" + Twine(*value.argument) + ".dim" + Twine(value.dimension))
-            .str());
-  if (value.kind != HostValue::Kind::Scalar)
-    return names;
-  if (!value.name.empty())
-    names.push_back(value.name);
-  if (!value.block.empty())
-    names.push_back(value.block + "." + value.name);
-  if (value.argument)
-    names.push_back("arg" + std::to_string(*value.argument));
-  return names;
+  return value.getNames();
 }
 
 SmallVector<std::string, 3>

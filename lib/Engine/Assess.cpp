@@ -33,7 +33,7 @@ static void addBlindSpots(Inquiry &inquiry) {
       if (const program::Unread &code =
               program.unread[program[event.node].datum];
           endangers(code, property))
-        inquiry.addGap(property, event.node, code.reason);
+        inquiry.addGap(property, event.node, explain(code));
   }
 }
 

@@ -5,8 +5,10 @@ gpu_validation_library(Kernel
   Program/Draft.cpp
   Program/Finish.cpp
   Program/Fold.cpp
+  Program/HostValues.cpp
   Program/Identities.cpp
   Program/LinearForm.cpp
+  Program/Phrases.cpp
   Program/Printer.cpp
   Program/Promote.cpp
   Program/Prune.cpp

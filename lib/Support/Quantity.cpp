@@ -8,11 +8,15 @@ using namespace mlir::gpu_validation;
 
 Defaults::Defaults(llvm::ArrayRef<std::string> constants)
     : members(constants.size(), true) {
-  if (!constants.empty())
-    list = std::make_shared<Names>(constants.vec());
+  if (constants.empty())
+    return;
+  List named;
+  for (const std::string &name : constants)
+    named.push_back({name});
+  list = std::make_shared<List>(std::move(named));
 }
 
-Defaults::Defaults(std::shared_ptr<const Names> list, unsigned index)
+Defaults::Defaults(std::shared_ptr<const List> list, unsigned index)
     : list(std::move(list)), members(index + 1) {
   members.set(index);
 }
@@ -20,8 +24,15 @@ Defaults::Defaults(std::shared_ptr<const Names> list, unsigned index)
 Defaults::Names Defaults::getNames() const {
   Names names;
   for (unsigned index : members.set_bits())
-    names.push_back((*list)[index]);
+    names.push_back((*list)[index].spell());
   return names;
+}
+
+Defaults::List Defaults::getConstants() const {
+  List constants;
+  for (unsigned index : members.set_bits())
+    constants.push_back((*list)[index]);
+  return constants;
 }
 
 Defaults &Defaults::operator|=(const Defaults &other) {
@@ -33,10 +44,13 @@ Defaults &Defaults::operator|=(const Defaults &other) {
     return *this;
   }
   Names names = getNames();
-  for (std::string &name : other.getNames())
-    if (!llvm::is_contained(names, name))
-      names.push_back(std::move(name));
-  return *this = Defaults(names);
+  List joined = getConstants();
+  for (SpecConstant &constant : other.getConstants())
+    if (!llvm::is_contained(names, constant.spell()))
+      joined.push_back(std::move(constant));
+  members = llvm::SmallBitVector(joined.size(), true);
+  list = std::make_shared<List>(std::move(joined));
+  return *this;
 }
 
 Quantity Quantity::bounded(int64_t min, int64_t max) {

@@ -63,18 +63,18 @@ void main() {
 // CHECK-NEXT:   write @list (%18)
 // CHECK-NEXT:   %19 = read @big[1 of 2 by 1200], 300 x 4 bytes
 // CHECK-NEXT:   %20 = part %19, 0
-// CHECK-NEXT:   %21 = unknown %20
-// CHECK-NEXT:   write @big[0 of 2 by 1200], 300 x 4 bytes (%21)
+// CHECK:        %320 = unknown %20, %21, {{.*}}, %319
+// CHECK-NEXT:   write @big[0 of 2 by 1200], 300 x 4 bytes (%320)
 // CHECK-NEXT:   barrier.invocation, orders buffers, visible to device
 // CHECK-NEXT:   barrier.subgroup, orders workgroup buffers, visible to subgroup
-// CHECK-NEXT:   %22 = opaque.{{-?[0-9]+}} 7
-// CHECK-NEXT:   %23 = opaque.{{-?[0-9]+}} 8
-// CHECK-NEXT:   %24 = opaque.{{-?[0-9]+}} %23, local.x, local.x : i64
-// CHECK-NEXT:   %25 = opaque.{{-?[0-9]+}} %24
-// CHECK-NEXT:   %26 = unknown %22, local.x, local.x : i64
-// CHECK-NEXT:   %27 = unknown %26
-// CHECK-NEXT:   %28 = add %25, %27
-// CHECK-NEXT:   use %22, 0, 0, %28, %28, %28, %28
+// CHECK-NEXT:   %321 = opaque.{{-?[0-9]+}} 7
+// CHECK-NEXT:   %322 = opaque.{{-?[0-9]+}} 8
+// CHECK-NEXT:   %323 = opaque.{{-?[0-9]+}} %322, local.x, local.x : i64
+// CHECK-NEXT:   %324 = opaque.{{-?[0-9]+}} %323
+// CHECK-NEXT:   %325 = unknown %321, local.x, local.x : i64
+// CHECK-NEXT:   %326 = unknown %325
+// CHECK-NEXT:   %327 = add %324, %326
+// CHECK-NEXT:   use %321, 0, 0, %327, %327, %327, %327
 // CHECK-NEXT: unread "it writes an image, and images are not followed"
 // CHECK-NEXT:   exit %0
 // CHECK-NEXT: end

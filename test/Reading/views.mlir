@@ -45,8 +45,8 @@ gpu.module @m {
 // CHECK-NEXT: workgroup @tile, 512 bytes
 // CHECK-NEXT: private @table, 12 bytes
 // CHECK-NEXT: %0 = block
-// CHECK-NEXT:   %1 = mul host(dimension 1 of 'input'), 4
-// CHECK-NEXT:   %2 = read @input[local.x of host(dimension 0 of 'input') by %1][host(count) of host(dimension 1 of 'input') by 4]
+// CHECK-NEXT:   %1 = mul host(input.dim1), 4
+// CHECK-NEXT:   %2 = read @input[local.x of host(input.dim0) by %1][host(count) of host(input.dim1) by 4]
 // CHECK-NEXT:   %3 = part %2, 0
 // CHECK-NEXT:   %4 = mul.index local.x, 2
 // CHECK-NEXT:   %5 = add.index %4, 1

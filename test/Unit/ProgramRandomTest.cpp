@@ -390,7 +390,10 @@ static void callAtRandom(Builder &b, std::mt19937 &random) {
         b.binary(Opcode(uint8_t(Opcode::Add) + below(21)), node(), node());
       },
       [&] { b.constant(below(3), width); },
-      [&] { b.defaultOf("N", below(2), width); },
+      [&] {
+        b.defaultOf(mlir::gpu_validation::Defaults(std::string("N")), below(2),
+                    width);
+      },
       [&] { b.addObject({Space(below(4)), "object", Origin(), node()}); },
       [&] { b.access(address, form, width, operands); },
       [&] { b.reset(below(4)); },

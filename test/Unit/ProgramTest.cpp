@@ -243,8 +243,47 @@ exit %0
 )");
 }
 
+TEST_F(ProgramTest, GivesEachHostValueItsOwnName) {
+  using Kind = HostValue::Kind;
+  b.addHostValue({Kind::Scalar, "rows", "a"});
+  b.addHostValue({Kind::Scalar, "count", "a"});
+  b.addHostValue({Kind::Scalar, "count", "b"});
+  b.addHostValue({Kind::Scalar, "count", "b"});
+  b.addHostValue({Kind::Scalar, "count", "b_1"});
+  HostValue stride{Kind::Extent, "input"};
+  stride.dimension = 1;
+  stride.measure = HostValue::Measure::Stride;
+  b.addHostValue(stride);
+  EXPECT_EQ(describe(stride), "stride 1 of 'input'");
+  std::vector<std::string> names;
+  Program made = std::move(b).finish();
+  for (const HostValue &value : made.hostValues)
+    names.push_back(value.uniqueName);
+  EXPECT_EQ(names, (std::vector<std::string>{"rows", "a.count", "b_2.count",
+                                             "b_3.count", "b_1.count",
+                                             "input.stride1"}));
+}
+
+TEST_F(ProgramTest, ListsEachConstantOnce) {
+  using mlir::gpu_validation::Defaults;
+  auto list = std::make_shared<Defaults::List>(
+      Defaults::List{{"rows", 3, 64}, {"", 4, -1}});
+  Defaults rows(list, 0), step(list, 1);
+  b.addConstants(step);
+  use({b.defaultOf(rows | step, 63, 32), b.defaultOf(rows, 64, 32)});
+  Program made = std::move(b).finish();
+  ASSERT_EQ(made.constants.size(), 2U);
+  EXPECT_EQ(made.constants[0].value, -1);
+  EXPECT_EQ(made.constants[1].spell(), "rows (id 3)");
+  EXPECT_EQ(made.defaults,
+            (std::vector<llvm::SmallVector<uint32_t, 2>>{{1, 0}, {1}}));
+}
+
 TEST_F(ProgramTest, FoldsNothingThatTheEngineMustSee) {
-  NodeId doubled = b.binary(Opcode::Mul, b.defaultOf("N", 8, 32), number(2));
+  NodeId doubled = b.binary(
+      Opcode::Mul,
+      b.defaultOf(mlir::gpu_validation::Defaults(std::string("N")), 8, 32),
+      number(2));
   EXPECT_EQ(b.getConstant(doubled), 16U);
   auto timesTwo = [&](int64_t value) {
     return b.binary(Opcode::Mul, b.indexConstant(value), b.indexConstant(2),

@@ -28,9 +28,10 @@ TEST(Quantity, RemembersTheDefaultsThatItRestsOn) {
 }
 
 TEST(Defaults, JoinsSetsOfOneListInItsOrder) {
-  auto list = std::make_shared<Defaults::Names>(Defaults::Names{"A", "B", "C"});
+  auto list = std::make_shared<Defaults::List>(
+      Defaults::List{{"A", 0}, {"B"}, {"", 2}});
   Defaults both = Defaults(list, 2) | Defaults(list, 0) | Defaults();
-  EXPECT_EQ(both.getNames(), (Defaults::Names{"A", "C"}));
+  EXPECT_EQ(both.getNames(), (Defaults::Names{"A (id 0)", "id 2"}));
 }
 
 TEST(Defaults, JoinsSetsOfTwoListsByName) {

@@ -10,6 +10,7 @@
 #define GPU_VALIDATION_KERNEL_BUILDER_H
 
 #include "gpu-validation/Kernel/Program.h"
+#include "gpu-validation/Support/Quantity.h"
 
 #include <memory>
 
@@ -28,6 +29,8 @@ struct Address {
   ObjectId object = 0;
   llvm::SmallVector<Index, 2> path = {};
   int64_t offsetBytes = 0;
+  /// As in `Access`.
+  uint32_t variable = 0;
 };
 
 class Builder {
@@ -44,6 +47,9 @@ public:
   /// Whether the program has grown so large that no more should be inlined.
   bool isFull() const;
 
+  /// Notes that the kernel leaves these constants at their defaults, and
+  /// returns their indices in `Program::constants`.
+  llvm::SmallVector<uint32_t, 2> addConstants(const Defaults &defaults);
   HostValueId addHostValue(HostValue value);
   /// An object with no origin gets the current place.
   ObjectId addObject(Object object);
@@ -53,7 +59,8 @@ public:
   NodeId constant(uint64_t bits, unsigned width = 32);
   /// A constant of MLIR's `index`, which may need more than its 32 bits.
   NodeId indexConstant(int64_t value);
-  NodeId defaultOf(llvm::StringRef name, uint64_t bits, unsigned width);
+  /// A value that is computed from `defaults`, or a constant if there are none.
+  NodeId defaultOf(const Defaults &defaults, uint64_t bits, unsigned width);
   NodeId position(Position position);
   NodeId hostValue(HostValueId value);
   NodeId undefined(unsigned width);

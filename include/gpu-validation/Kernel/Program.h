@@ -20,6 +20,7 @@
 #ifndef GPU_VALIDATION_KERNEL_PROGRAM_H
 #define GPU_VALIDATION_KERNEL_PROGRAM_H
 
+#include "gpu-validation/Support/SpecConstant.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/Support/Error.h"
@@ -30,6 +31,8 @@
 #include <vector>
 
 namespace mlir::gpu_validation::program {
+
+using gpu_validation::SpecConstant;
 
 using NodeId = uint32_t;
 using ObjectId = uint32_t;
@@ -153,7 +156,8 @@ enum class Opcode : uint8_t {
   /// Datum: the node that it closes.
   End,
   /// (owner). Datum: which value of an `Access`, a `Block` or a `Loop`. The
-  /// parts follow the access, the block's `End`, or the `Loop` directly.
+  /// parts follow the access, the block's `End`, or the `Loop` directly. A
+  /// part of an access that nothing uses has no node.
   Part,
 };
 
@@ -237,14 +241,14 @@ struct HostValue {
   enum class Kind : uint8_t {
     /// A member of a uniform or push-constant block, or a scalar argument.
     Scalar,
-    /// A dynamic dimension or stride of a buffer, in elements.
+    /// A dynamic number in the shape of a buffer, which `measure` tells.
     Extent,
     /// The size of an object in bytes.
     Bytes,
   };
   Kind kind = Kind::Scalar;
-  /// As the user writes it: "rows", "size.x", "arg2". For an extent it is a
-  /// phrase, "dimension 0 of 'input'", and for a size the object's name.
+  /// As the user writes it: "rows", "size.x", "arg2". For an extent and for a
+  /// size, it is the object's name.
   std::string name;
   /// The name of the block that holds a member, which may qualify its name.
   std::string block = {};
@@ -252,8 +256,20 @@ struct HostValue {
   bool isSigned = false;
   /// The kernel's argument that gives a scalar or has the extent, if any.
   std::optional<unsigned> argument = {};
-  /// The dimension of the argument that an extent gives.
+  /// The dimension whose length or stride an extent gives.
   unsigned dimension = 0;
+  /// The first three are in elements. The last is the number of descriptors in
+  /// an array whose length the host chooses.
+  enum class Measure : uint8_t { Length, Stride, Offset, Descriptors };
+  Measure measure = Measure::Length;
+
+  /// What `--assume` may call it: "rows", "params.rows", "arg0.dim1",
+  /// "input.stride0", "input.offset", "textures.length". A size has none.
+  llvm::SmallVector<std::string, 3> getNames() const;
+  /// The first of those that no other host value of the kernel has.
+  /// `Builder::finish` sets it, and changes `block` where there is no such
+  /// name.
+  std::string uniqueName = {};
 };
 
 /// A variable or a buffer. Variables that share their memory are one object.
@@ -273,6 +289,12 @@ struct Object {
   std::optional<std::pair<uint32_t, uint32_t>> binding = {};
   /// The byte offsets in `Space::Constant` at which host values lie.
   std::vector<std::pair<int64_t, HostValueId>> members = {};
+  /// The names of the other variables that share its memory.
+  std::vector<std::string> aliases = {};
+  /// It is an array of descriptors, which the first index of each access
+  /// chooses among. No robustness covers that index. If the object `mayAlias`,
+  /// the host may bind the same memory to two of its elements.
+  bool isDescriptorArray = false;
 };
 
 /// How an access reads one of its indices.
@@ -327,6 +349,9 @@ struct Access {
   /// that it releases or acquires.
   Scope scope = Scope::Device;
   Spaces orders = {};
+  /// The variable that it goes through: zero for the object's own name, or one
+  /// more than an index into `Object::aliases`.
+  uint32_t variable = 0;
 
   bool reads() const {
     return kind != Kind::Write && kind != Kind::AtomicWrite;
@@ -382,12 +407,45 @@ struct Barrier {
 
 /// What code that was not translated may do.
 struct Unread {
-  /// Completes "it cannot be proved, because ...".
-  std::string reason;
+  /// The comments give the `subject`, where there is one.
+  enum class Cause : uint8_t {
+    // Code was not read.
+    /// The op or the instruction.
+    UnknownOperation,
+    /// The op.
+    InlineAssembly,
+    /// The function, which may have no name.
+    MissingBody,
+    /// The function, whose body parses.
+    NotUnderstood,
+    /// The function.
+    TooManyCalls,
+    Malformed,
+    Unstructured,
+    TooDeep,
+    TooLarge,
+    TooManyVariables,
+
+    // Code was read, but the memory that it touches is not followed.
+    Image,
+    DeviceAddress,
+    TensorLayout,
+    ChosenPointer,
+    ChosenMemRef,
+    MatrixElements,
+    /// The variable.
+    UnknownSize,
+  };
+  bool isCode() const { return cause < Cause::Image; }
+
+  Cause cause = Cause::Malformed;
+  std::string subject = {};
   Spaces touches = {true, true};
   bool touchesPrivate = true;
   /// It may hold a barrier, a subgroup operation, a loop or a division.
   bool mayHoldHazards = true;
+  /// For `NotUnderstood`, the front end's own complaint.
+  std::string complaint = {};
 };
 
 /// An inlined call.
@@ -408,14 +466,28 @@ struct Program {
   std::vector<Reduction> reductions;
   std::vector<Unread> unread;
   std::vector<Call> calls;
-  /// How messages name each specialization constant that has a `Default`.
-  std::vector<std::string> defaults;
+  /// The specialization constants that the kernel leaves at their defaults,
+  /// those behind its workgroup size included.
+  std::vector<SpecConstant> constants;
+  /// For each `Default`, the indices of the constants that it is computed from.
+  std::vector<llvm::SmallVector<uint32_t, 2>> defaults;
 
   const Node &operator[](NodeId id) const { return nodes[id]; }
   const Access &getAccess(const Node &node) const {
     return accesses[node.datum];
   }
+  /// The name of the variable that `access` goes through.
+  const std::string &getName(const Access &access) const {
+    const Object &object = objects[access.object];
+    return access.variable == 0 ? object.name
+                                : object.aliases[access.variable - 1];
+  }
 };
+
+/// Completes "it cannot be proved, because ...".
+std::string explain(const Unread &code);
+/// As a sentence names it: "rows", "dimension 0 of 'input'".
+std::string describe(const HostValue &value);
 
 /// Fails if `program` breaks a rule of this header, which is a reader's fault.
 llvm::Error verify(const Program &program);

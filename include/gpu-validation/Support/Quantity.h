@@ -3,6 +3,7 @@
 #ifndef GPU_VALIDATION_SUPPORT_QUANTITY_H
 #define GPU_VALIDATION_SUPPORT_QUANTITY_H
 
+#include "gpu-validation/Support/SpecConstant.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallBitVector.h"
 
@@ -17,27 +18,30 @@
 namespace mlir::gpu_validation {
 
 /// A set of specialization constants that nobody set. Sets that draw on one
-/// list of names, as those of one file do, are joined as bits.
+/// list, as those of one file do, are joined as bits.
 class Defaults {
 public:
   /// As a message should show them: "ROWS (id 0)".
   using Names = std::vector<std::string>;
+  using List = std::vector<SpecConstant>;
 
   Defaults() = default;
+  /// Constants of which only the names are known, as in a stored import.
   explicit Defaults(llvm::ArrayRef<std::string> constants);
   /// The one constant at `index` in a list, which may still grow.
-  Defaults(std::shared_ptr<const Names> list, unsigned index);
+  Defaults(std::shared_ptr<const List> list, unsigned index);
 
   bool any() const { return list != nullptr; }
   bool none() const { return !any(); }
   size_t count() const { return members.count(); }
   Names getNames() const;
+  List getConstants() const;
   Defaults &operator|=(const Defaults &other);
   friend Defaults operator|(Defaults a, const Defaults &b) { return a |= b; }
 
 private:
   /// Null for the empty set.
-  std::shared_ptr<const Names> list;
+  std::shared_ptr<const List> list;
   llvm::SmallBitVector members;
 };
 

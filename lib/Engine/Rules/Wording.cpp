@@ -68,11 +68,9 @@ static std::string formatHostValue(const Program &program, const Symbol &symbol,
   if (symbol.kind == Kind::GroupCount)
     return formatv("the group count along {0}", "xyz"[symbol.datum]);
   const HostValue &host = program.hostValues[symbol.datum];
-  if (host.kind == HostValue::Kind::Bytes)
-    return "the size of '" + host.name + "'";
   return isQuoted && host.kind == HostValue::Kind::Scalar
              ? "'" + host.name + "'"
-             : host.name;
+             : describe(host);
 }
 
 std::string engine::formatHostValues(Scenario &scenario) {
@@ -202,7 +200,7 @@ std::string engine::formatLimit(Trace &trace, Expr excess) {
     std::string amount = formatSum(
         program, algebra.quotient(needed.plus(-factor[0] - 1), -factor[0]));
     if (host.kind == HostValue::Kind::Extent)
-      return host.name + " is at least " + amount;
+      return describe(host) + " is at least " + amount;
     return "'" + host.name + "' holds at least " + amount + " bytes";
   }
 

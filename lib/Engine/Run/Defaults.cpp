@@ -23,22 +23,21 @@ static bool showsSubgroups(const Node &node) {
                             node.opcode);
 }
 
-Defaults::Set Defaults::add(StringRef joined) {
-  Set set = 0;
-  for (StringRef name : llvm::split(joined, " and ")) {
-    size_t index = llvm::find(names, name) - names.begin();
-    if (index == names.size())
-      names.emplace_back(name);
-    set |= getBit(index);
-  }
-  return set;
+Defaults::Set Defaults::add(StringRef name) {
+  size_t index = llvm::find(names, name) - names.begin();
+  if (index == names.size())
+    names.emplace_back(name);
+  return getBit(index);
 }
 
 Defaults::Defaults(const Survey &survey, const Dispatch &dispatch) {
   for (const std::string &name : dispatch.sizeDefaults)
     size |= add(name);
-  for (const std::string &name : survey.program.defaults)
-    bits.push_back(add(name));
+  for (ArrayRef<uint32_t> indices : survey.program.defaults) {
+    Set &set = bits.emplace_back();
+    for (uint32_t index : indices)
+      set |= add(survey.program.constants[index].spell());
+  }
   if (names.empty() && llvm::none_of(survey.program.nodes, showsSubgroups))
     return;
   values.resize(survey.program.nodes.size());

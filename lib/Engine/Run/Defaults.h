@@ -27,8 +27,7 @@ public:
   std::string describe(Set set) const;
 
 private:
-  /// A value that is computed from several constants has their names joined.
-  Set add(StringRef joined);
+  Set add(StringRef name);
   bool propagate(const Survey &survey);
 
   std::vector<std::string> names;

@@ -10,8 +10,11 @@
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/MathExtras.h"
 
+#include <map>
+
 using namespace mlir::gpu_validation::program;
 using llvm::ArrayRef;
+using mlir::gpu_validation::Defaults;
 
 /// The number of nodes and calls from which no more should be inlined.
 constexpr size_t fullSize = 200'000;
@@ -34,7 +37,8 @@ struct Builder::State {
   Origin origin;
   llvm::SmallVector<OpenBody> open;
   std::optional<ObjectId> lostVariable;
-  llvm::StringMap<NodeId> defaults;
+  llvm::StringMap<uint32_t> constantIndices;
+  std::map<llvm::SmallVector<uint32_t, 2>, NodeId> defaults;
   /// The values that follow from constants and defaults, but are no constants.
   llvm::DenseMap<NodeId, uint64_t> defaultBits;
   /// How many operations were folded and left no node.
@@ -144,16 +148,32 @@ NodeId Builder::indexConstant(int64_t value) {
   return state->draft.getLeaf(Opcode::Constant, 32, value, /*isIndex=*/true);
 }
 
-NodeId Builder::defaultOf(llvm::StringRef name, uint64_t bits, unsigned width) {
+llvm::SmallVector<uint32_t, 2> Builder::addConstants(const Defaults &defaults) {
+  std::vector<SpecConstant> &constants = state->draft.program.constants;
+  llvm::SmallVector<uint32_t, 2> indices;
+  for (SpecConstant &constant : defaults.getConstants()) {
+    auto [entry, isNew] =
+        state->constantIndices.try_emplace(constant.spell(), constants.size());
+    if (isNew)
+      constants.push_back(std::move(constant));
+    indices.push_back(entry->second);
+  }
+  return indices;
+}
+
+NodeId Builder::defaultOf(const Defaults &defaults, uint64_t bits,
+                          unsigned width) {
   NodeId value = constant(bits, width);
-  NodeId &known = state->defaults[name];
+  if (defaults.none())
+    return value;
+  llvm::SmallVector<uint32_t, 2> indices = addConstants(defaults);
+  NodeId &known = state->defaults[indices];
   if (known != noNode && state->draft[known].operands[0] == value)
     return known;
-  std::vector<std::string> &names = state->draft.program.defaults;
+  auto &sets = state->draft.program.defaults;
   if (known == noNode)
-    names.push_back(name.str());
-  int64_t index =
-      known == noNode ? names.size() - 1 : state->draft[known].datum;
+    sets.push_back(std::move(indices));
+  int64_t index = known == noNode ? sets.size() - 1 : state->draft[known].datum;
   known = state->append(Opcode::Default, getWidth(value), value, index);
   state->defaultBits[known] = state->draft[value].datum;
   return known;
@@ -309,13 +329,14 @@ llvm::SmallVector<NodeId, 4> Builder::access(const Address &address,
   if (form.parts == 0)
     return results;
   if (address.object >= program.objects.size() || form.partBytes == 0) {
-    unread({"an access to memory is malformed"}, values);
+    unread({Unread::Cause::Malformed}, values);
     results.assign(resultCount, state->unknown(width));
     return results;
   }
 
   form.object = address.object;
   form.offsetBytes = address.offsetBytes;
+  form.variable = address.variable;
   form.indices.clear();
   llvm::SmallVector<NodeId, 8> operands;
   for (const Index &index : address.path) {
@@ -383,7 +404,7 @@ void Builder::reset(ObjectId object) {
 }
 
 static void noteMalformedControl(Builder &builder) {
-  builder.unread({"its control flow is malformed"});
+  builder.unread({Unread::Cause::Malformed});
 }
 
 void Builder::beginIf(NodeId condition) {

@@ -145,6 +145,9 @@ bool simplify(Draft &draft);
 /// Removes the values and the control flow on which no effect depends.
 bool prune(Draft &draft);
 
+/// Sets the `uniqueName` of each value.
+void nameHostValues(llvm::MutableArrayRef<HostValue> values);
+
 /// Runs those steps on a draft whose regions are all closed.
 Program finishDraft(Draft &draft);
 

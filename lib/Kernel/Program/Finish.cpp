@@ -22,7 +22,7 @@ static void lowerReset(Draft &draft, NodeId id) {
   if (!bytes || *bytes > UINT32_MAX) {
     draft[id].opcode = Opcode::Unread;
     draft[id].datum = program.unread.size();
-    program.unread.push_back({"the size of '" + object.name + "' is not known",
+    program.unread.push_back({Unread::Cause::UnknownSize, object.name,
                               /*touches=*/{}, /*touchesPrivate=*/true,
                               /*mayHoldHazards=*/false});
     return;
@@ -245,6 +245,7 @@ Program Renumberer::run(llvm::ArrayRef<NodeId> floating) {
     object.bytes = newIds[object.bytes];
   result.hostValues = std::move(draft.program.hostValues);
   result.calls = std::move(draft.program.calls);
+  result.constants = std::move(draft.program.constants);
   result.defaults = std::move(draft.program.defaults);
   return std::move(result);
 }
@@ -255,7 +256,8 @@ static Program giveUp(Draft &draft) {
   Program result;
   result.hostValues = std::move(draft.program.hostValues);
   result.calls = std::move(draft.program.calls);
-  result.unread.push_back({"too many variables change in nested control flow"});
+  result.constants = std::move(draft.program.constants);
+  result.unread.push_back({Unread::Cause::TooManyVariables});
   constexpr NodeId body = 1, condition = 3, branch = 4;
   result.nodes = {{}, {Opcode::Block}, {Opcode::Unread}};
   auto close = [&](NodeId owner) {
@@ -294,6 +296,7 @@ Program program::finishDraft(Draft &draft) {
   draft.positioned = draft.size();
   draft.link();
   tidyObjects(draft);
+  nameHostValues(draft.program.hostValues);
 
   bool hasWork = true;
   for (unsigned round = 0; round < maxRounds; ++round) {

@@ -83,14 +83,21 @@ void Printer::printValue(NodeId id) {
       out << node.datum;
     return;
   case Opcode::Default:
-    out << "default(" << program.defaults[node.datum];
+    out << "default(";
+    llvm::interleave(
+        program.defaults[node.datum], out,
+        [&](uint32_t index) { out << program.constants[index].spell(); },
+        " and ");
     return printValues(node.operands, " = ", ")");
   case Opcode::Position:
     out << positionNames[node.datum];
     return;
-  case Opcode::HostValue:
-    out << "host(" << program.hostValues[node.datum].name << ")";
+  case Opcode::HostValue: {
+    const HostValue &value = program.hostValues[node.datum];
+    out << "host(" << (value.uniqueName.empty() ? value.name : value.uniqueName)
+        << ")";
     return;
+  }
   case Opcode::Undefined:
     out << "undefined";
     if (node.datum >= 0)
@@ -130,8 +137,7 @@ void Printer::printObject(const Object &object) {
 void Printer::printAccess(const Node &node) {
   const Access &access = program.getAccess(node);
   AccessOperands operands(node, access);
-  out << accessNames[size_t(access.kind)] << " @"
-      << program.objects[access.object].name;
+  out << accessNames[size_t(access.kind)] << " @" << program.getName(access);
   for (auto [position, form] : llvm::enumerate(access.indices)) {
     printValues(operands.getIndex(position),
                 form.isSigned ? "[" : "[unsigned ");
@@ -189,7 +195,7 @@ void Printer::printDatum(const Node &node) {
     return;
   }
   case Opcode::Unread:
-    out << " \"" << program.unread[node.datum].reason << "\"";
+    out << " \"" << explain(program.unread[node.datum]) << "\"";
     return;
   case Opcode::Exit:
     return printValues(NodeId(node.datum), " ");

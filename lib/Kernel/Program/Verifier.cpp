@@ -94,6 +94,10 @@ static bool isWellFormedLeaf(const Program &program, const Node &node) {
                         : llvm::isUIntN(node.width, node.datum);
   case Opcode::Default:
     return isIndexInto(node.datum, program.defaults) &&
+           llvm::all_of(program.defaults[node.datum],
+                        [&](uint32_t index) {
+                          return isIndexInto(index, program.constants);
+                        }) &&
            program[node.operands[0]].opcode == Opcode::Constant &&
            program[node.operands[0]].width == node.width;
   case Opcode::Position:

@@ -7,7 +7,6 @@
 
 #include "gpu-validation/Readers/Common/DataType.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::reading;
@@ -143,7 +142,7 @@ const DataType &DataTypes::addVector(const DataType &element, uint64_t length,
 
 const DataType &DataTypes::addArray(const DataType &element, uint64_t length,
                                     std::optional<int64_t> strideBytes,
-                                    std::string lengthDefaults) {
+                                    Defaults lengthDefaults) {
   DataType &type = addSequence(Kind::Array, element, length, strideBytes);
   type.lengthDefaults = std::move(lengthDefaults);
   return type;
@@ -194,10 +193,6 @@ const DataType &DataTypes::addStruct(std::vector<DataType::Member> members,
 //===----------------------------------------------------------------------===//
 // Values
 //===----------------------------------------------------------------------===//
-
-std::string reading::joinNames(const Defaults &defaults) {
-  return llvm::join(defaults.getNames(), " and ");
-}
 
 Scalars reading::getZeros(Builder &builder, const DataType &type) {
   Scalars scalars;

@@ -161,7 +161,7 @@ private:
 
   void enter(uint32_t block);
   void branch(uint32_t block, unsigned position);
-  void giveUp(llvm::StringRef reason);
+  void giveUp(program::Unread::Cause cause);
 
   const FlowGraph &graph;
   Builder &builder;
@@ -172,8 +172,8 @@ private:
   std::vector<Builder::Label> labels;
 };
 
-void FlowGraph::Emission::giveUp(llvm::StringRef reason) {
-  builder.unread({reason.str()});
+void FlowGraph::Emission::giveUp(program::Unread::Cause cause) {
+  builder.unread({cause});
   emitter.emitSkipped();
   builder.exit(escape);
 }
@@ -181,7 +181,7 @@ void FlowGraph::Emission::giveUp(llvm::StringRef reason) {
 void FlowGraph::Emission::enter(uint32_t block) {
   const Placement &placement = graph.placements[block];
   if (tasks.size() + placement.followers.size() > maxOpenBodies)
-    return giveUp("the control flow is nested too deeply to follow");
+    return giveUp(program::Unread::Cause::TooDeep);
   auto openFollowers = [&](bool isAfterLoop) {
     for (uint32_t follower : llvm::reverse(placement.followers)) {
       if (graph.placements[follower].isAfterLoop != isAfterLoop)
@@ -216,7 +216,7 @@ void FlowGraph::Emission::branch(uint32_t block, unsigned position) {
   if (isForward && !placement.isFollower)
     return enter(target);
   if (labels[target].node == noNode)
-    return giveUp("the control flow is not structured");
+    return giveUp(program::Unread::Cause::Unstructured);
   builder.exit(labels[target]);
 }
 

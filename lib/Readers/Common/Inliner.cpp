@@ -79,9 +79,7 @@ NodeId Inliner::summarize(llvm::StringRef callee,
                                         llvm::djbHash(callee));
   bool hasEffects = effects.touches.workgroup || effects.touches.buffers ||
                     effects.touchesPrivate || effects.usesSubgroup;
-  builder.unread({("the calls that lead to '" + callee +
-                   "' are too many or too deep to follow")
-                      .str(),
+  builder.unread({program::Unread::Cause::TooManyCalls, callee.str(),
                   effects.touches, effects.touchesPrivate,
                   /*mayHoldHazards=*/effects.usesSubgroup},
                  hasEffects ? arguments : llvm::ArrayRef<NodeId>());

@@ -10,6 +10,7 @@ using program::Access;
 using program::HostValue;
 using program::Opcode;
 using program::Space;
+using Cause = program::Unread::Cause;
 
 /// No buffer is so large, so the buffers of an array never overlap.
 static constexpr uint64_t descriptorStrideBytes = uint64_t{1} << 40;
@@ -140,8 +141,6 @@ void reading::selectMember(Builder &builder, Reference &reference,
 static NodeId getExtent(Builder &builder, const DataType &type) {
   if (type.length == 0)
     return noNode;
-  if (type.lengthDefaults.empty())
-    return getSizeConstant(builder, type.length);
   return builder.defaultOf(type.lengthDefaults, type.length,
                            type.length > INT32_MAX ? 64 : 32);
 }
@@ -197,11 +196,12 @@ NodeId reading::getArrayLength(Builder &builder, const Reference &array) {
 // Accesses
 //===----------------------------------------------------------------------===//
 
-void reading::touchUnread(Builder &builder, Space space, std::string reason,
-                          ArrayRef<NodeId> inputs) {
+void reading::touchUnread(Builder &builder, Space space, Cause cause,
+                          ArrayRef<NodeId> inputs, std::string subject) {
   if (space == Space::Constant)
     return;
-  builder.unread({std::move(reason),
+  builder.unread({cause,
+                  std::move(subject),
                   {space == Space::Workgroup, space == Space::Buffer},
                   /*touchesPrivate=*/space == Space::Private,
                   /*mayHoldHazards=*/false},
@@ -210,8 +210,7 @@ void reading::touchUnread(Builder &builder, Space space, std::string reason,
 
 void reading::writeImage(Builder &builder, ArrayRef<NodeId> inputs) {
   builder.add(Opcode::Use, 0, inputs);
-  touchUnread(builder, Space::Buffer,
-              "it writes an image, and images are not followed");
+  touchUnread(builder, Space::Buffer, Cause::Image);
 }
 
 /// Records an access that is not to an object, and returns its inputs.
@@ -221,11 +220,9 @@ static Scalars accessElsewhere(Builder &builder, const Reference &reference,
   if (reference.selector != noNode)
     inputs.push_back(reference.selector);
   if (reference.kind == Reference::Kind::Physical)
-    touchUnread(builder, Space::Buffer,
-                "a buffer is reached through its device address", inputs);
+    touchUnread(builder, Space::Buffer, Cause::DeviceAddress, inputs);
   else if (reference.kind == Reference::Kind::Untracked)
-    touchUnread(builder, reference.space, "a pointer is chosen at run time",
-                inputs);
+    touchUnread(builder, reference.space, Cause::ChosenPointer, inputs);
   else if (reference.kind == Reference::Kind::Texel && !values.empty())
     writeImage(builder, inputs);
   else if (!values.empty())
@@ -265,7 +262,7 @@ Scalars reading::load(Builder &builder, const Reference &reference) {
   if (reference.kind == Reference::Kind::Object) {
     Scalars read = accessRuns(builder, reference, {Access::Kind::Read}, {});
     if (type.isLarge)
-      return getUnknown(builder, type, ArrayRef(read).take_front(1));
+      return getUnknown(builder, type, read);
     return read;
   }
   Scalars inputs = accessElsewhere(builder, reference, {});
@@ -323,9 +320,7 @@ NodeId reading::accessMatrix(Builder &builder, const DataType &matrix,
       std::max(lines, length) > maxMatrixSide ||
       !matrix.element->holdsNumbers || line.type->bytes == 0 ||
       (value != noNode && line.space == Space::Constant)) {
-    touchUnread(builder, line.space,
-                "the elements of a cooperative matrix cannot be followed",
-                values);
+    touchUnread(builder, line.space, Cause::MatrixElements, values);
     return builder.add(Opcode::Unknown, 32, {});
   }
 

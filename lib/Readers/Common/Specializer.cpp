@@ -19,21 +19,20 @@ llvm::Expected<unsigned> Specializer::declare(StringRef name,
                                    " specialization constants, which is the "
                                    "limit");
   std::string number = id ? std::to_string(*id) : "";
-  std::string label = name.str();
+  SpecConstant constant{name.str(), id};
   const std::string *text = nullptr;
-  if (id)
-    label = name.empty() ? "id " + number : name.str() + " (id " + number + ")";
   for (const std::string &key : {name.str(), number}) {
     auto found = values.find(key);
     if (key.empty() || found == values.end())
       continue;
     if (text && *text != found->second)
-      return llvm::createStringError("constant " + label + " is set to both '" +
-                                     *text + "' and '" + found->second + "'");
+      return llvm::createStringError("constant " + constant.spell() +
+                                     " is set to both '" + *text + "' and '" +
+                                     found->second + "'");
     text = &found->second;
     usedKeys.push_back(key);
   }
-  labels->push_back(std::move(label));
+  constants->push_back(std::move(constant));
   texts.push_back(text);
   return texts.size() - 1;
 }
@@ -43,9 +42,9 @@ llvm::Expected<Value> Specializer::explain(unsigned index,
                                            llvm::Expected<Value> value) const {
   if (value)
     return value;
-  return llvm::createStringError("constant " + (*labels)[index] + " takes " +
-                                 toString(value.takeError()) + ", not '" +
-                                 *texts[index] + "'");
+  return llvm::createStringError("constant " + (*constants)[index].spell() +
+                                 " takes " + toString(value.takeError()) +
+                                 ", not '" + *texts[index] + "'");
 }
 
 llvm::Expected<bool> Specializer::readBool(unsigned index) const {
@@ -63,5 +62,8 @@ llvm::Expected<uint64_t> Specializer::readInteger(unsigned index,
 }
 
 ImportedShaders Specializer::finish(OwningOpRef<ModuleOp> module) const {
-  return {std::move(module), {usedKeys, *labels}};
+  std::vector<std::string> labels;
+  for (const SpecConstant &constant : *constants)
+    labels.push_back(constant.spell());
+  return {std::move(module), {usedKeys, std::move(labels)}};
 }

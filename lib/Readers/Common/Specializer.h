@@ -23,8 +23,12 @@ public:
 
   bool isSet(unsigned index) const { return texts[index]; }
 
-  /// The set that holds only this constant.
-  Defaults getDefault(unsigned index) const { return {labels, index}; }
+  /// Notes the default of a constant that is not set, and returns the set that
+  /// holds only this constant.
+  Defaults keepDefault(unsigned index, int64_t value) {
+    (*constants)[index].value = value;
+    return {constants, index};
+  }
 
   /// These read the value of a constant that is set.
   llvm::Expected<bool> readBool(unsigned index) const;
@@ -51,8 +55,9 @@ private:
                                 llvm::Expected<Value> value) const;
 
   const Specialization &values;
-  /// For each constant, its name in messages, and its value if it is set.
-  std::shared_ptr<Defaults::Names> labels = std::make_shared<Defaults::Names>();
+  std::shared_ptr<Defaults::List> constants =
+      std::make_shared<Defaults::List>();
+  /// The value of each constant that is set.
   std::vector<const std::string *> texts;
   std::vector<std::string> usedKeys;
 };

@@ -75,7 +75,8 @@ Residue AlignmentCheck::getResidue(const LinearForm &form) const {
     if (node.opcode == Opcode::Default) {
       constant += uint32_t(coefficient) *
                   uint32_t(program[node.operands.front()].datum);
-      residue.defaults.push_back(program.defaults[node.datum]);
+      for (uint32_t index : program.defaults[node.datum])
+        residue.defaults.push_back(program.constants[index].spell());
     } else {
       residue.granule =
           std::gcd(residue.granule, int64_t{uint32_t(coefficient)});

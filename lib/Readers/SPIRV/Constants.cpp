@@ -85,17 +85,20 @@ static llvm::Expected<uint64_t> readValue(const Binary &binary,
 }
 
 llvm::Error Constants::applyValue(const Instruction &constant,
-                                  const Specializer &specializer,
+                                  Specializer &specializer,
                                   Scalar &scalar) const {
   std::optional<uint32_t> id = getSpecId(binary, constant);
   if (!id)
     return llvm::Error::success();
   unsigned index = indices.lookup(*id);
+  const Instruction &type = binary.getScalarType(constant.type);
   if (!specializer.isSet(index)) {
-    scalar.defaults = specializer.getDefault(index);
+    bool isSigned = type.opcode == Opcode::OpTypeInt && scalar.bits.isKnown() &&
+                    getSignedness(binary, type) != Signedness::Unsigned;
+    scalar.defaults = specializer.keepDefault(
+        index, isSigned ? scalar.bits.getSigned() : scalar.bits.value);
     return llvm::Error::success();
   }
-  const Instruction &type = binary.getScalarType(constant.type);
   llvm::Expected<uint64_t> value = readValue(binary, specializer, index, type);
   if (!value)
     return value.takeError();

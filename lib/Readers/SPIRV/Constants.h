@@ -40,8 +40,8 @@ private:
   using Components = SmallVector<Scalar, 1>;
 
   llvm::Error declare(Specializer &specializer);
-  llvm::Error applyValue(const Instruction &constant,
-                         const Specializer &specializer, Scalar &scalar) const;
+  llvm::Error applyValue(const Instruction &constant, Specializer &specializer,
+                         Scalar &scalar) const;
   Components evaluate(const Instruction &constant) const;
   Components evaluateOp(const Instruction &constant, size_t count) const;
   Components extract(Id composite, ArrayRef<uint32_t> indices) const;

@@ -209,6 +209,9 @@ EntryPoint Resolver::resolveEntryPoint(const Declaration &function,
                                        const Dependencies &reach) {
   typer.isAtModuleScope = false;
   EntryPoint entry{results[unit.getIndex(function)].function};
+  for (const Entity &size : getArguments(function, "workgroup_size"))
+    if (size.expression && size.expression->value.bits)
+      entry.sizeDefaults |= size.expression->defaults;
   for (const Declaration *declaration : reach.order) {
     Result &result = results[unit.getIndex(*declaration)];
     Meaning &meaning = meanings[unit.getIndex(*declaration)];
@@ -272,11 +275,15 @@ llvm::Error Resolver::specialize(const Declaration &declaration,
   ScalarType scalar = isTyped ? type->scalar : ScalarType::AbstractInt;
   if (!specializer.isSet(*index)) {
     bool hasValue = isTyped && initial;
+    uint64_t bits = hasValue ? initial->value.bits.value_or(0) : 0;
+    int64_t number = isInteger(scalar) && isSigned(scalar)
+                         ? llvm::SignExtend64(bits, getWidth(scalar))
+                         : bits;
     value.expression =
         typer.makeConstant(typer.types.getScalar(scalar),
                            hasValue ? initial->value : ConstantValue(),
                            (initial ? initial->defaults : Defaults()) |
-                               specializer.getDefault(*index));
+                               specializer.keepDefault(*index, number));
     return llvm::Error::success();
   }
   llvm::Expected<Constant> constant = readOverride(*index, scalar);

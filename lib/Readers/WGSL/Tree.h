@@ -458,6 +458,8 @@ struct EntryPoint {
   /// The variables outside functions that those name, in the order of the
   /// source, without textures and samplers.
   std::vector<const Variable *> globals;
+  /// The overrides on whose defaults the workgroup size rests.
+  Defaults sizeDefaults = {};
 };
 
 } // namespace mlir::gpu_validation::import::wgsl

@@ -78,7 +78,7 @@ struct DataType {
   /// The number of elements, or of a cooperative matrix's rows; 0 if unknown.
   uint64_t length = 0;
   /// The specialization constants on whose defaults the length rests.
-  std::string lengthDefaults;
+  Defaults lengthDefaults;
   int64_t strideBytes = 0;
   uint64_t columns = 0;
   std::vector<Member> members;
@@ -106,7 +106,7 @@ public:
   /// An array of length 0 is unbounded.
   const DataType &addArray(const DataType &element, uint64_t length,
                            std::optional<int64_t> strideBytes = {},
-                           std::string lengthDefaults = {});
+                           Defaults lengthDefaults = {});
   /// A matrix, or an array of them, with the layout that a struct gives it.
   const DataType &layOutMatrices(const DataType &type, int64_t strideBytes,
                                  bool isRowMajor);
@@ -121,9 +121,6 @@ private:
 
   std::deque<DataType> types = {DataType()};
 };
-
-/// How a `Default` that rests on `defaults` is named.
-std::string joinNames(const Defaults &defaults);
 
 Scalars getZeros(Builder &builder, const DataType &type);
 Scalars getUndefined(Builder &builder, const DataType &type);

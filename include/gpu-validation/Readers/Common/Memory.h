@@ -86,9 +86,10 @@ Scalars accessAtomically(Builder &builder, const Reference &reference,
                          llvm::ArrayRef<NodeId> values);
 /// The length of an unbounded array, in 32 bits.
 NodeId getArrayLength(Builder &builder, const Reference &array);
-/// Records that code which is not translated may touch `space`.
-void touchUnread(Builder &builder, program::Space space, std::string reason,
-                 llvm::ArrayRef<NodeId> inputs = {});
+/// Records that code which is not followed may touch `space`.
+void touchUnread(Builder &builder, program::Space space,
+                 program::Unread::Cause cause,
+                 llvm::ArrayRef<NodeId> inputs = {}, std::string subject = {});
 
 /// Records a write to an image, whose texels are not followed.
 void writeImage(Builder &builder, llvm::ArrayRef<NodeId> inputs);

@@ -148,8 +148,7 @@ static NodeId accessMatrix(KernelReader &reader, Op op, Value memref,
   Scalars indices = reader.getIndices(op.getIndices());
   if (!view.object || indices.empty() ||
       indices.size() != view.dimensions.size()) {
-    reader.touchUnread(view, "a matrix lies in memory that is not known",
-                       value);
+    reader.touchUnread(view, KernelReader::Cause::MatrixElements, value);
     return builder.add(Opcode::Unknown, 32, {});
   }
 

@@ -53,18 +53,7 @@ void ArgumentReader::readBuffer(MemRefType type) {
   if (object.space != Space::Buffer)
     return reader.define(value, reader.makeUntrackedView(type, object.space));
 
-  Scalars sizes;
-  for (unsigned dimension : llvm::seq<unsigned>(type.getRank())) {
-    if (!type.isDynamicDim(dimension))
-      continue;
-    HostValue extent{HostValue::Kind::Extent, "dimension " +
-                                                  std::to_string(dimension) +
-                                                  " of '" + name + "'"};
-    extent.argument = index;
-    extent.dimension = dimension;
-    sizes.push_back(builder.hostValue(builder.addHostValue(std::move(extent))));
-  }
-  reader.define(value, reader.allocate(std::move(object), type, sizes));
+  reader.define(value, reader.allocate(std::move(object), type, {}, index));
 }
 
 void ArgumentReader::readPointer(spirv::PointerType type) {

@@ -88,6 +88,7 @@ private:
 /// The state of one translation. Its functions are spread over this folder.
 class KernelReader {
 public:
+  using Cause = program::Unread::Cause;
   using NodeId = program::NodeId;
   using Scalars = reading::Scalars;
 
@@ -165,9 +166,11 @@ public:
   const reading::Term &getGlobal(Operation *global);
 
   // Memory, in ViewOps.cpp and MemoryOps.cpp.
-  /// Makes an object at the current place. `dynamicSizes` may be too few.
+  /// Makes an object at the current place. The host chooses the sizes that
+  /// `dynamicSizes` lacks, for the kernel's `argument` if it is one.
   MemRefView allocate(program::Object object, MemRefType type,
-                      ArrayRef<NodeId> dynamicSizes);
+                      ArrayRef<NodeId> dynamicSizes,
+                      std::optional<unsigned> argument = {});
   /// Defines `memref` as new workgroup or private memory.
   void readAllocation(Value memref, ValueRange dynamicSizes);
   MemRefView makeUntrackedView(MemRefType type, program::Space space);
@@ -177,11 +180,11 @@ public:
   Scalars access(Value memref, ArrayRef<NodeId> indices,
                  program::Access::Kind kind, ArrayRef<NodeId> values = {},
                  uint32_t count = 1);
-  /// Records that code which is not followed may touch the memory of `view`.
   /// Says that code which is not read gets `values`, and with them any memory.
   void expose(ValueRange values);
-  void touchUnread(const MemRefView &view, std::string reason,
-                   ArrayRef<NodeId> inputs);
+  /// Records that code which is not followed may touch the memory of `view`.
+  void touchUnread(const MemRefView &view, Cause cause, ArrayRef<NodeId> inputs,
+                   StringRef subject = {});
 
   const Kernel &kernel;
   ModuleFacts &facts;

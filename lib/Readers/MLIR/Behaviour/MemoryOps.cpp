@@ -31,10 +31,7 @@ Scalars KernelReader::access(Value memref, ArrayRef<NodeId> indices, Kind kind,
 
   Scalars inputs(indices), read;
   llvm::append_range(inputs, values);
-  touchUnread(view,
-              "a memref is chosen at run time, or by an op that is not "
-              "known",
-              inputs);
+  touchUnread(view, Cause::ChosenMemRef, inputs);
   while (form.reads() && read.size() != form.parts)
     read.push_back(builder.add(Opcode::Unknown, width, indices));
   return read;
@@ -49,14 +46,15 @@ void KernelReader::expose(ValueRange values) {
   }
 }
 
-void KernelReader::touchUnread(const MemRefView &view, std::string reason,
-                               ArrayRef<NodeId> inputs) {
+void KernelReader::touchUnread(const MemRefView &view, Cause cause,
+                               ArrayRef<NodeId> inputs, StringRef subject) {
   if (view.object)
     builder.getObject(*view.object).isExposed = true;
   // The default memory space holds allocas as well as buffers.
   if (!view.object && view.space == program::Space::Buffer)
-    reading::touchUnread(builder, program::Space::Private, reason, inputs);
-  reading::touchUnread(builder, view.space, std::move(reason), inputs);
+    reading::touchUnread(builder, program::Space::Private, cause, inputs,
+                         subject.str());
+  reading::touchUnread(builder, view.space, cause, inputs, subject.str());
 }
 
 /// Copies the elements that start with `indices`.

@@ -12,11 +12,7 @@ using program::NodeId;
 using program::Opcode;
 using reading::DataType;
 using reading::Scalars;
-
-static std::string explain(Operation *op) {
-  return ("what '" + op->getName().getStringRef() + "' does is not known")
-      .str();
-}
+using Cause = KernelReader::Cause;
 
 /// Records what `op` itself may do to memory, and returns whether that is
 /// nothing.
@@ -38,7 +34,8 @@ static bool readEffects(KernelReader &reader, Operation *op) {
     Value value = effect.getValue();
     if (value && isa<MemRefType>(value.getType()) &&
         value.getDefiningOp() != op)
-      reader.touchUnread(reader.getView(value), explain(op), inputs);
+      reader.touchUnread(reader.getView(value), Cause::UnknownOperation, inputs,
+                         op->getName().getStringRef());
     else
       touchesAll |= isa<SideEffects::DefaultResource>(effect.getResource());
   }
@@ -54,7 +51,8 @@ static bool readEffects(KernelReader &reader, Operation *op) {
                               meaning.view->space == program::Space::Private
                         : !meaning.type->holdsNumbers;
   });
-  reader.builder.unread({explain(op),
+  reader.builder.unread({Cause::UnknownOperation,
+                         op->getName().getStringRef().str(),
                          {/*workgroup=*/true, /*buffers=*/true},
                          touchesPrivate,
                          /*mayHoldHazards=*/!known},
@@ -201,7 +199,9 @@ void KernelReader::readOtherOp(Operation *op) {
   if (isa<vector::MaskOp>(op) ||
       (op->getNumRegions() != 0 &&
        op->hasTrait<OpTrait::IsIsolatedFromAbove>())) {
-    builder.unread({explain(op)}, getInputs(op->getOperands()));
+    builder.unread(
+        {Cause::UnknownOperation, op->getName().getStringRef().str()},
+        getInputs(op->getOperands()));
     isPure = false;
   } else if (op->getNumRegions() != 0) {
     return readUnknownRegions(op);

@@ -185,7 +185,7 @@ Meanings KernelReader::readRegion(Region &region, ArrayRef<Meaning> arguments,
   if (region.empty())
     return {};
   if (depth >= maxRegionDepth) {
-    builder.unread({"its regions are nested too deeply to follow"});
+    builder.unread({Cause::TooDeep});
     skipRegion(region);
     return {};
   }
@@ -211,7 +211,11 @@ void KernelReader::readCall(Operation *call) {
   if (!callee) {
     Scalars inputs = getInputs(call->getOperands());
     expose(call->getOperands());
-    builder.unread({"a function that it calls has no body"}, inputs);
+    auto symbol = dyn_cast_if_present<SymbolRefAttr>(
+        cast<CallOpInterface>(call).getCallableForCallee());
+    builder.unread(
+        {Cause::MissingBody, symbol ? symbol.getLeafReference().str() : ""},
+        inputs);
     for (Value result : call->getResults())
       define(result,
              reading::getUnknown(builder, getType(result.getType()), inputs));

@@ -103,12 +103,17 @@ static Scalars readSpecConstant(KernelReader &reader, Operation *symbol) {
   Scalars scalars = reader.getConstant(value, reader.getType(value.getType()));
   program::Builder &builder = reader.builder;
   std::optional<uint64_t> bits = builder.getConstant(scalars.front());
-  if (auto id = constant->getAttrOfType<IntegerAttr>("spec_id"); id && bits)
-    scalars.front() =
-        builder.defaultOf((constant.getSymName() + " (id " +
-                           Twine(id.getValue().getLimitedValue()) + ")")
-                              .str(),
-                          *bits, builder.getWidth(scalars.front()));
+  auto id = constant->getAttrOfType<IntegerAttr>("spec_id");
+  if (!id || !bits)
+    return scalars;
+  unsigned width = builder.getWidth(scalars.front());
+  auto list = std::make_shared<Defaults::List>();
+  list->push_back({constant.getSymName().str(),
+                   uint32_t(id.getValue().getLimitedValue()),
+                   reader.getType(value.getType()).isSigned
+                       ? llvm::SignExtend64(*bits, width)
+                       : int64_t(*bits)});
+  scalars.front() = builder.defaultOf({std::move(list), 0}, *bits, width);
   return scalars;
 }
 

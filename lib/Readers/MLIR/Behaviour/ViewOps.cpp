@@ -15,6 +15,7 @@ using program::noNode;
 using program::Opcode;
 using program::Space;
 using reading::Scalars;
+using Measure = HostValue::Measure;
 
 /// The values of a constant table of integers are kept up to this size.
 static constexpr int64_t maxTableElements = 256;
@@ -99,7 +100,7 @@ static int64_t getElementBytes(MemRefType type) {
 /// the strides and the offset that the type's layout leaves open.
 static void layOut(program::Builder &builder, MemRefView &view, MemRefType type,
                    ArrayRef<NodeId> sizes,
-                   function_ref<NodeId(const Twine &)> getDynamic) {
+                   function_ref<NodeId(Measure, unsigned)> getDynamic) {
   SmallVector<int64_t, 4> strides;
   int64_t offset = ShapedType::kDynamic;
   if (failed(type.getStridesAndOffset(strides, offset)))
@@ -117,7 +118,7 @@ static void layOut(program::Builder &builder, MemRefView &view, MemRefType type,
       bytes =
           reading::getSizeConstant(builder, strides[axis] * view.elementBytes);
     } else {
-      stride = isDense ? dense : getDynamic("stride " + Twine(axis));
+      stride = isDense ? dense : getDynamic(Measure::Stride, axis);
       bytes = builder.binary(Opcode::Mul, stride, elementBytes);
     }
     view.axes[axis] = {zero, sizes[axis], stride, bytes};
@@ -129,7 +130,8 @@ static void layOut(program::Builder &builder, MemRefView &view, MemRefType type,
   if (llvm::isInt<40>(offset))
     view.offset = offset;
   else
-    view.axes.push_back({getDynamic("the offset"), noNode, one, elementBytes});
+    view.axes.push_back(
+        {getDynamic(Measure::Offset, 0), noNode, one, elementBytes});
   if (std::optional<int64_t> span = getSpan(type))
     view.capacity = builder.indexConstant(*span);
   else if (isDense)
@@ -147,7 +149,7 @@ static Scalars getSizes(program::Builder &builder, MemRefType type,
 }
 
 MemRefView KernelReader::makeUntrackedView(MemRefType type, Space space) {
-  auto getUnknown = [&](const auto &) {
+  auto getUnknown = [&](auto...) {
     return builder.add(Opcode::Unknown, indexBits, {});
   };
   MemRefView view{std::nullopt, space, getElementBytes(type)};
@@ -156,15 +158,22 @@ MemRefView KernelReader::makeUntrackedView(MemRefType type, Space space) {
 }
 
 MemRefView KernelReader::allocate(program::Object object, MemRefType type,
-                                  ArrayRef<NodeId> dynamicSizes) {
-  auto addExtent = [&](const Twine &part) {
-    return builder.hostValue(builder.addHostValue(
-        {HostValue::Kind::Extent, (part + " of '" + object.name + "'").str()}));
+                                  ArrayRef<NodeId> dynamicSizes,
+                                  std::optional<unsigned> argument) {
+  auto addExtent = [&](Measure measure, unsigned dimension) {
+    HostValue extent{HostValue::Kind::Extent, object.name};
+    extent.argument = argument;
+    extent.dimension = dimension;
+    extent.measure = measure;
+    return builder.hostValue(builder.addHostValue(std::move(extent)));
   };
+  auto dynamic = llvm::filter_to_vector(
+      llvm::seq<unsigned>(type.getRank()),
+      [&](unsigned dimension) { return type.isDynamicDim(dimension); });
   Scalars sizes = getSizes(builder, type, [&](unsigned position) {
     return position < dynamicSizes.size()
                ? dynamicSizes[position]
-               : addExtent("dynamic dimension " + Twine(position));
+               : addExtent(Measure::Length, dynamic[position]);
   });
   MemRefView view{std::nullopt, object.space, getElementBytes(type)};
   layOut(builder, view, type, sizes, addExtent);
@@ -290,9 +299,8 @@ static void readByteView(KernelReader &reader, memref::ViewOp op) {
   Scalars sizes = getSizes(builder, op.getType(), [&](unsigned position) {
     return reader.getScalar(op.getSizes()[position]);
   });
-  layOut(builder, view, op.getType(), sizes, [&](const Twine &) {
-    return builder.add(Opcode::Unknown, indexBits, {});
-  });
+  layOut(builder, view, op.getType(), sizes,
+         [&](auto...) { return builder.add(Opcode::Unknown, indexBits, {}); });
   reader.define(op, std::move(view));
 }
 
@@ -311,7 +319,7 @@ static void readTypeCast(KernelReader &reader, vector::TypeCastOp op) {
                   from.elementBytes / countScalars(op.getMemRefType()) *
                       countScalars(type),
                   from.prefix};
-  auto getNone = [](const auto &) { return noNode; };
+  auto getNone = [](auto...) { return noNode; };
   layOut(reader.builder, view, type, getSizes(reader.builder, type, getNone),
          getNone);
   reader.define(op, std::move(view));

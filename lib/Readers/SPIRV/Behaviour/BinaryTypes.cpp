@@ -84,9 +84,8 @@ const DataType &BinaryTypes::convert(const Instruction &type) {
   case Opcode::OpTypeMatrix:
     return types.addArray(get(type[0]), type[1]);
   case Opcode::OpTypeArray:
-    return types.addArray(
-        get(type[0]), getLength(type[1]), getStride(),
-        reading::joinNames(module.constants.get(type[1]).defaults));
+    return types.addArray(get(type[0]), getLength(type[1]), getStride(),
+                          module.constants.get(type[1]).defaults);
   case Opcode::OpTypeRuntimeArray:
     return types.addArray(get(type[0]), 0, getStride());
   case Opcode::OpTypeStruct:

@@ -23,9 +23,7 @@ NodeId EntryReader::getConstant(const Scalar &scalar, unsigned width) {
   if (!scalar.bits.isKnown())
     return builder.undefined(width);
   uint64_t bits = scalar.bits.value & llvm::maxUIntN(width);
-  if (scalar.defaults.none())
-    return builder.constant(bits, width);
-  return builder.defaultOf(reading::joinNames(scalar.defaults), bits, width);
+  return builder.defaultOf(scalar.defaults, bits, width);
 }
 
 void EntryReader::checkDivisions(Id constant) {
@@ -103,6 +101,8 @@ void EntryReader::declareGlobal(const Instruction &variable) {
 program::Program EntryReader::read(const EntryPoint &entry) && {
   globals.resize(binary.getGlobals().size());
   translator.hasWorkgroups = entry.hasWorkgroups();
+  for (const Quantity &size : entry.size)
+    builder.addConstants(size.defaults);
   for (const Instruction *variable : entry.variables)
     declareGlobal(*variable);
   // The user may state the host values of a block that the code never reads.

@@ -295,8 +295,10 @@ Term FunctionReader::read(ArrayRef<Term> arguments) {
   const DataType &type = types.get(header.type);
   place(header);
   if (!function.graph) {
-    builder.unread({"function '" + function.name +
-                    "' has no body, or branches to a block that it lacks"});
+    builder.unread({function.blocks.empty()
+                        ? program::Unread::Cause::MissingBody
+                        : program::Unread::Cause::Malformed,
+                    function.name});
     emitSkipped();
     return {&type, reading::getUnknown(builder, type)};
   }

@@ -3,10 +3,9 @@
 #ifndef GPU_VALIDATION_LIB_READERS_SPIRV_INSTRUCTIONS_SPIRVNUMBERS_H
 #define GPU_VALIDATION_LIB_READERS_SPIRV_INSTRUCTIONS_SPIRVNUMBERS_H
 
-#include <cstdint>
+#include "Readers/SPIRV/Grammar.h"
 
 #include "spirv/unified1/GLSL.std.450.h"
-#include "spirv/unified1/spirv.hpp11"
 
 /// Numbers that SPIRV-Headers 1.3.239 lacks, from spirv.core.grammar.json in
 /// KhronosGroup/SPIRV-Headers at 0d25db97cb9b.

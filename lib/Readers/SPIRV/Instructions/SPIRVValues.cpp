@@ -354,13 +354,11 @@ static bool followsFromOperands(const SPIRVOperation &operation) {
          opcode == Op::OpConvertUToAccelerationStructureKHR;
 }
 
-static std::string explainUnread(Op opcode) {
-  if (opcode == newer::cooperativeMatrixLoadTensor ||
-      opcode == newer::cooperativeMatrixStoreTensor)
-    return "a cooperative matrix is accessed through a tensor layout";
-  return "an instruction with opcode " +
-         std::to_string(llvm::to_underlying(opcode)) +
-         " takes a pointer, and what it does is not known";
+static program::Unread::Cause getCause(Op opcode) {
+  return opcode == newer::cooperativeMatrixLoadTensor ||
+                 opcode == newer::cooperativeMatrixStoreTensor
+             ? program::Unread::Cause::TensorLayout
+             : program::Unread::Cause::UnknownOperation;
 }
 
 /// An instruction that is not followed depends on all its operands, and may
@@ -381,7 +379,8 @@ Scalars SPIRVTranslator::translateOther(const SPIRVOperation &operation) {
     Pointee pointee = getPointee(operand);
     if (operand.type->space && (pointee.type->holdsNumbers ||
                                 pointee.space != program::Space::Private))
-      touchUnread(builder, pointee.space, explainUnread(opcode), inputs);
+      touchUnread(builder, pointee.space, getCause(opcode), inputs,
+                  import::getName(opcode));
   }
   if (operation.type->widths.empty()) {
     if (opcode == Op::OpImageWrite)

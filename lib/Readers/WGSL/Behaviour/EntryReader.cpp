@@ -142,9 +142,10 @@ void EntryReader::readBody(const Function &function) {
   if (!function.unread)
     return read(function.body);
   builder.setPlace(function.unread->offset);
-  builder.unread({("the body of '" + abbreviate(function.name) +
-                   "' is not understood: " + function.unread->reason)
-                      .str()});
+  program::Unread body{program::Unread::Cause::NotUnderstood,
+                       abbreviate(function.name).str()};
+  body.complaint = function.unread->reason;
+  builder.unread(std::move(body));
 }
 
 Scalars EntryReader::readCall(const Expression &call) {
@@ -188,6 +189,7 @@ Scalars EntryReader::readCall(const Expression &call) {
 
 program::Program EntryReader::read() && {
   const Function &function = *entry.function;
+  builder.addConstants(entry.sizeDefaults);
   for (const Variable *global : entry.globals)
     declareGlobal(*global);
   for (const Variable *parameter : function.parameters) {
@@ -200,7 +202,8 @@ program::Program EntryReader::read() && {
     return std::move(builder).finish();
 
   program::Builder empty;
+  empty.addConstants(entry.sizeDefaults);
   empty.setPlace(function.offset);
-  empty.unread({"the file has too much code to follow"});
+  empty.unread({program::Unread::Cause::TooLarge});
   return std::move(empty).finish();
 }

@@ -65,7 +65,7 @@ const reading::DataType &FileCode::makeType(const DataType &type) {
   case DataType::Kind::Matrix:
   case DataType::Kind::Array:
     return types.addArray(lower(type.element), length, type.getStride(),
-                          reading::joinNames(type.length.defaults));
+                          type.length.defaults);
   case DataType::Kind::Struct: {
     std::vector<reading::DataType::Member> members;
     members.reserve(type.members.size());
@@ -77,7 +77,7 @@ const reading::DataType &FileCode::makeType(const DataType &type) {
   case DataType::Kind::Buffer:
     // Its bytes are no integers, or each would become a host value.
     return types.addArray(types.addFloat(8), length, /*strideBytes=*/1,
-                          reading::joinNames(type.length.defaults));
+                          type.length.defaults);
   case DataType::Kind::SubgroupMatrix:
     return types.addSharedMatrix(
         type.holdsBytes ? types.addInteger(8, isSigned(type.element->scalar))

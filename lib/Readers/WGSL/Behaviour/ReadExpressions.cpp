@@ -103,7 +103,6 @@ Scalars EntryReader::getConstant(const Expression &constant) {
   if (type.isLarge)
     return constant.value.bits == 0U ? reading::getZeros(builder, type)
                                      : reading::getUnknown(builder, type);
-  std::string defaults = reading::joinNames(constant.defaults);
   code.budget.spend(constant.defaults.count() * type.widths.size());
   Scalars scalars;
   auto append = [&](std::optional<uint64_t> bits, unsigned width) {
@@ -113,10 +112,8 @@ Scalars EntryReader::getConstant(const Expression &constant) {
               .first->second;
       scalars.push_back(builder.add(Opcode::Opaque, width, {},
                                     llvm::Make_64(scalars.size(), number)));
-    } else if (defaults.empty()) {
-      scalars.push_back(builder.constant(*bits, width));
     } else {
-      scalars.push_back(builder.defaultOf(defaults, *bits, width));
+      scalars.push_back(builder.defaultOf(constant.defaults, *bits, width));
     }
   };
   forEachScalar(constant.value, type, append);
