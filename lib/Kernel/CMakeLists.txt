@@ -1,4 +1,7 @@
 gpu_validation_library(Kernel
+  Formula/Formula.cpp
+  Formula/Parser.cpp
+  Formula/Printer.cpp
   Kernel.cpp
   Needs.cpp
   Program/Builder.cpp

@@ -17,6 +17,7 @@ gpu_validation_library(Report
   Table.cpp
   TextReport.cpp
   Variants.cpp
+  Wording/Formulas.cpp
   LINK Checks
   )
 set_property(SOURCE SARIF.cpp PROPERTY
