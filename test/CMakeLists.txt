@@ -3,7 +3,7 @@ add_subdirectory(Runner)
 # Writes the reference pages that come from the code's tables.
 add_executable(print-reference Tools/PrintReference.cpp)
 gpu_validation_configure(print-reference)
-target_link_libraries(print-reference PRIVATE GPUValidationReport MLIR LLVM)
+target_link_libraries(print-reference PRIVATE GPUValidationMLIRReader GPUValidationReport MLIR LLVM)
 
 function(add_reference_page page definitions)
   set(source ${PROJECT_SOURCE_DIR}/include/gpu-validation/${definitions})
@@ -43,10 +43,8 @@ if(GPU_VALIDATION_FUZZ)
     gpu_validation_configure(${name})
     target_link_options(${name} PRIVATE -fsanitize=fuzzer)
     target_link_libraries(${name} PRIVATE
-      GPUValidationMLIRReader GPUValidationWGSLReader MLIR LLVM)
+      GPUValidationTooling MLIR LLVM)
   endforeach()
-  target_sources(AttributeFuzzer PRIVATE
-    ${PROJECT_SOURCE_DIR}/lib/Tooling/Input/Nesting.cpp)
 else()
   # These are linked elsewhere. Compiling them here keeps them current, and
   # gives clang-tidy their flags.

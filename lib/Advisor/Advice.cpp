@@ -94,6 +94,7 @@ Advisor::Advisor(const AdviceRequest &request, const Kernel &kernel,
   trial.launches.clear();
   trial.groups.reset();
   trial.needs.faults.clear();
+  trial.behaviour.reset();
   advice.problemSize =
       request.problemSize ? request.problemSize : getProblemSize(kernel);
 }

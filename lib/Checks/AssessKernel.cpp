@@ -12,13 +12,25 @@ using namespace mlir::gpu_validation;
 /// No device allows a larger workgroup.
 static constexpr int64_t maxAssessedInvocations = 2048;
 
+AssessmentCache::KernelEntries &
+AssessmentCache::getEntries(const std::shared_ptr<const Behaviour> &behaviour) {
+  std::scoped_lock lock(mutex);
+  return kernels[behaviour];
+}
+
+std::vector<Fault> AssessmentCache::getMisalignedMatrices(
+    const std::shared_ptr<const Behaviour> &behaviour) {
+  KernelEntries &kernel = getEntries(behaviour);
+  std::scoped_lock lock(kernel.mutex);
+  if (!kernel.misalignedMatrices)
+    kernel.misalignedMatrices = findMisalignedMatrices(*behaviour);
+  return *kernel.misalignedMatrices;
+}
+
 std::shared_ptr<const engine::Assessment>
 AssessmentCache::get(const std::shared_ptr<const Behaviour> &behaviour,
                      const engine::Dispatch &dispatch) {
-  std::unique_lock lookup(mutex);
-  KernelEntries &kernel = kernels[behaviour];
-  lookup.unlock();
-
+  KernelEntries &kernel = getEntries(behaviour);
   std::scoped_lock lock(kernel.mutex);
   for (const Entry &entry : kernel.entries)
     if ((entry.dispatch.subgroupSize == dispatch.subgroupSize ||

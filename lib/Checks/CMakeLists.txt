@@ -15,6 +15,7 @@ gpu_validation_library(Checks
   Judge.cpp
   LaneChecks.cpp
   LeastDevice.cpp
+  MatrixAlignment.cpp
   MatrixChecks.cpp
   MergeSubgroupSizes.cpp
   PrivateMemoryChecks.cpp
@@ -27,5 +28,5 @@ gpu_validation_library(Checks
   SubgroupSizeChecks.cpp
   Verdict.cpp
   WorkgroupChecks.cpp
-  LINK Engine MLIRReader
+  LINK Dialect Engine
   )

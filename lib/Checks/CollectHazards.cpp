@@ -1,6 +1,8 @@
 //===- CollectHazards.cpp - Hazards over launches and subgroup sizes ------===//
 
 #include "Judge.h"
+#include "gpu-validation/Checks/AssessmentCache.h"
+#include "gpu-validation/Device/Chips.h"
 #include "gpu-validation/Engine/Engine.h"
 #include "gpu-validation/Kernel/Behaviour.h"
 
@@ -188,9 +190,16 @@ gpu_validation::collectHazards(const Kernel &kernel,
 
 KernelHazards gpu_validation::withStatedHazards(const Kernel &kernel,
                                                 const Device &device,
+                                                const CheckOptions &options,
                                                 KernelHazards hazards) {
   llvm::copy_if(kernel.needs.faults, std::back_inserter(hazards.faults),
                 [&](const Fault &fault) { return holdsOn(fault, device); });
+  if (kernel.behaviour && !isChip(device))
+    llvm::append_range(
+        hazards.faults,
+        options.assessments
+            ? options.assessments->getMisalignedMatrices(kernel.behaviour)
+            : findMisalignedMatrices(*kernel.behaviour));
   for (const LaneUse &use : kernel.needs.lanes) {
     LaneHazard &lane = hazards.lanes.emplace_back(LaneHazard{use});
     if (!use.isCertain)

@@ -6,9 +6,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Dispatches.h"
-#include "gpu-validation/Dialect/Dialect.h"
 #include "gpu-validation/Kernel/Behaviour.h"
-#include "gpu-validation/Readers/MLIR/Layout.h"
+#include "mlir/IR/BuiltinTypes.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -73,8 +72,7 @@ static std::optional<int64_t> deriveExtent(const HostValue &extent,
     const Assumption *stated = findStatedSize(object, kernel, assumptions);
     if (!stated)
       break;
-    int64_t count = stated->low /
-                    std::max<int64_t>(getStrideBytes(type.getElementType()), 1);
+    int64_t count = stated->low / std::max<int64_t>(buffer->elementBytes, 1);
     for (int64_t size : type.getShape())
       count /= std::max<int64_t>(size, 1);
     return count;
@@ -213,7 +211,7 @@ gpu_validation::getDispatches(const Kernel &kernel,
     if (!launch.groups)
       continue;
     GroupCounts counts = getCounts(*launch.groups);
-    if (!isa_and_present<DispatchOp>(launch.op))
+    if (!launch.isStated)
       launches.push_back(&launch);
     else if (statements.size() <= maxDispatches &&
              !llvm::is_contained(counts, 0) &&

@@ -70,8 +70,10 @@ struct FaultySizes {
   uint32_t all = 0;
 };
 
-/// Adds the faults and lane uses that reading `kernel` has already found.
+/// Adds the faults and lane uses that reading `kernel` has already found,
+/// and its misaligned matrices.
 KernelHazards withStatedHazards(const Kernel &kernel, const Device &device,
+                                const CheckOptions &options,
                                 KernelHazards hazards);
 /// Runs the engine at each subgroup size of `device`.
 KernelAssessment assessOn(const Kernel &kernel, const Device &device,
@@ -92,7 +94,7 @@ public:
   Judge(const Kernel &kernel, const Device &device, const CheckOptions &options)
       : kernel(kernel), device(device), options(options),
         assessment(assessOn(kernel, device, options)),
-        hazards(withStatedHazards(kernel, device,
+        hazards(withStatedHazards(kernel, device, options,
                                   collectHazards(kernel, assessment))),
         subgroups(planSubgroupSizes(kernel, hazards, device)) {}
 

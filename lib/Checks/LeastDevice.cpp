@@ -17,7 +17,7 @@ static Device getCore(Version version) {
 static KernelHazards getHazards(const Kernel &kernel,
                                 const CheckOptions &options) {
   return withStatedHazards(
-      kernel, Device::getDefault(),
+      kernel, Device::getDefault(), options,
       collectHazards(kernel, assessKernel(kernel, allSubgroupSizes, options)));
 }
 

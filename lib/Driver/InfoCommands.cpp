@@ -58,10 +58,15 @@ ExitStatus gpu_validation::runImport(Session &session) {
   std::optional<LoadedJob> loaded = session.loadOnly(workload, "import");
   if (!loaded)
     return ExitStatus::Unusable;
-  storeHazards(loaded->kernels, workload.getCheckOptions(loaded->job));
+  Input &input = loaded->input;
+  if (input.shaders) {
+    input.module = storeShaders(std::move(*input.shaders),
+                                workload.getCheckOptions(loaded->job));
+    loaded->job.entry->settings.host.addTo(*input.module);
+  }
   return session.console.writeTo(session.options.output, [&](raw_ostream &os) {
-    loaded->input.module->print(
-        os, OpPrintingFlags().enableDebugInfo().useLocalScope());
+    input.module->print(os,
+                        OpPrintingFlags().enableDebugInfo().useLocalScope());
     os << '\n';
   });
 }

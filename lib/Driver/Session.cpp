@@ -27,9 +27,7 @@ Session::load(Workload &workload, function_ref<bool(const Job &)> isWanted) {
     if (!input)
       continue;
     const Settings &settings = job.entry->settings;
-    Kernels kernels(
-        *input->module,
-        settings.getAnalysisOptions().withBehaviours(input->behaviours));
+    Kernels kernels = input->analyze(settings.getAnalysisOptions());
     if (!settings.assumptions.empty())
       job.names = HostNames(kernels.getKernels());
     loaded.push_back({job, std::move(*input), std::move(kernels)});

@@ -41,6 +41,39 @@ std::optional<std::array<int64_t, 3>> Kernel::getConstantGroups() const {
   return common;
 }
 
+/// Adds what a capability needs, unless a use needs one of its enablers, which
+/// says the same and more.
+static void addCapability(Needs &needs, const SPIRVDeclaration &capability) {
+  std::vector<FeatureNeed> &features = needs.features;
+  size_t known = features.size();
+  needs.requireCapability(capability.number, capability.location);
+  if (features.size() > known &&
+      llvm::any_of(ArrayRef(features).drop_back(), [&](const FeatureNeed &use) {
+        return use.anyOf.size() == 1 &&
+               llvm::is_contained(features.back().anyOf, use.anyOf.front());
+      }))
+    features.pop_back();
+}
+
+void Kernel::settle() {
+  // A need keeps its first cause. A builtin comes before the code that reads
+  // it, and any use tells more than a capability or an extension.
+  Needs builtIns;
+  for (const SPIRVDeclaration &declared : declarations)
+    if (declared.kind == SPIRVDeclaration::Kind::BuiltIn)
+      builtIns.requireBuiltIn(declared.number, declared.location);
+  if (!builtIns.empty()) {
+    builtIns.merge(needs);
+    needs = std::move(builtIns);
+  }
+  for (const SPIRVDeclaration &declared : declarations)
+    if (declared.kind == SPIRVDeclaration::Kind::Capability)
+      addCapability(needs, declared);
+    else if (declared.kind == SPIRVDeclaration::Kind::Extension)
+      needs.requireExtension(declared.name, declared.location);
+  countWorkgroupMemory();
+}
+
 void Kernel::countWorkgroupMemory() {
   // Vulkan lets a driver order the variables as it likes. Rounding each up to
   // the largest alignment bounds every order.

@@ -72,8 +72,8 @@ void Needs::require(SubgroupFeature feature, Location location,
   requireClass(*this, feature, location, purpose, /*declaredOnly=*/false);
 }
 
-void Needs::requireForBuiltIn(SubgroupFeature feature, Location location,
-                              const Twine &purpose) {
+void Needs::requireAvailable(SubgroupFeature feature, Location location,
+                             const Twine &purpose) {
   requireClass(*this, feature, location, purpose, /*declaredOnly=*/true);
 }
 
@@ -130,8 +130,8 @@ void Needs::requireBuiltIn(uint32_t builtIn, Location location) {
     return;
   require(rule->restriction, location);
   if (rule->subgroupFeature)
-    requireForBuiltIn(*rule->subgroupFeature, location,
-                      rule->restriction.subject);
+    requireAvailable(*rule->subgroupFeature, location,
+                     rule->restriction.subject);
 }
 
 void Needs::merge(const Needs &other, LocationAttr calls) {

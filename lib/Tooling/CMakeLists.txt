@@ -5,7 +5,7 @@ gpu_validation_library(Tooling
   DeviceSelector.cpp
   EmbedBinaries.cpp
   Specialize.cpp
-  StoreHazards.cpp
+  StoreShaders.cpp
   TargetEnv.cpp
   Validate.cpp
   Validation.cpp

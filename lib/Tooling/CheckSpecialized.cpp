@@ -73,9 +73,8 @@ llvm::Expected<std::vector<Result>> gpu_validation::checkSpecialized(
     llvm::Expected<SpecializedInput> input = specialize(sized);
     if (!input)
       return input.takeError();
-    Kernels kernels(input->root, input->behaviours ? analysis.withBehaviours(
-                                                         *input->behaviours)
-                                                   : analysis);
+    Kernels kernels = input->shaders ? Kernels(*input->shaders)
+                                     : Kernels(input->root, analysis);
 
     // The first form gives the results that do not depend on the size.
     if (size == 1) {

@@ -3,7 +3,7 @@
 #include "gpu-validation/Tooling/Compiler.h"
 #include "gpu-validation/Device/Chips.h"
 #include "gpu-validation/Dialect/Dialect.h"
-#include "gpu-validation/Readers/Common/Import.h"
+#include "gpu-validation/Readers/SPIRV/ReadSPIRV.h"
 #include "gpu-validation/Report/Terminal.h"
 #include "mlir/IR/Threading.h"
 
@@ -13,11 +13,11 @@ using namespace mlir::gpu_validation;
 /// Reads `binary` back, and gives the first limit of its device that it breaks.
 static std::optional<std::string>
 recheck(const Binary &binary, MLIRContext &context, const Policy &policy) {
-  llvm::Expected<ImportedShaders> shaders =
-      importSPIRV({binary.getBytes(), binary.fileName}, {}, context);
+  llvm::Expected<ShaderFile> shaders =
+      readSPIRV({binary.getBytes(), binary.fileName}, context);
   if (!shaders)
     return toString(shaders.takeError());
-  Kernels entries(*shaders->module);
+  Kernels entries(std::move(*shaders));
   for (const CompileJob &job : binary.jobs) {
     const Kernel *entry =
         llvm::find_if(entries.getKernels(), [&](const Kernel &candidate) {
@@ -60,10 +60,12 @@ bool Compiler::hasFailed() const {
 }
 
 llvm::Error Compiler::check(bool fit) {
+  if (!root || llvm::any_of(kernels.getKernels(), [](const Kernel &kernel) {
+        return isa<ShaderOp>(kernel.op);
+      }))
+    return llvm::createStringError("compile takes kernels in MLIR; SPIR-V and "
+                                   "WGSL shaders can only be checked");
   for (const Kernel &kernel : kernels.getKernels()) {
-    if (isa<ShaderOp>(kernel.op))
-      return llvm::createStringError("compile takes kernels in MLIR; SPIR-V "
-                                     "and WGSL shaders can only be checked");
     llvm::Expected<Device> selected = device.select(kernel.op);
     if (!selected)
       return selected.takeError();
@@ -136,8 +138,6 @@ void Compiler::lower() {
 llvm::Error Compiler::run(bool fit) {
   if (llvm::Error error = check(fit))
     return error;
-  // The binaries are read back as shader ops.
-  root->getContext()->getOrLoadDialect<GPUValidationDialect>();
   if (!hasFailed())
     lower();
   if (hasFailed())

@@ -75,10 +75,12 @@ gpu_validation::checkKernels(Operation *root, const Kernels &kernels,
   for (const Kernel &kernel : kernels.getKernels())
     if (llvm::Error error = select(kernel.op))
       return error;
+  if (kernels.getKernels().empty())
+    return results;
   size_t first = results.size();
   results.resize(first + selected.size());
-  parallelFor(root->getContext(), 0, kernels.getKernels().size(),
-              [&](size_t index) {
+  parallelFor(kernels.getKernels().front().location.getContext(), 0,
+              kernels.getKernels().size(), [&](size_t index) {
                 // The devices share the engine's work on a kernel.
                 AssessmentCache own;
                 CheckOptions shared = options;

@@ -1,8 +1,8 @@
 //===- Validation.cpp - The calls of the C++ interface --------------------===//
 
 #include "gpu-validation/Validation.h"
-#include "gpu-validation/Dialect/Dialect.h"
-#include "gpu-validation/Readers/Common/Import.h"
+#include "gpu-validation/Readers/SPIRV/ReadSPIRV.h"
+#include "gpu-validation/Readers/WGSL/ReadWGSL.h"
 #include "gpu-validation/Support/Files.h"
 #include "gpu-validation/Tooling/Compiler.h"
 #include "gpu-validation/Tooling/Specialize.h"
@@ -63,16 +63,14 @@ gpu_validation::validateShader(llvm::MemoryBufferRef shader,
     return parsed.takeError();
 
   MLIRContext context(MLIRContext::Threading::DISABLED);
-  context.loadDialect<GPUValidationDialect>();
-  ImportedShaders shaders;
+  ShaderFile shaders;
   auto specialize =
       [&](const Specialization &values) -> llvm::Expected<SpecializedInput> {
     if (llvm::Error error = (*parsed)(values, context).moveInto(shaders))
       return error;
     if (llvm::Error error = shaders.constants.verifyKeys(values, "spec"))
       return error;
-    return SpecializedInput{*shaders.module, &shaders.constants,
-                            &shaders.behaviours};
+    return SpecializedInput{nullptr, &shaders.constants, &shaders};
   };
   DeviceSelector device(options.device);
   HostNames names;

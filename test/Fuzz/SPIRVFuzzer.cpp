@@ -5,13 +5,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "ImportHarness.h"
+#include "gpu-validation/Readers/SPIRV/ReadSPIRV.h"
 
 #include <random>
 
 using namespace mlir::gpu_validation;
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  fuzzImporter(importSPIRV, {data, size});
+  fuzzReader(parseSPIRV, {data, size});
   return 0;
 }
 

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ImportHarness.h"
+#include "gpu-validation/Readers/WGSL/ReadWGSL.h"
 
 #include <random>
 
@@ -15,7 +16,7 @@ using llvm::StringRef;
 extern "C" size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t maxSize);
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  fuzzImporter(importWGSL, {data, size});
+  fuzzReader(parseWGSL, {data, size});
   return 0;
 }
 

@@ -4,7 +4,7 @@
 #define GPU_VALIDATION_CHECKS_ASSESSMENTCACHE_H
 
 #include "gpu-validation/Engine/Engine.h"
-#include "gpu-validation/Kernel/Behaviours.h"
+#include "gpu-validation/Kernel/Kernel.h"
 
 #include <mutex>
 
@@ -22,6 +22,10 @@ public:
   get(const std::shared_ptr<const Behaviour> &behaviour,
       const engine::Dispatch &dispatch);
 
+  /// `findMisalignedMatrices`, run once for each behaviour.
+  std::vector<Fault>
+  getMisalignedMatrices(const std::shared_ptr<const Behaviour> &behaviour);
+
 private:
   struct Entry {
     engine::Dispatch dispatch;
@@ -31,7 +35,9 @@ private:
   struct KernelEntries {
     std::mutex mutex;
     std::vector<Entry> entries;
+    std::optional<std::vector<Fault>> misalignedMatrices;
   };
+  KernelEntries &getEntries(const std::shared_ptr<const Behaviour> &behaviour);
 
   std::mutex mutex;
   /// A key keeps its behaviour alive, so no other can take its address.

@@ -61,6 +61,9 @@ struct KernelHazards {
 KernelHazards collectHazards(const Kernel &kernel,
                              const KernelAssessment &assessment);
 
+/// The cooperative matrices whose offset or stride Vulkan does not allow.
+std::vector<Fault> findMisalignedMatrices(const Behaviour &behaviour);
+
 /// Such as "kernel 'k' reads lane 16".
 std::string describe(const Kernel &kernel, const LaneUse &use);
 

@@ -1,14 +1,13 @@
 //===- Behaviour.h - A program with the places of its source --------------===//
 //
-// This is what a reader hands over. It needs no library, and apart from
-// Behaviours.h it is the only header of this folder that knows of MLIR.
+// A program knows nothing of MLIR, so its places are numbers. Its reader says
+// where they are.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef GPU_VALIDATION_KERNEL_BEHAVIOUR_H
 #define GPU_VALIDATION_KERNEL_BEHAVIOUR_H
 
-#include "gpu-validation/Kernel/Behaviours.h"
 #include "gpu-validation/Kernel/Program.h"
 #include "mlir/IR/Location.h"
 

@@ -50,6 +50,7 @@ struct LaunchConstant {
 struct Launch {
   Location location;
   /// The op that says so: `gpu.launch`, `gpu.launch_func` or a dispatch op.
+  /// Null if a flag says so of a shader.
   Operation *op = nullptr;
   std::optional<Extent> workgroupSize = {};
   std::optional<Extent> groups = {};
@@ -59,6 +60,8 @@ struct Launch {
   /// `dynamic_shared_memory_size`, if the launch has that operand.
   std::optional<Quantity> dynamicMemoryBytes = {};
   std::vector<LaunchConstant> constants = {};
+  /// A dispatch op or a flag tells of it, and no code of the host makes it.
+  bool isStated = false;
 };
 
 /// How `compile` passes scalar arguments and extents.
@@ -80,6 +83,8 @@ struct Argument {
   uint32_t binding = 0;
   /// Set for a push constant, which has no set or binding.
   std::optional<uint32_t> offset = {};
+  /// The distance between the elements of a buffer.
+  int64_t elementBytes = 0;
 };
 
 /// Workgroup memory, counted in each of the ways that devices count it.
@@ -88,6 +93,16 @@ struct WorkgroupMemory {
   /// An upper bound on the std430 size of any order of the variables.
   Quantity std430Bytes = Quantity::known(0);
   Quantity webgpuBytes = Quantity::known(0);
+};
+
+/// Something that SPIR-V declares. Vulkan's tables say what it needs.
+struct SPIRVDeclaration {
+  enum class Kind : uint8_t { BuiltIn, Capability, Extension };
+  Kind kind;
+  Location location;
+  /// A number identifies a builtin or a capability, whose name may be empty.
+  std::string name;
+  uint32_t number = 0;
 };
 
 /// An entry point of any stage, with all that it needs.
@@ -101,7 +116,8 @@ struct Kernel {
     WGSL,
   };
 
-  /// A function, a `gpu.launch` or a shader op.
+  /// A function, a `gpu.launch`, a `gpu.binary` or a shader op. Null for a
+  /// kernel from a SPIR-V or WGSL file.
   Operation *op;
   Location location;
   Form form;
@@ -122,6 +138,7 @@ struct Kernel {
   std::vector<StringAttr> listedVariables = {};
 
   std::vector<Argument> arguments = {};
+  std::vector<SPIRVDeclaration> declarations = {};
   Needs needs = {};
   WorkgroupMemory memory = {};
   /// The functions that allocate workgroup memory, or call one that does.
@@ -136,6 +153,9 @@ struct Kernel {
   Quantity getInvocations() const;
   /// The group count, if there are launches and all have the same constant one.
   std::optional<std::array<int64_t, 3>> getConstantGroups() const;
+  /// Derives the rest from what a reader found: it adds what the declarations
+  /// need to `needs`, and counts `memory`. `Kernels` does this, once.
+  void settle();
   /// Counts `memory` from the variables and the workgroup size.
   void countWorkgroupMemory();
 };

@@ -260,9 +260,9 @@ struct Needs {
   /// Every class implies `Basic`.
   void require(SubgroupFeature feature, Location location,
                const llvm::Twine &purpose);
-  /// For a builtin of the class, which any stage may read.
-  void requireForBuiltIn(SubgroupFeature feature, Location location,
-                         const llvm::Twine &purpose);
+  /// For a builtin or a directive of the class, which any stage may have.
+  void requireAvailable(SubgroupFeature feature, Location location,
+                        const llvm::Twine &purpose);
   void require(Version version, Location location, const llvm::Twine &purpose);
   void require(const vulkan::StageRestriction &restriction, Location location);
   /// What declaring a SPIR-V capability or extension needs.

@@ -1,10 +1,12 @@
-//===- Loader.h - Files as modules ----------------------------------------===//
+//===- Loader.h - Files as IR or as shaders -------------------------------===//
 
 #ifndef GPU_VALIDATION_TOOLING_LOADER_H
 #define GPU_VALIDATION_TOOLING_LOADER_H
 
-#include "gpu-validation/Readers/Common/Import.h"
+#include "gpu-validation/Readers/MLIR/Kernels.h"
 #include "gpu-validation/Tooling/Source.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OwningOpRef.h"
 #include "llvm/Support/ThreadPool.h"
 
 #include <mutex>
@@ -13,6 +15,15 @@ namespace mlir::gpu_validation {
 
 /// How a host that is not written in MLIR dispatches the kernels.
 struct HostOptions {
+  bool empty() const {
+    return workgroupSize.empty() && groups.empty() && problemSize.empty() &&
+           bufferLabels.empty();
+  }
+  /// Says the same in a dispatch op at the end of `module`, unless it is empty.
+  void addTo(ModuleOp module) const;
+  /// Says the same in a launch of each compute kernel, unless it is empty.
+  void addTo(ShaderFile &shaders) const;
+
   /// Each has one to three axes, or none if it was not given.
   SmallVector<int64_t, 3> workgroupSize, groups, problemSize;
   std::vector<std::string> bufferLabels;
@@ -26,16 +37,20 @@ struct ParsedSource {
   ParsedShaders shaders;
 };
 
-/// A source as verified IR, specialized, with a dispatch op for the host's
-/// options.
+/// A source, specialized and with the host's options added. It holds verified
+/// IR or shaders.
 struct Input {
+  Kernels analyze(const AnalysisOptions &options) const {
+    return shaders ? Kernels(*shaders) : Kernels(*module, options);
+  }
+
   std::shared_ptr<MLIRContext> context;
   OwningOpRef<ModuleOp> module;
+  std::optional<ShaderFile> shaders;
   FoundConstants constants;
-  Behaviours behaviours = Behaviours();
 };
 
-/// Turns sources into IR. It may be used from several threads.
+/// Turns sources into inputs. It may be used from several threads.
 class Loader {
 public:
   /// Zero `threads` stands for one for each core.

@@ -26,10 +26,10 @@ Operation *copyInContext(Operation *root, OwningOpRef<Operation *> &owner);
 
 /// An input whose constants have been given their values. It owns nothing.
 struct SpecializedInput {
+  /// Null for shaders.
   Operation *root;
   const FoundConstants *constants;
-  /// Those of the shader ops under `root`, if it was imported.
-  const Behaviours *behaviours = nullptr;
+  const ShaderFile *shaders = nullptr;
 };
 
 /// Builds an input anew. The values that it gets are never `subgroup-size`, and

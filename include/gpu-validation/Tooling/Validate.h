@@ -6,6 +6,8 @@
 #include "gpu-validation/Checks/Checks.h"
 #include "gpu-validation/Readers/MLIR/Kernels.h"
 #include "gpu-validation/Tooling/DeviceSelector.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OwningOpRef.h"
 
 namespace mlir::gpu_validation {
 
@@ -15,15 +17,17 @@ Result checkAndAdvise(const Kernel &kernel, const Device &device,
                       CheckOptions options);
 
 /// For each kernel of `root`, a result on each device in turn. Those for faults
-/// outside any kernel, if there are any, come first.
+/// outside any kernel, if there are any, come first. `root` is null for
+/// shaders.
 llvm::Expected<std::vector<Result>>
 checkKernels(Operation *root, const Kernels &kernels,
              MutableArrayRef<DeviceSelector> devices,
              const CheckOptions &options);
 
-/// Writes what the engine finds in each shader op of `kernels` into that op, as
-/// `fault` and `lane_use` ops, so that the findings outlive the shader's code.
-void storeHazards(const Kernels &kernels, const CheckOptions &options);
+/// `shaders` as shader ops, without their launches. The ops hold no code, so
+/// what the checks find in the code is stored as `fault` and `lane_use` ops.
+OwningOpRef<ModuleOp> storeShaders(ShaderFile shaders,
+                                   const CheckOptions &options);
 
 /// The entries of a map in `ValidationOptions`, each as `KEY=VALUE`.
 template <typename Map>

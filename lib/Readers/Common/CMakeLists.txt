@@ -3,9 +3,9 @@ gpu_validation_library(CommonReader
   FlowGraph.cpp
   Idioms.cpp
   Inliner.cpp
+  Limits.cpp
   Memory.cpp
-  ShaderBuilder.cpp
   Specializer.cpp
 
-  LINK Dialect Kernel
+  LINK Kernel
   )

@@ -8,9 +8,15 @@
 #define GPU_VALIDATION_LIB_READERS_COMMON_LIMITS_H
 
 #include "gpu-validation/Support/Budget.h"
+#include "llvm/ADT/Twine.h"
+#include "llvm/Support/Error.h"
 
 #include <cstddef>
 #include <cstdint>
+
+namespace mlir::gpu_validation {
+struct Kernel;
+} // namespace mlir::gpu_validation
 
 namespace mlir::gpu_validation::import {
 
@@ -35,6 +41,28 @@ constexpr size_t maxFunctionVariables = 100'000;
 constexpr size_t maxTranslationSteps = 4'000'000;
 /// Steps spent on finding what the entry points of one file reach.
 constexpr size_t maxReachSteps = 10'000'000;
+
+/// A name from the input, cut short if it is too long for a message.
+llvm::StringRef abbreviate(llvm::StringRef name);
+
+/// An error whose message is "`place`: `message`".
+llvm::Error makeError(const llvm::Twine &place, const llvm::Twine &message);
+
+/// Keeps the entry points of one file within `maxFacts` and `maxReachSteps`.
+class FileLimits {
+public:
+  /// `reachSteps` are granted on top of `maxReachSteps`.
+  explicit FileLimits(llvm::StringRef file, size_t reachSteps = 0)
+      : reach(maxReachSteps + reachSteps), file(file) {}
+  /// Counts the facts of `kernel`, and fails if the file is now over a limit.
+  llvm::Error admit(const Kernel &kernel);
+
+  Budget reach;
+
+private:
+  llvm::StringRef file;
+  size_t factCount = 0;
+};
 
 } // namespace mlir::gpu_validation::import
 

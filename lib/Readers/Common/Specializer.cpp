@@ -1,15 +1,22 @@
 //===- Specializer.cpp - The user's values for a file's constants ---------===//
 
 #include "Specializer.h"
-#include "Limits.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::import;
 
-llvm::Error import::makeError(const Twine &place, const Twine &message) {
-  return llvm::createStringError(place + ": " + message);
+std::string import::describe(const Defaults &defaults) {
+  constexpr size_t maxShown = 8;
+  std::vector<std::string> names = defaults.getNames();
+  if (names.size() == 1)
+    return "the default of " + names.front();
+  std::string last = names.size() > maxShown
+                         ? std::to_string(names.size() - maxShown + 1) + " more"
+                         : names.back();
+  names.resize(std::min(names.size(), maxShown) - 1);
+  return "the defaults of " + llvm::join(names, ", ") + " and " + last;
 }
 
 llvm::Expected<unsigned> Specializer::declare(StringRef name,
@@ -61,9 +68,9 @@ llvm::Expected<uint64_t> Specializer::readInteger(unsigned index,
   return explain(index, parseIntegerValue(*texts[index], width, signedness));
 }
 
-ImportedShaders Specializer::finish(OwningOpRef<ModuleOp> module) const {
+FoundConstants Specializer::getConstants() const {
   std::vector<std::string> labels;
   for (const SpecConstant &constant : *constants)
     labels.push_back(constant.spell());
-  return {std::move(module), {usedKeys, std::move(labels)}};
+  return {usedKeys, std::move(labels)};
 }

@@ -3,13 +3,15 @@
 #ifndef GPU_VALIDATION_LIB_READERS_COMMON_SPECIALIZER_H
 #define GPU_VALIDATION_LIB_READERS_COMMON_SPECIALIZER_H
 
-#include "gpu-validation/Readers/Common/Import.h"
+#include "Limits.h"
+#include "gpu-validation/Support/Specialization.h"
 #include "gpu-validation/Vulkan/MemoryLayout.h"
+#include "mlir/IR/Location.h"
 
 namespace mlir::gpu_validation::import {
 
-/// An error whose message is "`place`: `message`".
-llvm::Error makeError(const Twine &place, const Twine &message);
+/// Such as "the defaults of A (id 0) and B (id 1)".
+std::string describe(const Defaults &defaults);
 
 /// Matches the specialization constants or overrides of one file with the
 /// values that the user gave.
@@ -42,11 +44,7 @@ public:
                        isSigned ? Signedness::Signed : Signedness::Unsigned);
   }
 
-  /// As messages show them: "ROWS (id 0)".
-  std::vector<std::string> getNames(const Defaults &defaults) const {
-    return defaults.getNames();
-  }
-  ImportedShaders finish(OwningOpRef<ModuleOp> module) const;
+  FoundConstants getConstants() const;
 
 private:
   /// Words an error of the parser as one about this constant.

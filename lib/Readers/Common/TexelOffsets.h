@@ -3,7 +3,7 @@
 #ifndef GPU_VALIDATION_LIB_READERS_COMMON_TEXELOFFSETS_H
 #define GPU_VALIDATION_LIB_READERS_COMMON_TEXELOFFSETS_H
 
-#include "ShaderBuilder.h"
+#include "gpu-validation/Kernel/Needs.h"
 
 namespace mlir::gpu_validation::import {
 
@@ -21,13 +21,13 @@ public:
       extreme = {offset, locate()};
   }
 
-  void addTo(ShaderBuilder &builder) const {
+  void addTo(Needs &needs) const {
     for (bool isGather : {false, true})
       for (const Extreme &extreme : extremes[isGather])
         if (extreme.location)
-          builder.addAmount(extreme.location,
-                            isGather ? "gather_offset" : "texel_offset",
-                            extreme.offset);
+          needs.amounts.push_back({isGather ? StageAmount::Kind::GatherOffset
+                                            : StageAmount::Kind::TexelOffset,
+                                   extreme.offset, extreme.location});
   }
 
 private:

@@ -8,7 +8,6 @@ gpu_validation_library(MLIRReader
   Inventory.cpp
   Kernels.cpp
   Launches.cpp
-  MatrixAlignment.cpp
   OwnOps.cpp
   SPIRVGlobals.cpp
   SPIRVInterfaces.cpp
@@ -19,7 +18,7 @@ gpu_validation_library(MLIRReader
   SPIRVPrivateMemory.cpp
   SPIRVRules.cpp
   SPIRVTypes.cpp
-  ShaderFacts.cpp
+  StoredShaders.cpp
   Behaviour/AffineOps.cpp
   Behaviour/ArithmeticOps.cpp
   Behaviour/ControlOps.cpp
@@ -47,5 +46,5 @@ gpu_validation_library(MLIRReader
   Catalog/Types.cpp
   Catalog/VectorOps.cpp
 
-  LINK SPIRVReader
+  LINK Dialect SPIRVReader
   )

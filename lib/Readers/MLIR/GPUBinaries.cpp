@@ -1,9 +1,7 @@
 //===- GPUBinaries.cpp - The kernels inside a gpu.binary ------------------===//
 
 #include "Inventory.h"
-#include "ShaderFacts.h"
-#include "gpu-validation/Dialect/Dialect.h"
-#include "gpu-validation/Readers/Common/Import.h"
+#include "gpu-validation/Readers/SPIRV/ReadSPIRV.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"
 
@@ -30,7 +28,6 @@ std::vector<Kernel> gpu_validation::readGPUBinary(Operation *op,
   };
   auto place = op->getLoc()->findInstanceOf<FileLineColLoc>();
   StringRef path = place ? place.getFilename().getValue() : binary.getName();
-  op->getContext()->getOrLoadDialect<GPUValidationDialect>();
 
   std::vector<Kernel> kernels;
   for (auto object : binary.getObjects().getAsRange<gpu::ObjectAttr>()) {
@@ -40,19 +37,18 @@ std::vector<Kernel> gpu_validation::readGPUBinary(Operation *op,
                "are not checked; check the gpu.module before it is serialized");
       continue;
     }
-    llvm::Expected<ImportedShaders> shaders =
-        importSPIRV({object.getObject(), path}, {}, *op->getContext());
+    llvm::Expected<ShaderFile> shaders =
+        readSPIRV({object.getObject(), path}, *op->getContext());
     if (!shaders) {
       addFault(Fault::Certainty::Certain, "holds SPIR-V that cannot be read: " +
                                               toString(shaders.takeError()));
       continue;
     }
-    for (Operation &shader : shaders->module->getOps()) {
-      Kernel &kernel = kernels.emplace_back(*readShader(&shader));
+    for (Kernel &shader : shaders->kernels) {
+      Kernel &kernel = kernels.emplace_back(std::move(shader));
       kernel.op = op;
       kernel.location = op->getLoc();
       kernel.moduleName = binary.getName();
-      kernel.behaviour = shaders->behaviours.lookup(&shader);
       for (SizeDeclaration &size : kernel.sizes)
         size.location = op->getLoc();
     }

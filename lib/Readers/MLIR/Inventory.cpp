@@ -3,7 +3,6 @@
 #include "Inventory.h"
 #include "EntryAttributes.h"
 #include "SPIRVFacts.h"
-#include "ShaderFacts.h"
 #include "gpu-validation/Dialect/Dialect.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -111,12 +110,21 @@ WalkResult InventoryWalk::visit(Operation *op) {
                  readSPIRVEntryPoints(op)) {
     for (Kernel &entry : *entries)
       add(std::move(entry));
-  } else if (std::optional<Kernel> shader = readShader(op)) {
+  } else if (std::optional<Kernel> shader = readStoredShader(op)) {
     add(std::move(*shader));
   } else {
     return WalkResult::advance();
   }
   return WalkResult::skip();
+}
+
+Fault gpu_validation::makeNoEntryPointFault(Location location) {
+  return {Rule::NoEntryPoint, location,
+          "the input has no entry point; in MLIR that is a 'gpu.func ... "
+          "kernel', a gpu.launch, a spirv.EntryPoint, or a function with "
+          "spirv.entry_point_abi, gpu.kernel or gpu_validation.stage (map "
+          "linalg or loops to gpu.launch first), and in WGSL a "
+          "@compute, @vertex or @fragment function"};
 }
 
 Inventory gpu_validation::takeInventory(Operation *root, const Policy &policy,
@@ -126,12 +134,6 @@ Inventory gpu_validation::takeInventory(Operation *root, const Policy &policy,
       [&](Operation *op) { return walk.visit(op); });
   if (walk.inventory.kernels.empty() &&
       (!walk.hasBinary || walk.inventory.faults.empty()))
-    walk.inventory.faults.push_back(
-        {Rule::NoEntryPoint, root->getLoc(),
-         "the input has no entry point; in MLIR that is a 'gpu.func ... "
-         "kernel', a gpu.launch, a spirv.EntryPoint, or a function with "
-         "spirv.entry_point_abi, gpu.kernel or gpu_validation.stage (map "
-         "linalg or loops to gpu.launch first), and in WGSL a "
-         "@compute, @vertex or @fragment function"});
+    walk.inventory.faults.push_back(makeNoEntryPointFault(root->getLoc()));
   return std::move(walk.inventory);
 }

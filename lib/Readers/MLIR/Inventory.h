@@ -25,6 +25,13 @@ Inventory takeInventory(Operation *root, const Policy &policy,
 /// object of `op` that cannot be checked adds a fault.
 std::vector<Kernel> readGPUBinary(Operation *op, std::vector<Fault> &faults);
 
+/// The kernel that `op` stores, if it is a `gpu_validation.shader`. Its
+/// launches and its module's name are left to the caller.
+std::optional<Kernel> readStoredShader(Operation *op);
+
+/// The fault of an input at `location` that holds no kernel.
+Fault makeNoEntryPointFault(Location location);
+
 /// Gives each kernel of `inventory` its launches.
 void addLaunches(Inventory &inventory, SymbolTableCollection &symbols);
 

@@ -3,7 +3,6 @@
 #include "gpu-validation/Readers/MLIR/Kernels.h"
 #include "CallTree.h"
 #include "Inventory.h"
-#include "MatrixAlignment.h"
 #include "OwnOps.h"
 #include "Readers/MLIR/Behaviour/ReadBehaviour.h"
 #include "SPIRVFacts.h"
@@ -177,10 +176,14 @@ Kernels::Kernels(Operation *root, const AnalysisOptions &options) {
         kernel.needs.merge(binaries.find(binary)->second);
       if (!tree.isRecursive())
         kernel.behaviour = behaviours.read(kernel);
-    } else if (!kernel.behaviour) {
-      kernel.behaviour = options.behaviours.lookup(kernel.op);
     }
-    checkMatrixAlignment(kernel);
-    kernel.countWorkgroupMemory();
+    kernel.settle();
   });
+}
+
+Kernels::Kernels(ShaderFile shaders) : kernels(std::move(shaders.kernels)) {
+  if (kernels.empty())
+    faults.push_back(makeNoEntryPointFault(shaders.location));
+  for (Kernel &kernel : kernels)
+    kernel.settle();
 }

@@ -207,6 +207,7 @@ static Launch readDispatch(DispatchOp op) {
   };
   Launch launch{op.getLoc(), op, extent(op.getWorkgroupSize()),
                 extent(op.getGroups())};
+  launch.isStated = true;
   launch.problemSize = extent(op.getProblemSize());
   if (ArrayAttr labels = op.getBuffersAttr()) {
     launch.bufferLabels.emplace();

@@ -2,7 +2,7 @@
 
 #include "Binary.h"
 #include "Readers/Common/Limits.h"
-#include "Readers/Common/ShaderBuilder.h"
+#include "gpu-validation/Readers/SPIRV/ReadSPIRV.h"
 #include "spirv/unified1/NonSemanticShaderDebugInfo100.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Endian.h"

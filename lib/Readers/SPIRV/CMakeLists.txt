@@ -30,7 +30,7 @@ gpu_validation_library(SPIRVReader
   Declarations.cpp
   Folding.cpp
   Grammar.cpp
-  ImportSPIRV.cpp
+  ReadSPIRV.cpp
   Interface.cpp
   InvalidSizes.cpp
   Module.cpp

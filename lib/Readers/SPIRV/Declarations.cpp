@@ -146,7 +146,7 @@ void Declarations::visitCode(const Instruction &instruction) {
   } else if (instruction.opcode == Opcode::OpReadClockKHR) {
     require(instruction, vulkan::forClock(module.constants.is(
                              instruction[0], spv::Scope::Subgroup)));
-  } else if (!getSubgroupClass(instruction).empty()) {
+  } else if (getSubgroupClass(instruction)) {
     visitSubgroupOperation(instruction);
   }
 }
@@ -200,7 +200,7 @@ void Declarations::visitSubgroupOperation(const Instruction &operation) {
 /// Devices differ in whether widths may have different modes, by two properties
 /// that device descriptions here do not hold.
 static void addMixedFloatControls(const Module &module, const EntryPoint &entry,
-                                  ShaderBuilder &builder) {
+                                  Kernel &kernel) {
   auto modes = module.binary.getModes(entry.function->getHeader().result);
   auto check = [&](ExecutionMode a, ExecutionMode b, StringRef property) {
     auto has = [&](ExecutionMode kind) {
@@ -209,10 +209,15 @@ static void addMixedFloatControls(const Module &module, const EntryPoint &entry,
       });
     };
     if (has(a) && has(b))
-      builder.addFault(entry.location, Rule::DeviceFeature, "undecided",
-                       "floats of different widths have different modes; "
-                       "cannot tell whether the device's " +
-                           property + " allows that");
+      kernel.needs.faults.push_back(
+          {Rule::DeviceFeature,
+           entry.location,
+           ("floats of different widths have different modes; cannot tell "
+            "whether the device's " +
+            property + " allows that")
+               .str(),
+           {},
+           Fault::Certainty::Undecided});
   };
   check(ExecutionMode::DenormPreserve, ExecutionMode::DenormFlushToZero,
         "denormBehaviorIndependence");
@@ -220,23 +225,24 @@ static void addMixedFloatControls(const Module &module, const EntryPoint &entry,
         "roundingModeIndependence");
 }
 
-void Declarations::addTo(const EntryPoint &entry,
-                         ShaderBuilder &builder) const {
+void Declarations::addTo(const EntryPoint &entry, Kernel &kernel) const {
   auto locate = [&](const Instruction *cause) {
     bool hasPlace = cause && (cause->isVariable() ||
                               module.binary.getParent(*cause) != nullptr);
     return hasPlace ? module.locate(*cause) : entry.location;
   };
-  builder.add<SPIRVVersionOp>(entry.location,
-                              uint64_t{module.binary.getMajorVersion()},
-                              uint64_t{module.binary.getMinorVersion()});
+  kernel.needs.require(
+      Version{module.binary.getMajorVersion(), module.binary.getMinorVersion()},
+      entry.location, "the version in the binary's header");
   for (auto [number, use] : capabilities)
-    builder.add<CapabilityOp>(
-        locate(use), number,
-        builder.getOptionalString(getName(static_cast<Capability>(number))));
+    kernel.declarations.push_back(
+        {SPIRVDeclaration::Kind::Capability, locate(use),
+         getName(static_cast<Capability>(number)).str(),
+         static_cast<uint32_t>(number)});
   for (StringRef extension : extensions)
-    builder.add<ExtensionOp>(entry.location, extension);
+    kernel.declarations.push_back(
+        {SPIRVDeclaration::Kind::Extension, entry.location, extension.str()});
   for (const auto &[requirement, cause] : needs)
-    builder.addFeature(locate(cause), requirement);
-  addMixedFloatControls(module, entry, builder);
+    kernel.needs.require(requirement, locate(cause));
+  addMixedFloatControls(module, entry, kernel);
 }

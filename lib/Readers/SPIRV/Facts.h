@@ -5,7 +5,9 @@
 
 #include "BlockLayouts.h"
 #include "Reach.h"
-#include "Readers/Common/ShaderBuilder.h"
+#include "gpu-validation/Kernel/Kernel.h"
+#include "gpu-validation/Vulkan/Features.h"
+#include "gpu-validation/Vulkan/Stages.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -13,31 +15,30 @@ namespace mlir::gpu_validation::import {
 
 /// The size, workgroup variables, bindings, push constants and builtins.
 void addInterface(const Module &module, const EntryPoint &entry,
-                  ShaderBuilder &builder);
+                  Kernel &kernel);
 
-/// The kind of a resource that holds `element`, as ShaderOps.td spells it.
-/// Empty for a type that the reader does not know.
-StringRef getDescriptorKind(const Binary &binary, spv::StorageClass storage,
-                            Id element);
+/// The kind of a resource that holds `element`, or nullopt for a type that
+/// the reader does not know.
+std::optional<Binding::Kind>
+getDescriptorKind(const Binary &binary, spv::StorageClass storage, Id element);
 
 /// The subgroup operations, matrices, barriers, stores and choices among
 /// descriptors that the entry point reaches.
-void addUses(const Module &module, const EntryPoint &entry,
-             ShaderBuilder &builder);
+void addUses(const Module &module, const EntryPoint &entry, Kernel &kernel);
 
 /// How much an entry point uses of what its stage has: locations, mesh outputs,
 /// the task payload and texel offsets.
 class StageAmounts {
 public:
   explicit StageAmounts(const Module &module) : module(module) {}
-  void addTo(const EntryPoint &entry, ShaderBuilder &builder);
+  void addTo(const EntryPoint &entry, Kernel &kernel);
 
 private:
   void measureTypes();
   Quantity getLocations(Id type) const;
   Quantity findEnd(const Instruction &variable, Stage stage) const;
   void addLocations(const EntryPoint &entry, spv::StorageClass storage,
-                    ShaderBuilder &builder);
+                    Kernel &kernel);
 
   const Module &module;
   /// The locations that each type takes, once a stage has needed them.
@@ -50,7 +51,7 @@ private:
 class PrivateVariables {
 public:
   explicit PrivateVariables(const Module &module);
-  void addTo(const EntryPoint &entry, ShaderBuilder &builder) const;
+  void addTo(const EntryPoint &entry, Kernel &kernel) const;
 
 private:
   struct Locals {
@@ -68,7 +69,7 @@ private:
 class InvalidSizes {
 public:
   explicit InvalidSizes(const Module &module);
-  void addTo(const EntryPoint &entry, ShaderBuilder &builder) const;
+  void addTo(const EntryPoint &entry, Kernel &kernel) const;
 
 private:
   const Module &module;
@@ -84,7 +85,7 @@ private:
 class Declarations {
 public:
   explicit Declarations(const Module &module);
-  void addTo(const EntryPoint &entry, ShaderBuilder &builder) const;
+  void addTo(const EntryPoint &entry, Kernel &kernel) const;
 
 private:
   bool declares(uint32_t capability) const {

@@ -101,39 +101,43 @@ void Instruction::forEachValue(function_ref<void(Id)> visit) const {
   llvm::for_each(values, visit);
 }
 
-StringRef import::getSubgroupClass(const Instruction &instruction) {
+std::optional<SubgroupFeature>
+import::getSubgroupClass(const Instruction &instruction) {
   // Most instructions are numbered below every subgroup operation.
   if (instruction.opcode < Opcode::OpGroupNonUniformElect)
-    return "";
+    return std::nullopt;
   if (isSubgroupReduction(instruction)) {
     auto operation = instruction.get<spv::GroupOperation>(1);
     if (operation == spv::GroupOperation::ClusteredReduce)
-      return "clustered";
-    return operation > spv::GroupOperation::ClusteredReduce ? "partitioned"
-                                                            : "arithmetic";
+      return SubgroupFeature::Clustered;
+    return operation > spv::GroupOperation::ClusteredReduce
+               ? SubgroupFeature::Partitioned
+               : SubgroupFeature::Arithmetic;
   }
   static constexpr struct {
     Opcode first, last;
-    StringLiteral name;
+    SubgroupFeature feature;
   } classes[] = {
-      {Opcode::OpGroupNonUniformElect, Opcode::OpGroupNonUniformElect, "basic"},
-      {Opcode::OpGroupNonUniformAll, Opcode::OpGroupNonUniformAllEqual, "vote"},
+      {Opcode::OpGroupNonUniformElect, Opcode::OpGroupNonUniformElect,
+       SubgroupFeature::Basic},
+      {Opcode::OpGroupNonUniformAll, Opcode::OpGroupNonUniformAllEqual,
+       SubgroupFeature::Vote},
       {Opcode::OpGroupNonUniformBroadcast,
-       Opcode::OpGroupNonUniformBallotFindMSB, "ballot"},
+       Opcode::OpGroupNonUniformBallotFindMSB, SubgroupFeature::Ballot},
       {Opcode::OpGroupNonUniformShuffle, Opcode::OpGroupNonUniformShuffleXor,
-       "shuffle"},
+       SubgroupFeature::Shuffle},
       {Opcode::OpGroupNonUniformShuffleUp, Opcode::OpGroupNonUniformShuffleDown,
-       "shuffle_relative"},
+       SubgroupFeature::ShuffleRelative},
       {Opcode::OpGroupNonUniformQuadBroadcast,
-       Opcode::OpGroupNonUniformQuadSwap, "quad"},
+       Opcode::OpGroupNonUniformQuadSwap, SubgroupFeature::Quad},
       {Opcode::OpGroupNonUniformRotateKHR, Opcode::OpGroupNonUniformRotateKHR,
-       "rotate"},
+       SubgroupFeature::Rotate},
       {Opcode::OpGroupNonUniformPartitionNV,
-       Opcode::OpGroupNonUniformPartitionNV, "partitioned"}};
-  for (const auto &[first, last, name] : classes)
+       Opcode::OpGroupNonUniformPartitionNV, SubgroupFeature::Partitioned}};
+  for (const auto &[first, last, feature] : classes)
     if (instruction.isBetween(first, last))
-      return name;
-  return "";
+      return feature;
+  return std::nullopt;
 }
 
 namespace {

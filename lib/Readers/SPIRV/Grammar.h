@@ -3,6 +3,7 @@
 #ifndef GPU_VALIDATION_LIB_READERS_SPIRV_GRAMMAR_H
 #define GPU_VALIDATION_LIB_READERS_SPIRV_GRAMMAR_H
 
+#include "gpu-validation/Device/Vocabulary.h"
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
@@ -119,8 +120,8 @@ struct Instruction {
   ArrayRef<uint32_t> operands;
 };
 
-/// The class of a subgroup operation, as ShaderOps.td spells it, or "".
-StringRef getSubgroupClass(const Instruction &instruction);
+/// The class of a subgroup operation, or nullopt for any other.
+std::optional<SubgroupFeature> getSubgroupClass(const Instruction &instruction);
 
 /// Such as "OpIAdd", or "opcode 9999" if the headers lack it.
 std::string getName(Opcode opcode);

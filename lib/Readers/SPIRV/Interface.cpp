@@ -10,48 +10,50 @@ using namespace mlir::gpu_validation::import;
 using spv::Decoration;
 using spv::StorageClass;
 
-static StringRef getImageKind(const Instruction &image, bool isCombined) {
+static Binding::Kind getImageKind(const Instruction &image, bool isCombined) {
   auto dimension = image.get<spv::Dim>(1);
   // "Sampled" is 2 for an image that is used without a sampler.
   bool isStorage = image[5] == 2;
   if (dimension == spv::Dim::SubpassData)
-    return "input_attachment";
+    return Binding::Kind::InputAttachment;
   if (dimension == spv::Dim::Buffer)
-    return isStorage ? "storage_texel_buffer" : "uniform_texel_buffer";
+    return isStorage ? Binding::Kind::StorageTexelBuffer
+                     : Binding::Kind::UniformTexelBuffer;
   if (isCombined)
-    return "combined_image_sampler";
-  return isStorage ? "storage_image" : "sampled_image";
+    return Binding::Kind::CombinedImageSampler;
+  return isStorage ? Binding::Kind::StorageImage : Binding::Kind::SampledImage;
 }
 
 /// Follows the table "Shader Resource and Storage Class Correspondence" of the
 /// Vulkan specification.
-StringRef import::getDescriptorKind(const Binary &binary, StorageClass storage,
-                                    Id element) {
+std::optional<Binding::Kind> import::getDescriptorKind(const Binary &binary,
+                                                       StorageClass storage,
+                                                       Id element) {
   if (storage == StorageClass::StorageBuffer ||
       binary.getDecoration(element, Decoration::BufferBlock))
-    return "storage_buffer";
+    return Binding::Kind::StorageBuffer;
   if (storage == StorageClass::Uniform)
-    return "uniform_buffer";
+    return Binding::Kind::UniformBuffer;
   const Instruction &type = binary.get(element);
   switch (type.opcode) {
   case Opcode::OpTypeSampler:
-    return "sampler";
+    return Binding::Kind::Sampler;
   case Opcode::OpTypeImage:
     return getImageKind(type, /*isCombined=*/false);
   case Opcode::OpTypeSampledImage:
     return getImageKind(binary.get(type[0]), /*isCombined=*/true);
   case Opcode::OpTypeAccelerationStructureKHR:
-    return "acceleration_structure";
+    return Binding::Kind::AccelerationStructure;
   default:
-    return "";
+    return std::nullopt;
   }
 }
 
 namespace {
 class InterfaceWriter {
 public:
-  InterfaceWriter(const Module &module, ShaderBuilder &builder)
-      : module(module), binary(module.binary), builder(builder) {}
+  InterfaceWriter(const Module &module, Kernel &kernel)
+      : module(module), binary(module.binary), kernel(kernel) {}
 
   void write(const EntryPoint &entry);
 
@@ -64,9 +66,9 @@ private:
 
   const Module &module;
   const Binary &binary;
-  ShaderBuilder &builder;
-  /// By set, binding and kind.
-  std::map<std::tuple<uint32_t, uint32_t, StringRef>, Resource> resources;
+  Kernel &kernel;
+  /// By set, binding and the name of the kind.
+  std::map<std::tuple<uint32_t, uint32_t, StringRef>, Binding> resources;
 };
 } // namespace
 
@@ -79,26 +81,30 @@ void InterfaceWriter::write(const EntryPoint &entry) {
     if (variable->get<StorageClass>(0) == StorageClass::Workgroup &&
         !llvm::binary_search(entry.variables, variable))
       addWorkgroupVariable(*variable);
-  for (const Resource &resource : llvm::make_second_range(resources))
-    builder.addBinding(resource);
+  for (const Binding &resource : llvm::make_second_range(resources))
+    kernel.needs.bindings.push_back(resource);
 
   const auto *shared = llvm::find_if(entry.variables, [](auto *variable) {
     return variable->template get<StorageClass>(0) == StorageClass::Workgroup;
   });
   if (shared != entry.variables.end() && !entry.hasWorkgroups())
-    builder.addStageUse(module.locate(**shared),
-                        vulkan::restrictWorkgroupMemory());
+    kernel.needs.require(vulkan::restrictWorkgroupMemory(),
+                         module.locate(**shared));
 }
 
 void InterfaceWriter::addSize(const EntryPoint &entry) {
   if (!entry.sizeOrigin.empty())
-    builder.addWorkgroupSize(entry.location, entry.size, entry.sizeOrigin);
+    kernel.sizes.push_back({entry.size, entry.location, entry.sizeOrigin});
   else if (entry.hasWorkgroups())
-    builder.addFault(entry.location, Rule::EntrySignature, "certain",
-                     "entry point '" + entry.name +
-                         "' has no workgroup size; give it LocalSize, "
-                         "LocalSizeId or the WorkgroupSize builtin",
-                     "VUID-StandaloneSpirv-None-10685");
+    kernel.needs.faults.push_back(
+        {Rule::EntrySignature,
+         entry.location,
+         "entry point '" + kernel.name +
+             "' has no workgroup size; give it LocalSize, LocalSizeId or the "
+             "WorkgroupSize builtin",
+         {},
+         Fault::Certainty::Certain,
+         "VUID-StandaloneSpirv-None-10685"});
 }
 
 void InterfaceWriter::addVariable(const Instruction &variable) {
@@ -106,9 +112,9 @@ void InterfaceWriter::addVariable(const Instruction &variable) {
   case StorageClass::Workgroup:
     return addWorkgroupVariable(variable);
   case StorageClass::PushConstant:
-    return builder.addPushConstants(
-        module.locate(variable),
-        module.types.get(binary.getPointee(variable)).explicitBytes);
+    return kernel.needs.pushConstants.push_back(
+        {module.locate(variable),
+         module.types.get(binary.getPointee(variable)).explicitBytes});
   case StorageClass::StorageBuffer:
   case StorageClass::Uniform:
   case StorageClass::UniformConstant:
@@ -128,8 +134,8 @@ void InterfaceWriter::addBuiltIn(const Instruction &variable) {
   if (module.declaresSubgroupBallotKHR && name.starts_with("Subgroup") &&
       name != "SubgroupId")
     return;
-  builder.add<BuiltInOp>(module.locate(variable), uint64_t{*number},
-                         builder.getOptionalString(name));
+  kernel.declarations.push_back({SPIRVDeclaration::Kind::BuiltIn,
+                                 module.locate(variable), name.str(), *number});
 }
 
 void InterfaceWriter::addWorkgroupVariable(const Instruction &variable) {
@@ -142,9 +148,9 @@ void InterfaceWriter::addWorkgroupVariable(const Instruction &variable) {
   vulkan::MemoryLayout layout = facts.layout;
   if (isBlock)
     layout.packedBytes = layout.bytes = facts.explicitBytes;
-  builder.addWorkgroupVariable(module.locate(variable),
-                               module.getVariableName(variable), layout,
-                               isBlock);
+  kernel.needs.workgroupVariables.push_back(
+      {module.locate(variable), module.getVariableName(variable).str(),
+       layout.packedBytes, layout.bytes, layout.alignment, isBlock});
 }
 
 void InterfaceWriter::addResource(const Instruction &variable) {
@@ -153,33 +159,41 @@ void InterfaceWriter::addResource(const Instruction &variable) {
   if (!binding)
     return;
   const TypeFacts &facts = module.types.get(binary.getPointee(variable));
-  Resource resource{
-      module.locate(variable),
-      module.getVariableName(variable),
-      getDescriptorKind(binary, variable.get<StorageClass>(0), facts.element),
+  Location location = module.locate(variable);
+  uint32_t set =
       binary.getDecoration(variable.result, Decoration::DescriptorSet)
-          .value_or(0),
-      *binding,
-      facts.elementCount};
-  if (resource.kind.empty()) {
-    builder.addFault(resource.location, Rule::DeviceFeature, "undecided",
-                     "cannot tell what kind of descriptor binding " +
-                         Twine(*binding) + " of set " + Twine(resource.set) +
-                         " is");
+          .value_or(0);
+  std::optional<Binding::Kind> kind =
+      getDescriptorKind(binary, variable.get<StorageClass>(0), facts.element);
+  if (!kind) {
+    kernel.needs.faults.push_back(
+        {Rule::DeviceFeature,
+         location,
+         ("cannot tell what kind of descriptor binding " + Twine(*binding) +
+          " of set " + Twine(set) + " is")
+             .str(),
+         {},
+         Fault::Certainty::Undecided});
     return;
   }
+  Binding resource{*kind,
+                   location,
+                   set,
+                   *binding,
+                   module.getVariableName(variable).str(),
+                   facts.elementCount};
   if (facts.element &&
       variable.get<StorageClass>(0) != StorageClass::UniformConstant)
     resource.bytes = module.types.get(facts.element).explicitBytes;
 
   // Several variables may be views of one descriptor.
-  auto [place, isNew] = resources.try_emplace(
-      {resource.set, resource.binding, resource.kind}, resource);
+  auto [place, isNew] =
+      resources.try_emplace({set, *binding, getName(*kind)}, resource);
   place->second.count = Quantity::larger(place->second.count, resource.count);
   place->second.bytes = Quantity::larger(place->second.bytes, resource.bytes);
 }
 
 void import::addInterface(const Module &module, const EntryPoint &entry,
-                          ShaderBuilder &builder) {
-  InterfaceWriter(module, builder).write(entry);
+                          Kernel &kernel) {
+  InterfaceWriter(module, kernel).write(entry);
 }

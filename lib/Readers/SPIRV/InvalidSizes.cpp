@@ -29,40 +29,44 @@ InvalidSizes::InvalidSizes(const Module &module) : module(module) {
 
 /// The fault is certain unless it rests on `defaults`, which the host may still
 /// override.
-static FaultOp addFault(ShaderBuilder &builder, Location location,
-                        const Twine &subject, const Twine &effect,
-                        const Defaults &defaults, StringRef vuid = {}) {
+static Fault makeFault(Location location, const Twine &subject,
+                       const Twine &effect, const Defaults &defaults,
+                       const Clue &clue, StringRef vuid = {}) {
   if (defaults.none())
-    return builder.addFault(location, Rule::ZeroStep, "certain",
-                            subject + ", " + effect, vuid);
-  return builder.addFault(location, Rule::ZeroStep, "undecided",
-                          subject + " with " + builder.describe(defaults) +
-                              ", " + effect +
-                              "; give the host's values with --spec",
-                          vuid);
+    return {Rule::ZeroStep,
+            location,
+            (subject + ", " + effect).str(),
+            {clue},
+            Fault::Certainty::Certain,
+            vuid};
+  return {Rule::ZeroStep,
+          location,
+          (subject + " with " + describe(defaults) + ", " + effect +
+           "; give the host's values with --spec")
+              .str(),
+          {clue},
+          Fault::Certainty::Undecided,
+          vuid};
 }
 
-void InvalidSizes::addTo(const EntryPoint &entry,
-                         ShaderBuilder &builder) const {
-  for (const Scalar &size : undefinedSizes) {
-    FaultOp fault = addFault(builder, entry.location,
-                             "a divisor in a specialization constant is zero",
-                             "so its value is undefined", size.defaults);
-    builder.addClue(fault, module.locate(*size.zeroDivision),
-                    "this constant divides by zero");
-  }
+void InvalidSizes::addTo(const EntryPoint &entry, Kernel &kernel) const {
+  for (const Scalar &size : undefinedSizes)
+    kernel.needs.faults.push_back(makeFault(
+        entry.location, "a divisor in a specialization constant is zero",
+        "so its value is undefined", size.defaults,
+        {module.locate(*size.zeroDivision), "this constant divides by zero"}));
   for (const Instruction *type : emptyArrays) {
     if (!type)
       continue;
     Id constant = (*type)[1];
     Quantity length = module.constants.getNumber(constant);
-    FaultOp fault = addFault(
-        builder, entry.location,
+    kernel.needs.faults.push_back(makeFault(
+        entry.location,
         "an array's length is " + Twine(*length.value) +
             (length.defaults.none() ? " after specialization" : ""),
         "but must be at least 1", length.defaults,
-        "VUID-VkPipelineShaderStageCreateInfo-pSpecializationInfo-06849");
-    builder.addClue(fault, module.locate(module.binary.get(constant)),
-                    "this constant is the length");
+        {module.locate(module.binary.get(constant)),
+         "this constant is the length"},
+        "VUID-VkPipelineShaderStageCreateInfo-pSpecializationInfo-06849"));
   }
 }

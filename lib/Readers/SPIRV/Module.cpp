@@ -1,7 +1,7 @@
 //===- Module.cpp - A binary, ready to be described -----------------------===//
 
 #include "Module.h"
-#include "Readers/Common/ShaderBuilder.h"
+#include "Readers/Common/Limits.h"
 #include "spirv/unified1/NonSemanticShaderDebugInfo100.h"
 #include "llvm/ADT/StringExtras.h"
 

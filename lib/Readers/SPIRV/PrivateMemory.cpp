@@ -69,13 +69,13 @@ PrivateVariables::PrivateVariables(const Module &module) : module(module) {
   }
 }
 
-void PrivateVariables::addTo(const EntryPoint &entry,
-                             ShaderBuilder &builder) const {
+void PrivateVariables::addTo(const EntryPoint &entry, Kernel &kernel) const {
   const Binary &binary = module.binary;
   auto add = [&](const Instruction &variable, StringRef function) {
-    builder.addPrivateVariable(
-        module.locate(variable), binary.getName(variable.result),
-        module.types.get(binary.getPointee(variable)).layout.bytes, function);
+    kernel.needs.privateVariables.push_back(
+        {module.locate(variable), binary.getName(variable.result).str(),
+         module.types.get(binary.getPointee(variable)).layout.bytes,
+         function.str()});
   };
   for (const Instruction *variable : entry.variables)
     if (written.contains(variable))

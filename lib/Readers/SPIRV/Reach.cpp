@@ -1,7 +1,7 @@
 //===- Reach.cpp - What an entry point reaches ----------------------------===//
 
 #include "Reach.h"
-#include "Readers/Common/ShaderBuilder.h"
+#include "gpu-validation/Vulkan/Stages.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;

@@ -74,7 +74,7 @@ Quantity StageAmounts::findEnd(const Instruction &variable, Stage stage) const {
 }
 
 void StageAmounts::addLocations(const EntryPoint &entry, StorageClass storage,
-                                ShaderBuilder &builder) {
+                                Kernel &kernel) {
   if (locations.empty())
     measureTypes();
   Quantity end = 0;
@@ -88,10 +88,10 @@ void StageAmounts::addLocations(const EntryPoint &entry, StorageClass storage,
     end = Quantity::larger(end, own);
   }
   if (last)
-    builder.addAmount(module.locate(*last),
-                      storage == StorageClass::Input ? "input_locations"
-                                                     : "output_locations",
-                      end);
+    kernel.needs.amounts.push_back({storage == StorageClass::Input
+                                        ? StageAmount::Kind::InputLocations
+                                        : StageAmount::Kind::OutputLocations,
+                                    end, module.locate(*last)});
 }
 
 //===----------------------------------------------------------------------===//
@@ -99,21 +99,24 @@ void StageAmounts::addLocations(const EntryPoint &entry, StorageClass storage,
 //===----------------------------------------------------------------------===//
 
 static void addMeshAmounts(const Module &module, const EntryPoint &entry,
-                           ShaderBuilder &builder) {
+                           Kernel &kernel) {
   const Binary &binary = module.binary;
   for (const Instruction *mode :
        binary.getModes(entry.function->getHeader().result)) {
     auto kind = mode->get<spv::ExecutionMode>(1);
     if (kind == spv::ExecutionMode::OutputVertices)
-      builder.addAmount(entry.location, "mesh_vertices", (*mode)[2]);
+      kernel.needs.amounts.push_back(
+          {StageAmount::Kind::MeshVertices, (*mode)[2], entry.location});
     else if (kind == spv::ExecutionMode::OutputPrimitivesEXT)
-      builder.addAmount(entry.location, "mesh_primitives", (*mode)[2]);
+      kernel.needs.amounts.push_back(
+          {StageAmount::Kind::MeshPrimitives, (*mode)[2], entry.location});
   }
   for (const Instruction *variable : entry.interface)
     if (variable->get<StorageClass>(0) == StorageClass::TaskPayloadWorkgroupEXT)
-      builder.addAmount(
-          module.locate(*variable), "payload_bytes",
-          module.types.get(binary.getPointee(*variable)).layout.packedBytes);
+      kernel.needs.amounts.push_back(
+          {StageAmount::Kind::PayloadBytes,
+           module.types.get(binary.getPointee(*variable)).layout.packedBytes,
+           module.locate(*variable)});
 }
 
 //===----------------------------------------------------------------------===//
@@ -168,7 +171,7 @@ static void noteOffset(const Module &module, const Instruction &access,
 }
 
 static void addTexelOffsets(const Module &module, const EntryPoint &entry,
-                            ShaderBuilder &builder) {
+                            Kernel &kernel) {
   using Operand = spv::ImageOperandsShift;
   TexelOffsets offsets;
   const Instruction *variable = nullptr;
@@ -188,17 +191,18 @@ static void addTexelOffsets(const Module &module, const EntryPoint &entry,
         variable = &access;
     }
   }
-  offsets.addTo(builder);
+  offsets.addTo(kernel.needs);
   if (variable)
-    builder.addFeature(module.locate(*variable),
-                       vulkan::forVariableTexelOffset(quote(variable->opcode)));
+    kernel.needs.require(
+        vulkan::forVariableTexelOffset(quote(variable->opcode)),
+        module.locate(*variable));
 }
 
-void StageAmounts::addTo(const EntryPoint &entry, ShaderBuilder &builder) {
+void StageAmounts::addTo(const EntryPoint &entry, Kernel &kernel) {
   if (entry.stage <= Stage::Fragment || entry.stage == Stage::Mesh)
     for (StorageClass storage : {StorageClass::Input, StorageClass::Output})
-      addLocations(entry, storage, builder);
+      addLocations(entry, storage, kernel);
   if (entry.stage == Stage::Task || entry.stage == Stage::Mesh)
-    addMeshAmounts(module, entry, builder);
-  addTexelOffsets(module, entry, builder);
+    addMeshAmounts(module, entry, kernel);
+  addTexelOffsets(module, entry, kernel);
 }

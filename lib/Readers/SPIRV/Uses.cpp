@@ -2,7 +2,6 @@
 
 #include "Facts.h"
 #include "llvm/ADT/SmallSet.h"
-#include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -36,15 +35,16 @@ enum MatrixOperand : uint8_t { Component, Scope, Rows, Columns, Use };
 /// Writes each kind of use once, at its first place.
 class UseWriter {
 public:
-  UseWriter(const Module &module, const EntryPoint &entry,
-            ShaderBuilder &builder)
-      : module(module), binary(module.binary), entry(entry), builder(builder) {}
+  UseWriter(const Module &module, const EntryPoint &entry, Kernel &kernel)
+      : module(module), binary(module.binary), entry(entry),
+        needs(kernel.needs) {}
 
   void visit(const Instruction &instruction);
 
 private:
   bool isFirst(StringRef kind) { return seenKinds.insert(kind).second; }
-  void visitSubgroupOperation(const Instruction &operation, StringRef kind);
+  void visitSubgroupOperation(const Instruction &operation,
+                              SubgroupFeature kind);
   void visitBarrier(const Instruction &barrier);
   void restrictStage(const Instruction &use,
                      const vulkan::StageRestriction &restriction);
@@ -59,7 +59,7 @@ private:
   const Module &module;
   const Binary &binary;
   const EntryPoint &entry;
-  ShaderBuilder &builder;
+  Needs &needs;
   llvm::SmallSet<StringRef, 8> seenKinds;
   /// The types of a product's operands, or a lone type and zeros.
   llvm::SmallSet<std::array<uint32_t, 5>, 4> seenMatrices;
@@ -79,29 +79,32 @@ void UseWriter::visit(const Instruction &instruction) {
   if (type.opcode == newer::typeCooperativeMatrix)
     return visitMatrixType(instruction, type);
   if (type.opcode == Opcode::OpTypeCooperativeMatrixNV && isFirst("NV matrix"))
-    builder.addFault(module.locate(instruction), Rule::DeviceFeature,
-                     "undecided",
-                     "cannot tell which devices offer this shape of "
-                     "SPV_NV_cooperative_matrix");
-  if (StringRef kind = getSubgroupClass(instruction); !kind.empty())
-    visitSubgroupOperation(instruction, kind);
+    needs.faults.push_back({Rule::DeviceFeature,
+                            module.locate(instruction),
+                            "cannot tell which devices offer this shape of "
+                            "SPV_NV_cooperative_matrix",
+                            {},
+                            Fault::Certainty::Undecided});
+  if (std::optional<SubgroupFeature> kind = getSubgroupClass(instruction))
+    visitSubgroupOperation(instruction, *kind);
 }
 
 void UseWriter::visitSubgroupOperation(const Instruction &operation,
-                                       StringRef kind) {
-  if (!isFirst(kind))
+                                       SubgroupFeature kind) {
+  if (!isFirst(getName(kind)))
     return;
   Location location = module.locate(operation);
   std::string name = quote(operation.opcode);
-  builder.add<SubgroupUseOp>(location, kind, name);
-  if (kind == "quad")
-    builder.addFeature(location, vulkan::forQuadOperation(entry.stage, name));
+  needs.require(kind, location, name);
+  if (kind == SubgroupFeature::Quad)
+    needs.require(vulkan::forQuadOperation(entry.stage, name), location);
 }
 
 void UseWriter::visitBarrier(const Instruction &barrier) {
-  if (module.constants.is(barrier[0], spv::Scope::Subgroup) && isFirst("basic"))
-    builder.add<SubgroupUseOp>(module.locate(barrier), "basic",
-                               "a subgroup barrier");
+  if (module.constants.is(barrier[0], spv::Scope::Subgroup) &&
+      isFirst(getName(SubgroupFeature::Basic)))
+    needs.require(SubgroupFeature::Basic, module.locate(barrier),
+                  "a subgroup barrier");
   if (module.constants.is(barrier[0], spv::Scope::Workgroup) &&
       isFirst("workgroup barrier"))
     restrictStage(barrier, vulkan::restrictWorkgroupBarrier());
@@ -110,7 +113,7 @@ void UseWriter::visitBarrier(const Instruction &barrier) {
 void UseWriter::restrictStage(const Instruction &use,
                               const vulkan::StageRestriction &restriction) {
   if (!restriction.allows(entry.stage))
-    builder.addStageUse(module.locate(use), restriction);
+    needs.require(restriction, module.locate(use));
 }
 
 void UseWriter::visitWrite(const Instruction &write) {
@@ -123,8 +126,24 @@ void UseWriter::visitWrite(const Instruction &write) {
                           StorageClass::Image},
                          binary.getTypeOf(write[0]).get<StorageClass>(0));
   if (isResource && isFirst("write"))
-    builder.addFeature(module.locate(write),
-                       vulkan::forResourceWrite(entry.stage));
+    needs.require(vulkan::forResourceWrite(entry.stage), module.locate(write));
+}
+
+static std::optional<vulkan::DescriptorArray> getArrayKind(Binding::Kind kind) {
+  switch (kind) {
+  case Binding::Kind::UniformBuffer:
+    return vulkan::DescriptorArray::UniformBuffers;
+  case Binding::Kind::Sampler:
+  case Binding::Kind::SampledImage:
+  case Binding::Kind::CombinedImageSampler:
+    return vulkan::DescriptorArray::SampledImages;
+  case Binding::Kind::StorageBuffer:
+    return vulkan::DescriptorArray::StorageBuffers;
+  case Binding::Kind::StorageImage:
+    return vulkan::DescriptorArray::StorageImages;
+  default:
+    return std::nullopt;
+  }
 }
 
 /// Compilers leave out the capabilities for dynamic indexing of these kinds.
@@ -137,22 +156,14 @@ void UseWriter::visitAccessChain(const Instruction &chain) {
   Id element = module.types.get(type).element;
   if (element == type)
     return;
-  using vulkan::DescriptorArray;
-  StringRef kind =
+  std::optional<Binding::Kind> kind =
       getDescriptorKind(binary, variable.get<StorageClass>(0), element);
-  auto array =
-      llvm::StringSwitch<std::optional<DescriptorArray>>(kind)
-          .Case("uniform_buffer", DescriptorArray::UniformBuffers)
-          .Cases({"sampler", "sampled_image", "combined_image_sampler"},
-                 DescriptorArray::SampledImages)
-          .Case("storage_buffer", DescriptorArray::StorageBuffers)
-          .Case("storage_image", DescriptorArray::StorageImages)
-          .Default(std::nullopt);
+  auto array = kind ? getArrayKind(*kind) : std::nullopt;
   if (!array)
     return;
   vulkan::FeatureRequirement requirement = vulkan::forDynamicIndex(*array);
   if (isFirst(getName(requirement.anyOf.front())))
-    builder.addFeature(module.locate(chain), requirement);
+    needs.require(requirement, module.locate(chain));
 }
 
 void UseWriter::visitMatrixType(const Instruction &user,
@@ -187,20 +198,31 @@ void UseWriter::visitMatrixProduct(const Instruction &product) {
 void UseWriter::addMatrix(const Instruction &user, const Instruction &type,
                           const std::array<Id, 3> &shape,
                           const std::array<std::string, 4> &components) {
-  Location location = module.locate(user);
-  auto getExtent = [&](size_t i) {
-    return module.constants.getNumber(shape[i]);
+  Defaults defaults;
+  auto getExtent = [&](Id constant) -> uint32_t {
+    Quantity extent = module.constants.getNumber(constant);
+    defaults |= extent.defaults;
+    return std::clamp<int64_t>(extent.value.value_or(0), 0, UINT32_MAX);
   };
-  builder.addMatrixUse(location, {getExtent(0), getExtent(1), getExtent(2)},
-                       llvm::to_vector_of<StringRef>(components),
-                       module.constants.is(type[Scope], spv::Scope::Workgroup));
+  const auto &[a, b, c, result] = components;
+  MatrixShape extents{getExtent(shape[0]),
+                      getExtent(shape[1]),
+                      getExtent(shape[2]),
+                      a,
+                      b,
+                      c,
+                      result};
+  needs.matrices.push_back(
+      {extents, module.locate(user),
+       module.constants.is(type[Scope], spv::Scope::Workgroup),
+       defaults.getNames()});
   if (isFirst("matrix"))
     restrictStage(user, vulkan::restrictMatrix());
 }
 
 void import::addUses(const Module &module, const EntryPoint &entry,
-                     ShaderBuilder &builder) {
-  UseWriter writer(module, entry, builder);
+                     Kernel &kernel) {
+  UseWriter writer(module, entry, kernel);
   for (const Function *function : llvm::reverse(entry.functions))
     for (const Instruction &instruction : function->body)
       writer.visit(instruction);

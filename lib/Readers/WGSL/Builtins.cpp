@@ -6,7 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Readers/Common/ShaderBuilder.h"
+#include "Readers/Common/Limits.h"
 #include "Typer.h"
 
 using namespace mlir;

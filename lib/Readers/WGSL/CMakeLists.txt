@@ -2,7 +2,7 @@ gpu_validation_library(WGSLReader
   Arithmetic.cpp
   Builtins.cpp
   Folder.cpp
-  ImportWGSL.cpp
+  ReadWGSL.cpp
   Lexer.cpp
   Names.cpp
   Operators.cpp

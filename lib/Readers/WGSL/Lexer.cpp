@@ -6,7 +6,6 @@
 
 #include "Lexer.h"
 #include "Readers/Common/Limits.h"
-#include "Readers/Common/ShaderBuilder.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,7 +1,7 @@
 //===- Resolver.cpp - What the declarations of a WGSL file mean -----------===//
 
 #include "Resolver.h"
-#include "Readers/Common/ShaderBuilder.h"
+#include "Readers/Common/Limits.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;

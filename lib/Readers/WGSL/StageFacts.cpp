@@ -103,14 +103,15 @@ void StageFacts::addInterface(const Declaration &function,
       requireCore(locate(port.place), way);
   }
   if (variables != 0)
-    builder.addAmount(locate(last),
-                      isInput ? "input_locations" : "output_locations", end);
+    needs.amounts.push_back({isInput ? StageAmount::Kind::InputLocations
+                                     : StageAmount::Kind::OutputLocations,
+                             end, locate(last)});
   // Clip distances take the highest locations, and other builtins any.
   if (slots != 0)
-    builder.addAmount(locate(last),
-                      isInterStage ? "inter_stage_variables"
-                                   : "vertex_attributes",
-                      (isInput ? Quantity(variables) : end) + slots);
+    needs.amounts.push_back(
+        {isInterStage ? StageAmount::Kind::InterStageVariables
+                      : StageAmount::Kind::VertexAttributes,
+         (isInput ? Quantity(variables) : end) + slots, locate(last)});
 }
 
 void StageFacts::addNames(const Declaration &declaration) const {

@@ -4,8 +4,8 @@
 #define GPU_VALIDATION_LIB_READERS_WGSL_STAGEFACTS_H
 
 #include "Readers/Common/Limits.h"
-#include "Readers/Common/ShaderBuilder.h"
 #include "Resolver.h"
+#include "gpu-validation/Kernel/Needs.h"
 
 namespace mlir::gpu_validation::import::wgsl {
 
@@ -26,14 +26,13 @@ struct StageFacts {
   }
   /// Says that `subject` needs `core-features-and-limits`.
   void requireCore(Location location, const Twine &subject) const {
-    builder.addFeature(location, getName(Feature::coreFeaturesAndLimits),
-                       subject);
+    needs.require(Feature::coreFeaturesAndLimits, location, subject);
   }
 
   const Source &source;
   const TranslationUnit &unit;
   const Resolver &resolver;
-  ShaderBuilder &builder;
+  Needs &needs;
   MLIRContext &context;
   Budget &budget;
 };

@@ -6,7 +6,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Readers/Common/Limits.h"
-#include "Readers/Common/ShaderBuilder.h"
 #include "Resolver.h"
 #include "TermParser.h"
 #include "llvm/Support/SaveAndRestore.h"

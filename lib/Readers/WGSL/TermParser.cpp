@@ -2,7 +2,6 @@
 
 #include "TermParser.h"
 #include "Readers/Common/Limits.h"
-#include "Readers/Common/ShaderBuilder.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/SaveAndRestore.h"
 

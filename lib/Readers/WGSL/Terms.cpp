@@ -1,7 +1,7 @@
 //===- Terms.cpp - What WGSL's terms stand for ----------------------------===//
 
 #include "Terms.h"
-#include "Readers/Common/ShaderBuilder.h"
+#include "Readers/Common/Limits.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;

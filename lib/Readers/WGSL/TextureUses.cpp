@@ -96,7 +96,9 @@ void TextureWalk::visitBuiltin(const Expression &call) {
     if (operand->type->kind == DataType::Kind::Handle)
       (operand->type->name.starts_with("sampler") ? sampler : texture) =
           operand;
-  if (!texture || texture->type->descriptorKind.starts_with("storage"))
+  if (!texture || llvm::is_contained({Binding::Kind::StorageImage,
+                                      Binding::Kind::StorageTexelBuffer},
+                                     texture->type->descriptorKind))
     return;
   Texture &used = textures[getHandle(*texture)];
   used.isExternal = texture->type->name == "texture_external";
@@ -124,14 +126,15 @@ void TextureWalk::visitBuiltin(const Expression &call) {
 }
 
 void TextureWalk::finish(Location location) {
-  offsets.addTo(facts.builder);
+  offsets.addTo(facts.needs);
   int64_t pairs = 0;
   for (const auto &[name, texture] : textures) {
     int64_t own = std::max<int64_t>(texture.samplers.size(), 1);
     pairs += texture.isExternal ? 1 + (3 * own) : own;
   }
   if (pairs != 0)
-    facts.builder.addAmount(location, "texture_sampler_pairs", pairs);
+    facts.needs.amounts.push_back(
+        {StageAmount::Kind::TextureSamplerPairs, pairs, location});
 }
 
 void StageFacts::addTextureUses(const EntryPoint &entry) const {

@@ -20,6 +20,7 @@
 #ifndef GPU_VALIDATION_LIB_READERS_WGSL_TREE_H
 #define GPU_VALIDATION_LIB_READERS_WGSL_TREE_H
 
+#include "gpu-validation/Kernel/Needs.h"
 #include "gpu-validation/Vulkan/MemoryLayout.h"
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/ArrayRef.h"
@@ -138,8 +139,8 @@ struct DataType {
 
   // The rest serves only to make the tree.
   DenseMap<StringRef, unsigned> memberIndices = DenseMap<StringRef, unsigned>();
-  /// Of a texture or a sampler, as ShaderOps.td spells it.
-  StringRef descriptorKind = {};
+  /// Of a texture or a sampler.
+  std::optional<Binding::Kind> descriptorKind = {};
   /// A storage texture that the shader may both read and write.
   bool isReadWrite = false;
   /// A `binding_array`, which is an extension in wgpu.

@@ -1,7 +1,7 @@
 //===- Typer.cpp - Names, accesses and conversions in WGSL ----------------===//
 
 #include "Typer.h"
-#include "Readers/Common/ShaderBuilder.h"
+#include "Readers/Common/Limits.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;

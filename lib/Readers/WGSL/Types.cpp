@@ -6,7 +6,6 @@
 
 #include "Types.h"
 #include "Readers/Common/Limits.h"
-#include "Readers/Common/ShaderBuilder.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
@@ -27,19 +26,20 @@ ScalarType wgsl::findScalar(StringRef name) {
                                  std::size(scalarNames));
 }
 
-static StringRef getDescriptorKind(StringRef name) {
-  return llvm::StringSwitch<StringRef>(name)
-      .Cases({"sampler", "sampler_comparison"}, "sampler")
-      .Case("texture_external", "external_texture")
-      .StartsWith("texture_storage_", "storage_image")
+static std::optional<Binding::Kind> getDescriptorKind(StringRef name) {
+  using Kind = Binding::Kind;
+  return llvm::StringSwitch<std::optional<Kind>>(name)
+      .Cases({"sampler", "sampler_comparison"}, Kind::Sampler)
+      .Case("texture_external", Kind::ExternalTexture)
+      .StartsWith("texture_storage_", Kind::StorageImage)
       .Cases({"texture_1d", "texture_2d", "texture_2d_array", "texture_3d",
               "texture_cube", "texture_cube_array", "texture_multisampled_2d",
               "texture_multisampled_2d_array"},
-             "sampled_image")
-      .StartsWith("texture_depth_", "sampled_image")
-      .Case("texel_buffer", "storage_texel_buffer")
-      .Case("acceleration_structure", "acceleration_structure")
-      .Default("");
+             Kind::SampledImage)
+      .StartsWith("texture_depth_", Kind::SampledImage)
+      .Case("texel_buffer", Kind::StorageTexelBuffer)
+      .Case("acceleration_structure", Kind::AccelerationStructure)
+      .Default(std::nullopt);
 }
 
 std::optional<int64_t> DataType::getBytes() const { return layout.bytes.value; }
@@ -156,8 +156,8 @@ const DataType *TypeTable::getHandle(StringRef name, ScalarType texel,
   handle.descriptorKind = getDescriptorKind(name);
   handle.scalarCount = 0;
   handle.isReadWrite = isReadWrite;
-  return handle.descriptorKind.empty() ? nullptr
-                                       : intern(std::move(handle), isReadWrite);
+  return handle.descriptorKind ? intern(std::move(handle), isReadWrite)
+                               : nullptr;
 }
 
 const DataType *TypeTable::getSubgroupMatrix(StringRef name,

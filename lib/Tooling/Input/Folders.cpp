@@ -1,7 +1,7 @@
 //===- Folders.cpp - The files that a folder stands for -------------------===//
 
 #include "InputKind.h"
-#include "gpu-validation/Readers/Common/Import.h"
+#include "gpu-validation/Readers/SPIRV/ReadSPIRV.h"
 #include "gpu-validation/Target/Compile.h"
 #include "gpu-validation/Tooling/Paths.h"
 #include "llvm/Support/FileSystem.h"

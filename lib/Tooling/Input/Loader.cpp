@@ -1,8 +1,10 @@
-//===- Loader.cpp - Files as modules --------------------------------------===//
+//===- Loader.cpp - Files as IR or as shaders -----------------------------===//
 
 #include "gpu-validation/Tooling/Loader.h"
 #include "ParseMLIR.h"
 #include "gpu-validation/Dialect/Dialect.h"
+#include "gpu-validation/Readers/SPIRV/ReadSPIRV.h"
+#include "gpu-validation/Readers/WGSL/ReadWGSL.h"
 #include "gpu-validation/Tooling/Specialize.h"
 #include "mlir/IR/Builders.h"
 
@@ -36,22 +38,37 @@ createContext(const DialectRegistry &dialects) {
   return context;
 }
 
-static void addDispatch(ModuleOp module, const HostOptions &host) {
-  if (host.workgroupSize.empty() && host.groups.empty() &&
-      host.problemSize.empty() && host.bufferLabels.empty())
+void HostOptions::addTo(ModuleOp module) const {
+  if (empty())
     return;
   auto builder = OpBuilder::atBlockEnd(module.getBody());
   auto size = [&](ArrayRef<int64_t> axes) {
     return axes.empty() ? nullptr : builder.getDenseI64ArrayAttr(axes);
   };
-  ArrayAttr labels =
-      host.bufferLabels.empty()
-          ? nullptr
-          : builder.getStrArrayAttr(
-                llvm::to_vector_of<StringRef>(host.bufferLabels));
+  ArrayAttr labels = bufferLabels.empty()
+                         ? nullptr
+                         : builder.getStrArrayAttr(
+                               llvm::to_vector_of<StringRef>(bufferLabels));
   DispatchOp::create(builder, builder.getUnknownLoc(), SymbolRefAttr(),
-                     size(host.workgroupSize), size(host.groups),
-                     size(host.problemSize), labels);
+                     size(workgroupSize), size(groups), size(problemSize),
+                     labels);
+}
+
+void HostOptions::addTo(ShaderFile &shaders) const {
+  if (empty())
+    return;
+  auto size = [](ArrayRef<int64_t> axes) {
+    return axes.empty() ? std::nullopt : std::optional(makeExtent(axes));
+  };
+  Launch launch{UnknownLoc::get(shaders.location.getContext()), nullptr,
+                size(workgroupSize), size(groups)};
+  launch.problemSize = size(problemSize);
+  if (!bufferLabels.empty())
+    launch.bufferLabels = bufferLabels;
+  launch.isStated = true;
+  for (Kernel &kernel : shaders.kernels)
+    if (kernel.stage == Stage::Compute)
+      kernel.launches.push_back(launch);
 }
 
 llvm::Expected<ParsedSource> Loader::parse(const Source &source) {
@@ -79,20 +96,19 @@ llvm::Expected<Input> Loader::specialize(ParsedSource &parsed,
                                          bool isOnlyUse) {
   Input input{parsed.context};
   if (parsed.shaders) {
-    llvm::Expected<ImportedShaders> shaders =
-        parsed.shaders(values, *input.context);
+    llvm::Expected<ShaderFile> shaders = parsed.shaders(values, *input.context);
     if (!shaders)
       return shaders.takeError();
-    input.module = std::move(shaders->module);
-    input.constants = std::move(shaders->constants);
-    input.behaviours = std::move(shaders->behaviours);
-  } else {
-    input.module = isOnlyUse ? parsed.module.release() : parsed.module->clone();
-    if (llvm::Error error =
-            specializeMLIR(*input.module, values).moveInto(input.constants))
-      return llvm::createStringError(parsed.path + ": " +
-                                     toString(std::move(error)));
+    host.addTo(*shaders);
+    input.constants = shaders->constants;
+    input.shaders = std::move(*shaders);
+    return input;
   }
-  addDispatch(*input.module, host);
+  input.module = isOnlyUse ? parsed.module.release() : parsed.module->clone();
+  if (llvm::Error error =
+          specializeMLIR(*input.module, values).moveInto(input.constants))
+    return llvm::createStringError(parsed.path + ": " +
+                                   toString(std::move(error)));
+  host.addTo(*input.module);
   return input;
 }

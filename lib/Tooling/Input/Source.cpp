@@ -2,7 +2,7 @@
 
 #include "gpu-validation/Tooling/Source.h"
 #include "InputKind.h"
-#include "gpu-validation/Readers/Common/Import.h"
+#include "gpu-validation/Readers/SPIRV/ReadSPIRV.h"
 #include "gpu-validation/Support/Files.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Support/ToolUtilities.h"

@@ -32,7 +32,7 @@ std::vector<Outcome> gpu_validation::checkJobs(Workload &workload,
         loadedValues = values;
       }
       return SpecializedInput{*input->module, &input->constants,
-                              &input->behaviours};
+                              input->shaders ? &*input->shaders : nullptr};
     };
     const Entry &entry = *job.entry;
     CheckOptions checks = workload.getCheckOptions(job);

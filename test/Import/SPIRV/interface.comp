@@ -50,10 +50,10 @@ layout(binding = 6, r32f) uniform imageBuffer written;
 // CHECK-NEXT: binding "textures" "sampled_image" at 2, 0 count ?
 layout(set = 2, binding = 0) uniform texture2D textures[];
 layout(set = 9, binding = 0) uniform sampler2D unusedTexture;
-// CHECK-NEXT: feature ["shaderSampledImageArrayDynamicIndexing",
 // CHECK-NEXT: spirv_version 1, 3
 // CHECK-NEXT: capability 1 named "Shader"
 // CHECK: extension "SPV_EXT_descriptor_indexing"
+// CHECK-NEXT: feature ["shaderSampledImageArrayDynamicIndexing",
 shared Cell cell;
 
 vec4 gather() {

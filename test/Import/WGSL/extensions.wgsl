@@ -6,14 +6,14 @@ requires buffer_view, fragment_depth, immediate_address_space, swizzle_assignmen
 
 override BYTES = 16384u;
 struct Header { count: u32, items: array<vec2f> }
-// CHECK: binding "raw" "storage_buffer" at 0, 0 count 1 bytes 0
-@group(0) @binding(0) var<storage, read_write> raw: buffer;
-// CHECK-NEXT: binding "table" "uniform_buffer" at 0, 1 count 1 bytes 256
-@group(0) @binding(1) var<uniform> table: buffer<256>;
-// CHECK-NEXT: workgroup_variable "tile" packed 16384 std430 16384 unless ["BYTES"]
+// CHECK: workgroup_variable "tile" packed 16384 std430 16384 unless ["BYTES"]
 var<workgroup> tile: buffer<BYTES>;
 // CHECK-NEXT: push_constants 4
 var<immediate> start: u32;
+// CHECK-NEXT: binding "raw" "storage_buffer" at 0, 0 count 1 bytes 0
+@group(0) @binding(0) var<storage, read_write> raw: buffer;
+// CHECK-NEXT: binding "table" "uniform_buffer" at 0, 1 count 1 bytes 256
+@group(0) @binding(1) var<uniform> table: buffer<256>;
 
 fn measure(any: ptr<uniform, buffer>) -> u32 { return bufferLength(any); }
 

@@ -17,6 +17,8 @@ var<workgroup> mixed: array<array<Mixed, 2>, (12 >> 2)>;
 var<workgroup> spaced: Spaced;
 // CHECK-NEXT: workgroup_variable "huge" packed 9223372036854775807 std430 9223372036854775807
 var<workgroup> huge: array<array<array<mat4x4<f32>, 1 << 30>, 1 << 30>, 1 << 30>;
+// CHECK-NEXT: push_constants 48
+var<immediate> pushed: Mixed;
 
 struct Header { count: u32, items: array<vec4f> }
 // CHECK-NEXT: binding "list" "storage_buffer" at 1, 32 count 1 bytes 16
@@ -31,8 +33,6 @@ struct Header { count: u32, items: array<vec4f> }
 @group(0) @binding(3) var nearest: sampler;
 // CHECK-NEXT: binding "video" "external_texture" at 0, 4
 @group(0) @binding(4) var video: texture_external;
-// CHECK-NEXT: push_constants 48
-var<immediate> pushed: Mixed;
 
 @compute @workgroup_size(1) fn main() {
   _ = &counter; _ = &points; _ = &halves; _ = &mixed; _ = &spaced; _ = &huge;

@@ -10,8 +10,8 @@ alias Both = texture_storage_2d<rgba8unorm, read_write>;
 @group(0) @binding(3) var both: Both;
 @group(0) @binding(4) var unused: texture_storage_2d<r8unorm, write>;
 
+// CHECK: feature ["dualSrcBlend"] for "'enable dual_source_blending'"
 // CHECK: fault "device-feature" "undecided" "{{.*}} 'rgba8unorm' storage textures with 'read_write' access
 // CHECK: fault "device-feature" "undecided" "{{.*}} 'bgra8unorm' storage textures with 'write' access
-// CHECK: feature ["dualSrcBlend"] for "'enable dual_source_blending'"
 // CHECK: fault "device-feature" "undecided" "{{.*}} 'requires no_such_thing'"
 @compute @workgroup_size(1) fn main() { _ = core; _ = counts; _ = swapped; _ = both; }

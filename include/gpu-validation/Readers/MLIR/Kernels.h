@@ -4,8 +4,7 @@
 #define GPU_VALIDATION_READERS_MLIR_KERNELS_H
 
 #include "gpu-validation/Dialect/Policy.h"
-#include "gpu-validation/Kernel/Behaviours.h"
-#include "gpu-validation/Kernel/Kernel.h"
+#include "gpu-validation/Readers/Common/ShaderFile.h"
 
 namespace mlir::gpu_validation {
 
@@ -17,14 +16,6 @@ struct AnalysisOptions {
   Operation *only = nullptr;
   /// If set, each kernel is taken to have this size, and no launch.
   std::optional<std::array<int64_t, 3>> workgroupSize = {};
-  /// What the shader ops do, as `ImportedShaders` gives it.
-  Behaviours behaviours = Behaviours();
-
-  AnalysisOptions withBehaviours(Behaviours imported) const {
-    AnalysisOptions options = *this;
-    options.behaviours = std::move(imported);
-    return options;
-  }
 };
 
 /// The MLIR analysis that finds every entry point under an operation, what
@@ -32,6 +23,8 @@ struct AnalysisOptions {
 class Kernels {
 public:
   explicit Kernels(Operation *root, const AnalysisOptions &options = {});
+  /// The kernels of a file that is not MLIR.
+  explicit Kernels(ShaderFile shaders);
 
   /// In source order.
   llvm::ArrayRef<Kernel> getKernels() const { return kernels; }

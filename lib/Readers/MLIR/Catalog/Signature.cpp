@@ -143,6 +143,9 @@ void Binder::addArgument(unsigned index, Value value) {
   bool isBuffer = isa<BaseMemRefType>(value.getType());
   Argument argument{isBuffer ? Argument::Kind::Buffer : Argument::Kind::Scalar,
                     index, value.getType(), value.getLoc()};
+  if (isBuffer)
+    argument.elementBytes =
+        getStrideBytes(cast<BaseMemRefType>(value.getType()).getElementType());
   if (Refusal refusal = refuseArgument(value.getType()))
     return failArgument(argument, *refusal);
 

@@ -28,7 +28,7 @@ static void requireGroupOp(Operation *op, SubgroupFeature feature,
 
 static void addSubgroupBuiltInNeeds(Operation *op, Needs &needs,
                                     const Catalog &) {
-  needs.requireForBuiltIn(SubgroupFeature::Basic, op->getLoc(), quote(op));
+  needs.requireAvailable(SubgroupFeature::Basic, op->getLoc(), quote(op));
   needs.require(Version{1, 3}, op->getLoc(), quote(op));
   if (isa<gpu::SubgroupIdOp, gpu::NumSubgroupsOp>(op))
     needs.require(vulkan::restrictToWorkgroups(quote(op)), op->getLoc());

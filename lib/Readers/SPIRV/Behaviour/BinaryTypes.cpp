@@ -1,7 +1,7 @@
 //===- BinaryTypes.cpp - A binary's types, for reading its code -----------===//
 
 #include "BinaryTypes.h"
-#include "Readers/Common/ShaderBuilder.h"
+#include "Readers/Common/Limits.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;

@@ -4,6 +4,7 @@
 #define GPU_VALIDATION_LIB_READERS_SPIRV_BEHAVIOUR_ENTRYREADER_H
 
 #include "BinaryCode.h"
+#include "gpu-validation/Kernel/Behaviour.h"
 
 namespace mlir::gpu_validation::import {
 

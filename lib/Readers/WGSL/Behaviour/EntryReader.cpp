@@ -1,7 +1,7 @@
 //===- EntryReader.cpp - The variables, inputs and calls of WGSL ----------===//
 
 #include "EntryReader.h"
-#include "Readers/Common/ShaderBuilder.h"
+#include "Readers/Common/Limits.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/SaveAndRestore.h"
 

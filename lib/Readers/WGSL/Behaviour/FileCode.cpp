@@ -1,7 +1,7 @@
 //===- FileCode.cpp - What the entry points of a WGSL file share ----------===//
 
 #include "FileCode.h"
-#include "Readers/Common/ShaderBuilder.h"
+#include "Readers/Common/Limits.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;

@@ -1,7 +1,7 @@
 //===- ReadExpressions.cpp - WGSL's values and pointers in a program ------===//
 
 #include "EntryReader.h"
-#include "Readers/Common/ShaderBuilder.h"
+#include "Readers/Common/Limits.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;

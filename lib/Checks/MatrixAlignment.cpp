@@ -1,6 +1,6 @@
 //===- MatrixAlignment.cpp - Where matrices lie in memory -----------------===//
 
-#include "MatrixAlignment.h"
+#include "gpu-validation/Checks/KernelHazards.h"
 #include "gpu-validation/Kernel/Behaviour.h"
 #include "gpu-validation/Kernel/LinearForm.h"
 #include "llvm/ADT/StringExtras.h"
@@ -29,11 +29,13 @@ struct Residue {
 
 class AlignmentCheck {
 public:
-  explicit AlignmentCheck(Kernel &kernel)
-      : kernel(kernel), program(kernel.behaviour->program),
+  explicit AlignmentCheck(const Behaviour &behaviour)
+      : behaviour(behaviour), program(behaviour.program),
         forms(matchLinearForms(program)) {}
   /// `second` is the access to the next row or column, if there is one.
   void check(const Node &first, const Node *second);
+
+  std::vector<Fault> faults;
 
 private:
   /// The offset of an access in its object, unless a stride is unknown.
@@ -42,7 +44,7 @@ private:
   void report(const Node &node, const Residue &residue, const Twine &problem,
               int64_t alignment);
 
-  Kernel &kernel;
+  const Behaviour &behaviour;
   const Program &program;
   std::vector<LinearForm> forms;
   DenseSet<uint64_t> reported;
@@ -91,7 +93,7 @@ void AlignmentCheck::report(const Node &node, const Residue &residue,
   if (!reported.insert(node.origin.place).second)
     return;
   Fault fault{
-      Rule::MatrixAlignment, kernel.behaviour->locate(node.origin.place),
+      Rule::MatrixAlignment, behaviour.locate(node.origin.place),
       (problem + ", but Vulkan needs a multiple of " + Twine(alignment)).str()};
   fault.vuid = "VUID-RuntimeSpirv-OpCooperativeMatrixLoadKHR-08986";
   if (!residue.defaults.empty()) {
@@ -100,7 +102,7 @@ void AlignmentCheck::report(const Node &node, const Residue &residue,
                      llvm::join(residue.defaults, ", ") +
                      ", which --spec can set";
   }
-  kernel.needs.faults.push_back(std::move(fault));
+  faults.push_back(std::move(fault));
 }
 
 static std::string describeBytes(const Residue &bytes, int64_t alignment) {
@@ -133,12 +135,11 @@ void AlignmentCheck::check(const Node &first, const Node *second) {
            alignment);
 }
 
-void gpu_validation::checkMatrixAlignment(Kernel &kernel) {
-  if (!kernel.behaviour)
-    return;
-  const Program &program = kernel.behaviour->program;
+std::vector<Fault>
+gpu_validation::findMisalignedMatrices(const Behaviour &behaviour) {
+  const Program &program = behaviour.program;
   if (llvm::none_of(program.accesses, std::mem_fn(&Access::startsMatrix)))
-    return;
+    return {};
 
   // A matrix is one access for each of its rows or columns, in order.
   std::vector<const Node *> lines;
@@ -146,7 +147,7 @@ void gpu_validation::checkMatrixAlignment(Kernel &kernel) {
     if (node.opcode == Opcode::Access &&
         program.getAccess(node).madeBy != Scope::Invocation)
       lines.push_back(&node);
-  AlignmentCheck alignment(kernel);
+  AlignmentCheck alignment(behaviour);
   for (auto [index, line] : llvm::enumerate(lines)) {
     if (!program.getAccess(*line).startsMatrix)
       continue;
@@ -154,4 +155,5 @@ void gpu_validation::checkMatrixAlignment(Kernel &kernel) {
                      !program.getAccess(*lines[index + 1]).startsMatrix;
     alignment.check(*line, hasSecond ? lines[index + 1] : nullptr);
   }
+  return std::move(alignment.faults);
 }

@@ -1,11 +1,11 @@
-//===- ShaderFacts.cpp - Kernels from shader ops --------------------------===//
+//===- StoredShaders.cpp - Kernels from shader ops ------------------------===//
 //
 // The ops' verifiers admit only the names that are looked up here, apart from
 // those of features.
 //
 //===----------------------------------------------------------------------===//
 
-#include "ShaderFacts.h"
+#include "Inventory.h"
 #include "gpu-validation/Dialect/Dialect.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -84,24 +84,20 @@ static void read(SPIRVVersionOp op, Kernel &kernel) {
 }
 
 static void read(CapabilityOp op, Kernel &kernel) {
-  std::vector<FeatureNeed> &features = kernel.needs.features;
-  size_t known = features.size();
-  kernel.needs.requireCapability(op.getNumber(), op.getLoc());
-  // A use that needs one of the capability's enablers says the same, and more.
-  if (features.size() > known &&
-      llvm::any_of(ArrayRef(features).drop_back(), [&](const FeatureNeed &use) {
-        return use.anyOf.size() == 1 &&
-               llvm::is_contained(features.back().anyOf, use.anyOf.front());
-      }))
-    features.pop_back();
+  kernel.declarations.push_back({SPIRVDeclaration::Kind::Capability,
+                                 op.getLoc(), op.getLabel().value_or("").str(),
+                                 static_cast<uint32_t>(op.getNumber())});
 }
 
 static void read(ExtensionOp op, Kernel &kernel) {
-  kernel.needs.requireExtension(op.getExtension(), op.getLoc());
+  kernel.declarations.push_back({SPIRVDeclaration::Kind::Extension, op.getLoc(),
+                                 op.getExtension().str()});
 }
 
 static void read(BuiltInOp op, Kernel &kernel) {
-  kernel.needs.requireBuiltIn(op.getNumber(), op.getLoc());
+  kernel.declarations.push_back({SPIRVDeclaration::Kind::BuiltIn, op.getLoc(),
+                                 op.getLabel().value_or("").str(),
+                                 static_cast<uint32_t>(op.getNumber())});
 }
 
 static void read(FeatureOp op, Kernel &kernel) {
@@ -126,13 +122,12 @@ static void read(FeatureOp op, Kernel &kernel) {
 }
 
 static void read(SubgroupUseOp op, Kernel &kernel) {
-  std::vector<SubgroupNeed> &subgroups = kernel.needs.subgroups;
-  size_t known = subgroups.size();
-  kernel.needs.require(
-      parseSubgroupFeature(op.getKind()).value_or(SubgroupFeature::Basic),
-      op.getLoc(), op.getPurpose());
-  for (SubgroupNeed &need : llvm::drop_begin(subgroups, known))
-    need.declaredOnly = op.getDeclared();
+  SubgroupFeature feature =
+      parseSubgroupFeature(op.getKind()).value_or(SubgroupFeature::Basic);
+  if (op.getDeclared())
+    kernel.needs.requireAvailable(feature, op.getLoc(), op.getPurpose());
+  else
+    kernel.needs.require(feature, op.getLoc(), op.getPurpose());
 }
 
 static void read(LaneUseOp op, Kernel &kernel) {
@@ -196,7 +191,7 @@ static void read(FaultOp op, Kernel &kernel) {
   kernel.needs.faults.push_back(std::move(fault));
 }
 
-std::optional<Kernel> gpu_validation::readShader(Operation *op) {
+std::optional<Kernel> gpu_validation::readStoredShader(Operation *op) {
   auto shader = dyn_cast<ShaderOp>(op);
   if (!shader)
     return std::nullopt;
@@ -206,15 +201,11 @@ std::optional<Kernel> gpu_validation::readShader(Operation *op) {
                 readStage(shader.getStage()),
                 shader.getEntry().value_or(shader.getSymName()).str()};
   auto readFact = [&](auto fact) { read(fact, kernel); };
-  // A need keeps its first cause, and a use tells more than a declaration.
   for (Operation &fact : shader.getFacts().getOps())
     llvm::TypeSwitch<Operation *>(&fact)
         .Case<WorkgroupSizeOp, SubgroupSizeOp, WorkgroupVariableOp,
               PrivateVariableOp, BindingOp, PushConstantsOp, SPIRVVersionOp,
-              BuiltInOp, FeatureOp, SubgroupUseOp, LaneUseOp, MatrixUseOp,
-              StageUseOp, AmountOp, FaultOp>(readFact);
-  for (Operation &fact : shader.getFacts().getOps())
-    llvm::TypeSwitch<Operation *>(&fact).Case<CapabilityOp, ExtensionOp>(
-        readFact);
+              CapabilityOp, ExtensionOp, BuiltInOp, FeatureOp, SubgroupUseOp,
+              LaneUseOp, MatrixUseOp, StageUseOp, AmountOp, FaultOp>(readFact);
   return kernel;
 }

@@ -1,11 +1,13 @@
-//===- ImportWGSL.cpp - WGSL files as shader ops --------------------------===//
+//===- ReadWGSL.cpp - The reader of WGSL ----------------------------------===//
 
+#include "gpu-validation/Readers/WGSL/ReadWGSL.h"
 #include "Readers/Common/Limits.h"
-#include "Readers/Common/ShaderBuilder.h"
 #include "Readers/WGSL/Behaviour/EntryReader.h"
 #include "Resolver.h"
 #include "StageFacts.h"
 #include "gpu-validation/Kernel/Behaviour.h"
+#include "gpu-validation/Vulkan/Features.h"
+#include "gpu-validation/Vulkan/Stages.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -15,59 +17,60 @@ using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::import;
 using namespace mlir::gpu_validation::import::wgsl;
 
-/// The stage of an entry point, or "" for any other declaration.
-static StringRef getStage(const Declaration &declaration) {
+/// The stage of an entry point, or nullopt for any other declaration.
+static std::optional<Stage> getStage(const Declaration &declaration) {
   if (declaration.kind == Declaration::Kind::Function)
-    for (StringRef stage : {"compute", "vertex", "fragment", "task", "mesh"})
-      if (declaration.find(stage))
+    for (Stage stage : {Stage::Compute, Stage::Vertex, Stage::Fragment,
+                        Stage::Task, Stage::Mesh})
+      if (declaration.find(getName(stage)))
         return stage;
-  return "";
+  return std::nullopt;
 }
 
-/// The Vulkan class of a subgroup function, or "".
-static StringRef getSubgroupClass(StringRef function) {
+/// The Vulkan class of a subgroup function, if any.
+static std::optional<SubgroupFeature> getSubgroupClass(StringRef function) {
   if (llvm::is_contained(
           {"quadBroadcast", "quadSwapX", "quadSwapY", "quadSwapDiagonal"},
           function))
-    return "quad";
+    return SubgroupFeature::Quad;
   if (!function.consume_front("subgroup"))
-    return "";
-  return llvm::StringSwitch<StringRef>(function)
-      .Cases({"Elect", "Barrier"}, "basic")
-      .Cases({"All", "Any"}, "vote")
+    return std::nullopt;
+  return llvm::StringSwitch<std::optional<SubgroupFeature>>(function)
+      .Cases({"Elect", "Barrier"}, SubgroupFeature::Basic)
+      .Cases({"All", "Any"}, SubgroupFeature::Vote)
       .Cases({"Add", "Mul", "Min", "Max", "And", "Or", "Xor", "InclusiveAdd",
               "InclusiveMul", "ExclusiveAdd", "ExclusiveMul"},
-             "arithmetic")
-      .Cases({"Ballot", "Broadcast", "BroadcastFirst"}, "ballot")
-      .Cases({"Shuffle", "ShuffleXor"}, "shuffle")
-      .Cases({"ShuffleUp", "ShuffleDown"}, "shuffle_relative")
-      .Default("");
+             SubgroupFeature::Arithmetic)
+      .Cases({"Ballot", "Broadcast", "BroadcastFirst"}, SubgroupFeature::Ballot)
+      .Cases({"Shuffle", "ShuffleXor"}, SubgroupFeature::Shuffle)
+      .Cases({"ShuffleUp", "ShuffleDown"}, SubgroupFeature::ShuffleRelative)
+      .Default(std::nullopt);
 }
 
-/// The feature that a predeclared type, or a literal, needs, or "".
-static StringRef getTypeFeature(StringRef name) {
+/// The feature that a predeclared type, or a literal, needs, if any.
+static std::optional<Feature> getTypeFeature(StringRef name) {
   bool isHalf = (name.size() == 5 && name.starts_with("vec")) ||
                 (name.size() == 7 && name.starts_with("mat")) ||
                 llvm::isDigit(name.front()) || name.front() == '.';
   if (isHalf && name.ends_with("h"))
-    return "shaderFloat16";
-  return llvm::StringSwitch<StringRef>(name)
-      .Case("f16", "shaderFloat16")
-      .Case("f64", "shaderFloat64")
-      .Cases({"i64", "u64"}, "shaderInt64")
-      .Case("ray_query", "rayQuery")
-      .Default("");
+    return Feature::shaderFloat16;
+  return llvm::StringSwitch<std::optional<Feature>>(name)
+      .Case("f16", Feature::shaderFloat16)
+      .Case("f64", Feature::shaderFloat64)
+      .Cases({"i64", "u64"}, Feature::shaderInt64)
+      .Case("ray_query", Feature::rayQuery)
+      .Default(std::nullopt);
 }
 
-/// The feature that an `enable` directive needs, or "".
-static StringRef getExtensionFeature(StringRef extension) {
-  return llvm::StringSwitch<StringRef>(extension)
-      .Case("f16", "shaderFloat16")
-      .Case("subgroup_size_control", "subgroupSizeControl")
-      .Case("clip_distances", "shaderClipDistance")
-      .Case("dual_source_blending", "dualSrcBlend")
-      .Case("primitive_index", "geometryShader")
-      .Default("");
+/// The feature that an `enable` directive needs, if any.
+static std::optional<Feature> getExtensionFeature(StringRef extension) {
+  return llvm::StringSwitch<std::optional<Feature>>(extension)
+      .Case("f16", Feature::shaderFloat16)
+      .Case("subgroup_size_control", Feature::subgroupSizeControl)
+      .Case("clip_distances", Feature::shaderClipDistance)
+      .Case("dual_source_blending", Feature::dualSrcBlend)
+      .Case("primitive_index", Feature::geometryShader)
+      .Default(std::nullopt);
 }
 
 /// The language extensions that ask nothing of a device, only of the compiler.
@@ -108,12 +111,12 @@ static vulkan::Storage getStorage(StringRef space) {
 }
 
 namespace {
-/// Writes the shader op of one entry point.
+/// Fills the kernel of one entry point.
 class EntryPointWriter {
 public:
   EntryPointWriter(const Source &source, Resolver &resolver, FileCode &code,
-                   ShaderBuilder &builder, MLIRContext &context)
-      : source(source), resolver(resolver), code(code), builder(builder),
+                   Kernel &kernel, MLIRContext &context)
+      : source(source), resolver(resolver), code(code), kernel(kernel),
         context(context) {}
 
   llvm::Error write(const TranslationUnit &unit, const Declaration &function,
@@ -144,9 +147,10 @@ private:
   const Source &source;
   Resolver &resolver;
   FileCode &code;
-  ShaderBuilder &builder;
+  Kernel &kernel;
+  Needs &needs = kernel.needs;
   MLIRContext &context;
-  bool hasWorkgroups = false;
+  bool hasWorkgroups = gpu_validation::hasWorkgroups(kernel.stage);
   llvm::SmallDenseSet<StringRef, 8> seenKinds;
   llvm::SmallSetVector<const Problem *, 4> zeroDivisors;
   /// The first reason to refuse the file.
@@ -157,9 +161,6 @@ private:
 llvm::Error EntryPointWriter::write(const TranslationUnit &unit,
                                     const Declaration &function, Budget &budget,
                                     Budget &locals) {
-  StringRef stage = getStage(function);
-  builder.beginShader(locate(function.name), function.name, stage, "wgsl");
-  hasWorkgroups = stage != "vertex" && stage != "fragment";
   addSizes(function);
 
   Dependencies reach = findDependencies(&function);
@@ -182,8 +183,8 @@ llvm::Error EntryPointWriter::write(const TranslationUnit &unit,
       addBuiltInValue(name);
   }
   addFunctionVariables(entry, locals);
-  StageFacts{source, unit, resolver, builder, context, budget}.add(
-      function, entry, reach);
+  StageFacts{source, unit, resolver, needs, context, budget}.add(function,
+                                                                 entry, reach);
   // A device refuses the whole file for an extension that it lacks.
   for (StringRef extension : unit.enables)
     addExtension(extension);
@@ -195,15 +196,16 @@ llvm::Error EntryPointWriter::write(const TranslationUnit &unit,
   for (const Problem *problem : zeroDivisors)
     addZeroDivisor(*problem);
   if (!reach.cycle.empty())
-    builder.addFault(
-        locate(reach.cycle), Rule::Recursion, "certain",
-        "this call to '" + abbreviate(reach.cycle) +
-            "' is recursive, which WGSL does not allow; use a loop");
+    needs.faults.push_back(
+        {Rule::Recursion, locate(reach.cycle),
+         ("this call to '" + abbreviate(reach.cycle) +
+          "' is recursive, which WGSL does not allow; use a loop")
+             .str()});
   if (refusal)
     return source.refuse(refusal->place, refusal->message);
-  builder.setBehaviour(std::make_shared<Behaviour>(
+  kernel.behaviour = std::make_shared<Behaviour>(
       Behaviour{EntryReader(code, entry, hasWorkgroups).read(),
-                source.getLocator(context)}));
+                source.getLocator(context)});
   return llvm::Error::success();
 }
 
@@ -247,19 +249,19 @@ void EntryPointWriter::addSizes(const Declaration &function) {
       return getInteger(function, size->name, i);
     };
     if (hasWorkgroups)
-      builder.addWorkgroupSize(locate(size->name),
-                               {getAxis(0), getAxis(1), getAxis(2)},
-                               "@workgroup_size");
+      kernel.sizes.push_back({{getAxis(0), getAxis(1), getAxis(2)},
+                              locate(size->name),
+                              "@workgroup_size"});
     else
       addWorkgroupUse(size->name, "'@workgroup_size'");
   } else if (hasWorkgroups) {
-    builder.addFault(locate(function.name), Rule::EntrySignature, "certain",
-                     "entry point '" + abbreviate(function.name) +
-                         "' has no workgroup size; add '@workgroup_size'");
+    needs.faults.push_back({Rule::EntrySignature, locate(function.name),
+                            ("entry point '" + abbreviate(function.name) +
+                             "' has no workgroup size; add '@workgroup_size'")
+                                .str()});
   }
   if (const Annotation *size = function.find("subgroup_size"))
-    builder.addSubgroupSize(locate(size->name),
-                            getInteger(function, size->name));
+    kernel.requiredSubgroupSize = getInteger(function, size->name);
 }
 
 void EntryPointWriter::addVariable(const Declaration &variable) {
@@ -268,8 +270,9 @@ void EntryPointWriter::addVariable(const Declaration &variable) {
   bool isResource = space.empty() || space == "storage" || space == "uniform";
   const Entity &type = resolver.get(variable);
   if (space == "private" && type.type && type.type->getBytes())
-    builder.addPrivateVariable(locate(variable.name), abbreviate(variable.name),
-                               type.type->layout.bytes);
+    needs.privateVariables.push_back({locate(variable.name),
+                                      abbreviate(variable.name).str(),
+                                      type.type->layout.bytes});
   if (space != "workgroup" && !isImmediate && !isResource)
     return;
   noteProblem(type);
@@ -278,15 +281,17 @@ void EntryPointWriter::addVariable(const Declaration &variable) {
                                      "' needs a type that has a size or is a "
                                      "texture or a sampler");
   if (space != "workgroup" && type.type->layout.has16BitElements)
-    builder.addFeature(locate(variable.name),
-                       vulkan::forNarrowStorage(getStorage(space), 16));
+    needs.require(vulkan::forNarrowStorage(getStorage(space), 16),
+                  locate(variable.name));
   if (isResource)
     return addResource(variable, *type.type);
   Location location = locate(variable.name);
+  const vulkan::MemoryLayout &layout = type.type->layout;
   if (isImmediate)
-    return builder.addPushConstants(location, type.type->layout.bytes);
-  builder.addWorkgroupVariable(location, abbreviate(variable.name),
-                               type.type->layout);
+    return needs.pushConstants.push_back({location, layout.bytes});
+  needs.workgroupVariables.push_back({location, abbreviate(variable.name).str(),
+                                      layout.packedBytes, layout.bytes,
+                                      layout.alignment});
   addWorkgroupUse(variable.name, "workgroup memory");
 }
 
@@ -296,10 +301,11 @@ void EntryPointWriter::addFunctionVariables(const EntryPoint &entry,
     for (const Variable *variable : function->variables) {
       // One of unknown size stands for all that there is no room to list.
       bool isListed = budget.spend();
-      builder.addPrivateVariable(
-          source.locate(variable->offset, context), abbreviate(variable->name),
-          isListed ? variable->type->layout.bytes : Quantity(),
-          abbreviate(function->name));
+      needs.privateVariables.push_back(
+          {source.locate(variable->offset, context),
+           abbreviate(variable->name).str(),
+           isListed ? variable->type->layout.bytes : Quantity(),
+           abbreviate(function->name).str()});
       if (!isListed)
         return;
     }
@@ -308,19 +314,21 @@ void EntryPointWriter::addFunctionVariables(const EntryPoint &entry,
 
 void EntryPointWriter::addResource(const Declaration &variable,
                                    const DataType &type) {
-  Resource resource{locate(variable.name), abbreviate(variable.name)};
+  Binding resource{variable.addressSpace == "storage"
+                       ? Binding::Kind::StorageBuffer
+                       : Binding::Kind::UniformBuffer,
+                   locate(variable.name)};
+  resource.name = abbreviate(variable.name);
   const DataType *element = &type;
   if (type.isDescriptorArray && type.element) {
     resource.count = type.length;
     element = type.element;
   }
-  resource.kind = element->descriptorKind;
-  if (!variable.addressSpace.empty()) {
-    resource.kind = variable.addressSpace == "storage" ? "storage_buffer"
-                                                       : "uniform_buffer";
+  if (!variable.addressSpace.empty())
     resource.bytes = element->layout.bytes;
-  }
-  if (resource.kind.empty())
+  else if (element->descriptorKind)
+    resource.kind = *element->descriptorKind;
+  else
     return refuse(variable.name,
                   "'" + resource.name + "' needs an address space");
 
@@ -334,20 +342,22 @@ void EntryPointWriter::addResource(const Declaration &variable,
                         "' with a constant that is not negative");
     *field = *number.value;
   }
-  builder.addBinding(resource);
+  needs.bindings.push_back(std::move(resource));
 }
 
 void EntryPointWriter::addWorkgroupUse(StringRef place, StringRef subject) {
   if (!hasWorkgroups && isFirst(subject))
-    builder.addStageUse(locate(place), subject, {"compute"});
+    needs.stageUses.push_back(
+        {vulkan::maskOf(Stage::Compute), locate(place), subject.str()});
 }
 
 void EntryPointWriter::addName(StringRef name) {
-  if (StringRef kind = getSubgroupClass(name); !kind.empty() && isFirst(kind))
-    builder.add<SubgroupUseOp>(locate(name), kind, ("'" + name + "'").str());
-  if (StringRef feature = getTypeFeature(name);
-      !feature.empty() && isFirst(feature))
-    builder.addFeature(locate(name), feature, "'" + abbreviate(name) + "'");
+  if (std::optional<SubgroupFeature> kind = getSubgroupClass(name);
+      kind && isFirst(getName(*kind)))
+    needs.require(*kind, locate(name), "'" + name + "'");
+  if (std::optional<Feature> feature = getTypeFeature(name);
+      feature && isFirst(getName(*feature)))
+    needs.require(*feature, locate(name), "'" + abbreviate(name) + "'");
   if (llvm::is_contained({"workgroupBarrier", "storageBarrier",
                           "textureBarrier", "workgroupUniformLoad"},
                          name))
@@ -357,21 +367,18 @@ void EntryPointWriter::addName(StringRef name) {
 void EntryPointWriter::addBuiltInValue(StringRef name) {
   if (llvm::is_contained({"subgroup_size", "subgroup_invocation_id",
                           "subgroup_id", "num_subgroups"},
-                         name) &&
-      isFirst("basic"))
-    builder.add<SubgroupUseOp>(locate(name), "basic", ("'" + name + "'").str());
+                         name))
+    needs.require(SubgroupFeature::Basic, locate(name), "'" + name + "'");
 }
 
 void EntryPointWriter::addExtension(StringRef name) {
   std::string directive = ("'enable " + abbreviate(name) + "'").str();
   bool isSubgroups = name == "subgroups" || name == "subgroup_size_control";
-  if (isSubgroups && isFirst("basic"))
-    builder.add<SubgroupUseOp>(locate(name), "basic", directive,
-                               /*declared=*/true);
-  StringRef feature = getExtensionFeature(name);
-  if (!feature.empty() && isFirst(feature))
-    builder.addFeature(locate(name), feature, directive);
-  if (feature.empty() && !isSubgroups)
+  if (isSubgroups)
+    needs.requireAvailable(SubgroupFeature::Basic, locate(name), directive);
+  if (std::optional<Feature> feature = getExtensionFeature(name))
+    needs.require(*feature, locate(name), directive);
+  else if (!isSubgroups)
     addUnknown(name, directive);
 }
 
@@ -394,19 +401,21 @@ void EntryPointWriter::addStorageFormat(const Declaration &declaration) {
 }
 
 void EntryPointWriter::addUnknown(StringRef place, const Twine &subject) {
-  builder.addFault(locate(place), Rule::DeviceFeature, "undecided",
-                   "cannot tell which devices offer " + subject);
+  needs.faults.push_back({Rule::DeviceFeature,
+                          locate(place),
+                          ("cannot tell which devices offer " + subject).str(),
+                          {},
+                          Fault::Certainty::Undecided});
 }
 
 void EntryPointWriter::addZeroDivisor(const Problem &problem) {
-  if (problem.defaults.none())
-    builder.addFault(locate(problem.place), Rule::ZeroStep, "certain",
-                     "the divisor is zero");
-  else
-    builder.addFault(locate(problem.place), Rule::ZeroStep, "undecided",
-                     "the divisor is zero with " +
-                         builder.describe(problem.defaults) +
-                         "; give the host's values with --spec");
+  Fault fault{Rule::ZeroStep, locate(problem.place), "the divisor is zero"};
+  if (problem.defaults.any()) {
+    fault.certainty = Fault::Certainty::Undecided;
+    fault.message += " with " + describe(problem.defaults) +
+                     "; give the host's values with --spec";
+  }
+  needs.faults.push_back(std::move(fault));
 }
 
 namespace {
@@ -420,30 +429,39 @@ struct ParsedFile {
 };
 } // namespace
 
-static llvm::Expected<ImportedShaders>
-importUnit(StringRef file, const Source &source, const TranslationUnit &unit,
-           const Specialization &specialization, MLIRContext &context) {
+static llvm::Expected<ShaderFile> readUnit(StringRef file, const Source &source,
+                                           const TranslationUnit &unit,
+                                           const Specialization &specialization,
+                                           MLIRContext &context) {
   Specializer specializer(specialization);
   Resolver resolver(source, unit, specializer);
   if (llvm::Error error = resolver.run())
     return error;
 
-  ShaderBuilder builder(context, file, specializer);
-  Budget budget(maxReachSteps), locals(maxFunctionVariables);
+  ShaderFile shaders{FileLineColLoc::get(&context, file, 0, 0)};
   SmallVector<const Declaration *> entries;
-  for (const Declaration &declaration : unit.declarations)
-    if (!getStage(declaration).empty())
-      entries.push_back(&declaration);
-  FileCode code(entries.size());
-  for (const Declaration *function : entries) {
-    if (llvm::Error error =
-            EntryPointWriter(source, resolver, code, builder, context)
-                .write(unit, *function, budget, locals))
-      return error;
-    if (budget.isSpent() || builder.isFull())
-      return builder.refuseAsTooLarge();
+  for (const Declaration &declaration : unit.declarations) {
+    std::optional<Stage> stage = getStage(declaration);
+    if (!stage)
+      continue;
+    entries.push_back(&declaration);
+    shaders.kernels.push_back(
+        {nullptr, source.locate(declaration.name, context), Kernel::Form::WGSL,
+         *stage, declaration.name.str()});
   }
-  return builder.finish();
+  FileLimits limits(file);
+  Budget locals(maxFunctionVariables);
+  FileCode code(entries.size());
+  for (auto [function, kernel] : llvm::zip_equal(entries, shaders.kernels)) {
+    if (llvm::Error error =
+            EntryPointWriter(source, resolver, code, kernel, context)
+                .write(unit, *function, limits.reach, locals))
+      return error;
+    if (llvm::Error error = limits.admit(kernel))
+      return error;
+  }
+  shaders.constants = specializer.getConstants();
+  return shaders;
 }
 
 llvm::Expected<ParsedShaders>
@@ -461,17 +479,7 @@ gpu_validation::parseWGSL(llvm::MemoryBufferRef text) {
   if (llvm::Error error = resolveNames(file->source, file->unit))
     return error;
   return [=](const Specialization &values, MLIRContext &context) {
-    return importUnit(text.getBufferIdentifier(), file->source, file->unit,
-                      values, context);
+    return readUnit(text.getBufferIdentifier(), file->source, file->unit,
+                    values, context);
   };
-}
-
-llvm::Expected<ImportedShaders>
-gpu_validation::importWGSL(llvm::MemoryBufferRef text,
-                           const Specialization &specialization,
-                           MLIRContext &context) {
-  llvm::Expected<ParsedShaders> parsed = parseWGSL(text);
-  if (!parsed)
-    return parsed.takeError();
-  return (*parsed)(specialization, context);
 }
