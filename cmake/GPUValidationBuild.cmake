@@ -116,7 +116,8 @@ function(gpu_validation_link_mlir_statically target)
   get_property(extensions GLOBAL PROPERTY MLIR_EXTENSION_LIBS)
   gpu_validation_collect_archives(archives
     ${dialects} ${conversions} ${extensions} MLIRParser MLIRRegisterAllExtensions
-    MLIRSPIRVSerialization LLVMAsmParser LLVMBitWriter LLVMFrontendOpenMP)
+    MLIRBytecodeWriter MLIRSPIRVSerialization
+    LLVMAsmParser LLVMBitWriter LLVMFrontendOpenMP)
   # Ours join the group, since GNU ld looks only forwards for a symbol.
   get_property(ours GLOBAL PROPERTY GPU_VALIDATION_LIBRARIES)
   list(TRANSFORM ours REPLACE ".+" "$<TARGET_FILE:\\0>")

@@ -34,8 +34,7 @@ config.substitutions += [
     ("%{plugin}", os.path.join(config.build_dir, "lib", "GPUValidationPlugin.so")),
 ]
 
-if shutil.which("ninja"):
-    config.available_features.add("ninja")
+config.available_features.update(filter(shutil.which, ["glslc", "make", "ninja"]))
 
 has_runner = os.path.exists(os.path.join(config.build_dir, "bin", "vulkan-runner"))
 if has_runner and glob.glob("/usr/share/vulkan/icd.d/lvp_icd*.json"):

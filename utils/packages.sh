@@ -6,7 +6,7 @@ build=${GPU_VALIDATION_BUILD:-$root/build}
 
 build_packages=(cmake ninja-build ccache clang-22 lld-22 llvm-22-dev llvm-22-tools
   libmlir-22-dev mlir-22-tools libzstd-dev zlib1g-dev spirv-headers python3)
-test_packages=(libgtest-dev spirv-tools glslang-tools libvulkan-dev
+test_packages=(libgtest-dev spirv-tools glslang-tools glslc make libvulkan-dev
   mesa-vulkan-drivers vulkan-validationlayers vulkan-tools)
 
 as_root() {

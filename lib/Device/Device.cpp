@@ -4,6 +4,7 @@
 
 #include "DeviceFile.h"
 #include "Profiles.h"
+#include "gpu-validation/Device/Description.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -11,26 +12,32 @@ using namespace llvm;
 using namespace mlir::gpu_validation;
 
 Expected<Device> Device::load(StringRef description) {
+  std::vector<std::string> files;
+  return loadDevice(description, files);
+}
+
+Expected<Device> gpu_validation::loadDevice(StringRef description,
+                                            std::vector<std::string> &files) {
   if (findProfile(description))
-    return getProfile(description);
+    return Device::getProfile(description);
   if (sys::fs::is_directory(description))
     return makeError(
         description +
         ": a folder is a fleet, not one device; only 'check' takes a fleet");
   if (sys::fs::exists(description))
-    return loadDeviceFile(description, "");
+    return loadDeviceFile(description, "", files);
 
   // Both a folder's name and a profile's may hold a '#'.
   for (size_t at = description.find('#'); at != StringRef::npos;
        at = description.find('#', at + 1)) {
     StringRef path = description.take_front(at);
     if (sys::fs::exists(path) && !sys::fs::is_directory(path))
-      return loadDeviceFile(path, description.drop_front(at + 1));
+      return loadDeviceFile(path, description.drop_front(at + 1), files);
   }
   if (description.contains_insensitive(".json") ||
       sys::path::has_parent_path(description))
     return makeError(description + ": no such device file");
-  return getProfile(description);
+  return Device::getProfile(description);
 }
 
 Error Device::set(StringRef field, StringRef value) {

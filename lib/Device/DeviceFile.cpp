@@ -17,7 +17,6 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
-#include <deque>
 #include <map>
 
 using namespace llvm;
@@ -113,7 +112,8 @@ private:
   const Document &first;
   /// Where other files are sought. It is emptied once it has been read.
   StringRef folder;
-  std::deque<Document> neighbours;
+  /// By their paths.
+  std::map<std::string, Document> neighbours;
   std::map<const json::Object *, Statements> blocks;
   /// How many times a block has been named so far.
   size_t references = 0;
@@ -213,7 +213,7 @@ Error ProfileReader::readProfile(const Document &document,
   return Error::success();
 }
 
-/// Parses the folder's JSON files, in the order of their names. Those that are
+/// Parses the folder's JSON files. Those that are
 /// not profiles are none of our business.
 void ProfileReader::readFolder() {
   std::vector<std::string> paths;
@@ -223,15 +223,12 @@ void ProfileReader::readFolder() {
     if (StringRef(entry->path()).ends_with_insensitive(".json") &&
         sys::fs::is_regular_file(entry->path()))
       paths.push_back(entry->path());
-  sort(paths);
   for (const std::string &path : paths) {
-    auto file = expectedToOptional(readFile(path, maxDeviceFileBytes));
-    if (file)
-      file = expectedToOptional(decodeText(std::move(*file)));
+    auto file = expectedToOptional(readTextFile(path, maxDeviceFileBytes));
     if (file && (*file)->getBuffer().contains("\"profiles\""))
       if (std::optional<json::Value> root =
               expectedToOptional(parseObject(**file)))
-        neighbours.emplace_back(std::move(*root));
+        neighbours.try_emplace(path, std::move(*root));
   }
   folder = "";
 }
@@ -243,9 +240,12 @@ const Document *ProfileReader::findRequired(const Document &from,
       return document;
   if (!folder.empty())
     readFolder();
-  for (const Document &document : neighbours)
-    if (document.profiles.count(name))
+  for (const auto &[path, document] : neighbours) {
+    if (document.profiles.count(name)) {
+      result.identity.requiredFiles.push_back(path);
       return &document;
+    }
+  }
   return nullptr;
 }
 
@@ -404,13 +404,18 @@ gpu_validation::parseDeviceFile(std::unique_ptr<MemoryBuffer> file,
   return fields.takeDevice();
 }
 
-Expected<Device> gpu_validation::loadDeviceFile(StringRef path,
-                                                StringRef profile) {
+Expected<Device>
+gpu_validation::loadDeviceFile(StringRef path, StringRef profile,
+                               std::vector<std::string> &files) {
   Expected<std::unique_ptr<MemoryBuffer>> file =
       readFile(path, maxDeviceFileBytes);
   if (!file)
     return file.takeError();
   StringRef folder = sys::path::parent_path(path);
-  return parseDeviceFile(std::move(*file), profile,
-                         folder.empty() ? "." : folder);
+  Identity identity;
+  Expected<Device> device = parseDeviceFile(
+      std::move(*file), profile, folder.empty() ? "." : folder, &identity);
+  files.push_back(path.str());
+  append_range(files, identity.requiredFiles);
+  return device;
 }

@@ -12,9 +12,11 @@ namespace mlir::gpu_validation {
 constexpr uint64_t maxDeviceFileBytes = 16 << 20;
 
 /// Reads the output of `vulkaninfo --json`, a report of gpuinfo.org or a Vulkan
-/// Profiles file. `profile` may be empty if the file has just one.
+/// Profiles file. `profile` may be empty if the file has just one. The files
+/// that the device comes from are added to `files`.
 llvm::Expected<Device> loadDeviceFile(llvm::StringRef path,
-                                      llvm::StringRef profile);
+                                      llvm::StringRef profile,
+                                      std::vector<std::string> &files);
 
 /// The same for a file in memory. Required profiles that it does not hold are
 /// sought in `folder`, unless that is empty. `identity`, if given, receives

@@ -95,21 +95,13 @@ static std::pair<StringRef, StringRef> splitDescription(StringRef description) {
   return description.rsplit('#');
 }
 
-static Expected<std::unique_ptr<MemoryBuffer>> readText(StringRef path) {
-  Expected<std::unique_ptr<MemoryBuffer>> file =
-      readFile(path, maxCondensedBytes);
-  if (!file)
-    return file;
-  return decodeText(std::move(*file));
-}
-
 bool Fleet::isDescribedBy(StringRef description) {
   StringRef path = splitDescription(description).first;
   if (findProfile(description))
     return false;
   if (!sys::fs::is_regular_file(path))
     return sys::fs::is_directory(path);
-  auto file = expectedToOptional(readText(path));
+  auto file = expectedToOptional(readTextFile(path, maxCondensedBytes));
   return file &&
          (*file)->getBuffer().contains(("\"" + condensedFleetKey + "\"").str());
 }
@@ -117,7 +109,8 @@ bool Fleet::isDescribedBy(StringRef description) {
 static Expected<Fleet> readFleet(StringRef path, Fleet::ForEach forEach) {
   if (sys::fs::is_directory(path))
     return readFleetFolder(path, forEach);
-  Expected<std::unique_ptr<MemoryBuffer>> file = readText(path);
+  Expected<std::unique_ptr<MemoryBuffer>> file =
+      readTextFile(path, maxCondensedBytes);
   if (!file)
     return file.takeError();
   Expected<Fleet> fleet = readCondensedFleet((*file)->getBuffer());

@@ -102,7 +102,7 @@ static void findFiles(StringRef folder, std::vector<std::string> &paths,
 Expected<Fleet> gpu_validation::readFleetFolder(StringRef folder,
                                                 Fleet::ForEach forEach) {
   Fleet fleet;
-  std::vector<std::string> paths;
+  std::vector<std::string> &paths = fleet.files;
   findFiles(folder, paths, fleet.unreadable);
 
   // By system, model and vendor. Only the newest file of each is kept.

@@ -22,6 +22,8 @@ struct Identity {
   /// When the file was made, as "2026-06-22".
   std::string date;
   uint32_t driverVersion = 0;
+  /// The other files from which it takes the profiles that it requires.
+  std::vector<std::string> requiredFiles;
 };
 
 /// The fields that a block, a profile or a whole file states.

@@ -3,6 +3,7 @@ gpu_validation_library(Driver
   CheckCommand.cpp
   CompileCommand.cpp
   Console.cpp
+  Depfile.cpp
   Dialects.cpp
   Driver.cpp
   FleetCommands.cpp

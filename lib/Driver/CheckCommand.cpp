@@ -1,7 +1,6 @@
 //===- CheckCommand.cpp - gpu-validate check ------------------------------===//
 
 #include "Commands.h"
-#include "llvm/Support/Path.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -9,37 +8,11 @@ using namespace mlir::gpu_validation;
 /// The report that the run is compared with, if there is one.
 static llvm::Expected<std::optional<Report>>
 getBaseline(const Session &session) {
-  const Options &options = session.options;
-  const std::string &path = session.plan.baseline;
-  // This is how the baseline that a project file names is written.
-  bool isRewritten = !options.request.baseline &&
-                     options.format == Format::JSON &&
-                     getAbsolutePath(path) == getAbsolutePath(options.output);
-  if (path.empty() || isRewritten)
+  const Plan &plan = session.plan;
+  if (plan.baseline.empty() ||
+      (plan.baseline == plan.projectBaseline && session.refreshesBaseline()))
     return std::nullopt;
-  if (llvm::Error error = refuseToOverwrite(path, "-o", options.output))
-    return error;
-  return readBaseline(path);
-}
-
-static void printForMake(StringRef path, raw_ostream &os) {
-  for (char letter : path) {
-    if (letter == ' ' || letter == '#')
-      os << '\\';
-    os << letter << (letter == '$' ? "$" : "");
-  }
-}
-
-/// The rule's target is `path` without its extension.
-static ExitStatus writeDepfile(StringRef path, const Workload &workload,
-                               Console &console) {
-  return console.writeTo(path, [&](raw_ostream &os) {
-    printForMake(path.drop_back(llvm::sys::path::extension(path).size()), os);
-    os << ':';
-    for (const std::string &dependency : workload.getDependencies())
-      printForMake(dependency, os << " \\\n  ");
-    os << '\n';
-  });
+  return readBaseline(plan.baseline);
 }
 
 ExitStatus gpu_validation::runCheck(Session &session) {
@@ -54,15 +27,17 @@ ExitStatus gpu_validation::runCheck(Session &session) {
     return console.fail(baseline.takeError());
 
   Workload workload(session.plan, session.loader, console);
+  if (llvm::Error error = session.verifyOutputs())
+    return console.fail(std::move(error));
   if (std::optional<ExitStatus> status = printPrograms(session, workload))
     return *status;
   std::vector<Outcome> outcomes =
       checkJobs(workload, /*listRequirements=*/options.format == Format::JSON);
   workload.reportFailures();
-  ExitStatus status =
-      session.report(workload, std::move(outcomes), options.output,
-                     *baseline ? &**baseline : nullptr);
-  if (!options.depfile.empty())
-    status = std::max(status, writeDepfile(options.depfile, workload, console));
-  return status;
+  ExitStatus status = options.depfile.empty()
+                          ? ExitStatus::Success
+                          : writeDepfile(session, workload, options.depfile);
+  return std::max(status,
+                  session.report(workload, std::move(outcomes), options.output,
+                                 *baseline ? &**baseline : nullptr));
 }

@@ -29,6 +29,14 @@ struct Session {
     return !options.request.inputs.empty() ||
            !options.request.projectFile.empty();
   }
+  /// Whether `-o` is to write the project's baseline anew.
+  bool refreshesBaseline() const;
+  /// Fails if `-o` or `--depfile` would replace the other, or a file that is
+  /// known so far to be read.
+  llvm::Error verifyOutputs();
+  /// Whether the file `path` must stay as it is because `workload` has checked
+  /// nothing. If so, a warning says that.
+  bool keepsFile(StringRef path, const Workload &workload);
   /// Loads the jobs that `isWanted` accepts, or all. Nullopt after an error,
   /// which has been printed.
   std::optional<std::deque<LoadedJob>>
@@ -57,9 +65,10 @@ llvm::Error prepareFleet(Session &session);
 /// Does the work of `devices` for a fleet.
 ExitStatus listFleet(Session &session);
 
-/// Fails if `output`, which `flag` gave, is one of the `inputs` by any name.
-llvm::Error refuseToOverwrite(ArrayRef<std::string> inputs, StringRef flag,
-                              StringRef output);
+/// Writes the Make rule of `--depfile`. Its target is `path` without its
+/// extension.
+ExitStatus writeDepfile(Session &session, const Workload &workload,
+                        StringRef path);
 
 } // namespace mlir::gpu_validation
 

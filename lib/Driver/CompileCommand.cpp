@@ -32,9 +32,13 @@ ExitStatus gpu_validation::runCompile(Session &session) {
       job.entry->settings.getAnalysisOptions(), std::move(checks));
   if (llvm::Error error = compiler.run(options.fit))
     return console.fail(std::move(error));
-  if (!compiler.hasFailed())
+  if (!compiler.hasFailed()) {
+    for (StringRef path : getOutputPaths(compiler.binaries, options.output))
+      if (llvm::Error error = console.getGuard().verify(path, "-o"))
+        return console.fail(std::move(error));
     if (llvm::Error error = writeOutput(compiler.binaries, options.output))
       return console.fail(std::move(error));
+  }
   workload.label(job, compiler.results);
   // Freeing a large module takes longer than checking it.
   llvm::BuryPointer(new Input(std::move(loaded->input)));

@@ -37,6 +37,7 @@ Console::~Console() {
 
 ExitStatus Console::fail(llvm::Error error) {
   progress.clear();
+  failed = true;
   llvm::handleAllErrors(
       std::move(error),
       [&](const LocatedError &located) {
@@ -77,6 +78,8 @@ ExitStatus Console::writeTo(StringRef path,
   progress.clear();
   errors.flush();
   if (!path.empty() && path != "-") {
+    if (llvm::Error error = getGuard().verify(path, "-o"))
+      return fail(std::move(error));
     llvm::Error error = replaceFile(path, write);
     return error ? fail("cannot write " + path + ": " +
                         toString(std::move(error)))

@@ -22,6 +22,8 @@ public:
   ExitStatus fail(const Twine &message) {
     return fail(llvm::createStringError(message));
   }
+  /// Whether `fail` has been called, so that the status will be `Unusable`.
+  bool hasFailed() const { return failed; }
   void warn(StringRef message);
   /// Prints why `file` cannot be used, and keeps that for the report.
   void reportUnusable(StringRef file, llvm::Error error) override;
@@ -36,6 +38,7 @@ public:
   size_t getWidth(StringRef path) const;
 
   /// Calls `write` for standard output, or for a file that is replaced whole.
+  /// A file that the run reads is refused.
   ExitStatus writeTo(StringRef path, function_ref<void(raw_ostream &)> write);
   raw_ostream &getErrorStream() { return errors; }
   void diagnose(const TextReport &report);
@@ -45,6 +48,7 @@ private:
   DiagnosticPrinter printer;
   std::vector<InputError> inputErrors;
   ProgressLine progress;
+  bool failed = false;
 };
 
 } // namespace mlir::gpu_validation

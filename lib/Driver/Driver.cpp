@@ -101,16 +101,19 @@ int gpu_validation::runDriver(int argc, char **argv,
   llvm::Expected<Options> options = getOptions();
   if (!options)
     return llvm::to_underlying(console.fail(options.takeError()));
+  console.getSources().allow(options->request.projectFile);
+  // LLVM reads more arguments from a file that is named after an '@'.
+  for (StringRef argument : ArrayRef(argv, argc))
+    if (argument.consume_front("@"))
+      console.getGuard().protect(argument);
   llvm::Expected<Plan> plan = Plan::create(options->request);
   if (!plan)
     return llvm::to_underlying(console.fail(plan.takeError()));
-  if (llvm::Error error = llvm::joinErrors(
-          refuseToOverwrite(plan->readFiles, "-o", options->output),
-          refuseToOverwrite(plan->readFiles, "--depfile", options->depfile)))
-    return llvm::to_underlying(console.fail(std::move(error)));
   Loader loader(registry, options->threads);
   Session session{*options, *plan, loader, console};
   if (llvm::Error error = prepareFleet(session))
+    return llvm::to_underlying(console.fail(std::move(error)));
+  if (llvm::Error error = session.verifyOutputs())
     return llvm::to_underlying(console.fail(std::move(error)));
   return llvm::to_underlying(chosen->second(session));
 }

@@ -11,9 +11,15 @@ using namespace mlir::gpu_validation;
 llvm::Error gpu_validation::prepareFleet(Session &session) {
   Commands &commands = getCommands();
   Plan &plan = session.plan;
-  // `require` finds a device, and so has no use for those of the project.
-  if (plan.fleetDescription.empty() || commands.require)
+  if (plan.fleetDescription.empty())
     return llvm::Error::success();
+  // `require` finds a device, and so has no use for those of the project.
+  if (commands.require) {
+    StringRef description = plan.fleetDescription;
+    session.console.getGuard().protect(description);
+    session.console.getGuard().protect(description.rsplit('#').first);
+    return llvm::Error::success();
+  }
   if (!commands.check && !commands.condense && !commands.devices)
     return llvm::createStringError(
         plan.fleetDescription +

@@ -52,10 +52,16 @@ std::optional<ExitStatus> gpu_validation::printPrograms(Session &session,
   std::optional<std::deque<LoadedJob>> jobs = session.load(workload);
   if (!jobs)
     return ExitStatus::Unusable;
-  for (const LoadedJob &loaded : *jobs)
-    for (const Kernel &kernel : loaded.kernels.getKernels())
-      if (llvm::Error error = printKernel(kernel, llvm::outs()))
+  for (const LoadedJob &loaded : *jobs) {
+    for (const Kernel &kernel : loaded.kernels.getKernels()) {
+      std::string text;
+      llvm::raw_string_ostream os(text);
+      llvm::Error error = printKernel(kernel, os);
+      llvm::outs() << makePrintable(text, /*keepNewlines=*/true);
+      if (error)
         return session.console.fail(
             llvm::createFileError(loaded.job.file, std::move(error)));
+    }
+  }
   return ExitStatus::Success;
 }

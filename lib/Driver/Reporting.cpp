@@ -34,6 +34,14 @@ static ExitStatus writeText(const Report &report, Session &session,
   });
 }
 
+/// The file that stands for the whole run.
+static StringRef getMainFile(const Session &session, const Workload &workload) {
+  StringRef project = session.options.request.projectFile;
+  return project.empty() && !workload.getJobs().empty()
+             ? StringRef(workload.getJobs().front().file)
+             : project;
+}
+
 ExitStatus Session::report(Workload &workload, std::vector<Outcome> outcomes,
                            StringRef path, const Report *baseline) {
   llvm::Expected<Conclusion> conclusion = concludeRun(
@@ -48,6 +56,13 @@ ExitStatus Session::report(Workload &workload, std::vector<Outcome> outcomes,
   else if (conclusion->fails)
     status = ExitStatus::Findings;
 
+  if (refreshesBaseline() && console.hasFailed()) {
+    console.warn("the run is not complete, so the baseline " + path.str() +
+                 " is not written");
+    return ExitStatus::Unusable;
+  }
+  if (keepsFile(path, workload))
+    return ExitStatus::Unusable;
   if (options.format == Format::Text)
     return std::max(status, writeText(report, *this, path));
   // A report in a file would leave a build's log without the reason.
@@ -57,6 +72,7 @@ ExitStatus Session::report(Workload &workload, std::vector<Outcome> outcomes,
     if (options.format == Format::JSON)
       writeJSON(report, os);
     else
-      writeSARIF(report, findRepositoryRoot(), console.getSources(), os);
+      writeSARIF(report, findRepositoryRoot(), getMainFile(*this, workload),
+                 console.getSources(), os);
   }));
 }

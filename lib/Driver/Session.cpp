@@ -6,16 +6,43 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
-llvm::Error gpu_validation::refuseToOverwrite(ArrayRef<std::string> inputs,
-                                              StringRef flag,
-                                              StringRef output) {
-  if (output == "-" || !llvm::sys::fs::is_regular_file(output))
-    return llvm::Error::success();
-  for (StringRef input : inputs)
-    if (llvm::sys::fs::equivalent(input, output))
-      return llvm::createStringError(flag + " would overwrite the input '" +
-                                     input + "'");
-  return llvm::Error::success();
+bool Session::refreshesBaseline() const {
+  // A report that the flag names is always read.
+  bool isRead = options.request.baseline && !plan.baseline.empty() &&
+                isSameFile(plan.baseline, plan.projectBaseline);
+  return getCommands().check && options.format == Format::JSON && !isRead &&
+         !plan.projectBaseline.empty() && !options.output.empty() &&
+         isSameFile(plan.projectBaseline, options.output);
+}
+
+llvm::Error Session::verifyOutputs() {
+  OutputGuard &guard = console.getGuard();
+  guard.protectAll(plan.readFiles);
+  if (options.request.baseline)
+    guard.protect(plan.baseline);
+  if (!refreshesBaseline())
+    guard.protect(plan.projectBaseline);
+  if (!options.depfile.empty() && options.depfile != "-" &&
+      !options.output.empty() && isSameFile(options.output, options.depfile) &&
+      (llvm::sys::fs::is_regular_file(options.output) ||
+       !llvm::sys::fs::exists(options.output)))
+    return llvm::createStringError("-o and --depfile name the same file");
+  const Commands &commands = getCommands();
+  if (!commands.check && !commands.require && !commands.condense)
+    return guard.verify(options.output, "-o");
+  return llvm::joinErrors(guard.verifyReport(options.output, "-o"),
+                          guard.verifyReport(options.depfile, "--depfile"));
+}
+
+bool Session::keepsFile(StringRef path, const Workload &workload) {
+  if (path == "-" ||
+      llvm::sys::fs::get_file_type(followLinks(path), /*Follow=*/false) !=
+          llvm::sys::fs::file_type::regular_file ||
+      llvm::any_of(workload.getJobs(),
+                   [](const Job &job) { return job.isLoaded; }))
+    return false;
+  console.warn(("nothing was checked, so " + path + " stays as it was").str());
+  return true;
 }
 
 std::optional<std::deque<LoadedJob>>

@@ -4,9 +4,9 @@
 #include "gpu-validation/Report/Report.h"
 #include "gpu-validation/Report/Terminal.h"
 #include "gpu-validation/Support/Files.h"
+#include "gpu-validation/Tooling/Check.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/Operation.h"
-#include "llvm/Support/FileSystem.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -37,21 +37,27 @@ LogicalResult gpu_validation::emitFindings(ArrayRef<Result> results,
       InFlightDiagnostic diagnostic = context->getDiagEngine().emit(
           toLocation(finding.location, context),
           severities[llvm::to_underlying(finding.severity)]);
-      diagnostic << formatMessage(finding);
+      diagnostic << makePrintable(formatMessage(finding));
       for (const Note &note : finding.notes)
         diagnostic.attachNote(toLocation(note.location, context))
-            << note.message;
+            << makePrintable(note.message);
     }
   }
   return failure(hasFailed);
 }
 
 llvm::Error gpu_validation::writeReport(std::vector<Result> results,
-                                        Operation *root, StringRef path) {
+                                        Operation *root,
+                                        ArrayRef<DeviceSelector> devices,
+                                        StringRef path) {
   std::string input = getSourceLocation(root->getLoc()).file;
-  if (llvm::sys::fs::equivalent(input, path))
-    return llvm::createStringError("the report would overwrite the input '" +
-                                   input + "'");
+  OutputGuard guard;
+  guard.protect(input == "<stdin>" ? "-" : StringRef(input));
+  protectPlaces(results, guard);
+  for (const DeviceSelector &device : devices)
+    guard.protectAll(device.getFiles());
+  if (llvm::Error error = guard.verifyReport(path, "the report"))
+    return error;
   Report report{std::move(results), {}};
   for (Result &result : report.results)
     result.file = input;

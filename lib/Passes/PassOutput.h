@@ -4,6 +4,7 @@
 #define GPU_VALIDATION_LIB_PASSES_PASSOUTPUT_H
 
 #include "gpu-validation/Checks/Checks.h"
+#include "gpu-validation/Tooling/DeviceSelector.h"
 #include "mlir/IR/Builders.h"
 
 namespace mlir::gpu_validation {
@@ -13,9 +14,10 @@ namespace mlir::gpu_validation {
 LogicalResult emitFindings(ArrayRef<Result> results,
                            const CheckOptions &options, MLIRContext *context);
 
-/// Writes SARIF if `path` ends in ".sarif", and otherwise JSON.
+/// Writes SARIF if `path` ends in ".sarif", and otherwise JSON. It replaces no
+/// file that `root` or the `devices` come from.
 llvm::Error writeReport(std::vector<Result> results, Operation *root,
-                        StringRef path);
+                        ArrayRef<DeviceSelector> devices, StringRef path);
 
 DictionaryAttr toAttribute(const Requirements &needs, Builder builder);
 

@@ -140,7 +140,7 @@ struct JudgingPass : Base {
     if (this->reportFile.empty())
       return llvm::Error::success();
     return writeReport(std::move(results), this->getOperation(),
-                       this->reportFile);
+                       this->selectors, this->reportFile);
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include "gpu-validation/Report/Terminal.h"
 #include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -11,22 +12,35 @@ using namespace mlir::gpu_validation;
 /// A longer line, as a minifier writes, is not shown.
 static constexpr size_t maxLineBytes = 400;
 
+/// Whether `letter` can steer a terminal, break a line or reorder one.
+static bool isControlCharacter(UTF32 letter) {
+  // Unicode's categories Cc, Zl and Zp, and its property Bidi_Control.
+  static constexpr std::pair<UTF32, UTF32> ranges[] = {
+      {0, 0x1f},        {0x7f, 0x9f},     {0x61c, 0x61c},
+      {0x200e, 0x200f}, {0x2028, 0x202e}, {0x2066, 0x2069}};
+  return any_of(ranges, [&](std::pair<UTF32, UTF32> range) {
+    return range.first <= letter && letter <= range.second;
+  });
+}
+
 std::string mlir::gpu_validation::makePrintable(StringRef text,
                                                 bool keepNewlines) {
   std::string printable;
   printable.reserve(text.size());
   for (const UTF8 *next = text.bytes_begin(); next != text.bytes_end();) {
-    unsigned length =
-        *next < 0x80 ? 1 : getUTF8SequenceSize(next, text.bytes_end());
-    bool isBlank = *next == '\t' || (keepNewlines && *next == '\n');
-    // U+0080 to U+009F are controls too.
-    bool isControl = *next < ' ' || *next == 0x7f ||
-                     (length == 2 && *next == 0xc2 && next[1] < 0xa0);
-    if (length == 0 || (isControl && !isBlank))
-      printable += '?';
+    if (isPrint(*next) || *next == '\t' || (keepNewlines && *next == '\n')) {
+      printable += *next++;
+      continue;
+    }
+    const UTF8 *end = next;
+    UTF32 letter = 0;
+    bool isValid = convertUTF8Sequence(&end, text.bytes_end(), &letter,
+                                       strictConversion) == conversionOK;
+    if (isValid && !isControlCharacter(letter))
+      printable.append(next, end);
     else
-      printable.append(next, next + length);
-    next += std::max(length, 1U);
+      printable += '?';
+    next = isValid ? end : next + 1;
   }
   return printable;
 }

@@ -70,9 +70,9 @@ namespace {
 class RunWriter {
 public:
   RunWriter(const Report &report, json::OStream &out, StringRef root,
-            SourceLines &lines)
+            StringRef mainFile, SourceLines &lines)
       : report(report), names(report.results), out(out), root(root),
-        lines(lines) {}
+        mainFile(mainFile), lines(lines) {}
   void write();
 
 private:
@@ -86,15 +86,18 @@ private:
   const Report &report;
   VariantNames names;
   json::OStream &out;
-  StringRef root;
+  StringRef root, mainFile;
   SourceLines &lines;
   /// How many findings so far had each hash.
   StringMap<unsigned> occurrences;
 };
 } // namespace
 
+/// A code-scanning service wants a file and a region even where we know none.
 json::Object RunWriter::getLocation(const SourceLocation &location,
                                     StringRef fallback) {
+  if (fallback.empty())
+    fallback = mainFile;
   // Debug information may name a source that is not here. The binary is.
   bool isMissing = location.file.empty() || (location.file != fallback &&
                                              !sys::fs::exists(location.file) &&
@@ -102,6 +105,7 @@ json::Object RunWriter::getLocation(const SourceLocation &location,
   json::Object physical{
       {"artifactLocation",
        getArtifact(isMissing ? fallback : location.file, root)}};
+  physical["region"] = json::Object{{"startLine", 1}, {"startColumn", 1}};
   std::string name = location.name;
   if (location.line != 0 && isMissing)
     name = location.file + ":" + std::to_string(location.line);
@@ -157,9 +161,6 @@ json::Object RunWriter::describe(const Finding &finding, const Result &result) {
       (!variant.empty() || (!finding.location.file.empty() &&
                             finding.location.file != result.file)))
     message += "; this is in " + getRelativePath(result.file, root) + variant;
-  json::Array locations;
-  if (!result.file.empty() || !finding.location.file.empty())
-    locations.push_back(getLocation(finding.location, result.file));
   json::Object described{
       {"ruleId", getName(finding.rule)},
       {"ruleIndex", to_underlying(finding.rule)},
@@ -167,7 +168,7 @@ json::Object RunWriter::describe(const Finding &finding, const Result &result) {
                     ? "note"
                     : getName(finding.severity)},
       {"message", getMessage(message)},
-      {"locations", std::move(locations)},
+      {"locations", json::Array{getLocation(finding.location, result.file)}},
       {"relatedLocations", std::move(related)},
       {"partialFingerprints",
        json::Object{{"gpuValidation/v1", getFingerprint(finding, result)}}},
@@ -232,7 +233,8 @@ void RunWriter::write() {
 }
 
 void mlir::gpu_validation::writeSARIF(const Report &report, StringRef root,
-                                      SourceLines &lines, raw_ostream &os) {
+                                      StringRef mainFile, SourceLines &lines,
+                                      raw_ostream &os) {
   json::OStream out(os, /*IndentSize=*/2);
   out.object([&] {
     out.attribute("$schema",
@@ -240,7 +242,8 @@ void mlir::gpu_validation::writeSARIF(const Report &report, StringRef root,
                   "os/schemas/sarif-schema-2.1.0.json");
     out.attribute("version", "2.1.0");
     out.attributeArray("runs", [&] {
-      out.object([&] { RunWriter(report, out, root, lines).write(); });
+      out.object(
+          [&] { RunWriter(report, out, root, mainFile, lines).write(); });
     });
   });
   os << '\n';
@@ -249,5 +252,11 @@ void mlir::gpu_validation::writeSARIF(const Report &report, StringRef root,
 void mlir::gpu_validation::writeSARIF(const Report &report, StringRef root,
                                       raw_ostream &os) {
   SourceLines lines;
-  writeSARIF(report, root, lines, os);
+  StringRef mainFile = "<unknown>";
+  for (const Result &result : reverse(report.results)) {
+    lines.allow(result.file);
+    if (!result.file.empty())
+      mainFile = result.file;
+  }
+  writeSARIF(report, root, mainFile, lines, os);
 }

@@ -2,6 +2,7 @@
 
 #include "gpu-validation/Report/SourceLines.h"
 #include "gpu-validation/Support/Files.h"
+#include "gpu-validation/Support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
@@ -15,17 +16,12 @@ void SourceLines::add(std::unique_ptr<MemoryBuffer> text) {
 }
 
 SourceLines::File &SourceLines::getFile(StringRef path) {
-  // Debug information may name any file, so only a regular one is opened.
-  if (files.try_emplace(path).second && sys::fs::is_regular_file(path)) {
-    Expected<std::unique_ptr<MemoryBuffer>> text =
-        readFile(path, /*maxBytes=*/64 << 20);
-    if (text)
-      text = decodeText(std::move(*text));
-    if (text)
+  bool isNew = files.try_emplace(path).second;
+  if (isNew && (allowed.contains(path) ? sys::fs::is_regular_file(path)
+                                       : isSourceFile(path)))
+    if (auto text =
+            expectedToOptional(readTextFile(path, /*maxBytes=*/64 << 20)))
       add(std::move(*text));
-    else
-      consumeError(text.takeError());
-  }
   return files[path];
 }
 

@@ -1,7 +1,9 @@
 gpu_validation_library(Support
   Assumptions.cpp
   Files.cpp
+  Interrupts.cpp
   JSON.cpp
+  OutputGuard.cpp
   Paths.cpp
   Proof.cpp
   Quantity.cpp

@@ -2,13 +2,15 @@
 
 #include "gpu-validation/Support/Files.h"
 
+#include "gpu-validation/Support/Interrupts.h"
+#include "gpu-validation/Support/Paths.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
-#include "llvm/Support/ToolOutputFile.h"
 
 using namespace llvm;
 using namespace mlir;
@@ -107,45 +109,48 @@ Expected<Buffer> gpu_validation::decodeText(Buffer file) {
   return MemoryBuffer::getMemBufferCopy(bytes, name);
 }
 
-/// Closes `os`, and gives the first error of writing to it.
-static Error finish(raw_fd_ostream &os) {
+Expected<Buffer> gpu_validation::readTextFile(StringRef path,
+                                              uint64_t maxBytes) {
+  Expected<Buffer> file = readFile(path, maxBytes);
+  if (!file)
+    return file;
+  return decodeText(std::move(*file));
+}
+
+static Error writeInPlace(StringRef path, sys::fs::OpenFlags flags,
+                          function_ref<void(raw_ostream &)> write) {
+  std::error_code error;
+  raw_fd_ostream os(path, error, flags);
+  if (error)
+    return errorCodeToError(error);
+  write(os);
   os.close();
-  std::error_code error = os.error();
+  error = os.error();
   os.clear_error();
   return errorCodeToError(error);
 }
 
 Error gpu_validation::replaceFile(StringRef path,
                                   function_ref<void(raw_ostream &)> write) {
-  std::error_code error;
+  std::string target = followLinks(path);
   sys::fs::file_status old;
-  bool exists = !sys::fs::status(path, old, /*Follow=*/false);
-  if (exists && !sys::fs::is_regular_file(old)) {
-    raw_fd_ostream os(path, error);
-    if (error)
-      return errorCodeToError(error);
-    write(os);
-    return finish(os);
-  }
+  bool exists = !sys::fs::status(target, old, /*Follow=*/false);
+  if (exists && !sys::fs::is_regular_file(old))
+    return writeInPlace(target, sys::fs::OF_Append, write);
 
   // `TempFile` and `writeToOutput` would take each '%' in the path for a digit.
-  SmallString<256> draftPath = sys::path::parent_path(path);
+  SmallString<256> draft = sys::path::parent_path(target);
   SmallString<32> name;
   sys::fs::createUniquePath(".gpu-validate-%%%%%%%%%%%%.tmp", name,
                             /*MakeAbsolute=*/false);
-  sys::path::append(draftPath, name);
-  ToolOutputFile draft(draftPath, error, sys::fs::OF_None);
-  if (error)
-    return errorCodeToError(error);
-  write(draft.os());
-  if (Error failure = finish(draft.os()))
-    return failure;
+  sys::path::append(draft, name);
+  InterruptHold hold;
+  FileRemover remover(draft);
+  if (Error error = writeInPlace(draft, sys::fs::OF_None, write))
+    return error;
   if (exists)
-    std::ignore = sys::fs::setPermissions(draftPath, old.permissions());
-  error = sys::fs::rename(draftPath, path);
-  if (!error)
-    draft.keep();
-  return errorCodeToError(error);
+    std::ignore = sys::fs::setPermissions(draft, old.permissions());
+  return errorCodeToError(sys::fs::rename(draft, target));
 }
 
 std::string gpu_validation::findRepositoryRoot() {

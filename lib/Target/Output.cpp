@@ -9,6 +9,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Manifest.h"
+#include "gpu-validation/Support/Interrupts.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/EndianStream.h"
 #include "llvm/Support/Errno.h"
@@ -70,6 +71,15 @@ static std::error_code createStagingFolder(StringRef directory,
   }
 }
 
+std::vector<std::string>
+gpu_validation::getOutputPaths(ArrayRef<Binary> binaries, StringRef directory) {
+  std::vector<std::string> paths;
+  for (const Binary &binary : binaries)
+    paths.push_back(join(directory, binary.fileName));
+  paths.push_back(join(directory, "manifest.json"));
+  return paths;
+}
+
 llvm::Error gpu_validation::writeOutput(ArrayRef<Binary> binaries,
                                         StringRef directory) {
   auto fail = [](const Twine &path, std::error_code error) {
@@ -91,6 +101,7 @@ llvm::Error gpu_validation::writeOutput(ArrayRef<Binary> binaries,
       std::ignore = fs::closeFile(folder);
   });
 
+  InterruptHold hold;
   std::string staging;
   error = createStagingFolder(directory, staging);
   if (error)
@@ -98,11 +109,7 @@ llvm::Error gpu_validation::writeOutput(ArrayRef<Binary> binaries,
   llvm::scope_exit cleanUp(
       [&] { std::ignore = fs::remove_directories(staging); });
 
-  std::vector<std::string> paths;
-  for (const Binary &binary : binaries)
-    paths.push_back(join(directory, binary.fileName));
-  paths.push_back(join(directory, "manifest.json"));
-
+  std::vector<std::string> paths = getOutputPaths(binaries, directory);
   for (size_t index : llvm::seq(paths.size())) {
     error = fs::is_directory(paths[index])
                 ? std::make_error_code(std::errc::is_a_directory)

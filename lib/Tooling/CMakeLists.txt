@@ -10,18 +10,21 @@ gpu_validation_library(Tooling
   Validate.cpp
   Validation.cpp
   Input/Build.cpp
+  Input/Bytecode.cpp
   Input/Folders.cpp
   Input/GLSL.cpp
+  Input/Includes.cpp
   Input/InputKind.cpp
   Input/Loader.cpp
-  Input/MemoryCap.cpp
   Input/Nesting.cpp
   Input/ParseMLIR.cpp
   Input/PathPattern.cpp
   Input/Source.cpp
   Input/Verify.cpp
+  Input/Workspace.cpp
   Project/Audit.cpp
   Project/Baseline.cpp
+  Project/BlockScalars.cpp
   Project/Check.cpp
   Project/Choices.cpp
   Project/Dependencies.cpp

@@ -3,6 +3,7 @@
 #include "gpu-validation/Tooling/DeviceSelector.h"
 #include "ChipTargets.h"
 #include "TargetEnv.h"
+#include "gpu-validation/Device/Description.h"
 #include "gpu-validation/Dialect/Dialect.h"
 
 using namespace mlir;
@@ -26,8 +27,9 @@ DeviceSelector::create(StringRef description, ArrayRef<std::string> overrides) {
   DeviceSelector selector;
   selector.overrides = overrides;
   // Senseless overrides are refused at once, whatever they come to apply to.
-  llvm::Expected<Device> device =
-      description.empty() ? Device::getDefault() : Device::load(description);
+  llvm::Expected<Device> device = description.empty()
+                                      ? Device::getDefault()
+                                      : loadDevice(description, selector.files);
   if (!device)
     return device.takeError();
   if (llvm::Error error = applyOverrides(overrides, *device))

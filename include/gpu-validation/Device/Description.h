@@ -14,6 +14,11 @@
 
 namespace mlir::gpu_validation {
 
+/// As `Device::load`. The files that the device comes from are added to
+/// `files`.
+llvm::Expected<Device> loadDevice(llvm::StringRef description,
+                                  std::vector<std::string> &files);
+
 /// One field of a device. The value is a boolean, a number, a string, or a list
 /// of numbers or of strings.
 struct FieldValue {

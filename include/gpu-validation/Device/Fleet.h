@@ -44,6 +44,9 @@ struct Fleet {
   std::vector<Member> members;
   /// The folder or the file, without the filter.
   std::string path;
+  /// The device files of the folder, including those that the filter leaves
+  /// out.
+  std::vector<std::string> files;
   /// A message for each file that could not be read, with its path.
   std::vector<std::string> unreadable;
 };

@@ -9,8 +9,8 @@
 
 namespace mlir::gpu_validation {
 
-/// `text` with control characters and invalid UTF-8 replaced by '?', so that it
-/// cannot steer a terminal. Tabs and, if asked, newlines stay.
+/// `text` with '?' for invalid UTF-8 and for controls, those of text direction
+/// too, so that it cannot steer a terminal. Tabs and, if asked, newlines stay.
 std::string makePrintable(llvm::StringRef text, bool keepNewlines = false);
 
 /// The message with its rule, as diagnostics show it.

@@ -21,8 +21,12 @@ readFile(llvm::StringRef path, uint64_t maxBytes = maxFileBytes);
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 decodeText(std::unique_ptr<llvm::MemoryBuffer> file);
 
+/// Reads a file as `readFile` does, and decodes it.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+readTextFile(llvm::StringRef path, uint64_t maxBytes = maxFileBytes);
+
 /// Lets `write` fill `path`. A regular file is replaced whole or not at all,
-/// while a link, a pipe or a device is just written to.
+/// also behind a link. A pipe, a device or an open stream is just written to.
 llvm::Error replaceFile(llvm::StringRef path,
                         llvm::function_ref<void(llvm::raw_ostream &)> write);
 

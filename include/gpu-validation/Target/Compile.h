@@ -60,6 +60,9 @@ void printManifest(ArrayRef<Binary> binaries, raw_ostream &os);
 /// The object of the manifest's `kernels` for `job`, on one line.
 std::string getManifestEntry(const CompileJob &job, const Binary &binary);
 
+/// The files that `writeOutput` writes, of which the manifest is the last.
+std::vector<std::string> getOutputPaths(ArrayRef<Binary> binaries,
+                                        StringRef directory);
 /// Writes the binaries and `manifest.json`. However it ends, `directory` holds
 /// no partial file and no manifest that names a missing or stale binary. Runs
 /// that write to the same folder take turns.

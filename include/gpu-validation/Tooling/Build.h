@@ -28,6 +28,13 @@ std::string substitute(llvm::StringRef text,
                        const llvm::StringMap<std::string> &values,
                        llvm::StringSet<> &used);
 
+/// The files that `text`, which is that of `path`, may include, directly or
+/// not. Conditions and comments are not heeded, so none is missed. Unlike a
+/// compiler's own list, this one is there when the build fails.
+std::vector<std::string> findIncludes(llvm::StringRef path,
+                                      llvm::StringRef text,
+                                      llvm::ArrayRef<std::string> folders);
+
 /// What a build made of a file.
 struct Product {
   /// It goes by the path of that file.

@@ -36,6 +36,10 @@ llvm::Expected<Conclusion> concludeRun(Workload &workload,
                                        const Report *earlier,
                                        bool needsFingerprints);
 
+/// Protects the files that the findings of `results` point at, whose lines a
+/// report may read.
+void protectPlaces(ArrayRef<Result> results, OutputGuard &guard);
+
 /// Reads a JSON report. The message of an error starts with the path.
 llvm::Expected<Report> readBaseline(StringRef path);
 

@@ -23,6 +23,8 @@ public:
                                                ArrayRef<std::string> overrides);
 
   llvm::Expected<Device> select(Operation *op);
+  /// The files that the chosen device comes from.
+  ArrayRef<std::string> getFiles() const { return files; }
   /// From now on `#nvvm.target` and `#rocdl.target` are passed over.
   void ignoreChipTargets() { takesChips = false; }
 
@@ -31,6 +33,7 @@ public:
 
 private:
   std::optional<Device> chosen;
+  std::vector<std::string> files;
   std::vector<std::string> overrides;
   DenseMap<Attribute, Device> built;
   bool takesChips = true;

@@ -56,7 +56,12 @@ public:
   /// Zero `threads` stands for one for each core.
   Loader(const DialectRegistry &registry, unsigned threads);
 
-  /// `source` is not GLSL, and outlives the result.
+  /// Tries each of `sources`, which are MLIR bytecode, in a child process. Its
+  /// bytes become what the child wrote of the module, or else `fail` gets its
+  /// index. No other thread may be at work, since the process is forked.
+  void tryBytecode(ArrayRef<Source *> sources,
+                   function_ref<void(size_t, llvm::Error)> fail);
+  /// `source` is not GLSL, and outlives the result. Bytecode has been tried.
   llvm::Expected<ParsedSource> parse(const Source &source);
   /// With `isOnlyUse`, the MLIR of `parsed` is taken and not copied.
   llvm::Expected<Input> specialize(ParsedSource &parsed,

@@ -20,8 +20,8 @@ struct FoundFiles {
   std::vector<InputError> errors;
 };
 
-/// The SPIR-V, WGSL and MLIR files under `folder`. If there are none, it gives
-/// the GLSL files, which otherwise are likely to be the sources of those.
+/// The SPIR-V, WGSL and MLIR files under `folder`, and the GLSL files whose
+/// names give a stage.
 FoundFiles findKernelFiles(llvm::StringRef folder);
 
 /// A path whose parts may hold `*`, `?`, `[a-z]` and `{a,b}`. The part `**`

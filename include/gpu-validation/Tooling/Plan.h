@@ -72,11 +72,14 @@ struct Plan {
 
   /// The folder of the project file, if there is one. The current one is "".
   std::optional<std::string> folder;
-  std::string baseline;
-  /// The files that the run reads, apart from the baseline.
+  /// The report that the run is compared with, and the one that the project
+  /// file names. They differ if a flag says so.
+  std::string baseline, projectBaseline;
+  /// The files that the run reads, apart from the baseline and includes.
   std::vector<std::string> readFiles;
   std::vector<std::string> listedFolders;
-  /// What lies in those folders and cannot be read.
+  /// What lies in those folders and cannot be read, and the inputs that were
+  /// named and are for no device of the run.
   std::vector<InputError> errors;
 };
 

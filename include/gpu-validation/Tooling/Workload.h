@@ -5,6 +5,7 @@
 
 #include "gpu-validation/Checks/HostNames.h"
 #include "gpu-validation/Report/SourceLines.h"
+#include "gpu-validation/Support/OutputGuard.h"
 #include "gpu-validation/Tooling/Plan.h"
 
 namespace mlir::gpu_validation {
@@ -21,6 +22,11 @@ public:
   virtual void reportUnusable(StringRef file, llvm::Error error) = 0;
   /// This is given the text of each input, and must outlive the workload.
   virtual SourceLines &getSources() = 0;
+  /// This is given each file that the run reads.
+  OutputGuard &getGuard() { return guard; }
+
+private:
+  OutputGuard guard;
 };
 
 /// One variant of one file.
@@ -61,6 +67,7 @@ public:
 
   /// In the order of the entries, their files and their variants.
   MutableArrayRef<Job> getJobs() { return jobs; }
+  ArrayRef<Job> getJobs() const { return jobs; }
   const Plan &getPlan() const { return plan; }
   Observer &getObserver() { return observer; }
 
@@ -83,14 +90,19 @@ public:
   /// in them. What may harmlessly do so is returned as remarks.
   llvm::Expected<std::vector<ProjectFinding>> audit() const;
   /// The files and folders whose change may change the results, as far as they
-  /// are known. Debug information tells what a built shader includes.
+  /// are known. Their paths are absolute.
   std::vector<std::string> getDependencies() const;
 
 private:
+  /// The files that were read, among paths that may lead nowhere.
+  std::vector<std::string> getReadFiles() const;
   /// `known` has the units by their paths, or by the keys of their builds.
   void readFiles(llvm::StringMap<Unit *> &known);
   void addJobs(const Entry &entry, llvm::StringMap<Unit *> &known);
   void buildFiles();
+  void tryBytecode();
+  /// Tells the observer which files were read, and which may be quoted.
+  void announceFiles();
   void run(Job &job, function_ref<llvm::Error(Job &, LoadFn)> work);
 
   const Plan &plan;

@@ -3,106 +3,12 @@
 #include "Workspace.h"
 #include "gpu-validation/Support/Files.h"
 #include "gpu-validation/Tooling/Paths.h"
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
-#include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
-
-#include <cstring>
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 using namespace llvm;
 using namespace mlir::gpu_validation;
-
-/// No more of what a failed program printed is shown.
-static constexpr size_t maxLogBytes = 16 << 10;
-static constexpr rlimit maxDataBytes = {2U << 30, 2U << 30};
-static constexpr rlimit maxProcessorSeconds = {120, 120};
-
-Workspace::~Workspace() {
-  if (!path.empty())
-    std::ignore = sys::fs::remove_directories(path);
-}
-
-Error Workspace::create() {
-  SmallString<128> created;
-  if (std::error_code error =
-          sys::fs::createUniqueDirectory("gpu-validate", created))
-    return createStringError("cannot make a temporary folder: " +
-                             error.message());
-  path = getAbsolutePath(created);
-  return Error::success();
-}
-
-/// Gives the status of `waitpid`. LLVM's `ExecuteAndWait` cannot choose the
-/// folder in which the program runs.
-static ErrorOr<int> execute(std::vector<std::string> arguments,
-                            const std::string &folder,
-                            const std::string &output, const std::string &log,
-                            bool isLimited) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  scope_exit destroy([&] { posix_spawn_file_actions_destroy(&actions); });
-  constexpr int appending = O_WRONLY | O_CREAT | O_APPEND;
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null",
-                                   O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(),
-                                   appending, 0600);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log.c_str(),
-                                   appending, 0600);
-  if (!folder.empty())
-    posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
-
-  std::vector<char *> words(arguments.size() + 1);
-  transform(arguments, words.begin(),
-            [](std::string &argument) { return argument.data(); });
-  pid_t child = 0;
-  if (int error = posix_spawnp(&child, words.front(), &actions, nullptr,
-                               words.data(), environ))
-    return std::error_code(error, std::generic_category());
-  if (isLimited) {
-    prlimit(child, RLIMIT_DATA, &maxDataBytes, nullptr);
-    prlimit(child, RLIMIT_CPU, &maxProcessorSeconds, nullptr);
-  }
-  int status = 0;
-  if (sys::RetryAfterSignal(-1, waitpid, child, &status, 0) == -1)
-    return errnoAsErrorCode();
-  return status;
-}
-
-Error Workspace::run(ArrayRef<std::string> arguments, StringRef folder,
-                     StringRef product) const {
-  const std::string &program = arguments.front();
-  std::string log = getPath("log");
-  std::ignore = sys::fs::remove(log);
-  ErrorOr<int> status =
-      execute(arguments.vec(), folder.str(),
-              product.empty() ? log : product.str(), log, limitsPrograms);
-  if (!status)
-    return createStringError("cannot run '" + program +
-                             "': " + status.getError().message());
-  if (*status == 0)
-    return Error::success();
-
-  std::string message =
-      "'" + program + "' " +
-      (WIFEXITED(*status)
-           ? "failed with status " + std::to_string(WEXITSTATUS(*status))
-           : "was stopped by signal " + std::to_string(WTERMSIG(*status)));
-  if (auto printed = MemoryBuffer::getFile(log)) {
-    StringRef text = (*printed)->getBuffer().trim();
-    if (!text.empty())
-      message += ":\n" + text.take_front(maxLogBytes).str() +
-                 (text.size() > maxLogBytes ? "\n..." : "");
-  }
-  return createStringError(message);
-}
 
 Expected<Source> mlir::gpu_validation::readProduct(StringRef product,
                                                    StringRef input,

@@ -1,6 +1,5 @@
 //===- Folders.cpp - The files that a folder stands for -------------------===//
 
-#include "InputKind.h"
 #include "gpu-validation/Readers/SPIRV/ReadSPIRV.h"
 #include "gpu-validation/Target/Compile.h"
 #include "gpu-validation/Tooling/Paths.h"
@@ -16,7 +15,8 @@ namespace fs = llvm::sys::fs;
 
 static bool isKernelFile(StringRef path) {
   if (llvm::is_contained({".spv", ".wgsl", ".mlir", ".mlirbc"},
-                         llvm::sys::path::extension(path).lower()))
+                         llvm::sys::path::extension(path).lower()) ||
+      !getGLSLStage(path).empty())
     return true;
   auto start =
       llvm::MemoryBuffer::getFileSlice(path, /*MapSize=*/4, /*Offset=*/0);
@@ -36,7 +36,6 @@ private:
   void list(const std::string &folder);
   void visit(const std::string &path);
 
-  std::vector<std::string> glslFiles;
   std::deque<std::string> pending;
   std::set<fs::UniqueID> entered;
 };
@@ -48,12 +47,10 @@ FolderWalk::FolderWalk(StringRef root) : pending{root.str()} {
     pending.pop_front();
     list(folder);
   }
-  if (found.files.empty())
-    found.files = std::move(glslFiles);
   llvm::sort(found.files);
   if (found.files.empty() && found.errors.empty())
     found.errors.push_back(
-        {root.str(), "the folder holds no SPIR-V, WGSL or MLIR file"});
+        {root.str(), "the folder holds no SPIR-V, WGSL, GLSL or MLIR file"});
 }
 
 void FolderWalk::list(const std::string &folder) {
@@ -85,11 +82,8 @@ void FolderWalk::visit(const std::string &path) {
       return;
     // Links come last, so that a file goes by its own path if it has one.
     pending.insert(isLink ? pending.end() : pending.begin(), path);
-  } else if (fs::is_regular_file(status)) {
-    if (isKernelFile(path))
-      found.files.push_back(path);
-    else if (!getGLSLStage(path).empty())
-      glslFiles.push_back(path);
+  } else if (fs::is_regular_file(status) && isKernelFile(path)) {
+    found.files.push_back(path);
   }
 }
 

@@ -1,9 +1,8 @@
 //===- GLSL.cpp - Compiling GLSL with the user's compiler -----------------===//
 
-#include "InputKind.h"
 #include "Workspace.h"
 #include "gpu-validation/Support/Files.h"
-#include "gpu-validation/Tooling/Paths.h"
+#include "gpu-validation/Support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Path.h"
@@ -24,47 +23,65 @@ static StringRef findCompiler() {
   return found;
 }
 
-/// The stage that the file's name or its `#pragma shader_stage` gives, or "".
-static StringRef findStage(const Source &source) {
-  StringRef pragma =
-      source.bytes->getBuffer().split("#pragma shader_stage(").second;
-  return llvm::StringSwitch<StringRef>(pragma.split(')').first.trim())
-      .Case("compute", "comp")
-      .Case("vertex", "vert")
-      .Case("fragment", "frag")
-      .Case("geometry", "geom")
-      .Case("tesscontrol", "tesc")
-      .Case("tesseval", "tese")
-      .Case("mesh", "mesh")
-      .Case("task", "task")
-      .Default(getGLSLStage(source.getPath()));
+/// `text` with the extension that `glslc` enables of itself, and that
+/// `glslangValidator` must be asked for. Each line keeps its number.
+static std::string enableIncludes(StringRef text) {
+  // Only blanks and comments may stand before `#version`.
+  StringRef rest = text.ltrim();
+  while (rest.starts_with("//") || rest.starts_with("/*"))
+    rest =
+        rest.drop_front(2).split(rest[1] == '/' ? "\n" : "*/").second.ltrim();
+  unsigned version = 0;
+  if (!rest.consume_front("#") ||
+      !(rest = rest.ltrim()).consume_front("version") ||
+      (rest = rest.ltrim()).consumeInteger(10, version))
+    return text.str();
+  // A comment may carry the directive's line on.
+  while (!rest.empty() && !rest.consume_front("\n"))
+    rest = rest.consume_front("/*") ? rest.split("*/").second
+           : rest.starts_with("//") ? rest.substr(rest.find('\n'))
+                                    : rest.drop_front();
+  StringRef head = text.drop_back(rest.size());
+  // In old versions, `#line` gives the number of its own line.
+  size_t line = head.count('\n') + (version >= 300 ? 1 : 0);
+  return (head + "#extension GL_GOOGLE_include_directive : enable\n#line " +
+          Twine(line) + "\n" + rest)
+      .str();
 }
 
-/// Whether a compiler that opens the path of `source` finds the same text. It
-/// does not on standard input, or if the file was decoded.
-static bool isOnDisk(const Source &source) {
-  if (!sys::fs::is_regular_file(source.getPath()))
+/// Whether a compiler that opens `path` finds `text`. It does not on standard
+/// input, or if the file was decoded.
+static bool isOnDisk(StringRef path, StringRef text) {
+  if (!sys::fs::is_regular_file(path))
     return false;
-  auto file = MemoryBuffer::getFile(source.getPath());
-  return file && (*file)->getBuffer() == source.bytes->getBuffer();
+  auto file = MemoryBuffer::getFile(path);
+  return file && (*file)->getBuffer() == text;
 }
 
-static std::vector<std::string> getCommand(StringRef input, StringRef output,
-                                           StringRef stage,
-                                           const std::string &target,
-                                           const BuildOptions &options) {
-  std::vector<std::string> command{findCompiler().str(), "-g"};
-  if (findCompiler() == glslc)
-    append_values(command, "-fshader-stage=" + stage.str(),
-                  "--target-env=" + target);
-  else
-    append_values(command, "-V", "-S", stage.str(), "--target-env", target);
-  append_range(command, getDefineFlags(options));
-  for (const std::string &folder : options.includes)
-    command.push_back("-I" + folder);
-  append_values(command, (input.starts_with("-") ? "./" : "") + input.str(),
-                "-o", output.str());
-  return command;
+/// The stage that a `#pragma shader_stage` gives in preprocessed text, or "".
+static Expected<StringRef> readStagePragma(StringRef text) {
+  static constexpr std::pair<StringLiteral, StringLiteral> stages[] = {
+      {"compute", "comp"},      {"vertex", "vert"},      {"fragment", "frag"},
+      {"geometry", "geom"},     {"tesscontrol", "tesc"}, {"tesseval", "tese"},
+      {"mesh", "mesh"},         {"task", "task"},        {"raygen", "rgen"},
+      {"intersection", "rint"}, {"anyhit", "rahit"},     {"closest", "rchit"},
+      {"miss", "rmiss"},        {"callable", "rcall"}};
+  StringRef stage;
+  for (StringRef line : split(text, '\n')) {
+    // A preprocessor prints a directive in one form, whatever its blanks were.
+    if (!(line = line.ltrim()).consume_front("#pragma shader_stage("))
+      continue;
+    StringRef name = line.split(')').first;
+    const auto *found =
+        find_if(stages, [&](const auto &row) { return row.first == name; });
+    if (found == std::end(stages))
+      return createStringError(
+          "'#pragma shader_stage' has the unknown stage '" + name + "'");
+    if (!stage.empty() && stage != found->second)
+      return createStringError("'#pragma shader_stage' gives two stages");
+    stage = found->second;
+  }
+  return stage;
 }
 
 /// The target to try after a compiler has printed `log` for `target`, or "".
@@ -78,48 +95,156 @@ static StringRef getNextTarget(StringRef target, StringRef log) {
       .Default("");
 }
 
-Expected<Product> mlir::gpu_validation::compileGLSL(const Source &source,
-                                                    const BuildOptions &given) {
-  StringRef path = source.getPath();
+namespace {
+/// The runs of the compiler on one file with one set of macros.
+class GLSLBuild {
+public:
+  GLSLBuild(const Source &source, const BuildOptions &options)
+      : path(source.getPath()), text(source.bytes->getBuffer()),
+        options(options), input(path) {
+    workspace.limitsPrograms = true;
+  }
+  Expected<Product> run();
+
+private:
+  Error prepareInput();
+  bool mayHaveStagePragma() const;
+  Error findStage();
+  Error compile(StringRef output);
+  std::vector<std::string> getCommand(ArrayRef<std::string> flags) const;
+
+  StringRef path, text;
+  BuildOptions options;
+  bool isGlslc = findCompiler() == glslc;
+  Workspace workspace;
+  /// The file that the compiler is given: `path`, or a copy.
+  std::string input;
+  /// Empty if the compiler tells the stage by itself.
+  StringRef stage;
+  bool isStageGuessed = false;
+};
+} // namespace
+
+Error GLSLBuild::prepareInput() {
+  if (Error error = workspace.create())
+    return error;
+  std::string wanted =
+      !isGlslc && text.contains("include") ? enableIncludes(text) : text.str();
+  if (isOnDisk(path, wanted))
+    return Error::success();
+  // The copy lies as deep as the file, so no `#include` climbs out to a
+  // stranger's file in the folder for temporary files.
+  input = workspace.getPath("copy" + getAbsolutePath(path));
+  options.includes.insert(options.includes.begin(),
+                          resolvePath(sys::path::parent_path(path), "."));
+  if (std::error_code error =
+          sys::fs::create_directories(sys::path::parent_path(input)))
+    return errorCodeToError(error);
+  return replaceFile(input, [&](raw_ostream &os) { os << wanted; });
+}
+
+/// Preprocessing takes as long as compiling, so most files should be spared it.
+bool GLSLBuild::mayHaveStagePragma() const {
+  constexpr StringLiteral word = "shader_stage";
+  return text.contains(word) ||
+         any_of(findIncludes(path, text, options.includes),
+                [&](StringRef include) {
+                  auto file = MemoryBuffer::getFile(include);
+                  return file && (*file)->getBuffer().contains(word);
+                });
+}
+
+/// `glslc` knows the pragma, but not a name such as `a.frag.glsl`, and a flag
+/// would override the pragma. `glslangValidator` does not know the pragma.
+Error GLSLBuild::findStage() {
+  StringRef named = getGLSLStage(path);
+  if (isGlslc && !named.empty() && path.ends_with(named))
+    return Error::success();
+  isStageGuessed = named.empty();
+  stage = isStageGuessed ? "comp" : named;
+  if (!mayHaveStagePragma())
+    return Error::success();
+
+  std::string output = workspace.getPath("preprocessed");
+  // `glslangValidator` takes no target with -E, so it lacks the macro.
+  if (Error error = workspace.run(
+          getCommand({"-E", isGlslc ? "--target-env=" + options.targetEnv
+                                    : "-DVULKAN=100"}),
+          /*folder=*/"", output))
+    return error;
+  auto preprocessed = readFile(output);
+  if (!preprocessed)
+    return preprocessed.takeError();
+  Expected<StringRef> stated = readStagePragma((*preprocessed)->getBuffer());
+  if (stated && !stated->empty()) {
+    stage = *stated;
+    isStageGuessed = false;
+  }
+  return stated.takeError();
+}
+
+std::vector<std::string>
+GLSLBuild::getCommand(ArrayRef<std::string> flags) const {
+  std::vector<std::string> command{findCompiler().str()};
+  append_range(command, flags);
+  if (!isGlslc)
+    append_values(command, "-S", stage.str());
+  else if (!stage.empty())
+    command.push_back("-fshader-stage=" + stage.str());
+  append_range(command, getDefineFlags(options));
+  for (const std::string &folder : options.includes)
+    command.push_back("-I" + folder);
+  command.push_back((input.front() == '-' ? "./" : "") + input);
+  return command;
+}
+
+Error GLSLBuild::compile(StringRef output) {
+  for (std::string target = options.targetEnv;;) {
+    std::vector<std::string> flags{"-g", "-o", output.str()};
+    if (isGlslc)
+      flags.push_back("--target-env=" + target);
+    else
+      append_values(flags, "-V", "--target-env", target);
+    Error error = workspace.run(getCommand(flags));
+    if (!error)
+      return error;
+    std::string log = toString(std::move(error));
+    target = options.mayRaiseTarget ? getNextTarget(target, log) : "";
+    if (!target.empty())
+      continue;
+    if (isStageGuessed)
+      log += "\nThe file was compiled as a compute shader, since neither its "
+             "name nor a '#pragma shader_stage' gives a stage.";
+    return createStringError(log);
+  }
+}
+
+Expected<Product> GLSLBuild::run() {
+  auto explain = [&](Error error) {
+    return createStringError(
+        path + ": " + join(split(toString(std::move(error)), input), path));
+  };
+  if (Error error = prepareInput())
+    return explain(std::move(error));
+  if (Error error = findStage())
+    return explain(std::move(error));
+  std::string output = workspace.getPath("output.spv");
+  if (Error error = compile(output))
+    return explain(std::move(error));
+  Expected<Source> binary = readProduct(output, path, findCompiler());
+  if (!binary)
+    return binary.takeError();
+  return Product{std::move(*binary), input == path ? "" : input};
+}
+
+Expected<Product>
+mlir::gpu_validation::compileGLSL(const Source &source,
+                                  const BuildOptions &options) {
   if (findCompiler().empty())
     return createStringError(
-        path +
+        source.getPath() +
         ": this is GLSL source, and neither glslc nor glslangValidator "
         "is on the PATH; install the Vulkan SDK, or the package glslc or "
         "glslang-tools");
-  Workspace workspace;
-  workspace.limitsPrograms = true;
-  if (Error error = workspace.create())
-    return error;
-
-  Product product;
-  BuildOptions options = given;
-  std::string input = path.str(), output = workspace.getPath("output.spv");
-  if (!isOnDisk(source)) {
-    input = product.copyPath = workspace.getPath("input.glsl");
-    options.includes.insert(options.includes.begin(),
-                            resolvePath(sys::path::parent_path(path), "."));
-    if (Error error = replaceFile(
-            input, [&](raw_ostream &os) { os << source.bytes->getBuffer(); }))
-      return createFileError(input, std::move(error));
-  }
-
-  StringRef stage = findStage(source);
-  std::string target = options.targetEnv;
-  while (Error error = workspace.run(getCommand(
-             input, output, stage.empty() ? "comp" : stage, target, options))) {
-    std::string log = toString(std::move(error));
-    target = options.mayRaiseTarget ? getNextTarget(target, log) : "";
-    if (target.empty())
-      return createStringError(
-          path + ": " + join(split(log, input), path) +
-          (stage.empty()
-               ? "\nThe file was compiled as a compute shader, since "
-                 "neither its name nor a '#pragma shader_stage' gives a stage."
-               : ""));
-  }
-  if (Error error =
-          readProduct(output, path, findCompiler()).moveInto(product.source))
-    return error;
-  return product;
+  return GLSLBuild(source, options).run();
 }

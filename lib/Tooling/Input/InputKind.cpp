@@ -1,6 +1,7 @@
 //===- InputKind.cpp - What a file holds ----------------------------------===//
 
 #include "InputKind.h"
+#include "gpu-validation/Support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Path.h"
@@ -48,17 +49,6 @@ static bool isGLSL(StringRef code, StringRef name, StringRef extension) {
          (!hasWGSLAttribute(code) &&
           (containsAny(code, {"#version ", "layout(", "layout ("}) ||
            extension == ".glsl" || !getGLSLStage(name).empty()));
-}
-
-StringRef mlir::gpu_validation::getGLSLStage(StringRef path) {
-  static constexpr StringLiteral stages[] = {
-      "comp", "vert", "frag", "geom",  "tesc",  "tese",  "mesh",
-      "task", "rgen", "rint", "rahit", "rchit", "rmiss", "rcall"};
-  path.consume_back_insensitive(".glsl");
-  for (StringRef stage : stages)
-    if (sys::path::extension(path).substr(1).equals_insensitive(stage))
-      return stage;
-  return "";
 }
 
 /// Why `code`, which is neither MLIR nor GLSL, cannot be read, or "" if it may

@@ -7,10 +7,6 @@
 
 namespace mlir::gpu_validation {
 
-/// The stage of a GLSL file by its name, such as "frag" for `a.frag` and
-/// `a.frag.glsl`. It is empty if the name does not tell.
-llvm::StringRef getGLSLStage(llvm::StringRef path);
-
 /// Tells by its content, and failing that by its name, what `text` is. What we
 /// cannot read is refused with the way to convert it.
 llvm::Expected<Source::Kind> identifyText(llvm::MemoryBufferRef text);

@@ -27,8 +27,8 @@ void Loader::forEach(size_t count, function_ref<void(size_t)> task) {
   work();
 }
 
-static std::unique_ptr<MLIRContext>
-createContext(const DialectRegistry &dialects) {
+std::unique_ptr<MLIRContext>
+gpu_validation::createContext(const DialectRegistry &dialects) {
   auto context =
       std::make_unique<MLIRContext>(dialects, MLIRContext::Threading::DISABLED);
   context->printOpOnDiagnostic(false);
@@ -75,7 +75,7 @@ llvm::Expected<ParsedSource> Loader::parse(const Source &source) {
   ParsedSource parsed{source.getPath()};
   if (!source.isShader()) {
     parsed.context = createContext(registry);
-    if (llvm::Error error = parseMLIR(source, pool, parsed))
+    if (llvm::Error error = parseMLIR(source, &pool, parsed))
       return error;
     return parsed;
   }

@@ -2,12 +2,10 @@
 
 #include "ParseMLIR.h"
 #include "InputKind.h"
-#include "MemoryCap.h"
 #include "Verify.h"
 #include "gpu-validation/Checks/Checks.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/BuryPointer.h"
-#include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
@@ -38,59 +36,60 @@ static OwningOpRef<ModuleOp> parseUnverified(const Source &source,
       sources, ParserConfig(context, /*verifyAfterParse=*/false));
 }
 
+/// The reader's own places are within the text of a type or an attribute, and
+/// so would not tell which file is at fault.
+static llvm::Error readBytecode(const Source &source, MLIRContext *context,
+                                OwningOpRef<ModuleOp> &module) {
+  std::string reason;
+  ScopedDiagnosticHandler handler(context, [&](Diagnostic &diagnostic) {
+    if (!reason.empty() ||
+        diagnostic.getSeverity() != mlir::DiagnosticSeverity::Error)
+      return;
+    llvm::raw_string_ostream os(reason);
+    // A damaged attribute may print memory that is not its own.
+    for (const DiagnosticArgument &part : diagnostic.getArguments())
+      if (part.getKind() ==
+          DiagnosticArgument::DiagnosticArgumentKind::Attribute)
+        os << "an attribute";
+      else
+        os << part;
+    for (const Diagnostic &note : diagnostic.getNotes())
+      os << "; " << note;
+  });
+  module = parseUnverified(source, context);
+  if (!module)
+    return llvm::createStringError(source.getPath() +
+                                   ": the MLIR bytecode cannot be read" +
+                                   (reason.empty() ? "" : ": ") + reason);
+  if (!isTooDeep(*module))
+    return llvm::Error::success();
+  // Its destructor would recurse too.
+  llvm::BuryPointer(module.release().getOperation());
+  return llvm::createStringError(
+      source.getPath() + ": the input is nested more than " +
+      Twine(maxMLIRNesting) + " deep, which is the limit");
+}
+
 /// Leaves `input` without a module after a diagnostic.
-static llvm::Error readText(const Source &source,
-                            llvm::ThreadPoolInterface &pool,
-                            ParsedSource &input) {
-  if (llvm::Error error = checkMLIRNesting(*source.bytes))
+static llvm::Error readModule(const Source &source,
+                              llvm::ThreadPoolInterface *pool,
+                              ParsedSource &input) {
+  OwningOpRef<ModuleOp> module;
+  if (llvm::Error error =
+          source.isText() ? checkMLIRNesting(*source.bytes)
+                          : readBytecode(source, input.context.get(), module))
     return error;
-  OwningOpRef<ModuleOp> module = parseUnverified(source, input.context.get());
-  enableThreads(*input.context, pool);
+  if (source.isText())
+    module = parseUnverified(source, input.context.get());
+  if (pool)
+    enableThreads(*input.context, *pool);
   if (module && succeeded(verifyModule(*module)))
     input.module = std::move(module);
   return llvm::Error::success();
 }
 
-/// Returns whether `read` came to its end. Upstream's reader allocates whatever
-/// a count in the file asks for, and it and the verifiers can crash.
-static bool survivesBytecode(size_t fileBytes,
-                             llvm::function_ref<void()> read) {
-  // Far more than the dialects and the ops of a sound file take.
-  constexpr size_t fixedBytes = size_t{128} << 20, bytesPerByte = 512;
-  MemoryCap cap(fixedBytes + (bytesPerByte * fileBytes));
-  llvm::CrashRecoveryContext::Enable();
-  return llvm::CrashRecoveryContext().RunSafely(read);
-}
-
-/// The same as `readText`, for bytecode, which may be damaged and so stays on
-/// this thread.
-static llvm::Error readBytecode(const Source &source,
-                                llvm::ThreadPoolInterface &pool,
-                                ParsedSource &input) {
-  bool isDeep = false;
-  bool survived = survivesBytecode(source.bytes->getBufferSize(), [&] {
-    OwningOpRef<ModuleOp> module = parseUnverified(source, input.context.get());
-    isDeep = module && isTooDeep(*module);
-    if (isDeep)
-      llvm::BuryPointer(module.release().getOperation());
-    else if (module && succeeded(verifyModule(*module)))
-      input.module = std::move(module);
-  });
-  if (survived && !isDeep) {
-    enableThreads(*input.context, pool);
-    return llvm::Error::success();
-  }
-  llvm::BuryPointer(new std::shared_ptr(input.context));
-  StringRef path = source.bytes->getBufferIdentifier();
-  if (isDeep)
-    return llvm::createStringError(path + ": the input is nested more than " +
-                                   Twine(maxMLIRNesting) +
-                                   " deep, which is the limit");
-  return llvm::createStringError(path + ": the MLIR bytecode is damaged");
-}
-
 llvm::Error gpu_validation::parseMLIR(const Source &source,
-                                      llvm::ThreadPoolInterface &pool,
+                                      llvm::ThreadPoolInterface *pool,
                                       ParsedSource &input) {
   std::vector<Note> messages;
   ScopedDiagnosticHandler handler(
@@ -104,8 +103,7 @@ llvm::Error gpu_validation::parseMLIR(const Source &source,
           messages.push_back(
               {getSourceLocation(note.getLocation()), note.str()});
       });
-  llvm::Error error =
-      (source.isText() ? readText : readBytecode)(source, pool, input);
+  llvm::Error error = readModule(source, pool, input);
   if (error || input.module)
     return error;
   if (messages.empty())

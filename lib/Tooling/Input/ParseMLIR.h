@@ -7,6 +7,9 @@
 
 namespace mlir::gpu_validation {
 
+/// A context without threads, for an input that may use `dialects`.
+std::unique_ptr<MLIRContext> createContext(const DialectRegistry &dialects);
+
 /// Lets a context that was made without threads use those of `pool`.
 inline void enableThreads(MLIRContext &context,
                           llvm::ThreadPoolInterface &pool) {
@@ -15,8 +18,9 @@ inline void enableThreads(MLIRContext &context,
 }
 
 /// Reads and verifies MLIR text or bytecode into the context of `input`, and
-/// then enables its threads: they would slow the parser, which uses one.
-llvm::Error parseMLIR(const Source &source, llvm::ThreadPoolInterface &pool,
+/// then enables its threads, if there is a `pool`: they would slow the parser,
+/// which uses one. Damaged bytecode can crash it.
+llvm::Error parseMLIR(const Source &source, llvm::ThreadPoolInterface *pool,
                       ParsedSource &input);
 
 } // namespace mlir::gpu_validation

@@ -3,12 +3,14 @@
 #ifndef GPU_VALIDATION_LIB_TOOLING_INPUT_WORKSPACE_H
 #define GPU_VALIDATION_LIB_TOOLING_INPUT_WORKSPACE_H
 
+#include "gpu-validation/Support/Interrupts.h"
 #include "gpu-validation/Tooling/Build.h"
 #include "llvm/ADT/SmallString.h"
 
 namespace mlir::gpu_validation {
 
-/// The folder is removed with this object.
+/// The folder is removed with this object. A signal that would end the process
+/// first stops the program and its children, and then waits for that.
 class Workspace {
 public:
   Workspace() = default;
@@ -31,6 +33,7 @@ public:
   bool limitsPrograms = false;
 
 private:
+  InterruptHold hold;
   llvm::SmallString<128> path;
 };
 

@@ -69,9 +69,7 @@ size_t Baseline::countGone() const {
 }
 
 llvm::Expected<Report> gpu_validation::readBaseline(StringRef path) {
-  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> text = readFile(path);
-  if (text)
-    text = decodeText(std::move(*text));
+  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> text = readTextFile(path);
   if (!text)
     return llvm::createStringError(
         toString(text.takeError()) +

@@ -60,6 +60,17 @@ std::vector<Outcome> gpu_validation::checkJobs(Workload &workload,
   return outcomes;
 }
 
+void gpu_validation::protectPlaces(ArrayRef<Result> results,
+                                   OutputGuard &guard) {
+  for (const Result &result : results) {
+    for (const Finding &finding : result.findings) {
+      guard.protect(finding.location.file);
+      for (const Note &note : finding.notes)
+        guard.protect(note.location.file);
+    }
+  }
+}
+
 /// `found` as a result of no kernel, under the policy that holds for it.
 static Result toResult(ProjectFinding found) {
   const Settings &settings = *found.settings;
@@ -116,6 +127,8 @@ gpu_validation::concludeRun(Workload &workload, std::vector<Outcome> outcomes,
             outcome.job->entry->settings);
   for (const ProjectFinding &found : findings)
     weigh(report.project.emplace_back(toResult(found)), *found.settings);
+  protectPlaces(report.results, workload.getObserver().getGuard());
+  protectPlaces(report.project, workload.getObserver().getGuard());
   if (baseline)
     report.goneFromBaseline = plan.isPartial ? 0 : baseline->countGone();
   return conclusion;

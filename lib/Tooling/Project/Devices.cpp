@@ -80,18 +80,6 @@ static llvm::Expected<DeviceSelector> load(const DeviceRequest &device,
   return selector;
 }
 
-/// Adds whatever in `description` may be the path of a file that is read.
-static void addPaths(StringRef description, std::vector<std::string> &paths) {
-  if (description.empty() ||
-      llvm::is_contained(Device::getProfileNames(), description))
-    return;
-  paths.push_back(description.str());
-  // Both a folder's name and a profile's may hold a '#'.
-  for (auto [index, letter] : llvm::enumerate(description))
-    if (letter == '#')
-      paths.push_back(description.take_front(index).str());
-}
-
 llvm::Expected<unsigned> DeviceLoader::add(const DeviceRequest &device) {
   if (const DeviceRequest *known = findKey(loaded, device.getKey())) {
     if (known->description != device.description ||
@@ -105,7 +93,7 @@ llvm::Expected<unsigned> DeviceLoader::add(const DeviceRequest &device) {
   if (llvm::Error error = load(device, plan.shared, device.location)
                               .moveInto(plan.devices.emplace_back()))
     return error;
-  addPaths(device.description, plan.readFiles);
+  llvm::append_range(plan.readFiles, plan.devices.back().getFiles());
   loaded.push_back(device);
   return loaded.size() - 1;
 }
@@ -117,7 +105,6 @@ llvm::Error DeviceLoader::addFleet(const DeviceRequest &fleet, Entry &entry) {
                                            plan.fleetDescription + "' and '" +
                                            fleet.description + "'");
   plan.fleetDescription = fleet.description;
-  addPaths(fleet.description, plan.readFiles);
   entry.fleetOverrides = fleet.overrides;
   llvm::append_range(*entry.fleetOverrides, entry.settings.deviceOverrides);
   return llvm::Error::success();

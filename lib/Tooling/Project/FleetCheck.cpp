@@ -41,6 +41,9 @@ llvm::Error gpu_validation::loadFleet(Plan &plan, Loader &loader,
   llvm::Expected<Fleet> fleet = Fleet::load(plan.fleetDescription, forEach);
   if (!fleet)
     return fleet.takeError();
+  llvm::append_range(plan.readFiles, fleet->files);
+  (fleet->files.empty() ? plan.readFiles : plan.listedFolders)
+      .push_back(fleet->path);
   plan.fleet = std::make_shared<const Fleet>(std::move(*fleet));
 
   std::map<std::vector<std::string>, std::shared_ptr<const std::vector<Device>>>

@@ -1,7 +1,6 @@
 //===- Places.cpp - From places in a product to places in its source ------===//
 
 #include "Unit.h"
-#include "gpu-validation/Support/Files.h"
 #include "gpu-validation/Tooling/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -31,15 +30,9 @@ static llvm::StringMap<unsigned> findUniqueLines(ArrayRef<StringRef> lines) {
 
 /// A line that occurs once in each text is taken to be the same, and so are its
 /// equal neighbours. This is Heckel's way of comparing files.
-void Unit::alignLines(StringRef built) {
-  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> text = readFile(path);
-  if (text)
-    text = decodeText(std::move(*text));
-  std::vector<StringRef> before = splitLines(text ? (*text)->getBuffer() : "");
-  std::vector<StringRef> after = splitLines(built);
-  if (!text)
-    llvm::consumeError(text.takeError());
-
+void Unit::alignLines(StringRef original, StringRef built) {
+  std::vector<StringRef> before = splitLines(original),
+                         after = splitLines(built);
   llvm::StringMap<unsigned> inBefore = findUniqueLines(before),
                             inAfter = findUniqueLines(after);
   for (StringRef line : after)

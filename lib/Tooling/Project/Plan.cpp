@@ -27,12 +27,15 @@ private:
   findFiles(const ProjectFile::Entry &written);
   llvm::Error addEntry(const ProjectFile::Entry &written,
                        std::vector<std::string> files);
+  void refuseUnchecked();
 
   const Request &request;
   const ProjectFile &project;
   Plan &plan;
   DeviceLoader devices;
   uint64_t variants = 0;
+  /// Each input of the command line, with the files that it stands for.
+  std::vector<std::pair<std::string, std::vector<std::string>>> named;
 };
 } // namespace
 
@@ -47,9 +50,10 @@ std::vector<std::string> Planner::findInputs() {
   std::vector<std::string> files;
   for (const std::string &path : request.inputs) {
     if (path != "-" && fs::is_directory(path))
-      llvm::append_range(files, take(findKernelFiles(path)));
+      named.emplace_back(path, take(findKernelFiles(path)));
     else
-      files.push_back(path);
+      named.emplace_back(path, std::vector{path});
+    llvm::append_range(files, named.back().second);
   }
   return files;
 }
@@ -130,6 +134,32 @@ static std::string getRealPath(const std::string &path) {
   return fs::real_path(path, real) ? path : real.str().str();
 }
 
+/// An entry is skipped if the flags leave it no device. That must not pass for
+/// a check of an input that was named, or of the whole project.
+void Planner::refuseUnchecked() {
+  if (llvm::all_of(plan.entries, [](const Entry &entry) {
+        return !entry.devices.empty() || entry.fleetOverrides;
+      }))
+    return;
+  llvm::StringSet<> checked;
+  for (const Entry &entry : plan.entries)
+    for (const std::string &file : entry.files)
+      checked.insert(getRealPath(file));
+  std::string devices = "'" + llvm::join(request.devices, "' or '") + "'";
+  for (const auto &[input, files] : named)
+    if (!files.empty() && llvm::none_of(files, [&](const std::string &file) {
+          return checked.contains(getRealPath(file));
+        }))
+      plan.errors.push_back(
+          {input, "this input is not checked, since its entries in " +
+                      request.projectFile + " do not list " + devices +
+                      " among their devices"});
+  if (named.empty() && checked.empty())
+    plan.errors.push_back(
+        {request.projectFile, "nothing is checked, since no entry lists " +
+                                  devices + " among its devices"});
+}
+
 llvm::Error Planner::run() {
   // The project's own devices come first, in their order.
   if (Entry unused; !project.devices.empty() || !request.devices.empty())
@@ -166,6 +196,7 @@ llvm::Error Planner::run() {
   if (!inputs.empty() || project.entries.empty())
     if (llvm::Error error = addEntry({}, std::move(inputs)))
       return error;
+  refuseUnchecked();
   plan.statements.push_back({project.settings, 0, plan.entries.size()});
   plan.statements.push_back(
       {request.settings, 0, plan.entries.size(), /*isFromFlags=*/true});
@@ -188,6 +219,7 @@ llvm::Expected<Plan> Plan::create(const Request &request) {
                      (!request.devices.empty() && !project.devices.empty());
   }
   plan.baseline = request.baseline.value_or(project.baseline);
+  plan.projectBaseline = project.baseline;
   plan.shared = project.settings;
   plan.shared.merge(request.settings);
   if (llvm::Error error = Planner(request, project, plan).run())

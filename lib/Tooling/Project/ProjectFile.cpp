@@ -147,22 +147,25 @@ void ProjectReader::read(const YAMLNode &root) {
     fail(root.location, "a project file needs the key 'version: 1'");
 }
 
-llvm::Expected<ProjectFile> gpu_validation::readProjectFile(StringRef path) {
-  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> text =
-      readFile(path, maxProjectBytes);
-  if (text)
-    text = decodeText(std::move(*text));
-  if (!text)
-    return text.takeError();
-  llvm::Expected<YAMLNode::Pointer> root = parseYAML(**text);
+llvm::Expected<ProjectFile>
+gpu_validation::parseProjectFile(llvm::MemoryBufferRef text) {
+  llvm::Expected<YAMLNode::Pointer> root = parseYAML(text);
   if (!root)
     return root.takeError();
 
   ProjectFile project;
-  project.folder = llvm::sys::path::parent_path(path);
+  project.folder = llvm::sys::path::parent_path(text.getBufferIdentifier());
   ProjectReader reader(project);
   reader.read(**root);
   if (llvm::Error error = reader.takeError())
     return error;
   return project;
+}
+
+llvm::Expected<ProjectFile> gpu_validation::readProjectFile(StringRef path) {
+  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> text =
+      readTextFile(path, maxProjectBytes);
+  if (!text)
+    return text.takeError();
+  return parseProjectFile(**text);
 }

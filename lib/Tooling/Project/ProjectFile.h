@@ -40,6 +40,8 @@ struct ProjectFile {
 };
 
 llvm::Expected<ProjectFile> readProjectFile(StringRef path);
+/// The same for decoded text, whose identifier is its path.
+llvm::Expected<ProjectFile> parseProjectFile(llvm::MemoryBufferRef text);
 
 } // namespace mlir::gpu_validation
 

@@ -14,7 +14,7 @@ struct Unit {
   /// information gives, name a file that the user has.
   void relocate(SourceLocation &location);
   /// Finds `originalLines` for text that a build made of the file.
-  void alignLines(StringRef built);
+  void alignLines(StringRef original, StringRef built);
 
   std::string path;
   /// Present if it is built. Without a command, `glsl` is compiled.
@@ -28,6 +28,8 @@ struct Unit {
   std::vector<Note> failure;
   /// As `Product` has it.
   std::string copyPath;
+  /// If it is built, the files that its text may include.
+  std::vector<std::string> includes;
   /// For each line of built text, its number in the file, or 0.
   std::vector<unsigned> originalLines;
 

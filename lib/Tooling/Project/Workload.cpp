@@ -3,7 +3,9 @@
 #include "gpu-validation/Tooling/Workload.h"
 #include "Unit.h"
 #include "gpu-validation/Report/Variants.h"
+#include "gpu-validation/Support/Files.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -15,6 +17,8 @@ Workload::Workload(const Plan &plan, Loader &loader, Observer &observer)
   for (const Entry &entry : plan.entries)
     addJobs(entry, known);
   buildFiles();
+  tryBytecode();
+  announceFiles();
 }
 
 Workload::~Workload() = default;
@@ -151,12 +155,20 @@ void Workload::addJobs(const Entry &entry, llvm::StringMap<Unit *> &known) {
 }
 
 static llvm::Error build(Unit &unit) {
+  // A command may take a file that we cannot read.
+  std::unique_ptr<llvm::MemoryBuffer> file;
+  if (!unit.glsl && llvm::sys::fs::is_regular_file(unit.path))
+    llvm::consumeError(readTextFile(unit.path).moveInto(file));
+  const llvm::MemoryBuffer *read =
+      unit.glsl ? unit.glsl->source.bytes.get() : file.get();
+  StringRef text = read ? read->getBuffer() : "";
+  unit.includes = findIncludes(unit.path, text, unit.build->includes);
   if (!unit.glsl) {
     if (llvm::Error error =
             runBuildCommand(unit.path, *unit.build).moveInto(unit.source))
       return error;
     if (unit.source.isText())
-      unit.alignLines(unit.source.bytes->getBuffer());
+      unit.alignLines(text, unit.source.bytes->getBuffer());
     if (unit.source.kind != Source::Kind::GLSL)
       return llvm::Error::success();
   }
@@ -177,6 +189,20 @@ void Workload::buildFiles() {
   loader.forEach(built.size(), [&](size_t index) {
     built[index]->failure = takeMessages(build(*built[index]));
     observer.showProgress("built", ++done, built.size(), "shaders");
+  });
+}
+
+void Workload::tryBytecode() {
+  std::vector<Unit *> tried;
+  std::vector<Source *> sources;
+  for (const std::unique_ptr<Unit> &unit : units) {
+    if (unit->source.kind == Source::Kind::MLIRBytecode) {
+      tried.push_back(unit.get());
+      sources.push_back(&unit->source);
+    }
+  }
+  loader.tryBytecode(sources, [&](size_t index, llvm::Error error) {
+    tried[index]->failure = takeMessages(std::move(error));
   });
 }
 

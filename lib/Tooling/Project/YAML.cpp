@@ -2,7 +2,9 @@
 
 #include "YAML.h"
 #include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/YAMLParser.h"
 
 using namespace llvm;
@@ -162,5 +164,17 @@ Expected<YAMLNode::Pointer> TreeBuilder::run() {
 
 Expected<YAMLNode::Pointer>
 mlir::gpu_validation::parseYAML(MemoryBufferRef text) {
-  return TreeBuilder(text).run();
+  StringRef bytes = text.getBuffer();
+  if (const UTF8 *next = bytes.bytes_begin();
+      !isLegalUTF8String(&next, bytes.bytes_end())) {
+    StringRef before = bytes.take_front(next - bytes.bytes_begin());
+    return makeErrorAt(
+        {text.getBufferIdentifier().str(),
+         static_cast<unsigned>(before.count('\n') + 1),
+         static_cast<unsigned>(before.size() - before.rfind('\n'))},
+        "the byte 0x" + utohexstr(*next) +
+            " is not UTF-8, and may be Latin-1; save the file as UTF-8");
+  }
+  std::string quoted = quoteIndentedBlocks(bytes);
+  return TreeBuilder({quoted, text.getBufferIdentifier()}).run();
 }

@@ -26,6 +26,10 @@ struct YAMLNode {
 /// Parses the only document of `text`, with its aliases and merge keys.
 llvm::Expected<YAMLNode::Pointer> parseYAML(llvm::MemoryBufferRef text);
 
+/// `text` with quoted scalars in place of the block scalars that state their
+/// indentation, as `|2` does. Every other line stays where it is.
+std::string quoteIndentedBlocks(llvm::StringRef text);
+
 } // namespace mlir::gpu_validation
 
 #endif // GPU_VALIDATION_LIB_TOOLING_PROJECT_YAML_H

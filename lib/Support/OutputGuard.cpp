@@ -1,0 +1,32 @@
+//===- OutputGuard.cpp - Keeping outputs off the files that are read ------===//
+
+#include "gpu-validation/Support/OutputGuard.h"
+#include "gpu-validation/Support/Paths.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace llvm;
+using namespace mlir::gpu_validation;
+
+Error OutputGuard::verify(StringRef output, StringRef subject) const {
+  if (output == "-" || !sys::fs::is_regular_file(output))
+    return Error::success();
+  // Of several names for the file, the shortest is the plainest.
+  std::optional<std::pair<size_t, StringRef>> found;
+  for (StringRef input : inputs.keys())
+    if (std::pair name(input.size(), input);
+        sys::fs::equivalent(input == "-" ? "/dev/stdin" : input, output))
+      found = std::min(found.value_or(name), name);
+  if (!found)
+    return Error::success();
+  return createStringError(subject + " would overwrite the input '" +
+                           found->second + "'");
+}
+
+Error OutputGuard::verifyReport(StringRef output, StringRef subject) const {
+  if (Error error = verify(output, subject))
+    return error;
+  if (!isSourceFile(output))
+    return Error::success();
+  return createStringError(subject + " would overwrite the source file '" +
+                           output + "'");
+}

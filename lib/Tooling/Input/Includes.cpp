@@ -1,0 +1,55 @@
+//===- Includes.cpp - The files that a source may include -----------------===//
+
+#include "gpu-validation/Support/Files.h"
+#include "gpu-validation/Support/Paths.h"
+#include "gpu-validation/Tooling/Build.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+#include <set>
+
+using namespace llvm;
+using namespace mlir::gpu_validation;
+
+/// The names in the directives `#include "name"` and `#include <name>`.
+static std::vector<StringRef> getIncludedNames(StringRef text) {
+  std::vector<StringRef> names;
+  while (!(text = text.split('#').second.ltrim(" \t")).empty()) {
+    if (!text.consume_front("include"))
+      continue;
+    text = text.ltrim(" \t");
+    if (!text.consume_front("\"") && !text.consume_front("<"))
+      continue;
+    names.push_back(text.take_front(text.find_first_of("\">\r\n")));
+    text = text.drop_front(names.back().size());
+  }
+  return names;
+}
+
+std::vector<std::string>
+mlir::gpu_validation::findIncludes(StringRef path, StringRef text,
+                                   ArrayRef<std::string> folders) {
+  std::vector<std::string> found;
+  std::set<sys::fs::UniqueID> seen;
+  auto scan = [&](StringRef includer, StringRef code) {
+    // `glslangValidator` also looks beside the files that include the includer.
+    SmallVector<StringRef> places{sys::path::parent_path(includer),
+                                  sys::path::parent_path(path)};
+    append_range(places, folders);
+    for (StringRef name : getIncludedNames(code)) {
+      for (StringRef place : places) {
+        std::string file = resolvePath(place, name);
+        sys::fs::file_status status;
+        if (!sys::fs::status(file, status) &&
+            sys::fs::is_regular_file(status) &&
+            seen.insert(status.getUniqueID()).second)
+          found.push_back(std::move(file));
+      }
+    }
+  };
+  scan(path, text);
+  for (size_t next = 0; next < found.size(); ++next)
+    if (auto file = expectedToOptional(readTextFile(found[next])))
+      scan((*file)->getBufferIdentifier(), (*file)->getBuffer());
+  return found;
+}
