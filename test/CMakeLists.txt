@@ -42,8 +42,7 @@ if(GPU_VALIDATION_FUZZ)
     add_executable(${name} ${source})
     gpu_validation_configure(${name})
     target_link_options(${name} PRIVATE -fsanitize=fuzzer)
-    target_link_libraries(${name} PRIVATE
-      GPUValidationTooling MLIR LLVM)
+    target_link_libraries(${name} PRIVATE GPUValidationTooling MLIR LLVM)
   endforeach()
 else()
   # These are linked elsewhere. Compiling them here keeps them current, and
