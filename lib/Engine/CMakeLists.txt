@@ -7,6 +7,15 @@ gpu_validation_library(Engine
   Prove/Ordering.cpp
   Prove/Overlap.cpp
   Refute/Flow.cpp
+  Refute/Machine/ControlFlow.cpp
+  Refute/Machine/Interpreter.cpp
+  Refute/Machine/Ledger.cpp
+  Refute/Machine/Memory.cpp
+  Refute/Machine/Ordering.cpp
+  Refute/Machine/Plan.cpp
+  Refute/Machine/Races.cpp
+  Refute/Machine/Subgroups.cpp
+  Refute/Machine/Values.cpp
   Refute/Scenario.cpp
   Refute/Witness.cpp
   Refute/Writers.cpp

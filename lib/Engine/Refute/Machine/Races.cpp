@@ -1,0 +1,230 @@
+//===- Races.cpp - Comparing an access with those before it ---------------===//
+
+#include "Races.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace mlir::gpu_validation::engine::machine {
+
+/// Looking at so many earlier touches counts as one step.
+static constexpr size_t touchesPerStep = 8;
+
+RaceDetector::RaceDetector(const Plan &plan, const Experiment &experiment,
+                           Meter &meter, Space space, unsigned laneCount)
+    : plan(plan), experiment(experiment), meter(meter), space(space),
+      laneCount(laneCount), inSubgroup(space, Scope::Subgroup, 0),
+      inWorkgroup(space, Scope::Workgroup, 0), sites(1) {}
+
+void RaceDetector::beginGroup(unsigned index) {
+  group = index;
+  inSubgroup = Ordering(space, Scope::Subgroup, laneCount);
+  inWorkgroup = Ordering(space, Scope::Workgroup, laneCount);
+  if (space == Space::Workgroup) {
+    sites.resize(1);
+    spareSites.clear();
+  }
+}
+
+void RaceDetector::passBarrier(const program::Barrier &barrier,
+                               llvm::ArrayRef<unsigned> active) {
+  ++time;
+  inSubgroup.pass(barrier, active, time);
+  inWorkgroup.pass(barrier, active, time);
+  if (!barrier.orders.contains(space))
+    return;
+  hasBarrier = true;
+  hasFence |= barrier.waitsFor == Scope::Invocation;
+  // One invocation may fence for its subgroup, and chains are not followed.
+  if (plan.hasSubgroupBarrier && barrier.visibleTo >= Scope::Workgroup &&
+      barrier.waitsFor == Scope::Invocation && active.size() != laneCount)
+    basis |= onDoubt;
+}
+
+void RaceDetector::passAtomic(const Access &access, bool isValueTaken) {
+  takesAtomicValue |= isValueTaken;
+  hasFence |= access.orders.contains(space);
+}
+
+/// Whether barriers order the site before all that its workgroup does next.
+bool RaceDetector::isSettled(const Site &site) const {
+  return site.group == group &&
+         site.touches.back().time < inWorkgroup.getSettledTime() &&
+         !plan.usages[site.form.access->object].hasPrivateAccess;
+}
+
+/// Whether both are atomic against each other if `scope` holds both.
+static bool areAtomic(const Access &left, const Access &right, Scope scope) {
+  return left.isAtomic() && right.isAtomic() &&
+         left.partBytes == right.partBytes &&
+         std::min(left.scope, right.scope) >= scope;
+}
+
+/// The two touches are of one workgroup.
+bool RaceDetector::isRace(const Site &site, const Touch &earlier,
+                          const Access &access, unsigned lane) const {
+  const Access &other = *site.form.access;
+  unsigned size = experiment.subgroupSize;
+  Scope fewest = std::min(other.madeBy, access.madeBy);
+  Scope most = std::max(other.madeBy, access.madeBy);
+  if (earlier.lane == lane && most == Scope::Invocation)
+    return false;
+  bool isOneSubgroup = most >= Scope::Workgroup
+                           ? laneCount <= size
+                           : earlier.lane / size == lane / size;
+  Scope shared = isOneSubgroup ? Scope::Subgroup : Scope::Workgroup;
+  bool isAlone =
+      isOneSubgroup && (size == 1 || lane / size * size + 1 == laneCount);
+  if (isAlone || fewest >= shared || areAtomic(other, access, shared))
+    return false;
+  return other.isPrivate || access.isPrivate ||
+         !(isOneSubgroup ? inSubgroup : inWorkgroup)
+              .isOrdered(earlier.lane, earlier.time, lane);
+}
+
+/// Any invocation of its scope may make a cooperative access.
+void RaceDetector::nameOtherLane(Race &race, Scope earlier, Scope later) const {
+  unsigned &lane = earlier > later ? race.earlier.lane : race.later.lane;
+  if (std::max(earlier, later) >= Scope::Workgroup)
+    lane = lane == 0 ? laneCount - 1 : 0;
+  else
+    lane = lane % experiment.subgroupSize == 0 ? lane + 1 : lane - 1;
+}
+
+static bool storeSameBytes(const RaceDetector::Touch &left,
+                           const RaceDetector::Touch &right, uint8_t overlap) {
+  for (unsigned byte = 0; byte != 4; ++byte)
+    if ((overlap & left.stored & (1 << byte)) != 0 &&
+        uint8_t((left.bits ^ right.bits) >> (8 * byte)) != 0)
+      return false;
+  return ((left.stored ^ right.stored) & overlap) == 0;
+}
+
+void RaceDetector::compare(Site &site, const Form &form, const Touch &touch,
+                           llvm::function_ref<void(const Race &)> report) {
+  const Access &access = *form.access, &other = *site.form.access;
+  bool isOneGroup = site.group == group;
+  uint8_t overlap = site.form.bytes & form.bytes;
+  if (areAtomic(other, access, isOneGroup ? Scope::Workgroup : Scope::Device))
+    return;
+  Basis common = basis | touch.basis;
+  if (takesAtomicValue && (hasFence || (hasBarrier && !isOneGroup)))
+    common |= onDoubt;
+  // What an atomic update stores is not known.
+  bool areStoresKnown = (!form.writes || access.overwrites()) &&
+                        (!site.form.writes || other.overwrites());
+
+  // One race of each sort is enough, but each value that is spoiled counts.
+  unsigned sorts = 0;
+  meter.spend(site.touches.size() / touchesPerStep);
+  for (Touch &earlier : site.touches) {
+    bool spoils = form.writes && earlier.serial != 0;
+    if ((spoils && earlier.spoiledBy == form.node) ||
+        (isOneGroup && !isRace(site, earlier, access, touch.lane)))
+      continue;
+    bool isSame =
+        areStoresKnown && storeSameBytes(earlier, touch, overlap) &&
+        ((form.writes && site.form.writes) || (earlier.stored & overlap) != 0);
+    Basis both = common | earlier.basis;
+    unsigned sort = 1U << ((2 * both) + isSame);
+    if (!spoils && (sorts & sort) != 0)
+      continue;
+    sorts |= sort;
+    Race race = {{form.node, touch.lane, group},
+                 {site.form.node, earlier.lane, site.group},
+                 both,
+                 isSame,
+                 site.form.writes,
+                 spoils ? earlier.serial : 0};
+    if (isOneGroup && earlier.lane == touch.lane)
+      nameOtherLane(race, other.madeBy, access.madeBy);
+    if (spoils)
+      earlier.spoiledBy = form.node;
+    report(race);
+  }
+}
+
+void RaceDetector::recallOwnStore(History history, Touch &read) {
+  const Touch *own = nullptr;
+  for (; history != 0; history = sites[history].next) {
+    const Site &site = sites[history];
+    if (!site.form.writes || site.group != group ||
+        site.form.access->isAtomic() || isSettled(site))
+      continue;
+    meter.spend(site.touches.size() / touchesPerStep);
+    for (const Touch &touch : site.touches) {
+      // Of two stores between the same barriers, either may be the later.
+      if (touch.lane != read.lane || (own && touch.time < own->time))
+        continue;
+      bool isAmbiguous = own && own->time == touch.time &&
+                         (own->bits != touch.bits || read.stored == 0);
+      read.stored = isAmbiguous ? 0 : touch.stored;
+      read.bits = touch.bits;
+      own = &touch;
+    }
+  }
+}
+
+void RaceDetector::remember(Site &site, const Touch &touch) {
+  auto &touches = site.touches;
+  if (!touches.empty() && isSettled(site))
+    touches.clear();
+  // Whatever races with an invocation's touch also races with its next.
+  if (touches.size() >= site.room) {
+    llvm::SmallDenseSet<unsigned, 16> lanes;
+    auto *kept = touches.end();
+    for (const Touch &earlier : llvm::reverse(touches))
+      if (lanes.insert(earlier.lane).second)
+        *--kept = earlier;
+    touches.erase(touches.begin(), kept);
+    site.room = std::max<uint32_t>(site.room, 2 * touches.size());
+  }
+  if (touches.size() == touches.capacity())
+    meter.allocate(touches.capacity_in_bytes());
+  touches.push_back(touch);
+}
+
+void RaceDetector::check(History &history, const Form &form, Touch touch,
+                         llvm::function_ref<void(const Race &)> report) {
+  touch.time = time;
+  if (!form.writes)
+    recallOwnStore(history, touch);
+  bool isLastGroup =
+      space == Space::Workgroup || group + 1 == experiment.groups.size();
+  History own = 0;
+  size_t looks = 0;
+  for (History *link = &history; *link != 0; ++looks) {
+    Site &site = sites[*link];
+    bool isOwn = site.form.node == form.node && site.group == group &&
+                 site.form.bytes == form.bytes &&
+                 site.form.writes == form.writes;
+    if (!isSettled(site)) {
+      if ((site.form.writes || form.writes) && (site.form.bytes & form.bytes))
+        compare(site, form, touch, report);
+    } else if (isLastGroup && !isOwn) {
+      spareSites.push_back(std::exchange(*link, site.next));
+      continue;
+    }
+    if (isOwn)
+      own = *link;
+    link = &site.next;
+  }
+  meter.spend(looks / touchesPerStep);
+
+  if (own == 0) {
+    if (spareSites.empty()) {
+      meter.allocate(2 * sizeof(Site));
+      spareSites.push_back(sites.size());
+      sites.emplace_back();
+    }
+    own = spareSites.back();
+    spareSites.pop_back();
+    Site &site = sites[own];
+    site.form = form;
+    site.group = group;
+    site.next = std::exchange(history, own);
+    site.touches.clear();
+  }
+  remember(sites[own], touch);
+}
+
+} // namespace mlir::gpu_validation::engine::machine
