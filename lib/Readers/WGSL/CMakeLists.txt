@@ -1,5 +1,6 @@
 gpu_validation_library(WGSLReader
   Arithmetic.cpp
+  BodySyntax.cpp
   Builtins.cpp
   Folder.cpp
   ReadWGSL.cpp

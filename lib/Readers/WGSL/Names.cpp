@@ -51,10 +51,6 @@ void BodyScanner::declare(StringRef name) {
 }
 
 void BodyScanner::closeScope() {
-  // In a body that is not valid, the brace that opened it may have been
-  // skipped.
-  if (scopes.empty())
-    return;
   size_t firstLocal = scopes.pop_back_val().firstLocal;
   while (locals.size() > firstLocal)
     --hidden[locals.pop_back_val()];

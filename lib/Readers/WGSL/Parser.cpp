@@ -42,6 +42,11 @@ private:
 llvm::Expected<TranslationUnit> Parser::run() {
   while (!isAtEnd())
     parseTopLevel();
+  // These bodies all come before the error that stopped the parser, if any.
+  for (const Declaration &declaration : unit.declarations)
+    if (!declaration.body.empty() && declaration.body.front().is("{"))
+      if (llvm::Error error = checkBodySyntax(source, declaration.body))
+        return error;
   if (!errorMessage.empty())
     return source.refuse(errorPlace, errorMessage);
   return std::move(unit);

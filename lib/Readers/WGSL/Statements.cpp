@@ -1,7 +1,8 @@
 //===- Statements.cpp - The bodies of WGSL's functions --------------------===//
 //
 // A local name is declared before it is used, so one pass parses and resolves.
-// Follows "Statements" in the WGSL specification.
+// Follows "Statements" in the WGSL specification. The syntax has been checked,
+// so what fails here is not understood, and leaves the body unread.
 //
 //===----------------------------------------------------------------------===//
 

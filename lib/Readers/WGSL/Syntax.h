@@ -94,7 +94,10 @@ struct TranslationUnit {
   DenseMap<StringRef, const Declaration *> scope;
 };
 
-/// Parses all but the bodies of functions.
+/// Fails at the first syntax error in the `body` of a function.
+llvm::Error checkBodySyntax(const Source &source, ArrayRef<Token> body);
+
+/// Parses all but the bodies of functions, of which it only checks the syntax.
 llvm::Expected<TranslationUnit> parse(const Source &source,
                                       ArrayRef<Token> tokens);
 
