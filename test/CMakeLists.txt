@@ -24,6 +24,7 @@ add_executable(unit-tests ${unit_sources})
 gpu_validation_configure(unit-tests)
 # The tests' own code need not be fast, and this halves their build time.
 target_compile_options(unit-tests PRIVATE -O0)
+target_include_directories(unit-tests SYSTEM PRIVATE ${SPIRV_HEADERS_DIR})
 target_link_libraries(unit-tests PRIVATE
   GPUValidationPasses GTest::gtest_main MLIR LLVM)
 add_test(NAME unit COMMAND unit-tests --gtest_brief=1)

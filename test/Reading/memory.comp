@@ -30,8 +30,8 @@ void main() {
 }
 
 // CHECK: kernel 'main'
-// CHECK-NEXT: buffer @list, host(list) bytes, binding 0:0, may alias
-// CHECK-NEXT: buffer @many, binding 0:1
+// CHECK-NEXT: buffer @list, host(list) bytes, binding 0:0, may alias, also @words
+// CHECK-NEXT: buffer @many, binding 0:1, descriptors
 // CHECK-NEXT: constant @setup, 72 bytes, binding 0:2
 // CHECK-NEXT: workgroup @counter, 4 bytes, zeroed
 // CHECK-NEXT: workgroup @big, 2400 bytes
@@ -44,7 +44,7 @@ void main() {
 // CHECK-NEXT:   %5 = part %2, 2
 // CHECK-NEXT:   %6 = part %2, 3
 // CHECK-NEXT:   write @list[unsigned local.x by 16] + 16, 4 x 4 bytes (%3, %4, %5, %6)
-// CHECK-NEXT:   %7 = read @list[1 by 4], not coherent
+// CHECK-NEXT:   %7 = read @words[1 by 4], not coherent
 // CHECK-NEXT:   %8 = part %7, 0
 // CHECK-NEXT:   write @many[unsigned local.x of 3 by 1099511627776][host(steps[1]) of 4 by 4], not coherent (%8)
 // CHECK-NEXT:   %9 = read @setup[1 of 2 by 4]
@@ -65,10 +65,10 @@ void main() {
 // CHECK-NEXT:   %20 = part %19, 0
 // CHECK:        %320 = unknown %20, %21, {{.*}}, %319
 // CHECK-NEXT:   write @big[0 of 2 by 1200], 300 x 4 bytes (%320)
-// CHECK-NEXT:   barrier.invocation, orders buffers, visible to device
+// CHECK-NEXT:   barrier.invocation, orders buffers, visible to device, releases if coherent, acquires if coherent
 // CHECK-NEXT:   barrier.subgroup, orders workgroup buffers, visible to subgroup
-// CHECK-NEXT:   %321 = opaque.{{-?[0-9]+}} 7
-// CHECK-NEXT:   %322 = opaque.{{-?[0-9]+}} 8
+// CHECK-NEXT:   %321 = opaque.{{-?[0-9]+}} 0
+// CHECK-NEXT:   %322 = opaque.{{-?[0-9]+}} 1
 // CHECK-NEXT:   %323 = opaque.{{-?[0-9]+}} %322, local.x, local.x : i64
 // CHECK-NEXT:   %324 = opaque.{{-?[0-9]+}} %323
 // CHECK-NEXT:   %325 = unknown %321, local.x, local.x : i64

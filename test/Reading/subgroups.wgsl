@@ -77,6 +77,7 @@ struct Ids {
 // CHECK-NEXT: workgroup @tile, 256 bytes, zeroed
 // CHECK-NEXT: workgroup @bytes, 64 bytes, zeroed
 // CHECK-NEXT: %0 = block
+// CHECK-NEXT:   cooperate.subgroup
 // CHECK-NEXT:   %1 = read @tile[unsigned 4 span 3 of 64 by 4], 3 x 4 bytes, by subgroup
 // CHECK-NEXT:   %2 = part %1, 0
 // CHECK-NEXT:   %3 = part %1, 1
@@ -86,10 +87,12 @@ struct Ids {
 // CHECK-NEXT:   %7 = part %5, 1
 // CHECK-NEXT:   %8 = part %5, 2
 // CHECK-NEXT:   %9 = unknown %2, %3, %4, %6, %7, %8
+// CHECK-NEXT:   cooperate.subgroup
 // CHECK-NEXT:   %10 = unknown %9
 // CHECK-NEXT:   write @tile[unsigned 32 span 2 of 64 by 4], 2 x 4 bytes, by subgroup (%10)
 // CHECK-NEXT:   write @tile[unsigned 36 span 2 of 64 by 4], 2 x 4 bytes, by subgroup (%10)
 // CHECK-NEXT:   write @tile[unsigned 40 span 2 of 64 by 4], 2 x 4 bytes, by subgroup (%10)
+// CHECK-NEXT:   cooperate.subgroup
 // CHECK-NEXT:   {{.*}} = read @bytes[unsigned 1 span 2 of 16 by 4], 8 x 1 bytes, by subgroup
 // CHECK:        {{.*}} = read @bytes[unsigned 4 span 2 of 16 by 4], 8 x 1 bytes, by subgroup
 // CHECK:        {{.*}} = read @bytes[unsigned 1 span 2 of 16 by 4], 8 x 1 bytes, by subgroup

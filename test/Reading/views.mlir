@@ -62,7 +62,7 @@ gpu.module @m {
 // CHECK-NEXT: %0 = block
 // CHECK-NEXT:   %1 = read @input[local.x of 8 by 32][host(arg1) span 4 of 8 by 4], 4 x 4 bytes
 // CHECK-NEXT:   %2 = part %1, 3
-// CHECK-NEXT:   %3 = less_u local.x, 8
+// CHECK-NEXT:   %3 = less_s local.x, 8
 // CHECK-NEXT:   %4 = block
 // CHECK-NEXT:     if %3
 // CHECK-NEXT:       %5 = read @input[host(arg1) of 8 by 32][local.x of 8 by 4]
@@ -73,7 +73,7 @@ gpu.module @m {
 // CHECK-NEXT:   end
 // CHECK-NEXT:   %7 = part %4, 0
 // CHECK-NEXT:   %8 = add.index local.x, 1
-// CHECK-NEXT:   %9 = less_u %8, 8
+// CHECK-NEXT:   %9 = less_s %8, 8
 // CHECK-NEXT:   %10 = block
 // CHECK-NEXT:     if %9
 // CHECK-NEXT:       %11 = read @input[host(arg1) of 8 by 32][%8 of 8 by 4]
@@ -88,6 +88,7 @@ gpu.module @m {
 // CHECK-NEXT: kernel 'matrix'
 // CHECK-NEXT: buffer @input, 256 bytes, binding 0:0, may alias
 // CHECK-NEXT: %0 = block
+// CHECK-NEXT:   cooperate.subgroup
 // CHECK-NEXT:   %1 = read @input[host(arg1) of 8 by 32][host(arg1) span 2 of 16 by 2], 2 x 2 bytes, by subgroup
 // CHECK-NEXT:   %2 = part %1, 0 : i16
 // CHECK-NEXT:   %3 = part %1, 1 : i16
@@ -98,6 +99,7 @@ gpu.module @m {
 // CHECK-NEXT:   %8 = unknown %2, %3, %6, %7
 // CHECK-NEXT:   %9 = mul.index host(arg1), 16
 // CHECK-NEXT:   %10 = add.index %9, host(arg1)
+// CHECK-NEXT:   cooperate.subgroup
 // CHECK-NEXT:   %11 = unknown %8 : i16
 // CHECK-NEXT:   write @input[%10 span 2 of 128 by 2], 2 x 2 bytes, by subgroup (%11)
 // CHECK-NEXT:   %12 = add %10, 8

@@ -89,13 +89,20 @@ public:
   unsigned getWidth(NodeId value) const;
   /// The bits of a value that is known by now to be constant. A default counts.
   std::optional<uint64_t> getConstant(NodeId value) const;
+  /// The same for a value that rests on no default.
+  std::optional<uint64_t> getLiteral(NodeId value) const;
 
   /// Makes the access that `form` describes, whose object, indices and offset
   /// come from `address`. Returns what it reads, each part of `width` bits.
   llvm::SmallVector<NodeId, 4> access(const Address &address, Access form,
                                       unsigned width,
                                       llvm::ArrayRef<NodeId> values = {});
+  /// Demands that an index which leads to no memory is below its extent. It is
+  /// one into an array of `descriptors`, or else into a value such as a vector.
+  /// This becomes a read whose result is used.
+  void checkIndex(Index index, std::optional<ObjectId> descriptors = {});
   void barrier(Barrier barrier);
+  void cooperate(Scope scope) { add(Opcode::Cooperate, 0, {}, int64_t(scope)); }
   /// A reader gives the results of such code as `Unknown`.
   void unread(Unread code, llvm::ArrayRef<NodeId> inputs = {});
 

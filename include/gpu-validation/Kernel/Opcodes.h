@@ -60,6 +60,12 @@ constexpr bool opensBody(Opcode opcode) {
          opcode == Opcode::Loop;
 }
 
+/// Whether `node` is a remainder that a negative operand may make poison.
+inline bool needsNonNegativeOperands(const Node &node) {
+  return (node.opcode == Opcode::RemS || node.opcode == Opcode::ModS) &&
+         NegativeOperands(node.datum) == NegativeOperands::PoisonInVulkan;
+}
+
 /// The axis of `node`, if it is the position `x` or the same on another axis.
 inline std::optional<unsigned> getAxis(const Node &node, Position x) {
   uint64_t axis = node.datum - int64_t(x);

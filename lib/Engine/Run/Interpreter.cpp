@@ -167,6 +167,7 @@ void Interpreter::runNode(NodeId id, Guard guard) {
   case Opcode::Part:
   case Opcode::End:
   case Opcode::None:
+  case Opcode::Cooperate:
     return;
   case Opcode::Constant:
   case Opcode::Default:

@@ -37,6 +37,8 @@ struct Builder::State {
   Origin origin;
   llvm::SmallVector<OpenBody> open;
   std::optional<ObjectId> lostVariable;
+  /// Stands for all the values into which an index is checked.
+  std::optional<ObjectId> indexedValue;
   llvm::StringMap<uint32_t> constantIndices;
   std::map<llvm::SmallVector<uint32_t, 2>, NodeId> defaults;
   /// The values that follow from constants and defaults, but are no constants.
@@ -233,7 +235,7 @@ static std::optional<uint64_t> foldDefaults(const Builder &builder,
   if (node.opcode == Opcode::Select)
     return builder.getConstant(node.operands[*first ? 1 : 2]);
   std::optional<uint64_t> last = builder.getConstant(node.operands.back());
-  if (!last)
+  if (!last || isPoison(node, *first, *last))
     return std::nullopt;
   return fold(node.opcode, node.width, builder.getWidth(node.operands[0]),
               *first, *last);
@@ -320,6 +322,10 @@ std::optional<uint64_t> Builder::getConstant(NodeId value) const {
   return found->second;
 }
 
+std::optional<uint64_t> Builder::getLiteral(NodeId value) const {
+  return state->isValue(value) ? state->draft.getBits(value) : std::nullopt;
+}
+
 llvm::SmallVector<NodeId, 4> Builder::access(const Address &address,
                                              Access form, unsigned width,
                                              ArrayRef<NodeId> values) {
@@ -361,6 +367,23 @@ llvm::SmallVector<NodeId, 4> Builder::access(const Address &address,
     results.push_back(
         state->append(Opcode::Part, getLegalWidth(width), id, index));
   return results;
+}
+
+void Builder::checkIndex(Index index, std::optional<ObjectId> descriptors) {
+  if (std::optional<uint64_t> bits = getLiteral(index.value)) {
+    if (index.form.isSigned)
+      bits = llvm::SignExtend64(*bits, getWidth(index.value));
+    if (*bits < getLiteral(index.extent).value_or(0))
+      return;
+  }
+  if (!descriptors && !state->indexedValue) {
+    state->indexedValue = addObject({Space::Private, ""});
+    getObject(*state->indexedValue).isZeroed = true;
+  }
+  if (index.strideBytes == noNode)
+    index.strideBytes = constant(4);
+  Address address{descriptors ? *descriptors : *state->indexedValue, {index}};
+  add(Opcode::Use, 0, access(address, {Access::Kind::Read}, 32));
 }
 
 void Builder::barrier(Barrier barrier) {

@@ -131,6 +131,12 @@ private:
   size_t spent = 0;
 };
 
+/// Whether `node` may be poison for operands with these bits.
+inline bool isPoison(const Node &node, uint64_t left, uint64_t right) {
+  return needsNonNegativeOperands(node) &&
+         (((left | right) >> (node.width - 1)) & 1) != 0;
+}
+
 /// A constant or an earlier node that equals the pure `node`, or none.
 NodeId findSimpler(Draft &draft, const Node &node);
 

@@ -109,12 +109,16 @@ static NodeId simplifyWithConstant(Draft &draft, Opcode opcode, NodeId value,
 static NodeId simplifyBinary(Draft &draft, const Node &node) {
   NodeId left = node.operands[0], right = node.operands[1];
   std::optional<uint64_t> leftBits = draft.getBits(left);
-  bool isRightConstant = draft.getBits(right).has_value();
-  if (leftBits && isRightConstant)
+  std::optional<uint64_t> rightBits = draft.getBits(right);
+  // An operand that is not constant may be negative.
+  if (isPoison(node, leftBits.value_or(UINT64_MAX),
+               rightBits.value_or(UINT64_MAX)))
+    return noNode;
+  if (leftBits && rightBits)
     return foldConstants(draft, node);
   if (left == right)
     return simplifyEqualOperands(draft, node);
-  if (isRightConstant)
+  if (rightBits)
     return simplifyWithConstant(draft, node.opcode, left, right);
   if (leftBits && isCommutative(node.opcode))
     return simplifyWithConstant(draft, node.opcode, right, left);

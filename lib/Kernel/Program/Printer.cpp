@@ -59,6 +59,7 @@ private:
                    const char *after = "");
   void printSpaces(const char *before, Spaces spaces);
   void printAccess(const Node &node);
+  void printBarrier(const Barrier &barrier);
   void printDatum(const Node &node);
   void printNode(NodeId id);
 
@@ -131,7 +132,11 @@ void Printer::printObject(const Object &object) {
     out << ", binding " << object.binding->first << ":"
         << object.binding->second;
   out << (object.isZeroed ? ", zeroed" : "")
-      << (object.mayAlias ? ", may alias" : "") << "\n";
+      << (object.isDescriptorArray ? ", descriptors" : "")
+      << (object.mayAlias ? ", may alias" : "");
+  for (const std::string &alias : object.aliases)
+    out << ", also @" << alias;
+  out << "\n";
 }
 
 void Printer::printAccess(const Node &node) {
@@ -157,15 +162,41 @@ void Printer::printAccess(const Node &node) {
     out << ", in a vector of " << access.vectorBytes << " bytes";
   if (access.isCooperative())
     out << ", by " << scopeNames[size_t(access.madeBy)];
-  out << (access.isCoherent ? "" : ", not coherent");
-  if (access.isAtomic())
+  if (access.isPrivate)
+    out << ", private";
+  else if (!access.isCoherent)
+    out << ", not coherent";
+  if (access.isAtomic() || access.scope != Scope::Device)
     out << ", scope " << scopeNames[size_t(access.scope)];
   printSpaces(", orders", access.orders);
   printValues(operands.getValues(), " (", ")");
 }
 
+void Printer::printBarrier(const Barrier &barrier) {
+  out << "." << scopeNames[size_t(barrier.waitsFor)];
+  if (barrier.half != Barrier::Half::Both)
+    out << (barrier.half == Barrier::Half::Arrival ? ".arrive" : ".wait");
+  printSpaces(", orders", barrier.orders);
+  if (barrier.visibleTo != Scope::Workgroup)
+    out << ", visible to " << scopeNames[size_t(barrier.visibleTo)];
+  if (!barrier.orders.workgroup && !barrier.orders.buffers)
+    return;
+  if (!barrier.releases)
+    out << ", no release";
+  else if (!barrier.makesAvailable)
+    out << ", releases if coherent";
+  if (!barrier.acquires)
+    out << ", no acquire";
+  else if (!barrier.makesVisible)
+    out << ", acquires if coherent";
+}
+
 void Printer::printDatum(const Node &node) {
   switch (node.opcode) {
+  case Opcode::RemS:
+  case Opcode::ModS:
+    out << (needsNonNegativeOperands(node) ? ".nonnegative" : "");
+    return;
   case Opcode::Opaque:
   case Opcode::Ballot:
     out << "." << node.datum;
@@ -186,14 +217,8 @@ void Printer::printDatum(const Node &node) {
         << scopeNames[size_t(reduction.scope)];
     return;
   }
-  case Opcode::Barrier: {
-    const Barrier &barrier = program.barriers[node.datum];
-    out << "." << scopeNames[size_t(barrier.waitsFor)];
-    printSpaces(", orders", barrier.orders);
-    if (barrier.visibleTo != Scope::Workgroup)
-      out << ", visible to " << scopeNames[size_t(barrier.visibleTo)];
-    return;
-  }
+  case Opcode::Barrier:
+    return printBarrier(program.barriers[node.datum]);
   case Opcode::Unread:
     out << " \"" << explain(program.unread[node.datum]) << "\"";
     return;

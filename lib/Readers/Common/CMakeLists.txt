@@ -5,6 +5,7 @@ gpu_validation_library(CommonReader
   Inliner.cpp
   Limits.cpp
   Memory.cpp
+  Objects.cpp
   Specializer.cpp
 
   LINK Kernel

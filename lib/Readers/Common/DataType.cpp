@@ -91,6 +91,7 @@ const DataType &DataTypes::addSharedMatrix(const DataType &element,
                                            uint64_t rows, uint64_t columns,
                                            program::Scope sharedBy) {
   DataType &type = addScalar(Kind::SharedMatrix, 32);
+  type.holdsMatrices = true;
   type.sharedBy = sharedBy;
   type.element = &element;
   type.length = rows;
@@ -115,6 +116,7 @@ DataType &DataTypes::addSequence(Kind kind, const DataType &element,
   type.isSigned = element.isSigned;
   type.holdsNumbers = element.holdsNumbers;
   type.holdsIntegers = element.holdsIntegers;
+  type.holdsMatrices = element.holdsMatrices;
   type.isUnbounded = length == 0;
   type.depth = element.depth + 1;
   type.element = &element;
@@ -176,6 +178,7 @@ const DataType &DataTypes::addStruct(std::vector<DataType::Member> members,
         std::max(type.bytes, saturate(*member.offsetBytes + part.bytes));
     type.holdsNumbers |= part.holdsNumbers;
     type.holdsIntegers |= part.holdsIntegers;
+    type.holdsMatrices |= part.holdsMatrices;
     type.isUnbounded |= part.isUnbounded;
     type.depth = std::max(type.depth, part.depth + 1);
     type.isLarge |=
@@ -209,7 +212,7 @@ Scalars reading::getUndefined(Builder &builder, const DataType &type) {
 }
 
 Scalars reading::getUnwritten(Builder &builder, const DataType &type) {
-  if (!type.holdsNumbers)
+  if (!type.startsUnwritten())
     return getUndefined(builder, type);
   Scalars scalars;
   for (unsigned width : type.widths)

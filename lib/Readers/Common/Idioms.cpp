@@ -347,6 +347,13 @@ NodeId reading::shuffle(Builder &builder, program::ShuffleKind kind,
                      llvm::to_underlying(kind));
 }
 
+NodeId reading::broadcastInQuad(Builder &builder, NodeId value, NodeId index) {
+  NodeId first = combineWith(builder, Opcode::And,
+                             builder.position(program::Position::Lane), ~3U);
+  return shuffle(builder, program::ShuffleKind::Index, value,
+                 combine(builder, Opcode::Add, first, index));
+}
+
 NodeId reading::rotateWithin(Builder &builder, NodeId value, NodeId amount,
                              NodeId width) {
   NodeId lane = builder.position(Position::Lane);

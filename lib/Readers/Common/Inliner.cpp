@@ -33,6 +33,12 @@ void FunctionEffects::addAccess(Space space) {
   varies |= space != Space::Constant;
 }
 
+void FunctionEffects::addUnread() {
+  for (Space space : {Space::Private, Space::Workgroup, Space::Buffer})
+    addAccess(space);
+  usesSubgroup = true;
+}
+
 void FunctionEffects::addBarrier(const program::Barrier &found,
                                  uint64_t place) {
   if (barrier || found.waitsFor != program::Scope::Workgroup)
@@ -79,8 +85,9 @@ NodeId Inliner::summarize(llvm::StringRef callee,
                                         llvm::djbHash(callee));
   bool hasEffects = effects.touches.workgroup || effects.touches.buffers ||
                     effects.touchesPrivate || effects.usesSubgroup;
+  // Even a function with no effects may misuse its own variables.
   builder.unread({program::Unread::Cause::TooManyCalls, callee.str(),
-                  effects.touches, effects.touchesPrivate,
+                  effects.touches, /*touchesPrivate=*/true,
                   /*mayHoldHazards=*/effects.usesSubgroup},
                  hasEffects ? arguments : llvm::ArrayRef<NodeId>());
   if (!effects.barrier)

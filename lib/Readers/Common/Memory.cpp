@@ -7,7 +7,6 @@ using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::reading;
 using llvm::ArrayRef;
 using program::Access;
-using program::HostValue;
 using program::Opcode;
 using program::Space;
 using Cause = program::Unread::Cause;
@@ -19,97 +18,6 @@ static constexpr uint64_t maxMatrixSide = 256;
 
 NodeId reading::getSizeConstant(Builder &builder, uint64_t size) {
   return builder.constant(size, size > INT32_MAX ? 64 : 32);
-}
-
-//===----------------------------------------------------------------------===//
-// Declarations
-//===----------------------------------------------------------------------===//
-
-namespace {
-/// Declares the integers of a uniform or push-constant block as host values.
-struct HostValueFinder {
-  void visit(const DataType &type, const std::string &name, int64_t offset);
-
-  static constexpr uint64_t maxElements = 16;
-  static constexpr unsigned maxDepth = 16;
-
-  Builder &builder;
-  program::ObjectId object;
-  const std::string &block;
-  /// How many more it may declare.
-  unsigned room = 1024;
-};
-} // namespace
-
-void HostValueFinder::visit(const DataType &type, const std::string &name,
-                            int64_t offset) {
-  if (!type.holdsIntegers || room == 0)
-    return;
-  if (type.depth > maxDepth && type.kind != DataType::Kind::Struct)
-    return;
-  if (type.kind == DataType::Kind::Integer) {
-    program::HostValueId value =
-        builder.addHostValue({HostValue::Kind::Scalar, name, block,
-                              type.widths.front(), type.isSigned});
-    builder.getObject(object).members.emplace_back(offset, value);
-    --room;
-    return;
-  }
-  for (const DataType::Member &member : type.members)
-    if (member.type->depth <= maxDepth)
-      visit(*member.type, name.empty() ? member.name : name + "." + member.name,
-            offset + *member.offsetBytes);
-  bool isSwizzled = type.kind == DataType::Kind::Vector && type.length <= 4;
-  for (uint64_t index = 0; index < std::min(type.length, maxElements); ++index)
-    visit(*type.element,
-          isSwizzled ? name + "." + "xyzw"[index]
-                     : name + "[" + std::to_string(index) + "]",
-          offset + (index * type.strideBytes));
-}
-
-/// Makes the object large enough for one more of its variables.
-void ObjectTable::setSize(program::ObjectId object,
-                          const Declaration &declaration) {
-  NodeId bytes = builder.getObject(object).bytes;
-  std::optional<uint64_t> known =
-      bytes == noNode ? 0 : builder.getConstant(bytes);
-  const DataType &type = *declaration.type;
-  if (!known || declaration.isDescriptorArray)
-    return;
-  if (!type.isUnbounded)
-    bytes = getSizeConstant(builder, std::max<uint64_t>(*known, type.bytes));
-  else if (declaration.object.binding)
-    bytes = builder.hostValue(builder.addHostValue(
-        {HostValue::Kind::Bytes, builder.getObject(object).name}));
-  builder.getObject(object).bytes = bytes;
-}
-
-Reference ObjectTable::declare(Declaration declaration) {
-  const DataType &type = *declaration.type;
-  program::Object &object = declaration.object;
-  // Handles and matrices are set by instructions that are no stores.
-  object.isZeroed |= !type.holdsNumbers;
-
-  program::ObjectId id = 0;
-  if (object.binding || declaration.isOverlaid) {
-    auto [entry, isNew] = shared.try_emplace(
-        {object.space, object.binding.value_or(std::pair(0, 0))});
-    if (isNew)
-      entry->second = builder.addObject(object);
-    id = entry->second;
-    builder.getObject(id).isZeroed |= object.isZeroed;
-    builder.getObject(id).mayAlias |= object.mayAlias;
-  } else {
-    id = builder.addObject(object);
-  }
-  setSize(id, declaration);
-  if (object.space == Space::Constant && !declaration.isDescriptorArray)
-    HostValueFinder{builder, id, declaration.block}.visit(
-        type, type.kind == DataType::Kind::Struct ? "" : object.name, 0);
-
-  Reference reference{Reference::Kind::Object, &type, {id}, object.space};
-  reference.isDescriptorArray = declaration.isDescriptorArray;
-  return reference;
 }
 
 //===----------------------------------------------------------------------===//
@@ -138,7 +46,7 @@ void reading::selectMember(Builder &builder, Reference &reference,
   reference.type = member.type;
 }
 
-static NodeId getExtent(Builder &builder, const DataType &type) {
+NodeId reading::getExtent(Builder &builder, const DataType &type) {
   if (type.length == 0)
     return noNode;
   return builder.defaultOf(type.lengthDefaults, type.length,
@@ -148,25 +56,33 @@ static NodeId getExtent(Builder &builder, const DataType &type) {
 void reading::selectElement(Builder &builder, Reference &reference,
                             NodeId index, bool isSigned) {
   const DataType &type = *reference.type;
-  if (reference.kind != Reference::Kind::Object) {
+  auto addStep = [&](NodeId extent, uint64_t strideBytes) {
+    reference.address.path.push_back(
+        {index, extent, getSizeConstant(builder, strideBytes), {isSigned}});
+  };
+  if (reference.kind != Reference::Kind::Object)
     refineSelector(builder, reference, index);
+  if (reference.descriptorCount != noNode) {
+    addStep(std::exchange(reference.descriptorCount, noNode),
+            descriptorStrideBytes);
   } else if (type.kind == DataType::Kind::SharedMatrix) {
-    // Which elements an invocation holds is up to the device.
-    reference.kind = Reference::Kind::External;
-  } else if (std::optional<uint64_t> component = builder.getConstant(index);
+    builder.checkIndex(
+        {index, getMatrixLength(builder, type), noNode, {isSigned}});
+    reference.matrix = &type;
+  } else if (std::optional<uint64_t> component = builder.getLiteral(index);
              type.kind == DataType::Kind::Vector && component &&
              *component < type.length) {
     reference.address.offsetBytes += *component * type.strideBytes;
-  } else {
-    uint64_t stride = std::exchange(reference.isDescriptorArray, false)
-                          ? descriptorStrideBytes
-                          : type.strideBytes;
-    reference.address.path.push_back({index,
-                                      getExtent(builder, type),
-                                      getSizeConstant(builder, stride),
-                                      {isSigned}});
+  } else if (reference.kind == Reference::Kind::Object) {
+    addStep(getExtent(builder, type), type.strideBytes);
   }
   reference.type = type.element;
+}
+
+void reading::checkDescriptor(Builder &builder, const Reference &resource) {
+  if (resource.kind == Reference::Kind::Resource &&
+      !resource.address.path.empty())
+    builder.checkIndex(resource.address.path.front(), resource.address.object);
 }
 
 NodeId reading::getArrayLength(Builder &builder, const Reference &array) {
@@ -230,10 +146,19 @@ static Scalars accessElsewhere(Builder &builder, const Reference &reference,
   return inputs;
 }
 
-/// Only memory that invocations share can lack coherence.
-static bool isCoherent(const Reference &reference) {
-  return reference.isCoherent || (reference.space != Space::Buffer &&
-                                  reference.space != Space::Workgroup);
+/// Only memory that invocations share can be private or lack coherence.
+static void applyCoherence(const Reference &reference, Access &form) {
+  if (reference.space != Space::Buffer && reference.space != Space::Workgroup)
+    return;
+  form.isCoherent = reference.isCoherent;
+  form.isPrivate = reference.isPrivate;
+  form.scope = reference.scope;
+}
+
+/// The cooperative matrix of which `element` is a part.
+static Reference getWholeMatrix(Reference element) {
+  element.type = std::exchange(element.matrix, nullptr);
+  return element;
 }
 
 /// Makes the access `form` to each run of the reference's type, and returns
@@ -242,7 +167,7 @@ static Scalars accessRuns(Builder &builder, const Reference &reference,
                           Access form, ArrayRef<NodeId> values) {
   const DataType &type = *reference.type;
   program::Address address = reference.address;
-  form.isCoherent = isCoherent(reference);
+  applyCoherence(reference, form);
   form.vectorBytes = form.writes() ? reference.vectorBytes : 0;
   Scalars read;
   for (const DataType::Run &run : type.runs) {
@@ -259,6 +184,9 @@ static Scalars accessRuns(Builder &builder, const Reference &reference,
 
 Scalars reading::load(Builder &builder, const Reference &reference) {
   const DataType &type = *reference.type;
+  if (reference.matrix)
+    return getUnknown(builder, type, load(builder, getWholeMatrix(reference)));
+  checkDescriptor(builder, reference);
   if (reference.kind == Reference::Kind::Object) {
     Scalars read = accessRuns(builder, reference, {Access::Kind::Read}, {});
     if (type.isLarge)
@@ -274,6 +202,11 @@ Scalars reading::load(Builder &builder, const Reference &reference) {
 
 void reading::store(Builder &builder, const Reference &reference,
                     ArrayRef<NodeId> scalars) {
+  if (reference.matrix) {
+    Reference whole = getWholeMatrix(reference);
+    NodeId old = load(builder, whole).front();
+    return store(builder, whole, replaceMatrixElement(builder, old, scalars));
+  }
   if (reference.kind == Reference::Kind::Object &&
       reference.space != Space::Constant)
     accessRuns(builder, reference, {Access::Kind::Write}, scalars);
@@ -307,8 +240,31 @@ Scalars reading::accessAtomically(Builder &builder, const Reference &reference,
   return read;
 }
 
+//===----------------------------------------------------------------------===//
+// Cooperative matrices
+//===----------------------------------------------------------------------===//
+
+/// The device chooses the number, which is at least 1.
+NodeId reading::getMatrixLength(Builder &builder, const DataType &matrix) {
+  NodeId chosen = builder.add(
+      Opcode::Opaque, 16,
+      {builder.constant(matrix.length), builder.constant(matrix.columns)},
+      INT64_MIN + 1);
+  return combineWith(builder, Opcode::Add,
+                     builder.resize(chosen, 32, /*isSigned=*/false), 1);
+}
+
+/// It is not known whether anything of the old matrix is left.
+NodeId reading::replaceMatrixElement(Builder &builder, NodeId old,
+                                     ArrayRef<NodeId> values) {
+  NodeId isPartlyOld = builder.add(Opcode::Unknown, 1, {});
+  return builder.select(isPartlyOld, old,
+                        builder.add(Opcode::Unknown, 32, values));
+}
+
 NodeId reading::accessMatrix(Builder &builder, const DataType &matrix,
                              MatrixAddress address, NodeId value) {
+  builder.cooperate(matrix.sharedBy);
   Reference &line = address.start;
   uint64_t lines = address.isColumnMajor ? matrix.columns : matrix.length;
   uint64_t length = address.isColumnMajor ? matrix.length : matrix.columns;
@@ -329,7 +285,7 @@ NodeId reading::accessMatrix(Builder &builder, const DataType &matrix,
   form.partBytes = element.scalarBytes;
   form.parts = length;
   form.madeBy = matrix.sharedBy;
-  form.isCoherent = isCoherent(line);
+  applyCoherence(line, form);
   if (value != noNode)
     values = {builder.add(Opcode::Unknown, element.width, value)};
   auto &path = line.address.path;

@@ -20,14 +20,19 @@ gpu_validation_library(MLIRReader
   SPIRVTypes.cpp
   StoredShaders.cpp
   Behaviour/AffineOps.cpp
+  Behaviour/AllocationOps.cpp
   Behaviour/ArithmeticOps.cpp
   Behaviour/ControlOps.cpp
   Behaviour/DescribedOps.cpp
   Behaviour/GPUOps.cpp
   Behaviour/KernelInputs.cpp
   Behaviour/KernelReader.cpp
+  Behaviour/LoweredOps.cpp
+  Behaviour/MappedOps.cpp
+  Behaviour/MemRefView.cpp
   Behaviour/MemoryOps.cpp
   Behaviour/ModuleFacts.cpp
+  Behaviour/OpTreatments.cpp
   Behaviour/OtherOps.cpp
   Behaviour/Regions.cpp
   Behaviour/SPIRVOps.cpp

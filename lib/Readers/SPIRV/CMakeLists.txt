@@ -46,6 +46,8 @@ gpu_validation_library(SPIRVReader
   Instructions/SPIRVArithmetic.cpp
   Instructions/SPIRVGroups.cpp
   Instructions/SPIRVMemory.cpp
+  Instructions/SPIRVOrdering.cpp
+  Instructions/SPIRVOthers.cpp
   Instructions/SPIRVValues.cpp
 
   LINK CommonReader

@@ -48,6 +48,9 @@ struct DataType {
   bool isSequence() const {
     return kind == Kind::Vector || kind == Kind::Array;
   }
+  /// Whether a value must be written before it is used. A handle is set by
+  /// instructions that are no stores.
+  bool startsUnwritten() const { return holdsNumbers || holdsMatrices; }
   /// The type of the member or the element at `index`, or null.
   const DataType *getPart(uint64_t index) const;
   /// The position of that part's first scalar, unless the type `isLarge`.
@@ -60,6 +63,7 @@ struct DataType {
   bool isSigned = false;
   bool holdsNumbers = false;
   bool holdsIntegers = false;
+  bool holdsMatrices = false;
   /// A value has too many scalars to follow, and one stands for all.
   bool isLarge = false;
   /// It is or ends in an array whose length the host chooses.

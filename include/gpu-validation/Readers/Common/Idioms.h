@@ -84,6 +84,8 @@ NodeId findLane(Builder &builder, llvm::ArrayRef<NodeId> set, bool isHighest);
 NodeId vote(Builder &builder, NodeId predicate, bool needsAll);
 NodeId shuffle(Builder &builder, program::ShuffleKind kind, NodeId value,
                NodeId amount);
+/// The value of lane `index` of the four lanes that this one is among.
+NodeId broadcastInQuad(Builder &builder, NodeId value, NodeId index);
 /// Rotates within each run of `width` lanes, which is a power of two.
 NodeId rotateWithin(Builder &builder, NodeId value, NodeId amount,
                     NodeId width);

@@ -12,6 +12,8 @@ struct FunctionEffects {
   /// Adds the effects of a function that this one calls.
   void addCallee(const FunctionEffects &callee);
   void addAccess(program::Space space);
+  /// Adds all that code which is not read may do.
+  void addUnread();
   /// Keeps the first barrier that waits for the workgroup.
   void addBarrier(const program::Barrier &found, uint64_t place);
 

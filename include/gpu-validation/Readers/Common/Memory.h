@@ -32,10 +32,14 @@ struct Reference {
   program::Space space = program::Space::Private;
   /// What chooses the memory, unless it is an object. It may be none.
   NodeId selector = noNode;
-  /// The next index chooses among descriptors.
-  bool isDescriptorArray = false;
+  /// If the next index chooses among descriptors, their number; else none.
+  NodeId descriptorCount = noNode;
+  /// If it is an element of the cooperative matrix at `address`, that matrix.
+  const DataType *matrix = nullptr;
+  // These are as in `program::Access`.
   bool isCoherent = true;
-  /// As in `program::Access`.
+  bool isPrivate = false;
+  program::Scope scope = program::Scope::Device;
   uint32_t vectorBytes = 0;
 };
 
@@ -45,8 +49,6 @@ struct Declaration {
   const DataType *type = nullptr;
   /// What qualifies the names of the host values among its members.
   std::string block = {};
-  /// It is an array of buffers.
-  bool isDescriptorArray = false;
   /// It shares its memory with all the other such workgroup variables.
   bool isOverlaid = false;
 };
@@ -56,24 +58,36 @@ class ObjectTable {
 public:
   explicit ObjectTable(Builder &builder) : builder(builder) {}
   Reference declare(Declaration declaration);
+  /// Declares an image or a sampler, or an array of them.
+  Reference declareResource(std::string name, const DataType &type);
 
 private:
+  program::ObjectId findOrAdd(const Declaration &declaration);
+  NodeId countDescriptors(program::ObjectId object, const DataType &array);
   void setSize(program::ObjectId object, const Declaration &declaration);
 
   Builder &builder;
-  /// By space, set and binding.
-  std::map<std::pair<program::Space, std::pair<uint32_t, uint32_t>>,
+  /// By space, by set and binding, and by whether it is an array of buffers.
+  std::map<std::tuple<program::Space, std::pair<uint32_t, uint32_t>, bool>,
            program::ObjectId>
       shared;
+  /// The lengths that the host chooses for arrays of descriptors.
+  std::map<program::ObjectId, NodeId> descriptorCounts;
+  unsigned resourceCount = 0;
 };
 
 /// A constant for a number of bytes or elements, of 64 bits if it needs them.
 NodeId getSizeConstant(Builder &builder, uint64_t size);
+/// The length of a vector or an array, or none if it is unbounded.
+NodeId getExtent(Builder &builder, const DataType &type);
 
 /// These move `reference` to one of its parts, which its type must have.
 void selectMember(Builder &builder, Reference &reference, unsigned index);
 void selectElement(Builder &builder, Reference &reference, NodeId index,
                    bool isSigned);
+
+/// Checks the index by which `resource` was chosen from an array, if it was.
+void checkDescriptor(Builder &builder, const Reference &resource);
 
 Scalars load(Builder &builder, const Reference &reference);
 /// `scalars` must conform to the reference's type.
@@ -93,6 +107,12 @@ void touchUnread(Builder &builder, program::Space space,
 
 /// Records a write to an image, whose texels are not followed.
 void writeImage(Builder &builder, llvm::ArrayRef<NodeId> inputs);
+
+/// How many elements of a cooperative matrix each invocation holds.
+NodeId getMatrixLength(Builder &builder, const DataType &matrix);
+/// The cooperative matrix `old` with some of its elements set to `values`.
+NodeId replaceMatrixElement(Builder &builder, NodeId old,
+                            llvm::ArrayRef<NodeId> values);
 
 /// Where a cooperative matrix lies in memory.
 struct MatrixAddress {

@@ -37,6 +37,14 @@ inline void expose(Builder &builder, const Term &term) {
     builder.getObject(term.pointee->address.object).isExposed = true;
 }
 
+/// A mask of memory operands.
+struct MemoryOperand {
+  uint32_t mask = 0;
+  /// The scopes of `MakePointerAvailable` and of `MakePointerVisible`. Zero is
+  /// the widest, and serves where the input names none.
+  uint32_t availableTo = 0, visibleFrom = 0;
+};
+
 /// An instruction in a function, other than a call, a phi or a terminator.
 struct SPIRVOperation {
   uint32_t opcode = 0;
@@ -46,8 +54,12 @@ struct SPIRVOperation {
   const DataType *type = nullptr;
   /// The operands that are ids, scopes included, in the order of a binary.
   llvm::SmallVector<Term, 3> operands = {};
-  /// The others, such as indices, memory operands or a group operation.
+  /// The others, such as indices or a group operation.
   llvm::ArrayRef<uint32_t> literals = {};
+  /// `OpCopyMemory` may have a second, for its source.
+  llvm::SmallVector<MemoryOperand, 2> memoryOperands = {};
+  /// One of its operands is a function, which the device calls.
+  bool takesFunction = false;
 };
 
 struct SPIRVVariable {
@@ -75,7 +87,12 @@ std::optional<program::Space> getSPIRVSpace(uint32_t storageClass);
 DataType &addSPIRVPointer(DataTypes &types, uint32_t storageClass);
 /// A fence has the execution scope `Invocation`.
 program::Barrier getSPIRVBarrier(uint32_t executionScope, uint32_t memoryScope,
-                                 uint32_t semantics);
+                                 uint32_t semantics,
+                                 bool usesVulkanMemoryModel);
+/// Whether an instruction is modelled, or is listed as harmless. Any other is
+/// unread code. `extended` is as in `SPIRVOperation`.
+bool isSPIRVInstructionRead(uint32_t opcode, uint32_t extended = 0);
+bool isSPIRVSplitBarrier(uint32_t opcode);
 /// Whether the result depends on which lanes of the subgroup are active.
 bool isSPIRVSubgroupOperation(uint32_t opcode);
 /// Whether a group operation follows the execution scope among its operands.
@@ -107,6 +124,8 @@ public:
   bool usesVulkanMemoryModel = false;
   /// The stage has workgroups, for which a barrier can wait.
   bool hasWorkgroups = true;
+  /// It is a task shader, whose payload is workgroup memory.
+  bool writesTaskPayload = false;
 
 private:
   using Result = std::optional<Scalars>;
@@ -116,12 +135,14 @@ private:
   Result translateExtended(const SPIRVOperation &operation);
   Result translateComposite(const SPIRVOperation &operation);
   Scalars translateWide(const SPIRVOperation &operation);
-  Scalars translateOther(const SPIRVOperation &operation);
+  void checkComponent(const Term &index, size_t count);
   /// Applies `function` to each component of the operands from `first` on. An
   /// operand that is a scalar serves for all components.
   Scalars mapComponents(const SPIRVOperation &operation, size_t count,
                         llvm::function_ref<NodeId(const Scalars &)> function,
                         size_t first = 0);
+  /// Tells the pure functions of SPIR-V apart.
+  static int64_t getFunction(const SPIRVOperation &operation);
   Scalars mapOpaque(const SPIRVOperation &operation);
   NodeId getOperand(const SPIRVOperation &operation, size_t position);
   uint32_t getEnumerator(const SPIRVOperation &operation, size_t position);
@@ -130,15 +151,27 @@ private:
   std::optional<Term> translateMemory(const SPIRVOperation &operation);
   Pointee getPointee(const SPIRVOperation &operation, size_t position);
   Pointee getPointee(const Term &pointer);
+  /// An untyped pointer points at whatever is loaded or stored through it.
+  static void applyType(Pointee &pointee, const SPIRVOperation &operation,
+                        const DataType &type);
   Term makePointer(const DataType &type, Pointee pointee);
   Term translateChain(const SPIRVOperation &operation, bool hasElement);
   Term translateLoad(const SPIRVOperation &operation);
-  void applyMemoryOperands(Pointee &pointee,
-                           llvm::ArrayRef<uint32_t> literals) const;
-  Scalars translateAtomic(const SPIRVOperation &operation);
   NodeId translateMatrixAccess(const SPIRVOperation &operation, bool isStore,
                                bool isNV);
-  void translateBarrier(const SPIRVOperation &operation, bool waits);
+
+  // In SPIRVOrdering.cpp.
+  /// `position` counts the pointers of the instruction.
+  void applyMemoryOperands(Pointee &pointee, const SPIRVOperation &operation,
+                           bool writes, size_t position = 0) const;
+  Scalars translateAtomic(const SPIRVOperation &operation,
+                          program::Access::Kind kind);
+  void translateBarrier(const SPIRVOperation &operation);
+  std::optional<Term> translateOrdering(const SPIRVOperation &operation);
+
+  // In SPIRVOthers.cpp.
+  Scalars translateOther(const SPIRVOperation &operation);
+  Scalars translateUnread(const SPIRVOperation &operation);
 
   // In SPIRVGroups.cpp.
   Result translateGroup(const SPIRVOperation &operation);

@@ -59,6 +59,9 @@ static Opcode getCombiner(std::optional<gpu::AllReduceOperation> kind,
 
 static void readAllReduce(KernelReader &reader, gpu::AllReduceOp op) {
   reader.builder.barrier(*getGPUBarrier(op));
+  if (!llvm::all_of(llvm::make_pointer_range(op.getBody().getOps()),
+                    isMemoryEffectFree))
+    return reader.skipOp(op);
   program::Reduction reduction{
       getCombiner(op.getOp(), reader.getType(op.getType()))};
   reduction.scope = Scope::Workgroup;
@@ -148,6 +151,7 @@ static NodeId accessMatrix(KernelReader &reader, Op op, Value memref,
   Scalars indices = reader.getIndices(op.getIndices());
   if (!view.object || indices.empty() ||
       indices.size() != view.dimensions.size()) {
+    builder.cooperate(Scope::Subgroup);
     reader.touchUnread(view, KernelReader::Cause::MatrixElements, value);
     return builder.add(Opcode::Unknown, 32, {});
   }
@@ -183,6 +187,16 @@ static NodeId accessMatrix(KernelReader &reader, Op op, Value memref,
                                std::move(address), value);
 }
 
+static void readMatrixArithmetic(KernelReader &reader, Operation *op) {
+  program::Builder &builder = reader.builder;
+  if (isa<gpu::SubgroupMmaComputeOp>(op))
+    builder.cooperate(Scope::Subgroup);
+  Value result = op->getResult(0);
+  reader.define(result,
+                reading::getUnknown(builder, reader.getType(result.getType()),
+                                    reader.getInputs(op->getOperands())));
+}
+
 static void addMatrixOps(OpTable &table) {
   constexpr bool anyType = true;
   table.add<gpu::SubgroupMmaLoadMatrixOp>(
@@ -198,15 +212,15 @@ static void addMatrixOps(OpTable &table) {
       },
       anyType);
   table.addPlain<gpu::SubgroupMmaComputeOp, gpu::SubgroupMmaConstantMatrixOp,
-                 gpu::SubgroupMmaElementwiseOp,
-                 gpu::SubgroupMmaExtractThreadLocalOp,
-                 gpu::SubgroupMmaInsertThreadLocalOp>(
-      [](KernelReader &reader, Operation *op) {
-        Value result = op->getResult(0);
-        reader.define(result,
-                      reading::getUnknown(reader.builder,
-                                          reader.getType(result.getType()),
-                                          reader.getInputs(op->getOperands())));
+                 gpu::SubgroupMmaElementwiseOp>(readMatrixArithmetic, anyType);
+  table.add<gpu::SubgroupMmaExtractThreadLocalOp,
+            gpu::SubgroupMmaInsertThreadLocalOp>(
+      [](KernelReader &reader, auto op) {
+        NodeId length = reading::getMatrixLength(
+            reader.builder, reader.getType(op.getMatrix().getType()));
+        for (NodeId index : reader.getIndices(op.getIndices()))
+          reader.builder.checkIndex({index, length});
+        readMatrixArithmetic(reader, op);
       },
       anyType);
 }

@@ -22,16 +22,20 @@ void OpTable::addEntry(TypeID id, Entry entry) {
   entries[id] = std::move(entry);
 }
 
-const OpTable::Entry *OpTable::find(Operation *op) {
+const OpTable::Entry *OpTable::find(OperationName name) {
   static const OpTable table = [] {
     OpTable all;
-    for (auto *add : {addAffineOps, addArithmeticOps, addControlOps, addGPUOps,
+    for (auto *add : {addAffineOps, addAllocationOps, addArithmeticOps,
+                      addControlOps, addGPUOps, addLoweredOps, addMappedOps,
                       addMemoryOps, addSPIRVOps, addVectorOps, addViewOps})
       add(all);
     return all;
   }();
-  auto found = table.entries.find(op->getName().getTypeID());
-  return found == table.entries.end() ? nullptr : &found->second;
+  if (auto found = table.entries.find(name.getTypeID());
+      found != table.entries.end())
+    return &found->second;
+  auto named = table.namedEntries.find(name.getStringRef());
+  return named == table.namedEntries.end() ? nullptr : &named->second;
 }
 
 //===----------------------------------------------------------------------===//
@@ -204,7 +208,6 @@ void KernelReader::mapElements(Operation *op,
 // Ops
 //===----------------------------------------------------------------------===//
 
-/// Whether all the operands and results of `op` are numbers or memrefs of them.
 bool KernelReader::isFollowed(Operation *op) {
   auto isPlain = [&](Type type) {
     if (auto memref = dyn_cast<MemRefType>(type))
@@ -218,7 +221,7 @@ bool KernelReader::isFollowed(Operation *op) {
 
 void KernelReader::readOp(Operation *op) {
   setPlace(op);
-  const OpTable::Entry *entry = OpTable::find(op);
+  const OpTable::Entry *entry = OpTable::find(op->getName());
   if (entry && (entry->takesAnyType || isFollowed(op)))
     entry->read(*this, op);
   else if (!readSPIRVOp(op))
@@ -233,6 +236,7 @@ void KernelReader::readOp(Operation *op) {
 KernelReader::KernelReader(const Kernel &kernel, ModuleFacts &facts)
     : kernel(kernel), facts(facts), places{kernel.location} {
   translator.hasWorkgroups = hasWorkgroups(kernel.stage);
+  translator.writesTaskPayload = kernel.stage == Stage::Task;
 }
 
 Behaviour KernelReader::read() && {

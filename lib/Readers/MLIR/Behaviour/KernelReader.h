@@ -9,6 +9,7 @@
 #include "gpu-validation/Readers/SPIRV/SPIRVTranslator.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Operation.h"
+#include "llvm/ADT/StringMap.h"
 
 namespace mlir::gpu_validation {
 
@@ -45,20 +46,28 @@ public:
     for (TypeID id : {TypeID::get<Ops>()...})
       addEntry(id, {read, takesAnyType});
   }
+  /// For an op whose dialect need not be linked, and so may be malformed.
+  void addNamed(StringRef name, const decltype(Entry::read) &read) {
+    namedEntries[name] = {read, /*takesAnyType=*/true};
+  }
   /// Null if no reader is made for such an op.
-  static const Entry *find(Operation *op);
+  static const Entry *find(OperationName name);
 
 private:
   void addEntry(TypeID id, Entry entry);
 
   DenseMap<TypeID, Entry> entries;
+  llvm::StringMap<Entry> namedEntries;
 };
 
 // Each is in the file of its name.
 void addAffineOps(OpTable &table);
+void addAllocationOps(OpTable &table);
 void addArithmeticOps(OpTable &table);
 void addControlOps(OpTable &table);
 void addGPUOps(OpTable &table);
+void addLoweredOps(OpTable &table);
+void addMappedOps(OpTable &table);
 void addMemoryOps(OpTable &table);
 void addSPIRVOps(OpTable &table);
 void addVectorOps(OpTable &table);
@@ -68,6 +77,10 @@ void addViewOps(OpTable &table);
 Value getEnclosingMask(Operation *op);
 /// The barrier that an op of the gpu dialect is or holds.
 std::optional<program::Barrier> getGPUBarrier(Operation *op);
+/// The barrier that `op` is, if it is inline assembly.
+std::optional<program::Barrier> getAssemblyBarrier(Operation *op);
+/// The barrier that ends `op`, if it is an `scf.forall` over threads.
+std::optional<program::Barrier> getForallBarrier(Operation *op);
 program::Barrier getDescribedBarrier(OpMeaning meaning);
 /// The opcode of an op of the spirv dialect, and its number in GLSL.std.450.
 /// Each is zero if there is none.
@@ -126,6 +139,8 @@ public:
   void mapElements(Operation *op,
                    function_ref<NodeId(const Scalars &)> function,
                    unsigned result = 0);
+  /// Whether all the operands and results are numbers or memrefs of them.
+  bool isFollowed(Operation *op);
   void readOp(Operation *op);
 
   // Constants and maps, in ArithmeticOps.cpp and AffineOps.cpp.
@@ -159,13 +174,15 @@ public:
   // Ops that no table lists, in OtherOps.cpp, DescribedOps.cpp and
   // SPIRVOps.cpp.
   void readOtherOp(Operation *op);
+  /// Leaves `op` and its regions unread, as code that may do anything.
+  void skipOp(Operation *op, Cause cause = Cause::UnknownOperation);
   /// `meaning` is not `Pure`.
   void readDescribedOp(Operation *op, OpMeaning meaning);
   bool readSPIRVOp(Operation *op);
   /// The pointer to a `spirv.GlobalVariable`.
   const reading::Term &getGlobal(Operation *global);
 
-  // Memory, in ViewOps.cpp and MemoryOps.cpp.
+  // Memory, in AllocationOps.cpp and MemoryOps.cpp.
   /// Makes an object at the current place. The host chooses the sizes that
   /// `dynamicSizes` lacks, for the kernel's `argument` if it is one.
   MemRefView allocate(program::Object object, MemRefType type,
@@ -173,7 +190,8 @@ public:
                       std::optional<unsigned> argument = {});
   /// Defines `memref` as new workgroup or private memory.
   void readAllocation(Value memref, ValueRange dynamicSizes);
-  MemRefView makeUntrackedView(MemRefType type, program::Space space);
+  MemRefView makeUntrackedView(MemRefType type, program::Space space,
+                               std::optional<int64_t> elementBytes = {});
   /// The name that a user knows `value` by, or else `prefix` and a number.
   std::string getName(Value value, StringRef prefix);
   /// Reads or writes `count` neighbouring elements of a memref.
@@ -194,6 +212,8 @@ public:
   reading::SPIRVTranslator translator{builder};
   /// The memory that lasts as long as the kernel, by the op that declares it.
   DenseMap<const void *, const MemRefView *> staticViews;
+  /// The workgroup memory whose size the launch gives, once it is used.
+  std::optional<program::ObjectId> dynamicMemory;
   /// The buffers that described ops give, by their identities and types.
   DenseMap<std::pair<const void *, Type>, const MemRefView *> boundViews;
   DenseMap<OperationName, std::pair<uint32_t, uint32_t>> spirvOpcodes;
@@ -207,7 +227,6 @@ private:
 
   const reading::DataType &convertType(Type type);
   const reading::DataType &convertSPIRVType(Type type);
-  bool isFollowed(Operation *op);
   void readUnknownRegions(Operation *op);
 
   std::vector<Location> places;

@@ -4,6 +4,7 @@
 #define GPU_VALIDATION_LIB_READERS_MLIR_BEHAVIOUR_MEMREFVIEW_H
 
 #include "gpu-validation/Readers/Common/DataType.h"
+#include "mlir/IR/BuiltinTypes.h"
 
 namespace mlir::gpu_validation {
 
@@ -59,6 +60,20 @@ struct MemRefView {
   llvm::SmallVector<Axis, 2> axes = {};
   llvm::SmallVector<Dimension, 2> dimensions = {};
 };
+
+/// The distance between two elements in a shader, and on a chip, where an
+/// `index` has 64 bits and every vector is padded to a power of two.
+int64_t getElementBytes(MemRefType type);
+int64_t getChipElementBytes(MemRefType type);
+/// `getDynamic` is asked for each dynamic size, by its position among those.
+reading::Scalars getSizes(program::Builder &builder, MemRefType type,
+                          function_ref<program::NodeId(unsigned)> getDynamic);
+/// Gives `view` an axis for each dimension of `type`. `getDynamic` is asked for
+/// the strides and the offset that the type's layout leaves open.
+void layOut(program::Builder &builder, MemRefView &view, MemRefType type,
+            ArrayRef<program::NodeId> sizes,
+            function_ref<program::NodeId(program::HostValue::Measure, unsigned)>
+                getDynamic);
 
 /// Arithmetic on values of `index`.
 program::NodeId addIndices(program::Builder &builder, program::NodeId left,

@@ -5,6 +5,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
 
 #include <map>
 
@@ -24,6 +25,11 @@ Scalars KernelReader::access(Value memref, ArrayRef<NodeId> indices, Kind kind,
   unsigned width = element.widths.front();
   program::Access form{kind};
   form.partBytes = llvm::divideCeil(width, 8);
+  // A chip gives each `index` more bytes than the bits that are followed.
+  if (getElementTypeOrSelf(getElementTypeOrSelf(memref)).isIndex())
+    form.partBytes = std::max<int64_t>(
+        form.partBytes,
+        view.elementBytes / llvm::PowerOf2Ceil(element.widths.size()));
   form.parts = count * element.widths.size();
   if (view.object && !(form.writes() && view.space == program::Space::Constant))
     return builder.access(view.getAddress(builder, indices, count), form, width,
@@ -184,10 +190,11 @@ void VectorAccess::forEachRun(
       steps[to] = {position[own], type.getDimSize(own)};
       indices[to] = addIndices(builder, indices[to],
                                builder.indexConstant(position[own]));
+      // A transfer is padded only past the end, and not before the start.
       if (transfer && !transfer.isDimInBounds(axis))
         isActive = builder.binary(
             Opcode::And, isActive,
-            builder.binary(Opcode::LessU, indices[to],
+            builder.binary(Opcode::LessS, indices[to],
                            reader.getView(memref).dimensions[to].size));
     }
     if (mask) {

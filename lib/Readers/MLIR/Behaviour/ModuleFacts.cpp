@@ -2,6 +2,7 @@
 
 #include "ModuleFacts.h"
 #include "KernelReader.h"
+#include "OpTreatments.h"
 #include "Readers/MLIR/OwnOps.h"
 #include "gpu-validation/Readers/MLIR/Layout.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -37,11 +38,18 @@ FunctionOpInterface ModuleFacts::getCallee(Operation *call) {
 }
 
 static std::optional<program::Barrier> getBarrier(Operation *op) {
-  if (auto barrier = dyn_cast<spirv::ControlBarrierOp>(op))
+  if (auto barrier = dyn_cast<spirv::ControlBarrierOp>(op)) {
+    auto module = op->getParentOfType<spirv::ModuleOp>();
     return reading::getSPIRVBarrier(
         llvm::to_underlying(barrier.getExecutionScope()),
         llvm::to_underlying(barrier.getMemoryScope()),
-        llvm::to_underlying(barrier.getMemorySemantics()));
+        llvm::to_underlying(barrier.getMemorySemantics()),
+        module && module.getMemoryModel() == spirv::MemoryModel::Vulkan);
+  }
+  if (std::optional<program::Barrier> barrier = getAssemblyBarrier(op))
+    return barrier;
+  if (std::optional<program::Barrier> barrier = getForallBarrier(op))
+    return barrier;
   return getGPUBarrier(op);
 }
 
@@ -63,7 +71,9 @@ static void addOwnEffects(Operation *op, FunctionEffects &effects) {
     if (op->getNumOperands() == 0)
       addMemory(result, effects);
   if (isa<gpu::ShuffleOp, gpu::RotateOp, gpu::SubgroupReduceOp,
-          gpu::SubgroupBroadcastOp>(op) ||
+          gpu::SubgroupBroadcastOp, gpu::SubgroupMmaLoadMatrixOp,
+          gpu::SubgroupMmaComputeOp, gpu::SubgroupMmaStoreMatrixOp>(op) ||
+      isVendorMatrixOp(op->getName()) ||
       reading::isSPIRVSubgroupOperation(getSPIRVOpcode(op->getName()).first))
     effects.usesSubgroup = true;
   bool isSource = op->getNumOperands() == 0 && op->getNumResults() != 0 &&
@@ -73,10 +83,18 @@ static void addOwnEffects(Operation *op, FunctionEffects &effects) {
       !isa<gpu::BlockIdOp, gpu::BlockDimOp, gpu::GridDimOp, gpu::SubgroupSizeOp,
            gpu::NumSubgroupsOp, memref::AllocaOp, spirv::VariableOp,
            spirv::ReferenceOfOp>(op);
-  if (op->isRegistered())
-    return;
-  effects.addAccess(Space::Workgroup);
-  effects.addAccess(Space::Buffer);
+}
+
+/// Whether `op` may do what `addOwnEffects` and `getBarrier` do not see.
+static bool escapesSummary(ModuleFacts &facts, Operation *op) {
+  if (isa<CallOpInterface>(op))
+    return !facts.getCallee(op);
+  OperationName name = op->getName();
+  if (llvm::is_contained({"llvm.inline_asm", "nvvm.exit", "nvvm.inline_ptx"},
+                         name.getStringRef()))
+    return !getAssemblyBarrier(op);
+  return reading::isSPIRVSplitBarrier(getSPIRVOpcode(name).first) ||
+         (getTreatment(name) == OpTreatment::Unread && !facts.getMeaning(op));
 }
 
 SmallVector<Operation *> ModuleFacts::describeBody(Operation *function,
@@ -87,9 +105,11 @@ SmallVector<Operation *> ModuleFacts::describeBody(Operation *function,
     addMemory(argument, callee.effects);
   body.walk([&](Operation *op) {
     addOwnEffects(op, callee.effects);
+    if (escapesSummary(*this, op))
+      callee.effects.addUnread();
     if (std::optional<program::Barrier> barrier = getBarrier(op))
       callee.effects.addBarrier(*barrier, /*place=*/0);
-    if (op->getNumResults() == 0 && !OpTable::find(op))
+    if (op->getNumResults() == 0 && !OpTable::find(op->getName()))
       if (std::optional<OpMeaning> meaning = getMeaning(op);
           meaning && meaning->isBarrier())
         callee.effects.addBarrier(getDescribedBarrier(*meaning), /*place=*/0);

@@ -1,6 +1,7 @@
 //===- OtherOps.cpp - Ops that are known only by their interfaces ---------===//
 
 #include "KernelReader.h"
+#include "OpTreatments.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/InferIntRangeInterface.h"
@@ -37,7 +38,7 @@ static bool readEffects(KernelReader &reader, Operation *op) {
       reader.touchUnread(reader.getView(value), Cause::UnknownOperation, inputs,
                          op->getName().getStringRef());
     else
-      touchesAll |= isa<SideEffects::DefaultResource>(effect.getResource());
+      touchesAll = true;
   }
   if (!touchesAll) {
     reader.builder.add(Opcode::Use, 0, inputs);
@@ -58,6 +59,51 @@ static bool readEffects(KernelReader &reader, Operation *op) {
                          /*mayHoldHazards=*/!known},
                         inputs);
   return false;
+}
+
+void KernelReader::skipOp(Operation *op, Cause cause) {
+  op->walk([&](Operation *inner) {
+    for (Value operand : inner->getOperands())
+      if (meanings.contains(operand))
+        expose(operand);
+  });
+  Scalars inputs = getInputs(op->getOperands());
+  builder.unread({cause, op->getName().getStringRef().str()}, inputs);
+  for (Value result : op->getResults())
+    define(result,
+           reading::getUnknown(builder, getType(result.getType()), inputs));
+}
+
+/// Records what an op that nobody has described does itself, and returns
+/// whether its results follow from its operands.
+static bool readUndescribed(KernelReader &reader, Operation *op) {
+  program::Builder &builder = reader.builder;
+  OpTreatment treatment = getTreatment(op->getName());
+  // Memory that the op passes on may be reached in ways that are not followed.
+  reader.expose(op->getOperands());
+  if (isVendorMatrixOp(op->getName()))
+    builder.cooperate(program::Scope::Subgroup);
+  if (treatment == OpTreatment::Harmless && !isMemoryEffectFree(op)) {
+    if (op->getNumResults() == 0 && op->getNumOperands() != 0)
+      builder.add(Opcode::Use, 0, reader.getInputs(op->getOperands()));
+    return false;
+  }
+  if (!readEffects(reader, op))
+    return false;
+  // It has no effects, but nothing says that all operands suit it.
+  if (treatment == OpTreatment::Unread && op->getNumRegions() == 0)
+    reading::touchUnread(builder, program::Space::Private,
+                         Cause::UnknownOperation,
+                         reader.getInputs(op->getOperands()),
+                         op->getName().getStringRef().str());
+  return !mayReadOtherLanes(op->getName());
+}
+
+/// Whether it is known which invocations run the regions of `op`, or whether
+/// that does not matter.
+static bool explainsRegions(Operation *op) {
+  return isa<RegionBranchOpInterface, LoopLikeOpInterface>(op) ||
+         isMemoryEffectFree(op);
 }
 
 /// Narrows the integer results of `op` to the ranges that it infers.
@@ -185,7 +231,7 @@ void KernelReader::readOtherOp(Operation *op) {
   if (meaning && meaning->kind != OpMeaning::Kind::Pure)
     return readDescribedOp(op, *meaning);
 
-  bool isPure = meaning || readEffects(*this, op);
+  bool isPure = meaning || readUndescribed(*this, op);
   if (std::optional<RegionSuccessor> only = getOnlyRegion(op)) {
     Region &region = *only->getSuccessor();
     Meanings arguments = getAll(
@@ -196,14 +242,14 @@ void KernelReader::readOtherOp(Operation *op) {
                   readRegion(region, arguments, op->getResultTypes()));
   }
   // A mask changes what the op in its region does.
-  if (isa<vector::MaskOp>(op) ||
-      (op->getNumRegions() != 0 &&
-       op->hasTrait<OpTrait::IsIsolatedFromAbove>())) {
-    builder.unread(
-        {Cause::UnknownOperation, op->getName().getStringRef().str()},
-        getInputs(op->getOperands()));
-    isPure = false;
-  } else if (op->getNumRegions() != 0) {
+  if (isa<vector::MaskOp>(op) || (op->getNumRegions() != 0 &&
+                                  op->hasTrait<OpTrait::IsIsolatedFromAbove>()))
+    return skipOp(op);
+  if (op->getNumRegions() != 0) {
+    // An op with effects of its own is unread already.
+    if (!meaning && isPure && !explainsRegions(op))
+      builder.unread(
+          {Cause::UnknownOperation, op->getName().getStringRef().str()});
     return readUnknownRegions(op);
   }
 

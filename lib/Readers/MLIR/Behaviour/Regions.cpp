@@ -1,6 +1,7 @@
 //===- Regions.cpp - Regions, branches and calls --------------------------===//
 
 #include "KernelReader.h"
+#include "OpTreatments.h"
 #include "gpu-validation/Readers/Common/FlowGraph.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -22,6 +23,10 @@ Carriers::Carriers(KernelReader &reader, TypeRange types) : reader(reader) {
 }
 
 void Carriers::set(ArrayRef<Meaning> values) const {
+  // What comes out is a view of no known object.
+  for (const Meaning &value : values)
+    if (value.view && value.view->object)
+      reader.builder.getObject(*value.view->object).isExposed = true;
   for (auto [index, carrier] : llvm::enumerate(carriers))
     carrier.second.set(
         reader.builder,
@@ -37,14 +42,26 @@ Meanings Carriers::get() const {
   return values;
 }
 
+/// Whether a terminator does more than to pass control and values on. An op
+/// that is not registered and is unread covers its own terminators.
+static bool hasOwnEffects(Operation *terminator) {
+  if (!terminator->isRegistered())
+    return terminator->getParentOp()->isRegistered();
+  return !isMemoryEffectFree(terminator) &&
+         getTreatment(terminator->getName()) != OpTreatment::Modelled;
+}
+
 /// Reads the ops of `block`, and returns its terminator unless that is an op
 /// that leaves the function by itself.
 static Operation *readBlock(KernelReader &reader, Block &block) {
   for (Operation &op : block) {
-    if (&op == &block.back() && op.mightHaveTrait<OpTrait::IsTerminator>() &&
-        !OpTable::find(&op))
+    bool isTerminator = &op == &block.back() &&
+                        op.mightHaveTrait<OpTrait::IsTerminator>() &&
+                        !OpTable::find(op.getName());
+    if (!isTerminator || hasOwnEffects(&op))
+      reader.readOp(&op);
+    if (isTerminator)
       return &op;
-    reader.readOp(&op);
   }
   return nullptr;
 }
@@ -119,7 +136,8 @@ NodeId BlockReader::getCondition(uint32_t block, unsigned position) {
         builder, Opcode::Equal, reader.getScalar(branch->getOperand(0)),
         cases.getValues<APInt>()[position].getLimitedValue());
   if (isa<spirv::BranchConditionalOp>(branch) ||
-      branch->getName().getStringRef() == "cf.cond_br")
+      llvm::is_contained({"cf.cond_br", "llvm.cond_br"},
+                         branch->getName().getStringRef()))
     return reader.getScalar(branch->getOperand(0));
   Scalars inputs = reader.getInputs(branch->getOperands());
   inputs.push_back(builder.constant(position));

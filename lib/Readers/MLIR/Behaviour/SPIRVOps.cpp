@@ -229,13 +229,23 @@ static SmallVector<uint32_t> getLiterals(Operation *op) {
             op->getInherentAttr(name).value_or(nullptr)))
       for (const APInt &value : array.getAsValueRange<IntegerAttr>())
         literals.push_back(value.getZExtValue());
-  for (StringRef name : {"memory_access", "memory_operand"})
-    if (auto bits = getEnumerator<spirv::MemoryAccessAttr>(op, name))
-      literals.push_back(*bits);
   if (auto kind =
           getEnumerator<spirv::GroupOperationAttr>(op, "group_operation"))
     literals.push_back(*kind);
   return literals;
+}
+
+/// The dialect has no way to give the scopes that a mask may call for.
+static void addMemoryOperands(Operation *op,
+                              reading::SPIRVOperation &operation) {
+  for (StringRef name : {"memory_access", "memory_operand"})
+    if (auto bits = getEnumerator<spirv::MemoryAccessAttr>(op, name))
+      operation.memoryOperands.push_back({*bits});
+  if (auto bits =
+          getEnumerator<spirv::MemoryAccessAttr>(op, "source_memory_access")) {
+    operation.memoryOperands.resize(1);
+    operation.memoryOperands.push_back({*bits});
+  }
 }
 
 bool KernelReader::readSPIRVOp(Operation *op) {
@@ -254,6 +264,8 @@ bool KernelReader::readSPIRVOp(Operation *op) {
                        : &getType(op->getResult(0).getType());
   for (Value operand : op->getOperands())
     operation.operands.push_back(get(operand));
+  if (auto length = dyn_cast<spirv::KHRCooperativeMatrixLengthOp>(op))
+    operation.operands.push_back({&getType(length.getCooperativeMatrixType())});
   // They follow a pointer and the matrix that is stored, and lead otherwise.
   size_t position =
       isa<spirv::KHRCooperativeMatrixStoreOp>(op)
@@ -267,6 +279,7 @@ bool KernelReader::readSPIRVOp(Operation *op) {
                                 {&getType(IndexType::get(op->getContext())),
                                  {builder.constant(number)}});
     literals = getLiterals(op);
+    addMemoryOperands(op, operation);
   }
   operation.literals = literals;
   define(op->getResults(), Meaning{translator.translate(operation)});

@@ -101,8 +101,20 @@ static NodeId getPartIndex(KernelReader &reader, Value vector,
   return index;
 }
 
+/// The verifier has seen to the positions that are attributes.
+static void checkPosition(KernelReader &reader, Value vector,
+                          ArrayRef<OpFoldResult> position) {
+  for (auto [step, size] : llvm::zip(position, getShape(vector)))
+    if (isa<Value>(step))
+      reader.builder.checkIndex(
+          {reader.getIndex(step), reader.builder.indexConstant(size)});
+}
+
 static void readExtract(KernelReader &reader, vector::ExtractOp op) {
   program::Builder &builder = reader.builder;
+  checkPosition(reader, op.getSource(), op.getMixedPosition());
+  if (!reader.isFollowed(op))
+    return reader.readOtherOp(op);
   NodeId index = getPartIndex(reader, op.getSource(), op.getMixedPosition());
   std::optional<uint64_t> known = builder.getConstant(index);
   ArrayRef<NodeId> source = reader.get(op.getSource()).scalars;
@@ -124,6 +136,9 @@ static void readExtract(KernelReader &reader, vector::ExtractOp op) {
 
 static void readInsert(KernelReader &reader, vector::InsertOp op) {
   program::Builder &builder = reader.builder;
+  checkPosition(reader, op.getDest(), op.getMixedPosition());
+  if (!reader.isFollowed(op))
+    return reader.readOtherOp(op);
   NodeId index = getPartIndex(reader, op.getDest(), op.getMixedPosition());
   std::optional<uint64_t> known = builder.getConstant(index);
   Scalars part = reader.getScalars(op.getValueToStore());
@@ -375,8 +390,8 @@ static void readMasked(KernelReader &reader, vector::MaskOp op) {
 void gpu_validation::addVectorOps(OpTable &table) {
   table.add<vector::MaskOp>(readMasked);
   table.add<vector::BroadcastOp>(readBroadcast);
-  table.add<vector::ExtractOp>(readExtract);
-  table.add<vector::InsertOp>(readInsert);
+  table.add<vector::ExtractOp>(readExtract, /*takesAnyType=*/true);
+  table.add<vector::InsertOp>(readInsert, /*takesAnyType=*/true);
   table.add<vector::ExtractStridedSliceOp>(readExtractSlice);
   table.add<vector::InsertStridedSliceOp>(readInsertSlice);
   table.add<vector::ShuffleOp>(readShuffle);

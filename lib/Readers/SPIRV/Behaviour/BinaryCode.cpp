@@ -102,15 +102,24 @@ void BinaryCode::findEffects(FunctionCode &code) const {
     if (type.space &&
         (type.isPhysical || instruction.opcode == Opcode::OpFunctionParameter))
       effects.addAccess(*type.space);
-    effects.usesSubgroup |= reading::isSPIRVSubgroupOperation(
-        llvm::to_underlying(instruction.opcode));
+    uint32_t opcode = llvm::to_underlying(instruction.opcode);
+    effects.usesSubgroup |=
+        reading::isSPIRVSubgroupOperation(opcode) || type.holdsMatrices;
+    if (instruction.opcode == Opcode::OpImageWrite ||
+        instruction.opcode == Opcode::OpImageTexelPointer)
+      effects.addAccess(program::Space::Buffer);
+    if (instruction.isFromExtension() &&
+        (reading::isSPIRVSplitBarrier(opcode) ||
+         !reading::isSPIRVInstructionRead(opcode)))
+      effects.addUnread();
     if (instruction.opcode != Opcode::OpControlBarrier)
       continue;
     auto get = [&](size_t operand) {
       return module.constants.get(instruction[operand]).bits.value;
     };
-    effects.addBarrier(reading::getSPIRVBarrier(get(0), get(1), get(2)),
-                       getPlace(instruction));
+    effects.addBarrier(
+        reading::getSPIRVBarrier(get(0), get(1), get(2), usesVulkanMemoryModel),
+        getPlace(instruction));
   }
   for (const Instruction *call : code.function->calls)
     effects.addCallee(get(binary.getFunction((*call)[0])).effects);

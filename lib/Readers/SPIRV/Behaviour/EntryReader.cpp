@@ -101,6 +101,7 @@ void EntryReader::declareGlobal(const Instruction &variable) {
 program::Program EntryReader::read(const EntryPoint &entry) && {
   globals.resize(binary.getGlobals().size());
   translator.hasWorkgroups = entry.hasWorkgroups();
+  translator.writesTaskPayload = entry.stage == Stage::Task;
   for (const Quantity &size : entry.size)
     builder.addConstants(size.defaults);
   for (const Instruction *variable : entry.variables)

@@ -15,6 +15,7 @@ using reading::Term;
 static constexpr Opcode untypedAccessChain{4419}, untypedInBoundsChain{4420};
 static constexpr Opcode untypedPtrChain{4423}, untypedInBoundsPtrChain{4424};
 static constexpr Opcode untypedArrayLength{4425};
+static constexpr Opcode matrixLength{4460}, matrixLoadTensor{5367};
 
 namespace {
 class FunctionReader final : public reading::BlockEmitter {
@@ -43,6 +44,7 @@ private:
   void define(const Instruction &instruction, Term term);
   const Carrier &getCarrier(const Instruction &phi);
   void emit(const Instruction &instruction);
+  void emitUnknown(const Instruction &instruction);
   void emitVariable(const Instruction &variable);
   void emitEnd(const Instruction &terminator);
   Term emitCall(const Instruction &call);
@@ -124,6 +126,27 @@ static std::optional<Opcode> getTypedOpcode(Opcode opcode) {
   return std::nullopt;
 }
 
+/// Each mask in `words` is followed by the operands that its bits call for.
+static void decodeMemoryOperands(const Constants &constants,
+                                 ArrayRef<uint32_t> words,
+                                 SPIRVOperation &operation) {
+  using Mask = spv::MemoryAccessMask;
+  while (!words.empty() && operation.memoryOperands.size() < 2) {
+    uint32_t mask = words.consume_front();
+    auto take = [&](Mask bit) {
+      bool isPresent = (mask & llvm::to_underlying(bit)) != 0 && !words.empty();
+      return isPresent ? words.consume_front() : 0;
+    };
+    take(Mask::Aligned);
+    uint32_t available =
+        constants.get(take(Mask::MakePointerAvailable)).bits.value;
+    uint32_t visible = constants.get(take(Mask::MakePointerVisible)).bits.value;
+    take(Mask::AliasScopeINTELMask);
+    take(Mask::NoAliasINTELMask);
+    operation.memoryOperands.push_back({mask, available, visible});
+  }
+}
+
 SPIRVOperation FunctionReader::decode(const Instruction &instruction) {
   if (std::optional<Opcode> opcode = getTypedOpcode(instruction.opcode)) {
     Instruction typed = instruction;
@@ -138,6 +161,14 @@ SPIRVOperation FunctionReader::decode(const Instruction &instruction) {
 
   SPIRVOperation operation{llvm::to_underlying(instruction.opcode)};
   operation.type = &types.get(instruction.type);
+  if (instruction.isAnyOf(matrixLength, Opcode::OpCooperativeMatrixLengthNV)) {
+    operation.operands.push_back({&types.get(instruction[0])});
+    return operation;
+  }
+  operation.takesFunction = instruction.opcode == matrixLoadTensor &&
+                            llvm::any_of(instruction.from(5), [&](Id id) {
+                              return reader.binary.getFunction(id) != nullptr;
+                            });
   auto add = [&](Id id) { operation.operands.push_back(get(id)); };
   std::optional<size_t> literal = findImageMask(instruction.opcode);
   if (reading::takesSPIRVGroupOperation(operation.opcode))
@@ -153,6 +184,12 @@ SPIRVOperation FunctionReader::decode(const Instruction &instruction) {
     operation.literals = instruction.from(operation.operands.size());
   else if (reader.binary.get(instruction[0]).getString(0) == "GLSL.std.450")
     operation.extended = instruction[1];
+  if (instruction.isAnyOf(
+          Opcode::OpLoad, Opcode::OpStore, Opcode::OpCopyMemory,
+          Opcode::OpCooperativeMatrixLoadNV, Opcode::OpCooperativeMatrixStoreNV,
+          newer::cooperativeMatrixLoad, newer::cooperativeMatrixStore))
+    decodeMemoryOperands(reader.code.module.constants, operation.literals,
+                         operation);
   return operation;
 }
 
@@ -162,6 +199,13 @@ void FunctionReader::checkDivisions(const Instruction &instruction) {
       instruction.opcode == Opcode::OpPhi)
     return;
   instruction.forEachValue([&](Id id) { reader.checkDivisions(id); });
+}
+
+void FunctionReader::emitUnknown(const Instruction &instruction) {
+  reading::Scalars inputs;
+  instruction.forEachValue([&](Id id) { inputs.append(get(id).scalars); });
+  const DataType &type = types.get(instruction.type);
+  define(instruction, {&type, reading::getUnknown(builder, type, inputs)});
 }
 
 void FunctionReader::emitVariable(const Instruction &variable) {
@@ -216,12 +260,15 @@ void FunctionReader::emit(const Instruction &instruction) {
                                 getCarrier(instruction).get(builder)});
   case Opcode::OpFunctionCall:
     return define(instruction, emitCall(instruction));
-  case Opcode::OpExtInst:
-    if (reader.binary.get(instruction[0])
-            .getString(0)
-            .starts_with("NonSemantic."))
+  case Opcode::OpExtInst: {
+    StringRef set = reader.binary.get(instruction[0]).getString(0);
+    if (set.starts_with("NonSemantic.") || set.contains("DebugInfo"))
       return;
+    // AMD's sets only compute values, some of them from other lanes.
+    if (set.starts_with("SPV_AMD_"))
+      return emitUnknown(instruction);
     break;
+  }
   default:
     if (instruction.isVariable())
       return emitVariable(instruction);

@@ -275,7 +275,7 @@ SPIRVTranslator::translateGroup(const SPIRVOperation &operation) {
   size_t first = isUnscoped(opcode) ? 0 : 1;
   if (first != 0 &&
       spv::Scope{getEnumerator(operation, 0)} != spv::Scope::Subgroup)
-    return std::nullopt;
+    return translateUnread(operation);
   auto broadcastFirst = [&](NodeId value) {
     return builder.add(Opcode::BroadcastFirst, builder.getWidth(value), value);
   };
@@ -329,6 +329,22 @@ SPIRVTranslator::translateGroup(const SPIRVOperation &operation) {
     return mapShuffle(ShuffleKind::Up);
   case Op::OpGroupNonUniformShuffleDown:
     return mapShuffle(ShuffleKind::Down);
+  case Op::OpGroupNonUniformQuadBroadcast:
+    return mapComponents(
+        operation, 2,
+        [&](const Scalars &in) {
+          return broadcastInQuad(builder, in[0], in[1]);
+        },
+        first);
+  case Op::OpGroupNonUniformQuadSwap:
+    // The directions 0, 1 and 2 flip the bits 1, 2 and 3 of the lane.
+    return mapComponents(
+        operation, 2,
+        [&](const Scalars &in) {
+          return shuffle(builder, ShuffleKind::Xor, in[0],
+                         combineWith(builder, Opcode::Add, in[1], 1));
+        },
+        first);
   case Op::OpGroupNonUniformRotateKHR:
     if (operation.operands.size() < 4)
       return mapShuffle(ShuffleKind::Rotate);

@@ -1,4 +1,4 @@
-//===- SPIRVMemory.cpp - SPIR-V's variables, accesses and barriers --------===//
+//===- SPIRVMemory.cpp - SPIR-V's variables, pointers and accesses --------===//
 
 #include "SPIRVNumbers.h"
 #include "gpu-validation/Readers/SPIRV/SPIRVTranslator.h"
@@ -7,9 +7,7 @@
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::reading;
 using llvm::ArrayRef;
-using program::Access;
 using program::Opcode;
-using program::Scope;
 using program::Space;
 using spv::StorageClass;
 
@@ -57,13 +55,14 @@ Term SPIRVTranslator::makePointer(const DataType &type, Pointee pointee) {
 Term SPIRVTranslator::declare(const SPIRVVariable &variable) {
   StorageClass storage{variable.storageClass};
   std::optional<Space> space = getSPIRVSpace(variable.storageClass);
+  if (storage == StorageClass::TaskPayloadWorkgroupEXT && writesTaskPayload)
+    space = Space::Workgroup;
   if (!space) {
     Pointee pointee{{Reference::Kind::External, variable.type}};
     if (storage == StorageClass::Input)
       pointee.builtIn = variable.builtIn;
     if (storage == StorageClass::UniformConstant) {
-      pointee.kind = Reference::Kind::Resource;
-      pointee.selector = builder.constant(pointees.size());
+      pointee = {objects.declareResource(variable.name, *variable.type)};
       pointee.isReadOnly = variable.isReadOnly;
     }
     return makePointer(*variable.pointerType, std::move(pointee));
@@ -80,7 +79,7 @@ Term SPIRVTranslator::declare(const SPIRVVariable &variable) {
     declaration.isOverlaid = variable.isBlock;
   } else if (space != Space::Private) {
     declaration.object.binding = variable.binding;
-    declaration.isDescriptorArray =
+    declaration.object.isDescriptorArray =
         variable.type->kind == DataType::Kind::Array;
   }
   Pointee pointee{objects.declare(std::move(declaration))};
@@ -127,7 +126,8 @@ Pointee SPIRVTranslator::getPointee(const SPIRVOperation &operation,
 Term SPIRVTranslator::retype(const Term &pointer, const DataType &type) {
   Pointee pointee = getPointee(pointer);
   pointee.type = &type;
-  pointee.isDescriptorArray &= type.kind == DataType::Kind::Array;
+  if (type.kind != DataType::Kind::Array)
+    pointee.descriptorCount = noNode;
   return makePointer(*pointer.type, std::move(pointee));
 }
 
@@ -168,6 +168,8 @@ Term SPIRVTranslator::translateChain(const SPIRVOperation &operation,
     } else if (pointee.type->element &&
                pointee.type->kind != DataType::Kind::Pointer) {
       pointee.component = index;
+      if (pointee.builtIn && pointee.type->kind == DataType::Kind::Vector)
+        checkComponent(operand, pointee.type->length);
       selectElement(builder, pointee, index, operand.type->isSigned);
     } else {
       return {operation.type, getUnknown(builder, *operation.type)};
@@ -180,17 +182,9 @@ Term SPIRVTranslator::translateChain(const SPIRVOperation &operation,
 // Accesses
 //===----------------------------------------------------------------------===//
 
-void SPIRVTranslator::applyMemoryOperands(Pointee &pointee,
-                                          ArrayRef<uint32_t> literals) const {
-  constexpr auto nonPrivate =
-      llvm::to_underlying(spv::MemoryAccessMask::NonPrivatePointer);
-  if (usesVulkanMemoryModel)
-    pointee.isCoherent = !literals.empty() && (literals[0] & nonPrivate) != 0;
-}
-
-/// An untyped pointer points at whatever is loaded or stored through it.
-static void applyType(Pointee &pointee, const SPIRVOperation &operation,
-                      const DataType &type) {
+void SPIRVTranslator::applyType(Pointee &pointee,
+                                const SPIRVOperation &operation,
+                                const DataType &type) {
   if (!operation.operands.empty() && !operation.operands[0].type->element)
     pointee.type = &type;
 }
@@ -198,7 +192,7 @@ static void applyType(Pointee &pointee, const SPIRVOperation &operation,
 Term SPIRVTranslator::translateLoad(const SPIRVOperation &operation) {
   Pointee pointee = getPointee(operation, 0);
   applyType(pointee, operation, *operation.type);
-  applyMemoryOperands(pointee, operation.literals);
+  applyMemoryOperands(pointee, operation, /*writes=*/false);
   Scalars scalars =
       pointee.builtIn ? loadBuiltIn(pointee) : load(builder, pointee);
   Term value{operation.type,
@@ -209,84 +203,6 @@ Term SPIRVTranslator::translateLoad(const SPIRVOperation &operation) {
   return value;
 }
 
-static Scope getScope(uint32_t scope) {
-  switch (spv::Scope{scope}) {
-  case spv::Scope::CrossDevice:
-  case spv::Scope::Device:
-  case spv::Scope::QueueFamily:
-    return Scope::Device;
-  case spv::Scope::Workgroup:
-    return Scope::Workgroup;
-  case spv::Scope::Subgroup:
-    return Scope::Subgroup;
-  default:
-    return Scope::Invocation;
-  }
-}
-
-static bool has(uint32_t semantics, spv::MemorySemanticsMask bits) {
-  return (semantics & llvm::to_underlying(bits)) != 0;
-}
-
-static program::Spaces getSpaces(uint32_t semantics) {
-  return {has(semantics, spv::MemorySemanticsMask::WorkgroupMemory),
-          has(semantics, spv::MemorySemanticsMask::UniformMemory)};
-}
-
-static std::optional<Access::Kind> getAtomicKind(Op opcode) {
-  switch (opcode) {
-  case Op::OpAtomicLoad:
-    return Access::Kind::AtomicRead;
-  case Op::OpAtomicStore:
-    return Access::Kind::AtomicWrite;
-  case Op::OpAtomicCompareExchange:
-  case Op::OpAtomicCompareExchangeWeak:
-    return Access::Kind::AtomicCompareExchange;
-  case Op::OpAtomicExchange:
-    return Access::Kind::AtomicExchange;
-  case Op::OpAtomicIIncrement:
-  case Op::OpAtomicIDecrement:
-  case Op::OpAtomicIAdd:
-  case Op::OpAtomicISub:
-  case Op::OpAtomicSMin:
-  case Op::OpAtomicUMin:
-  case Op::OpAtomicSMax:
-  case Op::OpAtomicUMax:
-  case Op::OpAtomicAnd:
-  case Op::OpAtomicOr:
-  case Op::OpAtomicXor:
-  case Op::OpAtomicFAddEXT:
-  case Op::OpAtomicFMinEXT:
-  case Op::OpAtomicFMaxEXT:
-    return Access::Kind::AtomicUpdate;
-  default:
-    return std::nullopt;
-  }
-}
-
-Scalars SPIRVTranslator::translateAtomic(const SPIRVOperation &operation) {
-  using Mask = spv::MemorySemanticsMask;
-  Access form{*getAtomicKind(Op{operation.opcode})};
-  form.scope = getScope(getEnumerator(operation, 1));
-  uint32_t semantics = getEnumerator(operation, 2);
-  if (has(semantics, Mask::Acquire | Mask::Release | Mask::AcquireRelease |
-                         Mask::SequentiallyConsistent))
-    form.orders = getSpaces(semantics);
-
-  Pointee pointee = getPointee(operation, 0);
-  applyType(pointee, operation,
-            form.reads() || operation.operands.empty()
-                ? *operation.type
-                : *operation.operands.back().type);
-  Scalars values;
-  if (form.kind == Access::Kind::AtomicCompareExchange)
-    values = {getOperand(operation, 4), getOperand(operation, 5)};
-  else if (form.writes())
-    values = {operation.operands.size() > 3 ? getOperand(operation, 3)
-                                            : builder.constant(1)};
-  return accessAtomically(builder, pointee, form, values);
-}
-
 NodeId SPIRVTranslator::translateMatrixAccess(const SPIRVOperation &operation,
                                               bool isStore, bool isNV) {
   size_t layout = isStore + (isNV ? 2 : 1), stride = isStore + (isNV ? 1 : 2);
@@ -294,7 +210,7 @@ NodeId SPIRVTranslator::translateMatrixAccess(const SPIRVOperation &operation,
                                ? *operation.operands[1].type
                                : *operation.type;
   Pointee pointee = getPointee(operation, 0);
-  applyMemoryOperands(pointee, operation.literals);
+  applyMemoryOperands(pointee, operation, isStore);
   uint32_t order = getEnumerator(operation, layout);
   if (matrix.kind != DataType::Kind::SharedMatrix ||
       order > newer::columnMajorLayout)
@@ -304,24 +220,6 @@ NodeId SPIRVTranslator::translateMatrixAccess(const SPIRVOperation &operation,
                       {std::move(pointee), last, getOperand(operation, stride),
                        last, order == newer::columnMajorLayout},
                       isStore ? getOperand(operation, 1) : noNode);
-}
-
-program::Barrier reading::getSPIRVBarrier(uint32_t executionScope,
-                                          uint32_t memoryScope,
-                                          uint32_t semantics) {
-  return {std::min(getScope(executionScope), Scope::Workgroup),
-          getSpaces(semantics), getScope(memoryScope)};
-}
-
-void SPIRVTranslator::translateBarrier(const SPIRVOperation &operation,
-                                       bool waits) {
-  program::Barrier barrier = getSPIRVBarrier(
-      waits ? getEnumerator(operation, 0)
-            : llvm::to_underlying(spv::Scope::Invocation),
-      getEnumerator(operation, waits), getEnumerator(operation, waits + 1));
-  if (!hasWorkgroups && barrier.waitsFor == Scope::Workgroup)
-    barrier.waitsFor = Scope::Invocation;
-  builder.barrier(std::move(barrier));
 }
 
 std::optional<Term>
@@ -338,13 +236,17 @@ SPIRVTranslator::translateMemory(const SPIRVOperation &operation) {
   case Op::OpStore:
   case Op::OpCopyMemory: {
     if (operands.size() != 2)
-      return std::nullopt;
+      return makeValue(translateUnread(operation));
     Pointee target = getPointee(operation, 0);
-    applyMemoryOperands(target, operation.literals);
+    applyMemoryOperands(target, operation, /*writes=*/true);
     Scalars scalars = operands[1].scalars;
     if (opcode == Op::OpCopyMemory) {
       Pointee source = getPointee(operation, 1);
-      applyMemoryOperands(source, operation.literals);
+      // An untyped pointer takes the type of the other.
+      if (!operands[1].type->element)
+        source.type = target.type;
+      applyType(target, operation, *source.type);
+      applyMemoryOperands(source, operation, /*writes=*/false, /*position=*/1);
       scalars = load(builder, source);
     } else {
       applyType(target, operation, *operands[1].type);
@@ -359,6 +261,7 @@ SPIRVTranslator::translateMemory(const SPIRVOperation &operation) {
   case Op::OpInBoundsPtrAccessChain:
     return translateChain(operation, /*hasElement=*/true);
   case Op::OpImageTexelPointer:
+    checkDescriptor(builder, getPointee(operation, 0));
     return makePointer(
         type, {{Reference::Kind::Texel, type.element ? type.element : &type}});
   case Op::OpArrayLength: {
@@ -378,10 +281,6 @@ SPIRVTranslator::translateMemory(const SPIRVOperation &operation) {
       return std::nullopt;
     return operands[0].type == &type ? operands[0]
                                      : makeValue(operands[0].scalars);
-  case Op::OpControlBarrier:
-  case Op::OpMemoryBarrier:
-    translateBarrier(operation, opcode == Op::OpControlBarrier);
-    return makeValue({});
   case Op::OpLifetimeStart:
   case Op::OpLifetimeStop:
   case Op::OpAssumeTrueKHR:
@@ -389,13 +288,11 @@ SPIRVTranslator::translateMemory(const SPIRVOperation &operation) {
   default:
     break;
   }
-  if (getAtomicKind(opcode))
-    return makeValue(translateAtomic(operation));
   bool isNV = opcode == Op::OpCooperativeMatrixLoadNV ||
               opcode == Op::OpCooperativeMatrixStoreNV;
   bool isStore = opcode == Op::OpCooperativeMatrixStoreNV ||
                  opcode == newer::cooperativeMatrixStore;
   if (isNV || isStore || opcode == newer::cooperativeMatrixLoad)
     return makeValue({translateMatrixAccess(operation, isStore, isNV)});
-  return std::nullopt;
+  return translateOrdering(operation);
 }

@@ -12,15 +12,24 @@
 namespace mlir::gpu_validation::reading {
 /// This hides MLIR's class of the same name.
 using spv::Op;
+
+inline bool isBetween(Op opcode, Op first, Op last) {
+  return first <= opcode && opcode <= last;
+}
 } // namespace mlir::gpu_validation::reading
 
 namespace mlir::gpu_validation::reading::newer {
 constexpr spv::Op cooperativeMatrixLoad{4457};
 constexpr spv::Op cooperativeMatrixStore{4458};
+constexpr spv::Op cooperativeMatrixMulAdd{4459};
 constexpr spv::Op cooperativeMatrixLength{4460};
 constexpr spv::Op compositeConstructReplicate{4463};
+constexpr spv::Op cooperativeMatrixConvert{5293};
+constexpr spv::Op cooperativeMatrixReduce{5366};
 constexpr spv::Op cooperativeMatrixLoadTensor{5367};
 constexpr spv::Op cooperativeMatrixStoreTensor{5368};
+constexpr spv::Op cooperativeMatrixPerElement{5369};
+constexpr spv::Op cooperativeMatrixTranspose{5390};
 constexpr uint32_t columnMajorLayout = 1;
 } // namespace mlir::gpu_validation::reading::newer
 

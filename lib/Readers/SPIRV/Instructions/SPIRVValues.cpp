@@ -58,8 +58,7 @@ Scalars SPIRVTranslator::mapComponents(
   return results;
 }
 
-/// Tells the pure functions of SPIR-V apart.
-static int64_t getFunction(const SPIRVOperation &operation) {
+int64_t SPIRVTranslator::getFunction(const SPIRVOperation &operation) {
   uint32_t literal = operation.literals.empty() ? 0 : operation.literals[0];
   return operation.opcode + (int64_t{operation.extended ^ literal} << 16);
 }
@@ -108,7 +107,13 @@ SPIRVTranslator::translateInteger(const SPIRVOperation &operation) {
     return std::nullopt;
   if (std::optional<Opcode> binary = getSPIRVBinaryOpcode(operation.opcode))
     return mapComponents(operation, 2, [&](const Scalars &in) {
-      return combine(builder, *binary, in[0], in[1]);
+      if (binary != Opcode::RemS && binary != Opcode::ModS)
+        return combine(builder, *binary, in[0], in[1]);
+      unsigned width = builder.getWidth(in[0]);
+      return builder.add(
+          *binary, width,
+          {in[0], builder.resize(in[1], width, /*isSigned=*/true)},
+          llvm::to_underlying(program::NegativeOperands::PoisonInVulkan));
     });
   if (auto comparison = getSPIRVComparison(operation.opcode))
     return mapComponents(operation, 2, [&](const Scalars &in) {
@@ -251,11 +256,26 @@ static std::optional<size_t> findPart(const DataType *type,
   return first;
 }
 
+void SPIRVTranslator::checkComponent(const Term &index, size_t count) {
+  builder.checkIndex({getScalar(index),
+                      builder.constant(count),
+                      noNode,
+                      {index.type->isSigned}});
+}
+
 SPIRVTranslator::Result
 SPIRVTranslator::translateComposite(const SPIRVOperation &operation) {
   Op opcode{operation.opcode};
   const DataType &type = *operation.type;
   ArrayRef<Term> operands = operation.operands;
+  bool isDynamic = opcode == Op::OpVectorExtractDynamic ||
+                   opcode == Op::OpVectorInsertDynamic;
+  if (isDynamic && operands.size() > 1)
+    checkComponent(operands.back(), operands[0].type->length);
+  if (opcode == Op::OpCompositeInsert && operands.size() == 2 &&
+      type.kind == DataType::Kind::SharedMatrix)
+    return Scalars{replaceMatrixElement(
+        builder, getScalars(operands[1], type).front(), operands[0].scalars)};
   if (operands.empty() || operands[0].scalars.empty() || type.widths.empty() ||
       type.isLarge || type.kind == DataType::Kind::SharedMatrix)
     return std::nullopt;
@@ -321,10 +341,6 @@ SPIRVTranslator::translateComposite(const SPIRVOperation &operation) {
   }
 }
 
-static bool isBetween(Op opcode, Op first, Op last) {
-  return first <= opcode && opcode <= last;
-}
-
 /// Whether each component of the result is a function of floats, or of
 /// integers to a float, in the same component of the operands.
 static bool isFloatForEachComponent(Op opcode) {
@@ -336,62 +352,6 @@ static bool isFloatForEachComponent(Op opcode) {
                              Op::OpFConvert, Op::OpQuantizeToF16,
                              Op::OpVectorTimesScalar, Op::OpMatrixTimesScalar},
                             opcode);
-}
-
-/// Whether the result follows from the operands alone.
-static bool followsFromOperands(const SPIRVOperation &operation) {
-  Op opcode{operation.opcode};
-  if (opcode == Op::OpExtInst)
-    return operation.extended != 0;
-  if (opcode == Op::OpImageRead || opcode == Op::OpImageSparseRead)
-    return !operation.operands.empty() && operation.operands[0].pointee &&
-           operation.operands[0].pointee->isReadOnly;
-  return isBetween(opcode, Op::OpVectorTimesMatrix, Op::OpDot) ||
-         isBetween(opcode, Op::OpSampledImage, Op::OpImageQuerySamples) ||
-         isBetween(opcode, Op::OpImageSparseSampleImplicitLod,
-                   Op::OpImageSparseTexelsResident) ||
-         isBetween(opcode, Op::OpSDot, Op::OpSUDotAccSat) ||
-         opcode == Op::OpConvertUToAccelerationStructureKHR;
-}
-
-static program::Unread::Cause getCause(Op opcode) {
-  return opcode == newer::cooperativeMatrixLoadTensor ||
-                 opcode == newer::cooperativeMatrixStoreTensor
-             ? program::Unread::Cause::TensorLayout
-             : program::Unread::Cause::UnknownOperation;
-}
-
-/// An instruction that is not followed depends on all its operands, and may
-/// read or write whatever they point at.
-Scalars SPIRVTranslator::translateOther(const SPIRVOperation &operation) {
-  Op opcode{operation.opcode};
-  if (opcode == Op::OpCooperativeMatrixLengthNV ||
-      opcode == newer::cooperativeMatrixLength)
-    return getOpaque(builder, *operation.type, getFunction(operation), {});
-  Scalars inputs;
-  for (const Term &operand : operation.operands)
-    inputs.append(operand.scalars);
-  bool takesPointer = false;
-  for (const Term &operand : operation.operands) {
-    if (operand.type->kind != DataType::Kind::Pointer)
-      continue;
-    takesPointer = true;
-    Pointee pointee = getPointee(operand);
-    if (operand.type->space && (pointee.type->holdsNumbers ||
-                                pointee.space != program::Space::Private))
-      touchUnread(builder, pointee.space, getCause(opcode), inputs,
-                  import::getName(opcode));
-  }
-  if (operation.type->widths.empty()) {
-    if (opcode == Op::OpImageWrite)
-      writeImage(builder, inputs);
-    else if (!inputs.empty())
-      builder.add(Opcode::Use, 0, inputs);
-    return {};
-  }
-  if (followsFromOperands(operation) && !takesPointer)
-    return getOpaque(builder, *operation.type, getFunction(operation), inputs);
-  return getUnknown(builder, *operation.type, inputs);
 }
 
 Term SPIRVTranslator::translate(const SPIRVOperation &operation) {

@@ -230,12 +230,8 @@ NodeId Computation::applySubgroup(ArrayRef<NodeId> in) {
     return shuffle(ShuffleKind::Up, in[1]);
   case Builtin::SubgroupShuffleDown:
     return shuffle(ShuffleKind::Down, in[1]);
-  case Builtin::QuadBroadcast: {
-    NodeId first = combineWith(builder, Opcode::And,
-                               builder.position(program::Position::Lane), ~3U);
-    return shuffle(ShuffleKind::Index,
-                   combine(builder, Opcode::Add, first, in[1]));
-  }
+  case Builtin::QuadBroadcast:
+    return reading::broadcastInQuad(builder, in[0], in[1]);
   case Builtin::QuadSwapX:
     return shuffle(ShuffleKind::Xor, builder.constant(1));
   case Builtin::QuadSwapY:
@@ -322,8 +318,11 @@ std::optional<Scalars> Computation::applyToWhole() {
     [[fallthrough]];
   case Builtin::Opaque:
     return reading::getOpaque(builder, result, getFunction(), getInputs());
-  case Builtin::Varying:
   case Builtin::SubgroupMatrixArithmetic:
+    if (operation.name.starts_with("subgroupMatrixMultiply"))
+      builder.cooperate(program::Scope::Subgroup);
+    [[fallthrough]];
+  case Builtin::Varying:
     return reading::getUnknown(builder, result, getInputs());
   case Builtin::TextureWrite:
     reading::writeImage(builder, getInputs());

@@ -68,6 +68,7 @@ private:
   Scalars readPart(const Expression &access);
   Pointer putInMemory(const Expression &value);
   void selectPart(Pointer &pointer, const Expression &access);
+  void checkDescriptor(const Expression &element, NodeId index);
   NodeId readShortCircuit(const Expression &expression);
 
   // These are in ReadBuiltins.cpp.
@@ -90,6 +91,8 @@ private:
   DenseMap<const Variable *, Binding> bindings;
   /// A number for each constant that has no value.
   DenseMap<const Expression *, int64_t> unknownConstants;
+  /// The arrays of textures and of samplers, by name.
+  DenseMap<StringRef, reading::Reference> descriptorArrays;
   Targets targets;
   bool isInLoop = false;
 };

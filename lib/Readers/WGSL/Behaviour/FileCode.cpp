@@ -90,6 +90,11 @@ const reading::DataType &FileCode::makeType(const DataType &type) {
   llvm_unreachable("unknown kind of type");
 }
 
+const reading::DataType &FileCode::lowerDescriptors(const DataType &array) {
+  return types.addArray(lower(array.element), array.length.value.value_or(0),
+                        {}, array.length.defaults);
+}
+
 const reading::DataType &FileCode::lower(const DataType *type) {
   if (!type)
     return types.getVoid();
@@ -137,6 +142,8 @@ void FileCode::survey(const Expression *expression, FunctionEffects &effects) {
       addAccess(expression->operands.front(), effects);
     if (std::optional<program::Barrier> barrier = getBarrier(builtin))
       effects.addBarrier(*barrier, expression->offset);
+    if (builtin == Builtin::TextureWrite)
+      effects.addAccess(Space::Buffer);
     effects.varies |= builtin == Builtin::Varying;
     effects.usesSubgroup |= builtin >= Builtin::SubgroupBarrier;
     return;
@@ -169,10 +176,7 @@ FunctionEffects FileCode::getEffects(const Function &function) {
     return found->second;
   FunctionEffects effects;
   survey(function.body, effects);
-  if (function.unread) {
-    for (Space space : {Space::Private, Space::Workgroup, Space::Buffer})
-      effects.addAccess(space);
-    effects.usesSubgroup = true;
-  }
+  if (function.unread)
+    effects.addUnread();
   return surveyed[&function] = effects;
 }

@@ -16,6 +16,8 @@ public:
 
   /// `type` as the shared readers know it. Null gives the void type.
   const reading::DataType &lower(const DataType *type);
+  /// A `binding_array` as an array, although its value is one handle.
+  const reading::DataType &lowerDescriptors(const DataType &array);
   reading::FunctionEffects getEffects(const Function &function);
 
   const size_t entryCount;

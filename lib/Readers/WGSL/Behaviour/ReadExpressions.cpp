@@ -137,6 +137,25 @@ Scalars EntryReader::readPart(const Expression &access) {
   return reading::load(builder, pointer);
 }
 
+/// Whether `expression` is an element of a `binding_array`.
+static bool isDescriptor(const Expression &expression) {
+  return expression.kind == Kind::BuiltinCall && expression.name == "[";
+}
+
+void EntryReader::checkDescriptor(const Expression &element, NodeId index) {
+  const Expression &array = *element.operands.front();
+  StringRef name =
+      array.kind == Kind::Named ? array.variable->name : array.name;
+  auto [entry, isNew] = descriptorArrays.try_emplace(name);
+  if (isNew)
+    entry->second = objects.declareResource(abbreviate(name).str(),
+                                            code.lowerDescriptors(*array.type));
+  reading::Reference chosen = entry->second;
+  reading::selectElement(builder, chosen, index,
+                         isSigned(element.operands.back()->type->scalar));
+  reading::checkDescriptor(builder, chosen);
+}
+
 /// Whether it makes no difference to any rule if `expression` is evaluated.
 static bool isHarmless(const Expression &expression) {
   switch (expression.kind) {
@@ -152,7 +171,8 @@ static bool isHarmless(const Expression &expression) {
            (space == Space::Private || space == Space::Constant);
   }
   case Kind::BuiltinCall:
-    if (expression.builtin == Builtin::TextureWrite ||
+    if (isDescriptor(expression) ||
+        expression.builtin == Builtin::TextureWrite ||
         expression.builtin == Builtin::Print ||
         expression.builtin >= Builtin::AtomicLoad)
       return false;
@@ -214,6 +234,8 @@ Scalars EntryReader::compute(const Expression &expression) {
         return {};
     }
     builder.setPlace(expression.offset);
+    if (isDescriptor(expression))
+      checkDescriptor(expression, operands.back().front());
     return applyOperation(builder, expression, code.lower(expression.type),
                           operands);
   }

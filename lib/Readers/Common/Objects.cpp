@@ -1,0 +1,136 @@
+//===- Objects.cpp - Variables as objects and host values -----------------===//
+
+#include "gpu-validation/Readers/Common/Memory.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace mlir::gpu_validation;
+using namespace mlir::gpu_validation::reading;
+using program::HostValue;
+using program::Space;
+
+namespace {
+/// Declares the integers of a uniform or push-constant block as host values.
+struct HostValueFinder {
+  void visit(const DataType &type, const std::string &name, int64_t offset);
+
+  static constexpr uint64_t maxElements = 16;
+  static constexpr unsigned maxDepth = 16;
+
+  Builder &builder;
+  program::ObjectId object;
+  const std::string &block;
+  /// How many more it may declare.
+  unsigned room = 1024;
+};
+} // namespace
+
+void HostValueFinder::visit(const DataType &type, const std::string &name,
+                            int64_t offset) {
+  if (!type.holdsIntegers || room == 0)
+    return;
+  if (type.depth > maxDepth && type.kind != DataType::Kind::Struct)
+    return;
+  if (type.kind == DataType::Kind::Integer) {
+    program::HostValueId value =
+        builder.addHostValue({HostValue::Kind::Scalar, name, block,
+                              type.widths.front(), type.isSigned});
+    builder.getObject(object).members.emplace_back(offset, value);
+    --room;
+    return;
+  }
+  for (const DataType::Member &member : type.members)
+    if (member.type->depth <= maxDepth)
+      visit(*member.type, name.empty() ? member.name : name + "." + member.name,
+            offset + *member.offsetBytes);
+  bool isSwizzled = type.kind == DataType::Kind::Vector && type.length <= 4;
+  for (uint64_t index = 0; index < std::min(type.length, maxElements); ++index)
+    visit(*type.element,
+          isSwizzled ? name + "." + "xyzw"[index]
+                     : name + "[" + std::to_string(index) + "]",
+          offset + (index * type.strideBytes));
+}
+
+/// Makes the object large enough for one more of its variables.
+void ObjectTable::setSize(program::ObjectId object,
+                          const Declaration &declaration) {
+  NodeId bytes = builder.getObject(object).bytes;
+  std::optional<uint64_t> known =
+      bytes == noNode ? 0 : builder.getConstant(bytes);
+  const DataType &type = *declaration.type;
+  if (!known || declaration.object.isDescriptorArray)
+    return;
+  if (!type.isUnbounded)
+    bytes = getSizeConstant(builder, std::max<uint64_t>(*known, type.bytes));
+  else if (declaration.object.binding)
+    bytes = builder.hostValue(builder.addHostValue(
+        {HostValue::Kind::Bytes, builder.getObject(object).name}));
+  builder.getObject(object).bytes = bytes;
+}
+
+program::ObjectId ObjectTable::findOrAdd(const Declaration &declaration) {
+  const program::Object &object = declaration.object;
+  if (!object.binding && !declaration.isOverlaid)
+    return builder.addObject(object);
+  auto getKey = [&](bool isArray) {
+    return std::tuple(object.space, object.binding.value_or(std::pair(0, 0)),
+                      isArray);
+  };
+  auto [entry, isNew] = shared.try_emplace(getKey(object.isDescriptorArray));
+  if (isNew)
+    entry->second = builder.addObject(object);
+  program::Object &common = builder.getObject(entry->second);
+  common.isZeroed |= object.isZeroed;
+  common.mayAlias |= object.mayAlias;
+  // A buffer is the first element of an array of buffers at the same binding.
+  if (auto other = shared.find(getKey(!object.isDescriptorArray));
+      other != shared.end() && object.space == Space::Buffer)
+    common.mayAlias = builder.getObject(other->second).mayAlias = true;
+  return entry->second;
+}
+
+NodeId ObjectTable::countDescriptors(program::ObjectId object,
+                                     const DataType &array) {
+  if (!array.isUnbounded)
+    return getExtent(builder, array);
+  NodeId &count = descriptorCounts[object];
+  if (count == noNode) {
+    HostValue length{HostValue::Kind::Extent, builder.getObject(object).name};
+    length.measure = HostValue::Measure::Descriptors;
+    count = builder.hostValue(builder.addHostValue(std::move(length)));
+  }
+  return count;
+}
+
+Reference ObjectTable::declare(Declaration declaration) {
+  const DataType &type = *declaration.type;
+  program::Object &object = declaration.object;
+  object.isZeroed |= !type.startsUnwritten();
+
+  program::ObjectId id = findOrAdd(declaration);
+  setSize(id, declaration);
+  if (object.space == Space::Constant && !object.isDescriptorArray)
+    HostValueFinder{builder, id, declaration.block}.visit(
+        type, type.kind == DataType::Kind::Struct ? "" : object.name, 0);
+
+  Reference reference{Reference::Kind::Object, &type, {id}, object.space};
+  if (object.isDescriptorArray)
+    reference.descriptorCount = countDescriptors(id, type);
+  if (program::Object &common = builder.getObject(id);
+      common.name != object.name) {
+    common.aliases.push_back(object.name);
+    reference.address.variable = common.aliases.size();
+  }
+  return reference;
+}
+
+Reference ObjectTable::declareResource(std::string name, const DataType &type) {
+  Reference resource{Reference::Kind::Resource, &type};
+  resource.selector = builder.constant(resourceCount++);
+  if (type.kind == DataType::Kind::Array) {
+    program::Object array{Space::Constant, std::move(name)};
+    array.isDescriptorArray = true;
+    resource.address.object = builder.addObject(std::move(array));
+    resource.descriptorCount = countDescriptors(resource.address.object, type);
+  }
+  return resource;
+}

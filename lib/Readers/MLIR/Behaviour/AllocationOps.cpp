@@ -1,0 +1,193 @@
+//===- AllocationOps.cpp - Allocations and globals as objects -------------===//
+
+#include "KernelReader.h"
+#include "gpu-validation/Readers/MLIR/Layout.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+using program::HostValue;
+using program::NodeId;
+using program::noNode;
+using program::Opcode;
+using program::Space;
+using reading::Scalars;
+using Measure = HostValue::Measure;
+
+/// The values of a constant table of integers are kept up to this size.
+static constexpr int64_t maxTableElements = 256;
+
+MemRefView
+KernelReader::makeUntrackedView(MemRefType type, Space space,
+                                std::optional<int64_t> elementBytes) {
+  auto getUnknown = [&](auto...) {
+    return builder.add(Opcode::Unknown, indexBits, {});
+  };
+  MemRefView view{std::nullopt, space,
+                  elementBytes.value_or(getElementBytes(type))};
+  layOut(builder, view, type, getSizes(builder, type, getUnknown), getUnknown);
+  return view;
+}
+
+MemRefView KernelReader::allocate(program::Object object, MemRefType type,
+                                  ArrayRef<NodeId> dynamicSizes,
+                                  std::optional<unsigned> argument) {
+  auto addExtent = [&](Measure measure, unsigned dimension) {
+    HostValue extent{HostValue::Kind::Extent, object.name};
+    extent.argument = argument;
+    extent.dimension = dimension;
+    extent.measure = measure;
+    return builder.hostValue(builder.addHostValue(std::move(extent)));
+  };
+  auto dynamic = llvm::filter_to_vector(
+      llvm::seq<unsigned>(type.getRank()),
+      [&](unsigned dimension) { return type.isDynamicDim(dimension); });
+  Scalars sizes = getSizes(builder, type, [&](unsigned position) {
+    return position < dynamicSizes.size()
+               ? dynamicSizes[position]
+               : addExtent(Measure::Length, dynamic[position]);
+  });
+  MemRefView view{std::nullopt, object.space, getElementBytes(type)};
+  layOut(builder, view, type, sizes, addExtent);
+  std::optional<uint64_t> count = getSpan(type);
+  if (!count && view.capacity != noNode)
+    count = builder.getConstant(view.capacity);
+  if (count)
+    object.bytes = reading::getSizeConstant(
+        builder, std::min<uint64_t>(llvm::SaturatingMultiply<uint64_t>(
+                                        *count, view.elementBytes),
+                                    INT64_MAX));
+  view.object = builder.addObject(std::move(object));
+  return view;
+}
+
+std::string KernelReader::getName(Value value, StringRef prefix) {
+  if (Operation *op = value.getDefiningOp())
+    if (auto name = op->getAttrOfType<StringAttr>("gpu_validation.name"))
+      return name.str();
+  if (auto named = dyn_cast<NameLoc>(value.getLoc()))
+    return named.getName().str();
+  return (prefix + Twine(unnamedCount++)).str();
+}
+
+/// Defines the result of `op` as the one view of the memory with `identity`.
+static void defineStatic(KernelReader &reader, Operation *op,
+                         const void *identity,
+                         function_ref<MemRefView()> make) {
+  const MemRefView *known = reader.staticViews.lookup(identity);
+  reader.define(op->getResult(0), known ? *known : make());
+  reader.staticViews[identity] = &reader.getView(op->getResult(0));
+}
+
+void KernelReader::readAllocation(Value memref, ValueRange dynamicSizes) {
+  auto type = cast<MemRefType>(memref.getType());
+  bool isShared = getSpace(type) == Space::Workgroup;
+  define(memref, allocate({isShared ? Space::Workgroup : Space::Private,
+                           getName(memref, isShared ? "workgroup" : "private")},
+                          type, getIndices(dynamicSizes)));
+  if (!isShared)
+    builder.reset(*getView(memref).object);
+}
+
+/// Each invocation gets its own copy of a small table, with the values.
+static void readTable(KernelReader &reader, memref::GetGlobalOp op,
+                      DenseIntElementsAttr values) {
+  MemRefType type = op.getType();
+  MemRefView view =
+      reader.allocate({Space::Private, op.getName().str()}, type, {});
+  const reading::DataType &element = reader.getType(type.getElementType());
+  program::Access form{program::Access::Kind::Write};
+  form.partBytes = view.elementBytes;
+  form.parts = values.size();
+  reader.builder.access(
+      {*view.object}, form, element.widths.front(),
+      reader.getConstant(values, reader.types.addVector(element, form.parts)));
+  reader.define(op, std::move(view));
+}
+
+/// The size of dynamic workgroup memory, if all launches agree on it.
+static std::optional<int64_t> getLaunchedBytes(const Kernel &kernel) {
+  std::optional<int64_t> common;
+  for (const Launch &launch : kernel.launches) {
+    std::optional<int64_t> bytes =
+        launch.dynamicMemoryBytes.value_or(Quantity::unknown()).getValue();
+    if (!launch.workgroupSize || !launch.groups)
+      continue;
+    if (!bytes || *bytes < 0 || (common && common != bytes))
+      return std::nullopt;
+    common = bytes;
+  }
+  return common;
+}
+
+/// The one object for the workgroup memory whose size the launch gives.
+static program::ObjectId getDynamicMemory(KernelReader &reader,
+                                          StringRef name) {
+  if (reader.dynamicMemory)
+    return *reader.dynamicMemory;
+  program::Builder &builder = reader.builder;
+  program::Object object{Space::Workgroup, name.str()};
+  std::optional<int64_t> bytes = getLaunchedBytes(reader.kernel);
+  object.bytes = bytes ? builder.indexConstant(*bytes)
+                       : builder.hostValue(builder.addHostValue(
+                             {HostValue::Kind::Bytes, object.name}));
+  return reader.dynamicMemory.emplace(builder.addObject(std::move(object)));
+}
+
+static void readDynamicMemory(KernelReader &reader,
+                              gpu::DynamicSharedMemoryOp op) {
+  MemRefView view{getDynamicMemory(reader, "dynamic_shared_memory"),
+                  Space::Workgroup, /*elementBytes=*/1};
+  NodeId bytes = reader.builder.getObject(*view.object).bytes;
+  layOut(reader.builder, view, op.getType(), bytes, [&](auto...) {
+    return reader.builder.add(Opcode::Unknown, indexBits, {});
+  });
+  reader.define(op, std::move(view));
+}
+
+/// On a chip, a shared global with no elements is CUDA's `extern __shared__`.
+/// Only the size of the dynamic memory bounds its first dimension.
+static void readExternShared(KernelReader &reader, memref::GetGlobalOp op) {
+  MemRefView view = reader.makeUntrackedView(op.getType(), Space::Workgroup,
+                                             getChipElementBytes(op.getType()));
+  view.object = getDynamicMemory(reader, op.getName());
+  view.axes.front().extent = view.capacity = noNode;
+  reader.define(op, std::move(view));
+}
+
+static void readGlobal(KernelReader &reader, memref::GetGlobalOp op) {
+  auto global = reader.facts.symbols.lookupNearestSymbolFrom<memref::GlobalOp>(
+      op, op.getNameAttr());
+  if (!global)
+    return reader.define(op, Scalars());
+  Space space = *getSpace(op.getType());
+  if (space == Space::Workgroup && op.getType().getRank() != 0 &&
+      op.getType().getDimSize(0) == 0)
+    return readExternShared(reader, op);
+  auto values = dyn_cast_if_present<DenseIntElementsAttr>(
+      getDenseElements(global.getConstantInitValue()));
+  if (values && !values.empty() && values.size() <= maxTableElements &&
+      op.getType().getLayout().isIdentity())
+    return readTable(reader, op, values);
+  if (global.getConstant())
+    space = Space::Constant;
+  else if (space != Space::Buffer && !global.isExternal() &&
+           !global.isUninitialized())
+    return reader.define(op, Scalars());
+  defineStatic(reader, op, global, [&] {
+    reader.setPlace(global.getLoc());
+    return reader.allocate({space, op.getName().str()}, op.getType(), {});
+  });
+}
+
+void gpu_validation::addAllocationOps(OpTable &table) {
+  table.add<memref::AllocOp, memref::AllocaOp>(
+      [](KernelReader &reader, auto op) {
+        reader.readAllocation(op, op.getDynamicSizes());
+      });
+  table.add<memref::GetGlobalOp>(readGlobal);
+  table.add<gpu::DynamicSharedMemoryOp>(readDynamicMemory);
+  table.addPlain<memref::DeallocOp, memref::PrefetchOp>(
+      [](KernelReader &, Operation *) {});
+}

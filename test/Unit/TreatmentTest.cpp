@@ -1,0 +1,122 @@
+//===- TreatmentTest.cpp - Nothing is proved by omission ------------------===//
+//
+// Each op, instruction and builtin is modelled, harmless or unread. The readers
+// list the first two kinds, and this file lists the third. So whatever a newer
+// MLIR or newer headers add fails here, until someone has looked at it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Readers/MLIR/Behaviour/OpTreatments.h"
+#include "Readers/SPIRV/Grammar.h"
+#include "Readers/WGSL/Tree.h"
+#include "gpu-validation/Readers/SPIRV/SPIRVTranslator.h"
+#include "mlir/IR/MLIRContext.h"
+#include "mlir/InitAllDialects.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/GlobPattern.h"
+#include "gtest/gtest.h"
+
+using namespace mlir;
+using namespace mlir::gpu_validation;
+
+/// Expects that `globs`, which blanks separate, match all the `unread` names,
+/// and that each of them matches something.
+static void expectListed(StringRef globs, ArrayRef<std::string> unread) {
+  SmallVector<StringRef> words;
+  llvm::SplitString(globs, words);
+  std::vector<std::string> unlisted(unread);
+  for (StringRef word : words) {
+    llvm::GlobPattern glob = cantFail(llvm::GlobPattern::create(word, 64));
+    auto matches = [&](StringRef name) { return glob.match(name); };
+    EXPECT_TRUE(llvm::any_of(unread, matches)) << word.str() << " is stale";
+    llvm::erase_if(unlisted, matches);
+  }
+  EXPECT_EQ(llvm::join(unlisted, " "), "");
+}
+
+TEST(Treatment, OfEachOpThatMayStandInAKernel) {
+  DialectRegistry registry;
+  registerAllDialects(registry);
+  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  for (StringRef dialect :
+       {"affine", "amdgpu", "arith", "cf", "complex", "func", "gpu", "index",
+        "llvm", "math", "memref", "nvgpu", "nvvm", "rocdl", "scf", "spirv",
+        "tensor", "ub", "vector"})
+    ASSERT_TRUE(context.getOrLoadDialect(dialect)) << dialect.str();
+  std::vector<std::string> unread;
+  for (RegisteredOperationName name : context.getRegisteredOperations())
+    if (getTreatment(name) == OpTreatment::Unread)
+      unread.push_back(name.getStringRef().str());
+  expectListed(R"(
+      affine.{dma_*,parallel} builtin.module cf.assert func.{call_indirect,func}
+      amdgpu.{gather_to_lds,lds_barrier,memory_counter_wait,raw_buffer_*}
+      amdgpu.{tensor_*,transpose_load}
+      gpu.{alloc,binary,create_*,dealloc,destroy_*,func,host_*,launch*}
+      gpu.{memcpy,memset,module,sddmm*,set_*,sp*,wait}
+      linalg.*
+      llvm.{atomicrmw,blocktag,call*,cmpxchg,comdat*,fence,func,invoke}
+      llvm.{landingpad,linker_options,load,module_flags,resume,store,va_arg}
+      llvm.intr.{*annotation,*invariant*,*trap,coro.*,eh.*,masked.*,matrix.*}
+      llvm.intr.{mem*,stack*,va*,*vp.*load,*vp.*store,vscale}
+      llvm.mlir.{alias,global*,ifunc}
+      memref.{dma_*,global,realloc}
+      nvgpu.{device_async_*,ldmatrix,mbarrier.*,tma.*,warpgroup.*}
+      nvvm.{bar*,breakpoint,cluster*,cp.async.*,elect.sync,fence.*}
+      nvvm.{griddepcontrol,ldmatrix,mapa,match.sync,mbarrier.*,memory.barrier}
+      nvvm.{redux.sync,setmaxregister,shfl.sync,st.bulk,stmatrix,tcgen05.*}
+      nvvm.{vote.sync,wgmma.*,wmma.load,wmma.store}
+      rocdl.{ballot,*barrier*,cluster.load.*,ds[._]*,flat.prefetch,global.*}
+      rocdl.{load.to.lds,permlane*,raw.*,readlane,s.wait*,tensor.*,update.dpp}
+      scf.{forall.in_parallel,reduce}
+      spirv.{ARM.Graph*,CL.printf,EntryPoint,ExecutionMode,func,module}
+      spirv.{*Generic*,GlobalVariable,INTEL.SubgroupBlock*,*SpecConstant*}
+      tensor.{dim,extract*,gather,generate,*insert*,pad,scatter}
+      vector.{compressstore,expandload}
+)",
+               unread);
+  EXPECT_EQ(getTreatment(OperationName("my.op", &context)),
+            OpTreatment::Unread);
+}
+
+TEST(Treatment, OfEachInstructionOfSPIRV) {
+  std::vector<std::string> unread;
+  for (uint32_t opcode = 0; opcode <= UINT16_MAX; ++opcode)
+    if (std::string name = import::getName(spv::Op{opcode});
+        StringRef(name).starts_with("Op") &&
+        !reading::isSPIRVInstructionRead(opcode))
+      unread.push_back(std::move(name));
+  expectListed(R"(
+      Op{Source*,*Name,String,Extension,ExtInstImport,ModuleProcessed}
+      Op{MemoryModel,EntryPoint,ExecutionMode*,Capability,SamplerImageAddr*}
+      Op{Type*,Constant*,SpecConstant*,*Decorat*}
+      Op{ExtInst,CopyMemorySized,*Generic*,GroupAsyncCopy,AtomicFlag*}
+      Op{*Pipe*,IsValidReserveId,*Event*,Enqueue*,GetKernel*,GetDefaultQueue}
+      Op{BuildNDRange,*NamedBarrier*,GroupBitwise*KHR,GroupLogical*KHR}
+      Op{Subgroup*,Asm*,Alias*,ArbitraryFloat*,Fixed*,*CrossWorkgroup*}INTEL
+      Op{FPGAReg,FunctionPointerCall,LoopControl,*Memory,Variable*,Vme*}INTEL
+)",
+               unread);
+  EXPECT_FALSE(reading::isSPIRVInstructionRead(UINT16_MAX));
+}
+
+/// A function that is in no table leaves its caller unread. This checks that
+/// the table calls none a mere value that takes memory or involves other lanes.
+TEST(Treatment, OfEachBuiltinOfWGSL) {
+  using import::wgsl::Builtin;
+  static constexpr struct {
+    StringLiteral name;
+    Builtin builtin;
+    StringLiteral signature;
+  } builtins[] = {
+#define BUILTIN(name, builtin, signature) {#name, Builtin::builtin, signature},
+#include "Readers/WGSL/Builtins.def"
+  };
+  for (const auto &[name, builtin, signature] : builtins) {
+    bool needsMemory = signature.contains('p') || name.ends_with("Barrier");
+    bool needsLanes = name.starts_with("subgroup") || name.starts_with("quad");
+    EXPECT_EQ(touchesMemory(builtin), needsMemory) << name.str();
+    EXPECT_EQ(builtin >= Builtin::SubgroupBarrier, needsLanes) << name.str();
+    if (signature.ends_with(":"))
+      EXPECT_TRUE(needsMemory || builtin == Builtin::Print) << name.str();
+  }
+}
