@@ -8,6 +8,14 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
+/// A device has the name of its file.
+static std::string describePrintably(const Device &device) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  printDevice(device, os);
+  return makePrintable(text, /*keepNewlines=*/true);
+}
+
 ExitStatus gpu_validation::runDevices(Session &session) {
   if (session.plan.fleet)
     return listFleet(session);
@@ -28,8 +36,8 @@ ExitStatus gpu_validation::runDevices(Session &session) {
       printProfileList(os);
     else
       llvm::interleave(
-          devices, os, [&](const Device &device) { printDevice(device, os); },
-          "\n");
+          devices, os,
+          [&](const Device &device) { os << describePrintably(device); }, "\n");
   });
 }
 

@@ -5,6 +5,7 @@
 #include "gpu-validation/Support/Interrupts.h"
 #include "gpu-validation/Support/Paths.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
@@ -101,9 +102,13 @@ Expected<Buffer> gpu_validation::decodeText(Buffer file) {
       return createStringError(name +
                                ": the file is truncated or damaged UTF-16");
     bytes = converted;
-  } else if (!bytes.consume_front("\xef\xbb\xbf")) {
-    return file;
+  } else {
+    bytes.consume_front("\xef\xbb\xbf");
   }
+  if (!bytes.contains('\n') && bytes.contains('\r'))
+    bytes = converted = join(split(bytes, '\r'), "\n");
+  if (bytes.data() == file->getBufferStart())
+    return file;
   if (bytes.empty())
     return createStringError(name + ": the file is empty");
   return MemoryBuffer::getMemBufferCopy(bytes, name);

@@ -17,7 +17,8 @@ llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 readFile(llvm::StringRef path, uint64_t maxBytes = maxFileBytes);
 
 /// `file` as null-terminated UTF-8 with no byte-order mark. It may be UTF-16 of
-/// either byte order.
+/// either byte order. If all its lines end in a lone CR, they get an LF
+/// instead.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 decodeText(std::unique_ptr<llvm::MemoryBuffer> file);
 

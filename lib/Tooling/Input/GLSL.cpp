@@ -95,6 +95,20 @@ static StringRef getNextTarget(StringRef target, StringRef log) {
       .Default("");
 }
 
+/// A sentence on the first no-break space that no `//` precedes, or "". The
+/// compilers call one a syntax error, and an editor does not show it.
+static std::string explainNoBreakSpace(StringRef text) {
+  size_t number = 0;
+  for (StringRef line : split(text, '\n')) {
+    ++number;
+    if (line.split("//").first.contains("\u00a0"))
+      return "\nLine " + utostr(number) +
+             " has a no-break space (U+00A0), which GLSL allows only in a "
+             "comment.";
+  }
+  return "";
+}
+
 namespace {
 /// The runs of the compiler on one file with one set of macros.
 class GLSLBuild {
@@ -222,7 +236,8 @@ Error GLSLBuild::compile(StringRef output) {
 Expected<Product> GLSLBuild::run() {
   auto explain = [&](Error error) {
     return createStringError(
-        path + ": " + join(split(toString(std::move(error)), input), path));
+        path + ": " + join(split(toString(std::move(error)), input), path) +
+        explainNoBreakSpace(text));
   };
   if (Error error = prepareInput())
     return explain(std::move(error));

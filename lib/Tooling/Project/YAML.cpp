@@ -13,6 +13,21 @@ using namespace mlir::gpu_validation;
 static constexpr unsigned maxDepth = 32;
 static constexpr size_t maxWeight = 1 << 20;
 
+/// What is wrong with a line that looks right, or "".
+static StringRef explainLookalike(StringRef line) {
+  if (line.starts_with("```"))
+    return "this is a Markdown fence; keep only the YAML inside it";
+  if (line.ltrim(' ').starts_with("\t"))
+    return "this line is indented with a tab, and YAML allows only spaces";
+  // Within a value, one may be meant.
+  constexpr StringLiteral noBreakSpace = "\u00a0";
+  if (StringRef before = line.split(noBreakSpace).first.rtrim(' ');
+      line.contains(noBreakSpace) &&
+      (before.empty() || StringRef(":-,").contains(before.back())))
+    return "a no-break space (U+00A0) stands here in place of a space";
+  return "";
+}
+
 namespace {
 /// Each step gives null or false after an error, of which the first is kept.
 class TreeBuilder {
@@ -112,7 +127,11 @@ YAMLNode::Pointer TreeBuilder::convert(yaml::Node *node, unsigned depth) {
          "'*" + alias->getName() +
              "' names no anchor; a pattern that starts with '*' needs quotes");
   } else if (auto *scalar = dyn_cast<yaml::ScalarNode>(node)) {
-    if (scalar->getRawValue() != "~" && scalar->getRawValue() != "null") {
+    StringRef raw = scalar->getRawValue();
+    bool isQuoted = raw.starts_with("\"") || raw.starts_with("'");
+    if (StringRef fault = explainLookalike(raw); !isQuoted && !fault.empty()) {
+      fail(result->location, fault);
+    } else if (raw != "~" && raw != "null") {
       result->kind = YAMLNode::Kind::Scalar;
       result->text = scalar->getValue(storage);
     }
@@ -142,8 +161,10 @@ Expected<YAMLNode::Pointer> TreeBuilder::run() {
   sources.setDiagHandler(
       [](const SMDiagnostic &diagnostic, void *context) {
         auto &builder = *static_cast<TreeBuilder *>(context);
+        StringRef fault = explainLookalike(diagnostic.getLineContents());
         builder.fail(builder.locate(diagnostic.getLoc()),
-                     "this is not valid YAML: " + diagnostic.getMessage());
+                     "this is not valid YAML: " +
+                         (fault.empty() ? diagnostic.getMessage() : fault));
       },
       this);
   yaml::Stream stream(text, sources, /*ShowColors=*/false);
