@@ -134,6 +134,14 @@ void Needs::requireBuiltIn(uint32_t builtIn, Location location) {
                      rule->restriction.subject);
 }
 
+void Needs::requireInStage(Stage stage) {
+  for (const SubgroupNeed &need : subgroups)
+    if (need.feature == SubgroupFeature::Quad && !need.declaredOnly)
+      require(vulkan::forQuadOperation(stage, need.purpose), need.location);
+  if (resourceWrite)
+    require(vulkan::forResourceWrite(stage), *resourceWrite);
+}
+
 void Needs::merge(const Needs &other, LocationAttr calls) {
   auto reach = [&](Location location) -> Location {
     return calls ? CallSiteLoc::get(location, calls) : location;

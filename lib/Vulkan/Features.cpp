@@ -10,6 +10,25 @@ using llvm::to_underlying;
 using spirv::Capability;
 using spirv::ExecutionMode;
 
+std::optional<Storage> vulkan::getBlockStorage(uint32_t storageClass,
+                                               bool isBlock,
+                                               bool isBufferBlock) {
+  switch (spirv::StorageClass{storageClass}) {
+  case spirv::StorageClass::StorageBuffer:
+  case spirv::StorageClass::PhysicalStorageBuffer:
+  case spirv::StorageClass::ShaderRecordBufferKHR:
+    return Storage::StorageBuffer;
+  case spirv::StorageClass::Uniform:
+    return isBufferBlock ? Storage::StorageBuffer : Storage::UniformBuffer;
+  case spirv::StorageClass::PushConstant:
+    return Storage::PushConstants;
+  case spirv::StorageClass::Workgroup:
+    return isBlock ? std::optional(Storage::Workgroup) : std::nullopt;
+  default:
+    return std::nullopt;
+  }
+}
+
 StringRef vulkan::describeBlock(Storage storage) {
   static constexpr StringLiteral names[] = {
       "a storage buffer", "a uniform buffer", "push constants",

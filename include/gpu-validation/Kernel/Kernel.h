@@ -134,8 +134,8 @@ struct Kernel {
   /// The subgroup size that the kernel asks for.
   std::optional<Quantity> requiredSubgroupSize = {};
 
-  /// The variables that its `spirv.EntryPoint` lists, used or not.
-  std::vector<StringAttr> listedVariables = {};
+  /// The `spirv.EntryPoint` that declares it, if one does.
+  Operation *entryPoint = nullptr;
 
   std::vector<Argument> arguments = {};
   std::vector<SPIRVDeclaration> declarations = {};

@@ -245,8 +245,8 @@ struct Needs {
   std::vector<PrivateVariable> privateVariables;
   std::vector<Binding> bindings;
   std::vector<PushConstants> pushConstants;
-  /// The first write to a buffer or an image by an op of the spirv dialect.
-  /// What that needs depends on the stage, which a function does not know.
+  /// The first write to a buffer or an image in SPIR-V. What that needs depends
+  /// on the stage, which a function does not know.
   std::optional<Location> resourceWrite;
   /// The first op that gives a value of which nothing is known, with advice.
   std::optional<Clue> unexplainedValue;
@@ -270,6 +270,9 @@ struct Needs {
   void requireExtension(llvm::StringRef extension, Location location);
   /// The stages and the subgroup class that using a SPIR-V builtin needs.
   void requireBuiltIn(uint32_t builtIn, Location location);
+
+  /// What the write to a resource and the quad operations need in `stage`.
+  void requireInStage(Stage stage);
 
   /// Adds the facts of `other`, which is reached through `calls` if given.
   void merge(const Needs &other, LocationAttr calls = {});

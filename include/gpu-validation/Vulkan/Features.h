@@ -33,6 +33,11 @@ enum class Storage : uint8_t {
   Image
 };
 
+/// The kind of block that a variable of a SPIR-V storage class holds, if any,
+/// given the decorations of its type.
+std::optional<Storage> getBlockStorage(uint32_t storageClass, bool isBlock,
+                                       bool isBufferBlock);
+
 /// Such as "a storage buffer". Workgroup memory is named as a block, since only
 /// blocks have rules for their contents.
 llvm::StringRef describeBlock(Storage storage);

@@ -9,15 +9,7 @@ gpu_validation_library(MLIRReader
   Kernels.cpp
   Launches.cpp
   OwnOps.cpp
-  SPIRVGlobals.cpp
-  SPIRVInterfaces.cpp
-  SPIRVLayouts.cpp
   SPIRVLimits.cpp
-  SPIRVModules.cpp
-  SPIRVNeeds.cpp
-  SPIRVPrivateMemory.cpp
-  SPIRVRules.cpp
-  SPIRVTypes.cpp
   StoredShaders.cpp
   Behaviour/AffineOps.cpp
   Behaviour/AllocationOps.cpp
@@ -50,6 +42,15 @@ gpu_validation_library(MLIRReader
   Catalog/SubgroupOps.cpp
   Catalog/Types.cpp
   Catalog/VectorOps.cpp
+  SPIRV/Capabilities.cpp
+  SPIRV/DialectRules.cpp
+  SPIRV/EncodedModule.cpp
+  SPIRV/EncodeOps.cpp
+  SPIRV/EncodeTypes.cpp
+  SPIRV/EntryPoints.cpp
+  SPIRV/Operands.cpp
 
   LINK Dialect SPIRVReader
   )
+target_include_directories(GPUValidationMLIRReader SYSTEM PRIVATE
+  ${SPIRV_HEADERS_DIR})

@@ -1,7 +1,6 @@
 //===- CallTree.cpp - The functions that an entry point reaches -----------===//
 
 #include "CallTree.h"
-#include "SPIRVFacts.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -114,8 +113,8 @@ LocationAttr CallTree::getCalls(unsigned node) const {
   return CallSiteLoc::get(calls.front(), ArrayRef(calls).drop_front());
 }
 
-SmallVector<Operation *> CallTree::addNeeds(Needs &needs) const {
-  llvm::SetVector<Operation *> globals;
+GlobalUses CallTree::addNeeds(Needs &needs) const {
+  GlobalUses globals;
   for (auto [index, node] : llvm::enumerate(nodes)) {
     const FunctionSummary &summary = summaries[node.function];
     if (!summary.hasNeeds())
@@ -131,11 +130,9 @@ SmallVector<Operation *> CallTree::addNeeds(Needs &needs) const {
         variable.copies =
             std::clamp<uint64_t>(chains.lookup(node.function), 1, INT64_MAX);
     for (auto [global, use] : summary.globals)
-      if (globals.insert(global))
-        addSPIRVGlobal(global,
-                       calls ? CallSiteLoc::get(use->getLoc(), calls)
-                             : use->getLoc(),
-                       needs);
+      if (!globals.contains(global))
+        globals[global] =
+            calls ? CallSiteLoc::get(use->getLoc(), calls) : use->getLoc();
   }
   llvm::SmallPtrSet<const void *, 8> identities;
   llvm::erase_if(needs.workgroupVariables,
@@ -144,5 +141,5 @@ SmallVector<Operation *> CallTree::addNeeds(Needs &needs) const {
                           !identities.insert(variable.identity).second;
                  });
   llvm::append_range(needs.faults, cycles);
-  return globals.takeVector();
+  return globals;
 }

@@ -17,7 +17,7 @@ public:
 
   /// Adds the needs of all the functions, and a fault for each cycle. Returns
   /// the `spirv.GlobalVariable` ops that the functions use.
-  SmallVector<Operation *> addNeeds(Needs &needs) const;
+  GlobalUses addNeeds(Needs &needs) const;
   bool isRecursive() const { return !cycles.empty(); }
   /// The functions that allocate workgroup memory, or call one that does.
   DenseSet<Operation *> takeAllocatingFunctions() {

@@ -2,7 +2,6 @@
 
 #include "FunctionSummary.h"
 #include "OwnOps.h"
-#include "SPIRVFacts.h"
 #include "gpu-validation/Readers/MLIR/Signature.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -108,7 +107,9 @@ void Summarizer::addCall(CallOpInterface call) {
 void Summarizer::visit(Operation *op) {
   judge(op);
   if (isSPIRVOp(op)) {
-    addSPIRVNeeds(op, summary.needs);
+    addSPIRVCapabilities(op, summary.needs);
+    addSPIRVRules(op, summary.needs);
+    summary.spirvOps.push_back(op);
     if (Operation *global = getSPIRVGlobal(op, symbols))
       summary.globals.insert({global, op});
   } else {
@@ -138,8 +139,6 @@ void Summarizer::run() {
     visit(op);
     return WalkResult::advance();
   });
-  for (PrivateVariable &variable : summary.needs.privateVariables)
-    variable.function = getFunctionName(function);
 
   auto signature = dyn_cast<FunctionOpInterface>(function);
   if (signature && policy.strictHelpers && signature.getNumResults() > 1)
@@ -180,4 +179,31 @@ FunctionSummaries::FunctionSummaries(ArrayRef<Operation *> roots,
         addHelperSignature(helper, summary.helperNeeds);
     }
   }
+  readSPIRVOps(symbols);
+  for (auto &[function, summary] : summaries)
+    for (PrivateVariable &variable : summary.needs.privateVariables)
+      variable.function = getFunctionName(function);
+}
+
+void FunctionSummaries::readSPIRVOps(SymbolTableCollection &symbols) {
+  llvm::MapVector<Operation *, std::vector<SPIRVCode>> modules;
+  for (const auto &[function, summary] : summaries)
+    if (isSPIRVOp(function) || !summary.spirvOps.empty())
+      modules[getSPIRVModule(function)].push_back({function, summary.spirvOps});
+  for (Operation *module : modules.keys())
+    encoded.try_emplace(module);
+  parallelForEach(
+      summaries.front().first->getContext(), modules, [&](const auto &entry) {
+        const auto &[module, code] = entry;
+        std::unique_ptr<EncodedModule> &result = encoded.find(module)->second;
+        result = std::make_unique<EncodedModule>(module, code, symbols);
+        for (const SPIRVCode &each : code)
+          result->addCode(each.function,
+                          summaries.find(each.function)->second.needs);
+      });
+}
+
+const EncodedModule *FunctionSummaries::getEncoded(Operation *op) const {
+  auto found = encoded.find(getSPIRVModule(op));
+  return found == encoded.end() ? nullptr : found->second.get();
 }

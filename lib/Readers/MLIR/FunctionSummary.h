@@ -3,6 +3,7 @@
 #ifndef GPU_VALIDATION_LIB_READERS_MLIR_FUNCTIONSUMMARY_H
 #define GPU_VALIDATION_LIB_READERS_MLIR_FUNCTIONSUMMARY_H
 
+#include "Readers/MLIR/SPIRV/DialectFacts.h"
 #include "gpu-validation/Readers/MLIR/Catalog.h"
 #include "gpu-validation/Readers/MLIR/Kernels.h"
 #include "mlir/Interfaces/CallInterfaces.h"
@@ -26,6 +27,7 @@ struct FunctionSummary {
   /// What it needs besides when it is called.
   Needs helperNeeds;
   std::vector<Call> calls;
+  std::vector<Operation *> spirvOps;
   /// Each `spirv.GlobalVariable` used, with the op that first does so.
   llvm::MapVector<Operation *, Operation *> globals;
 };
@@ -39,8 +41,14 @@ public:
   const FunctionSummary &operator[](Operation *function) const {
     return summaries.find(function)->second;
   }
+  /// The ops of the spirv dialect in the `spirv.module` around `op`, or else
+  /// those outside any. Null if no function there has one.
+  const EncodedModule *getEncoded(Operation *op) const;
 
 private:
+  void readSPIRVOps(SymbolTableCollection &symbols);
+
+  DenseMap<Operation *, std::unique_ptr<EncodedModule>> encoded;
   llvm::MapVector<Operation *, FunctionSummary, DenseMap<Operation *, unsigned>,
                   std::vector<std::pair<Operation *, FunctionSummary>>>
       summaries;

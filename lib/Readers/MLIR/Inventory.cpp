@@ -2,7 +2,7 @@
 
 #include "Inventory.h"
 #include "EntryAttributes.h"
-#include "SPIRVFacts.h"
+#include "Readers/MLIR/SPIRV/DialectFacts.h"
 #include "gpu-validation/Dialect/Dialect.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"

@@ -5,11 +5,10 @@
 #include "Inventory.h"
 #include "OwnOps.h"
 #include "Readers/MLIR/Behaviour/ReadBehaviour.h"
-#include "SPIRVFacts.h"
+#include "Readers/MLIR/SPIRV/DialectFacts.h"
 #include "SPIRVLimits.h"
 #include "gpu-validation/Readers/MLIR/Layout.h"
 #include "gpu-validation/Readers/MLIR/Signature.h"
-#include "gpu-validation/Vulkan/Features.h"
 #include "gpu-validation/Vulkan/Stages.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Threading.h"
@@ -26,11 +25,8 @@ static bool hasCode(const Kernel &kernel) {
 
 /// The `spirv.module` that holds `kernel`, or null.
 static Operation *getBinary(const Kernel &kernel) {
-  Operation *parent = kernel.op->getParentOp();
-  return kernel.form == Kernel::Form::SPIRVDialect && parent &&
-                 isSPIRVOp(parent)
-             ? parent
-             : nullptr;
+  return kernel.form == Kernel::Form::SPIRVDialect ? getSPIRVModule(kernel.op)
+                                                   : nullptr;
 }
 
 /// What every entry point of a `spirv.module` needs because of the rest of it,
@@ -56,7 +52,11 @@ static Needs getBinaryNeeds(Operation *module, ArrayRef<Operation *> entries,
       need.declaredOnly = true;
     whole.merge(declared);
   }
-  whole.merge(getSPIRVDeclarations(module));
+  Needs declared;
+  summaries.getEncoded(entries.front())->addGlobals(declared);
+  addSPIRVModuleCapabilities(module, declared);
+  addSPIRVModuleRules(module, declared);
+  whole.merge(declared);
   return whole;
 }
 
@@ -162,11 +162,10 @@ Kernels::Kernels(Operation *root, const AnalysisOptions &options) {
     if (hasCode(kernel)) {
       addSignatureOf(kernel, options.scalarArguments, symbols);
       CallTree tree(kernel.op, summaries, routes);
-      SmallVector<Operation *> globals = tree.addNeeds(kernel.needs);
-      if (getBinary(kernel))
-        addSPIRVInterface(kernel, globals, symbols);
-      if (std::optional<Location> write = kernel.needs.resourceWrite)
-        kernel.needs.require(vulkan::forResourceWrite(kernel.stage), *write);
+      GlobalUses globals = tree.addNeeds(kernel.needs);
+      if (const EncodedModule *encoded = summaries.getEncoded(kernel.op))
+        encoded->addInterface(kernel, globals);
+      kernel.needs.requireInStage(kernel.stage);
       sizeDynamicMemory(kernel);
       settleOwnBindings(kernel.needs);
       kernel.allocatingFunctions = tree.takeAllocatingFunctions();

@@ -16,12 +16,12 @@ static constexpr size_t headerWords = 5;
 static constexpr size_t boundWord = 3;
 
 static constexpr Decoration keptDecorations[] = {
-    Decoration::SpecId,   Decoration::Block,       Decoration::BufferBlock,
-    Decoration::RowMajor, Decoration::ArrayStride, Decoration::MatrixStride,
-    Decoration::BuiltIn,  Decoration::Binding,     Decoration::DescriptorSet,
-    Decoration::Offset,   Decoration::Coherent,    Decoration::Volatile,
-    Decoration::Restrict, Decoration::NonWritable, Decoration::Location,
-    Decoration::Patch,    Decoration::PerVertexKHR};
+    Decoration::SpecId,   Decoration::Block,        Decoration::BufferBlock,
+    Decoration::RowMajor, Decoration::ArrayStride,  Decoration::MatrixStride,
+    Decoration::BuiltIn,  Decoration::Binding,      Decoration::DescriptorSet,
+    Decoration::Offset,   Decoration::Coherent,     Decoration::Volatile,
+    Decoration::Restrict, Decoration::NonWritable,  Decoration::Location,
+    Decoration::Patch,    Decoration::PerVertexKHR, Decoration::ColMajor};
 
 bool gpu_validation::isSPIRV(StringRef bytes) {
   using namespace llvm::support::endian;
@@ -53,6 +53,18 @@ llvm::Error Binary::read(llvm::MemoryBufferRef buffer) {
     indexGlobal(instruction);
   findReferences();
   return llvm::Error::success();
+}
+
+void Binary::assemble(ArrayRef<Instruction> code, Id bound) {
+  words.resize(headerWords);
+  words[boundWord] = bound;
+  instructions.emplace_back();
+  for (const Instruction &instruction : code)
+    llvm::cantFail(append(instruction));
+  llvm::cantFail(findFunctions());
+  for (const Instruction &instruction : getGlobals())
+    indexGlobal(instruction);
+  findReferences();
 }
 
 llvm::Error Binary::readHeader(StringRef bytes) {

@@ -33,6 +33,10 @@ class Binary {
 public:
   /// Reads `buffer`, which need not outlive this object.
   llvm::Error read(llvm::MemoryBufferRef buffer);
+  /// Takes instructions that come from no file, and so have no header. Their
+  /// operands must outlive this object, their offsets rise, and their ids are
+  /// below `bound`.
+  void assemble(ArrayRef<Instruction> code, Id bound);
 
   unsigned getMajorVersion() const { return (words[1] >> 16) & 0xFF; }
   unsigned getMinorVersion() const { return (words[1] >> 8) & 0xFF; }

@@ -16,15 +16,19 @@ BlockLayouts::BlockLayouts(const Module &module)
     : module(module), binary(module.binary) {
   for (const Instruction &type : binary.getGlobals())
     if (type.isNumberType() || type.isAggregateType() ||
-        type.isAnyOf(Opcode::OpTypeVector, Opcode::OpTypeMatrix))
+        (type.isAnyOf(Opcode::OpTypeVector, Opcode::OpTypeMatrix) &&
+         binary.get(type[0]).opcode != Opcode::OpTypeBool))
       layouts.insert({binary.getIndex(type.result), read(type)});
 }
 
 const BlockLayout &BlockLayouts::get(Id type) const {
-  static const BlockLayout unknown, pointer = BlockLayout::scalar(8);
+  static const BlockLayout unknown, pointer = BlockLayout::scalar(8),
+                                    boolean = BlockLayout::boolean();
   auto found = layouts.find(binary.getIndex(type));
   if (found != layouts.end())
     return found->second;
+  if (binary.getScalarType(type).opcode == Opcode::OpTypeBool)
+    return boolean;
   return binary.get(type).opcode == Opcode::OpTypePointer ? pointer : unknown;
 }
 
@@ -58,10 +62,10 @@ BlockLayout BlockLayouts::readStruct(const Instruction &type) const {
     auto getDecoration = [&, index = index](Decoration kind) {
       return binary.getDecoration(type.result, kind, index);
     };
-    bool isRowMajor = getDecoration(Decoration::RowMajor).has_value();
     members.push_back({&get(id), getDecoration(Decoration::Offset),
                        getDecoration(Decoration::MatrixStride).value_or(0),
-                       isRowMajor, !isRowMajor});
+                       getDecoration(Decoration::RowMajor).has_value(),
+                       getDecoration(Decoration::ColMajor).has_value()});
   }
   return BlockLayout::structure(members);
 }

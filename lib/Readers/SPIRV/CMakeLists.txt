@@ -36,6 +36,7 @@ gpu_validation_library(SPIRVReader
   Module.cpp
   PrivateMemory.cpp
   Reach.cpp
+  Requirements.cpp
   StageAmounts.cpp
   Types.cpp
   Uses.cpp

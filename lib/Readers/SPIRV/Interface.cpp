@@ -1,4 +1,4 @@
-//===- Interface.cpp - An entry point's size and resources ----------------===//
+//===- Interface.cpp - An entry point's variables and resources -----------===//
 
 #include "Facts.h"
 
@@ -52,13 +52,16 @@ std::optional<Binding::Kind> import::getDescriptorKind(const Binary &binary,
 namespace {
 class InterfaceWriter {
 public:
-  InterfaceWriter(const Module &module, Kernel &kernel)
-      : module(module), binary(module.binary), kernel(kernel) {}
+  InterfaceWriter(const Module &module, const EntryPoint &entry, Kernel &kernel)
+      : module(module), binary(module.binary), entry(entry), kernel(kernel) {}
 
-  void write(const EntryPoint &entry);
+  void write();
 
 private:
-  void addSize(const EntryPoint &entry);
+  Location locateUse(const Instruction &variable) const {
+    LocationAttr use = entry.uses.lookup(&variable);
+    return use ? Location(use) : module.locate(variable);
+  }
   void addVariable(const Instruction &variable);
   void addWorkgroupVariable(const Instruction &variable);
   void addResource(const Instruction &variable);
@@ -66,14 +69,14 @@ private:
 
   const Module &module;
   const Binary &binary;
+  const EntryPoint &entry;
   Kernel &kernel;
   /// By set, binding and the name of the kind.
   std::map<std::tuple<uint32_t, uint32_t, StringRef>, Binding> resources;
 };
 } // namespace
 
-void InterfaceWriter::write(const EntryPoint &entry) {
-  addSize(entry);
+void InterfaceWriter::write() {
   for (const Instruction *variable : entry.variables)
     addVariable(*variable);
   // Vulkan takes a variable that is listed to be used.
@@ -89,22 +92,7 @@ void InterfaceWriter::write(const EntryPoint &entry) {
   });
   if (shared != entry.variables.end() && !entry.hasWorkgroups())
     kernel.needs.require(vulkan::restrictWorkgroupMemory(),
-                         module.locate(**shared));
-}
-
-void InterfaceWriter::addSize(const EntryPoint &entry) {
-  if (!entry.sizeOrigin.empty())
-    kernel.sizes.push_back({entry.size, entry.location, entry.sizeOrigin});
-  else if (entry.hasWorkgroups())
-    kernel.needs.faults.push_back(
-        {Rule::EntrySignature,
-         entry.location,
-         "entry point '" + kernel.name +
-             "' has no workgroup size; give it LocalSize, LocalSizeId or the "
-             "WorkgroupSize builtin",
-         {},
-         Fault::Certainty::Certain,
-         "VUID-StandaloneSpirv-None-10685"});
+                         locateUse(**shared));
 }
 
 void InterfaceWriter::addVariable(const Instruction &variable) {
@@ -135,7 +123,7 @@ void InterfaceWriter::addBuiltIn(const Instruction &variable) {
       name != "SubgroupId")
     return;
   kernel.declarations.push_back({SPIRVDeclaration::Kind::BuiltIn,
-                                 module.locate(variable), name.str(), *number});
+                                 locateUse(variable), name.str(), *number});
 }
 
 void InterfaceWriter::addWorkgroupVariable(const Instruction &variable) {
@@ -195,5 +183,5 @@ void InterfaceWriter::addResource(const Instruction &variable) {
 
 void import::addInterface(const Module &module, const EntryPoint &entry,
                           Kernel &kernel) {
-  InterfaceWriter(module, kernel).write(entry);
+  InterfaceWriter(module, entry, kernel).write();
 }

@@ -91,8 +91,15 @@ Location Module::locate(const Instruction &instruction) const {
                 name.empty() ? "%" + Twine(instruction.result) : Twine(name));
 }
 
+Location Module::locateOr(const Instruction &instruction,
+                          Location otherwise) const {
+  return instruction.isVariable() || binary.getParent(instruction)
+             ? locate(instruction)
+             : otherwise;
+}
+
 StringRef Module::getVariableName(const Instruction &variable) const {
-  StringRef name = binary.getName(variable.result);
+  StringRef name = getName(variable);
   if (!name.empty())
     return name;
   return binary.getName(types.get(binary.getPointee(variable)).element);

@@ -7,18 +7,32 @@
 
 namespace mlir::gpu_validation::import {
 
-/// A binary with its constants specialized and its types measured.
+/// A binary with its constants specialized and its types measured. The
+/// virtual methods say how messages speak of it.
 class Module {
 public:
   Module(std::shared_ptr<const Binary> parsed, MLIRContext &context)
       : binary(*parsed), parsed(std::move(parsed)), context(context) {}
   Module(const Module &) = delete;
+  virtual ~Module() = default;
 
   llvm::Error specialize(StringRef file, Specializer &specializer);
 
   /// The source line of `instruction`, if the binary has debug information, and
   /// otherwise the name of its variable or function.
-  Location locate(const Instruction &instruction) const;
+  virtual Location locate(const Instruction &instruction) const;
+  /// The same, but `otherwise` for a type, a mode or the like, which has no
+  /// place.
+  virtual Location locateOr(const Instruction &instruction,
+                            Location otherwise) const;
+  /// The name of the operation in single quotes.
+  virtual std::string quote(const Instruction &instruction) const {
+    return import::quote(instruction.opcode);
+  }
+  /// Empty if the result has no name.
+  virtual StringRef getName(const Instruction &instruction) const {
+    return binary.getName(instruction.result);
+  }
   /// The source line of `instruction` if there is one, and otherwise `name`.
   Location locate(const Instruction &instruction, const Twine &name) const;
   /// The function's name, or its id if it has none.

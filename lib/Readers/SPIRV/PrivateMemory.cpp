@@ -69,19 +69,22 @@ PrivateVariables::PrivateVariables(const Module &module) : module(module) {
   }
 }
 
-void PrivateVariables::addTo(const EntryPoint &entry, Kernel &kernel) const {
-  const Binary &binary = module.binary;
-  auto add = [&](const Instruction &variable, StringRef function) {
-    kernel.needs.privateVariables.push_back(
-        {module.locate(variable), binary.getName(variable.result).str(),
-         module.types.get(binary.getPointee(variable)).layout.bytes,
-         function.str()});
-  };
+void PrivateVariables::add(const Instruction &variable, StringRef function,
+                           Needs &needs) const {
+  needs.privateVariables.push_back(
+      {module.locate(variable), module.getName(variable).str(),
+       module.types.get(module.binary.getPointee(variable)).layout.bytes,
+       function.str()});
+}
+
+void PrivateVariables::addGlobals(const EntryPoint &entry, Needs &needs) const {
   for (const Instruction *variable : entry.variables)
     if (written.contains(variable))
-      add(*variable, "");
-  for (const Function *function : llvm::reverse(entry.functions))
-    if (auto found = locals.find(function); found != locals.end())
-      for (const Instruction *variable : found->second.variables)
-        add(*variable, found->second.function);
+      add(*variable, "", needs);
+}
+
+void PrivateVariables::addLocals(const Function &function, Needs &needs) const {
+  if (auto found = locals.find(&function); found != locals.end())
+    for (const Instruction *variable : found->second.variables)
+      add(*variable, found->second.function, needs);
 }

@@ -29,6 +29,10 @@ struct EntryPoint {
   /// The variables that its `OpEntryPoint` lists, whether or not code uses
   /// them.
   SmallVector<const Instruction *> interface = {};
+  /// Where code first uses a variable, if messages should show that and not the
+  /// variable.
+  DenseMap<const Instruction *, LocationAttr> uses =
+      DenseMap<const Instruction *, LocationAttr>();
   /// A call that closes a cycle, if there is one.
   const Instruction *recursiveCall = nullptr;
 };

@@ -8,6 +8,21 @@ using namespace mlir;
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::import;
 
+static void addSize(const EntryPoint &entry, Kernel &kernel) {
+  if (!entry.sizeOrigin.empty())
+    kernel.sizes.push_back({entry.size, entry.location, entry.sizeOrigin});
+  else if (entry.hasWorkgroups())
+    kernel.needs.faults.push_back(
+        {Rule::EntrySignature,
+         entry.location,
+         "entry point '" + kernel.name +
+             "' has no workgroup size; give it LocalSize, LocalSizeId or the "
+             "WorkgroupSize builtin",
+         {},
+         Fault::Certainty::Certain,
+         "VUID-StandaloneSpirv-None-10685"});
+}
+
 static void addStructureFaults(const Module &module, const EntryPoint &entry,
                                Kernel &kernel) {
   const Binary &binary = module.binary;
@@ -59,10 +74,20 @@ readBinary(StringRef file, std::shared_ptr<const Binary> binary,
     Kernel &kernel = shaders.kernels.emplace_back(
         Kernel{nullptr, entry->location, Kernel::Form::SPIRVBinary,
                entry->stage, entry->name.str()});
+    Needs &needs = kernel.needs;
+    addSize(*entry, kernel);
     addInterface(module, *entry, kernel);
-    privateVariables.addTo(*entry, kernel);
-    addUses(module, *entry, kernel);
+    privateVariables.addGlobals(*entry, needs);
+    for (const Function *function : llvm::reverse(entry->functions))
+      privateVariables.addLocals(*function, needs);
+    addUses(module, entry->functions, needs);
+    needs.requireInStage(entry->stage);
+    // A stored import need not list what its stage allows.
+    llvm::erase_if(needs.stageUses, [&](const StageUse &use) {
+      return use.stages & vulkan::maskOf(entry->stage);
+    });
     stageAmounts.addTo(*entry, kernel);
+    addTexelOffsets(module, entry->functions, needs);
     declarations.addTo(*entry, kernel);
     addStructureFaults(module, *entry, kernel);
     invalidSizes.addTo(*entry, kernel);

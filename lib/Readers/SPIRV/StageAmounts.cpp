@@ -14,6 +14,16 @@ using spv::StorageClass;
 // Locations
 //===----------------------------------------------------------------------===//
 
+StageAmounts::StageAmounts(const Module &module) : module(module) {
+  if (llvm::any_of(module.binary.getGlobals(), [](const Instruction &global) {
+        return (global.opcode == Opcode::OpDecorate &&
+                global.get<Decoration>(1) == Decoration::Location) ||
+               (global.opcode == Opcode::OpMemberDecorate &&
+                global.get<Decoration>(2) == Decoration::Location);
+      }))
+    measureTypes();
+}
+
 Quantity StageAmounts::getLocations(Id type) const {
   return locations.lookup(type);
 }
@@ -74,9 +84,7 @@ Quantity StageAmounts::findEnd(const Instruction &variable, Stage stage) const {
 }
 
 void StageAmounts::addLocations(const EntryPoint &entry, StorageClass storage,
-                                Kernel &kernel) {
-  if (locations.empty())
-    measureTypes();
+                                Kernel &kernel) const {
   Quantity end = 0;
   const Instruction *last = nullptr;
   for (const Instruction *variable : entry.interface) {
@@ -105,11 +113,13 @@ static void addMeshAmounts(const Module &module, const EntryPoint &entry,
        binary.getModes(entry.function->getHeader().result)) {
     auto kind = mode->get<spv::ExecutionMode>(1);
     if (kind == spv::ExecutionMode::OutputVertices)
-      kernel.needs.amounts.push_back(
-          {StageAmount::Kind::MeshVertices, (*mode)[2], entry.location});
+      kernel.needs.amounts.push_back({StageAmount::Kind::MeshVertices,
+                                      (*mode)[2],
+                                      module.locateOr(*mode, entry.location)});
     else if (kind == spv::ExecutionMode::OutputPrimitivesEXT)
-      kernel.needs.amounts.push_back(
-          {StageAmount::Kind::MeshPrimitives, (*mode)[2], entry.location});
+      kernel.needs.amounts.push_back({StageAmount::Kind::MeshPrimitives,
+                                      (*mode)[2],
+                                      module.locateOr(*mode, entry.location)});
   }
   for (const Instruction *variable : entry.interface)
     if (variable->get<StorageClass>(0) == StorageClass::TaskPayloadWorkgroupEXT)
@@ -170,12 +180,13 @@ static void noteOffset(const Module &module, const Instruction &access,
                      [&] { return module.locate(access); });
 }
 
-static void addTexelOffsets(const Module &module, const EntryPoint &entry,
-                            Kernel &kernel) {
+void import::addTexelOffsets(const Module &module,
+                             ArrayRef<const Function *> functions,
+                             Needs &needs) {
   using Operand = spv::ImageOperandsShift;
   TexelOffsets offsets;
   const Instruction *variable = nullptr;
-  for (const Function *function : llvm::reverse(entry.functions)) {
+  for (const Function *function : llvm::reverse(functions)) {
     for (const Instruction &access : function->body) {
       size_t at = findImageOperands(access);
       auto has = [&, mask = access[at]](Operand operand) {
@@ -191,18 +202,16 @@ static void addTexelOffsets(const Module &module, const EntryPoint &entry,
         variable = &access;
     }
   }
-  offsets.addTo(kernel.needs);
+  offsets.addTo(needs);
   if (variable)
-    kernel.needs.require(
-        vulkan::forVariableTexelOffset(quote(variable->opcode)),
-        module.locate(*variable));
+    needs.require(vulkan::forVariableTexelOffset(module.quote(*variable)),
+                  module.locate(*variable));
 }
 
-void StageAmounts::addTo(const EntryPoint &entry, Kernel &kernel) {
+void StageAmounts::addTo(const EntryPoint &entry, Kernel &kernel) const {
   if (entry.stage <= Stage::Fragment || entry.stage == Stage::Mesh)
     for (StorageClass storage : {StorageClass::Input, StorageClass::Output})
       addLocations(entry, storage, kernel);
   if (entry.stage == Stage::Task || entry.stage == Stage::Mesh)
     addMeshAmounts(module, entry, kernel);
-  addTexelOffsets(module, entry, kernel);
 }

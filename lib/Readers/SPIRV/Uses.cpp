@@ -35,19 +35,14 @@ enum MatrixOperand : uint8_t { Component, Scope, Rows, Columns, Use };
 /// Writes each kind of use once, at its first place.
 class UseWriter {
 public:
-  UseWriter(const Module &module, const EntryPoint &entry, Kernel &kernel)
-      : module(module), binary(module.binary), entry(entry),
-        needs(kernel.needs) {}
+  UseWriter(const Module &module, Needs &needs)
+      : module(module), binary(module.binary), needs(needs) {}
 
   void visit(const Instruction &instruction);
 
 private:
   bool isFirst(StringRef kind) { return seenKinds.insert(kind).second; }
-  void visitSubgroupOperation(const Instruction &operation,
-                              SubgroupFeature kind);
   void visitBarrier(const Instruction &barrier);
-  void restrictStage(const Instruction &use,
-                     const vulkan::StageRestriction &restriction);
   void visitWrite(const Instruction &write);
   void visitAccessChain(const Instruction &chain);
   void visitMatrixType(const Instruction &user, const Instruction &type);
@@ -58,7 +53,6 @@ private:
 
   const Module &module;
   const Binary &binary;
-  const EntryPoint &entry;
   Needs &needs;
   llvm::SmallSet<StringRef, 8> seenKinds;
   /// The types of a product's operands, or a lone type and zeros.
@@ -85,19 +79,9 @@ void UseWriter::visit(const Instruction &instruction) {
                             "SPV_NV_cooperative_matrix",
                             {},
                             Fault::Certainty::Undecided});
-  if (std::optional<SubgroupFeature> kind = getSubgroupClass(instruction))
-    visitSubgroupOperation(instruction, *kind);
-}
-
-void UseWriter::visitSubgroupOperation(const Instruction &operation,
-                                       SubgroupFeature kind) {
-  if (!isFirst(getName(kind)))
-    return;
-  Location location = module.locate(operation);
-  std::string name = quote(operation.opcode);
-  needs.require(kind, location, name);
-  if (kind == SubgroupFeature::Quad)
-    needs.require(vulkan::forQuadOperation(entry.stage, name), location);
+  if (std::optional<SubgroupFeature> kind = getSubgroupClass(instruction);
+      kind && isFirst(getName(*kind)))
+    needs.require(*kind, module.locate(instruction), module.quote(instruction));
 }
 
 void UseWriter::visitBarrier(const Instruction &barrier) {
@@ -107,17 +91,11 @@ void UseWriter::visitBarrier(const Instruction &barrier) {
                   "a subgroup barrier");
   if (module.constants.is(barrier[0], spv::Scope::Workgroup) &&
       isFirst("workgroup barrier"))
-    restrictStage(barrier, vulkan::restrictWorkgroupBarrier());
-}
-
-void UseWriter::restrictStage(const Instruction &use,
-                              const vulkan::StageRestriction &restriction) {
-  if (!restriction.allows(entry.stage))
-    needs.require(restriction, module.locate(use));
+    needs.require(vulkan::restrictWorkgroupBarrier(), module.locate(barrier));
 }
 
 void UseWriter::visitWrite(const Instruction &write) {
-  if (seenKinds.contains("write"))
+  if (needs.resourceWrite)
     return;
   // What is written in the Uniform class is an old-style storage buffer.
   bool isResource =
@@ -125,8 +103,8 @@ void UseWriter::visitWrite(const Instruction &write) {
       llvm::is_contained({StorageClass::StorageBuffer, StorageClass::Uniform,
                           StorageClass::Image},
                          binary.getTypeOf(write[0]).get<StorageClass>(0));
-  if (isResource && isFirst("write"))
-    needs.require(vulkan::forResourceWrite(entry.stage), module.locate(write));
+  if (isResource)
+    needs.resourceWrite = module.locate(write);
 }
 
 static std::optional<vulkan::DescriptorArray> getArrayKind(Binding::Kind kind) {
@@ -217,13 +195,13 @@ void UseWriter::addMatrix(const Instruction &user, const Instruction &type,
        module.constants.is(type[Scope], spv::Scope::Workgroup),
        defaults.getNames()});
   if (isFirst("matrix"))
-    restrictStage(user, vulkan::restrictMatrix());
+    needs.require(vulkan::restrictMatrix(), module.locate(user));
 }
 
-void import::addUses(const Module &module, const EntryPoint &entry,
-                     Kernel &kernel) {
-  UseWriter writer(module, entry, kernel);
-  for (const Function *function : llvm::reverse(entry.functions))
+void import::addUses(const Module &module, ArrayRef<const Function *> functions,
+                     Needs &needs) {
+  UseWriter writer(module, needs);
+  for (const Function *function : llvm::reverse(functions))
     for (const Instruction &instruction : function->body)
       writer.visit(instruction);
 }

@@ -82,9 +82,6 @@ std::optional<program::Barrier> getAssemblyBarrier(Operation *op);
 /// The barrier that ends `op`, if it is an `scf.forall` over threads.
 std::optional<program::Barrier> getForallBarrier(Operation *op);
 program::Barrier getDescribedBarrier(OpMeaning meaning);
-/// The opcode of an op of the spirv dialect, and its number in GLSL.std.450.
-/// Each is zero if there is none.
-std::pair<uint32_t, uint32_t> getSPIRVOpcode(OperationName name);
 
 /// Values that reach a point by several ways, such as the results of an `if`.
 class Carriers {

@@ -4,6 +4,7 @@
 #include "KernelReader.h"
 #include "OpTreatments.h"
 #include "Readers/MLIR/OwnOps.h"
+#include "Readers/MLIR/SPIRV/Operands.h"
 #include "gpu-validation/Readers/MLIR/Layout.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

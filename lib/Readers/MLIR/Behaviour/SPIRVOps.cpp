@@ -7,6 +7,7 @@
 
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "KernelReader.h"
+#include "Readers/MLIR/SPIRV/Operands.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 
 using namespace mlir;
@@ -131,11 +132,7 @@ const Term &KernelReader::getGlobal(Operation *op) {
   reading::SPIRVVariable variable =
       describe(*this, global.getType(), global.getSymName().str());
   variable.block = variable.name;
-  // The attribute goes by either name.
-  for (StringRef key : {"built_in", "builtin"})
-    if (auto name = op->getAttrOfType<StringAttr>(key))
-      if (std::optional<spirv::BuiltIn> builtIn = spirv::symbolizeBuiltIn(name))
-        variable.builtIn = llvm::to_underlying(*builtIn);
+  variable.builtIn = getSPIRVBuiltIn(op);
   if (std::optional<uint32_t> binding = global.getBinding())
     variable.binding = {global.getDescriptorSet().value_or(0), *binding};
   Type block = cast<spirv::PointerType>(global.getType()).getPointeeType();
@@ -183,58 +180,6 @@ static void readVariable(KernelReader &reader, spirv::VariableOp op) {
 // Instructions
 //===----------------------------------------------------------------------===//
 
-std::pair<uint32_t, uint32_t>
-gpu_validation::getSPIRVOpcode(OperationName name) {
-  if (!isa_and_present<spirv::SPIRVDialect>(name.getDialect()))
-    return {0, 0};
-  // The dialect puts the vendor or the instruction set first.
-  auto [prefix, rest] = name.stripDialect().split('.');
-  if (prefix == "GL")
-    return {llvm::to_underlying(spirv::Opcode::OpExtInst),
-            reading::findGLSLInstruction(rest)};
-  std::optional<spirv::Opcode> opcode =
-      spirv::symbolizeOpcode(("Op" + rest + prefix).str());
-  return {opcode ? llvm::to_underlying(*opcode) : 0, 0};
-}
-
-/// The number of the enumerator in an attribute of `op`, if it has that.
-template <typename Attr>
-static std::optional<uint32_t> getEnumerator(Operation *op, StringRef name) {
-  if (auto attribute = dyn_cast_if_present<Attr>(
-          op->getInherentAttr(name).value_or(nullptr)))
-    return llvm::to_underlying(attribute.getValue());
-  return std::nullopt;
-}
-
-/// The attributes that are ids in a binary, in their order.
-static SmallVector<uint32_t> getScopesAndSemantics(Operation *op) {
-  SmallVector<uint32_t> numbers;
-  for (StringRef name : {"execution_scope", "memory_scope"})
-    if (auto scope = getEnumerator<spirv::ScopeAttr>(op, name))
-      numbers.push_back(*scope);
-  for (StringRef name : {"memory_semantics", "semantics", "equal_semantics",
-                         "unequal_semantics"})
-    if (auto bits = getEnumerator<spirv::MemorySemanticsAttr>(op, name))
-      numbers.push_back(*bits);
-  if (auto layout = getEnumerator<spirv::CooperativeMatrixLayoutKHRAttr>(
-          op, "matrix_layout"))
-    numbers.push_back(*layout);
-  return numbers;
-}
-
-static SmallVector<uint32_t> getLiterals(Operation *op) {
-  SmallVector<uint32_t> literals;
-  for (StringRef name : {"indices", "components"})
-    if (auto array = dyn_cast_if_present<ArrayAttr>(
-            op->getInherentAttr(name).value_or(nullptr)))
-      for (const APInt &value : array.getAsValueRange<IntegerAttr>())
-        literals.push_back(value.getZExtValue());
-  if (auto kind =
-          getEnumerator<spirv::GroupOperationAttr>(op, "group_operation"))
-    literals.push_back(*kind);
-  return literals;
-}
-
 /// The dialect has no way to give the scopes that a mask may call for.
 static void addMemoryOperands(Operation *op,
                               reading::SPIRVOperation &operation) {
@@ -266,12 +211,7 @@ bool KernelReader::readSPIRVOp(Operation *op) {
     operation.operands.push_back(get(operand));
   if (auto length = dyn_cast<spirv::KHRCooperativeMatrixLengthOp>(op))
     operation.operands.push_back({&getType(length.getCooperativeMatrixType())});
-  // They follow a pointer and the matrix that is stored, and lead otherwise.
-  size_t position =
-      isa<spirv::KHRCooperativeMatrixStoreOp>(op)
-          ? 2
-          : op->getNumOperands() != 0 &&
-                isa<spirv::PointerType>(op->getOperand(0).getType());
+  size_t position = getScopePosition(op);
   SmallVector<uint32_t> literals;
   if (op->getPropertiesStorageSize() != 0) {
     for (uint32_t number : getScopesAndSemantics(op))

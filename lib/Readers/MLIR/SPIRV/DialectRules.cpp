@@ -1,11 +1,15 @@
-//===- SPIRVRules.cpp - What the spirv dialect allows and Vulkan does not -===//
+//===- DialectRules.cpp - What the dialect allows and Vulkan does not -----===//
 //
 // The dialect also serves OpenCL, and its verifiers know little of Vulkan's
 // "Standalone SPIR-V Validation". What `compile` can repair is not listed here.
 //
 //===----------------------------------------------------------------------===//
 
-#include "SPIRVFacts.h"
+#include "DialectFacts.h"
+#include "Operands.h"
+#include "Readers/MLIR/SPIRVLimits.h"
+#include "Readers/MLIR/Vocabulary.h"
+#include "gpu-validation/Vulkan/Stages.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -14,8 +18,8 @@ using namespace mlir;
 using namespace mlir::gpu_validation;
 using spirv::StorageClass;
 
-static void refuse(Operation *op, const Twine &reason, Needs &needs,
-                   StringRef vuid = {}) {
+void gpu_validation::refuseSPIRVOp(Operation *op, const Twine &reason,
+                                   Needs &needs, StringRef vuid) {
   needs.faults.push_back({Rule::UnsupportedOp,
                           op->getLoc(),
                           ("'" + op->getName().getStringRef() +
@@ -40,24 +44,30 @@ static void checkScopes(Operation *op, Needs &needs) {
   if (auto barrier = dyn_cast<spirv::ControlBarrierOp>(op);
       barrier && barrier.getExecutionScope() != spirv::Scope::Workgroup &&
       barrier.getExecutionScope() != spirv::Scope::Subgroup)
-    refuse(op, "only a workgroup or a subgroup can wait for its members", needs,
-           "VUID-StandaloneSpirv-None-04636");
+    refuseSPIRVOp(op, "only a workgroup or a subgroup can wait for its members",
+                  needs, "VUID-StandaloneSpirv-None-04636");
+  if (auto scope = op->getAttrOfType<spirv::ScopeAttr>("execution_scope");
+      scope && scope.getValue() != spirv::Scope::Subgroup &&
+      op->getName().stripDialect().starts_with("GroupNonUniform"))
+    needs.faults.push_back({Rule::UnsupportedOp,
+                            op->getLoc(),
+                            quote(op) + " must have Subgroup scope in Vulkan",
+                            {},
+                            Fault::Certainty::Certain,
+                            "VUID-StandaloneSpirv-None-04642"});
   auto scope = op->getAttrOfType<spirv::ScopeAttr>("memory_scope");
   if (!scope)
     return;
   if (scope.getValue() == spirv::Scope::CrossDevice)
-    refuse(op, "there is no CrossDevice scope; use Device", needs,
-           "VUID-StandaloneSpirv-None-04638");
+    refuseSPIRVOp(op, "there is no CrossDevice scope; use Device", needs,
+                  "VUID-StandaloneSpirv-None-04638");
   auto module = op->getParentOfType<spirv::ModuleOp>();
   bool hasMemoryModel =
       module && module.getMemoryModel() == spirv::MemoryModel::Vulkan;
   if (scope.getValue() == spirv::Scope::QueueFamily && !hasMemoryModel)
-    refuse(op, "QueueFamily scope needs the Vulkan memory model; use Device",
-           needs);
-  else
-    needs.require(vulkan::forMemoryScope(llvm::to_underlying(scope.getValue()),
-                                         hasMemoryModel),
-                  op->getLoc());
+    refuseSPIRVOp(op,
+                  "QueueFamily scope needs the Vulkan memory model; use Device",
+                  needs);
 }
 
 /// For a pointer that is chosen at run time, or is passed to a function.
@@ -69,20 +79,22 @@ static void requireVariablePointer(Operation *op, Type type, Needs &needs) {
   else if (getStorage(type) == StorageClass::Workgroup)
     needs.require(Feature::variablePointers, op->getLoc(), purpose);
   else if (isLogicalPointer(type))
-    refuse(op,
-           "this pointer cannot be passed on or chosen; use its value, or an "
-           "index",
-           needs);
+    refuseSPIRVOp(
+        op,
+        "this pointer cannot be passed on or chosen; use its value, or an "
+        "index",
+        needs);
 }
 
 static void checkPointers(Operation *op, Needs &needs) {
   if (isa<spirv::BitcastOp>(op) &&
       (isLogicalPointer(op->getOperand(0).getType()) ||
        isLogicalPointer(op->getResult(0).getType())))
-    refuse(op,
-           "a pointer cannot be cast; access the elements one by one, or "
-           "compile from the gpu dialect",
-           needs);
+    refuseSPIRVOp(
+        op,
+        "a pointer cannot be cast; access the elements one by one, or "
+        "compile from the gpu dialect",
+        needs);
   if (isa<spirv::SelectOp, spirv::BranchOp, spirv::BranchConditionalOp,
           spirv::ReturnValueOp>(op))
     for (Type type : op->getOperandTypes())
@@ -126,99 +138,105 @@ static void checkWholeAccess(Operation *op, Needs &needs) {
                 [](auto array) { return array.getArrayStride() != 0; });
     if (hasLayout && pointer.getStorageClass() == StorageClass::Workgroup &&
         isa<spirv::LoadOp, spirv::StoreOp>(op))
-      refuse(op,
-             "workgroup memory has no explicit layout; drop the strides and "
-             "offsets from this type",
-             needs, "VUID-StandaloneSpirv-None-10684");
+      refuseSPIRVOp(
+          op,
+          "workgroup memory has no explicit layout; drop the strides and "
+          "offsets from this type",
+          needs, "VUID-StandaloneSpirv-None-10684");
     if (!hasLayout && isBlockStorage(pointer.getStorageClass()))
-      refuse(op,
-             "a block has an explicit layout; give this type its strides and "
-             "offsets",
-             needs);
+      refuseSPIRVOp(
+          op,
+          "a block has an explicit layout; give this type its strides and "
+          "offsets",
+          needs);
   }
-}
-
-/// The kind of descriptors in the array behind `pointer`, if their indexing has
-/// a rule.
-static std::optional<vulkan::DescriptorArray>
-getDescriptorArray(spirv::PointerType pointer) {
-  using vulkan::DescriptorArray;
-  std::optional<vulkan::Storage> storage = getSPIRVBlockStorage(pointer);
-  if (storage == vulkan::Storage::StorageBuffer)
-    return DescriptorArray::StorageBuffers;
-  if (storage == vulkan::Storage::UniformBuffer)
-    return DescriptorArray::UniformBuffers;
-  Type element =
-      cast<spirv::CompositeType>(pointer.getPointeeType()).getElementType(0);
-  if (isa<spirv::SampledImageType>(element))
-    return DescriptorArray::SampledImages;
-  auto image = dyn_cast<spirv::ImageType>(element);
-  if (!image || image.getDim() == spirv::Dim::Buffer ||
-      image.getDim() == spirv::Dim::SubpassData)
-    return std::nullopt;
-  return image.getSamplerUseInfo() == spirv::ImageSamplerUseInfo::NoSampler
-             ? DescriptorArray::StorageImages
-             : DescriptorArray::SampledImages;
-}
-
-static void checkDescriptorIndex(Operation *op, Needs &needs) {
-  auto chain = dyn_cast<spirv::AccessChainOp>(op);
-  auto address =
-      chain ? chain.getBasePtr().getDefiningOp<spirv::AddressOfOp>() : nullptr;
-  if (!address || chain.getIndices().empty() ||
-      isa_and_present<spirv::ConstantOp, spirv::ReferenceOfOp>(
-          chain.getIndices()[0].getDefiningOp()))
-    return;
-  auto pointer = cast<spirv::PointerType>(address.getType());
-  if (!isa<spirv::ArrayType, spirv::RuntimeArrayType>(pointer.getPointeeType()))
-    return;
-  if (auto array = getDescriptorArray(pointer))
-    needs.require(vulkan::forDynamicIndex(*array), op->getLoc());
 }
 
 static void checkVariable(spirv::GlobalVariableOp variable, Needs &needs) {
   Type type = cast<spirv::PointerType>(variable.getType()).getPointeeType();
   if (std::optional<uint32_t> builtIn = getSPIRVBuiltIn(variable)) {
     if (builtIn == llvm::to_underlying(spirv::BuiltIn::WorkgroupSize))
-      refuse(variable, "WorkgroupSize cannot be a variable; use a constant",
-             needs, "VUID-WorkgroupSize-WorkgroupSize-04426");
+      refuseSPIRVOp(variable,
+                    "WorkgroupSize cannot be a variable; use a constant", needs,
+                    "VUID-WorkgroupSize-WorkgroupSize-04426");
     else if (Type element = getElementTypeOrSelf(type); element.isInteger() &&
                                                         !element.isInteger(1) &&
                                                         !element.isInteger(32))
-      refuse(variable,
-             "a builtin's integers have 32 bits; convert them after the load",
-             needs);
+      refuseSPIRVOp(
+          variable,
+          "a builtin's integers have 32 bits; convert them after the load",
+          needs);
   }
-  if (variable.storageClass() == StorageClass::Workgroup &&
-      variable.getInitializer())
-    needs.require(vulkan::forWorkgroupInitializer(), variable.getLoc());
-  if (auto block = dyn_cast<spirv::StructType>(type);
-      block && block.getNumElements() != 0 &&
-      getSPIRVBlockStorage(variable.getType()) ==
-          vulkan::Storage::UniformBuffer &&
-      isa<spirv::RuntimeArrayType>(
-          block.getElementType(block.getNumElements() - 1)))
-    needs.require(vulkan::forUnsizedUniformArray(), variable.getLoc());
-  if (StringRef fault =
-          addSPIRVLayoutNeeds(variable.getType(), variable.getLoc(), needs);
-      !fault.empty())
-    refuse(variable, fault, needs);
+}
+
+static void addStageUse(Operation *op, Needs &needs) {
+  auto only = [&](Stage stage) {
+    needs.stageUses.push_back({vulkan::maskOf(stage), op->getLoc(), quote(op)});
+  };
+  auto fence = dyn_cast<spirv::MemoryBarrierOp>(op);
+  if (fence && fence.getMemoryScope() == spirv::Scope::Workgroup)
+    needs.require(vulkan::restrictWorkgroupScope(quote(op)), op->getLoc());
+  else if (isa<spirv::KillOp, spirv::ImageSampleImplicitLodOp,
+               spirv::ImageSampleProjDrefImplicitLodOp>(op))
+    only(Stage::Fragment);
+  else if (isa<spirv::EmitVertexOp, spirv::EndPrimitiveOp>(op))
+    only(Stage::Geometry);
+  else if (isa<spirv::EXTEmitMeshTasksOp>(op))
+    only(Stage::Task);
+  else if (isa<spirv::EXTSetMeshOutputsOp>(op))
+    only(Stage::Mesh);
 }
 
 void gpu_validation::addSPIRVRules(Operation *op, Needs &needs) {
-  if (auto variable = dyn_cast<spirv::GlobalVariableOp>(op))
-    return checkVariable(variable, needs);
-  if (auto function = dyn_cast<spirv::FuncOp>(op);
-      function && function.isExternal())
-    return needs.requireCapability(
-        llvm::to_underlying(spirv::Capability::Linkage), op->getLoc());
   if (op->getNumSuccessors() > 1 && isa<spirv::FuncOp>(op->getParentOp()))
-    refuse(op,
-           "a branch must be structured; put it in a 'spirv.mlir.selection' or "
-           "'spirv.mlir.loop'",
-           needs);
+    refuseSPIRVOp(op,
+                  "a branch must be structured; put it in a "
+                  "'spirv.mlir.selection' or 'spirv.mlir.loop'",
+                  needs);
   checkScopes(op, needs);
   checkPointers(op, needs);
   checkWholeAccess(op, needs);
-  checkDescriptorIndex(op, needs);
+  addStageUse(op, needs);
+}
+
+void gpu_validation::addSPIRVUseRules(Operation *global, Location use,
+                                      Needs &needs) {
+  auto variable = cast<spirv::GlobalVariableOp>(global);
+  std::string name = variable.getSymName().str();
+  StorageClass storage = variable.storageClass();
+  if (llvm::is_contained({StorageClass::StorageBuffer, StorageClass::Uniform,
+                          StorageClass::UniformConstant},
+                         storage) &&
+      !(variable.getDescriptorSet() && variable.getBinding()))
+    needs.faults.push_back(
+        {Rule::EntrySignature,
+         variable.getLoc(),
+         "variable '" + name +
+             "' has no set and binding; add bind(SET, BINDING)",
+         {},
+         Fault::Certainty::Certain,
+         "VUID-StandaloneSpirv-UniformConstant-06677"});
+  if ((storage == StorageClass::Input || storage == StorageClass::Output) &&
+      !getSPIRVBuiltIn(global))
+    needs.stageUses.push_back({~vulkan::maskOf(Stage::Compute), use,
+                               "the stage input or output '" + name + "'"});
+}
+
+void gpu_validation::addSPIRVModuleRules(Operation *op, Needs &needs) {
+  auto module = cast<spirv::ModuleOp>(op);
+  Location location = module.getLoc();
+  for (auto variable : module.getOps<spirv::GlobalVariableOp>())
+    checkVariable(variable, needs);
+  requireAtMost(llvm::range_size(module.getOps<spirv::GlobalVariableOp>()),
+                maxGlobalVariables, "the module", "global variables", location,
+                needs);
+  for (auto function : module.getOps<spirv::FuncOp>()) {
+    std::string subject = ("function '" + function.getName() + "'").str();
+    requireAtMost(function.getNumArguments(), maxParameters, subject,
+                  "parameters", function.getLoc(), needs);
+    size_t variables = 0;
+    function.walk([&](spirv::VariableOp) { ++variables; });
+    requireAtMost(variables, maxLocalVariables, subject, "variables",
+                  function.getLoc(), needs);
+  }
 }
