@@ -16,8 +16,9 @@ Expected<Device> Device::load(StringRef description) {
   return loadDevice(description, files);
 }
 
-Expected<Device> gpu_validation::loadDevice(StringRef description,
-                                            std::vector<std::string> &files) {
+Expected<Device>
+mlir::gpu_validation::loadDevice(StringRef description,
+                                 std::vector<std::string> &files) {
   if (findProfile(description))
     return Device::getProfile(description);
   if (sys::fs::is_directory(description))

@@ -4,6 +4,7 @@
 #include "gpu-validation/Target/Compile.h"
 #include "gpu-validation/Tooling/Paths.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 #include <deque>

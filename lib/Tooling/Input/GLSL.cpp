@@ -32,9 +32,12 @@ static std::string enableIncludes(StringRef text) {
     rest =
         rest.drop_front(2).split(rest[1] == '/' ? "\n" : "*/").second.ltrim();
   unsigned version = 0;
-  if (!rest.consume_front("#") ||
-      !(rest = rest.ltrim()).consume_front("version") ||
-      (rest = rest.ltrim()).consumeInteger(10, version))
+  auto consume = [&](StringRef word) {
+    bool isNext = rest.consume_front(word);
+    rest = rest.ltrim();
+    return isNext;
+  };
+  if (!consume("#") || !consume("version") || rest.consumeInteger(10, version))
     return text.str();
   // A comment may carry the directive's line on.
   while (!rest.empty() && !rest.consume_front("\n"))
@@ -69,7 +72,8 @@ static Expected<StringRef> readStagePragma(StringRef text) {
   StringRef stage;
   for (StringRef line : split(text, '\n')) {
     // A preprocessor prints a directive in one form, whatever its blanks were.
-    if (!(line = line.ltrim()).consume_front("#pragma shader_stage("))
+    line = line.ltrim();
+    if (!line.consume_front("#pragma shader_stage("))
       continue;
     StringRef name = line.split(')').first;
     const auto *found =

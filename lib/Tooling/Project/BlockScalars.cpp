@@ -11,7 +11,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/YAMLParser.h"
 
-using namespace mlir;
+using llvm::StringRef;
 
 /// Removes the last word of `code`, and the blanks before it.
 static StringRef takeLastWord(StringRef &code) {
@@ -36,14 +36,14 @@ static std::optional<std::string> readBlockScalar(StringRef document) {
   llvm::SourceMgr sources;
   sources.setDiagHandler([](const llvm::SMDiagnostic &, void *) {});
   llvm::yaml::Stream stream(document, sources);
-  auto *block = dyn_cast_if_present<llvm::yaml::BlockScalarNode>(
+  auto *block = llvm::dyn_cast_if_present<llvm::yaml::BlockScalarNode>(
       stream.begin()->getRoot());
   if (!block || stream.failed())
     return std::nullopt;
   return block->getValue().str();
 }
 
-std::string gpu_validation::quoteIndentedBlocks(StringRef text) {
+std::string mlir::gpu_validation::quoteIndentedBlocks(StringRef text) {
   std::string result;
   std::optional<size_t> parent;
   while (!text.empty()) {
