@@ -27,6 +27,7 @@ constexpr Opcode typeCooperativeMatrix{4456};
 constexpr Opcode cooperativeMatrixLoad{4457};
 constexpr Opcode cooperativeMatrixStore{4458};
 constexpr Opcode cooperativeMatrixMulAdd{4459};
+constexpr Opcode cooperativeMatrixLength{4460};
 constexpr Opcode constantCompositeReplicate{4461};
 constexpr Opcode specConstantCompositeReplicate{4462};
 constexpr Opcode quadAll{5110};

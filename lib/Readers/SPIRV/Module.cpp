@@ -2,6 +2,7 @@
 
 #include "Module.h"
 #include "Readers/Common/Limits.h"
+#include "mlir/IR/BuiltinAttributes.h"
 #include "spirv/unified1/NonSemanticShaderDebugInfo100.h"
 #include "llvm/ADT/StringExtras.h"
 

@@ -2,6 +2,7 @@
 
 #include "BinaryTypes.h"
 #include "Readers/Common/Limits.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;

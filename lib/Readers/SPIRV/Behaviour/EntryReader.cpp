@@ -36,6 +36,25 @@ void EntryReader::checkDivisions(Id constant) {
   }
 }
 
+/// The type of which `constant` is the length, or 0. glslang asks for that
+/// length in a constant, and adds zero to change its sign.
+static Id findMeasuredMatrix(const Module &module,
+                             const Instruction *constant) {
+  auto computes = [&](auto... opcodes) {
+    return constant->opcode == Opcode::OpSpecConstantOp &&
+           ((constant->get<Opcode>(0) == opcodes) || ...);
+  };
+  if (computes(Opcode::OpIAdd)) {
+    Scalar addend = module.constants.get((*constant)[2]);
+    if (addend.bits.is(0) && addend.defaults.none())
+      constant = &module.binary.get((*constant)[1]);
+  }
+  return computes(Opcode::OpCooperativeMatrixLengthNV,
+                  newer::cooperativeMatrixLength)
+             ? (*constant)[1]
+             : 0;
+}
+
 void EntryReader::appendConstant(Id id, unsigned depth, Scalars &scalars) {
   const Instruction &constant = binary.get(id);
   const DataType &type = code.types.get(constant.type);
@@ -57,6 +76,9 @@ void EntryReader::appendConstant(Id id, unsigned depth, Scalars &scalars) {
              })) {
     for (auto [scalar, width] : llvm::zip(components, type.widths))
       scalars.push_back(getConstant(scalar, width));
+  } else if (Id matrix = findMeasuredMatrix(code.module, &constant)) {
+    scalars.push_back(
+        reading::getMatrixLength(builder, code.types.get(matrix)));
   } else if (isComposite && !type.isLarge && type.depth < depth &&
              type.depth != 0) {
     for (size_t part = 0; scalars.size() < end && type.getPart(part); ++part)

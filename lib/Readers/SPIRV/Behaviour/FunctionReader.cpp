@@ -15,7 +15,7 @@ using reading::Term;
 static constexpr Opcode untypedAccessChain{4419}, untypedInBoundsChain{4420};
 static constexpr Opcode untypedPtrChain{4423}, untypedInBoundsPtrChain{4424};
 static constexpr Opcode untypedArrayLength{4425};
-static constexpr Opcode matrixLength{4460}, matrixLoadTensor{5367};
+static constexpr Opcode matrixLoadTensor{5367};
 
 namespace {
 class FunctionReader final : public reading::BlockEmitter {
@@ -161,7 +161,8 @@ SPIRVOperation FunctionReader::decode(const Instruction &instruction) {
 
   SPIRVOperation operation{llvm::to_underlying(instruction.opcode)};
   operation.type = &types.get(instruction.type);
-  if (instruction.isAnyOf(matrixLength, Opcode::OpCooperativeMatrixLengthNV)) {
+  if (instruction.isAnyOf(newer::cooperativeMatrixLength,
+                          Opcode::OpCooperativeMatrixLengthNV)) {
     operation.operands.push_back({&types.get(instruction[0])});
     return operation;
   }

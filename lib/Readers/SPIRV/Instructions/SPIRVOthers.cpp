@@ -26,6 +26,7 @@ static constexpr std::pair<Op, Op> readInstructions[] = {
     {Op{4418}, Op{4420}}, // Untyped variables and chains.
     {Op{4423}, Op{4425}}, // More chains, and the length of an array.
     {Op{4433}, Op{4433}}, // Debug information with forward references.
+    {Op{5119}, Op{5119}}, // A pointer to a buffer in a descriptor heap.
     {Op::OpAssumeTrueKHR, Op::OpExpectKHR},
     // Atomics and barriers.
     {Op::OpControlBarrier, Op::OpAtomicXor},
