@@ -2,8 +2,10 @@
 
 #include "TargetEnv.h"
 #include "gpu-validation/Dialect/Dialect.h"
+#include "gpu-validation/Readers/MLIR/Layout.h"
 #include "gpu-validation/Readers/MLIR/Signature.h"
 #include "gpu-validation/Tooling/Compiler.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
@@ -15,12 +17,59 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
+/// The scalar arguments that the binary of `kernel` reads from buffers.
+static auto getBoundScalars(const Kernel &kernel) {
+  return llvm::make_filter_range(
+      kernel.arguments, [](const Argument &argument) {
+        return argument.kind == Argument::Kind::Scalar && !argument.offset;
+      });
+}
+
+static MemRefType getBufferType(const Argument &scalar) {
+  return MemRefType::get({1}, getHostType(scalar.type));
+}
+
+/// Has `launch` pass each scalar in the buffer that the binary reads it from.
+static void passScalarsInBuffers(gpu::LaunchFuncOp launch,
+                                 const Kernel &kernel) {
+  Location location = launch.getLoc();
+  for (const Argument &scalar : getBoundScalars(kernel)) {
+    if (scalar.index >= launch.getNumKernelOperands() ||
+        launch.getKernelOperand(scalar.index).getType() != scalar.type)
+      continue;
+    OpBuilder builder(launch);
+    OpOperand &operand = launch.getKernelOperandsMutable()[scalar.index];
+    MemRefType type = getBufferType(scalar);
+    Value value = operand.get();
+    if (getElementTypeOrSelf(value).isIndex())
+      value = arith::IndexCastOp::create(builder, location,
+                                         type.getElementType(), value);
+    else if (value.getType() != type.getElementType())
+      value = arith::ExtUIOp::create(builder, location, type.getElementType(),
+                                     value);
+    // An asynchronous launch may run on, so its buffer lasts for the function.
+    bool isAsync = launch.getAsyncToken() != nullptr;
+    Value buffer =
+        isAsync ? memref::AllocaOp::create(builder, location, type).getResult()
+                : memref::AllocOp::create(builder, location, type).getResult();
+    Value zero = arith::ConstantIndexOp::create(builder, location, 0);
+    memref::StoreOp::create(builder, location, value, buffer, zero);
+    operand.set(buffer);
+    builder.setInsertionPointAfter(launch);
+    if (!isAsync)
+      memref::DeallocOp::create(builder, location, buffer);
+  }
+}
+
 static gpu::KernelMetadataAttr
 describeKernel(const CompileJob &job, const Binary &binary, Builder &builder) {
   SmallVector<Value> arguments = KernelInputs(job.kernel->op).arguments;
+  SmallVector<Type> types(ValueRange(arguments).getTypes());
+  for (const Argument &scalar : getBoundScalars(*job.kernel))
+    types[scalar.index] = getBufferType(scalar);
   return gpu::KernelMetadataAttr::get(
       builder.getStringAttr(getEntryPointName(*job.kernel)),
-      builder.getFunctionType(ValueRange(arguments).getTypes(), {}), nullptr,
+      builder.getFunctionType(types, {}), nullptr,
       builder.getDictionaryAttr(builder.getNamedAttr(
           "gpu_validation.manifest",
           builder.getStringAttr(getManifestEntry(job, binary)))));
@@ -58,19 +107,23 @@ static SymbolRefAttr getPath(Operation *user, gpu::BinaryOp binary,
                             ArrayRef(path).drop_front());
 }
 
-/// Returns the ops that allocated the workgroup memory of `launch` outside it.
-static SmallVector<Operation *, 0> replaceLaunch(gpu::LaunchOp launch,
-                                                 SymbolRefAttr kernel) {
+/// Adds to `allocations` the ops that allocated the workgroup memory of
+/// `launch` outside it.
+static gpu::LaunchFuncOp replaceLaunch(gpu::LaunchOp launch,
+                                       SymbolRefAttr kernel,
+                                       SetVector<Operation *> &allocations) {
   KernelInputs inputs(launch);
+  allocations.insert_range(inputs.allocations);
   OpBuilder builder(launch);
   Value token = launch.getAsyncToken();
-  launch->replaceAllUsesWith(gpu::LaunchFuncOp::create(
+  auto call = gpu::LaunchFuncOp::create(
       builder, launch.getLoc(), kernel, launch.getGridSizeOperandValues(),
       launch.getBlockSizeOperandValues(), launch.getDynamicSharedMemorySize(),
       inputs.arguments, token ? token.getType() : Type(),
-      launch.getAsyncDependencies()));
+      launch.getAsyncDependencies());
+  launch->replaceAllUsesWith(call);
   launch.erase();
-  return std::move(inputs.allocations);
+  return call;
 }
 
 /// Returns the op that holds `kernel` and that its binary stands for.
@@ -165,9 +218,11 @@ void gpu_validation::embedBinaries(ModuleOp root, const Kernels &kernels,
         Operation *user = copies.lookup_or(&launch, launch.op);
         SymbolRefAttr path = getPath(user, op, getEntryPointName(*job.kernel));
         if (auto inlined = dyn_cast<gpu::LaunchOp>(user))
-          allocations.insert_range(replaceLaunch(inlined, path));
+          user = replaceLaunch(inlined, path, allocations);
         else if (user != launch.op || user->getAttr("kernel"))
           user->setAttr("kernel", path);
+        if (auto call = dyn_cast<gpu::LaunchFuncOp>(user))
+          passScalarsInBuffers(call, *job.kernel);
       }
     }
   }

@@ -1,7 +1,7 @@
 // RUN: rm -rf %t && mkdir %t
 // RUN: mlir-opt %s --load-dialect-plugin=%{plugin} --load-pass-plugin=%{plugin} -o %t/out.mlir \
 // RUN:   --pass-pipeline='builtin.module(gpu-validation-compile{device=desktop})'
-// RUN: FileCheck %s --implicit-check-not=gpu.module --implicit-check-not=memref.alloc \
+// RUN: FileCheck %s --implicit-check-not=gpu.module --implicit-check-not='memref<4xf32, 3>' \
 // RUN:   --implicit-check-not=spirv.module < %t/out.mlir
 
 // What the pass leaves is checked again, with its launches.
@@ -50,7 +50,8 @@ module attributes {gpu.container_module} {
     // CHECK: gpu.launch_func @two_first::@first blocks
     gpu.launch_func @two::@first blocks in (%c3, %c1, %c1) threads in (%c4, %c1, %c1) args(%x : f32)
     %tile = memref.alloc() : memref<4xf32, 3>
-    // CHECK: %[[DONE:.*]] = gpu.launch_func async @host_kernel::@host_kernel blocks {{.*}} args(%[[X]] : f32, %[[OUT]] : memref<4xf32>)
+    // CHECK: %[[XS:.*]] = memref.alloca() : memref<1xf32>
+    // CHECK: %[[DONE:.*]] = gpu.launch_func async @host_kernel::@host_kernel blocks {{.*}} args(%[[XS]] : memref<1xf32>, %[[OUT]] : memref<4xf32>)
     // CHECK-NEXT: gpu.wait [%[[DONE]]]
     %done = gpu.launch async blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
                              threads(%tx, %ty, %tz) in (%sx = %c4, %sy = %c1, %sz = %c1) {

@@ -132,8 +132,9 @@ def CompilePass : Pass<"gpu-validation-compile", "ModuleOp"> {
     Each binary that `gpu-validate compile` would write becomes a `gpu.binary`.
     Its table of kernels has each kernel's entry of the manifest, as JSON under
     the key `gpu_validation.manifest`. Every launch becomes a `gpu.launch_func`
-    that names the binary. The pass takes one device. If a finding is an error,
-    it fails and replaces no kernel.
+    that names the binary, and that passes each scalar in a memref of one
+    element unless it is a push constant. The pass takes one device. If a
+    finding is an error, it fails and replaces no kernel.
 
     ```sh
     gpu-validation-opt --gpu-validation-compile=device=desktop in.mlir
