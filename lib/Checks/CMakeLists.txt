@@ -3,6 +3,7 @@ gpu_validation_library(Checks
   BindingChecks.cpp
   Checks.cpp
   ChipChecks.cpp
+  ChipLaunchChecks.cpp
   CollectHazards.cpp
   ContractChecks.cpp
   CoverageChecks.cpp

@@ -1,6 +1,6 @@
 //===- ChipChecks.cpp - The rules on CUDA's and ROCm's chips --------------===//
 //
-// A chip has limits on sizes, counts and workgroup memory. It has no bindings
+// A chip has limits on sizes, counts, clusters and memory. It has no bindings
 // or features, and takes any op that its own compiler lowers.
 //
 //===----------------------------------------------------------------------===//
@@ -92,9 +92,12 @@ void gpu_validation::checkOnChip(Judge &judge) {
     return;
   }
   checkWorkgroups(judge);
+  checkLaunchBounds(judge);
+  checkClusters(judge);
   checkChipMemory(judge);
+  checkStack(judge);
   checkDispatchCounts(judge);
-  if (!isCUDA(judge.device))
+  if (getChipLimits(judge.device).isROCm)
     checkInvocationCounts(judge);
   checkLanes(judge);
   for (Finding &finding : judge.findings) {

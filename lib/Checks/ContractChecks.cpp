@@ -1,16 +1,17 @@
 //===- ContractChecks.cpp - Agreement between host and kernel -------------===//
 
 #include "Judge.h"
+#include "gpu-validation/Device/Chips.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
-/// Compares `other` with the `declared` size or count.
-static void checkAgreement(Judge &judge, StringRef what,
-                           const SizeDeclaration &declared,
-                           const SizeDeclaration &other, bool mustBeKnown) {
+void gpu_validation::checkAgreement(Judge &judge, StringRef what,
+                                    const SizeDeclaration &declared,
+                                    const SizeDeclaration &other,
+                                    bool mustBeKnown) {
   bool differs = false;
   bool isOpen = false;
   Quantity basis = Quantity::known(0);
@@ -53,10 +54,18 @@ static void checkSizes(Judge &judge) {
   if (kernel.sizes.empty())
     built.origin = "another launch";
   for (const Launch &launch : kernel.launches) {
+    size_t before = judge.findings.size();
     if (launch.workgroupSize)
       checkAgreement(judge, "a workgroup size", built,
                      {*launch.workgroupSize, launch.location, "the launch"},
                      !kernel.sizes.empty());
+    // A chip takes its size from each launch, but the engine follows only one.
+    if (judge.findings.size() != before && kernel.sizes.empty() &&
+        isChip(judge.device)) {
+      judge.findings.back().message +=
+          ", and what the kernel does was checked only at that size";
+      markUndecided(judge.findings.back());
+    }
     if (launch.groups && kernel.groups)
       checkAgreement(judge, "a group count", *kernel.groups,
                      {*launch.groups, launch.location, "the launch"},

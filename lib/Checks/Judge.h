@@ -168,6 +168,10 @@ void checkPrivateMemory(Judge &judge);
 void checkFeatures(Judge &judge);
 void checkDispatchCounts(Judge &judge);
 void checkContracts(Judge &judge);
+/// Compares `other` with the `declared` size or count, which is `what`.
+void checkAgreement(Judge &judge, StringRef what,
+                    const SizeDeclaration &declared,
+                    const SizeDeclaration &other, bool mustBeKnown);
 /// Holds each stated problem size against its own group count, or if it has
 /// none against every other count.
 void checkCoverage(Judge &judge);
@@ -179,6 +183,9 @@ struct ChipMemory {
   Quantity fixed = 0, dynamic = 0;
 };
 ChipMemory getChipMemory(const Kernel &kernel);
+void checkLaunchBounds(Judge &judge);
+void checkClusters(Judge &judge);
+void checkStack(Judge &judge);
 /// Applies the rules of every family that hold on CUDA and ROCm.
 void checkOnChip(Judge &judge);
 /// What `assessment` says of a chip, whose `index` has 64 bits.

@@ -1,11 +1,13 @@
 //===- PrivateMemoryChecks.cpp - The variables of one invocation ----------===//
 //
-// Neither API lets a host query a limit on private memory, so no description of
-// a device holds one.
+// Neither Vulkan nor WebGPU lets a host query a limit on private memory, so no
+// description of a device holds one. A chip limits the stack.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Judge.h"
+#include "gpu-validation/Device/Chips.h"
+#include "gpu-validation/Kernel/Behaviour.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace mlir;
@@ -78,4 +80,62 @@ void gpu_validation::checkPrivateMemory(Judge &judge) {
                function.empty() ? "at module scope"
                                 : "in function '" + function.str() + "'",
                judge.getDeviceName() + " guarantees only");
+}
+
+/// Whether `program` has a private array of over `limit` bytes that a compiler
+/// must keep: it is written, and read at a place that is neither constant nor
+/// one of those that were written.
+static bool keepsLargerArray(const program::Program &program, int64_t limit) {
+  using program::NodeId;
+  DenseMap<program::ObjectId, DenseSet<ArrayRef<NodeId>>> written;
+  SmallVector<std::pair<program::ObjectId, ArrayRef<NodeId>>> reads;
+  auto isVariable = [&](NodeId id) {
+    return id != program::noNode &&
+           program[id].opcode != program::Opcode::Constant;
+  };
+  for (const program::Node &node : program.nodes) {
+    if (node.opcode != program::Opcode::Access)
+      continue;
+    const program::Access &access = program.getAccess(node);
+    const program::Object &object = program.objects[access.object];
+    if (object.space != program::Space::Private ||
+        object.bytes == program::noNode || isVariable(object.bytes) ||
+        program[object.bytes].datum <= limit)
+      continue;
+    program::AccessOperands operands(node, access);
+    // An allocation counts as a write of what is undefined.
+    if (access.writes() && llvm::any_of(operands.getValues(), [&](NodeId id) {
+          return program[id].opcode != program::Opcode::Undefined;
+        }))
+      written[access.object].insert(operands.getAddress());
+    if (access.reads() && llvm::any_of(operands.getAddress(), isVariable))
+      reads.emplace_back(access.object, operands.getAddress());
+  }
+  return llvm::any_of(reads, [&](const auto &read) {
+    auto found = written.find(read.first);
+    return found != written.end() && !found->second.contains(read.second);
+  });
+}
+
+void gpu_validation::checkStack(Judge &judge) {
+  const Kernel &kernel = judge.kernel;
+  ChipLimits chip = getChipLimits(judge.device);
+  // LLVM keeps one word of an AMD frame for itself.
+  int64_t limit = chip.stackBytes - (chip.isROCm ? 4 : 0);
+  std::vector<PrivateVariable> variables = kernel.needs.privateVariables;
+  for (PrivateVariable &variable : variables)
+    if (variable.chipBytes.value)
+      variable.bytes = variable.chipBytes;
+  Finding *finding =
+      checkTotal(judge, Variables(llvm::make_pointer_range(variables)), limit,
+                 "for each invocation",
+                 "the stack on " + judge.getDeviceName() + " has room for");
+  if (!finding ||
+      (kernel.behaviour && keepsLargerArray(kernel.behaviour->program, limit) &&
+       llvm::any_of(variables, [&](const PrivateVariable &variable) {
+         return variable.bytes.getMin() > limit;
+       })))
+    return;
+  finding->message += "; it fits only if the compiler removes or overlaps some";
+  markUndecided(*finding);
 }

@@ -8,6 +8,7 @@
 #ifndef GPU_VALIDATION_LIB_DEVICE_FIELDS_H
 #define GPU_VALIDATION_LIB_DEVICE_FIELDS_H
 
+#include "gpu-validation/Device/Chips.h"
 #include "gpu-validation/Device/Device.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/Twine.h"
@@ -130,6 +131,8 @@ struct DeviceFields {
   bool webgpu = false;
   Stated stated;
   std::vector<MatrixShape> matrixShapes;
+  /// If it stands for several chips, the limits that hold on all of them.
+  std::optional<ChipLimits> commonChipLimits;
 
   /// The stated value, or else the core minimum.
   Numbers get(Slot index) const;

@@ -164,6 +164,8 @@ void Needs::merge(const Needs &other, LocationAttr calls) {
     require(need.version, reach(need.location), need.purpose);
   if (!resourceWrite && other.resourceWrite)
     resourceWrite = reach(*other.resourceWrite);
+  if (!clusterUse && other.clusterUse)
+    clusterUse = reach(*other.clusterUse);
   if (!unexplainedValue)
     unexplainedValue = other.unexplainedValue;
   appendAll(&Needs::faults);
@@ -182,7 +184,8 @@ bool Needs::empty() const {
          versions.empty() && lanes.empty() && matrices.empty() &&
          stageUses.empty() && amounts.empty() && workgroupVariables.empty() &&
          bindings.empty() && pushConstants.empty() &&
-         privateVariables.empty() && !resourceWrite && !unexplainedValue;
+         privateVariables.empty() && !resourceWrite && !clusterUse &&
+         !unexplainedValue;
 }
 
 uint32_t Needs::getSubgroupMask() const {

@@ -145,7 +145,8 @@ Each invocation has its own copy of the private variables. WebGPU guarantees
 8192 bytes for those at module scope that a shader uses, and as much for those
 of each function. Vulkan states no limit, but drivers fail at large sizes, so
 there a kernel with more than 15856 bytes in all is undecided. Tables of
-constants do not count. Work in smaller tiles, or use a buffer.)",
+constants do not count. On CUDA and ROCm the variables must fit the stack. Work
+in smaller tiles, or use a buffer.)",
      "--device=webgpu", R"(
 gpu.module @m {
   gpu.func @k() kernel attributes {known_block_size = array<i32: 64, 1, 1>} {
@@ -192,7 +193,9 @@ gpu.module @m {
     {Rule::DispatchCount, R"(
 Each axis is held to `maxComputeWorkGroupCount`, which is often 65535. Zero is
 legal. Where the count follows from a run-time size, a remark gives the largest
-size that fits. `gpu-validate advise` proposes a fold onto the next axis.)",
+size that fits. `gpu-validate advise` proposes a fold onto the next axis. On
+CUDA and ROCm this rule also limits the size of a cluster, which must divide the
+group count.)",
      "", launch, "65536", "65535"},
 
     {Rule::BindingCount, R"(

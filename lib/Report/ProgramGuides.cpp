@@ -109,7 +109,8 @@ gpu.module @m {
 On Vulkan the size built into the binary wins, so a host that plans for another
 leaves output unwritten or overruns it. Every declaration and launch must agree,
 with missing axes taken as 1, and so must `known_grid_size` and each launch. A
-launch whose size is not known is undecided.)",
+launch whose size is not known is undecided. On CUDA and ROCm a launch must also
+keep the bounds that its kernel is compiled for, such as `nvvm.maxntid`.)",
      "--workgroup-size=16x16", tileKernel, "16x16", "8x8"},
 
     {Rule::DispatchCoverage, R"(

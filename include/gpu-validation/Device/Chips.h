@@ -16,6 +16,25 @@ bool isCUDA(const Device &device);
 Device getChip(llvm::StringRef name, bool isCUDA);
 bool isUnknownChip(const Device &device);
 
+/// What a kernel must keep to run on each of `chips`, of which there is at
+/// least one.
+Device getCommonChip(llvm::ArrayRef<Device> chips);
+
+/// The limits of a chip that Vulkan has no name for.
+struct ChipLimits {
+  /// Whose attributes count. Both do for the chips of a module with several
+  /// targets.
+  bool isCUDA = false, isROCm = false;
+  /// The stack of one invocation.
+  int64_t stackBytes = 0;
+  /// The workgroups in a cluster that any host may ask for. Zero if the chip
+  /// has no clusters.
+  int64_t portableClusterGroups = 0;
+  /// The same for a host that opts in to more, if a source states it.
+  std::optional<int64_t> clusterGroups = 0;
+};
+ChipLimits getChipLimits(const Device &device);
+
 /// How much of a chip's workgroup memory a kernel may declare with a fixed
 /// size.
 uint64_t getStaticMemoryLimit(const Device &device);

@@ -60,6 +60,8 @@ struct Launch {
   /// `dynamic_shared_memory_size`, if the launch has that operand.
   std::optional<Quantity> dynamicMemoryBytes = {};
   std::vector<LaunchConstant> constants = {};
+  /// The workgroups in a cluster, if the launch has clusters.
+  std::optional<Extent> clusterSize = {};
   /// A dispatch op or a flag tells of it, and no code of the host makes it.
   bool isStated = false;
 };
@@ -93,6 +95,25 @@ struct WorkgroupMemory {
   /// An upper bound on the std430 size of any order of the variables.
   Quantity std430Bytes = Quantity::known(0);
   Quantity webgpuBytes = Quantity::known(0);
+};
+
+/// What the compiler of CUDA or ROCm is told of a kernel's workgroup size.
+struct LaunchBound {
+  /// Such as "nvvm.maxntid". Empty for what holds when nothing is stated.
+  llvm::StringRef origin;
+  bool isForCUDA;
+  int64_t leastInvocations = 1;
+  int64_t mostInvocations = Quantity::highest;
+  std::optional<Extent> exactSize = {};
+};
+
+/// What a kernel states of the clusters of workgroups that it runs in.
+struct ClusterDeclaration {
+  /// The workgroups in a cluster.
+  std::optional<SizeDeclaration> size;
+  std::optional<int64_t> mostGroups;
+  /// A launch counts clusters, and not workgroups.
+  bool isGridOfClusters = false;
 };
 
 /// Something that SPIR-V declares. Vulkan's tables say what it needs.
@@ -133,6 +154,8 @@ struct Kernel {
   std::vector<Launch> launches = {};
   /// The subgroup size that the kernel asks for.
   std::optional<Quantity> requiredSubgroupSize = {};
+  std::vector<LaunchBound> bounds = {};
+  ClusterDeclaration clusters = {};
 
   /// The `spirv.EntryPoint` that declares it, if one does.
   Operation *entryPoint = nullptr;

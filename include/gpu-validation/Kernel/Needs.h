@@ -189,6 +189,8 @@ struct PrivateVariable {
   Quantity bytes;
   /// The function that declares it. Empty for a variable at module scope.
   std::string function = {};
+  /// Its size on CUDA and ROCm.
+  Quantity chipBytes = {};
 };
 
 struct Binding {
@@ -248,6 +250,8 @@ struct Needs {
   /// The first write to a buffer or an image in SPIR-V. What that needs depends
   /// on the stage, which a function does not know.
   std::optional<Location> resourceWrite;
+  /// The first op that works only on a chip with clusters of workgroups.
+  std::optional<Location> clusterUse;
   /// The first op that gives a value of which nothing is known, with advice.
   std::optional<Clue> unexplainedValue;
 

@@ -1,6 +1,7 @@
 gpu_validation_library(MLIRReader
   CallRoutes.cpp
   CallTree.cpp
+  ChipAttributes.cpp
   EntryAttributes.cpp
   FunctionSummary.cpp
   GPUBinaries.cpp

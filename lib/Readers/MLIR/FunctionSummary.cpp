@@ -1,6 +1,7 @@
 //===- FunctionSummary.cpp - The walk that finds what device code needs ---===//
 
 #include "FunctionSummary.h"
+#include "ChipAttributes.h"
 #include "OwnOps.h"
 #include "gpu-validation/Readers/MLIR/Signature.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -115,8 +116,11 @@ void Summarizer::visit(Operation *op) {
   } else {
     catalog.addNeeds(op, summary.needs);
     judgeBlocks(op);
-    if (!catalog.lists(op))
+    if (!catalog.lists(op)) {
       addOwnOpNeeds(op, policy, symbols, summary.needs);
+      if (!summary.needs.clusterUse && usesClusters(op))
+        summary.needs.clusterUse = op->getLoc();
+    }
   }
   if (auto call = dyn_cast<CallOpInterface>(op))
     addCall(call);

@@ -1,6 +1,7 @@
 //===- Inventory.cpp - Entry points and hosts in a module -----------------===//
 
 #include "Inventory.h"
+#include "ChipAttributes.h"
 #include "EntryAttributes.h"
 #include "Readers/MLIR/SPIRV/DialectFacts.h"
 #include "gpu-validation/Dialect/Dialect.h"
@@ -39,8 +40,10 @@ Kernel &InventoryWalk::add(Kernel kernel) {
     if (auto name =
             module->getAttrOfType<StringAttr>(SymbolTable::getSymbolAttrName()))
       kernel.moduleName = name.str();
-  if (isa<FunctionOpInterface>(kernel.op))
+  if (isa<FunctionOpInterface>(kernel.op)) {
     readEntryAttributes(kernel);
+    readChipAttributes(kernel);
+  }
   return inventory.kernels.emplace_back(std::move(kernel));
 }
 

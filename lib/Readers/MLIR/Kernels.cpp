@@ -2,11 +2,11 @@
 
 #include "gpu-validation/Readers/MLIR/Kernels.h"
 #include "CallTree.h"
+#include "ChipAttributes.h"
 #include "Inventory.h"
 #include "OwnOps.h"
 #include "Readers/MLIR/Behaviour/ReadBehaviour.h"
 #include "Readers/MLIR/SPIRV/DialectFacts.h"
-#include "SPIRVLimits.h"
 #include "gpu-validation/Readers/MLIR/Layout.h"
 #include "gpu-validation/Readers/MLIR/Signature.h"
 #include "gpu-validation/Vulkan/Stages.h"
@@ -129,6 +129,7 @@ Kernels::Kernels(Operation *root, const AnalysisOptions &options) {
   addLaunches(inventory, symbols);
   kernels = std::move(inventory.kernels);
   faults = std::move(inventory.faults);
+  llvm::for_each(kernels, takeSizeFromBounds);
   if (options.only)
     llvm::erase_if(kernels, [&](const Kernel &kernel) {
       return kernel.op != options.only;
@@ -169,8 +170,6 @@ Kernels::Kernels(Operation *root, const AnalysisOptions &options) {
       sizeDynamicMemory(kernel);
       settleOwnBindings(kernel.needs);
       kernel.allocatingFunctions = tree.takeAllocatingFunctions();
-      if (kernel.form == Kernel::Form::Source)
-        checkVariableCount(kernel);
       if (Operation *binary = getBinary(kernel))
         kernel.needs.merge(binaries.find(binary)->second);
       if (!tree.isRecursive())

@@ -191,6 +191,9 @@ static void addLaunch(LaunchOp op, HostRanges &ranges, Kernel &kernel) {
       launch.runtimeCounts[axis] = CountMatcher(ranges).matchScaled(count);
   if (Value bytes = op.getDynamicSharedMemorySize())
     launch.dynamicMemoryBytes = ranges.getQuantity(bytes);
+  if (op.hasClusterSize())
+    launch.clusterSize = evaluate(
+        {op.getClusterSizeX(), op.getClusterSizeY(), op.getClusterSizeZ()});
   launch.constants = findConstants(getArguments(op), ranges);
   if (isSkipped(op, ranges))
     launch.groups.reset();

@@ -9,6 +9,7 @@
 #include "Vocabulary.h"
 #include "gpu-validation/Readers/MLIR/Allocations.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
 
 using namespace mlir;
@@ -109,6 +110,19 @@ static void addLLVMGlobal(Operation *op, SymbolTableCollection &symbols,
   needs.workgroupVariables.push_back(std::move(variable));
 }
 
+/// After lowering to LLVM, private memory is an `llvm.alloca`.
+static void addLLVMAlloca(Operation *op, Needs &needs) {
+  auto type = op->getAttrOfType<TypeAttr>("elem_type");
+  APInt count;
+  if (!type || op->getNumOperands() != 1 ||
+      !matchPattern(op->getOperand(0), m_ConstantInt(&count)))
+    return;
+  Quantity bytes =
+      getChipBytes(type.getValue()) * int64_t(count.getLimitedValue(INT64_MAX));
+  if (bytes.value)
+    needs.privateVariables.push_back({op->getLoc(), "", bytes, "", bytes});
+}
+
 static bool holdsBarrier(Operation *op, const Policy &policy) {
   return op
       ->walk([&](Operation *inner) {
@@ -166,6 +180,8 @@ void gpu_validation::addOwnOpNeeds(Operation *op, const Policy &policy,
                                    Needs &needs) {
   if (op->getName().getStringRef() == "llvm.mlir.addressof")
     return addLLVMGlobal(op, symbols, needs);
+  if (op->getName().getStringRef() == "llvm.alloca")
+    addLLVMAlloca(op, needs);
   std::optional<OpMeaning> meaning = findMeaning(op, policy);
   // That an op is pure explains neither its regions nor memory that it gives.
   if (!meaning || (meaning->kind == OpMeaning::Kind::Pure &&

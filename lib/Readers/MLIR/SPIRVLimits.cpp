@@ -15,14 +15,3 @@ void gpu_validation::requireAtMost(uint64_t count, size_t limit,
                              "; merge some of them into arrays")
                                 .str()});
 }
-
-void gpu_validation::checkVariableCount(Kernel &kernel) {
-  // Fifteen variables are kept for the builtins and the push constants.
-  constexpr size_t maxAllocations = maxGlobalVariables - 15;
-  Needs &needs = kernel.needs;
-  uint64_t count = needs.privateVariables.size() + needs.bindings.size();
-  for (const WorkgroupVariable &variable : needs.workgroupVariables)
-    count = llvm::SaturatingAdd<uint64_t>(count, variable.copies);
-  requireAtMost(count, maxAllocations, "kernel '" + kernel.name + "'",
-                "allocations and bindings", kernel.location, needs);
-}

@@ -182,7 +182,10 @@ void gpu_validation::addPrivateArray(Value allocation, Needs &needs,
     needs.privateVariables.push_back(
         {allocation.getLoc(), "",
          Quantity(*count) * getStrideBytes(getHostType(element)),
-         function.str()});
+         function.str(),
+         Quantity(*count) * (getViewedElement(allocation)
+                                 ? Quantity(getStrideBytes(element))
+                                 : getChipBytes(element))});
 }
 
 void gpu_validation::addAllocationNeeds(Value allocation, bool inWorkgroup,
