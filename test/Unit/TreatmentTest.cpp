@@ -8,8 +8,8 @@
 
 #include "Readers/MLIR/Behaviour/OpTreatments.h"
 #include "Readers/SPIRV/Grammar.h"
+#include "Readers/SPIRV/Instructions/SPIRVTranslator.h"
 #include "Readers/WGSL/Tree.h"
-#include "gpu-validation/Readers/SPIRV/SPIRVTranslator.h"
 #include "mlir/IR/MLIRContext.h"
 #include "mlir/InitAllDialects.h"
 #include "llvm/ADT/StringExtras.h"
@@ -81,9 +81,9 @@ TEST(Treatment, OfEachOpThatMayStandInAKernel) {
 TEST(Treatment, OfEachInstructionOfSPIRV) {
   std::vector<std::string> unread;
   for (uint32_t opcode = 0; opcode <= UINT16_MAX; ++opcode)
-    if (std::string name = import::getName(spv::Op{opcode});
+    if (std::string name = spirv_reader::getName(spv::Op{opcode});
         StringRef(name).starts_with("Op") &&
-        !reading::isSPIRVInstructionRead(opcode))
+        !readers::isSPIRVInstructionRead(opcode))
       unread.push_back(std::move(name));
   expectListed(R"(
       Op{Source*,*Name,String,Extension,ExtInstImport,ModuleProcessed}
@@ -96,13 +96,13 @@ TEST(Treatment, OfEachInstructionOfSPIRV) {
       Op{FPGAReg,FunctionPointerCall,LoopControl,*Memory,Variable*,Vme*}INTEL
 )",
                unread);
-  EXPECT_FALSE(reading::isSPIRVInstructionRead(UINT16_MAX));
+  EXPECT_FALSE(readers::isSPIRVInstructionRead(UINT16_MAX));
 }
 
 /// A function that is in no table leaves its caller unread. This checks that
 /// the table calls none a mere value that takes memory or involves other lanes.
 TEST(Treatment, OfEachBuiltinOfWGSL) {
-  using import::wgsl::Builtin;
+  using wgsl::Builtin;
   static constexpr struct {
     StringLiteral name;
     Builtin builtin;

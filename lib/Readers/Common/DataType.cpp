@@ -5,11 +5,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "gpu-validation/Readers/Common/DataType.h"
+#include "DataType.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::reading;
+using namespace mlir::gpu_validation::readers;
 using llvm::ArrayRef;
 using program::Opcode;
 using Kind = DataType::Kind;
@@ -197,21 +197,21 @@ const DataType &DataTypes::addStruct(std::vector<DataType::Member> members,
 // Values
 //===----------------------------------------------------------------------===//
 
-Scalars reading::getZeros(Builder &builder, const DataType &type) {
+Scalars readers::getZeros(Builder &builder, const DataType &type) {
   Scalars scalars;
   for (unsigned width : type.widths)
     scalars.push_back(builder.constant(0, width));
   return scalars;
 }
 
-Scalars reading::getUndefined(Builder &builder, const DataType &type) {
+Scalars readers::getUndefined(Builder &builder, const DataType &type) {
   Scalars scalars;
   for (unsigned width : type.widths)
     scalars.push_back(builder.undefined(width));
   return scalars;
 }
 
-Scalars reading::getUnwritten(Builder &builder, const DataType &type) {
+Scalars readers::getUnwritten(Builder &builder, const DataType &type) {
   if (!type.startsUnwritten())
     return getUndefined(builder, type);
   Scalars scalars;
@@ -238,18 +238,18 @@ static Scalars derive(Builder &builder, Opcode opcode, const DataType &type,
   return scalars;
 }
 
-Scalars reading::getUnknown(Builder &builder, const DataType &type,
+Scalars readers::getUnknown(Builder &builder, const DataType &type,
                             ArrayRef<NodeId> inputs) {
   return derive(builder, Opcode::Unknown, type, 0, inputs);
 }
 
-Scalars reading::getOpaque(Builder &builder, const DataType &type,
+Scalars readers::getOpaque(Builder &builder, const DataType &type,
                            int64_t function, ArrayRef<NodeId> inputs) {
   return derive(builder, type.isLarge ? Opcode::Unknown : Opcode::Opaque, type,
                 function, inputs);
 }
 
-Scalars reading::conform(Builder &builder, const DataType &type,
+Scalars readers::conform(Builder &builder, const DataType &type,
                          Scalars scalars) {
   bool conforms = scalars.size() == type.widths.size();
   for (size_t part = 0; conforms && part != scalars.size(); ++part)
@@ -259,7 +259,7 @@ Scalars reading::conform(Builder &builder, const DataType &type,
   return getUnknown(builder, type, scalars);
 }
 
-Scalars reading::extractPart(Builder &builder, const DataType &type,
+Scalars readers::extractPart(Builder &builder, const DataType &type,
                              ArrayRef<NodeId> scalars, uint64_t index) {
   const DataType &part = *type.getPart(index);
   if (type.isLarge)
@@ -267,7 +267,7 @@ Scalars reading::extractPart(Builder &builder, const DataType &type,
   return Scalars(scalars.slice(type.getFirstScalar(index), part.widths.size()));
 }
 
-Scalars reading::pickElement(Builder &builder, const DataType &type,
+Scalars readers::pickElement(Builder &builder, const DataType &type,
                              ArrayRef<NodeId> scalars, NodeId index) {
   if (type.isLarge)
     return getUnknown(builder, *type.element, {scalars.front(), index});

@@ -7,13 +7,13 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "gpu-validation/Readers/Common/FlowGraph.h"
+#include "FlowGraph.h"
 #include "llvm/ADT/STLExtras.h"
 
 #include <numeric>
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::reading;
+using namespace mlir::gpu_validation::readers;
 
 static constexpr uint32_t none = FlowBlock::none;
 /// SPIR-V's universal limit on the nesting of constructs is 1023, and one

@@ -1,11 +1,11 @@
 //===- Idioms.cpp - Operations that are composed of several opcodes -------===//
 
-#include "gpu-validation/Readers/Common/Idioms.h"
+#include "Idioms.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::reading;
+using namespace mlir::gpu_validation::readers;
 using llvm::ArrayRef;
 using program::Opcode;
 using program::Position;
@@ -20,17 +20,17 @@ static NodeId resizeLike(Builder &builder, NodeId model, NodeId value) {
   return builder.resize(value, builder.getWidth(model), /*isSigned=*/false);
 }
 
-NodeId reading::combine(Builder &builder, Opcode opcode, NodeId left,
+NodeId readers::combine(Builder &builder, Opcode opcode, NodeId left,
                         NodeId right) {
   return builder.binary(opcode, left, resizeLike(builder, left, right));
 }
 
-NodeId reading::combineWith(Builder &builder, Opcode opcode, NodeId left,
+NodeId readers::combineWith(Builder &builder, Opcode opcode, NodeId left,
                             uint64_t right) {
   return builder.binary(opcode, left, getLike(builder, left, right));
 }
 
-NodeId reading::combineAll(Builder &builder, Opcode opcode,
+NodeId readers::combineAll(Builder &builder, Opcode opcode,
                            ArrayRef<NodeId> values) {
   NodeId result = values.front();
   for (NodeId value : values.drop_front())
@@ -38,7 +38,7 @@ NodeId reading::combineAll(Builder &builder, Opcode opcode,
   return result;
 }
 
-NodeId reading::compare(Builder &builder, Comparison comparison, NodeId left,
+NodeId readers::compare(Builder &builder, Comparison comparison, NodeId left,
                         NodeId right, bool isSigned) {
   Opcode less = isSigned ? Opcode::LessS : Opcode::LessU;
   switch (comparison) {
@@ -58,13 +58,13 @@ NodeId reading::compare(Builder &builder, Comparison comparison, NodeId left,
   llvm_unreachable("unknown comparison");
 }
 
-NodeId reading::isNonZero(Builder &builder, NodeId value) {
+NodeId readers::isNonZero(Builder &builder, NodeId value) {
   if (builder.getWidth(value) == 1)
     return value;
   return builder.invert(combineWith(builder, Opcode::Equal, value, 0));
 }
 
-NodeId reading::isNegative(Builder &builder, NodeId value) {
+NodeId readers::isNegative(Builder &builder, NodeId value) {
   return combineWith(builder, Opcode::LessS, value, 0);
 }
 
@@ -72,20 +72,20 @@ NodeId reading::isNegative(Builder &builder, NodeId value) {
 // Arithmetic
 //===----------------------------------------------------------------------===//
 
-NodeId reading::negate(Builder &builder, NodeId value) {
+NodeId readers::negate(Builder &builder, NodeId value) {
   return builder.binary(Opcode::Sub, getLike(builder, value, 0), value);
 }
 
-NodeId reading::absolute(Builder &builder, NodeId value) {
+NodeId readers::absolute(Builder &builder, NodeId value) {
   return builder.binary(Opcode::MaxS, value, negate(builder, value));
 }
 
-NodeId reading::signOf(Builder &builder, NodeId value) {
+NodeId readers::signOf(Builder &builder, NodeId value) {
   NodeId low = combineWith(builder, Opcode::MaxS, value, -1);
   return combineWith(builder, Opcode::MinS, low, 1);
 }
 
-NodeId reading::clamp(Builder &builder, NodeId value, NodeId low, NodeId high,
+NodeId readers::clamp(Builder &builder, NodeId value, NodeId low, NodeId high,
                       bool isSigned) {
   value = combine(builder, isSigned ? Opcode::MaxS : Opcode::MaxU, value, low);
   return combine(builder, isSigned ? Opcode::MinS : Opcode::MinU, value, high);
@@ -104,7 +104,7 @@ static NodeId countRemainder(Builder &builder, NodeId left, NodeId right,
   return resizeLike(builder, left, isNonZero(builder, remainder));
 }
 
-NodeId reading::divideRoundingUp(Builder &builder, NodeId left, NodeId right,
+NodeId readers::divideRoundingUp(Builder &builder, NodeId left, NodeId right,
                                  bool isSigned, bool isIndex) {
   NodeId quotient = builder.binary(isSigned ? Opcode::DivS : Opcode::DivU, left,
                                    right, isIndex);
@@ -117,7 +117,7 @@ NodeId reading::divideRoundingUp(Builder &builder, NodeId left, NodeId right,
                         above);
 }
 
-NodeId reading::divideRoundingDown(Builder &builder, NodeId left, NodeId right,
+NodeId readers::divideRoundingDown(Builder &builder, NodeId left, NodeId right,
                                    bool isIndex) {
   NodeId quotient = builder.binary(Opcode::DivS, left, right, isIndex);
   NodeId below = builder.binary(
@@ -150,7 +150,7 @@ static NodeId multiplyHighInDigits(Builder &builder, NodeId left,
   return builder.binary(Opcode::Add, top, high(second));
 }
 
-NodeId reading::multiplyHigh(Builder &builder, NodeId left, NodeId right,
+NodeId readers::multiplyHigh(Builder &builder, NodeId left, NodeId right,
                              bool isSigned) {
   unsigned width = builder.getWidth(left);
   NodeId wideLeft = builder.resize(left, 64, isSigned);
@@ -178,14 +178,14 @@ NodeId reading::multiplyHigh(Builder &builder, NodeId left, NodeId right,
 // Bits
 //===----------------------------------------------------------------------===//
 
-NodeId reading::findLowestBit(Builder &builder, NodeId value) {
+NodeId readers::findLowestBit(Builder &builder, NodeId value) {
   NodeId zeros =
       builder.add(Opcode::CountTrailingZeros, builder.getWidth(value), value);
   NodeId none = getLike(builder, value, -1);
   return builder.select(isNonZero(builder, value), zeros, none);
 }
 
-NodeId reading::findHighestBit(Builder &builder, NodeId value, bool isSigned) {
+NodeId readers::findHighestBit(Builder &builder, NodeId value, bool isSigned) {
   unsigned width = builder.getWidth(value);
   if (isSigned)
     value =
@@ -215,7 +215,7 @@ static NodeId getLowBits(Builder &builder, NodeId count) {
       all);
 }
 
-NodeId reading::extractBits(Builder &builder, NodeId value, NodeId offset,
+NodeId readers::extractBits(Builder &builder, NodeId value, NodeId offset,
                             NodeId count, bool isSigned) {
   count = resizeLike(builder, value, count);
   NodeId mask = getLowBits(builder, count);
@@ -229,7 +229,7 @@ NodeId reading::extractBits(Builder &builder, NodeId value, NodeId offset,
                         builder.binary(Opcode::Xor, field, signBit), signBit);
 }
 
-NodeId reading::insertBits(Builder &builder, NodeId value, NodeId field,
+NodeId readers::insertBits(Builder &builder, NodeId value, NodeId field,
                            NodeId offset, NodeId count) {
   NodeId mask = getLowBits(builder, resizeLike(builder, value, count));
   NodeId hole = shiftWrapping(builder, Opcode::Shl, mask, offset);
@@ -239,7 +239,7 @@ NodeId reading::insertBits(Builder &builder, NodeId value, NodeId field,
   return builder.binary(Opcode::Or, kept, placed);
 }
 
-Scalars reading::repack(Builder &builder, ArrayRef<NodeId> values,
+Scalars readers::repack(Builder &builder, ArrayRef<NodeId> values,
                         unsigned width) {
   Scalars result;
   unsigned filled = width;
@@ -265,7 +265,7 @@ Scalars reading::repack(Builder &builder, ArrayRef<NodeId> values,
   return result;
 }
 
-NodeId reading::pick(Builder &builder, ArrayRef<NodeId> values, NodeId index) {
+NodeId readers::pick(Builder &builder, ArrayRef<NodeId> values, NodeId index) {
   NodeId result = values.back();
   for (size_t position = values.size() - 1; position-- != 0;)
     result =
@@ -278,7 +278,7 @@ NodeId reading::pick(Builder &builder, ArrayRef<NodeId> values, NodeId index) {
 // Lanes
 //===----------------------------------------------------------------------===//
 
-Scalars reading::ballot(Builder &builder, NodeId predicate) {
+Scalars readers::ballot(Builder &builder, NodeId predicate) {
   predicate = isNonZero(builder, predicate);
   Scalars set;
   for (unsigned word = 0; word != laneSetWords; ++word)
@@ -286,7 +286,7 @@ Scalars reading::ballot(Builder &builder, NodeId predicate) {
   return set;
 }
 
-Scalars reading::getLanesBelow(Builder &builder, NodeId count) {
+Scalars readers::getLanesBelow(Builder &builder, NodeId count) {
   Scalars set;
   for (unsigned first = 0; first != 32 * laneSetWords; first += 32) {
     NodeId end = combineWith(builder, Opcode::MaxU, count, first);
@@ -296,7 +296,7 @@ Scalars reading::getLanesBelow(Builder &builder, NodeId count) {
   return set;
 }
 
-NodeId reading::containsLane(Builder &builder, ArrayRef<NodeId> set,
+NodeId readers::containsLane(Builder &builder, ArrayRef<NodeId> set,
                              NodeId lane) {
   NodeId word = pick(builder, set, combineWith(builder, Opcode::ShrU, lane, 5));
   return builder.resize(shiftWrapping(builder, Opcode::ShrU, word, lane), 1,
@@ -311,7 +311,7 @@ static Scalars keepLanesBelow(Builder &builder, ArrayRef<NodeId> set,
   return kept;
 }
 
-NodeId reading::countLanes(Builder &builder, ArrayRef<NodeId> set,
+NodeId readers::countLanes(Builder &builder, ArrayRef<NodeId> set,
                            NodeId limit) {
   Scalars counts = keepLanesBelow(builder, set, limit);
   for (NodeId &word : counts)
@@ -319,7 +319,7 @@ NodeId reading::countLanes(Builder &builder, ArrayRef<NodeId> set,
   return combineAll(builder, Opcode::Add, counts);
 }
 
-NodeId reading::findLane(Builder &builder, ArrayRef<NodeId> set,
+NodeId readers::findLane(Builder &builder, ArrayRef<NodeId> set,
                          bool isHighest) {
   Scalars words =
       keepLanesBelow(builder, set, builder.position(Position::SubgroupSize));
@@ -335,26 +335,26 @@ NodeId reading::findLane(Builder &builder, ArrayRef<NodeId> set,
   return result;
 }
 
-NodeId reading::vote(Builder &builder, NodeId predicate, bool needsAll) {
+NodeId readers::vote(Builder &builder, NodeId predicate, bool needsAll) {
   return builder.reduce({needsAll ? Opcode::And : Opcode::Or},
                         isNonZero(builder, predicate));
 }
 
-NodeId reading::shuffle(Builder &builder, program::ShuffleKind kind,
+NodeId readers::shuffle(Builder &builder, program::ShuffleKind kind,
                         NodeId value, NodeId amount) {
   return builder.add(Opcode::Shuffle, builder.getWidth(value),
                      {value, builder.resize(amount, 32, /*isSigned=*/false)},
                      llvm::to_underlying(kind));
 }
 
-NodeId reading::broadcastInQuad(Builder &builder, NodeId value, NodeId index) {
+NodeId readers::broadcastInQuad(Builder &builder, NodeId value, NodeId index) {
   NodeId first = combineWith(builder, Opcode::And,
                              builder.position(program::Position::Lane), ~3U);
   return shuffle(builder, program::ShuffleKind::Index, value,
                  combine(builder, Opcode::Add, first, index));
 }
 
-NodeId reading::rotateWithin(Builder &builder, NodeId value, NodeId amount,
+NodeId readers::rotateWithin(Builder &builder, NodeId value, NodeId amount,
                              NodeId width) {
   NodeId lane = builder.position(Position::Lane);
   NodeId mask =
@@ -366,7 +366,7 @@ NodeId reading::rotateWithin(Builder &builder, NodeId value, NodeId amount,
                  builder.binary(Opcode::Or, first, offset));
 }
 
-void reading::claimLanes(Builder &builder, program::LaneClaim claim,
+void readers::claimLanes(Builder &builder, program::LaneClaim claim,
                          NodeId lanes) {
   builder.add(Opcode::ClaimLanes, 0,
               builder.resize(lanes, 32, /*isSigned=*/false),

@@ -1,11 +1,11 @@
 //===- Inliner.cpp - Which calls are inlined ------------------------------===//
 
-#include "gpu-validation/Readers/Common/Inliner.h"
+#include "Inliner.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/DJB.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::reading;
+using namespace mlir::gpu_validation::readers;
 using program::Opcode;
 using program::Space;
 
@@ -47,7 +47,7 @@ void FunctionEffects::addBarrier(const program::Barrier &found,
   barrierPlace = place;
 }
 
-void reading::addSkippedBarrier(Builder &builder,
+void readers::addSkippedBarrier(Builder &builder,
                                 const FunctionEffects &effects) {
   if (!effects.barrier)
     return;

@@ -4,10 +4,9 @@
 #include "gpu-validation/Kernel/Kernel.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
 using llvm::Twine;
 
-llvm::StringRef import::abbreviate(llvm::StringRef name) {
+llvm::StringRef mlir::gpu_validation::abbreviate(llvm::StringRef name) {
   size_t length = 1024;
   // Cut between two characters of UTF-8.
   while (length > 0 && length < name.size() && (name[length] & 0xC0) == 0x80)
@@ -15,7 +14,8 @@ llvm::StringRef import::abbreviate(llvm::StringRef name) {
   return name.take_front(length);
 }
 
-llvm::Error import::makeError(const Twine &place, const Twine &message) {
+llvm::Error mlir::gpu_validation::makeError(const Twine &place,
+                                            const Twine &message) {
   return llvm::createStringError(place + ": " + message);
 }
 

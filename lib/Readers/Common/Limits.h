@@ -1,4 +1,4 @@
-//===- Limits.h - Limits on what is imported ------------------------------===//
+//===- Limits.h - Limits on what is read ----------------------------------===//
 //
 // Each is far above real use. docs/limits.md states them for users.
 //
@@ -15,10 +15,8 @@
 #include <cstdint>
 
 namespace mlir::gpu_validation {
-struct Kernel;
-} // namespace mlir::gpu_validation
 
-namespace mlir::gpu_validation::import {
+struct Kernel;
 
 constexpr size_t maxSPIRVBytes = size_t{64} << 20;
 constexpr size_t maxWGSLBytes = size_t{4} << 20;
@@ -64,6 +62,6 @@ private:
   size_t factCount = 0;
 };
 
-} // namespace mlir::gpu_validation::import
+} // namespace mlir::gpu_validation
 
 #endif // GPU_VALIDATION_LIB_READERS_COMMON_LIMITS_H

@@ -1,10 +1,10 @@
 //===- Memory.cpp - Variables, and references into them -------------------===//
 
-#include "gpu-validation/Readers/Common/Memory.h"
+#include "Memory.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::reading;
+using namespace mlir::gpu_validation::readers;
 using llvm::ArrayRef;
 using program::Access;
 using program::Opcode;
@@ -16,7 +16,7 @@ static constexpr uint64_t descriptorStrideBytes = uint64_t{1} << 40;
 /// A cooperative matrix with more rows or columns is not followed.
 static constexpr uint64_t maxMatrixSide = 256;
 
-NodeId reading::getSizeConstant(Builder &builder, uint64_t size) {
+NodeId readers::getSizeConstant(Builder &builder, uint64_t size) {
   return builder.constant(size, size > INT32_MAX ? 64 : 32);
 }
 
@@ -35,7 +35,7 @@ static void refineSelector(Builder &builder, Reference &reference,
       builder.add(Opcode::Opaque, 64, inputs, -1 - reference.type->strideBytes);
 }
 
-void reading::selectMember(Builder &builder, Reference &reference,
+void readers::selectMember(Builder &builder, Reference &reference,
                            unsigned index) {
   const DataType::Member &member = reference.type->members[index];
   if (reference.kind == Reference::Kind::Physical)
@@ -46,14 +46,14 @@ void reading::selectMember(Builder &builder, Reference &reference,
   reference.type = member.type;
 }
 
-NodeId reading::getExtent(Builder &builder, const DataType &type) {
+NodeId readers::getExtent(Builder &builder, const DataType &type) {
   if (type.length == 0)
     return noNode;
   return builder.defaultOf(type.lengthDefaults, type.length,
                            type.length > INT32_MAX ? 64 : 32);
 }
 
-void reading::selectElement(Builder &builder, Reference &reference,
+void readers::selectElement(Builder &builder, Reference &reference,
                             NodeId index, bool isSigned) {
   const DataType &type = *reference.type;
   auto addStep = [&](NodeId extent, uint64_t strideBytes) {
@@ -79,13 +79,13 @@ void reading::selectElement(Builder &builder, Reference &reference,
   reference.type = type.element;
 }
 
-void reading::checkDescriptor(Builder &builder, const Reference &resource) {
+void readers::checkDescriptor(Builder &builder, const Reference &resource) {
   if (resource.kind == Reference::Kind::Resource &&
       !resource.address.path.empty())
     builder.checkIndex(resource.address.path.front(), resource.address.object);
 }
 
-NodeId reading::getArrayLength(Builder &builder, const Reference &array) {
+NodeId readers::getArrayLength(Builder &builder, const Reference &array) {
   const program::Address &address = array.address;
   if (array.kind != Reference::Kind::Object)
     return builder.add(Opcode::Unknown, 32, {});
@@ -112,7 +112,7 @@ NodeId reading::getArrayLength(Builder &builder, const Reference &array) {
 // Accesses
 //===----------------------------------------------------------------------===//
 
-void reading::touchUnread(Builder &builder, Space space, Cause cause,
+void readers::touchUnread(Builder &builder, Space space, Cause cause,
                           ArrayRef<NodeId> inputs, std::string subject) {
   if (space == Space::Constant)
     return;
@@ -124,7 +124,7 @@ void reading::touchUnread(Builder &builder, Space space, Cause cause,
                  inputs);
 }
 
-void reading::writeImage(Builder &builder, ArrayRef<NodeId> inputs) {
+void readers::writeImage(Builder &builder, ArrayRef<NodeId> inputs) {
   builder.add(Opcode::Use, 0, inputs);
   touchUnread(builder, Space::Buffer, Cause::Image);
 }
@@ -182,7 +182,7 @@ static Scalars accessRuns(Builder &builder, const Reference &reference,
   return read;
 }
 
-Scalars reading::load(Builder &builder, const Reference &reference) {
+Scalars readers::load(Builder &builder, const Reference &reference) {
   const DataType &type = *reference.type;
   if (reference.matrix)
     return getUnknown(builder, type, load(builder, getWholeMatrix(reference)));
@@ -200,7 +200,7 @@ Scalars reading::load(Builder &builder, const Reference &reference) {
   return getUnknown(builder, type, inputs);
 }
 
-void reading::store(Builder &builder, const Reference &reference,
+void readers::store(Builder &builder, const Reference &reference,
                     ArrayRef<NodeId> scalars) {
   if (reference.matrix) {
     Reference whole = getWholeMatrix(reference);
@@ -214,7 +214,7 @@ void reading::store(Builder &builder, const Reference &reference,
     accessElsewhere(builder, reference, scalars);
 }
 
-Scalars reading::accessAtomically(Builder &builder, const Reference &reference,
+Scalars readers::accessAtomically(Builder &builder, const Reference &reference,
                                   const Access &form, ArrayRef<NodeId> values) {
   const DataType &type = *reference.type;
   if (reference.kind != Reference::Kind::Object ||
@@ -245,7 +245,7 @@ Scalars reading::accessAtomically(Builder &builder, const Reference &reference,
 //===----------------------------------------------------------------------===//
 
 /// The device chooses the number, which is at least 1.
-NodeId reading::getMatrixLength(Builder &builder, const DataType &matrix) {
+NodeId readers::getMatrixLength(Builder &builder, const DataType &matrix) {
   NodeId chosen = builder.add(
       Opcode::Opaque, 16,
       {builder.constant(matrix.length), builder.constant(matrix.columns)},
@@ -255,14 +255,14 @@ NodeId reading::getMatrixLength(Builder &builder, const DataType &matrix) {
 }
 
 /// It is not known whether anything of the old matrix is left.
-NodeId reading::replaceMatrixElement(Builder &builder, NodeId old,
+NodeId readers::replaceMatrixElement(Builder &builder, NodeId old,
                                      ArrayRef<NodeId> values) {
   NodeId isPartlyOld = builder.add(Opcode::Unknown, 1, {});
   return builder.select(isPartlyOld, old,
                         builder.add(Opcode::Unknown, 32, values));
 }
 
-NodeId reading::accessMatrix(Builder &builder, const DataType &matrix,
+NodeId readers::accessMatrix(Builder &builder, const DataType &matrix,
                              MatrixAddress address, NodeId value) {
   builder.cooperate(matrix.sharedBy);
   Reference &line = address.start;

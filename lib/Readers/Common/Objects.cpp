@@ -1,10 +1,10 @@
 //===- Objects.cpp - Variables as objects and host values -----------------===//
 
-#include "gpu-validation/Readers/Common/Memory.h"
+#include "Memory.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::reading;
+using namespace mlir::gpu_validation::readers;
 using program::HostValue;
 using program::Space;
 

@@ -5,9 +5,8 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
 
-std::string import::describe(const Defaults &defaults) {
+std::string gpu_validation::describe(const Defaults &defaults) {
   constexpr size_t maxShown = 8;
   std::vector<std::string> names = defaults.getNames();
   if (names.size() == 1)

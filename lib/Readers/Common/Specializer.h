@@ -8,7 +8,7 @@
 #include "gpu-validation/Vulkan/MemoryLayout.h"
 #include "mlir/IR/Location.h"
 
-namespace mlir::gpu_validation::import {
+namespace mlir::gpu_validation {
 
 /// Such as "the defaults of A (id 0) and B (id 1)".
 std::string describe(const Defaults &defaults);
@@ -60,6 +60,6 @@ private:
   std::vector<std::string> usedKeys;
 };
 
-} // namespace mlir::gpu_validation::import
+} // namespace mlir::gpu_validation
 
 #endif // GPU_VALIDATION_LIB_READERS_COMMON_SPECIALIZER_H

@@ -5,7 +5,7 @@
 
 #include "gpu-validation/Kernel/Needs.h"
 
-namespace mlir::gpu_validation::import {
+namespace mlir::gpu_validation {
 
 /// Keeps the lowest and the highest constant offset of gathers, and of the
 /// other ways to read an image.
@@ -38,6 +38,6 @@ private:
   Extreme extremes[2][2];
 };
 
-} // namespace mlir::gpu_validation::import
+} // namespace mlir::gpu_validation
 
 #endif // GPU_VALIDATION_LIB_READERS_COMMON_TEXELOFFSETS_H

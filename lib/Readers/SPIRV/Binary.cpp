@@ -9,7 +9,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
+using namespace mlir::gpu_validation::spirv_reader;
 using spv::Decoration;
 
 static constexpr size_t headerWords = 5;
@@ -107,11 +107,11 @@ llvm::Error Binary::split() {
     if (length == 0)
       return refuse(instruction, "an instruction has a length of zero words");
     if (length > words.size() - offset)
-      return refuse(
-          instruction,
-          "the binary is truncated: " + import::getName(instruction.opcode) +
-              " has " + Twine(length) + " words, but only " +
-              Twine(words.size() - offset) + " remain");
+      return refuse(instruction, "the binary is truncated: " +
+                                     spirv_reader::getName(instruction.opcode) +
+                                     " has " + Twine(length) +
+                                     " words, but only " +
+                                     Twine(words.size() - offset) + " remain");
     instruction.operands = ArrayRef(words).slice(offset + 1, length - 1);
     offset += length;
     findResult(instruction);

@@ -15,7 +15,7 @@
 
 #include <vector>
 
-namespace mlir::gpu_validation::import {
+namespace mlir::gpu_validation::spirv_reader {
 
 /// A function, with what it refers to. Each list is in the order of first use.
 struct Function {
@@ -72,7 +72,7 @@ public:
   StringRef getName(Id id) const { return names.lookup(id); }
   static constexpr uint32_t noMember = UINT32_MAX;
   /// The decoration's first operand, or 0 if it has none. Only the kinds that
-  /// the importer uses are kept.
+  /// the reader uses are kept.
   std::optional<uint32_t> getDecoration(Id id, spv::Decoration kind,
                                         uint32_t member = noMember) const;
 
@@ -110,6 +110,6 @@ private:
   DenseMap<std::pair<uint64_t, uint64_t>, uint32_t> decorations;
 };
 
-} // namespace mlir::gpu_validation::import
+} // namespace mlir::gpu_validation::spirv_reader
 
 #endif // GPU_VALIDATION_LIB_READERS_SPIRV_BINARY_H

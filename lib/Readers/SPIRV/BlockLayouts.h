@@ -6,7 +6,7 @@
 #include "Module.h"
 #include "gpu-validation/Vulkan/BlockLayout.h"
 
-namespace mlir::gpu_validation::import {
+namespace mlir::gpu_validation::spirv_reader {
 
 /// The offsets and strides of a binary's types, as Vulkan's rules see them.
 class BlockLayouts {
@@ -24,6 +24,6 @@ private:
   DenseMap<uint32_t, vulkan::BlockLayout> layouts;
 };
 
-} // namespace mlir::gpu_validation::import
+} // namespace mlir::gpu_validation::spirv_reader
 
 #endif // GPU_VALIDATION_LIB_READERS_SPIRV_BLOCKLAYOUTS_H

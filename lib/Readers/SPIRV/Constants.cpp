@@ -12,7 +12,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
+using namespace mlir::gpu_validation::spirv_reader;
 
 static constexpr size_t maxComponents = 4;
 

@@ -7,7 +7,7 @@
 #include "Folding.h"
 #include "Readers/Common/Specializer.h"
 
-namespace mlir::gpu_validation::import {
+namespace mlir::gpu_validation::spirv_reader {
 
 /// A scalar constant, or one component of a vector.
 struct Scalar {
@@ -54,6 +54,6 @@ private:
   DenseMap<uint64_t, unsigned> indices;
 };
 
-} // namespace mlir::gpu_validation::import
+} // namespace mlir::gpu_validation::spirv_reader
 
 #endif // GPU_VALIDATION_LIB_READERS_SPIRV_CONSTANTS_H

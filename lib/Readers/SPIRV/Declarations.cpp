@@ -5,7 +5,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
+using namespace mlir::gpu_validation::spirv_reader;
 using spv::Capability;
 
 Declarations::Declarations(const Module &module) : module(module) {

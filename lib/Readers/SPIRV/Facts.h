@@ -17,7 +17,7 @@
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/MapVector.h"
 
-namespace mlir::gpu_validation::import {
+namespace mlir::gpu_validation::spirv_reader {
 
 /// The workgroup variables, bindings, push constants and builtins.
 void addInterface(const Module &module, const EntryPoint &entry,
@@ -157,6 +157,6 @@ private:
   std::vector<std::pair<vulkan::FeatureRequirement, const Instruction *>> needs;
 };
 
-} // namespace mlir::gpu_validation::import
+} // namespace mlir::gpu_validation::spirv_reader
 
 #endif // GPU_VALIDATION_LIB_READERS_SPIRV_FACTS_H

@@ -1,15 +1,15 @@
 //===- Folding.cpp - SPIR-V's integer and boolean arithmetic --------------===//
 
 #include "Folding.h"
-#include "gpu-validation/Readers/SPIRV/SPIRVArithmetic.h"
+#include "Readers/SPIRV/Instructions/SPIRVArithmetic.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
+using namespace mlir::gpu_validation::spirv_reader;
 
 using Result = std::optional<uint64_t>;
 
-unsigned import::getWidth(const Instruction &type) {
+unsigned spirv_reader::getWidth(const Instruction &type) {
   if (type.opcode == Opcode::OpTypeBool)
     return 1;
   return type.isNumberType() && type[0] <= 64 ? type[0] : 0;
@@ -58,7 +58,8 @@ static Result foldAbsorbing(Opcode opcode, Bits a, Bits b) {
   }
 }
 
-Bits import::fold(Opcode opcode, ArrayRef<Bits> operands, unsigned width) {
+Bits spirv_reader::fold(Opcode opcode, ArrayRef<Bits> operands,
+                        unsigned width) {
   if (opcode == Opcode::OpSelect && operands.size() == 3) {
     if (operands[0].isKnown())
       return operands[operands[0].value ? 1 : 2];
@@ -69,7 +70,7 @@ Bits import::fold(Opcode opcode, ArrayRef<Bits> operands, unsigned width) {
     result = foldUnary(opcode, operands[0], width);
   else if (operands.size() == 2)
     result = operands[0].isKnown() && operands[1].isKnown()
-                 ? reading::foldSPIRVBinary(
+                 ? readers::foldSPIRVBinary(
                        llvm::to_underlying(opcode), operands[0].width,
                        operands[0].value, operands[1].value)
                  : foldAbsorbing(opcode, operands[0], operands[1]);

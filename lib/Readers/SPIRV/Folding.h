@@ -6,7 +6,7 @@
 #include "Grammar.h"
 #include "llvm/Support/MathExtras.h"
 
-namespace mlir::gpu_validation::import {
+namespace mlir::gpu_validation::spirv_reader {
 
 /// A scalar of 1 to 64 bits, if it is known. The bits above its width are zero.
 struct Bits {
@@ -32,6 +32,6 @@ unsigned getWidth(const Instruction &type);
 /// for a product with zero, and is unknown where SPIR-V leaves it undefined.
 Bits fold(Opcode opcode, ArrayRef<Bits> operands, unsigned width);
 
-} // namespace mlir::gpu_validation::import
+} // namespace mlir::gpu_validation::spirv_reader
 
 #endif // GPU_VALIDATION_LIB_READERS_SPIRV_FOLDING_H

@@ -6,7 +6,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
+using namespace mlir::gpu_validation::spirv_reader;
 
 StringRef Instruction::getString(size_t index) const {
   static_assert(llvm::sys::IsLittleEndianHost,
@@ -102,7 +102,7 @@ void Instruction::forEachValue(function_ref<void(Id)> visit) const {
 }
 
 std::optional<SubgroupFeature>
-import::getSubgroupClass(const Instruction &instruction) {
+spirv_reader::getSubgroupClass(const Instruction &instruction) {
   // Most instructions are numbered below every subgroup operation.
   if (instruction.opcode < Opcode::OpGroupNonUniformElect)
     return std::nullopt;
@@ -156,7 +156,7 @@ static StringRef findName(ArrayRef<NamedNumber> names, Enum value) {
   return found != names.end() && found->number == number ? found->name : "";
 }
 
-std::string import::getName(Opcode opcode) {
+std::string spirv_reader::getName(Opcode opcode) {
   static constexpr NamedNumber names[] = {
 #include "OpNames.inc"
   };
@@ -165,14 +165,14 @@ std::string import::getName(Opcode opcode) {
                       : "Op" + name.str();
 }
 
-StringRef import::getName(spv::BuiltIn builtIn) {
+StringRef spirv_reader::getName(spv::BuiltIn builtIn) {
   static constexpr NamedNumber names[] = {
 #include "BuiltInNames.inc"
   };
   return findName(names, builtIn);
 }
 
-StringRef import::getName(spv::Capability capability) {
+StringRef spirv_reader::getName(spv::Capability capability) {
   static constexpr NamedNumber names[] = {
 #include "CapabilityNames.inc"
   };

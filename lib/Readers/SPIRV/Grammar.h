@@ -11,7 +11,7 @@
 #define SPV_ENABLE_UTILITY_CODE
 #include "spirv/unified1/spirv.hpp11"
 
-namespace mlir::gpu_validation::import {
+namespace mlir::gpu_validation::spirv_reader {
 
 using Id = uint32_t;
 using Opcode = spv::Op;
@@ -132,6 +132,6 @@ inline std::string quote(Opcode opcode) { return "'" + getName(opcode) + "'"; }
 StringRef getName(spv::BuiltIn builtIn);
 StringRef getName(spv::Capability capability);
 
-} // namespace mlir::gpu_validation::import
+} // namespace mlir::gpu_validation::spirv_reader
 
 #endif // GPU_VALIDATION_LIB_READERS_SPIRV_GRAMMAR_H

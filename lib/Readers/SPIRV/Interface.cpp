@@ -6,7 +6,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
+using namespace mlir::gpu_validation::spirv_reader;
 using spv::Decoration;
 using spv::StorageClass;
 
@@ -26,9 +26,9 @@ static Binding::Kind getImageKind(const Instruction &image, bool isCombined) {
 
 /// Follows the table "Shader Resource and Storage Class Correspondence" of the
 /// Vulkan specification.
-std::optional<Binding::Kind> import::getDescriptorKind(const Binary &binary,
-                                                       StorageClass storage,
-                                                       Id element) {
+std::optional<Binding::Kind>
+spirv_reader::getDescriptorKind(const Binary &binary, StorageClass storage,
+                                Id element) {
   if (storage == StorageClass::StorageBuffer ||
       binary.getDecoration(element, Decoration::BufferBlock))
     return Binding::Kind::StorageBuffer;
@@ -181,7 +181,7 @@ void InterfaceWriter::addResource(const Instruction &variable) {
   place->second.bytes = Quantity::larger(place->second.bytes, resource.bytes);
 }
 
-void import::addInterface(const Module &module, const EntryPoint &entry,
-                          Kernel &kernel) {
+void spirv_reader::addInterface(const Module &module, const EntryPoint &entry,
+                                Kernel &kernel) {
   InterfaceWriter(module, entry, kernel).write();
 }

@@ -4,7 +4,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
+using namespace mlir::gpu_validation::spirv_reader;
 
 InvalidSizes::InvalidSizes(const Module &module) : module(module) {
   llvm::SmallPtrSet<const Instruction *, 4> divisions;

@@ -7,7 +7,7 @@
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
-using namespace mlir::gpu_validation::import;
+using namespace mlir::gpu_validation::spirv_reader;
 
 namespace {
 /// Positions of operands, counting the instruction set and the number.

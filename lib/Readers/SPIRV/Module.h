@@ -5,7 +5,7 @@
 
 #include "Types.h"
 
-namespace mlir::gpu_validation::import {
+namespace mlir::gpu_validation::spirv_reader {
 
 /// A binary with its constants specialized and its types measured. The
 /// virtual methods say how messages speak of it.
@@ -27,7 +27,7 @@ public:
                             Location otherwise) const;
   /// The name of the operation in single quotes.
   virtual std::string quote(const Instruction &instruction) const {
-    return import::quote(instruction.opcode);
+    return spirv_reader::quote(instruction.opcode);
   }
   /// Empty if the result has no name.
   virtual StringRef getName(const Instruction &instruction) const {
@@ -61,6 +61,6 @@ private:
   DenseMap<uint64_t, const Instruction *> debugVariables;
 };
 
-} // namespace mlir::gpu_validation::import
+} // namespace mlir::gpu_validation::spirv_reader
 
 #endif // GPU_VALIDATION_LIB_READERS_SPIRV_MODULE_H

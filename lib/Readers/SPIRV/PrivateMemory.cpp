@@ -11,7 +11,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
+using namespace mlir::gpu_validation::spirv_reader;
 
 static bool isPrivateAggregate(const Module &module,
                                const Instruction &instruction) {

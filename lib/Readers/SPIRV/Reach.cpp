@@ -5,7 +5,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
+using namespace mlir::gpu_validation::spirv_reader;
 
 static void findWorkgroupSize(const Module &module, EntryPoint &entry) {
   auto set = [&](StringRef origin, auto getAxis) {
@@ -55,9 +55,8 @@ static llvm::Error followCalls(const Binary &binary, EntryPoint &entry) {
   return llvm::Error::success();
 }
 
-llvm::Expected<EntryPoint>
-import::exploreEntryPoint(const Module &module, const Instruction &declaration,
-                          Budget &budget) {
+llvm::Expected<EntryPoint> spirv_reader::exploreEntryPoint(
+    const Module &module, const Instruction &declaration, Budget &budget) {
   const Binary &binary = module.binary;
   StringRef name = declaration.getString(2);
   std::optional<Stage> stage = vulkan::getStage(declaration[0]);

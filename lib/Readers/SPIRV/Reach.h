@@ -7,7 +7,7 @@
 #include "Readers/Common/Limits.h"
 #include "gpu-validation/Device/Vocabulary.h"
 
-namespace mlir::gpu_validation::import {
+namespace mlir::gpu_validation::spirv_reader {
 
 /// An entry point, and all that it reaches through its calls.
 struct EntryPoint {
@@ -43,6 +43,6 @@ llvm::Expected<EntryPoint> exploreEntryPoint(const Module &module,
                                              const Instruction &declaration,
                                              Budget &budget);
 
-} // namespace mlir::gpu_validation::import
+} // namespace mlir::gpu_validation::spirv_reader
 
 #endif // GPU_VALIDATION_LIB_READERS_SPIRV_REACH_H

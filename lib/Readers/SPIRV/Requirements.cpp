@@ -4,14 +4,14 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
+using namespace mlir::gpu_validation::spirv_reader;
 using spv::Decoration;
 using spv::ExecutionMode;
 using spv::StorageClass;
 using vulkan::FeatureRequirement;
 using vulkan::Storage;
 
-vulkan::NumberType import::getNumberType(const Binary &binary, Id type) {
+vulkan::NumberType spirv_reader::getNumberType(const Binary &binary, Id type) {
   const Instruction &scalar = binary.getScalarType(type);
   return {scalar.opcode == Opcode::OpTypeFloat, getWidth(scalar)};
 }

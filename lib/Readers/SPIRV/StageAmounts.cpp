@@ -6,7 +6,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
+using namespace mlir::gpu_validation::spirv_reader;
 using spv::Decoration;
 using spv::StorageClass;
 
@@ -180,9 +180,9 @@ static void noteOffset(const Module &module, const Instruction &access,
                      [&] { return module.locate(access); });
 }
 
-void import::addTexelOffsets(const Module &module,
-                             ArrayRef<const Function *> functions,
-                             Needs &needs) {
+void spirv_reader::addTexelOffsets(const Module &module,
+                                   ArrayRef<const Function *> functions,
+                                   Needs &needs) {
   using Operand = spv::ImageOperandsShift;
   TexelOffsets offsets;
   const Instruction *variable = nullptr;

@@ -9,7 +9,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
+using namespace mlir::gpu_validation::spirv_reader;
 using spv::Decoration;
 
 /// A larger composite is one value to the hazard analysis.

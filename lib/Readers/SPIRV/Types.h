@@ -5,7 +5,7 @@
 
 #include "Constants.h"
 
-namespace mlir::gpu_validation::import {
+namespace mlir::gpu_validation::spirv_reader {
 
 struct TypeFacts {
   vulkan::MemoryLayout layout;
@@ -52,6 +52,6 @@ private:
   std::vector<uint32_t> slots;
 };
 
-} // namespace mlir::gpu_validation::import
+} // namespace mlir::gpu_validation::spirv_reader
 
 #endif // GPU_VALIDATION_LIB_READERS_SPIRV_TYPES_H

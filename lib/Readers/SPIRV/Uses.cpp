@@ -5,7 +5,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
+using namespace mlir::gpu_validation::spirv_reader;
 using spv::StorageClass;
 
 /// Spells the component type of a cooperative matrix. An integer takes its sign
@@ -198,8 +198,8 @@ void UseWriter::addMatrix(const Instruction &user, const Instruction &type,
     needs.require(vulkan::restrictMatrix(), module.locate(user));
 }
 
-void import::addUses(const Module &module, ArrayRef<const Function *> functions,
-                     Needs &needs) {
+void spirv_reader::addUses(const Module &module,
+                           ArrayRef<const Function *> functions, Needs &needs) {
   UseWriter writer(module, needs);
   for (const Function *function : llvm::reverse(functions))
     for (const Instruction &instruction : function->body)

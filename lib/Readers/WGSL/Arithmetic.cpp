@@ -11,8 +11,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
-using namespace mlir::gpu_validation::import::wgsl;
+using namespace mlir::gpu_validation::wgsl;
 
 unsigned wgsl::getWidth(ScalarType type) {
   switch (type) {

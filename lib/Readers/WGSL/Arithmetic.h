@@ -5,7 +5,7 @@
 
 #include "Tree.h"
 
-namespace mlir::gpu_validation::import::wgsl {
+namespace mlir::gpu_validation::wgsl {
 
 /// A scalar constant, in the form in which it is computed with.
 struct Constant {
@@ -42,6 +42,6 @@ using Components = SmallVector<Constant, 4>;
 Components applyToComponents(const Expression &call,
                              ArrayRef<Components> operands);
 
-} // namespace mlir::gpu_validation::import::wgsl
+} // namespace mlir::gpu_validation::wgsl
 
 #endif // GPU_VALIDATION_LIB_READERS_WGSL_ARITHMETIC_H

@@ -6,7 +6,7 @@
 #include "Arithmetic.h"
 #include "llvm/Support/Allocator.h"
 
-namespace mlir::gpu_validation::import::wgsl {
+namespace mlir::gpu_validation::wgsl {
 
 /// The value of `expression` if it is a scalar constant, and else unknown.
 Constant getConstant(const Expression *expression);
@@ -34,6 +34,6 @@ private:
       conversions;
 };
 
-} // namespace mlir::gpu_validation::import::wgsl
+} // namespace mlir::gpu_validation::wgsl
 
 #endif // GPU_VALIDATION_LIB_READERS_WGSL_FOLDER_H

@@ -11,8 +11,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
-using namespace mlir::gpu_validation::import::wgsl;
+using namespace mlir::gpu_validation::wgsl;
 
 /// The length of the line break that `text` starts with, or 0.
 static size_t matchLineBreak(StringRef text) {

@@ -11,7 +11,7 @@
 #include <memory>
 #include <vector>
 
-namespace mlir::gpu_validation::import::wgsl {
+namespace mlir::gpu_validation::wgsl {
 
 struct Token {
   enum class Kind : uint8_t {
@@ -64,6 +64,6 @@ constexpr StringLiteral preprocessorAdvice =
 /// nest within the limit, and their template lists have been found.
 llvm::Expected<std::vector<Token>> tokenize(const Source &source);
 
-} // namespace mlir::gpu_validation::import::wgsl
+} // namespace mlir::gpu_validation::wgsl
 
 #endif // GPU_VALIDATION_LIB_READERS_WGSL_LEXER_H

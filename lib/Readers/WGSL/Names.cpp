@@ -12,8 +12,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
-using namespace mlir::gpu_validation::import::wgsl;
+using namespace mlir::gpu_validation::wgsl;
 
 namespace {
 /// Finds the names in a function's body that no local declaration hides.

@@ -5,8 +5,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
-using namespace mlir::gpu_validation::import::wgsl;
+using namespace mlir::gpu_validation::wgsl;
 
 const Annotation *Named::find(StringRef attribute) const {
   const auto *found = llvm::find_if(attributes, [&](const Annotation &other) {

@@ -14,8 +14,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
-using namespace mlir::gpu_validation::import::wgsl;
+using namespace mlir::gpu_validation::wgsl;
 
 /// The stage of an entry point, or nullopt for any other declaration.
 static std::optional<Stage> getStage(const Declaration &declaration) {

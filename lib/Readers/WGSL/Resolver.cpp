@@ -5,8 +5,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
-using namespace mlir::gpu_validation::import::wgsl;
+using namespace mlir::gpu_validation::wgsl;
 
 /// The attributes of a declaration whose arguments are kept.
 static constexpr StringLiteral keptAttributes[] = {

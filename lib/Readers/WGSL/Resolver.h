@@ -6,7 +6,7 @@
 #include "Readers/Common/Specializer.h"
 #include "Terms.h"
 
-namespace mlir::gpu_validation::import::wgsl {
+namespace mlir::gpu_validation::wgsl {
 
 /// Gives a file's declarations their types and values, and owns the tree. They
 /// are taken in the order of their dependencies, so that nothing recurses.
@@ -76,6 +76,6 @@ const Problem *readBody(const Source &source, ArrayRef<Token> body,
                         Function &function, TermResolver &resolver,
                         llvm::BumpPtrAllocator &allocator);
 
-} // namespace mlir::gpu_validation::import::wgsl
+} // namespace mlir::gpu_validation::wgsl
 
 #endif // GPU_VALIDATION_LIB_READERS_WGSL_RESOLVER_H

@@ -9,8 +9,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
-using namespace mlir::gpu_validation::import::wgsl;
+using namespace mlir::gpu_validation::wgsl;
 
 namespace {
 /// An input or an output of a stage.

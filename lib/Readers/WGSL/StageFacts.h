@@ -7,7 +7,7 @@
 #include "Resolver.h"
 #include "gpu-validation/Kernel/Needs.h"
 
-namespace mlir::gpu_validation::import::wgsl {
+namespace mlir::gpu_validation::wgsl {
 
 /// Writes what an entry point passes between stages, how it pairs textures with
 /// samplers, and what it does that WebGPU's compatibility mode lacks.
@@ -37,6 +37,6 @@ struct StageFacts {
   Budget &budget;
 };
 
-} // namespace mlir::gpu_validation::import::wgsl
+} // namespace mlir::gpu_validation::wgsl
 
 #endif // GPU_VALIDATION_LIB_READERS_WGSL_STAGEFACTS_H

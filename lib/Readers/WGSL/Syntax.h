@@ -10,7 +10,7 @@
 #include "Lexer.h"
 #include "llvm/ADT/DenseMap.h"
 
-namespace mlir::gpu_validation::import::wgsl {
+namespace mlir::gpu_validation::wgsl {
 
 /// A position in a list of terms.
 using TermId = unsigned;
@@ -113,6 +113,6 @@ struct Dependencies {
 /// `roots`, and all that they name, directly or not.
 Dependencies findDependencies(ArrayRef<const Declaration *> roots);
 
-} // namespace mlir::gpu_validation::import::wgsl
+} // namespace mlir::gpu_validation::wgsl
 
 #endif // GPU_VALIDATION_LIB_READERS_WGSL_SYNTAX_H

@@ -7,8 +7,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
-using namespace mlir::gpu_validation::import::wgsl;
+using namespace mlir::gpu_validation::wgsl;
 
 /// How tightly a binary operator binds, or 0 if `token` is not one. WGSL wants
 /// parentheses in every mixture that it does not order as C does.

@@ -5,7 +5,7 @@
 
 #include "Syntax.h"
 
-namespace mlir::gpu_validation::import::wgsl {
+namespace mlir::gpu_validation::wgsl {
 
 /// What the parsers of declarations and of statements share. The first error is
 /// kept, and moves the parser to the end, where every loop stops.
@@ -62,6 +62,6 @@ private:
   unsigned depth = 0;
 };
 
-} // namespace mlir::gpu_validation::import::wgsl
+} // namespace mlir::gpu_validation::wgsl
 
 #endif // GPU_VALIDATION_LIB_READERS_WGSL_TERMPARSER_H

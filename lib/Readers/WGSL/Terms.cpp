@@ -5,8 +5,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
-using namespace mlir::gpu_validation::import::wgsl;
+using namespace mlir::gpu_validation::wgsl;
 
 void TermResolver::inherit(const Problem *other) {
   problem = Problem::choose(problem, other);

@@ -7,7 +7,7 @@
 #include "Typer.h"
 #include "llvm/ADT/ScopedHashTable.h"
 
-namespace mlir::gpu_validation::import::wgsl {
+namespace mlir::gpu_validation::wgsl {
 
 /// What a term stands for: a type or an expression. If it has neither, it has a
 /// problem or is a word that is not declared, such as `read_write` or `min`.
@@ -84,6 +84,6 @@ private:
 
 std::optional<AddressSpace> findAddressSpace(StringRef name);
 
-} // namespace mlir::gpu_validation::import::wgsl
+} // namespace mlir::gpu_validation::wgsl
 
 #endif // GPU_VALIDATION_LIB_READERS_WGSL_TERMS_H

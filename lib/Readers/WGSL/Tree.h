@@ -30,7 +30,7 @@
 #include <string>
 #include <vector>
 
-namespace mlir::gpu_validation::import::wgsl {
+namespace mlir::gpu_validation::wgsl {
 
 /// An operation on two of these has the later one's type.
 enum class ScalarType : uint8_t {
@@ -463,6 +463,6 @@ struct EntryPoint {
   Defaults sizeDefaults = {};
 };
 
-} // namespace mlir::gpu_validation::import::wgsl
+} // namespace mlir::gpu_validation::wgsl
 
 #endif // GPU_VALIDATION_LIB_READERS_WGSL_TREE_H

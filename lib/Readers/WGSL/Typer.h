@@ -8,7 +8,7 @@
 
 #include <deque>
 
-namespace mlir::gpu_validation::import::wgsl {
+namespace mlir::gpu_validation::wgsl {
 
 /// Why a value or a type could not be worked out.
 struct Problem {
@@ -136,6 +136,6 @@ ScalarType getConcrete(ScalarType scalar);
 /// is abstract only if they all are.
 ScalarType getCommonScalar(Typer::Operands operands);
 
-} // namespace mlir::gpu_validation::import::wgsl
+} // namespace mlir::gpu_validation::wgsl
 
 #endif // GPU_VALIDATION_LIB_READERS_WGSL_TYPER_H

@@ -6,7 +6,7 @@
 #include "Tree.h"
 #include "llvm/Support/Allocator.h"
 
-namespace mlir::gpu_validation::import::wgsl {
+namespace mlir::gpu_validation::wgsl {
 
 /// A member of a struct, before it has an offset.
 struct MemberDeclaration {
@@ -69,6 +69,6 @@ std::string describe(const DataType *type);
 /// The scalar type of this name, or `None`.
 ScalarType findScalar(StringRef name);
 
-} // namespace mlir::gpu_validation::import::wgsl
+} // namespace mlir::gpu_validation::wgsl
 
 #endif // GPU_VALIDATION_LIB_READERS_WGSL_TYPES_H

@@ -11,8 +11,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
-using namespace mlir::gpu_validation::import::wgsl;
+using namespace mlir::gpu_validation::wgsl;
 
 /// An operand with one component serves for all of them.
 static Components map(StringRef name, ArrayRef<Components> operands) {

@@ -8,7 +8,7 @@ using namespace mlir;
 using namespace mlir::gpu_validation;
 using program::NodeId;
 using program::Opcode;
-using reading::Scalars;
+using readers::Scalars;
 
 namespace {
 /// Evaluates expressions over the operands of one op, dimensions first.
@@ -43,9 +43,9 @@ NodeId AffineReader::read(AffineExpr expression) {
   AffineExprKind kind = binary.getKind();
   NodeId node =
       kind == AffineExprKind::FloorDiv
-          ? reading::divideRoundingDown(builder, left, right, isIndex)
+          ? readers::divideRoundingDown(builder, left, right, isIndex)
       : kind == AffineExprKind::CeilDiv
-          ? reading::divideRoundingUp(builder, left, right, /*isSigned=*/true,
+          ? readers::divideRoundingUp(builder, left, right, /*isSigned=*/true,
                                       isIndex)
           : builder.binary(kind == AffineExprKind::Add   ? Opcode::Add
                            : kind == AffineExprKind::Mul ? Opcode::Mul
@@ -67,7 +67,7 @@ static NodeId readExtreme(KernelReader &reader, Opcode opcode, AffineMap map,
   Scalars results = reader.applyMap(map, operands);
   if (results.empty())
     return reader.builder.undefined(32);
-  return reading::combineAll(reader.builder, opcode, results);
+  return readers::combineAll(reader.builder, opcode, results);
 }
 
 static void readFor(KernelReader &reader, affine::AffineForOp op) {
@@ -88,8 +88,8 @@ static void readIf(KernelReader &reader, affine::AffineIfOp op) {
   for (auto [expression, isEquality] :
        llvm::zip_equal(set.getConstraints(), set.getEqFlags())) {
     NodeId value = constraints.read(expression);
-    NodeId fails = isEquality ? reading::isNonZero(builder, value)
-                              : reading::isNegative(builder, value);
+    NodeId fails = isEquality ? readers::isNonZero(builder, value)
+                              : readers::isNegative(builder, value);
     holds = builder.binary(Opcode::And, holds, builder.invert(fails));
   }
   reader.readIf(op, holds);
@@ -104,7 +104,7 @@ static void readDelinearize(KernelReader &reader,
     NodeId radix = reader.getIndex(basis[digit]);
     reader.define(op.getResult(digit),
                   builder.binary(Opcode::ModS, rest, radix, /*isIndex=*/true));
-    rest = reading::divideRoundingDown(builder, rest, radix, /*isIndex=*/true);
+    rest = readers::divideRoundingDown(builder, rest, radix, /*isIndex=*/true);
   }
   if (!basis.empty())
     reader.define(op.getResult(0), rest);

@@ -12,7 +12,7 @@ using program::NodeId;
 using program::noNode;
 using program::Opcode;
 using program::Space;
-using reading::Scalars;
+using readers::Scalars;
 using Measure = HostValue::Measure;
 
 /// The values of a constant table of integers are kept up to this size.
@@ -54,7 +54,7 @@ MemRefView KernelReader::allocate(program::Object object, MemRefType type,
   if (!count && view.capacity != noNode)
     count = builder.getConstant(view.capacity);
   if (count)
-    object.bytes = reading::getSizeConstant(
+    object.bytes = readers::getSizeConstant(
         builder, std::min<uint64_t>(llvm::SaturatingMultiply<uint64_t>(
                                         *count, view.elementBytes),
                                     INT64_MAX));
@@ -96,7 +96,7 @@ static void readTable(KernelReader &reader, memref::GetGlobalOp op,
   MemRefType type = op.getType();
   MemRefView view =
       reader.allocate({Space::Private, op.getName().str()}, type, {});
-  const reading::DataType &element = reader.getType(type.getElementType());
+  const readers::DataType &element = reader.getType(type.getElementType());
   program::Access form{program::Access::Kind::Write};
   form.partBytes = view.elementBytes;
   form.parts = values.size();

@@ -16,9 +16,9 @@ using namespace mlir;
 using namespace mlir::gpu_validation;
 using program::NodeId;
 using program::Opcode;
-using reading::Comparison;
-using reading::DataType;
-using reading::Scalars;
+using readers::Comparison;
+using readers::DataType;
+using readers::Scalars;
 
 static void appendConstant(program::Builder &builder, Attribute value,
                            Scalars &scalars) {
@@ -52,7 +52,7 @@ Scalars KernelReader::getConstant(Attribute value, const DataType &type) {
     appendConstant(builder, value, scalars);
   if (scalars.size() == type.widths.size())
     return scalars;
-  return reading::getOpaque(builder, type, addFunction(), {});
+  return readers::getOpaque(builder, type, addFunction(), {});
 }
 
 static bool isIndex(Value value) {
@@ -95,7 +95,7 @@ static auto readResize(bool isSigned) {
 static auto readCeilingDivision(bool isSigned) {
   return [isSigned](KernelReader &reader, Operation *op) {
     reader.mapElements(op, [&](const Scalars &in) {
-      return reading::divideRoundingUp(reader.builder, in[0], in[1], isSigned,
+      return readers::divideRoundingUp(reader.builder, in[0], in[1], isSigned,
                                        isIndex(op->getResult(0)));
     });
   };
@@ -103,7 +103,7 @@ static auto readCeilingDivision(bool isSigned) {
 
 static void readFloorDivision(KernelReader &reader, Operation *op) {
   reader.mapElements(op, [&](const Scalars &in) {
-    return reading::divideRoundingDown(reader.builder, in[0], in[1],
+    return readers::divideRoundingDown(reader.builder, in[0], in[1],
                                        isIndex(op->getResult(0)));
   });
 }
@@ -120,7 +120,7 @@ static void readComparison(KernelReader &reader, Operation *op,
   static_assert(uint64_t(arith::CmpIPredicate::ult) ==
                 uint64_t(index::IndexCmpPredicate::ULT));
   reader.mapElements(op, [&](const Scalars &in) {
-    return reading::compare(reader.builder, comparisons[predicate], in[0],
+    return readers::compare(reader.builder, comparisons[predicate], in[0],
                             in[1],
                             predicate < uint64_t(arith::CmpIPredicate::ult));
   });
@@ -146,7 +146,7 @@ static void readExtended(KernelReader &reader, Operation *op) {
         if (isSum)
           return builder.binary(
               Opcode::LessU, builder.binary(Opcode::Add, in[0], in[1]), in[0]);
-        return reading::multiplyHigh(builder, in[0], in[1],
+        return readers::multiplyHigh(builder, in[0], in[1],
                                      isa<arith::MulSIExtendedOp>(op));
       },
       /*result=*/1);
@@ -192,7 +192,7 @@ void gpu_validation::addArithmeticOps(OpTable &table) {
         op, reader.getConstant(op.getValue(), reader.getType(op.getType())));
   });
   table.add<ub::PoisonOp>([](KernelReader &reader, ub::PoisonOp op) {
-    reader.define(op, reading::getUndefined(reader.builder,
+    reader.define(op, readers::getUndefined(reader.builder,
                                             reader.getType(op.getType())));
   });
   table.add<index::SizeOfOp>([](KernelReader &reader, index::SizeOfOp op) {
@@ -211,7 +211,7 @@ void gpu_validation::addArithmeticOps(OpTable &table) {
       readCount(Opcode::CountTrailingZeros));
   table.addPlain<math::AbsIOp>([](KernelReader &reader, Operation *op) {
     reader.mapElements(op, [&](const Scalars &in) {
-      return reading::absolute(reader.builder, in[0]);
+      return readers::absolute(reader.builder, in[0]);
     });
   });
 }

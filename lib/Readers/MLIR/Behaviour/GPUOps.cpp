@@ -12,7 +12,7 @@ using program::Opcode;
 using program::Position;
 using program::Scope;
 using program::ShuffleKind;
-using reading::Scalars;
+using readers::Scalars;
 
 std::optional<program::Barrier> gpu_validation::getGPUBarrier(Operation *op) {
   if (isa<gpu::BarrierOp>(op))
@@ -43,7 +43,7 @@ static void moveElements(KernelReader &reader, Operation *op,
 }
 
 static Opcode getCombiner(std::optional<gpu::AllReduceOperation> kind,
-                          const reading::DataType &type) {
+                          const readers::DataType &type) {
   using Kind = gpu::AllReduceOperation;
   static constexpr std::pair<Kind, Opcode> combiners[] = {
       {Kind::ADD, Opcode::Add},    {Kind::MUL, Opcode::Mul},
@@ -76,7 +76,7 @@ static void readSubgroupReduce(KernelReader &reader, gpu::SubgroupReduceOp op) {
   if (std::optional<uint32_t> size = op.getClusterSize()) {
     cluster = builder.constant(std::min<uint64_t>(
         uint64_t{*size} * op.getClusterStride(), uint64_t{1} << 31));
-    reading::claimLanes(builder, LaneClaim::ClusterSize, cluster);
+    readers::claimLanes(builder, LaneClaim::ClusterSize, cluster);
   }
   program::Reduction reduction{
       getCombiner(op.getOp(), reader.getType(op.getType()))};
@@ -103,9 +103,9 @@ static void readLaneShuffle(KernelReader &reader, gpu::ShuffleOp op) {
     kind = ShuffleKind::Down;
     source = builder.binary(Opcode::Add, lane, offset);
   }
-  reading::claimLanes(builder, LaneClaim::ShuffleWidth, width);
+  readers::claimLanes(builder, LaneClaim::ShuffleWidth, width);
   moveElements(reader, op, [&](NodeId value) {
-    return reading::shuffle(builder, kind, value, offset);
+    return readers::shuffle(builder, kind, value, offset);
   });
   // This lane and the one that it reads must be among the first `width`.
   NodeId limit = builder.binary(Opcode::MinU, width,
@@ -119,9 +119,9 @@ static void readLaneShuffle(KernelReader &reader, gpu::ShuffleOp op) {
 static void readRotate(KernelReader &reader, gpu::RotateOp op) {
   program::Builder &builder = reader.builder;
   NodeId width = builder.constant(op.getWidth());
-  reading::claimLanes(builder, LaneClaim::RotateWidth, width);
+  readers::claimLanes(builder, LaneClaim::RotateWidth, width);
   moveElements(reader, op, [&](NodeId value) {
-    return reading::rotateWithin(builder, value,
+    return readers::rotateWithin(builder, value,
                                  builder.constant(op.getOffset()), width);
   });
   reader.define(
@@ -136,7 +136,7 @@ static void readLaneBroadcast(KernelReader &reader,
     if (!op.getLane())
       return builder.add(Opcode::BroadcastFirst, builder.getWidth(value),
                          value);
-    return reading::shuffle(builder, ShuffleKind::Index, value,
+    return readers::shuffle(builder, ShuffleKind::Index, value,
                             reader.getScalar(op.getLane()));
   });
 }
@@ -156,8 +156,8 @@ static NodeId accessMatrix(KernelReader &reader, Op op, Value memref,
     return builder.add(Opcode::Unknown, 32, {});
   }
 
-  reading::MatrixAddress address{
-      {reading::Reference::Kind::Object, &reader.getType(type.getElementType()),
+  readers::MatrixAddress address{
+      {readers::Reference::Kind::Object, &reader.getType(type.getElementType()),
        view.getAddress(builder, indices), view.space}};
   address.isColumnMajor = op.getTranspose().value_or(false);
   // A matrix may reach beyond the view, so only the memory's own axes bound it.
@@ -183,7 +183,7 @@ static NodeId accessMatrix(KernelReader &reader, Op op, Value memref,
     address.spannedIndex = address.steppedIndex = view.prefix.size();
     address.step = builder.constant(leading);
   }
-  return reading::accessMatrix(builder, reader.getType(matrix),
+  return readers::accessMatrix(builder, reader.getType(matrix),
                                std::move(address), value);
 }
 
@@ -193,7 +193,7 @@ static void readMatrixArithmetic(KernelReader &reader, Operation *op) {
     builder.cooperate(Scope::Subgroup);
   Value result = op->getResult(0);
   reader.define(result,
-                reading::getUnknown(builder, reader.getType(result.getType()),
+                readers::getUnknown(builder, reader.getType(result.getType()),
                                     reader.getInputs(op->getOperands())));
 }
 
@@ -216,7 +216,7 @@ static void addMatrixOps(OpTable &table) {
   table.add<gpu::SubgroupMmaExtractThreadLocalOp,
             gpu::SubgroupMmaInsertThreadLocalOp>(
       [](KernelReader &reader, auto op) {
-        NodeId length = reading::getMatrixLength(
+        NodeId length = readers::getMatrixLength(
             reader.builder, reader.getType(op.getMatrix().getType()));
         for (NodeId index : reader.getIndices(op.getIndices()))
           reader.builder.checkIndex({index, length});

@@ -13,8 +13,8 @@ using program::HostValue;
 using program::NodeId;
 using program::Position;
 using program::Space;
-using reading::DataType;
-using reading::Scalars;
+using readers::DataType;
+using readers::Scalars;
 
 namespace {
 /// One argument of a function, or a value that a launch captures.
@@ -57,7 +57,7 @@ void ArgumentReader::readBuffer(MemRefType type) {
 }
 
 void ArgumentReader::readPointer(spirv::PointerType type) {
-  reading::SPIRVVariable variable{llvm::to_underlying(type.getStorageClass()),
+  readers::SPIRVVariable variable{llvm::to_underlying(type.getStorageClass()),
                                   &reader.getType(type),
                                   &reader.getType(type.getPointeeType()), name};
   variable.block = name;
@@ -77,7 +77,7 @@ void ArgumentReader::read() {
   const DataType &type = reader.getType(value.getType());
   if (type.kind != DataType::Kind::Integer)
     return reader.define(
-        value, reading::getOpaque(builder, type, reader.addFunction(), {}));
+        value, readers::getOpaque(builder, type, reader.addFunction(), {}));
   HostValue scalar{HostValue::Kind::Scalar, name};
   scalar.width = type.widths.front();
   scalar.isSigned = type.isSigned;

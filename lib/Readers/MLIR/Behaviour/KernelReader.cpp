@@ -10,8 +10,8 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 using program::NodeId;
-using reading::DataType;
-using reading::Scalars;
+using readers::DataType;
+using readers::Scalars;
 
 /// A type that is nested more deeply is not looked into.
 static constexpr unsigned maxTypeDepth = 1024;
@@ -107,7 +107,7 @@ const DataType &KernelReader::getType(Type type) {
 Meaning KernelReader::makeValue(Type type, Scalars scalars) {
   const DataType &converted = getType(type);
   Meaning meaning{
-      {&converted, reading::conform(builder, converted, std::move(scalars))}};
+      {&converted, readers::conform(builder, converted, std::move(scalars))}};
   if (auto memref = dyn_cast<MemRefType>(type))
     meaning.view =
         &views.emplace_back(makeUntrackedView(memref, *getSpace(memref)));

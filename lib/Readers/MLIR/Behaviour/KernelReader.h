@@ -5,8 +5,8 @@
 
 #include "MemRefView.h"
 #include "ModuleFacts.h"
+#include "Readers/SPIRV/Instructions/SPIRVTranslator.h"
 #include "gpu-validation/Kernel/Kernel.h"
-#include "gpu-validation/Readers/SPIRV/SPIRVTranslator.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Operation.h"
 #include "llvm/ADT/StringMap.h"
@@ -16,7 +16,7 @@ namespace mlir::gpu_validation {
 class KernelReader;
 
 /// What a value of the IR stands for.
-struct Meaning : reading::Term {
+struct Meaning : readers::Term {
   /// Set for a ranked memref, which has no scalars.
   const MemRefView *view = nullptr;
 };
@@ -92,7 +92,7 @@ public:
 
 private:
   KernelReader &reader;
-  SmallVector<std::pair<Type, reading::Carrier>, 2> carriers;
+  SmallVector<std::pair<Type, readers::Carrier>, 2> carriers;
 };
 
 /// The state of one translation. Its functions are spread over this folder.
@@ -100,7 +100,7 @@ class KernelReader {
 public:
   using Cause = program::Unread::Cause;
   using NodeId = program::NodeId;
-  using Scalars = reading::Scalars;
+  using Scalars = readers::Scalars;
 
   KernelReader(const Kernel &kernel, ModuleFacts &facts);
   Behaviour read() &&;
@@ -109,7 +109,7 @@ public:
   void setPlace(Operation *op);
   void setPlace(Location location);
   uint64_t getPlace(Operation *op);
-  const reading::DataType &getType(Type type);
+  const readers::DataType &getType(Type type);
   /// The reference is valid until the next value is defined.
   const Meaning &get(Value value);
   Meanings getAll(ValueRange values);
@@ -141,7 +141,7 @@ public:
   void readOp(Operation *op);
 
   // Constants and maps, in ArithmeticOps.cpp and AffineOps.cpp.
-  Scalars getConstant(Attribute value, const reading::DataType &type);
+  Scalars getConstant(Attribute value, const readers::DataType &type);
   Scalars applyMap(AffineMap map, ValueRange operands);
 
   // The kernel's inputs, in KernelInputs.cpp.
@@ -153,7 +153,7 @@ public:
                       TypeRange resultTypes);
   void readCall(Operation *call);
   /// What a function or a `gpu.launch` and all that it calls may do.
-  reading::FunctionEffects getEffects(Operation *function);
+  readers::FunctionEffects getEffects(Operation *function);
   /// Stands in for code in `region` that is not read.
   void skipRegion(Region &region);
   /// Leaves the current function from within any of its regions.
@@ -177,7 +177,7 @@ public:
   void readDescribedOp(Operation *op, OpMeaning meaning);
   bool readSPIRVOp(Operation *op);
   /// The pointer to a `spirv.GlobalVariable`.
-  const reading::Term &getGlobal(Operation *global);
+  const readers::Term &getGlobal(Operation *global);
 
   // Memory, in AllocationOps.cpp and MemoryOps.cpp.
   /// Makes an object at the current place. The host chooses the sizes that
@@ -204,9 +204,9 @@ public:
   const Kernel &kernel;
   ModuleFacts &facts;
   program::Builder builder;
-  reading::DataTypes types;
-  reading::Inliner inliner{builder, facts.kernelCount};
-  reading::SPIRVTranslator translator{builder};
+  readers::DataTypes types;
+  readers::Inliner inliner{builder, facts.kernelCount};
+  readers::SPIRVTranslator translator{builder};
   /// The memory that lasts as long as the kernel, by the op that declares it.
   DenseMap<const void *, const MemRefView *> staticViews;
   /// The workgroup memory whose size the launch gives, once it is used.
@@ -222,16 +222,16 @@ private:
     const Carriers *results = nullptr;
   };
 
-  const reading::DataType &convertType(Type type);
-  const reading::DataType &convertSPIRVType(Type type);
+  const readers::DataType &convertType(Type type);
+  const readers::DataType &convertSPIRVType(Type type);
   void readUnknownRegions(Operation *op);
 
   std::vector<Location> places;
   /// The places of the ops that are come back to, such as those of callees.
   DenseMap<Operation *, uint64_t> knownPlaces;
-  DenseMap<Type, const reading::DataType *> convertedTypes;
+  DenseMap<Type, const readers::DataType *> convertedTypes;
   DenseMap<Value, Meaning> meanings;
-  DenseMap<Operation *, reading::Term> globals;
+  DenseMap<Operation *, readers::Term> globals;
   std::deque<MemRefView> views;
   DenseMap<std::tuple<OperationName, Attribute, uint64_t>, int64_t> functions;
   int64_t functionCount = 0;

@@ -52,7 +52,7 @@ static void readVectorElement(KernelReader &reader, Operation *op) {
 static void readFirstLane(KernelReader &reader, Operation *op) {
   if (!op->isRegistered() || !reader.isFollowed(op))
     return reader.readOtherOp(op);
-  reader.mapElements(op, [&](const reading::Scalars &in) {
+  reader.mapElements(op, [&](const readers::Scalars &in) {
     return reader.builder.add(program::Opcode::BroadcastFirst,
                               reader.builder.getWidth(in[0]), in[0]);
   });

@@ -9,7 +9,7 @@ using namespace mlir::gpu_validation;
 using program::NodeId;
 using program::Opcode;
 using program::Position;
-using reading::Scalars;
+using readers::Scalars;
 
 //===----------------------------------------------------------------------===//
 // scf.forall
@@ -109,7 +109,7 @@ void ForallReader::readDeals(ArrayRef<Deal> deals) {
     return readBody();
   const Deal &deal = deals.front();
   if (deal.dimensions.empty()) {
-    builder.beginIf(reading::combineWith(builder, Opcode::Equal, deal.id, 0));
+    builder.beginIf(readers::combineWith(builder, Opcode::Equal, deal.id, 0));
     readDeals(deals.drop_front());
     return builder.end();
   }
@@ -138,7 +138,7 @@ void ForallReader::read(ArrayRef<Deal> deals) {
         Opcode::Sub, builder.binary(Opcode::MaxS, reader.getIndex(end), start),
         start, /*isIndex=*/true);
     counts.push_back(
-        reading::divideRoundingUp(builder, length, reader.getIndex(stride),
+        readers::divideRoundingUp(builder, length, reader.getIndex(stride),
                                   /*isSigned=*/false, /*isIndex=*/true));
   }
   readDeals(deals);
@@ -176,7 +176,7 @@ static void readOnLaneZero(KernelReader &reader, gpu::WarpExecuteOnLane0Op op) {
   Region &region = op.getWarpRegion();
   TypeRange types = region.front().getTerminator()->getOperandTypes();
   Carriers yielded(reader, types);
-  builder.beginIf(reading::combineWith(builder, Opcode::Equal,
+  builder.beginIf(readers::combineWith(builder, Opcode::Equal,
                                        reader.getScalar(op.getLaneid()), 0));
   yielded.set(reader.readRegion(region, reader.getAll(op.getArgs()), types));
   reader.setPlace(op);

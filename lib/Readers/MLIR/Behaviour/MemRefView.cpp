@@ -1,8 +1,8 @@
 //===- MemRefView.cpp - Memrefs as views of objects -----------------------===//
 
 #include "MemRefView.h"
+#include "Readers/Common/Memory.h"
 #include "Readers/MLIR/Catalog/Types.h"
-#include "gpu-validation/Readers/Common/Memory.h"
 #include "gpu-validation/Readers/MLIR/Layout.h"
 
 using namespace mlir;
@@ -10,7 +10,7 @@ using namespace mlir::gpu_validation;
 using program::NodeId;
 using program::noNode;
 using program::Opcode;
-using reading::Scalars;
+using readers::Scalars;
 using Measure = program::HostValue::Measure;
 
 NodeId gpu_validation::addIndices(program::Builder &builder, NodeId left,
@@ -109,7 +109,7 @@ void gpu_validation::layOut(
     if (llvm::isInt<40>(strides[axis])) {
       stride = builder.indexConstant(strides[axis]);
       bytes =
-          reading::getSizeConstant(builder, strides[axis] * view.elementBytes);
+          readers::getSizeConstant(builder, strides[axis] * view.elementBytes);
     } else {
       stride = isDense ? dense : getDynamic(Measure::Stride, axis);
       bytes = builder.binary(Opcode::Mul, stride, elementBytes);

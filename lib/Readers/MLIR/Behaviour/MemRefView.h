@@ -3,7 +3,7 @@
 #ifndef GPU_VALIDATION_LIB_READERS_MLIR_BEHAVIOUR_MEMREFVIEW_H
 #define GPU_VALIDATION_LIB_READERS_MLIR_BEHAVIOUR_MEMREFVIEW_H
 
-#include "gpu-validation/Readers/Common/DataType.h"
+#include "Readers/Common/DataType.h"
 #include "mlir/IR/BuiltinTypes.h"
 
 namespace mlir::gpu_validation {
@@ -66,7 +66,7 @@ struct MemRefView {
 int64_t getElementBytes(MemRefType type);
 int64_t getChipElementBytes(MemRefType type);
 /// `getDynamic` is asked for each dynamic size, by its position among those.
-reading::Scalars getSizes(program::Builder &builder, MemRefType type,
+readers::Scalars getSizes(program::Builder &builder, MemRefType type,
                           function_ref<program::NodeId(unsigned)> getDynamic);
 /// Gives `view` an axis for each dimension of `type`. `getDynamic` is asked for
 /// the strides and the offset that the type's layout leaves open.

@@ -13,8 +13,8 @@ using namespace mlir;
 using namespace mlir::gpu_validation;
 using program::NodeId;
 using program::Opcode;
-using reading::DataType;
-using reading::Scalars;
+using readers::DataType;
+using readers::Scalars;
 using Kind = program::Access::Kind;
 
 Scalars KernelReader::access(Value memref, ArrayRef<NodeId> indices, Kind kind,
@@ -46,7 +46,7 @@ Scalars KernelReader::access(Value memref, ArrayRef<NodeId> indices, Kind kind,
 void KernelReader::expose(ValueRange values) {
   for (Value value : values) {
     const Meaning &meaning = get(value);
-    reading::expose(builder, meaning);
+    readers::expose(builder, meaning);
     if (meaning.view && meaning.view->object)
       builder.getObject(*meaning.view->object).isExposed = true;
   }
@@ -58,9 +58,9 @@ void KernelReader::touchUnread(const MemRefView &view, Cause cause,
     builder.getObject(*view.object).isExposed = true;
   // The default memory space holds allocas as well as buffers.
   if (!view.object && view.space == program::Space::Buffer)
-    reading::touchUnread(builder, program::Space::Private, cause, inputs,
+    readers::touchUnread(builder, program::Space::Private, cause, inputs,
                          subject.str());
-  reading::touchUnread(builder, view.space, cause, inputs, subject.str());
+  readers::touchUnread(builder, view.space, cause, inputs, subject.str());
 }
 
 /// Copies the elements that start with `indices`.
@@ -102,7 +102,7 @@ static void readAtomic(KernelReader &reader, memref::AtomicRMWOp op) {
 static void readGenericAtomic(KernelReader &reader,
                               memref::GenericAtomicRMWOp op) {
   const DataType &type = reader.getType(op.getType());
-  Scalars any = reading::getUnknown(reader.builder, type);
+  Scalars any = readers::getUnknown(reader.builder, type);
   Scalars read =
       reader.access(op.getMemref(), reader.getIndices(op.getIndices()),
                     Kind::AtomicUpdate, any);

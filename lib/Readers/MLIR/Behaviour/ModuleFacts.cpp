@@ -13,11 +13,11 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 using program::Space;
-using reading::FunctionEffects;
+using readers::FunctionEffects;
 
 std::optional<Space> gpu_validation::getSpace(Type type) {
   if (auto pointer = dyn_cast<spirv::PointerType>(type))
-    return reading::getSPIRVSpace(
+    return readers::getSPIRVSpace(
         llvm::to_underlying(pointer.getStorageClass()));
   auto memref = dyn_cast<BaseMemRefType>(type);
   if (!memref)
@@ -41,7 +41,7 @@ FunctionOpInterface ModuleFacts::getCallee(Operation *call) {
 static std::optional<program::Barrier> getBarrier(Operation *op) {
   if (auto barrier = dyn_cast<spirv::ControlBarrierOp>(op)) {
     auto module = op->getParentOfType<spirv::ModuleOp>();
-    return reading::getSPIRVBarrier(
+    return readers::getSPIRVBarrier(
         llvm::to_underlying(barrier.getExecutionScope()),
         llvm::to_underlying(barrier.getMemoryScope()),
         llvm::to_underlying(barrier.getMemorySemantics()),
@@ -75,7 +75,7 @@ static void addOwnEffects(Operation *op, FunctionEffects &effects) {
           gpu::SubgroupBroadcastOp, gpu::SubgroupMmaLoadMatrixOp,
           gpu::SubgroupMmaComputeOp, gpu::SubgroupMmaStoreMatrixOp>(op) ||
       isVendorMatrixOp(op->getName()) ||
-      reading::isSPIRVSubgroupOperation(getSPIRVOpcode(op->getName()).first))
+      readers::isSPIRVSubgroupOperation(getSPIRVOpcode(op->getName()).first))
     effects.usesSubgroup = true;
   bool isSource = op->getNumOperands() == 0 && op->getNumResults() != 0 &&
                   op->getNumRegions() == 0 && !isa<CallOpInterface>(op);
@@ -94,7 +94,7 @@ static bool escapesSummary(ModuleFacts &facts, Operation *op) {
   if (llvm::is_contained({"llvm.inline_asm", "nvvm.exit", "nvvm.inline_ptx"},
                          name.getStringRef()))
     return !getAssemblyBarrier(op);
-  return reading::isSPIRVSplitBarrier(getSPIRVOpcode(name).first) ||
+  return readers::isSPIRVSplitBarrier(getSPIRVOpcode(name).first) ||
          (getTreatment(name) == OpTreatment::Unread && !facts.getMeaning(op));
 }
 

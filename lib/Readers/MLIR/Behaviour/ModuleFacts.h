@@ -3,8 +3,8 @@
 #ifndef GPU_VALIDATION_LIB_READERS_MLIR_BEHAVIOUR_MODULEFACTS_H
 #define GPU_VALIDATION_LIB_READERS_MLIR_BEHAVIOUR_MODULEFACTS_H
 
+#include "Readers/Common/Inliner.h"
 #include "gpu-validation/Dialect/Policy.h"
-#include "gpu-validation/Readers/Common/Inliner.h"
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
@@ -31,7 +31,7 @@ public:
   FunctionOpInterface getCallee(Operation *call);
 
   struct Callee {
-    reading::FunctionEffects effects;
+    readers::FunctionEffects effects;
     /// The op that is the barrier among the effects.
     Operation *barrier = nullptr;
   };

@@ -63,7 +63,7 @@ OpTreatment gpu_validation::getTreatment(OperationName name) {
   if (OpTable::find(name) || onlyPassesControl(name))
     return OpTreatment::Modelled;
   if (auto [opcode, extended] = getSPIRVOpcode(name); opcode != 0)
-    return reading::isSPIRVInstructionRead(opcode, extended)
+    return readers::isSPIRVInstructionRead(opcode, extended)
                ? OpTreatment::Modelled
                : OpTreatment::Unread;
   if (isListed(name, harmlessOps) || isListed(name, matrixProducts))

@@ -11,8 +11,8 @@ using namespace mlir;
 using namespace mlir::gpu_validation;
 using program::NodeId;
 using program::Opcode;
-using reading::DataType;
-using reading::Scalars;
+using readers::DataType;
+using readers::Scalars;
 using Cause = KernelReader::Cause;
 
 /// Records what `op` itself may do to memory, and returns whether that is
@@ -71,7 +71,7 @@ void KernelReader::skipOp(Operation *op, Cause cause) {
   builder.unread({cause, op->getName().getStringRef().str()}, inputs);
   for (Value result : op->getResults())
     define(result,
-           reading::getUnknown(builder, getType(result.getType()), inputs));
+           readers::getUnknown(builder, getType(result.getType()), inputs));
 }
 
 /// Records what an op that nobody has described does itself, and returns
@@ -92,7 +92,7 @@ static bool readUndescribed(KernelReader &reader, Operation *op) {
     return false;
   // It has no effects, but nothing says that all operands suit it.
   if (treatment == OpTreatment::Unread && op->getNumRegions() == 0)
-    reading::touchUnread(builder, program::Space::Private,
+    readers::touchUnread(builder, program::Space::Private,
                          Cause::UnknownOperation,
                          reader.getInputs(op->getOperands()),
                          op->getName().getStringRef().str());
@@ -132,7 +132,7 @@ static void applyRanges(KernelReader &reader, InferIntRangeInterface op) {
         NodeId most = builder.constant(high.getZExtValue(), width);
         reader.define(result, low == high
                                   ? least
-                                  : reading::clamp(builder, value, least, most,
+                                  : readers::clamp(builder, value, least, most,
                                                    /*isSigned=*/false));
       });
 }
@@ -173,7 +173,7 @@ void KernelReader::readUnknownRegions(Operation *op) {
     Scalars sources{builder.get(state), builder.get(counter)};
     for (Type type : values.getTypes())
       derived.push_back(
-          makeValue(type, reading::getOpaque(builder, getType(type),
+          makeValue(type, readers::getOpaque(builder, getType(type),
                                              addFunction(), sources)));
     return derived;
   };
@@ -194,7 +194,7 @@ void KernelReader::readUnknownRegions(Operation *op) {
     builder.end();
   }
   if (repeats) {
-    builder.set(counter, reading::combineWith(builder, Opcode::Add,
+    builder.set(counter, readers::combineWith(builder, Opcode::Add,
                                               builder.get(counter), 1));
     builder.end();
   }
@@ -261,7 +261,7 @@ void KernelReader::readOtherOp(Operation *op) {
     int64_t function =
         getFunction(op) + (int64_t{result.getResultNumber()} << 40);
     if (!isPure)
-      define(result, reading::getUnknown(builder, type, inputs));
+      define(result, readers::getUnknown(builder, type, inputs));
     else if (op->hasTrait<OpTrait::Elementwise>() && !type.isLarge)
       mapElements(
           op,
@@ -271,7 +271,7 @@ void KernelReader::readOtherOp(Operation *op) {
           },
           result.getResultNumber());
     else
-      define(result, reading::getOpaque(builder, type, function, inputs));
+      define(result, readers::getOpaque(builder, type, function, inputs));
   }
   if (auto view = dyn_cast<ViewLikeOpInterface>(op))
     if (auto type = dyn_cast<MemRefType>(view.getViewDest().getType()))

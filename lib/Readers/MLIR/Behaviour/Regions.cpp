@@ -2,7 +2,7 @@
 
 #include "KernelReader.h"
 #include "OpTreatments.h"
-#include "gpu-validation/Readers/Common/FlowGraph.h"
+#include "Readers/Common/FlowGraph.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -10,8 +10,8 @@ using namespace mlir;
 using namespace mlir::gpu_validation;
 using program::NodeId;
 using program::Opcode;
-using reading::FlowBlock;
-using reading::Scalars;
+using readers::FlowBlock;
+using readers::Scalars;
 
 /// Reading recurses on regions, through all the calls that are inlined.
 static constexpr unsigned maxRegionDepth = 2048;
@@ -19,7 +19,7 @@ static constexpr unsigned maxRegionDepth = 2048;
 Carriers::Carriers(KernelReader &reader, TypeRange types) : reader(reader) {
   for (Type type : types)
     carriers.emplace_back(
-        type, reading::Carrier(reader.builder, reader.getType(type)));
+        type, readers::Carrier(reader.builder, reader.getType(type)));
 }
 
 void Carriers::set(ArrayRef<Meaning> values) const {
@@ -30,7 +30,7 @@ void Carriers::set(ArrayRef<Meaning> values) const {
   for (auto [index, carrier] : llvm::enumerate(carriers))
     carrier.second.set(
         reader.builder,
-        reading::conform(reader.builder, reader.getType(carrier.first),
+        readers::conform(reader.builder, reader.getType(carrier.first),
                          index < values.size() ? values[index].scalars
                                                : Scalars()));
 }
@@ -85,7 +85,7 @@ static unsigned getSuccessorIndex(Operation *branch, unsigned position) {
 
 namespace {
 /// Reads a region of several blocks.
-class BlockReader final : public reading::BlockEmitter {
+class BlockReader final : public readers::BlockEmitter {
 public:
   BlockReader(KernelReader &reader, Region &region, const Carriers &results)
       : reader(reader), builder(reader.builder), region(region),
@@ -132,7 +132,7 @@ NodeId BlockReader::getCondition(uint32_t block, unsigned position) {
   Operation *branch = &blocks[block]->back();
   reader.setPlace(branch);
   if (DenseIntElementsAttr cases = getCases(branch))
-    return reading::combineWith(
+    return readers::combineWith(
         builder, Opcode::Equal, reader.getScalar(branch->getOperand(0)),
         cases.getValues<APInt>()[position].getLimitedValue());
   if (isa<spirv::BranchConditionalOp>(branch) ||
@@ -179,13 +179,13 @@ void BlockReader::read() {
           block->getSuccessor(getSuccessorIndex(&block->back(), position))));
   nameMerges(flow);
   end = builder.beginBlock();
-  reading::FlowGraph(std::move(flow)).emit(builder, *this, end);
+  readers::FlowGraph(std::move(flow)).emit(builder, *this, end);
   builder.end();
 }
 
-reading::FunctionEffects KernelReader::getEffects(Operation *function) {
+readers::FunctionEffects KernelReader::getEffects(Operation *function) {
   const ModuleFacts::Callee &known = facts.describe(function);
-  reading::FunctionEffects effects = known.effects;
+  readers::FunctionEffects effects = known.effects;
   if (known.barrier)
     effects.barrierPlace = getPlace(known.barrier);
   return effects;
@@ -195,7 +195,7 @@ void KernelReader::skipRegion(Region &region) {
   Operation *function = region.getParentOp();
   while (function != kernel.op && !isa<FunctionOpInterface>(function))
     function = function->getParentOp();
-  reading::addSkippedBarrier(builder, getEffects(function));
+  readers::addSkippedBarrier(builder, getEffects(function));
 }
 
 Meanings KernelReader::readRegion(Region &region, ArrayRef<Meaning> arguments,
@@ -236,17 +236,17 @@ void KernelReader::readCall(Operation *call) {
         inputs);
     for (Value result : call->getResults())
       define(result,
-             reading::getUnknown(builder, getType(result.getType()), inputs));
+             readers::getUnknown(builder, getType(result.getType()), inputs));
     return;
   }
 
   OperandRange operands = cast<CallOpInterface>(call).getArgOperands();
-  reading::FunctionEffects effects = getEffects(callee);
+  readers::FunctionEffects effects = getEffects(callee);
   if (!inliner.enter(callee.getName(), effects)) {
     expose(operands);
     if (effects.touchesPrivate)
-      for (const reading::Term &global : llvm::make_second_range(globals))
-        reading::expose(builder, global);
+      for (const readers::Term &global : llvm::make_second_range(globals))
+        readers::expose(builder, global);
     NodeId summary =
         inliner.summarize(callee.getName(), effects, getInputs(operands));
     for (OpResult result : call->getResults())
@@ -279,7 +279,7 @@ void KernelReader::emitLoop(NodeId first, NodeId end, NodeId step,
   program::Builder::Label after = builder.beginBlock();
   builder.beginLoop();
   NodeId current = builder.get(counter);
-  builder.exitIf(reading::compare(builder, reading::Comparison::GreaterOrEqual,
+  builder.exitIf(readers::compare(builder, readers::Comparison::GreaterOrEqual,
                                   current, end, isSigned),
                  after);
   emitBody(current);

@@ -12,9 +12,9 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using reading::DataType;
-using reading::Scalars;
-using reading::Term;
+using readers::DataType;
+using readers::Scalars;
+using readers::Term;
 using spirv::Decoration;
 
 //===----------------------------------------------------------------------===//
@@ -55,7 +55,7 @@ const DataType &KernelReader::convertSPIRVType(Type type) {
     return stride ? std::optional<int64_t>(stride) : std::nullopt;
   };
   if (auto pointer = dyn_cast<spirv::PointerType>(type)) {
-    DataType &converted = reading::addSPIRVPointer(
+    DataType &converted = readers::addSPIRVPointer(
         types, llvm::to_underlying(pointer.getStorageClass()));
     // The pointee may hold this very pointer.
     convertedTypes[type] = &converted;
@@ -118,7 +118,7 @@ static Scalars readSpecConstant(KernelReader &reader, Operation *symbol) {
   return scalars;
 }
 
-static reading::SPIRVVariable describe(KernelReader &reader, Type type,
+static readers::SPIRVVariable describe(KernelReader &reader, Type type,
                                        std::string name) {
   auto pointer = cast<spirv::PointerType>(type);
   return {llvm::to_underlying(pointer.getStorageClass()), &reader.getType(type),
@@ -129,7 +129,7 @@ const Term &KernelReader::getGlobal(Operation *op) {
   if (auto found = globals.find(op); found != globals.end())
     return found->second;
   auto global = cast<spirv::GlobalVariableOp>(op);
-  reading::SPIRVVariable variable =
+  readers::SPIRVVariable variable =
       describe(*this, global.getType(), global.getSymName().str());
   variable.block = variable.name;
   variable.builtIn = getSPIRVBuiltIn(op);
@@ -182,7 +182,7 @@ static void readVariable(KernelReader &reader, spirv::VariableOp op) {
 
 /// The dialect has no way to give the scopes that a mask may call for.
 static void addMemoryOperands(Operation *op,
-                              reading::SPIRVOperation &operation) {
+                              readers::SPIRVOperation &operation) {
   for (StringRef name : {"memory_access", "memory_operand"})
     if (auto bits = getEnumerator<spirv::MemoryAccessAttr>(op, name))
       operation.memoryOperands.push_back({*bits});
@@ -199,7 +199,7 @@ bool KernelReader::readSPIRVOp(Operation *op) {
   auto [entry, isNew] = spirvOpcodes.try_emplace(op->getName());
   if (isNew)
     entry->second = getSPIRVOpcode(op->getName());
-  reading::SPIRVOperation operation{entry->second.first, entry->second.second};
+  readers::SPIRVOperation operation{entry->second.first, entry->second.second};
   if (operation.opcode == 0 || op->getNumRegions() != 0 ||
       op->getNumResults() > 1)
     return false;

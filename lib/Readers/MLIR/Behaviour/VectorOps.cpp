@@ -14,7 +14,7 @@ using namespace mlir;
 using namespace mlir::gpu_validation;
 using program::NodeId;
 using program::Opcode;
-using reading::Scalars;
+using readers::Scalars;
 using Coordinates = SmallVector<int64_t>;
 
 /// A contraction with more products is an opaque function.
@@ -96,7 +96,7 @@ static NodeId getPartIndex(KernelReader &reader, Value vector,
   NodeId index = builder.constant(0);
   for (auto [step, size] : llvm::zip(position, getShape(vector)))
     index = builder.binary(
-        Opcode::Add, reading::combineWith(builder, Opcode::Mul, index, size),
+        Opcode::Add, readers::combineWith(builder, Opcode::Mul, index, size),
         reader.getIndex(step));
   return index;
 }
@@ -118,18 +118,18 @@ static void readExtract(KernelReader &reader, vector::ExtractOp op) {
   NodeId index = getPartIndex(reader, op.getSource(), op.getMixedPosition());
   std::optional<uint64_t> known = builder.getConstant(index);
   ArrayRef<NodeId> source = reader.get(op.getSource()).scalars;
-  const reading::DataType &type = reader.getType(op.getType());
+  const readers::DataType &type = reader.getType(op.getType());
   size_t size = type.widths.size();
   if (known)
     return reader.define(op, *known < source.size() / size
                                  ? Scalars(source.slice(*known * size, size))
-                                 : reading::getUndefined(builder, type));
+                                 : readers::getUndefined(builder, type));
   Scalars result;
   for (size_t part = 0; part != size; ++part) {
     Scalars candidates;
     for (size_t next = part; next < source.size(); next += size)
       candidates.push_back(source[next]);
-    result.push_back(reading::pick(builder, candidates, index));
+    result.push_back(readers::pick(builder, candidates, index));
   }
   reader.define(op, std::move(result));
 }
@@ -148,7 +148,7 @@ static void readInsert(KernelReader &reader, vector::InsertOp op) {
     NodeId inserted = part[position % part.size()];
     if (!known)
       element = builder.select(
-          reading::combineWith(builder, Opcode::Equal, index, slot), inserted,
+          readers::combineWith(builder, Opcode::Equal, index, slot), inserted,
           element);
     else if (*known == slot)
       element = inserted;
@@ -183,7 +183,7 @@ static void readInsertSlice(KernelReader &reader,
 
 static void readShuffle(KernelReader &reader, vector::ShuffleOp op) {
   Scalars both = reader.getInputs(op.getOperands()), result;
-  const reading::DataType &type = reader.getType(op.getType());
+  const readers::DataType &type = reader.getType(op.getType());
   size_t size = type.widths.size() / op.getMask().size();
   for (int64_t index : op.getMask())
     for (size_t part = 0; part != size; ++part)
@@ -259,7 +259,7 @@ public:
 private:
   KernelReader &reader;
   Operation *op;
-  const reading::DataType &type;
+  const readers::DataType &type;
   Opcode combiner;
   SmallVector<Scalars> terms;
   size_t termCount = 0;
@@ -312,7 +312,7 @@ void Accumulator::define() {
                          ? reader.builder.add(Opcode::Opaque,
                                               type.widths.front(), list,
                                               reader.getFunction(op))
-                         : reading::combineAll(reader.builder, combiner, list));
+                         : readers::combineAll(reader.builder, combiner, list));
   reader.define(op->getResult(0), std::move(result));
 }
 
@@ -412,7 +412,7 @@ void gpu_validation::addVectorOps(OpTable &table) {
       reader.define(result, element);
   });
   table.add<vector::BitCastOp>([](KernelReader &reader, vector::BitCastOp op) {
-    reader.define(op, reading::repack(reader.builder,
+    reader.define(op, readers::repack(reader.builder,
                                       reader.getScalars(op.getSource()),
                                       getScalarBits(op.getType())));
   });

@@ -12,7 +12,7 @@ using namespace mlir::gpu_validation;
 using program::NodeId;
 using program::noNode;
 using program::Opcode;
-using reading::Scalars;
+using readers::Scalars;
 
 /// Whether the module of `op` is built for chips, if it names any target.
 static std::optional<bool> isBuiltForChips(Operation *op) {
@@ -123,7 +123,7 @@ static void readCollapse(KernelReader &reader, memref::CollapseShapeOp op) {
       // The stride of a dimension of size 1 means nothing.
       stride = op.getSrcType().getLayout().isIdentity()
                    ? innerStride
-                   : builder.select(reading::combineWith(builder, Opcode::Equal,
+                   : builder.select(readers::combineWith(builder, Opcode::Equal,
                                                          innerSize, 1),
                                     stride, innerStride);
     }
@@ -187,7 +187,7 @@ static void readDim(KernelReader &reader, memref::DimOp op) {
       {reader.getScalar(op.getIndex()), reader.builder.constant(sizes.size())});
   reader.define(op, sizes.empty()
                         ? reader.builder.undefined(indexBits)
-                        : reading::pick(reader.builder, sizes,
+                        : readers::pick(reader.builder, sizes,
                                         reader.getScalar(op.getIndex())));
 }
 

@@ -9,7 +9,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
+using namespace mlir::gpu_validation::spirv_reader;
 using llvm::to_underlying;
 
 Id Encoder::emit(Section &section, Opcode opcode, Id type, Id result,

@@ -6,7 +6,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
+using namespace mlir::gpu_validation::spirv_reader;
 using llvm::to_underlying;
 
 Id Encoder::getType(Type type) {

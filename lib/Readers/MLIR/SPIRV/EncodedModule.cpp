@@ -8,7 +8,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
+using namespace mlir::gpu_validation::spirv_reader;
 
 namespace {
 /// Has messages speak of the ops that the instructions were made from.
@@ -107,7 +107,7 @@ void EncodedModule::addCode(Operation *op, Needs &needs) const {
 }
 
 /// Says how to mend `defect` in the dialect's syntax. Empty for none.
-static StringRef describe(vulkan::BlockLayout::Defect defect) {
+static StringRef describeDefect(vulkan::BlockLayout::Defect defect) {
   using Defect = vulkan::BlockLayout::Defect;
   switch (defect) {
   case Defect::None:
@@ -142,7 +142,7 @@ StringRef EncodedModule::Parts::findDefect(const Instruction &variable) const {
   Id block = type.isArrayType() ? type[0] : use->type;
   if (module.binary.get(block).opcode != Opcode::OpTypeStruct)
     return "a buffer or push constant is a struct; put this type in one";
-  return describe(requirements.layouts.get(block).getDefect());
+  return describeDefect(requirements.layouts.get(block).getDefect());
 }
 
 void EncodedModule::addGlobals(Needs &needs) const {
@@ -198,7 +198,7 @@ void EncodedModule::addInterface(Kernel &kernel, const GlobalUses &uses) const {
   for (auto [global, use] : uses)
     addSPIRVUseRules(global, use, kernel.needs);
 
-  import::addInterface(parts->module, entry, kernel);
+  spirv_reader::addInterface(parts->module, entry, kernel);
   parts->privateVariables.addGlobals(entry, kernel.needs);
   if (!entry.function)
     return;

@@ -16,7 +16,7 @@
 #include "mlir/IR/Value.h"
 #include "llvm/Support/Allocator.h"
 
-namespace mlir::gpu_validation::import {
+namespace mlir::gpu_validation::spirv_reader {
 
 class Encoder {
 public:
@@ -88,6 +88,6 @@ private:
   DenseMap<OperationName, Opcode> opcodes;
 };
 
-} // namespace mlir::gpu_validation::import
+} // namespace mlir::gpu_validation::spirv_reader
 
 #endif // GPU_VALIDATION_LIB_READERS_MLIR_SPIRV_ENCODER_H

@@ -2,7 +2,7 @@
 
 #include "Operands.h"
 #include "DialectFacts.h"
-#include "gpu-validation/Readers/SPIRV/SPIRVTranslator.h"
+#include "Readers/SPIRV/Instructions/SPIRVTranslator.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 
@@ -25,7 +25,7 @@ gpu_validation::getSPIRVOpcode(OperationName name) {
   auto [prefix, rest] = name.stripDialect().split('.');
   if (prefix == "GL")
     return {llvm::to_underlying(spirv::Opcode::OpExtInst),
-            reading::findGLSLInstruction(rest)};
+            readers::findGLSLInstruction(rest)};
   std::optional<spirv::Opcode> opcode =
       spirv::symbolizeOpcode(("Op" + rest + prefix).str());
   return {opcode ? llvm::to_underlying(*opcode) : 0, 0};

@@ -4,8 +4,8 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
-using reading::FlowBlock;
+using namespace mlir::gpu_validation::spirv_reader;
+using readers::FlowBlock;
 
 BinaryCode::BinaryCode(const Module &module)
     : module(module), types(module),
@@ -79,7 +79,7 @@ void BinaryCode::findBlocks(FunctionCode &code) const {
 
 void BinaryCode::findEffects(FunctionCode &code) const {
   const Binary &binary = module.binary;
-  reading::FunctionEffects &effects = code.effects;
+  readers::FunctionEffects &effects = code.effects;
   effects.size = code.function->body.size();
   effects.branches = llvm::any_of(code.blocks, [](const auto &block) {
     return block.successors.size() > 1;
@@ -92,25 +92,25 @@ void BinaryCode::findEffects(FunctionCode &code) const {
     if (storage == spv::StorageClass::Uniform &&
         !binary.getDecoration(block, spv::Decoration::BufferBlock))
       continue;
-    if (auto space = reading::getSPIRVSpace((*variable)[0]))
+    if (auto space = readers::getSPIRVSpace((*variable)[0]))
       effects.addAccess(*space);
     else
-      effects.varies |= !builtIn || !reading::isSPIRVUniformBuiltIn(*builtIn);
+      effects.varies |= !builtIn || !readers::isSPIRVUniformBuiltIn(*builtIn);
   }
   for (const Instruction &instruction : code.function->body) {
-    const reading::DataType &type = types.get(instruction.type);
+    const readers::DataType &type = types.get(instruction.type);
     if (type.space &&
         (type.isPhysical || instruction.opcode == Opcode::OpFunctionParameter))
       effects.addAccess(*type.space);
     uint32_t opcode = llvm::to_underlying(instruction.opcode);
     effects.usesSubgroup |=
-        reading::isSPIRVSubgroupOperation(opcode) || type.holdsMatrices;
+        readers::isSPIRVSubgroupOperation(opcode) || type.holdsMatrices;
     if (instruction.opcode == Opcode::OpImageWrite ||
         instruction.opcode == Opcode::OpImageTexelPointer)
       effects.addAccess(program::Space::Buffer);
     if (instruction.isFromExtension() &&
-        (reading::isSPIRVSplitBarrier(opcode) ||
-         !reading::isSPIRVInstructionRead(opcode)))
+        (readers::isSPIRVSplitBarrier(opcode) ||
+         !readers::isSPIRVInstructionRead(opcode)))
       effects.addUnread();
     if (instruction.opcode != Opcode::OpControlBarrier)
       continue;
@@ -118,7 +118,7 @@ void BinaryCode::findEffects(FunctionCode &code) const {
       return module.constants.get(instruction[operand]).bits.value;
     };
     effects.addBarrier(
-        reading::getSPIRVBarrier(get(0), get(1), get(2), usesVulkanMemoryModel),
+        readers::getSPIRVBarrier(get(0), get(1), get(2), usesVulkanMemoryModel),
         getPlace(instruction));
   }
   for (const Instruction *call : code.function->calls)

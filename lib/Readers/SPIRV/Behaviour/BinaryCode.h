@@ -4,10 +4,10 @@
 #define GPU_VALIDATION_LIB_READERS_SPIRV_BEHAVIOUR_BINARYCODE_H
 
 #include "BinaryTypes.h"
+#include "Readers/Common/FlowGraph.h"
 #include "Readers/SPIRV/Reach.h"
-#include "gpu-validation/Readers/Common/FlowGraph.h"
 
-namespace mlir::gpu_validation::import {
+namespace mlir::gpu_validation::spirv_reader {
 
 /// A function, split into its basic blocks.
 struct FunctionCode {
@@ -23,10 +23,10 @@ struct FunctionCode {
   ArrayRef<Instruction> parameters;
   std::vector<BasicBlock> blocks;
   /// Absent if the function has no body, or branches to what is no label of it.
-  std::optional<reading::FlowGraph> graph;
+  std::optional<readers::FlowGraph> graph;
   /// The position of the block with each label.
   DenseMap<uint64_t, uint32_t> blockOfLabel;
-  reading::FunctionEffects effects;
+  readers::FunctionEffects effects;
 };
 
 /// What the entry points of one binary share.
@@ -61,6 +61,6 @@ private:
   std::vector<FunctionCode> functions;
 };
 
-} // namespace mlir::gpu_validation::import
+} // namespace mlir::gpu_validation::spirv_reader
 
 #endif // GPU_VALIDATION_LIB_READERS_SPIRV_BEHAVIOUR_BINARYCODE_H

@@ -6,8 +6,8 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
-using reading::DataType;
+using namespace mlir::gpu_validation::spirv_reader;
+using readers::DataType;
 using spv::Decoration;
 
 BinaryTypes::BinaryTypes(const Module &module)
@@ -21,7 +21,7 @@ BinaryTypes::BinaryTypes(const Module &module)
     if (global.opcode != Opcode::OpTypePointer &&
         global.opcode != newer::typeUntypedPointer)
       continue;
-    DataType &pointer = reading::addSPIRVPointer(types, global[0]);
+    DataType &pointer = readers::addSPIRVPointer(types, global[0]);
     converted[index] = &pointer;
     if (global.opcode == Opcode::OpTypePointer)
       pointers.emplace_back(&pointer, global[1]);
@@ -130,10 +130,10 @@ Id BinaryTypes::getInitializer(const Instruction &variable) {
   return variable[variable.opcode == newer::untypedVariable ? 2 : 1];
 }
 
-reading::SPIRVVariable
+readers::SPIRVVariable
 BinaryTypes::describe(const Instruction &variable) const {
   Id id = variable.result, pointee = binary.getPointee(variable);
-  reading::SPIRVVariable result{variable[0], &get(variable.type), &get(pointee),
+  readers::SPIRVVariable result{variable[0], &get(variable.type), &get(pointee),
                                 binary.getName(id).str()};
   result.hasInitializer = getInitializer(variable) != 0;
   if (variable.get<spv::StorageClass>(0) != spv::StorageClass::Function) {

@@ -5,11 +5,11 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
+using namespace mlir::gpu_validation::spirv_reader;
 using program::NodeId;
-using reading::DataType;
-using reading::Scalars;
-using reading::Term;
+using readers::DataType;
+using readers::Scalars;
+using readers::Term;
 
 /// A constant that nests more deeply has an unknown value.
 static constexpr unsigned maxConstantDepth = 16;
@@ -67,9 +67,9 @@ void EntryReader::appendConstant(Id id, unsigned depth, Scalars &scalars) {
   size_t end = scalars.size() + type.widths.size();
 
   if (constant.opcode == Opcode::OpUndef) {
-    scalars.append(reading::getUnwritten(builder, type));
+    scalars.append(readers::getUnwritten(builder, type));
   } else if (constant.opcode == Opcode::OpConstantNull) {
-    scalars.append(reading::getZeros(builder, type));
+    scalars.append(readers::getZeros(builder, type));
   } else if (components.size() == type.widths.size() &&
              llvm::all_of(components, [](const Scalar &scalar) {
                return scalar.bits.isKnown() || scalar.zeroDivision;
@@ -78,7 +78,7 @@ void EntryReader::appendConstant(Id id, unsigned depth, Scalars &scalars) {
       scalars.push_back(getConstant(scalar, width));
   } else if (Id matrix = findMeasuredMatrix(code.module, &constant)) {
     scalars.push_back(
-        reading::getMatrixLength(builder, code.types.get(matrix)));
+        readers::getMatrixLength(builder, code.types.get(matrix)));
   } else if (isComposite && !type.isLarge && type.depth < depth &&
              type.depth != 0) {
     for (size_t part = 0; scalars.size() < end && type.getPart(part); ++part)
@@ -86,7 +86,7 @@ void EntryReader::appendConstant(Id id, unsigned depth, Scalars &scalars) {
   } else {
     // The negative numbers below those of `reading` are free.
     scalars.append(
-        reading::getOpaque(builder, type, -(int64_t{1} << 41) - id, {}));
+        readers::getOpaque(builder, type, -(int64_t{1} << 41) - id, {}));
   }
 }
 
@@ -105,7 +105,7 @@ const Term &EntryReader::getGlobal(Id id) {
   Scalars scalars;
   appendConstant(id, maxConstantDepth, scalars);
   return term.emplace(
-      Term{&type, reading::conform(builder, type, std::move(scalars))});
+      Term{&type, readers::conform(builder, type, std::move(scalars))});
 }
 
 Term EntryReader::declare(const Instruction &variable) {
@@ -140,13 +140,13 @@ program::Program EntryReader::read(const EntryPoint &entry) && {
   readFunction(*this, code.get(entry.function), {});
   if (exposesGlobals)
     for (const Instruction *variable : entry.variables)
-      reading::expose(builder, getGlobal(variable->result));
+      readers::expose(builder, getGlobal(variable->result));
   return std::move(builder).finish();
 }
 
 std::shared_ptr<const Behaviour>
-import::readBehaviour(std::shared_ptr<const Module> module, BinaryCode &code,
-                      const EntryPoint &entry) {
+spirv_reader::readBehaviour(std::shared_ptr<const Module> module,
+                            BinaryCode &code, const EntryPoint &entry) {
   if (entry.recursiveCall)
     return nullptr;
   code.add(entry);

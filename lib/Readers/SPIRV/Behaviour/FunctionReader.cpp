@@ -4,12 +4,12 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
+using namespace mlir::gpu_validation::spirv_reader;
 using program::NodeId;
-using reading::Carrier;
-using reading::DataType;
-using reading::SPIRVOperation;
-using reading::Term;
+using readers::Carrier;
+using readers::DataType;
+using readers::SPIRVOperation;
+using readers::Term;
 
 /// Numbers that SPIRV-Headers 1.3.239 lacks, as in Grammar.h.
 static constexpr Opcode untypedAccessChain{4419}, untypedInBoundsChain{4420};
@@ -18,7 +18,7 @@ static constexpr Opcode untypedArrayLength{4425};
 static constexpr Opcode matrixLoadTensor{5367};
 
 namespace {
-class FunctionReader final : public reading::BlockEmitter {
+class FunctionReader final : public readers::BlockEmitter {
 public:
   FunctionReader(EntryReader &reader, const FunctionCode &function)
       : reader(reader), builder(reader.builder), translator(reader.translator),
@@ -34,7 +34,7 @@ private:
   NodeId getCondition(uint32_t block, unsigned position) override;
   void emitEdge(uint32_t block, unsigned position) override;
   void emitSkipped() override {
-    reading::addSkippedBarrier(builder, function.effects);
+    readers::addSkippedBarrier(builder, function.effects);
   }
 
   void place(const Instruction &instruction) {
@@ -53,7 +53,7 @@ private:
 
   EntryReader &reader;
   program::Builder &builder;
-  reading::SPIRVTranslator &translator;
+  readers::SPIRVTranslator &translator;
   const BinaryTypes &types;
   const FunctionCode &function;
   uint64_t firstPlace;
@@ -172,7 +172,7 @@ SPIRVOperation FunctionReader::decode(const Instruction &instruction) {
                             });
   auto add = [&](Id id) { operation.operands.push_back(get(id)); };
   std::optional<size_t> literal = findImageMask(instruction.opcode);
-  if (reading::takesSPIRVGroupOperation(operation.opcode))
+  if (readers::takesSPIRVGroupOperation(operation.opcode))
     literal = 1;
   if (literal) {
     llvm::for_each(instruction.operands.take_front(*literal), add);
@@ -203,10 +203,10 @@ void FunctionReader::checkDivisions(const Instruction &instruction) {
 }
 
 void FunctionReader::emitUnknown(const Instruction &instruction) {
-  reading::Scalars inputs;
+  readers::Scalars inputs;
   instruction.forEachValue([&](Id id) { inputs.append(get(id).scalars); });
   const DataType &type = types.get(instruction.type);
-  define(instruction, {&type, reading::getUnknown(builder, type, inputs)});
+  define(instruction, {&type, readers::getUnknown(builder, type, inputs)});
 }
 
 void FunctionReader::emitVariable(const Instruction &variable) {
@@ -230,10 +230,10 @@ Term FunctionReader::emitCall(const Instruction &call) {
     reader.inliner.leave();
     return {&type, translator.getScalars(returned, type)};
   }
-  reading::Scalars inputs;
+  readers::Scalars inputs;
   for (const Term &argument : arguments) {
     inputs.append(argument.scalars);
-    reading::expose(builder, argument);
+    readers::expose(builder, argument);
   }
   reader.exposesGlobals |= callee.effects.touchesPrivate;
   NodeId summary =
@@ -312,10 +312,10 @@ NodeId FunctionReader::getCondition(uint32_t block, unsigned position) {
   place(branch);
   NodeId selector = translator.getScalar(get(branch[0]));
   if (branch.opcode == Opcode::OpBranchConditional)
-    return reading::isNonZero(builder, selector);
+    return readers::isNonZero(builder, selector);
   size_t words = reader.code.getCaseWords(branch);
   size_t first = 2 + (position * (words + 1));
-  return reading::combineWith(
+  return readers::combineWith(
       builder, program::Opcode::Equal, selector,
       llvm::Make_64(words == 2 ? branch[first + 1] : 0, branch[first]));
 }
@@ -348,7 +348,7 @@ Term FunctionReader::read(ArrayRef<Term> arguments) {
                         : program::Unread::Cause::Malformed,
                     function.name});
     emitSkipped();
-    return {&type, reading::getUnknown(builder, type)};
+    return {&type, readers::getUnknown(builder, type)};
   }
   for (auto [parameter, argument] : llvm::zip(function.parameters, arguments))
     define(parameter, argument);
@@ -361,7 +361,8 @@ Term FunctionReader::read(ArrayRef<Term> arguments) {
   return {&type, result.get(builder)};
 }
 
-Term import::readFunction(EntryReader &reader, const FunctionCode &function,
-                          ArrayRef<Term> arguments) {
+Term spirv_reader::readFunction(EntryReader &reader,
+                                const FunctionCode &function,
+                                ArrayRef<Term> arguments) {
   return FunctionReader(reader, function).read(arguments);
 }

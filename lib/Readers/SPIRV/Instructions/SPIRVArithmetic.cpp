@@ -1,13 +1,13 @@
 //===- SPIRVArithmetic.cpp - SPIR-V's operations on two integers ----------===//
 
-#include "gpu-validation/Readers/SPIRV/SPIRVArithmetic.h"
+#include "SPIRVArithmetic.h"
 #include "SPIRVNumbers.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::reading;
+using namespace mlir::gpu_validation::readers;
 using program::Opcode;
 
-std::optional<Opcode> reading::getSPIRVBinaryOpcode(uint32_t opcode) {
+std::optional<Opcode> readers::getSPIRVBinaryOpcode(uint32_t opcode) {
   switch (Op{opcode}) {
   case Op::OpIAdd:
     return Opcode::Add;
@@ -46,7 +46,7 @@ std::optional<Opcode> reading::getSPIRVBinaryOpcode(uint32_t opcode) {
 }
 
 std::optional<std::pair<Comparison, bool>>
-reading::getSPIRVComparison(uint32_t number) {
+readers::getSPIRVComparison(uint32_t number) {
   Op opcode{number};
   switch (opcode) {
   case Op::OpIEqual:
@@ -71,7 +71,7 @@ reading::getSPIRVComparison(uint32_t number) {
   }
 }
 
-std::optional<uint64_t> reading::foldSPIRVBinary(uint32_t opcode,
+std::optional<uint64_t> readers::foldSPIRVBinary(uint32_t opcode,
                                                  unsigned operandWidth,
                                                  uint64_t left,
                                                  uint64_t right) {

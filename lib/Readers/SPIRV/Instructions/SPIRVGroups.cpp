@@ -1,11 +1,11 @@
 //===- SPIRVGroups.cpp - SPIR-V's builtins and subgroup operations --------===//
 
 #include "SPIRVNumbers.h"
-#include "gpu-validation/Readers/SPIRV/SPIRVTranslator.h"
+#include "SPIRVTranslator.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::reading;
+using namespace mlir::gpu_validation::readers;
 using llvm::ArrayRef;
 using program::LaneClaim;
 using program::Opcode;
@@ -19,7 +19,7 @@ using spv::GroupOperation;
 // Builtins
 //===----------------------------------------------------------------------===//
 
-bool reading::isSPIRVUniformBuiltIn(uint32_t builtIn) {
+bool readers::isSPIRVUniformBuiltIn(uint32_t builtIn) {
   return llvm::is_contained({BuiltIn::WorkgroupId, BuiltIn::WorkgroupSize,
                              BuiltIn::NumWorkgroups, BuiltIn::SubgroupSize,
                              BuiltIn::NumSubgroups, BuiltIn::DeviceIndex,
@@ -168,7 +168,7 @@ static std::optional<Opcode> getCombiner(Op opcode) {
   }
 }
 
-bool reading::takesSPIRVGroupOperation(uint32_t opcode) {
+bool readers::takesSPIRVGroupOperation(uint32_t opcode) {
   return Op{opcode} == Op::OpGroupNonUniformBallotBitCount ||
          getCombiner(Op{opcode});
 }
@@ -193,7 +193,7 @@ static bool isNonUniformOperation(Op opcode) {
          opcode == Op::OpGroupNonUniformRotateKHR;
 }
 
-bool reading::isSPIRVSubgroupOperation(uint32_t number) {
+bool readers::isSPIRVSubgroupOperation(uint32_t number) {
   Op opcode{number};
   return isGroupOperation(opcode) || isNonUniformOperation(opcode) ||
          isUnscoped(opcode) || getCombiner(opcode);

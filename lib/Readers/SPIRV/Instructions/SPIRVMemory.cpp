@@ -1,17 +1,17 @@
 //===- SPIRVMemory.cpp - SPIR-V's variables, pointers and accesses --------===//
 
 #include "SPIRVNumbers.h"
-#include "gpu-validation/Readers/SPIRV/SPIRVTranslator.h"
+#include "SPIRVTranslator.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::reading;
+using namespace mlir::gpu_validation::readers;
 using llvm::ArrayRef;
 using program::Opcode;
 using program::Space;
 using spv::StorageClass;
 
-std::optional<Space> reading::getSPIRVSpace(uint32_t storageClass) {
+std::optional<Space> readers::getSPIRVSpace(uint32_t storageClass) {
   switch (StorageClass{storageClass}) {
   case StorageClass::Function:
   case StorageClass::Private:
@@ -31,7 +31,7 @@ std::optional<Space> reading::getSPIRVSpace(uint32_t storageClass) {
   }
 }
 
-DataType &reading::addSPIRVPointer(DataTypes &types, uint32_t storageClass) {
+DataType &readers::addSPIRVPointer(DataTypes &types, uint32_t storageClass) {
   return types.addPointer(getSPIRVSpace(storageClass),
                           StorageClass{storageClass} ==
                               StorageClass::PhysicalStorageBuffer);

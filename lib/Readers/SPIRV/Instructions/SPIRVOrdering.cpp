@@ -5,10 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "SPIRVNumbers.h"
-#include "gpu-validation/Readers/SPIRV/SPIRVTranslator.h"
+#include "SPIRVTranslator.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::reading;
+using namespace mlir::gpu_validation::readers;
 using program::Access;
 using program::Barrier;
 using program::Scope;
@@ -121,7 +121,7 @@ Scalars SPIRVTranslator::translateAtomic(const SPIRVOperation &operation,
   return accessAtomically(builder, pointee, form, values);
 }
 
-Barrier reading::getSPIRVBarrier(uint32_t executionScope, uint32_t memoryScope,
+Barrier readers::getSPIRVBarrier(uint32_t executionScope, uint32_t memoryScope,
                                  uint32_t semantics,
                                  bool usesVulkanMemoryModel) {
   Barrier barrier{std::min(getScope(executionScope), Scope::Workgroup),
@@ -141,7 +141,7 @@ Barrier reading::getSPIRVBarrier(uint32_t executionScope, uint32_t memoryScope,
 }
 
 /// The EXT extension gives other names to the numbers of Intel's.
-bool reading::isSPIRVSplitBarrier(uint32_t opcode) {
+bool readers::isSPIRVSplitBarrier(uint32_t opcode) {
   return Op{opcode} == Op::OpControlBarrierArriveINTEL ||
          Op{opcode} == Op::OpControlBarrierWaitINTEL;
 }

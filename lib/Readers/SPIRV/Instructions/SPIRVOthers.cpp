@@ -1,11 +1,11 @@
 //===- SPIRVOthers.cpp - Instructions that are harmless, or unread --------===//
 
 #include "SPIRVNumbers.h"
-#include "gpu-validation/Readers/SPIRV/SPIRVTranslator.h"
+#include "SPIRVTranslator.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::reading;
+using namespace mlir::gpu_validation::readers;
 using Cause = program::Unread::Cause;
 
 /// Runs of the instructions that may stand in a function and are read. Those
@@ -41,8 +41,8 @@ static constexpr std::pair<Op, Op> readInstructions[] = {
     {Op{4160}, Op{4162}}, // Reads of attachments.
     {Op{4427}, Op{4427}}, // OpFmaKHR.
     {Op::OpSDot, Op::OpSUDotAccSat},
-    {import::newer::constantCompositeReplicate,
-     import::newer::constantCompositeReplicate},
+    {spirv_reader::newer::constantCompositeReplicate,
+     spirv_reader::newer::constantCompositeReplicate},
     {newer::compositeConstructReplicate, newer::compositeConstructReplicate},
     {Op{4480}, Op{4483}}, // Qualcomm's image processing.
     {Op{4500}, Op{4503}},
@@ -59,7 +59,7 @@ static constexpr std::pair<Op, Op> readInstructions[] = {
     {Op::OpSubgroupBallotKHR, Op::OpSubgroupFirstInvocationKHR},
     {Op::OpSubgroupAllKHR, Op::OpSubgroupReadInvocationKHR},
     {Op::OpGroupIAddNonUniformAMD, Op::OpGroupSMaxNonUniformAMD},
-    {import::newer::quadAll, import::newer::quadAny},
+    {spirv_reader::newer::quadAll, spirv_reader::newer::quadAny},
     {Op::OpGroupNonUniformPartitionNV, Op::OpGroupNonUniformPartitionNV},
     {Op::OpGroupIMulKHR, Op::OpGroupFMulKHR},
     // Cooperative matrices.
@@ -87,7 +87,7 @@ static constexpr std::pair<Op, Op> readInstructions[] = {
     {Op::OpRayQueryGetRayTMinKHR,
      Op::OpRayQueryGetIntersectionWorldToObjectKHR}};
 
-bool reading::isSPIRVInstructionRead(uint32_t opcode, uint32_t extended) {
+bool readers::isSPIRVInstructionRead(uint32_t opcode, uint32_t extended) {
   if (Op{opcode} == Op::OpExtInst)
     return extended != 0;
   return llvm::any_of(readInstructions, [&](std::pair<Op, Op> run) {
@@ -159,7 +159,7 @@ Scalars SPIRVTranslator::translateUnread(const SPIRVOperation &operation) {
   builder.unread(
       {Cause::UnknownOperation, opcode == newer::cooperativeMatrixPerElement
                                     ? "OpCooperativeMatrixPerElementOpNV"
-                                    : import::getName(opcode)},
+                                    : spirv_reader::getName(opcode)},
       inputs);
   return getUnknown(builder, *operation.type, inputs);
 }

@@ -1,13 +1,13 @@
 //===- SPIRVValues.cpp - SPIR-V's arithmetic and composites ---------------===//
 
+#include "SPIRVArithmetic.h"
 #include "SPIRVNumbers.h"
-#include "gpu-validation/Readers/SPIRV/SPIRVArithmetic.h"
-#include "gpu-validation/Readers/SPIRV/SPIRVTranslator.h"
+#include "SPIRVTranslator.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::reading;
+using namespace mlir::gpu_validation::readers;
 using llvm::ArrayRef;
 using program::Opcode;
 
@@ -169,7 +169,7 @@ SPIRVTranslator::translateInteger(const SPIRVOperation &operation) {
   }
 }
 
-uint32_t reading::findGLSLInstruction(llvm::StringRef name) {
+uint32_t readers::findGLSLInstruction(llvm::StringRef name) {
   static constexpr std::pair<uint32_t, llvm::StringLiteral> names[] = {
 #include "GLSLNames.inc"
   };

@@ -9,15 +9,15 @@
 #include "llvm/Support/xxhash.h"
 
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import::wgsl;
+using namespace mlir::gpu_validation::wgsl;
 using llvm::ArrayRef;
 using program::Opcode;
 using program::Reduction;
 using program::ShuffleKind;
-using reading::combine;
-using reading::combineAll;
-using reading::combineWith;
-using reading::Comparison;
+using readers::combine;
+using readers::combineAll;
+using readers::combineWith;
+using readers::Comparison;
 using Kind = Expression::Kind;
 
 namespace {
@@ -25,7 +25,7 @@ namespace {
 class Computation {
 public:
   Computation(program::Builder &builder, const Expression &operation,
-              const reading::DataType &result, ArrayRef<Scalars> operands)
+              const readers::DataType &result, ArrayRef<Scalars> operands)
       : builder(builder), operation(operation), result(result),
         operands(operands),
         scalar(operation.operands.empty()
@@ -60,7 +60,7 @@ private:
 
   program::Builder &builder;
   const Expression &operation;
-  const reading::DataType &result;
+  const readers::DataType &result;
   ArrayRef<Scalars> operands;
   /// That of the first operand.
   ScalarType scalar;
@@ -95,7 +95,7 @@ NodeId Computation::convert(NodeId value) {
   if (isFloat(scalar) || isFloat(target))
     return getOpaque(value);
   if (target == ScalarType::Bool)
-    return reading::isNonZero(builder, value);
+    return readers::isNonZero(builder, value);
   return builder.resize(value, getWidth(target), isSigned(scalar));
 }
 
@@ -119,11 +119,11 @@ NodeId Computation::applyBinary(NodeId left, NodeId right) {
     return combineWith(builder, Opcode::And, right, getWidth(scalar) - 1);
   };
   auto compare = [&](Comparison comparison) {
-    return reading::compare(builder, comparison, left, right, isSigned(scalar));
+    return readers::compare(builder, comparison, left, right, isSigned(scalar));
   };
   switch (operation.op) {
   case Operator::Negate:
-    return reading::negate(builder, left);
+    return readers::negate(builder, left);
   case Operator::Not:
     return builder.invert(left);
   case Operator::Add:
@@ -173,8 +173,8 @@ NodeId Computation::applyToField(ArrayRef<NodeId> in) {
   NodeId count = builder.binary(Opcode::MinU, in.back(),
                                 builder.binary(Opcode::Sub, width, offset));
   if (operation.builtin == Builtin::InsertBits)
-    return reading::insertBits(builder, in[0], in[1], offset, count);
-  return reading::extractBits(builder, in[0], offset, count, isSigned(scalar));
+    return readers::insertBits(builder, in[0], in[1], offset, count);
+  return readers::extractBits(builder, in[0], offset, count, isSigned(scalar));
 }
 
 NodeId Computation::applyInteger(ArrayRef<NodeId> in) {
@@ -183,15 +183,15 @@ NodeId Computation::applyInteger(ArrayRef<NodeId> in) {
   };
   switch (operation.builtin) {
   case Builtin::Abs:
-    return isSigned(scalar) ? reading::absolute(builder, in[0]) : in[0];
+    return isSigned(scalar) ? readers::absolute(builder, in[0]) : in[0];
   case Builtin::Sign:
-    return reading::signOf(builder, in[0]);
+    return readers::signOf(builder, in[0]);
   case Builtin::Min:
     return builder.binary(choose(Opcode::MinS, Opcode::MinU), in[0], in[1]);
   case Builtin::Max:
     return builder.binary(choose(Opcode::MaxS, Opcode::MaxU), in[0], in[1]);
   case Builtin::Clamp:
-    return reading::clamp(builder, in[0], in[1], in[2], isSigned(scalar));
+    return readers::clamp(builder, in[0], in[1], in[2], isSigned(scalar));
   case Builtin::CountOneBits:
     return applyUnary(Opcode::CountOnes);
   case Builtin::CountLeadingZeros:
@@ -201,9 +201,9 @@ NodeId Computation::applyInteger(ArrayRef<NodeId> in) {
   case Builtin::ReverseBits:
     return applyUnary(Opcode::ReverseBits);
   case Builtin::FirstLeadingBit:
-    return reading::findHighestBit(builder, in[0], isSigned(scalar));
+    return readers::findHighestBit(builder, in[0], isSigned(scalar));
   case Builtin::FirstTrailingBit:
-    return reading::findLowestBit(builder, in[0]);
+    return readers::findLowestBit(builder, in[0]);
   default:
     return applyToField(in);
   }
@@ -217,7 +217,7 @@ NodeId Computation::reduce(Opcode combiner, NodeId value,
 
 NodeId Computation::applySubgroup(ArrayRef<NodeId> in) {
   auto shuffle = [&](ShuffleKind kind, NodeId amount) {
-    return reading::shuffle(builder, kind, in[0], amount);
+    return readers::shuffle(builder, kind, in[0], amount);
   };
   switch (operation.builtin) {
   case Builtin::SubgroupBroadcastFirst:
@@ -231,7 +231,7 @@ NodeId Computation::applySubgroup(ArrayRef<NodeId> in) {
   case Builtin::SubgroupShuffleDown:
     return shuffle(ShuffleKind::Down, in[1]);
   case Builtin::QuadBroadcast:
-    return reading::broadcastInQuad(builder, in[0], in[1]);
+    return readers::broadcastInQuad(builder, in[0], in[1]);
   case Builtin::QuadSwapX:
     return shuffle(ShuffleKind::Xor, builder.constant(1));
   case Builtin::QuadSwapY:
@@ -283,7 +283,7 @@ NodeId Computation::applyToComponent(ArrayRef<NodeId> in) {
 //===----------------------------------------------------------------------===//
 
 Scalars Computation::unpackBytes(NodeId word) {
-  Scalars bytes = reading::repack(builder, word, 8);
+  Scalars bytes = readers::repack(builder, word, 8);
   for (NodeId &byte : bytes)
     byte = builder.resize(byte, 32, result.isSigned);
   return bytes;
@@ -294,12 +294,12 @@ Scalars Computation::packBytes() {
   for (NodeId &byte : bytes) {
     if (operation.builtin == Builtin::Pack4x8Clamp)
       byte = isSigned(scalar)
-                 ? reading::clamp(builder, byte, builder.constant(INT8_MIN),
+                 ? readers::clamp(builder, byte, builder.constant(INT8_MIN),
                                   builder.constant(INT8_MAX), /*isSigned=*/true)
                  : combineWith(builder, Opcode::MinU, byte, UINT8_MAX);
     byte = builder.resize(byte, 8, /*isSigned=*/false);
   }
-  return reading::repack(builder, bytes, 32);
+  return readers::repack(builder, bytes, 32);
 }
 
 NodeId Computation::dot(ArrayRef<NodeId> left, ArrayRef<NodeId> right) {
@@ -317,15 +317,15 @@ std::optional<Scalars> Computation::applyToWhole() {
       return Scalars{dot(operands[0], operands[1])};
     [[fallthrough]];
   case Builtin::Opaque:
-    return reading::getOpaque(builder, result, getFunction(), getInputs());
+    return readers::getOpaque(builder, result, getFunction(), getInputs());
   case Builtin::SubgroupMatrixArithmetic:
     if (operation.name.starts_with("subgroupMatrixMultiply"))
       builder.cooperate(program::Scope::Subgroup);
     [[fallthrough]];
   case Builtin::Varying:
-    return reading::getUnknown(builder, result, getInputs());
+    return readers::getUnknown(builder, result, getInputs());
   case Builtin::TextureWrite:
-    reading::writeImage(builder, getInputs());
+    readers::writeImage(builder, getInputs());
     return Scalars();
   case Builtin::Print:
     builder.add(Opcode::Use, 0, getInputs());
@@ -346,7 +346,7 @@ std::optional<Scalars> Computation::applyToWhole() {
   case Builtin::SubgroupElect:
     return Scalars{builder.add(Opcode::Elect, 1, {})};
   case Builtin::SubgroupBallot:
-    return reading::ballot(builder, operands[0].front());
+    return readers::ballot(builder, operands[0].front());
   default:
     return std::nullopt;
   }
@@ -362,7 +362,7 @@ Scalars Computation::run() {
   case Kind::Construct:
     return getInputs();
   case Kind::Bitcast:
-    return reading::repack(builder, operands.front(), result.widths.front());
+    return readers::repack(builder, operands.front(), result.widths.front());
   case Kind::BuiltinCall:
     if (std::optional<Scalars> whole = applyToWhole())
       return std::move(*whole);
@@ -380,9 +380,9 @@ Scalars Computation::run() {
   return scalars;
 }
 
-Scalars import::wgsl::applyOperation(program::Builder &builder,
-                                     const Expression &operation,
-                                     const reading::DataType &result,
-                                     ArrayRef<Scalars> operands) {
+Scalars wgsl::applyOperation(program::Builder &builder,
+                             const Expression &operation,
+                             const readers::DataType &result,
+                             ArrayRef<Scalars> operands) {
   return Computation(builder, operation, result, operands).run();
 }

@@ -7,15 +7,14 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
-using namespace mlir::gpu_validation::import::wgsl;
+using namespace mlir::gpu_validation::wgsl;
 using program::Opcode;
 using program::Position;
 using program::Space;
 
 /// Pays for making or moving one value. Once the budget is spent, the program
 /// is thrown away, so the walk only has to end soon.
-bool EntryReader::spendOn(const reading::DataType &type) {
+bool EntryReader::spendOn(const readers::DataType &type) {
   return code.budget.spend(1 + type.widths.size() +
                            (type.runs.empty() ? 0 : type.runs.front().count));
 }
@@ -26,7 +25,7 @@ bool EntryReader::spendOn(const reading::DataType &type) {
 
 EntryReader::Pointer EntryReader::declare(const Variable &variable) {
   Space space = getSpace(variable.space);
-  reading::Declaration declaration{{space, abbreviate(variable.name).str()},
+  readers::Declaration declaration{{space, abbreviate(variable.name).str()},
                                    &code.lower(variable.type)};
   // WebGPU refuses a dispatch in which a writable buffer overlaps another, so
   // no object may alias.
@@ -46,8 +45,8 @@ void EntryReader::declareGlobal(const Variable &variable) {
   Pointer pointer = declare(variable);
   code.budget.spend(builder.getObject(pointer.address.object).members.size());
   if (variable.initializer && variable.space == AddressSpace::Private)
-    reading::store(builder, pointer,
-                   reading::conform(builder, *pointer.type,
+    readers::store(builder, pointer,
+                   readers::conform(builder, *pointer.type,
                                     evaluate(*variable.initializer)));
   bindings[&variable] = {{}, std::move(pointer)};
 }
@@ -108,14 +107,14 @@ static Scalars getBuiltInValue(program::Builder &builder, StringRef name) {
 
 /// The value of a parameter of the entry point, or of one of its members.
 Scalars EntryReader::getInput(const DataType &type, StringRef builtIn) {
-  const reading::DataType &lowered = code.lower(&type);
+  const readers::DataType &lowered = code.lower(&type);
   if (!spendOn(lowered))
     return {};
   Scalars scalars = getBuiltInValue(builder, builtIn);
   if (!lowered.isLarge)
     for (const DataType::Member &member : type.members)
       scalars.append(getInput(*member.type, member.builtIn));
-  return reading::conform(builder, lowered, std::move(scalars));
+  return readers::conform(builder, lowered, std::move(scalars));
 }
 
 //===----------------------------------------------------------------------===//
@@ -128,8 +127,8 @@ void EntryReader::forgetPrivate(ArrayRef<Binding> arguments) {
   auto forget = [&](const Pointer &pointer) {
     if (pointer.kind == Pointer::Kind::Object &&
         pointer.space == Space::Private && spendOn(*pointer.type))
-      reading::store(builder, pointer,
-                     reading::getUnknown(builder, *pointer.type));
+      readers::store(builder, pointer,
+                     readers::getUnknown(builder, *pointer.type));
   };
   for (const Binding &argument : arguments)
     forget(argument.pointer);
@@ -150,7 +149,7 @@ void EntryReader::readBody(const Function &function) {
 
 Scalars EntryReader::readCall(const Expression &call) {
   const Function &callee = *call.function;
-  const reading::DataType &type = code.lower(call.type);
+  const readers::DataType &type = code.lower(call.type);
   SmallVector<Binding, 0> arguments;
   for (const Expression *operand : call.operands) {
     arguments.push_back(bind(*operand));
@@ -158,7 +157,7 @@ Scalars EntryReader::readCall(const Expression &call) {
       return {};
   }
   builder.setPlace(call.offset);
-  reading::FunctionEffects effects = code.getEffects(callee);
+  readers::FunctionEffects effects = code.getEffects(callee);
   if (!inliner.enter(abbreviate(callee.name), effects)) {
     Scalars inputs;
     for (const Binding &argument : arguments) {
@@ -175,7 +174,7 @@ Scalars EntryReader::readCall(const Expression &call) {
 
   for (auto [parameter, argument] : llvm::zip(callee.parameters, arguments))
     bindings[parameter] = argument;
-  reading::Carrier result(builder, type);
+  readers::Carrier result(builder, type);
   llvm::SaveAndRestore inCallee(targets,
                                 {{}, {}, builder.beginBlock(), &result});
   readBody(callee);
@@ -184,7 +183,7 @@ Scalars EntryReader::readCall(const Expression &call) {
   if (!callee.unread)
     return result.get(builder);
   forgetPrivate(arguments);
-  return reading::getUnknown(builder, type);
+  return readers::getUnknown(builder, type);
 }
 
 program::Program EntryReader::read() && {

@@ -4,12 +4,12 @@
 #define GPU_VALIDATION_LIB_READERS_WGSL_BEHAVIOUR_ENTRYREADER_H
 
 #include "FileCode.h"
-#include "gpu-validation/Readers/Common/Memory.h"
+#include "Readers/Common/Memory.h"
 
-namespace mlir::gpu_validation::import::wgsl {
+namespace mlir::gpu_validation::wgsl {
 
-using reading::NodeId;
-using reading::Scalars;
+using readers::NodeId;
+using readers::Scalars;
 
 /// Walks the tree of an entry point, and of each call that is inlined. The
 /// places of the program are offsets into the source.
@@ -20,7 +20,7 @@ public:
   program::Program read() &&;
 
 private:
-  struct Pointer : reading::Reference {
+  struct Pointer : readers::Reference {
     /// The length of the unbounded array in a view of a buffer, or none.
     NodeId viewLength = program::noNode;
   };
@@ -34,11 +34,11 @@ private:
   struct Targets {
     Label breakTo = {}, continueTo = {}, returnTo = {};
     /// Null in the entry point.
-    const reading::Carrier *result = nullptr;
+    const readers::Carrier *result = nullptr;
   };
 
   // Variables and calls are in EntryReader.cpp.
-  bool spendOn(const reading::DataType &type);
+  bool spendOn(const readers::DataType &type);
   Pointer declare(const Variable &variable);
   void declareGlobal(const Variable &variable);
   Scalars getInput(const DataType &type, StringRef builtIn);
@@ -85,14 +85,14 @@ private:
   const EntryPoint &entry;
   bool hasWorkgroups;
   program::Builder builder;
-  reading::ObjectTable objects{builder};
-  reading::Inliner inliner{builder, code.entryCount};
+  readers::ObjectTable objects{builder};
+  readers::Inliner inliner{builder, code.entryCount};
   /// No function is recursive, so each name has one meaning at a time.
   DenseMap<const Variable *, Binding> bindings;
   /// A number for each constant that has no value.
   DenseMap<const Expression *, int64_t> unknownConstants;
   /// The arrays of textures and of samplers, by name.
-  DenseMap<StringRef, reading::Reference> descriptorArrays;
+  DenseMap<StringRef, readers::Reference> descriptorArrays;
   Targets targets;
   bool isInLoop = false;
 };
@@ -100,9 +100,9 @@ private:
 /// The result of a conversion, an operator, or a builtin that touches no
 /// memory, on the values of its operands. This is in Computations.cpp.
 Scalars applyOperation(program::Builder &builder, const Expression &operation,
-                       const reading::DataType &result,
+                       const readers::DataType &result,
                        ArrayRef<Scalars> operands);
 
-} // namespace mlir::gpu_validation::import::wgsl
+} // namespace mlir::gpu_validation::wgsl
 
 #endif // GPU_VALIDATION_LIB_READERS_WGSL_BEHAVIOUR_ENTRYREADER_H

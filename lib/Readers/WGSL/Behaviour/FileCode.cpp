@@ -5,11 +5,10 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
-using namespace mlir::gpu_validation::import::wgsl;
+using namespace mlir::gpu_validation::wgsl;
 using program::Scope;
 using program::Space;
-using reading::FunctionEffects;
+using readers::FunctionEffects;
 
 Space wgsl::getSpace(AddressSpace space) {
   switch (space) {
@@ -52,7 +51,7 @@ std::optional<program::Barrier> wgsl::getBarrier(Builtin builtin) {
 // Types
 //===----------------------------------------------------------------------===//
 
-const reading::DataType &FileCode::makeType(const DataType &type) {
+const readers::DataType &FileCode::makeType(const DataType &type) {
   uint64_t length = type.getLength().value_or(0);
   budget.spend(type.length.defaults.count());
   switch (type.kind) {
@@ -67,7 +66,7 @@ const reading::DataType &FileCode::makeType(const DataType &type) {
     return types.addArray(lower(type.element), length, type.getStride(),
                           type.length.defaults);
   case DataType::Kind::Struct: {
-    std::vector<reading::DataType::Member> members;
+    std::vector<readers::DataType::Member> members;
     members.reserve(type.members.size());
     for (const DataType::Member &member : type.members)
       members.push_back({abbreviate(member.name).str(), &lower(member.type),
@@ -90,17 +89,17 @@ const reading::DataType &FileCode::makeType(const DataType &type) {
   llvm_unreachable("unknown kind of type");
 }
 
-const reading::DataType &FileCode::lowerDescriptors(const DataType &array) {
+const readers::DataType &FileCode::lowerDescriptors(const DataType &array) {
   return types.addArray(lower(array.element), array.length.value.value_or(0),
                         {}, array.length.defaults);
 }
 
-const reading::DataType &FileCode::lower(const DataType *type) {
+const readers::DataType &FileCode::lower(const DataType *type) {
   if (!type)
     return types.getVoid();
-  if (const reading::DataType *known = lowered.lookup(type))
+  if (const readers::DataType *known = lowered.lookup(type))
     return *known;
-  const reading::DataType &made = makeType(*type);
+  const readers::DataType &made = makeType(*type);
   lowered[type] = &made;
   return made;
 }

@@ -4,13 +4,12 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
-using namespace mlir::gpu_validation::import::wgsl;
+using namespace mlir::gpu_validation::wgsl;
 using program::Access;
 using program::noNode;
 using program::Opcode;
 using program::Scope;
-using reading::combineWith;
+using readers::combineWith;
 
 void EntryReader::addBarrier(Builtin builtin) {
   program::Barrier barrier = *getBarrier(builtin);
@@ -23,7 +22,7 @@ void EntryReader::addBarrier(Builtin builtin) {
 NodeId EntryReader::getLength(const Pointer &array) {
   if (array.viewLength != noNode)
     return array.viewLength;
-  return reading::getArrayLength(builder, array);
+  return readers::getArrayLength(builder, array);
 }
 
 /// `left - right`, or zero if that would be negative.
@@ -51,7 +50,7 @@ EntryReader::Pointer EntryReader::readView(const Expression &call) {
   view.address.path.push_back({index, noNode, alignment, {/*isSigned=*/false}});
   view.type = &code.lower(&type);
 
-  const reading::DataType *array = view.type;
+  const readers::DataType *array = view.type;
   if (!array->members.empty()) {
     bytes = getExcess(builder, bytes,
                       builder.constant(*array->members.back().offsetBytes));
@@ -68,7 +67,7 @@ EntryReader::Pointer EntryReader::readView(const Expression &call) {
 Scalars EntryReader::readAtomic(const Expression &call, const Pointer &pointer,
                                 ArrayRef<Scalars> values) {
   auto access = [&](Access::Kind kind, ArrayRef<NodeId> stored) {
-    return reading::accessAtomically(builder, pointer, {kind}, stored);
+    return readers::accessAtomically(builder, pointer, {kind}, stored);
   };
   // No rule follows what is stored in each component of an atomic vector.
   auto getValue = [&](size_t position) {
@@ -89,7 +88,7 @@ Scalars EntryReader::readAtomic(const Expression &call, const Pointer &pointer,
       access(Access::Kind::AtomicCompareExchange, {getValue(1), expected});
   // A weak exchange may fail though it finds what it expects.
   NodeId isEqual =
-      reading::combine(builder, Opcode::Equal, result.front(), expected);
+      readers::combine(builder, Opcode::Equal, result.front(), expected);
   result.push_back(builder.binary(Opcode::And, isEqual,
                                   builder.add(Opcode::Unknown, 1, {})));
   return result;
@@ -99,10 +98,10 @@ NodeId EntryReader::readMatrixAccess(const Expression &call, Pointer array,
                                      ArrayRef<Scalars> values) {
   bool isStore = call.builtin == Builtin::SubgroupMatrixStore;
   const DataType *matrix = isStore ? call.operands[2]->type : call.type;
-  reading::selectElement(builder, array, values.front().front(),
+  readers::selectElement(builder, array, values.front().front(),
                          /*isSigned=*/false);
   size_t last = array.address.path.size() - 1;
-  return reading::accessMatrix(
+  return readers::accessMatrix(
       builder, code.lower(matrix),
       {array, last, values.back().front(), last, call.isColumnMajor},
       isStore ? values[1].front() : noNode);
@@ -126,7 +125,7 @@ Scalars EntryReader::readMemoryBuiltin(const Expression &call) {
     return {getLength(pointer)};
   case Builtin::WorkgroupUniformLoad: {
     addBarrier(call.builtin);
-    Scalars value = reading::load(builder, pointer);
+    Scalars value = readers::load(builder, pointer);
     addBarrier(call.builtin);
     return value;
   }

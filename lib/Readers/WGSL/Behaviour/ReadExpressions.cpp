@@ -5,8 +5,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
-using namespace mlir::gpu_validation::import::wgsl;
+using namespace mlir::gpu_validation::wgsl;
 using program::Opcode;
 using program::Space;
 using Kind = Expression::Kind;
@@ -21,19 +20,19 @@ static bool isPointer(const Expression &expression) {
 
 /// Moves `pointer` to the part that a `Member` or an `Index` names.
 void EntryReader::selectPart(Pointer &pointer, const Expression &access) {
-  const reading::DataType &whole = *pointer.type;
-  if (whole.kind == reading::DataType::Kind::Struct)
-    return reading::selectMember(builder, pointer, access.positions.front());
+  const readers::DataType &whole = *pointer.type;
+  if (whole.kind == readers::DataType::Kind::Struct)
+    return readers::selectMember(builder, pointer, access.positions.front());
   // WGSL, "Component Reference from Vector Memory View".
-  if (whole.kind == reading::DataType::Kind::Vector &&
+  if (whole.kind == readers::DataType::Kind::Vector &&
       pointer.space != Space::Private)
     pointer.vectorBytes = whole.bytes;
   if (access.kind == Kind::Member)
-    return reading::selectElement(builder, pointer,
+    return readers::selectElement(builder, pointer,
                                   builder.constant(access.positions.front()),
                                   /*isSigned=*/false);
   const Expression &index = *access.operands.back();
-  reading::selectElement(builder, pointer, evaluateScalar(index),
+  readers::selectElement(builder, pointer, evaluateScalar(index),
                          isSigned(index.type->scalar));
   if (whole.isUnbounded && pointer.viewLength != program::noNode)
     pointer.address.path.back().extent = pointer.viewLength;
@@ -74,7 +73,7 @@ EntryReader::Pointer EntryReader::putInMemory(const Expression &value) {
   if (value.kind == Kind::Named)
     name = value.variable->name;
   Pointer pointer = declare({name, value.offset, value.type});
-  reading::store(builder, pointer, scalars);
+  readers::store(builder, pointer, scalars);
   return pointer;
 }
 
@@ -85,7 +84,7 @@ EntryReader::Pointer EntryReader::putInMemory(const Expression &value) {
 /// Calls `visit` with the bits, if any, and the width of each scalar of
 /// `value`.
 static void
-forEachScalar(const ConstantValue &value, const reading::DataType &type,
+forEachScalar(const ConstantValue &value, const readers::DataType &type,
               function_ref<void(std::optional<uint64_t>, unsigned)> visit) {
   if (value.parts.empty()) {
     for (unsigned width : type.widths)
@@ -93,16 +92,16 @@ forEachScalar(const ConstantValue &value, const reading::DataType &type,
     return;
   }
   for (auto [index, part] : llvm::enumerate(value.parts))
-    if (const reading::DataType *partType = type.getPart(index);
+    if (const readers::DataType *partType = type.getPart(index);
         partType && !partType->widths.empty())
       forEachScalar(part, *partType, visit);
 }
 
 Scalars EntryReader::getConstant(const Expression &constant) {
-  const reading::DataType &type = code.lower(constant.type);
+  const readers::DataType &type = code.lower(constant.type);
   if (type.isLarge)
-    return constant.value.bits == 0U ? reading::getZeros(builder, type)
-                                     : reading::getUnknown(builder, type);
+    return constant.value.bits == 0U ? readers::getZeros(builder, type)
+                                     : readers::getUnknown(builder, type);
   code.budget.spend(constant.defaults.count() * type.widths.size());
   Scalars scalars;
   auto append = [&](std::optional<uint64_t> bits, unsigned width) {
@@ -124,17 +123,17 @@ Scalars EntryReader::getConstant(const Expression &constant) {
 Scalars EntryReader::readPart(const Expression &access) {
   const Expression &whole = *access.operands.front();
   const Expression &last = *access.operands.back();
-  const reading::DataType &type = code.lower(whole.type);
+  const readers::DataType &type = code.lower(whole.type);
   std::optional<uint64_t> position;
   if (access.kind == Kind::Member)
     position = access.positions.front();
   else if (last.isConstant() && last.defaults.none())
     position = last.value.bits;
   if (position && type.getPart(*position))
-    return reading::extractPart(builder, type, evaluate(whole), *position);
+    return readers::extractPart(builder, type, evaluate(whole), *position);
   Pointer pointer = putInMemory(access);
   builder.setPlace(access.offset);
-  return reading::load(builder, pointer);
+  return readers::load(builder, pointer);
 }
 
 /// Whether `expression` is an element of a `binding_array`.
@@ -150,10 +149,10 @@ void EntryReader::checkDescriptor(const Expression &element, NodeId index) {
   if (isNew)
     entry->second = objects.declareResource(abbreviate(name).str(),
                                             code.lowerDescriptors(*array.type));
-  reading::Reference chosen = entry->second;
-  reading::selectElement(builder, chosen, index,
+  readers::Reference chosen = entry->second;
+  readers::selectElement(builder, chosen, index,
                          isSigned(element.operands.back()->type->scalar));
-  reading::checkDescriptor(builder, chosen);
+  readers::checkDescriptor(builder, chosen);
 }
 
 /// Whether it makes no difference to any rule if `expression` is evaluated.
@@ -213,7 +212,7 @@ Scalars EntryReader::compute(const Expression &expression) {
   case Kind::Load: {
     Pointer pointer = locate(*expression.operands.front());
     builder.setPlace(expression.offset);
-    return reading::load(builder, pointer);
+    return readers::load(builder, pointer);
   }
   case Kind::Member:
   case Kind::Index:
@@ -242,11 +241,11 @@ Scalars EntryReader::compute(const Expression &expression) {
 }
 
 Scalars EntryReader::evaluate(const Expression &expression) {
-  const reading::DataType &type = code.lower(expression.type);
+  const readers::DataType &type = code.lower(expression.type);
   if (!spendOn(type))
-    return reading::getUndefined(builder, type);
+    return readers::getUndefined(builder, type);
   if (!isPointer(expression))
-    return reading::conform(builder, type, compute(expression));
+    return readers::conform(builder, type, compute(expression));
   locate(expression);
-  return reading::getUndefined(builder, type);
+  return readers::getUndefined(builder, type);
 }

@@ -5,8 +5,7 @@
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using namespace mlir::gpu_validation::import;
-using namespace mlir::gpu_validation::import::wgsl;
+using namespace mlir::gpu_validation::wgsl;
 using program::Opcode;
 
 void EntryReader::readVar(const Statement &statement) {
@@ -14,7 +13,7 @@ void EntryReader::readVar(const Statement &statement) {
   Scalars value = statement.value ? evaluate(*statement.value) : Scalars();
   Pointer pointer = declare(*statement.variable);
   if (statement.value)
-    reading::store(builder, pointer, value);
+    readers::store(builder, pointer, value);
   else if (isInLoop)
     builder.reset(pointer.address.object);
   bindings[statement.variable] = {{}, std::move(pointer)};
@@ -47,8 +46,8 @@ void EntryReader::readSwitch(const Statement &statement) {
     Scalars matches;
     for (uint64_t selector : choice.selectors)
       matches.push_back(
-          reading::combineWith(builder, Opcode::Equal, value, selector));
-    builder.beginIf(reading::combineAll(builder, Opcode::Or, matches));
+          readers::combineWith(builder, Opcode::Equal, value, selector));
+    builder.beginIf(readers::combineAll(builder, Opcode::Or, matches));
     read(choice.body);
     builder.exit(targets.breakTo);
     builder.end();
@@ -93,7 +92,7 @@ void EntryReader::read(const Statement &statement) {
     Pointer target = locate(*statement.target);
     Scalars value = evaluate(*statement.value);
     builder.setPlace(statement.offset);
-    return reading::store(builder, target, value);
+    return readers::store(builder, target, value);
   }
   case Statement::Kind::Evaluate:
     evaluate(*statement.value);

@@ -1,11 +1,11 @@
 //===- FlowGraph.h - Basic blocks as structured control flow --------------===//
 
-#ifndef GPU_VALIDATION_READERS_COMMON_FLOWGRAPH_H
-#define GPU_VALIDATION_READERS_COMMON_FLOWGRAPH_H
+#ifndef GPU_VALIDATION_LIB_READERS_COMMON_FLOWGRAPH_H
+#define GPU_VALIDATION_LIB_READERS_COMMON_FLOWGRAPH_H
 
-#include "gpu-validation/Readers/Common/Idioms.h"
+#include "Idioms.h"
 
-namespace mlir::gpu_validation::reading {
+namespace mlir::gpu_validation::readers {
 
 /// A basic block. Blocks are named by their positions, and the first is where
 /// control enters.
@@ -78,6 +78,6 @@ private:
   std::vector<Placement> placements;
 };
 
-} // namespace mlir::gpu_validation::reading
+} // namespace mlir::gpu_validation::readers
 
-#endif // GPU_VALIDATION_READERS_COMMON_FLOWGRAPH_H
+#endif // GPU_VALIDATION_LIB_READERS_COMMON_FLOWGRAPH_H

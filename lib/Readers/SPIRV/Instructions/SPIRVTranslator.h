@@ -5,13 +5,13 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef GPU_VALIDATION_READERS_SPIRV_SPIRVTRANSLATOR_H
-#define GPU_VALIDATION_READERS_SPIRV_SPIRVTRANSLATOR_H
+#ifndef GPU_VALIDATION_LIB_READERS_SPIRV_INSTRUCTIONS_SPIRVTRANSLATOR_H
+#define GPU_VALIDATION_LIB_READERS_SPIRV_INSTRUCTIONS_SPIRVTRANSLATOR_H
 
-#include "gpu-validation/Readers/Common/Inliner.h"
-#include "gpu-validation/Readers/Common/Memory.h"
+#include "Readers/Common/Inliner.h"
+#include "Readers/Common/Memory.h"
 
-namespace mlir::gpu_validation::reading {
+namespace mlir::gpu_validation::readers {
 
 /// What a pointer of SPIR-V points at.
 struct Pointee : Reference {
@@ -185,6 +185,6 @@ private:
   std::deque<Pointee> pointees;
 };
 
-} // namespace mlir::gpu_validation::reading
+} // namespace mlir::gpu_validation::readers
 
-#endif // GPU_VALIDATION_READERS_SPIRV_SPIRVTRANSLATOR_H
+#endif // GPU_VALIDATION_LIB_READERS_SPIRV_INSTRUCTIONS_SPIRVTRANSLATOR_H

@@ -5,12 +5,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef GPU_VALIDATION_READERS_COMMON_IDIOMS_H
-#define GPU_VALIDATION_READERS_COMMON_IDIOMS_H
+#ifndef GPU_VALIDATION_LIB_READERS_COMMON_IDIOMS_H
+#define GPU_VALIDATION_LIB_READERS_COMMON_IDIOMS_H
 
 #include "gpu-validation/Kernel/Builder.h"
 
-namespace mlir::gpu_validation::reading {
+namespace mlir::gpu_validation::readers {
 
 using program::Builder;
 using program::NodeId;
@@ -91,6 +91,6 @@ NodeId rotateWithin(Builder &builder, NodeId value, NodeId amount,
                     NodeId width);
 void claimLanes(Builder &builder, program::LaneClaim claim, NodeId lanes);
 
-} // namespace mlir::gpu_validation::reading
+} // namespace mlir::gpu_validation::readers
 
-#endif // GPU_VALIDATION_READERS_COMMON_IDIOMS_H
+#endif // GPU_VALIDATION_LIB_READERS_COMMON_IDIOMS_H

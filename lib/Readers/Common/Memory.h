@@ -1,13 +1,13 @@
 //===- Memory.h - Variables, and references into them ---------------------===//
 
-#ifndef GPU_VALIDATION_READERS_COMMON_MEMORY_H
-#define GPU_VALIDATION_READERS_COMMON_MEMORY_H
+#ifndef GPU_VALIDATION_LIB_READERS_COMMON_MEMORY_H
+#define GPU_VALIDATION_LIB_READERS_COMMON_MEMORY_H
 
-#include "gpu-validation/Readers/Common/DataType.h"
+#include "DataType.h"
 
 #include <map>
 
-namespace mlir::gpu_validation::reading {
+namespace mlir::gpu_validation::readers {
 
 /// What a pointer or a reference of the source points at.
 struct Reference {
@@ -130,6 +130,6 @@ struct MatrixAddress {
 NodeId accessMatrix(Builder &builder, const DataType &matrix,
                     MatrixAddress address, NodeId value = noNode);
 
-} // namespace mlir::gpu_validation::reading
+} // namespace mlir::gpu_validation::readers
 
-#endif // GPU_VALIDATION_READERS_COMMON_MEMORY_H
+#endif // GPU_VALIDATION_LIB_READERS_COMMON_MEMORY_H

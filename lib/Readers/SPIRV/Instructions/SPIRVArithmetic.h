@@ -1,11 +1,11 @@
 //===- SPIRVArithmetic.h - SPIR-V's operations on two integers ------------===//
 
-#ifndef GPU_VALIDATION_READERS_SPIRV_SPIRVARITHMETIC_H
-#define GPU_VALIDATION_READERS_SPIRV_SPIRVARITHMETIC_H
+#ifndef GPU_VALIDATION_LIB_READERS_SPIRV_INSTRUCTIONS_SPIRVARITHMETIC_H
+#define GPU_VALIDATION_LIB_READERS_SPIRV_INSTRUCTIONS_SPIRVARITHMETIC_H
 
-#include "gpu-validation/Readers/Common/Idioms.h"
+#include "Readers/Common/Idioms.h"
 
-namespace mlir::gpu_validation::reading {
+namespace mlir::gpu_validation::readers {
 
 /// The program's opcode for an instruction on two integers or booleans, unless
 /// it is a comparison.
@@ -18,6 +18,6 @@ std::optional<std::pair<Comparison, bool>> getSPIRVComparison(uint32_t opcode);
 std::optional<uint64_t> foldSPIRVBinary(uint32_t opcode, unsigned operandWidth,
                                         uint64_t left, uint64_t right);
 
-} // namespace mlir::gpu_validation::reading
+} // namespace mlir::gpu_validation::readers
 
-#endif // GPU_VALIDATION_READERS_SPIRV_SPIRVARITHMETIC_H
+#endif // GPU_VALIDATION_LIB_READERS_SPIRV_INSTRUCTIONS_SPIRVARITHMETIC_H

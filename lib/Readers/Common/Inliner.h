@@ -1,11 +1,11 @@
 //===- Inliner.h - Which calls are inlined --------------------------------===//
 
-#ifndef GPU_VALIDATION_READERS_COMMON_INLINER_H
-#define GPU_VALIDATION_READERS_COMMON_INLINER_H
+#ifndef GPU_VALIDATION_LIB_READERS_COMMON_INLINER_H
+#define GPU_VALIDATION_LIB_READERS_COMMON_INLINER_H
 
-#include "gpu-validation/Readers/Common/DataType.h"
+#include "DataType.h"
 
-namespace mlir::gpu_validation::reading {
+namespace mlir::gpu_validation::readers {
 
 /// What a function and all that it calls may do.
 struct FunctionEffects {
@@ -58,6 +58,6 @@ private:
   size_t room;
 };
 
-} // namespace mlir::gpu_validation::reading
+} // namespace mlir::gpu_validation::readers
 
-#endif // GPU_VALIDATION_READERS_COMMON_INLINER_H
+#endif // GPU_VALIDATION_LIB_READERS_COMMON_INLINER_H

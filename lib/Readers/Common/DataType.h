@@ -1,14 +1,14 @@
 //===- DataType.h - Types, and values as lists of scalars -----------------===//
 
-#ifndef GPU_VALIDATION_READERS_COMMON_DATATYPE_H
-#define GPU_VALIDATION_READERS_COMMON_DATATYPE_H
+#ifndef GPU_VALIDATION_LIB_READERS_COMMON_DATATYPE_H
+#define GPU_VALIDATION_LIB_READERS_COMMON_DATATYPE_H
 
-#include "gpu-validation/Readers/Common/Idioms.h"
+#include "Idioms.h"
 #include "gpu-validation/Support/Quantity.h"
 
 #include <deque>
 
-namespace mlir::gpu_validation::reading {
+namespace mlir::gpu_validation::readers {
 
 /// A type of any language, with its layout in memory. A matrix is an array of
 /// its columns. Only `DataTypes` makes one.
@@ -158,6 +158,6 @@ private:
   llvm::SmallVector<Builder::Variable, 4> variables;
 };
 
-} // namespace mlir::gpu_validation::reading
+} // namespace mlir::gpu_validation::readers
 
-#endif // GPU_VALIDATION_READERS_COMMON_DATATYPE_H
+#endif // GPU_VALIDATION_LIB_READERS_COMMON_DATATYPE_H
