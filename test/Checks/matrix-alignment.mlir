@@ -1,5 +1,11 @@
 // RUN: gpu-validation-opt %s --verify-diagnostics --gpu-validation-verify-resources -o /dev/null
 
+// A stored import holds no code, and so holds the findings.
+// RUN: rm -rf %t && gpu-validate compile %s --report-only -o %t 2>/dev/null
+// RUN: gpu-validate import %t/*strides.spv -o %t/stored.mlir
+// RUN: expect-exit 1 gpu-validate check %t/stored.mlir --device=nvidia-rtx5090 2>&1 | FileCheck %s
+// CHECK: error: the stride of this cooperative matrix is 34 bytes, {{.*}} [matrix-alignment]
+
 !a = !gpu.mma_matrix<16x16xf16, "AOp">
 !narrow = !gpu.mma_matrix<16x4xf16, "AOp">
 
