@@ -11,6 +11,8 @@ using namespace mlir::gpu_validation;
 
 /// No device allows a larger workgroup.
 static constexpr int64_t maxAssessedInvocations = 2048;
+/// A finding shows no more of the calls that lead to it than this.
+static constexpr size_t maxCallsShown = 30;
 
 AssessmentCache::KernelEntries &
 AssessmentCache::getEntries(const std::shared_ptr<const Behaviour> &behaviour) {
@@ -18,7 +20,7 @@ AssessmentCache::getEntries(const std::shared_ptr<const Behaviour> &behaviour) {
   return kernels[behaviour];
 }
 
-std::vector<Fault> AssessmentCache::getMisalignedMatrices(
+std::vector<Finding> AssessmentCache::getMisalignedMatrices(
     const std::shared_ptr<const Behaviour> &behaviour) {
   KernelEntries &kernel = getEntries(behaviour);
   std::scoped_lock lock(kernel.mutex);
@@ -57,88 +59,237 @@ static bool needsEngine(const CheckOptions &options) {
          (!options.family || llvm::is_contained(families, *options.family));
 }
 
-/// Why the engine cannot run on `kernel`, or "" if it can.
-static std::string findObstacle(const Kernel &kernel) {
-  if (isStoredImport(kernel))
-    return "a stored import holds no code; check the shader itself";
+/// Why the engine cannot run on `kernel`, if it cannot.
+static std::optional<Gap> findObstacle(const Kernel &kernel) {
   if (!kernel.behaviour)
-    return "its code could not be read";
+    return Gap{isStoredImport(kernel) ? Gap::Reason::StoredImport
+                                      : Gap::Reason::Unreadable};
   std::optional<std::array<int64_t, 3>> size =
       getValues(kernel.getWorkgroupSize().size);
-  if (!size)
-    return "";
-  if (*llvm::min_element(*size) < 1)
-    return "its workgroup size is not valid";
-  if (kernel.getInvocations().getMin() > maxAssessedInvocations)
-    return "its workgroup has more than " +
-           std::to_string(maxAssessedInvocations) + " invocations";
-  return "";
+  if (size && *llvm::min_element(*size) < 1)
+    return Gap{Gap::Reason::InvalidWorkgroup};
+  if (!size || kernel.getInvocations().getMin() <= maxAssessedInvocations)
+    return std::nullopt;
+  Gap gap = {Gap::Reason::HugeWorkgroup};
+  gap.limit = maxAssessedInvocations;
+  return gap;
+}
+
+/// Leaves `properties` unproved in every launch.
+static void addGap(CodeFindings &found, const Kernel &kernel, uint32_t sizes,
+                   ArrayRef<Property> properties, const Gap &gap) {
+  SizedProofs &proofs =
+      found.proofs.emplace_back(SizedProofs{sizes, maxDispatches, {}});
+  for (Property property : properties) {
+    proofs.proofs.weaken(property, Proof::Unproved);
+    proofs.gaps.push_back(
+        {property, {}, getSourceLocation(kernel.location), {}, gap});
+  }
 }
 
 /// The engine takes a buffer of a fixed size to be as large as its type.
-static std::vector<Clue> findShortBuffers(const Kernel &kernel,
-                                          const Assumptions &assumptions) {
+static void addShortBuffers(CodeFindings &found, const Kernel &kernel,
+                            uint32_t sizes, const Assumptions &assumptions) {
   const program::Program &program = kernel.behaviour->program;
-  std::vector<Clue> buffers;
   for (const program::Object &object : program.objects) {
     const Assumption *stated = findStatedSize(object, kernel, assumptions);
     const program::Node &size = program[object.bytes];
-    if (stated && size.opcode == program::Opcode::Constant &&
-        stated->low < size.datum)
-      buffers.push_back(
-          {kernel.behaviour->locate(object.origin.place),
-           ("the type of '" + object.name + "' has " + Twine(size.datum) +
-            " bytes, but its buffer is stated to have only " +
-            Twine(stated->low))
-               .str()});
+    if (!stated || size.opcode != program::Opcode::Constant ||
+        stated->low >= size.datum)
+      continue;
+    Witness witness = {Witness::Kind::ShortBuffer};
+    witness.variable = {object.name, object.space, object.binding};
+    witness.number = size.datum;
+    witness.limit = stated->low;
+    addGap(found, kernel, sizes, Property::BufferBounds,
+           {Gap::Reason::ShortBuffer,
+            witness.variable,
+            {},
+            size.datum,
+            stated->low});
+    found.findings.push_back(makeFinding(
+        Rule::OutOfBounds, kernel.behaviour->locate(object.origin.place), "",
+        Certainty::Possible));
+    found.findings.back().witness =
+        std::make_shared<const Witness>(std::move(witness));
   }
-  return buffers;
 }
 
-KernelAssessment gpu_validation::assessKernel(const Kernel &kernel,
-                                              uint32_t offered,
-                                              const CheckOptions &options) {
-  KernelAssessment assessment;
-  if (!needsEngine(options))
-    return assessment;
-  assessment.sizes = getAskedSubgroupSize(kernel).value_or(offered);
-  assessment.obstacle = findObstacle(kernel);
-  if (!assessment.obstacle.empty())
-    return assessment;
+/// Gives `finding` its locations. `launch` is null unless it is to be named.
+static Finding locate(Finding finding, const Kernel &kernel,
+                      LocationAttr launch,
+                      std::optional<uint32_t> subgroupSize) {
+  const Behaviour &behaviour = *kernel.behaviour;
+  auto getLocation = [&](program::Origin origin) {
+    return getSourceLocation(behaviour.locate(origin.place));
+  };
+  finding.location = getLocation(finding.origin);
+  SmallVector<Location> calls;
+  for (program::Origin origin = finding.origin;
+       origin.call != 0 && calls.size() < maxCallsShown;) {
+    origin = behaviour.program.calls[origin.call - 1].origin;
+    calls.push_back(behaviour.locate(origin.place));
+  }
+  for (Location call : llvm::reverse(calls))
+    addCalls(finding, call);
 
+  Witness witness = *finding.witness;
+  witness.subgroupSize = subgroupSize;
+  for (Party &party : witness.parties)
+    party.location = getLocation(party.origin);
+  for (Hint &hint : witness.hints)
+    hint.location = getLocation(hint.origin);
+  if (launch)
+    witness.hints.push_back(
+        {Hint::Kind::Launch, {}, getSourceLocation(launch)});
+  // No witness can be found for a barrier behind a value of unknown meaning.
+  if (const std::optional<Clue> &value = kernel.needs.unexplainedValue;
+      value && finding.rule == Rule::DivergentBarrier &&
+      finding.getCertainty() == Certainty::Tolerated) {
+    finding.setCertainty(Certainty::Possible);
+    addNote(finding, value->location, value->message);
+  }
+  finding.witness = std::make_shared<const Witness>(std::move(witness));
+  return finding;
+}
+
+static std::vector<Caveat> locate(std::vector<Caveat> caveats,
+                                  const Kernel &kernel) {
+  for (Caveat &caveat : caveats) {
+    caveat.location =
+        getSourceLocation(kernel.behaviour->locate(caveat.origin.place));
+    if (caveat.location.file.empty())
+      caveat.location = getSourceLocation(kernel.location);
+  }
+  return caveats;
+}
+
+/// What `assessment` says of a chip, whose `index` has 64 bits.
+static std::shared_ptr<const engine::Assessment>
+widenIndex(std::shared_ptr<const engine::Assessment> assessment) {
+  auto overflow =
+      llvm::find_if(assessment->findings, [](const Finding &finding) {
+        return finding.witness->restsOnIndexWidth;
+      });
+  if (overflow == assessment->findings.end())
+    return assessment;
+  auto wide = std::make_shared<engine::Assessment>(*assessment);
+  wide->proofs = {};
+  for (Property property : allProperties) {
+    if (property != Property::BufferBounds &&
+        property != Property::BufferRaces && property != overflow->property) {
+      wide->proofs.weaken(property, assessment->proofs[property]);
+      continue;
+    }
+    auto isOfProperty = [&](const auto &each) {
+      return each.property == property;
+    };
+    llvm::erase_if(wide->findings, isOfProperty);
+    llvm::erase_if(wide->conditions, isOfProperty);
+    llvm::erase_if(wide->gaps, isOfProperty);
+    wide->proofs.weaken(property, Proof::Unproved);
+    wide->gaps.push_back(
+        {property, {}, {}, {}, Gap{Gap::Reason::WideIndex}, overflow->origin});
+  }
+  return wide;
+}
+
+/// At each place and size, keeps the first launch with the surest finding.
+static void keepSurestLaunch(std::vector<Finding> &findings) {
+  std::map<std::pair<uint64_t, Rule>, uint32_t> taken;
+  for (Certainty certainty : {Certainty::Certain, Certainty::Possible,
+                              Certainty::Tolerated, Certainty::Noteworthy}) {
+    for (Finding &finding : findings) {
+      if (finding.getCertainty() != certainty)
+        continue;
+      uint32_t &sizes = taken[{finding.origin.place, finding.rule}];
+      finding.subgroupSizes &= ~sizes;
+      sizes |= finding.subgroupSizes;
+    }
+  }
+  llvm::erase_if(findings, [](const Finding &finding) {
+    return finding.subgroupSizes == 0;
+  });
+  // The finding at the smallest size stands for the others.
+  auto getOrder = [](const Finding &finding) {
+    return std::tuple(finding.origin.place, finding.rule,
+                      getSmallestSize(finding.subgroupSizes));
+  };
+  llvm::sort(findings, [&](const Finding &left, const Finding &right) {
+    return getOrder(left) < getOrder(right);
+  });
+}
+
+static bool isWorthReporting(const Finding &finding, const Kernel &kernel) {
+  // WGSL defines a division by zero, so a default needs no remark there.
+  if (finding.rule == Rule::SpecializationDefault)
+    return kernel.form != Kernel::Form::WGSL;
+  // Only a compute kernel has properties that such code could break.
+  return finding.rule != Rule::UnreadCode || kernel.stage == Stage::Compute;
+}
+
+CodeFindings gpu_validation::assessKernel(const Kernel &kernel, uint32_t sizes,
+                                          const Device *device,
+                                          const CheckOptions &options) {
+  CodeFindings found;
+  if (!needsEngine(options))
+    return found;
+  if (std::optional<Gap> obstacle = findObstacle(kernel)) {
+    addGap(found, kernel, sizes, allProperties, *obstacle);
+    return found;
+  }
   std::vector<LocatedDispatch> dispatches =
-      getDispatches(kernel, options.assumptions);
+      getDispatches(kernel, device, options.assumptions);
   if (dispatches.size() > maxDispatches) {
     dispatches.pop_back();
-    assessment.obstacle = "it has more than " + std::to_string(maxDispatches) +
-                          " different launches, and only the first " +
-                          std::to_string(maxDispatches) + " were checked";
+    Gap gap = {Gap::Reason::TooManyLaunches};
+    gap.limit = maxDispatches;
+    addGap(found, kernel, sizes, allProperties, gap);
   }
-  assessment.shortBuffers = findShortBuffers(kernel, options.assumptions);
 
   AssessmentCache own;
   AssessmentCache &cache = options.assessments ? *options.assessments : own;
-  for (auto &[dispatch, location] : dispatches) {
-    AssessedLaunch &launch = assessment.launches.emplace_back();
-    if (!isa<UnknownLoc>(location))
-      launch.location = location;
-    for (uint32_t size = 1; size <= largestSubgroupSize; size *= 2) {
-      dispatch.subgroupSize = size;
-      if (assessment.sizes & size)
-        launch.bySize.emplace_back(size, cache.get(kernel.behaviour, dispatch));
+  for (auto [launch, located] : llvm::enumerate(dispatches)) {
+    bool isNamed = dispatches.size() > 1 && !isa<UnknownLoc>(located.location);
+    for (uint32_t left = sizes; left != 0;) {
+      uint32_t size = located.dispatch.subgroupSize = getSmallestSize(left);
+      auto assessment = cache.get(kernel.behaviour, located.dispatch);
+      if (device && isChip(*device))
+        assessment = widenIndex(assessment);
+      uint32_t covered = assessment->dependsOnSubgroupSize ? size : left;
+      left &= ~covered;
+      for (const Finding &finding : assessment->findings) {
+        if (!isWorthReporting(finding, kernel))
+          continue;
+        found.findings.push_back(
+            locate(finding, kernel,
+                   isNamed ? LocationAttr(located.location) : LocationAttr(),
+                   assessment->dependsOnSubgroupSize ? std::optional(size)
+                                                     : std::nullopt));
+        found.findings.back().subgroupSizes = covered;
+      }
+      found.proofs.push_back({covered, unsigned(launch), assessment->proofs,
+                              locate(assessment->conditions, kernel),
+                              locate(assessment->gaps, kernel)});
+      if (device)
+        dropKeptConditions(found.proofs.back(), *device);
     }
   }
-  return assessment;
+  keepSurestLaunch(found.findings);
+  addShortBuffers(found, kernel, sizes, options.assumptions);
+  return found;
 }
 
-KernelAssessment gpu_validation::assessOn(const Kernel &kernel,
-                                          const Device &device,
-                                          const CheckOptions &options) {
-  KernelAssessment assessment =
-      assessKernel(kernel, getSubgroupSizes(device), options);
-  if (isChip(device))
-    for (AssessedLaunch &launch : assessment.launches)
-      for (auto &assessed : llvm::make_second_range(launch.bySize))
-        assessed = widenIndex(assessed);
-  return assessment;
+void gpu_validation::printTraces(const Kernel &kernel, const Device &device,
+                                 const CheckOptions &options,
+                                 raw_ostream &out) {
+  if (findObstacle(kernel))
+    return;
+  for (LocatedDispatch &located :
+       getDispatches(kernel, &device, options.assumptions)) {
+    located.dispatch.subgroupSize = getAskedSubgroupSize(kernel).value_or(
+        llvm::bit_floor(getUnaskedSubgroupSizes(kernel, device)));
+    out << "trace at subgroup size " << located.dispatch.subgroupSize << "\n";
+    engine::printTrace(kernel.behaviour->program, located.dispatch, out);
+  }
 }

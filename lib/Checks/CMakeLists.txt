@@ -4,21 +4,17 @@ gpu_validation_library(Checks
   Checks.cpp
   ChipChecks.cpp
   ChipLaunchChecks.cpp
-  CollectHazards.cpp
   ContractChecks.cpp
   CoverageChecks.cpp
   DispatchChecks.cpp
   Dispatches.cpp
-  Faults.cpp
   FeatureChecks.cpp
-  Finding.cpp
   HostNames.cpp
   Judge.cpp
   LaneChecks.cpp
   LeastDevice.cpp
   MatrixAlignment.cpp
   MatrixChecks.cpp
-  MergeSubgroupSizes.cpp
   PrivateMemoryChecks.cpp
   Proofs.cpp
   Requirements.cpp
@@ -27,6 +23,7 @@ gpu_validation_library(Checks
   StageLimitChecks.cpp
   SubgroupChecks.cpp
   SubgroupSizeChecks.cpp
+  SubgroupSweep.cpp
   Verdict.cpp
   WorkgroupChecks.cpp
   LINK Dialect Engine

@@ -1,6 +1,7 @@
 //===- Checks.cpp - Judging kernels against devices -----------------------===//
 
 #include "Judge.h"
+#include "gpu-validation/Checks/SubgroupSweep.h"
 #include "gpu-validation/Device/Chips.h"
 
 using namespace mlir;
@@ -8,37 +9,22 @@ using namespace mlir::gpu_validation;
 
 Result gpu_validation::checkKernel(const Kernel &kernel, const Device &device,
                                    const CheckOptions &options) {
-  static constexpr std::pair<Family, void (*)(Judge &)> families[] = {
-      {Family::Workgroups, checkWorkgroups},
-      {Family::Subgroups, checkSubgroups},
-      {Family::Resources, checkResources},
-      {Family::Structure, checkStages},
-      {Family::Contracts, checkContracts}};
-  Judge judge(kernel, device, options);
-  if (isChip(device))
-    checkOnChip(judge);
-  else
-    for (auto [family, check] : families)
-      if (!options.family || options.family == family)
-        check(judge);
-  reportFaults(judge);
+  SubgroupSweep sweep(device, options);
+  sweep.add(kernel);
+  return std::move(sweep).finish();
+}
 
-  Result result;
-  result.module = kernel.moduleName;
-  result.kernel = kernel.name;
-  result.stage = getName(kernel.stage);
-  result.device = device.getName();
-  if (options.listRequirements)
-    result.requirements = getRequirements(kernel, device);
-  result.requiredSubgroupSize = judge.subgroups.required;
-  result.findings = std::move(judge.findings);
-  if (kernel.stage == Stage::Compute && options.findHazards &&
-      options.family.value_or(Family::Memory) == Family::Memory)
-    addProofs(judge, result);
-  if (options.prove)
-    reportCaveats(result);
-  conclude(result, options);
-  return result;
+Finding gpu_validation::makeFinding(const Fault &fault) {
+  static constexpr Certainty certainties[] = {
+      Certainty::Certain, Certainty::Tolerated, Certainty::Possible,
+      Certainty::Noteworthy};
+  Finding finding =
+      makeFinding(fault.rule, fault.location, fault.message,
+                  certainties[size_t(fault.certainty)], fault.vuid);
+  for (const Clue &clue : fault.clues)
+    addNote(finding, clue.location, clue.message);
+  finding.subgroupSizes = fault.subgroupSizes;
+  return finding;
 }
 
 bool gpu_validation::holdsOn(const Fault &fault, const Device &device) {

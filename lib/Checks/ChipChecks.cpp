@@ -7,7 +7,6 @@
 
 #include "Judge.h"
 #include "gpu-validation/Device/Chips.h"
-#include "gpu-validation/Engine/Engine.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -99,7 +98,6 @@ void gpu_validation::checkOnChip(Judge &judge) {
   checkDispatchCounts(judge);
   if (getChipLimits(judge.device).isROCm)
     checkInvocationCounts(judge);
-  checkLanes(judge);
   for (Finding &finding : judge.findings) {
     finding.vuid.clear();
     if (isUnknownChip(judge.device) && finding.severity == Severity::Error)
@@ -113,31 +111,4 @@ void gpu_validation::checkOnChip(Judge &judge) {
             " was checked against those that its maker's chips usually have; "
             "name a similar chip with --device"));
   checkContracts(judge);
-}
-
-std::shared_ptr<const engine::Assessment> gpu_validation::widenIndex(
-    std::shared_ptr<const engine::Assessment> assessment) {
-  auto overflow = llvm::find_if(
-      assessment->hazards, std::mem_fn(&engine::Hazard::restsOnIndexWidth));
-  if (overflow == assessment->hazards.end())
-    return assessment;
-  auto wide = std::make_shared<engine::Assessment>(*assessment);
-  wide->proofs = {};
-  for (Property property : allProperties) {
-    if (property != Property::BufferBounds &&
-        property != Property::BufferRaces && property != overflow->property) {
-      wide->proofs.weaken(property, assessment->proofs[property]);
-      continue;
-    }
-    auto isOfProperty = [&](const auto &each) {
-      return each.property == property;
-    };
-    llvm::erase_if(wide->hazards, isOfProperty);
-    llvm::erase_if(wide->conditions, isOfProperty);
-    wide->proofs.weaken(property, Proof::Unproved);
-    wide->gaps.push_back({property, overflow->origin,
-                          "an 'index' needs more than 32 bits, and is followed "
-                          "only that far"});
-  }
-  return wide;
 }

@@ -7,6 +7,7 @@
 
 #include "Dispatches.h"
 #include "gpu-validation/Kernel/Behaviour.h"
+#include "gpu-validation/Kernel/Opcodes.h"
 #include "mlir/IR/BuiltinTypes.h"
 
 using namespace mlir;
@@ -19,7 +20,8 @@ using GroupCounts = std::array<std::optional<int64_t>, 3>;
 bool gpu_validation::isSameLaunch(const Dispatch &left, const Dispatch &right) {
   return left.groups == right.groups && left.hostValues == right.hostValues &&
          left.workgroupSize == right.workgroupSize &&
-         left.sizeDefaults == right.sizeDefaults;
+         left.sizeDefaults == right.sizeDefaults &&
+         left.definesNegativeRemainders == right.definesNegativeRemainders;
 }
 
 engine::Range gpu_validation::getRange(const HostValue &value) {
@@ -153,7 +155,8 @@ namespace {
 /// Collects the distinct dispatches of one kernel.
 class DispatchList {
 public:
-  DispatchList(const Kernel &kernel, const Assumptions &assumptions);
+  DispatchList(const Kernel &kernel, const Device *device,
+               const Assumptions &assumptions);
   void add(const GroupCounts &counts, ArrayRef<LaunchConstant> constants,
            Location location);
   bool isFull() const { return dispatches.size() > maxDispatches; }
@@ -167,14 +170,22 @@ private:
 };
 } // namespace
 
-DispatchList::DispatchList(const Kernel &kernel, const Assumptions &assumptions)
+DispatchList::DispatchList(const Kernel &kernel, const Device *device,
+                           const Assumptions &assumptions)
     : kernel(kernel) {
+  const program::Program &program = kernel.behaviour->program;
   Extent size = kernel.getWorkgroupSize().size;
   common.workgroupSize = getValues(size);
   for (const Quantity &axis : size)
-    for (const std::string &constant : axis.getConstants())
-      if (!llvm::is_contained(common.sizeDefaults, constant))
-        common.sizeDefaults.push_back(constant);
+    for (const SpecConstant &constant : axis.defaults.getConstants())
+      for (auto [index, known] : llvm::enumerate(program.constants))
+        if (known.name == constant.name && known.id == constant.id)
+          common.sizeDefaults.push_back(index);
+  // Devices share the engine's work on a kernel to which this makes no odds.
+  common.definesNegativeRemainders =
+      device &&
+      llvm::any_of(program.nodes, program::needsNonNegativeOperands) &&
+      device->supports(Feature::maintenance8) == Support::Yes;
   if (kernel.groups)
     common.groups = getCounts(kernel.groups->size);
   llvm::replace(common.groups, std::optional<int64_t>(0), {});
@@ -197,7 +208,7 @@ void DispatchList::add(const GroupCounts &counts,
 }
 
 std::vector<LocatedDispatch>
-gpu_validation::getDispatches(const Kernel &kernel,
+gpu_validation::getDispatches(const Kernel &kernel, const Device *device,
                               const Assumptions &assumptions) {
   struct StatedCounts {
     GroupCounts counts;
@@ -221,7 +232,7 @@ gpu_validation::getDispatches(const Kernel &kernel,
       statements.push_back({counts, launch.location});
   }
 
-  DispatchList list(kernel, assumptions);
+  DispatchList list(kernel, device, assumptions);
   for (const Launch *launch : launches) {
     GroupCounts counts = getCounts(*launch->groups);
     bool isDescribed = false;

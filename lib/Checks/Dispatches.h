@@ -3,6 +3,7 @@
 #ifndef GPU_VALIDATION_LIB_CHECKS_DISPATCHES_H
 #define GPU_VALIDATION_LIB_CHECKS_DISPATCHES_H
 
+#include "gpu-validation/Device/Device.h"
 #include "gpu-validation/Engine/Engine.h"
 #include "gpu-validation/Kernel/Kernel.h"
 #include "gpu-validation/Support/Assumptions.h"
@@ -20,6 +21,7 @@ struct LocatedDispatch {
 /// The distinct launches of a kernel that has a behaviour, in source order.
 /// There is at least one, and at most one more than `maxDispatches`.
 std::vector<LocatedDispatch> getDispatches(const Kernel &kernel,
+                                           const Device *device,
                                            const Assumptions &assumptions);
 
 /// Whether two dispatches are equal but for their subgroup sizes.

@@ -7,56 +7,6 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
-/// Nested locations past this many are not looked into.
-static constexpr unsigned maxLocationsVisited = 64;
-
-SourceLocation gpu_validation::getSourceLocation(Location location) {
-  SourceLocation found;
-  SmallVector<Location> pending{location};
-  for (unsigned visited = 0; !pending.empty() && visited < maxLocationsVisited;
-       ++visited) {
-    LocationAttr next = pending.pop_back_val();
-    if (auto file = dyn_cast<FileLineColRange>(next)) {
-      bool hasLine = file.getStartLine() != 0;
-      return {file.getFilename().str(), file.getStartLine(),
-              file.getStartColumn(), hasLine ? "" : found.name};
-    }
-    if (auto named = dyn_cast<NameLoc>(next)) {
-      if (found.name.empty())
-        found.name = named.getName().str();
-      pending.push_back(named.getChildLoc());
-    } else if (auto call = dyn_cast<CallSiteLoc>(next)) {
-      pending.append({call.getCaller(), call.getCallee()});
-    } else if (auto fused = dyn_cast<FusedLoc>(next)) {
-      llvm::append_range(pending, llvm::reverse(fused.getLocations()));
-    } else if (auto opaque = dyn_cast<OpaqueLoc>(next)) {
-      pending.push_back(opaque.getFallbackLocation());
-    }
-  }
-  return found;
-}
-
-void gpu_validation::addNote(Finding &finding, Location location,
-                             const Twine &message) {
-  finding.notes.push_back({getSourceLocation(location), message.str()});
-}
-
-Finding gpu_validation::makeFinding(Rule rule, Location location,
-                                    const Twine &message) {
-  Finding finding{rule, Severity::Error, false, message.str(),
-                  getSourceLocation(location)};
-  SmallVector<Location> pending{location};
-  for (unsigned visited = 0, leaves = 0;
-       !pending.empty() && visited < maxLocationsVisited; ++visited) {
-    Location next = pending.pop_back_val();
-    if (auto call = dyn_cast<CallSiteLoc>(next))
-      pending.append({call.getCaller(), call.getCallee()});
-    else if (leaves++ != 0)
-      addNote(finding, next, "called from here");
-  }
-  return finding;
-}
-
 void gpu_validation::markUndecided(Finding &finding) {
   finding.severity = Severity::Warning;
   finding.undecided = true;

@@ -3,7 +3,7 @@
 #ifndef GPU_VALIDATION_LIB_CHECKS_JUDGE_H
 #define GPU_VALIDATION_LIB_CHECKS_JUDGE_H
 
-#include "gpu-validation/Checks/KernelHazards.h"
+#include "gpu-validation/Checks/CodeFindings.h"
 #include "gpu-validation/Support/Prose.h"
 
 namespace mlir::gpu_validation {
@@ -24,60 +24,17 @@ struct Demand {
   bool notesDefaults = true;
 };
 
-/// The subgroup sizes at which a kernel will run, as a mask.
-struct SubgroupPlan {
-  uint32_t sizes = 0;
-  /// Set if the host is to require the one size in the mask.
-  std::optional<uint32_t> required;
-};
-SubgroupPlan planSubgroupSizes(const Kernel &kernel,
-                               const KernelHazards &hazards,
-                               const Device &device);
-/// The sizes that a host should avoid, if it can choose.
-uint32_t getBreakingSubgroupSizes(const Kernel &kernel,
-                                  const KernelHazards &hazards);
 /// The size that `kernel` requires, if it is known and some device may have it.
 std::optional<uint32_t> getAskedSubgroupSize(const Kernel &kernel);
-/// The subgroup sizes of `device`.
+/// The subgroup sizes of `device`, and those that a host can require of it.
 uint32_t getSubgroupSizes(const Device &device);
-/// Whether the host can require any size that `device` has.
-bool canChooseSubgroupSize(const Device &device);
-uint32_t getSizesWhere(function_ref<bool(int64_t)> predicate);
-inline uint32_t getSmallestSize(uint32_t sizes) { return sizes & -sizes; }
-/// The sizes at which `use` reaches beyond the subgroup.
-uint32_t getOverrunSizes(const LaneUse &use);
-/// The sizes at which a shuffle leaves out lanes that the workgroup fills.
-uint32_t getUnderrunSizes(const LaneUse &use, const Kernel &kernel);
-/// Such as "subgroup size 8" or "subgroup sizes 4, 8 and 16".
-std::string formatSubgroupSizes(uint32_t sizes);
-
-inline bool isHarmful(Fault::Certainty certainty) {
-  return certainty == Fault::Certainty::Certain ||
-         certainty == Fault::Certainty::Undecided;
+uint32_t getRequirableSubgroupSizes(const Kernel &kernel, const Device &device);
+/// A device without subgroups has no size to speak of.
+inline bool hasSubgroupSizes(const Kernel &kernel, const Device &device) {
+  return device.supports(SubgroupFeature::Basic) != Support::No ||
+         kernel.needs.subgroups.empty();
 }
 
-/// The subgroup sizes at which one place goes wrong. Its faults may have other
-/// figures at each size, and one of them is shown for all.
-struct FaultySizes {
-  void add(uint32_t sizes, Fault::Certainty certainty);
-  /// Whether the fault that arises at `sizes` is the one to show.
-  bool isShown(uint32_t sizes) const;
-  /// The sizes that the finding names.
-  uint32_t getNamed() const { return harmful != 0 ? harmful : all; }
-
-  uint32_t certain = 0;
-  uint32_t harmful = 0;
-  uint32_t all = 0;
-};
-
-/// Adds the faults and lane uses that reading `kernel` has already found,
-/// and its misaligned matrices.
-KernelHazards withStatedHazards(const Kernel &kernel, const Device &device,
-                                const CheckOptions &options,
-                                KernelHazards hazards);
-/// Runs the engine at each subgroup size of `device`.
-KernelAssessment assessOn(const Kernel &kernel, const Device &device,
-                          const CheckOptions &options);
 /// Whether `kernel` is a shader op that came without its code.
 bool isStoredImport(const Kernel &kernel);
 /// False for what only WebGPU's compatibility mode lacks, on a Vulkan device.
@@ -92,11 +49,7 @@ std::string getSubject(const Kernel &kernel);
 class Judge {
 public:
   Judge(const Kernel &kernel, const Device &device, const CheckOptions &options)
-      : kernel(kernel), device(device), options(options),
-        assessment(assessOn(kernel, device, options)),
-        hazards(withStatedHazards(kernel, device, options,
-                                  collectHazards(kernel, assessment))),
-        subgroups(planSubgroupSizes(kernel, hazards, device)) {}
+      : kernel(kernel), device(device), options(options) {}
 
   /// Adds an error. The reference holds until the next finding is added.
   Finding &report(Rule rule, Location location, const Twine &message);
@@ -119,29 +72,19 @@ public:
   std::string getDeviceName() const {
     return ("'" + device.getName() + "'").str();
   }
-  /// Such as "subgroups on 'apple-m1' may have only 4 or 8 lanes".
-  std::string describeLanes(uint32_t sizes, StringRef only = "") const;
 
   const Kernel &kernel;
   const Device &device;
   const CheckOptions &options;
-  const KernelAssessment assessment;
-  const KernelHazards hazards;
-  const SubgroupPlan subgroups;
   std::vector<Finding> findings;
   /// If set, receives every demand, whether or not it is met.
   std::vector<Demand> *demands = nullptr;
 };
 
-Finding makeFinding(Rule rule, Location location, const Twine &message);
-Finding makeFinding(const Fault &fault);
-void addNote(Finding &finding, Location location, const Twine &message);
 /// Notes that a variable, whose name may be empty, takes `bytes`.
 void noteAllocation(Finding &finding, Location location, StringRef name,
                     const Quantity &bytes);
 void markUndecided(Finding &finding);
-/// Lowers an error to what `certainty` calls for.
-void setCertainty(Finding &finding, Fault::Certainty certainty);
 /// Marks `finding` undecided if `amount` rests on defaults, and names them.
 void markIfDefault(Finding &finding, const Quantity &amount);
 /// Such as "64 x 1 x 1", with "?" for what is unknown.
@@ -158,8 +101,7 @@ const WorkgroupLimits *getWorkgroupLimits(const Judge &judge);
 
 void checkWorkgroups(Judge &judge);
 void checkSubgroups(Judge &judge);
-void checkSubgroupSizes(Judge &judge);
-void checkLanes(Judge &judge);
+void checkRequiredSubgroupSize(Judge &judge);
 void checkMatrices(Judge &judge);
 void checkResources(Judge &judge);
 void checkBindings(Judge &judge);
@@ -188,18 +130,14 @@ void checkClusters(Judge &judge);
 void checkStack(Judge &judge);
 /// Applies the rules of every family that hold on CUDA and ROCm.
 void checkOnChip(Judge &judge);
-/// What `assessment` says of a chip, whose `index` has 64 bits.
-std::shared_ptr<const engine::Assessment>
-widenIndex(std::shared_ptr<const engine::Assessment> assessment);
-/// Reports the kernel's faults that arise at the subgroup sizes of the device.
-void reportFaults(Judge &judge);
 
-/// Fills in the proofs, conditions and gaps of `result`.
-void addProofs(const Judge &judge, Result &result);
-/// Weakens the proofs of `result` by those of one launch at each subgroup size,
-/// and drops its repeated caveats. A violation at only some sizes is a gap.
-void mergeProofs(ArrayRef<std::pair<uint32_t, Proofs>> bySize,
-                 const SourceLocation &kernel, Result &result);
+/// Fills in the proofs, conditions and gaps of `result`, from those at its
+/// subgroup sizes. A violation at only some sizes is a gap.
+void mergeProofs(ArrayRef<SizedProofs> all, const SourceLocation &kernel,
+                 Result &result);
+/// Drops the conditions that the limits of `device` imply. A proof that has
+/// none left is no longer conditional.
+void dropKeptConditions(SizedProofs &proofs, const Device &device);
 /// Adds the findings that `--prove` asks for.
 void reportCaveats(Result &result);
 

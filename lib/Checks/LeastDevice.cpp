@@ -13,12 +13,17 @@ static Device getCore(Version version) {
   return llvm::cantFail(Device::getProfile("vulkan" + version.str()));
 }
 
-/// The hazards of `kernel` at every subgroup size that a device may have.
-static KernelHazards getHazards(const Kernel &kernel,
-                                const CheckOptions &options) {
-  return withStatedHazards(
-      kernel, Device::getDefault(), options,
-      collectHazards(kernel, assessKernel(kernel, allSubgroupSizes, options)));
+/// The sizes at which `kernel` breaks, of all that a device may have.
+static uint32_t getBreakingSizes(const Kernel &kernel,
+                                 const CheckOptions &options) {
+  uint32_t sizes = getAskedSubgroupSize(kernel).value_or(allSubgroupSizes);
+  std::vector<Finding> findings =
+      assessKernel(kernel, sizes, nullptr, options).findings;
+  joinSubgroupSizes(findings, sizes);
+  llvm::append_range(findings, findStatedLaneFaults(kernel));
+  for (const Fault &fault : kernel.needs.faults)
+    findings.push_back(makeFinding(fault));
+  return getBreakingSubgroupSizes(findings);
 }
 
 static Version getLeastVersion(const Kernel &kernel,
@@ -26,8 +31,7 @@ static Version getLeastVersion(const Kernel &kernel,
   constexpr unsigned newestMinor = 4;
   Version version;
   if (!kernel.needs.subgroups.empty() ||
-      getBreakingSubgroupSizes(kernel, getHazards(kernel, options)) != 0 ||
-      kernel.requiredSubgroupSize)
+      getBreakingSizes(kernel, options) != 0 || kernel.requiredSubgroupSize)
     version = {1, 1};
   for (const FeatureNeed &need : kernel.needs.features)
     version = std::max(version, getVersions(need.anyOf.front()).available);
@@ -164,7 +168,7 @@ void DeviceBuilder::addLimits(const Kernel &kernel) {
   Judge judge(unsized ? *unsized : kernel, before, options);
   judge.demands = &demands;
   checkWorkgroups(judge);
-  checkSubgroupSizes(judge);
+  checkRequiredSubgroupSize(judge);
   checkResources(judge);
 
   for (const Demand &demand : demands) {
@@ -236,9 +240,8 @@ void DeviceBuilder::addSubgroupSizes(ArrayRef<const Kernel *> kernels) {
   for (const Kernel *kernel : kernels) {
     std::optional<Kernel> unsized = dropPlaceholders(*kernel);
     const Kernel &judged = unsized ? *unsized : *kernel;
-    uint32_t serving =
-        getAskedSubgroupSize(judged).value_or(allSubgroupSizes) &
-        ~getBreakingSubgroupSizes(judged, getHazards(judged, options));
+    uint32_t serving = getAskedSubgroupSize(judged).value_or(allSubgroupSizes) &
+                       ~getBreakingSizes(judged, options);
     if (serving != 0 && serving != allSubgroupSizes)
       choices.push_back({kernel, serving});
   }

@@ -1,6 +1,6 @@
 //===- MatrixAlignment.cpp - Where matrices lie in memory -----------------===//
 
-#include "gpu-validation/Checks/KernelHazards.h"
+#include "gpu-validation/Checks/CodeFindings.h"
 #include "gpu-validation/Kernel/Behaviour.h"
 #include "gpu-validation/Kernel/LinearForm.h"
 #include "llvm/ADT/StringExtras.h"
@@ -35,7 +35,7 @@ public:
   /// `second` is the access to the next row or column, if there is one.
   void check(const Node &first, const Node *second);
 
-  std::vector<Fault> faults;
+  std::vector<Finding> faults;
 
 private:
   /// The offset of an access in its object, unless a stride is unknown.
@@ -92,12 +92,12 @@ void AlignmentCheck::report(const Node &node, const Residue &residue,
                             const Twine &problem, int64_t alignment) {
   if (!reported.insert(node.origin.place).second)
     return;
-  Fault fault{
+  Finding fault = makeFinding(
       Rule::MatrixAlignment, behaviour.locate(node.origin.place),
-      (problem + ", but Vulkan needs a multiple of " + Twine(alignment)).str()};
+      (problem + ", but Vulkan needs a multiple of " + Twine(alignment)));
   fault.vuid = "VUID-RuntimeSpirv-OpCooperativeMatrixLoadKHR-08986";
   if (!residue.defaults.empty()) {
-    fault.certainty = Fault::Certainty::Undecided;
+    fault.setCertainty(Certainty::Possible);
     fault.message += "; this rests on the default of " +
                      llvm::join(residue.defaults, ", ") +
                      ", which --spec can set";
@@ -135,7 +135,7 @@ void AlignmentCheck::check(const Node &first, const Node *second) {
            alignment);
 }
 
-std::vector<Fault>
+std::vector<Finding>
 gpu_validation::findMisalignedMatrices(const Behaviour &behaviour) {
   const Program &program = behaviour.program;
   if (llvm::none_of(program.accesses, std::mem_fn(&Access::startsMatrix)))

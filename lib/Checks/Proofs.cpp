@@ -1,150 +1,152 @@
 //===- Proofs.cpp - What is proved over launches and subgroup sizes -------===//
 
 #include "Judge.h"
-#include "gpu-validation/Engine/Engine.h"
-#include "gpu-validation/Kernel/Behaviour.h"
-#include "llvm/ADT/MapVector.h"
+#include "gpu-validation/Device/Chips.h"
+#include "llvm/ADT/SmallSet.h"
 
 #include <set>
 
-using namespace mlir;
 using namespace mlir::gpu_validation;
+using namespace mlir;
 
-/// Completes "kernel 'k' ...".
-static StringRef describe(Property property) {
-  switch (property) {
-  case Property::Barriers:
-    return "reaches each barrier with its whole workgroup";
-  case Property::WorkgroupRaces:
-    return "has no race in workgroup memory";
-  case Property::BufferRaces:
-    return "has no race in its buffers";
-  case Property::LocalBounds:
-    return "stays within its workgroup and private memory";
-  case Property::BufferBounds:
-    return "stays within its buffers";
-  case Property::Initialization:
-    return "uses no memory before it is written";
-  }
-  llvm_unreachable("every property is handled");
+/// The most that `number` can be on `device`, if it is made of sums and
+/// products of what the device limits.
+static std::optional<uint64_t> getLargest(const Formula &number,
+                                          const Device &device) {
+  using Kind = Formula::Kind;
+  if (number.getKind() == Kind::Number && number.getNumber() >= 0)
+    return number.getNumber();
+  if (number.getKind() == Kind::Groups &&
+      device.isCertain(Limit::maxComputeWorkGroupCount))
+    return device.get(Limit::maxComputeWorkGroupCount, number.getNumber());
+  if (number.getKind() == Kind::Bytes && !isChip(device) &&
+      device.isCertain(Limit::maxStorageBufferRange))
+    return device.get(Limit::maxStorageBufferRange);
+  if (number.getKind() != Kind::Add && number.getKind() != Kind::Multiply)
+    return std::nullopt;
+  std::optional<uint64_t> left = getLargest(number.getOperands()[0], device);
+  std::optional<uint64_t> right = getLargest(number.getOperands()[1], device);
+  if (!left || !right)
+    return std::nullopt;
+  return number.getKind() == Kind::Add
+             ? llvm::SaturatingAdd(*left, *right)
+             : llvm::SaturatingMultiply(*left, *right);
 }
 
-/// Keeps the first of the caveats that say the same of the same property.
-static void removeRepeats(std::vector<Caveat> &caveats) {
-  std::set<std::pair<Property, std::string>> seen;
-  llvm::erase_if(caveats, [&](const Caveat &caveat) {
-    return !seen.emplace(caveat.property, caveat.message).second;
+static bool followsFromLimits(const Formula &claim, const Device &device) {
+  ArrayRef<Formula> operands = claim.getOperands();
+  if (claim.getKind() == Formula::Kind::Or)
+    return llvm::any_of(operands, [&](const Formula &way) {
+      return followsFromLimits(way, device);
+    });
+  if (claim.getKind() != Formula::Kind::AtMost ||
+      operands[1].getKind() != Formula::Kind::Number)
+    return false;
+  std::optional<uint64_t> largest = getLargest(operands[0], device);
+  return largest && operands[1].getNumber() >= 0 &&
+         *largest <= uint64_t(operands[1].getNumber());
+}
+
+void gpu_validation::dropKeptConditions(SizedProofs &proofs,
+                                        const Device &device) {
+  llvm::erase_if(proofs.conditions, [&](Caveat &condition) {
+    std::vector<Formula> claims = {*condition.formula};
+    if (condition.formula->getKind() == Formula::Kind::And)
+      claims = condition.formula->getOperands();
+    llvm::erase_if(claims, [&](const Formula &claim) {
+      return followsFromLimits(claim, device);
+    });
+    if (claims.empty())
+      return true;
+    condition.formula = Formula::get(Formula::Kind::And, std::move(claims));
+    return false;
   });
+  Proofs before = std::exchange(proofs.proofs, {});
+  for (Property property : allProperties)
+    if (before[property] != Proof::Conditional)
+      proofs.proofs.weaken(property, before[property]);
+  for (const Caveat &condition : proofs.conditions)
+    proofs.proofs.weaken(condition.property, Proof::Conditional);
 }
 
-void gpu_validation::mergeProofs(ArrayRef<std::pair<uint32_t, Proofs>> bySize,
+static void addNew(std::vector<Caveat> &caveats, const Caveat &caveat) {
+  if (llvm::none_of(caveats, [&](const Caveat &known) {
+        return known.property == caveat.property && known.hasSameCause(caveat);
+      }))
+    caveats.push_back(caveat);
+}
+
+/// A host keeps all conditions together, so one that several properties need is
+/// listed once. A property that would then have none keeps all of its own.
+static void listEachOnce(std::vector<Caveat> &conditions) {
+  std::set<Formula> seen;
+  llvm::SmallSet<Property, 6> hasOwn;
+  SmallVector<bool> isRepeat;
+  for (const Caveat &condition : conditions) {
+    isRepeat.push_back(!seen.insert(*condition.formula).second);
+    if (!isRepeat.back())
+      hasOwn.insert(condition.property);
+  }
+  for (auto [condition, repeats] :
+       llvm::zip_equal(std::exchange(conditions, {}), isRepeat))
+    if (!repeats || !hasOwn.contains(condition.property))
+      conditions.push_back(std::move(condition));
+}
+
+void gpu_validation::mergeProofs(ArrayRef<SizedProofs> all,
                                  const SourceLocation &kernel, Result &result) {
-  for (Property property : allProperties) {
-    uint32_t all = 0, violating = 0;
-    for (const auto &[size, proofs] : bySize) {
-      all |= size;
-      violating |= proofs[property] == Proof::Violated ? size : 0;
-      result.proofs->weaken(property,
-                            std::min(proofs[property], Proof::Unproved));
-    }
-    if (violating == 0)
+  Proofs &merged = result.proofs.emplace();
+  std::map<std::pair<Property, unsigned>, uint32_t> violations;
+  for (const SizedProofs &each : all) {
+    uint32_t sizes = each.sizes & result.subgroupSizes;
+    if (sizes == 0)
       continue;
-    if (violating == all)
-      result.proofs->weaken(property, Proof::Violated);
+    for (Property property : allProperties) {
+      merged.weaken(property, std::min(each.proofs[property], Proof::Unproved));
+      if (each.proofs[property] == Proof::Violated)
+        violations[{property, each.launch}] |= sizes;
+    }
+    for (const Caveat &condition : each.conditions)
+      addNew(result.conditions, condition);
+    for (const Caveat &gap : each.gaps)
+      addNew(result.gaps, gap);
+  }
+  for (auto [key, sizes] : violations) {
+    Gap gap = {Gap::Reason::FaultAtSomeSizes};
+    gap.number = sizes;
+    if (sizes == result.subgroupSizes)
+      merged.weaken(key.first, Proof::Violated);
     else
-      result.gaps.push_back(
-          {property, "it has a fault at " + formatSubgroupSizes(violating),
-           kernel});
+      addNew(result.gaps, {key.first, {}, kernel, {}, gap});
   }
-  removeRepeats(result.conditions);
-  removeRepeats(result.gaps);
-}
-
-void gpu_validation::addProofs(const Judge &judge, Result &result) {
-  const Kernel &kernel = judge.kernel;
-  const KernelAssessment &assessment = judge.assessment;
-  SourceLocation atKernel = getSourceLocation(kernel.location);
-  auto append = [&](std::vector<Caveat> &caveats,
-                    ArrayRef<engine::Reservation> reservations) {
-    for (const auto &[property, origin, message] : reservations) {
-      SourceLocation location =
-          getSourceLocation(kernel.behaviour->locate(origin.place));
-      caveats.push_back(
-          {property, message, location.file.empty() ? atKernel : location});
-    }
-  };
-
-  result.proofs.emplace();
-  for (const AssessedLaunch &launch : assessment.launches) {
-    SmallVector<std::pair<uint32_t, Proofs>> bySize;
-    const engine::Assessment *previous = nullptr;
-    for (const auto &[size, assessed] : launch.bySize) {
-      if ((judge.subgroups.sizes & size) == 0)
-        continue;
-      bySize.emplace_back(size, assessed->proofs);
-      if (std::exchange(previous, assessed.get()) == assessed.get())
-        continue;
-      append(result.conditions, assessed->conditions);
-      append(result.gaps, assessed->gaps);
-    }
-    mergeProofs(bySize, atKernel, result);
-  }
-
-  auto addGap = [&](Property property, const std::string &message) {
-    result.proofs->weaken(property, Proof::Unproved);
-    result.gaps.push_back({property, message, atKernel});
-  };
-  for (const Clue &buffer : assessment.shortBuffers)
-    addGap(Property::BufferBounds, buffer.message);
-  if (!assessment.obstacle.empty())
-    for (Property property : allProperties)
-      addGap(property, assessment.obstacle);
+  llvm::erase_if(result.conditions, [&](const Caveat &condition) {
+    return merged[condition.property] != Proof::Conditional;
+  });
+  listEachOnce(result.conditions);
   // Whatever is unproved has a gap, so that `--prove` never passes it.
   for (Property property : allProperties)
-    if ((*result.proofs)[property] == Proof::Unproved &&
+    if (merged[property] == Proof::Unproved &&
         llvm::none_of(result.gaps, [&](const Caveat &gap) {
           return gap.property == property;
         }))
-      addGap(property,
-             "the fault in its warning was neither confirmed nor ruled out");
-}
-
-/// Calls `report` once for the caveats that differ only in their property, with
-/// a phrase for those properties, which is empty if they are all that there
-/// are.
-static void forEachCause(
-    ArrayRef<Caveat> caveats,
-    llvm::function_ref<void(const Caveat &, const std::string &)> report) {
-  llvm::MapVector<StringRef, SmallVector<const Caveat *, 1>> causes;
-  for (const Caveat &caveat : caveats)
-    causes[caveat.message].push_back(&caveat);
-  for (ArrayRef<const Caveat *> same : llvm::make_second_range(causes)) {
-    SmallVector<std::string> phrases;
-    if (same.size() != allProperties.size())
-      for (const Caveat *caveat : same)
-        phrases.push_back(describe(caveat->property).str());
-    report(*same.front(), formatList(phrases, "and"));
-  }
+      result.gaps.push_back(
+          {property, {}, kernel, {}, Gap{Gap::Reason::OpenWarning}});
 }
 
 void gpu_validation::reportCaveats(Result &result) {
-  std::string subject = "kernel '" + result.kernel.value_or("") + "'";
-  forEachCause(result.conditions, [&](const Caveat &condition,
-                                      const std::string &properties) {
-    result.findings.push_back(
-        {Rule::Unproved, Severity::Remark, /*undecided=*/false,
-         subject + " " + (properties.empty() ? "is correct" : properties) +
-             " as long as " + condition.message,
-         condition.location});
-  });
-  forEachCause(
-      result.gaps, [&](const Caveat &gap, const std::string &properties) {
-        result.findings.push_back(
-            {Rule::Unproved, Severity::Warning, /*undecided=*/true,
-             (properties.empty()
-                  ? "cannot prove anything about " + subject
-                  : "cannot prove that " + subject + " " + properties) +
-                 ", because " + gap.message,
-             gap.location});
-      });
+  std::vector<Finding> findings;
+  for (const Caveat &caveat :
+       llvm::concat<Caveat>(result.conditions, result.gaps)) {
+    auto same = llvm::find_if(findings, [&](const Finding &finding) {
+      return finding.caveats.front().hasSameCause(caveat);
+    });
+    if (same == findings.end()) {
+      same = findings.insert(same, {Rule::Unproved});
+      same->location = caveat.location;
+      same->setCertainty(caveat.gap ? Certainty::Possible
+                                    : Certainty::Noteworthy);
+    }
+    same->caveats.push_back(caveat);
+  }
+  llvm::move(findings, std::back_inserter(result.findings));
 }

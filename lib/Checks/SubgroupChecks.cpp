@@ -54,9 +54,7 @@ void gpu_validation::checkSubgroups(Judge &judge) {
     if (!need.declaredOnly)
       checkStage(judge, need);
   }
-  // A device without subgroups has no size to speak of.
-  if (judge.device.supports(SubgroupFeature::Basic) != Support::No ||
-      judge.kernel.needs.subgroups.empty())
-    checkSubgroupSizes(judge);
+  if (hasSubgroupSizes(judge.kernel, judge.device))
+    checkRequiredSubgroupSize(judge);
   checkMatrices(judge);
 }

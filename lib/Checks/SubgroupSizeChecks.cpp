@@ -9,13 +9,6 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
-uint32_t gpu_validation::getSizesWhere(function_ref<bool(int64_t)> predicate) {
-  uint32_t sizes = 0;
-  for (uint32_t size = 1; size <= largestSubgroupSize; size *= 2)
-    sizes |= predicate(size) ? size : 0;
-  return sizes;
-}
-
 uint32_t gpu_validation::getSubgroupSizes(const Device &device) {
   SubgroupRange range = device.getSubgroupRange();
   return getSizesWhere(
@@ -47,56 +40,12 @@ uint32_t gpu_validation::getUnaskedSubgroupSizes(const Kernel &kernel,
                              : usual;
 }
 
-bool gpu_validation::canChooseSubgroupSize(const Device &device) {
+/// Whether the host can require any size that `device` has.
+static bool canChooseSubgroupSize(const Device &device) {
   // A profile that leaves the range open promises no size in it.
   auto [least, most] = device.getSubgroupRange();
   return device.canRequireSubgroupSize() == Support::Yes &&
          !(device.isPortable() && least <= 4 && most == largestSubgroupSize);
-}
-
-static std::string formatSizes(uint32_t sizes, StringRef conjunction) {
-  SmallVector<std::string> numbers;
-  for (; sizes != 0; sizes &= sizes - 1)
-    numbers.push_back(std::to_string(getSmallestSize(sizes)));
-  return formatList(numbers, conjunction);
-}
-
-std::string gpu_validation::formatSubgroupSizes(uint32_t sizes) {
-  return (llvm::has_single_bit(sizes) ? "subgroup size " : "subgroup sizes ") +
-         formatSizes(sizes, "and");
-}
-
-std::string Judge::describeLanes(uint32_t sizes, StringRef only) const {
-  std::string lanes =
-      only.str() + formatSizes(sizes, "or") + (sizes == 1 ? " lane" : " lanes");
-  if (subgroups.required)
-    return "the subgroups that it requires have " + lanes;
-  return "subgroups on " + getDeviceName() +
-         (sizes == subgroups.sizes ? " have " : " may have ") + lanes;
-}
-
-/// Cooperative matrices and WGSL's `@subgroup_size` need full subgroups.
-static uint32_t getPartialSizes(const Kernel &kernel) {
-  if (kernel.needs.matrices.empty() &&
-      !(kernel.form == Kernel::Form::WGSL && kernel.requiredSubgroupSize))
-    return 0;
-  std::optional<int64_t> x = kernel.getWorkgroupSize().size[0].getValue();
-  return x ? getSizesWhere([&](int64_t size) { return *x % size != 0; }) : 0;
-}
-
-uint32_t
-gpu_validation::getBreakingSubgroupSizes(const Kernel &kernel,
-                                         const KernelHazards &hazards) {
-  uint32_t sizes = getPartialSizes(kernel);
-  for (const LaneHazard &hazard : hazards.lanes)
-    if (isHarmful(hazard.certainty))
-      sizes |= getOverrunSizes(hazard.use);
-  // A race or a divergent barrier is reported, even if some size avoids it.
-  for (const Fault &fault : hazards.faults)
-    if (isHarmful(fault.certainty) &&
-        (fault.rule == Rule::SubgroupSize || fault.rule == Rule::ZeroStep))
-      sizes |= fault.subgroupSizes;
-  return sizes;
 }
 
 std::optional<uint32_t>
@@ -109,40 +58,22 @@ gpu_validation::getAskedSubgroupSize(const Kernel &kernel) {
   return std::nullopt;
 }
 
-SubgroupPlan gpu_validation::planSubgroupSizes(const Kernel &kernel,
-                                               const KernelHazards &hazards,
-                                               const Device &device) {
-  if (std::optional<uint32_t> asked = getAskedSubgroupSize(kernel))
-    return {*asked, asked};
-
-  uint32_t offered = getUnaskedSubgroupSizes(kernel, device);
-  uint32_t breaking = getBreakingSubgroupSizes(kernel, hazards);
-  uint32_t doubtful = breaking;
-  for (const LaneHazard &hazard : hazards.lanes)
-    doubtful |= getUnderrunSizes(hazard.use, kernel);
-  if ((offered & doubtful) == 0 || kernel.stage != Stage::Compute ||
-      !canChooseSubgroupSize(device))
-    return {offered, std::nullopt};
-
+uint32_t gpu_validation::getRequirableSubgroupSizes(const Kernel &kernel,
+                                                    const Device &device) {
+  if (kernel.stage != Stage::Compute || !canChooseSubgroupSize(device))
+    return 0;
   int64_t invocations = kernel.getInvocations().getMax();
   auto subgroups =
       static_cast<int64_t>(device.get(Limit::maxComputeWorkgroupSubgroups));
-  uint32_t requirable =
-      getSubgroupSizes(device) & getSizesWhere([&](int64_t size) {
-        return invocations <= size * subgroups;
-      });
-  for (uint32_t avoided : {doubtful, breaking}) {
-    uint32_t serving = requirable & ~avoided;
-    if (serving == 0 || (offered & avoided) == 0)
-      continue;
-    uint32_t usual = device.get(Limit::subgroupSize);
-    uint32_t size = serving & usual ? usual : llvm::bit_floor(serving);
-    return {size, size};
-  }
-  return {offered, std::nullopt};
+  return getSubgroupSizes(device) & getSizesWhere([&](int64_t size) {
+           return invocations <= size * subgroups;
+         });
 }
 
-static void checkRequiredSize(Judge &judge, const Quantity &asked) {
+void gpu_validation::checkRequiredSubgroupSize(Judge &judge) {
+  if (!judge.kernel.requiredSubgroupSize)
+    return;
+  const Quantity &asked = *judge.kernel.requiredSubgroupSize;
   const Device &device = judge.device;
   Location location = judge.kernel.location;
   std::optional<int64_t> size = asked.getValue();
@@ -157,7 +88,7 @@ static void checkRequiredSize(Judge &judge, const Quantity &asked) {
   }
 
   uint32_t offered = getSubgroupSizes(device);
-  if (!judge.subgroups.required || (offered & *size) == 0) {
+  if (!getAskedSubgroupSize(judge.kernel) || (offered & *size) == 0) {
     Finding &finding =
         judge.report(Rule::SubgroupSize, location,
                      judge.getSubject() + " requires subgroup size " +
@@ -194,44 +125,4 @@ static void checkRequiredSize(Judge &judge, const Quantity &asked) {
          Limit::maxComputeWorkgroupSubgroups,
          "subgroups of the size that it requires",
          "VUID-VkPipelineShaderStageCreateInfo-pNext-02756"});
-}
-
-static void checkFullSubgroups(Judge &judge) {
-  const Kernel &kernel = judge.kernel;
-  uint32_t partial = judge.subgroups.sizes & getPartialSizes(kernel);
-  if (partial == 0)
-    return;
-  Quantity x = kernel.getWorkgroupSize().size[0];
-  Location location = kernel.needs.matrices.empty()
-                          ? kernel.location
-                          : kernel.needs.matrices.front().location;
-  Finding &finding =
-      judge.report(Rule::SubgroupSize, location,
-                   judge.getSubject() + " needs full subgroups and has " +
-                       Twine(x.getMin()) + " invocations along x, but " +
-                       judge.describeLanes(partial));
-  finding.axis = 0;
-  finding.actual = x.getMin();
-  finding.limit = int64_t(getSmallestSize(partial));
-  if (!kernel.needs.matrices.empty())
-    finding.vuid = "VUID-VkPipelineShaderStageCreateInfo-module-08987";
-  if (partial != judge.subgroups.sizes)
-    markUndecided(finding);
-  markIfDefault(finding, x);
-}
-
-void gpu_validation::checkSubgroupSizes(Judge &judge) {
-  const Kernel &kernel = judge.kernel;
-  if (kernel.requiredSubgroupSize)
-    checkRequiredSize(judge, *kernel.requiredSubgroupSize);
-  else if (judge.subgroups.required)
-    judge
-        .report(Rule::SubgroupSize, kernel.location,
-                "the host must require " +
-                    formatSubgroupSizes(judge.subgroups.sizes) + " for " +
-                    judge.getSubject() + ", as " + judge.getDeviceName() +
-                    " allows")
-        .severity = Severity::Remark;
-  checkLanes(judge);
-  checkFullSubgroups(judge);
 }

@@ -24,8 +24,14 @@ void gpu_validation::conclude(Result &result, const CheckOptions &options) {
   });
   auto getOrder = [](const Finding &finding) {
     const SourceLocation &at = finding.location;
-    return std::tie(at.file, at.line, at.column, finding.rule, finding.axis,
-                    finding.message, at.name);
+    // The engine's findings have no message yet.
+    const Caveat *caveat =
+        finding.caveats.empty() ? nullptr : finding.caveats.data();
+    return std::tuple_cat(
+        std::tie(at.file, at.line, at.column, finding.rule, finding.axis,
+                 finding.message, at.name, finding.origin.place,
+                 finding.subgroupSizes),
+        std::tuple(caveat ? std::optional(caveat->property) : std::nullopt));
   };
   llvm::sort(findings, [&](const Finding &a, const Finding &b) {
     return getOrder(a) < getOrder(b);
@@ -43,4 +49,9 @@ void gpu_validation::conclude(Result &result, const CheckOptions &options) {
     if (options.reportOnly)
       finding.severity = std::min(finding.severity, Severity::Warning);
   }
+}
+
+StringRef gpu_validation::getName(Verdict verdict) {
+  static constexpr StringLiteral names[] = {"pass", "undecided", "fail"};
+  return names[llvm::to_underlying(verdict)];
 }

@@ -1,6 +1,7 @@
 //===- PrintPrograms.cpp - gpu-validate check --print-program -------------===//
 
 #include "Commands.h"
+#include "gpu-validation/Checks/CodeFindings.h"
 #include "gpu-validation/Kernel/Behaviour.h"
 
 using namespace mlir;
@@ -11,6 +12,12 @@ static llvm::cl::opt<bool> printProgram(
     "print-program", llvm::cl::Hidden, llvm::cl::sub(getCommands().check),
     llvm::cl::desc(
         "Print and verify each kernel's program, and check nothing"));
+
+static llvm::cl::opt<bool>
+    printTrace("print-trace", llvm::cl::Hidden,
+               llvm::cl::sub(getCommands().check),
+               llvm::cl::desc("Print the engine's trace of each kernel and the "
+                              "work of each rule, and check nothing"));
 
 /// Lists where the nodes are at which findings are reported.
 static void printPlaces(const Behaviour &behaviour, raw_ostream &out) {
@@ -45,9 +52,22 @@ static llvm::Error printKernel(const Kernel &kernel, raw_ostream &out) {
   return program::verify(kernel.behaviour->program);
 }
 
+static llvm::Error printKernelTrace(const Kernel &kernel, const Job &job,
+                                    const Workload &workload,
+                                    raw_ostream &out) {
+  for (DeviceSelector selector : job.entry->devices) {
+    llvm::Expected<Device> device = selector.select(kernel.op);
+    if (!device)
+      return device.takeError();
+    out << "kernel '" << kernel.name << "' on '" << device->getName() << "'\n";
+    printTraces(kernel, *device, workload.getCheckOptions(job), out);
+  }
+  return llvm::Error::success();
+}
+
 std::optional<ExitStatus> gpu_validation::printPrograms(Session &session,
                                                         Workload &workload) {
-  if (!printProgram)
+  if (!printProgram && !printTrace)
     return std::nullopt;
   std::optional<std::deque<LoadedJob>> jobs = session.load(workload);
   if (!jobs)
@@ -56,7 +76,10 @@ std::optional<ExitStatus> gpu_validation::printPrograms(Session &session,
     for (const Kernel &kernel : loaded.kernels.getKernels()) {
       std::string text;
       llvm::raw_string_ostream os(text);
-      llvm::Error error = printKernel(kernel, os);
+      llvm::Error error =
+          printProgram ? printKernel(kernel, os) : llvm::Error::success();
+      if (printTrace && !error)
+        error = printKernelTrace(kernel, loaded.job, workload, os);
       llvm::outs() << makePrintable(text, /*keepNewlines=*/true);
       if (error)
         return session.console.fail(

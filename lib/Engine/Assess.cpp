@@ -1,80 +1,150 @@
 //===- Assess.cpp - Applying the rules to a program -----------------------===//
 
 #include "Engine/Rules/Inquiry.h"
+#include "Engine/Rules/Replay.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
+namespace {
+/// The trace that has only what addresses and barriers need, and the trace that
+/// has all values. Most kernels are proved by the first, and never need both.
+struct Studies {
+  Study sliced;
+  std::optional<Study> whole = {};
+};
 
-/// Whether code that was not read could break `property`.
-static bool endangers(const program::Unread &code, Property property) {
-  switch (property) {
-  case Property::Barriers:
-    return code.mayHoldHazards;
-  case Property::WorkgroupRaces:
-    return code.touches.workgroup;
-  case Property::BufferRaces:
-  case Property::BufferBounds:
-    return code.touches.buffers;
-  case Property::LocalBounds:
-  case Property::Initialization:
-    return code.touches.workgroup || code.touchesPrivate;
-  }
-  llvm_unreachable("unknown property");
-}
+class Assessor {
+public:
+  Assessor(const Program &program, const Dispatch &dispatch)
+      : dispatch(dispatch), survey(program), influences(survey, dispatch),
+        terms(program, dispatch), ledger(program),
+        assuming{{survey, dispatch, /*hasValues=*/false, survey.getSlice(),
+                  /*mayLimit=*/true}} {}
 
-/// Leaves unproved what the trace does not show.
-static void addBlindSpots(Inquiry &inquiry) {
-  const Program &program = inquiry.program;
-  for (Property property : allProperties) {
-    if (!inquiry.trace.isComplete)
-      inquiry.addGap(property, noNode,
-                     "the kernel is too large to be followed");
-    for (const Event &event : inquiry.getEvents(Event::Kind::Unread))
-      if (const program::Unread &code =
-              program.unread[program[event.node].datum];
-          endangers(code, property))
-        inquiry.addGap(property, event.node, explain(code));
-  }
-}
+  Assessment run();
+  Trace &getTrace() { return *assuming.sliced.trace; }
 
-Assessment engine::assess(const Program &program, const Dispatch &dispatch) {
+private:
+  Properties proveWithoutPremises();
+  Properties applyRules(Studies &studies, Properties wanted, Ledger &into);
+
+  const Dispatch &dispatch;
+  Survey survey;
+  Influences influences;
+  HostTerms terms;
+  Ledger ledger;
+  /// These may ask the host to keep sums from wrapping.
+  Studies assuming;
+  Assessment assessment;
+};
+} // namespace
+
+/// Returns the properties whose proofs need no limit for the host.
+Properties Assessor::applyRules(Studies &studies, Properties wanted,
+                                Ledger &into) {
   static constexpr std::pair<Rule, void (*)(Inquiry &)> rules[] = {
 #define RULE(...)
 #define HAZARD(name, ...) {Rule::name, find##name},
 #include "gpu-validation/Support/Rules.def"
-      {Rule::Unproved, addBlindSpots}};
-
-  Survey survey(program);
-  Defaults defaults(survey, dispatch);
-  Trace sliced(survey, dispatch, /*hasValues=*/false);
-  interpret(survey, sliced);
-  // Most kernels are proved by their slice, and never need this.
-  std::optional<Trace> whole;
-
-  Assessment assessment;
-  for (auto [rule, apply] : rules) {
-    Inquiry inquiry(rule, survey, defaults, sliced);
-    apply(inquiry);
-    bool isWholeShorter = rule == Rule::Unproved && whole && !whole->isComplete;
-    if (!inquiry.lacksValues && !isWholeShorter) {
-      inquiry.conclude(assessment);
-      continue;
+  };
+  bool mayRefute = &studies == &assuming;
+  Properties unlimited = wanted;
+  for (auto [index, entry] : llvm::enumerate(rules)) {
+    auto [rule, find] = entry;
+    if (assessment.work.size() == index)
+      assessment.work.emplace_back(rule, 0);
+    for (Study *study = &studies.sliced;; study = &*studies.whole) {
+      Trace &trace = *study->trace;
+      size_t before = trace.getWork();
+      Inquiry inquiry(rule, survey, influences, terms, *study, wanted,
+                      mayRefute);
+      find(inquiry);
+      assessment.work[index].second += trace.getWork() - before;
+      assessment.dependsOnSubgroupSize |= trace.dependsOnSubgroupSize;
+      if (!inquiry.lacksValues) {
+        into.take(inquiry.conclude(), wanted);
+        for (Property property : allProperties)
+          if (inquiry.hasLimits(property))
+            unlimited.reset(getIndex(property));
+        break;
+      }
+      assert(!trace.hasValues && "a trace with all values lacks none");
+      if (!studies.whole)
+        studies.whole.emplace(survey, dispatch, /*hasValues=*/true,
+                              study->mayAssume, study->mayLimit);
     }
-    if (!whole)
-      interpret(survey, whole.emplace(survey, dispatch, /*hasValues=*/true));
-    Inquiry second(rule, survey, defaults, *whole);
-    apply(second);
-    second.conclude(assessment);
   }
+  if (studies.sliced.trace->isComplete &&
+      (!studies.whole || studies.whole->trace->isComplete))
+    return unlimited;
+  into.isBudgetSpent = true;
+  for (Property property : allProperties)
+    if (wanted.test(getIndex(property)))
+      into.addGap({property}, {}, {Gap::Reason::TooLarge});
+  return unlimited;
+}
 
-  // A condition is of no use to a proof that fails anyway.
-  llvm::erase_if(assessment.conditions, [&](const Reservation &condition) {
-    return assessment.proofs[condition.property] != Proof::Conditional;
-  });
-  llvm::erase_if(assessment.gaps, [&](const Reservation &gap) {
-    return assessment.proofs[gap.property] != Proof::Unproved;
-  });
-  assessment.dependsOnSubgroupSize =
-      sliced.dependsOnSubgroupSize || (whole && whole->dependsOnSubgroupSize);
-  return assessment;
+/// A tile is mostly right even if the loop around it wraps. This proves what it
+/// can of barriers and local memory with no condition against wrapping, and
+/// returns the properties that it has settled.
+Properties Assessor::proveWithoutPremises() {
+  const Program &program = survey.program;
+  const Premises &premises = *assuming.sliced.premises;
+  auto restsOnPremise = [&](NodeId id) {
+    const Node &node = program[id];
+    if (node.opcode == Opcode::Access)
+      return getBoundsProperty(
+                 program.objects[program.getAccess(node).object].space) ==
+                 Property::LocalBounds &&
+             premises.influence.ofAddress(program, id) != 0;
+    if (node.opcode == Opcode::Undefined)
+      return node.datum >= 0 && !premises.conditions.empty();
+    return (node.opcode == Opcode::Barrier || node.opcode == Opcode::Shuffle ||
+            node.opcode == Opcode::Cooperate) &&
+           premises.influence.ofPath(id) != 0;
+  };
+  if (llvm::none_of(llvm::seq<NodeId>(program.nodes.size()), restsOnPremise))
+    return {};
+
+  llvm::BitVector mayAssume = assuming.sliced.mayAssume;
+  for (const Premises::Condition &condition : premises.conditions)
+    mayAssume.reset(condition.event->node);
+  Studies exact = {{survey, dispatch, /*hasValues=*/false, std::move(mayAssume),
+                    /*mayLimit=*/false}};
+  Properties local = Properties().set();
+  local.reset(getIndex(Property::BufferRaces))
+      .reset(getIndex(Property::BufferBounds));
+  Ledger found(program);
+  Properties settled = applyRules(exact, local, found);
+  for (Property property : allProperties)
+    if (found.getOwnProof({property}) > Proof::Conditional)
+      settled.reset(getIndex(property));
+  found.entries.clear();
+  found.isBudgetSpent = false;
+  ledger.take(found, settled);
+  return settled;
+}
+
+Assessment Assessor::run() {
+  applyRules(assuming, ~proveWithoutPremises(), ledger);
+  replayFindings(ledger, getTrace(), terms);
+  if (ledger.isBudgetSpent)
+    findPlainFaults(ledger, getTrace(), terms, influences);
+  ledger.settle(terms, assessment);
+  assessment.dependsOnSubgroupSize |= getTrace().dependsOnSubgroupSize;
+  return std::move(assessment);
+}
+
+Assessment engine::assess(const Program &program, const Dispatch &dispatch) {
+  return Assessor(program, dispatch).run();
+}
+
+void engine::printTrace(const Program &program, const Dispatch &dispatch,
+                        llvm::raw_ostream &out) {
+  Assessor assessor(program, dispatch);
+  assessor.getTrace().print(out);
+  out << "work of the run: " << assessor.getTrace().getWork() << "\n";
+  for (auto [rule, work] : assessor.run().work)
+    out << "work of " << getName(rule) << ": " << work << "\n";
 }

@@ -3,10 +3,15 @@ file(GLOB rules CONFIGURE_DEPENDS Rules/*.cpp)
 
 gpu_validation_library(Engine
   Assess.cpp
+  Policy.cpp
+  Prove/Bounds.cpp
   Prove/Coverage.cpp
+  Prove/Formulas.cpp
   Prove/Ordering.cpp
   Prove/Overlap.cpp
+  Prove/Premises.cpp
   Refute/Flow.cpp
+  Refute/HostValues.cpp
   Refute/Machine/ControlFlow.cpp
   Refute/Machine/Interpreter.cpp
   Refute/Machine/Ledger.cpp
@@ -17,17 +22,20 @@ gpu_validation_library(Engine
   Refute/Machine/Subgroups.cpp
   Refute/Machine/Values.cpp
   Refute/Scenario.cpp
-  Refute/Witness.cpp
+  Refute/Search.cpp
+  Refute/Testimony.cpp
   Refute/Writers.cpp
   Run/Arithmetic.cpp
-  Run/Defaults.cpp
+  Run/Influence.cpp
   Run/Interpreter.cpp
   Run/LoopSurvey.cpp
   Run/Loops.cpp
   Run/Memory.cpp
+  Run/PrintTrace.cpp
   Run/Subgroups.cpp
   Run/Survey.cpp
   Run/Trace.cpp
+  Run/Wrapping.cpp
   Values/Functions.cpp
   Values/Guard.cpp
   Values/HostLimits.cpp

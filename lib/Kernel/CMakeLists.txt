@@ -2,7 +2,9 @@ gpu_validation_library(Kernel
   Formula/Formula.cpp
   Formula/Parser.cpp
   Formula/Printer.cpp
+  Finding.cpp
   Kernel.cpp
+  Locations.cpp
   Needs.cpp
   Program/Builder.cpp
   Program/Draft.cpp

@@ -11,16 +11,6 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
-static Location toLocation(const SourceLocation &source, MLIRContext *context) {
-  Location location = UnknownLoc::get(context);
-  if (!source.file.empty())
-    location =
-        FileLineColLoc::get(context, source.file, source.line, source.column);
-  return source.name.empty()
-             ? location
-             : NameLoc::get(StringAttr::get(context, source.name), location);
-}
-
 LogicalResult gpu_validation::emitFindings(ArrayRef<Result> results,
                                            const CheckOptions &options,
                                            MLIRContext *context) {

@@ -17,7 +17,9 @@ gpu_validation_library(Report
   Table.cpp
   TextReport.cpp
   Variants.cpp
+  Wording/Caveats.cpp
   Wording/Formulas.cpp
+  Wording/Witnesses.cpp
   LINK Checks
   )
 set_property(SOURCE SARIF.cpp PROPERTY

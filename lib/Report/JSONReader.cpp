@@ -159,10 +159,22 @@ static bool fromJSON(const Value &value, Proofs &out, Path path) {
 }
 
 static bool fromJSON(const Value &value, Caveat &out, Path path) {
-  return Fields(value, path)
-      .mapName("proof", out.property, parseProperty)
-      .map("message", out.message)
-      .map("location", out.location);
+  std::string formula, reason;
+  if (!Fields(value, path)
+           .mapName("proof", out.property, parseProperty)
+           .map("formula", formula)
+           .map("reason", reason)
+           .map("message", out.message)
+           .map("location", out.location))
+    return false;
+  if (std::optional<Gap::Reason> known = parseGapReason(reason))
+    out.gap = Gap{*known};
+  if (formula.empty())
+    return true;
+  out.formula = expectedToOptional(Formula::parse(formula));
+  if (!out.formula)
+    path.field("formula").report("expected a formula");
+  return out.formula.has_value();
 }
 
 static bool fromJSON(const Value &value, Variant &out, Path path) {

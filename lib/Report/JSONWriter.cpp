@@ -33,6 +33,34 @@ static void write(json::OStream &out, StringRef key, const Figure &figure) {
     out.attribute(key, json::Array(*size));
 }
 
+static void write(json::OStream &out, const Witness &witness) {
+  out.attribute("kind", getName(witness.kind));
+  out.attributeObject("values", [&] {
+    for (const auto &[term, number] : witness.values)
+      out.attribute(*toJSONText(term.str()).getAsString(), number);
+  });
+  out.attribute("needs_data", witness.needsData);
+  if (witness.subgroupSize)
+    out.attribute("subgroup_size", *witness.subgroupSize);
+  if (witness.variable)
+    out.attribute("object", textOrNull(witness.variable->name));
+  if (witness.element)
+    out.attribute("element", json::Array(*witness.element));
+  out.attributeArray("parties", [&] {
+    for (const Party &party : witness.parties) {
+      out.object([&] {
+        out.attribute("invocation",
+                      party.invocation
+                          ? json::Value(json::Array(*party.invocation))
+                          : nullptr);
+        out.attribute("workgroup", json::Array(party.workgroup));
+        out.attribute("action", getName(party.action));
+        write(out, party.location);
+      });
+    }
+  });
+}
+
 static void write(json::OStream &out, const Finding &finding) {
   out.attribute("rule", getName(finding.rule));
   out.attribute("severity", getName(finding.severity));
@@ -47,6 +75,10 @@ static void write(json::OStream &out, const Finding &finding) {
     out.attribute("feature", toJSONText(finding.feature));
   if (!finding.vuid.empty())
     out.attribute("vuid", toJSONText(finding.vuid));
+  if (const Formula *formula = finding.getFormula())
+    out.attribute("formula", toJSONText(formula->str()));
+  if (finding.witness)
+    out.attributeObject("witness", [&] { write(out, *finding.witness); });
   if (!finding.fingerprint.empty())
     out.attribute("fingerprint", toJSONText(finding.fingerprint));
   if (finding.isInBaseline)
@@ -97,6 +129,10 @@ void mlir::gpu_validation::writeCaveats(json::OStream &out, StringRef key,
     for (const Caveat &caveat : caveats) {
       out.object([&] {
         out.attribute("proof", getName(caveat.property));
+        if (caveat.formula)
+          out.attribute("formula", toJSONText(caveat.formula->str()));
+        if (caveat.gap)
+          out.attribute("reason", getName(caveat.gap->reason));
         out.attribute("message", toJSONText(caveat.message));
         write(out, caveat.location);
       });

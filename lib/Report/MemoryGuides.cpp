@@ -119,6 +119,72 @@ gpu.module @m {
 })",
      "arith.cmpi eq, %flag, %zero : i32", "arith.constant false"},
 
+    {Rule::InactiveLane, R"(
+A shuffle gives an undefined value if the lane that it reads has returned, or is
+on another side of a branch. It is a fault if that value is used. A cooperative
+matrix operation is undefined unless all the invocations of its scope run it.
+
+Let every lane take part, and give those that have no work a neutral value.)",
+     "--device=nvidia-rtx5090", R"(
+gpu.module @m {
+  gpu.func @k(%out: memref<32xi32>) kernel
+      attributes {known_block_size = array<i32: 32, 1, 1>,
+                  known_grid_size = array<i32: 1, 1, 1>} {
+    %id = gpu.thread_id x
+    %count = arith.constant 20 : index
+    %offset = arith.constant 16 : i32
+    %width = arith.constant 32 : i32
+    %hasWork = arith.cmpi ult, %id, %count : index
+    scf.if %hasWork {
+      %own = arith.index_cast %id : index to i32
+      %other, %valid = gpu.shuffle xor %own, %offset, %width : i32
+      memref.store %other, %out[%id] : memref<32xi32>
+    }
+    gpu.return
+  }
+})",
+     "20 : index", "32 : index"},
+
+    {Rule::NegativeRemainder, R"(
+In SPIR-V for Vulkan, a signed remainder is undefined if either operand is
+negative, unless the device has `maintenance8`. GLSL's and HLSL's `%` are that
+instruction. WGSL defines the case, and so does the code that `compile` writes.
+
+Add the divisor first, as in `(i - 1 + n) % n`, or use unsigned numbers.)",
+     "", R"(
+gpu.module @m {
+  gpu.func @k(%out: memref<64xi32>) kernel
+      attributes {known_block_size = array<i32: 64, 1, 1>,
+                  known_grid_size = array<i32: 1, 1, 1>} {
+    %id = gpu.thread_id x
+    %own = arith.index_cast %id : index to i32
+    %step = arith.constant -1 : i32
+    %size = arith.constant 64 : i32
+    %before = arith.addi %own, %step : i32
+    %left = spirv.SMod %before, %size : i32
+    memref.store %left, %out[%id] : memref<64xi32>
+    gpu.return
+  }
+})",
+     "-1 : i32", "63 : i32"},
+
+    {Rule::UnreadCode, R"(
+Part of a compute kernel was not read: an op whose effects are not known, inline
+assembly, or a function with no body. That code may race, overrun or hold a
+barrier, so the verdict is undecided, and the finding names the op.
+
+Say what an op of your own does with `--describe-op`. To accept the code as it
+is, use `--silence=unread-code`; the properties that it could break stay
+unproved.)",
+     "--device=sm_80", R"(
+gpu.module @m {
+  gpu.func @k() kernel attributes {known_block_size = array<i32: 64, 1, 1>} {
+    llvm.inline_asm has_side_effects "call helper;", "" : () -> ()
+    gpu.return
+  }
+})",
+     "call helper;", "bar.sync 0;"},
+
     {Rule::Unproved, R"(
 This rule is raised only with `--prove`. Each property that could be neither
 proved nor refuted is then an undecided warning, which says what stands in the

@@ -150,6 +150,8 @@ json::Object RunWriter::describe(const Finding &finding, const Result &result) {
     properties["kernel"] = toJSONText(*result.kernel);
   if (!finding.vuid.empty())
     properties["vuid"] = toJSONText(finding.vuid);
+  if (const Formula *formula = finding.getFormula())
+    properties["formula"] = toJSONText(formula->str());
   if (!result.variant.empty())
     properties["variant"] =
         json::Object{{"defines", toJSON(result.variant.defines)},

@@ -10,4 +10,5 @@ gpu_validation_library(Support
   RuleTable.cpp
   Specialization.cpp
   Spelling.cpp
+  SubgroupSizes.cpp
   )

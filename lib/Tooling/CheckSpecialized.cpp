@@ -8,53 +8,18 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
-namespace {
-/// The results of one kernel on one device, at each of its subgroup sizes.
-struct SizeSweep {
-  /// Judges `kernel`, which is specialized for `size`, if the device has that.
-  void add(const Kernel &kernel, uint32_t size, AssessmentCache &assessments);
-
-  /// The position of the kernel among those of the input.
-  size_t kernelIndex;
-  SourceLocation location;
-  Device device;
-  uint32_t unaskedSizes;
-  /// These hold the policy in force at the kernel.
-  CheckOptions checks;
-  std::vector<std::pair<uint32_t, Result>> results = {};
-};
-} // namespace
-
-void SizeSweep::add(const Kernel &kernel, uint32_t size,
-                    AssessmentCache &assessments) {
-  SubgroupRange range = device.getSubgroupRange();
-  if (size < range.min || size > range.max)
-    return;
-  Device pinned = device;
-  llvm::cantFail(pinned.set("subgroupSize", std::to_string(size)));
-  // Merging must tell errors from warnings, and lowers them afterwards. It also
-  // reports the conditions and gaps, once they are merged.
-  CheckOptions exact = checks;
-  exact.reportOnly = false;
-  exact.prove = false;
-  exact.assessments = &assessments;
-  results.emplace_back(size, checkAndAdvise(kernel, pinned, exact));
-}
-
-/// An empty sweep for each kernel on each device, in the order of the results
-/// of `checkKernels`, which must have succeeded.
-static std::vector<SizeSweep>
+/// A sweep for each kernel on each device, in the order of the results of
+/// `checkKernels`, which must have succeeded.
+static std::vector<SubgroupSweep>
 planSweeps(const Kernels &kernels, MutableArrayRef<DeviceSelector> devices,
-           const CheckOptions &checks) {
-  std::vector<SizeSweep> sweeps;
-  for (auto [index, kernel] : llvm::enumerate(kernels.getKernels())) {
+           CheckOptions checks, AssessmentCache &assessments) {
+  checks.assessments = &assessments;
+  std::vector<SubgroupSweep> sweeps;
+  for (const Kernel &kernel : kernels.getKernels()) {
     CheckOptions atKernel = checks;
     atKernel.policy = lookupPolicy(kernel.op, checks.policy);
-    for (DeviceSelector &selector : devices) {
-      Device device = llvm::cantFail(selector.select(kernel.op));
-      sweeps.push_back({index, getSourceLocation(kernel.location), device,
-                        getUnaskedSubgroupSizes(kernel, device), atKernel});
-    }
+    for (DeviceSelector &selector : devices)
+      sweeps.emplace_back(llvm::cantFail(selector.select(kernel.op)), atKernel);
   }
   return sweeps;
 }
@@ -65,8 +30,9 @@ llvm::Expected<std::vector<Result>> gpu_validation::checkSpecialized(
     const CheckOptions &checks, HostNames &names) {
   std::vector<std::string> sizeKeys = getSubgroupSizeKeys(values);
   std::vector<Result> results;
-  std::vector<SizeSweep> sweeps;
-  for (uint32_t size = 1; size <= SubgroupRange().max; size *= 2) {
+  std::vector<SubgroupSweep> sweeps;
+  AssessmentCache assessments;
+  for (uint32_t size = 1; size <= largestSubgroupSize; size *= 2) {
     Specialization sized = values;
     for (const std::string &key : sizeKeys)
       sized[key] = std::to_string(size);
@@ -91,16 +57,16 @@ llvm::Expected<std::vector<Result>> gpu_validation::checkSpecialized(
         return error;
       if (!isSwept)
         return results;
-      sweeps = planSweeps(kernels, devices, checks);
+      sweeps = planSweeps(kernels, devices, checks, assessments);
     }
-    AssessmentCache assessments;
-    for (SizeSweep &sweep : sweeps)
-      sweep.add(kernels.getKernels()[sweep.kernelIndex], size, assessments);
+    for (auto [index, sweep, result] : llvm::enumerate(
+             sweeps, MutableArrayRef(results).take_back(sweeps.size()))) {
+      const Kernel &kernel = kernels.getKernels()[index / devices.size()];
+      sweep.add(kernel, size);
+      if (size == largestSubgroupSize)
+        result = finishAndAdvise(std::move(sweep), kernel, checks);
+    }
   }
-  for (auto [result, sweep] : llvm::zip_equal(
-           MutableArrayRef(results).take_back(sweeps.size()), sweeps))
-    result = mergeSubgroupSizes(sweep.results, sweep.unaskedSizes, sweep.device,
-                                sweep.location, sweep.checks);
   return results;
 }
 

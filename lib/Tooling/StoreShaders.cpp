@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "gpu-validation/Checks/KernelHazards.h"
+#include "gpu-validation/Checks/CodeFindings.h"
 #include "gpu-validation/Dialect/Dialect.h"
+#include "gpu-validation/Report/Wording.h"
 #include "gpu-validation/Tooling/Validate.h"
 #include "mlir/IR/Builders.h"
 #include "llvm/ADT/StringMap.h"
@@ -206,22 +207,40 @@ void ShaderWriter::write(const Kernel &kernel) {
 static void addFindingsOfCode(Kernel &kernel, const CheckOptions &options) {
   if (!kernel.behaviour)
     return;
-  KernelHazards hazards =
-      collectHazards(kernel, assessKernel(kernel, allSubgroupSizes, options));
-  Needs &needs = kernel.needs;
-  llvm::append_range(needs.faults, hazards.faults);
-  llvm::append_range(needs.faults, findMisalignedMatrices(*kernel.behaviour));
-  for (const auto &[use, certainty, clues] : hazards.lanes) {
+  std::vector<Finding> findings =
+      assessKernel(kernel, allSubgroupSizes, nullptr, options).findings;
+  joinSubgroupSizes(findings, allSubgroupSizes);
+  llvm::append_range(findings, findMisalignedMatrices(*kernel.behaviour));
+  for (Finding &finding : findings) {
+    const Witness *witness = finding.witness.get();
     // A `lane_use` has no certainty, and only two kinds.
-    if (use.value.getValue() && certainty == Fault::Certainty::Certain &&
-        (use.kind == LaneUse::Kind::LaneIndex ||
-         use.kind == LaneUse::Kind::ClusterSize))
-      needs.lanes.push_back(use);
-    else
-      needs.faults.push_back(
-          {Rule::SubgroupSize, use.location,
-           describe(kernel, use) + ", which may not suit the subgroup", clues,
-           certainty, /*vuid=*/{}, use.sizes});
+    if (witness && finding.getCertainty() == Certainty::Certain &&
+        (witness->kind == Witness::Kind::LaneIndex ||
+         witness->kind == Witness::Kind::ClusterSize)) {
+      kernel.needs.lanes.push_back(
+          {witness->kind == Witness::Kind::LaneIndex
+               ? LaneUse::Kind::LaneIndex
+               : LaneUse::Kind::ClusterSize,
+           *witness->number,
+           toLocation(finding.location, kernel.location.getContext()),
+           finding.subgroupSizes});
+      continue;
+    }
+    addWordingForAnyDevice(finding, getName(kernel.stage), kernel.name);
+    MLIRContext *context = kernel.location.getContext();
+    static constexpr Fault::Certainty certainties[] = {
+        Fault::Certainty::Certain, Fault::Certainty::Undecided,
+        Fault::Certainty::Likely, Fault::Certainty::Remark};
+    Fault fault{finding.rule,
+                toLocation(finding.location, context),
+                finding.message,
+                {},
+                certainties[size_t(finding.getCertainty())],
+                StringAttr::get(context, finding.vuid),
+                finding.subgroupSizes};
+    for (const Note &note : finding.notes)
+      fault.clues.push_back({toLocation(note.location, context), note.message});
+    kernel.needs.faults.push_back(fault);
   }
 }
 

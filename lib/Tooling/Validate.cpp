@@ -4,6 +4,7 @@
 #include "gpu-validation/Advisor/Advice.h"
 #include "gpu-validation/Advisor/Fit.h"
 #include "gpu-validation/Checks/AssessmentCache.h"
+#include "gpu-validation/Report/Wording.h"
 #include "mlir/IR/Operation.h"
 #include "mlir/IR/Threading.h"
 
@@ -21,7 +22,17 @@ Result gpu_validation::checkAndAdvise(const Kernel &kernel,
                                       const Device &device,
                                       CheckOptions options) {
   options.policy = lookupPolicy(kernel.op, std::move(options.policy));
-  Result result = checkKernel(kernel, device, options);
+  SubgroupSweep sweep(device, options);
+  sweep.add(kernel);
+  return finishAndAdvise(std::move(sweep), kernel, options);
+}
+
+Result gpu_validation::finishAndAdvise(SubgroupSweep sweep,
+                                       const Kernel &kernel,
+                                       const CheckOptions &options) {
+  Device device = sweep.getDevice();
+  Result result = std::move(sweep).finish();
+  addWording(result);
   if (!options.suggestSizes || kernel.stage != Stage::Compute ||
       llvm::none_of(result.findings, isSizeError))
     return result;

@@ -36,6 +36,9 @@ void main() {
   data[6] = n / max(PARTS, 1);
   data[7] = t / n;
 
+  // ZERO-DAG: :[[@LINE+1]]:1: error: invocation (0, 0, 0) divides by zero [zero-step]
+  data[8] = 64 / PARTS;
+
   // A sum that does not grow is no loop counter.
   uint offset = 0;
   for (uint i = 0; i < n; ++i) { offset += STEP; data[offset] = i; }
@@ -50,7 +53,4 @@ void main() {
   for (uint i = n; i > 0; i -= stride) data[i] = 1;
   // UNSET-DAG: :[[@LINE+1]]:1: warning: this loop's step is zero, so its counter never advances [zero-step]
   for (uint i = t, j = 0; i < n; i += STEP) { if (++j > data[i]) break; }
-
-  // ZERO-DAG: :[[@LINE+1]]:1: error: invocation (0, 0, 0) divides by zero [zero-step]
-  data[8] = 64 / PARTS;
 }

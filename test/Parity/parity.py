@@ -13,9 +13,9 @@ import sys
 
 sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[1] / "Simulator"))
 import checking  # noqa: E402
-import simulator  # noqa: E402
 import tree  # noqa: E402
 import trials  # noqa: E402
+from dispatches import DEVICES  # noqa: E402
 from tree import Kernel, Language  # noqa: E402
 
 FORMS = {"binary": Language.SPIRV, "optimized": Language.SPIRV, "WGSL": Language.WGSL}
@@ -26,14 +26,14 @@ Files = dict[Kernel, pathlib.Path]
 
 
 def compile_all(sources: Files, folder: pathlib.Path) -> Files:
-    for lanes, device in checking.DEVICES.items():
+    for lanes, (device, _, _) in DEVICES.items():
         texts = [path.read_text() for kernel, path in sources.items() if kernel.lanes == lanes]
         if texts:
             together = folder / f"{device}.mlir"
             together.write_text("".join(texts))
             checking.validate("compile", together, f"--device={device}", "--report-only",
                               "--scalar-arguments=push-constants", "-o", folder / device)
-    return {kernel: folder / checking.DEVICES[kernel.lanes] / f"{kernel.name}.spv"
+    return {kernel: folder / DEVICES[kernel.lanes].name / f"{kernel.name}.spv"
             for kernel in sources}
 
 
@@ -64,8 +64,8 @@ def summarize(result: checking.Result) -> str:
 
 def all_faults(kernel: Kernel, language: Language) -> set[str]:
     """The rules that the simulator finds broken, even as the consequence of another fault."""
-    return {fault.rule for trial in trials.usual_trials(kernel) + trials.size_trials(kernel)
-            for fault in simulator.simulate(kernel, language, trial)}
+    faults = trials.usual_faults(kernel, language) | trials.size_faults(kernel, language)
+    return {fault.rule for fault in faults}
 
 
 def has_constant_zero(kernel: Kernel) -> bool:
@@ -92,11 +92,11 @@ def compare(kernel: Kernel, form: str, reference: checking.Result, result: check
 
 
 def main() -> int:
-    options = checking.parse_options(__doc__)
+    options = checking.make_parser(__doc__).parse_args()
     table = {form: collections.Counter[str]() for form in FORMS}
     for kernels, folder in checking.batches(options):
         files = write_forms(kernels, folder)
-        results = {form: checking.check(paths) for form, paths in files.items()}
+        results = {form: checking.check_or_exit(paths) for form, paths in files.items()}
         for kernel, reference in results["MLIR"].items():
             for form in FORMS:
                 result = results[form][kernel]

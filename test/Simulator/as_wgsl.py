@@ -2,106 +2,62 @@
 from __future__ import annotations
 
 import tree
-from tree import Block, Kernel, Listing, Space, Statement
+from as_shader import ShaderPrinter
+from tree import Kernel, Listing, Space
 
-FORMS = {"add": "({} + {})", "sub": "({} - {})", "mul": "({} * {})", "divu": "({} / {})",
-         "remu": "({} % {})", "and": "({} & {})", "or": "({} | {})", "xor": "({} ^ {})",
-         "shl": "({} << {})", "shru": "({} >> {})", "minu": "min({}, {})", "maxu": "max({}, {})",
-         "divs": "u32(i32({}) / i32({}))", "rems": "u32(i32({}) % i32({}))",
-         "shrs": "u32(i32({}) >> {})", "mins": "u32(min(i32({}), i32({})))",
-         "eq": "({} == {})", "ne": "({} != {})", "ult": "({} < {})", "ule": "({} <= {})",
-         "ugt": "({} > {})", "uge": "({} >= {})", "slt": "(i32({}) < i32({}))"}
-SHUFFLES = {"idx": "subgroupShuffle", "xor": "subgroupShuffleXor", "up": "subgroupShuffleUp",
-            "down": "subgroupShuffleDown"}
 BARRIERS = {Space.BUFFER: "storageBarrier();", Space.WORKGROUP: "workgroupBarrier();"}
 # The builtin that gives each value, with its type and the component.
 BUILTINS = {"x": ("local_invocation_id", "vec3u", ".x"),
             "y": ("local_invocation_id", "vec3u", ".y"),
+            "global": ("global_invocation_id", "vec3u", ".x"),
             "group": ("workgroup_id", "vec3u", ".x"),
+            "group_y": ("workgroup_id", "vec3u", ".y"),
+            "groups": ("num_workgroups", "vec3u", ".x"),
+            "groups_y": ("num_workgroups", "vec3u", ".y"),
             "lane": ("subgroup_invocation_id", "u32", ""),
+            "lanes": ("subgroup_size", "u32", ""),
             "subgroup": ("subgroup_id", "u32", "")}
 
 
-class ShaderPrinter:
+class WGSLPrinter(ShaderPrinter):
+    types, suffix = ("u32", "i32"), "i"
+    select, length = "select({2}, {1}, {0})", "arrayLength(&{})"
+    low_bits = "extractBits({}, 0u, {}u)"
+
     def __init__(self, kernel: Kernel) -> None:
-        self.kernel, self.listing = kernel, Listing()
+        super().__init__(kernel)
         self.atomics = tree.atomic_arrays_of(kernel.body)
+        self.builtins: set[tuple[str, str]] = set()
 
-    def value(self, node: tree.Expression | tree.Condition) -> str:
-        match node:
-            case tree.Constant(number):
-                return f"{number}u"
-            case tree.Name(name):
-                return name
-            case tree.Given("n"):
-                return "host.n"
-            case tree.Given("width"):
-                return f"{self.kernel.width}u"
-            case tree.Given(name):
-                return BUILTINS[name][0] + BUILTINS[name][2]
-            case tree.Arithmetic(form, left, right) | tree.Comparison(form, left, right):
-                return FORMS[form].format(self.value(left), self.value(right))
-            case tree.Junction(operation, one, other):
-                sign = "&&" if operation == "and" else "||"
-                return f"({self.value(one)} {sign} {self.value(other)})"
-            case tree.Select(condition, left, right):
-                return f"select({self.value(right)}, {self.value(left)}, {self.value(condition)})"
-        raise TypeError(node)
+    def given(self, name: str) -> str:
+        if name == "width":
+            return f"{self.kernel.width}u"
+        builtin, kind, component = BUILTINS[name]
+        self.builtins.add((builtin, kind))
+        return builtin + component
 
-    def element(self, access: tree.Access) -> str:
-        return access.array.name + "".join(f"[{self.value(index)}]" for index in access.indices)
+    def declare(self, name: str, is_variable: bool) -> str:
+        return f"{'var' if is_variable else 'let'} {name}"
 
-    def first_line(self, s: Statement) -> str:
-        match s:
-            case tree.Let():
-                return f"let {s.name} = {self.value(s.value)};"
-            case tree.Variable():
-                return f"var {s.name} = {self.value(s.value)};"
-            case tree.Assign():
-                return f"{s.name} = {self.value(s.value)};"
-            case tree.Load() if s.array in self.atomics:
-                return f"let {s.name} = atomicLoad(&{self.element(s)});"
-            case tree.Load():
-                return f"let {s.name} = {self.element(s)};"
-            case tree.Store() if s.array in self.atomics:
-                return f"atomicStore(&{self.element(s)}, {self.value(s.value)});"
-            case tree.Store():
-                return f"{self.element(s)} = {self.value(s.value)};"
-            case tree.AtomicAdd():
-                return f"let {s.name} = atomicAdd(&{self.element(s)}, {self.value(s.value)});"
-            case tree.Poll():
-                return f"while atomicLoad(&{self.element(s)}) == 0u {{}}"
-            case tree.Barrier():
-                return " ".join(BARRIERS[space] for space in s.orders)
-            case tree.Shuffle():
-                return (f"let {s.name} = {SHUFFLES[s.mode]}({self.value(s.value)}, "
-                        f"{self.value(s.amount)});")
-            case tree.ReturnIf():
-                return f"if {self.value(s.condition)} {{ return; }}"
-            case tree.Call():
-                return f"let {s.name} = find_{s.name}({', '.join(map(self.value, s.arguments))});"
-            case tree.If():
-                return f"if {self.value(s.condition)} {{"
-            case tree.While():
-                return f"while {self.value(s.condition)} {{"
-            case tree.For():
-                return (f"for (var {s.name} = {self.value(s.start)}; {s.name} < "
-                        f"{self.value(s.stop)}; {s.name} += {self.value(s.step)}) {{")
-        raise TypeError(s)
+    def barrier(self, barrier: tree.Barrier) -> str:
+        return " ".join(BARRIERS[space] for space in barrier.orders)
 
-    def block(self, block: Block, depth: int) -> None:
-        for statement in block:
-            self.listing.add(depth, self.first_line(statement), statement)
-            if isinstance(statement, (tree.If, tree.While, tree.For)):
-                self.block(statement.body, depth + 1)
-                if isinstance(statement, tree.If) and statement.otherwise:
-                    self.listing.add(depth, "} else {", statement)
-                    self.block(statement.otherwise, depth + 1)
-                self.listing.add(depth, "}", statement)
+    def load(self, access: tree.Access) -> str:
+        element = self.element(access)
+        return f"atomicLoad(&{element})" if access.array in self.atomics else element
+
+    def store(self, access: tree.Access, value: str) -> str:
+        if access.array in self.atomics:
+            return f"atomicStore(&{self.element(access)}, {value});"
+        return super().store(access, value)
+
+    def add(self, access: tree.Access, value: str) -> str:
+        return f"atomicAdd(&{self.element(access)}, {value})"
 
     def declarations(self) -> None:
         add = self.listing.add
-        add(0, "struct Host { n: u32 }")
+        members = (f"{name}: {self.types[name == 'm']}" for name in self.kernel.host_values)
+        add(0, f"struct Host {{ {', '.join(members)} }}")
         add(0, "@group(0) @binding(0) var<uniform> host: Host;")
         for binding, array in enumerate(tree.arrays_of(self.kernel.body), 1):
             element = "atomic<u32>" if array in self.atomics else "u32"
@@ -112,27 +68,30 @@ class ShaderPrinter:
             add(0, f"{start} {array.name}: {element};")
 
     def shader(self) -> Listing:
-        kernel, add = self.kernel, self.listing.add
-        given = {leaf.name for leaf in tree.leaves(kernel.body) if isinstance(leaf, tree.Given)}
-        statements = list(tree.walk(kernel.body))
-        if given & {"lane", "subgroup"} or any(isinstance(s, tree.Shuffle) for s in statements):
-            add(0, "enable subgroups;")
+        kernel, add, lines = self.kernel, self.listing.add, self.listing.lines
+        number = self.types[self.is_signed]
+        # This line and the entry point's are known only once the code has been printed.
+        add(0, "")
         self.declarations()
-        for call in statements:
+        for call in tree.walk(kernel.body):
             if isinstance(call, tree.Call):
-                parameters = ", ".join(f"{name}: u32" for name in call.parameters)
-                add(0, f"fn find_{call.name}({parameters}) -> u32 {{")
+                parameters = ", ".join(f"{name}: {number}" for name in call.parameters)
+                add(0, f"fn find_{call.name}({parameters}) -> {number} {{")
                 self.block(call.body, 1)
                 add(1, f"return {self.value(call.result)};")
                 add(0, "}")
-        builtins = sorted({BUILTINS[name][:2] for name in given if name in BUILTINS})
-        parameters = ", ".join(f"@builtin({name}) {name}: {kind}" for name, kind in builtins)
         add(0, f"@compute @workgroup_size({kernel.width}, {kernel.height})")
-        add(0, f"fn {kernel.name}({parameters}) {{")
+        head = len(lines)
+        add(0, "")
         self.block(kernel.body, 1)
         add(0, "}")
+        parameters = ", ".join(f"@builtin({name}) {name}: {kind}"
+                               for name, kind in sorted(self.builtins))
+        lines[head] = f"fn {kernel.name}({parameters}) {{"
+        if "subgroup" in self.listing.text():
+            lines[0] = "enable subgroups;"
         return self.listing
 
 
 def write(kernel: Kernel) -> Listing:
-    return ShaderPrinter(kernel).shader()
+    return WGSLPrinter(kernel).shader()

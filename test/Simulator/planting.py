@@ -9,7 +9,6 @@ import copy
 import random
 from typing import Any, Callable
 
-import simulator
 import trials
 from patterns import GROUP, LANE, SUBGROUP, WIDTH, Composer, G, T
 from tree import (Access, AtomicAdd, Barrier, Block, Comparison, Constant, Expression, For, If,
@@ -164,8 +163,7 @@ def is_correct(kernel: Kernel) -> bool:
     """Whether no trial finds a fault, but for those of memory that a choice of `n` prevents."""
     return not trials.broken_rules(kernel, Language.MLIR) and not any(
         fault.is_firm and fault.rule not in ("out-of-bounds", "data-race", "index-overflow")
-        for trial in trials.size_trials(kernel)
-        for fault in simulator.simulate(kernel, Language.MLIR, trial))
+        for fault in trials.size_faults(kernel, Language.MLIR))
 
 
 def generate(seed: int, number: int) -> Kernel:

@@ -1,8 +1,8 @@
 """Runs a kernel's tree on concrete inputs, one invocation at a time, and lists its faults.
 
 It is the plainest reading of the rules, and shares nothing with the engine. Each invocation runs
-until it meets a barrier or a shuffle. Two accesses race if they conflict and no barrier of their
-workgroup that orders their memory lies between them.
+until it meets a barrier or a subgroup op. Two accesses race if they conflict and no barrier of
+their workgroup that orders their memory lies between them.
 """
 from __future__ import annotations
 
@@ -10,44 +10,60 @@ import collections
 import dataclasses
 import functools
 import itertools
-import math
 import operator
-import random
-from typing import Callable, Generator, Iterable, NamedTuple
+from typing import Callable, Iterable, Iterator, NamedTuple, Sequence
 
+import arithmetic
+import as_python
 import tree
-from tree import Array, Block, Kernel, Language, Space, Statement
+from arithmetic import HALF, MASK, WORD, signed
+from tree import Access, Array, Kernel, Language, Space, Statement
 
-WORD = 2**32
-MOST_TURNS = 2000
+BUFFER, WORKGROUP, PRIVATE = Space.BUFFER, Space.WORKGROUP, Space.PRIVATE
+INACTIVE_LANE = "a shuffle from a lane that is not active"
 
 Point = tuple[int, int, int]
 # A workgroup, and the index of an invocation in it.
 Actor = tuple[Point, int]
 Element = tuple[int, ...]
-# The positions of the statements around one, and the iterations of its loops. Moments sort in the
-# order of execution.
+# The numbers of the loops around a statement, each with its iteration, and then the statement's
+# own number. Moments sort in the order of execution.
 Moment = tuple[int, ...]
+# Where an invocation stands, the value that it offers to a subgroup op, and a shuffle's amount.
+# There is no statement where a loop was cut off.
+Wait = tuple[Moment, Statement | None, int, int]
+# An array, its owner (an invocation, a workgroup, or None for a buffer) and an element.
+Cell = tuple[Array, Actor | Point | None, Element]
+# An access: its statement, its workgroup and phase, and whether it was still certain what runs.
+Touch = tuple[Access, Point, int, bool]
 
 
 @dataclasses.dataclass(frozen=True)
 class Trial:
     """The inputs of one run."""
+    groups: Point
+    # The workgroups that are run, in this order.
     workgroups: tuple[Point, ...]
-    n: int
-    # The seed of the buffers' contents.
-    data: int
+    # The bits of the host's values.
+    host: dict[str, int]
+    # For each buffer, its number of elements, and the numbers that repeat to fill it.
+    lengths: dict[str, int]
+    contents: dict[str, Sequence[int]]
+    # The seed of the numbers that the language leaves undefined. They are all 0 for seed 0.
+    garbage: int = 0
+    # The iterations of loops after which an invocation is cut off.
+    turns: int = 2000
 
 
-@dataclasses.dataclass(frozen=True)
-class Fault:
+class Fault(NamedTuple):
     rule: str
+    # The two sides of a race, the source and the use of an undefined value, or a single statement.
     statements: tuple[Statement, ...]
     # Who takes part: the two sides of a race, those who reach a barrier and those who do not, or
     # a single invocation.
     sides: tuple[frozenset[Actor], ...]
     element: Element | None = None
-    # False if it may be the consequence of another fault, so that it refutes no proof.
+    # False if it may be the consequence of another fault.
     is_firm: bool = True
 
 
@@ -69,322 +85,389 @@ def derive(number: int, *inputs: int) -> int:
 
 
 class Wrapped(int):
+    """A number that comes of arithmetic that wrapped, with or without a sign, maybe on purpose."""
+
+
+class Overflowed(Wrapped):
     """A product that did not fit in 32 bits, or a sum or product of one."""
 
 
-def signed(number: int) -> int:
-    return number - WORD if number >= WORD // 2 else number
+class NeedsTracking(Exception):
+    """A run that does not follow undefined numbers has read memory that was never written."""
 
 
-def signed_quotient(left: int, right: int) -> int:
-    return math.trunc(signed(left) / signed(right))
-
-
-OPERATIONS: dict[str, Callable[[int, int], int]] = {
-    "add": operator.add, "sub": operator.sub, "mul": operator.mul, "divu": operator.floordiv,
-    "remu": operator.mod, "and": operator.and_, "or": operator.or_, "xor": operator.xor,
-    "shl": operator.lshift, "shru": operator.rshift, "minu": min, "maxu": max,
-    "divs": signed_quotient, "rems": lambda a, b: a - b * signed_quotient(a, b),
-    "shrs": lambda a, b: signed(a) >> b, "mins": lambda a, b: min(signed(a), signed(b)),
-    "eq": operator.eq, "ne": operator.ne, "ult": operator.lt, "ule": operator.le,
-    "ugt": operator.gt, "uge": operator.ge, "slt": lambda a, b: signed(a) < signed(b)}
 SOURCE_LANES: dict[str, Callable[[int, int], int]] = {
     "idx": lambda lane, amount: amount, "xor": operator.xor, "up": operator.sub,
     "down": operator.add}
 
 
-class TooLong(Exception):
-    """The loops of an invocation took more than MOST_TURNS iterations."""
-
-
-class Wait(NamedTuple):
-    """An invocation stands at a barrier, or at a shuffle to which it offers `value`."""
-    moment: Moment
-    statement: Statement
-    value: int = 0
-    source_lane: int = 0
-
-
-class Touch(NamedTuple):
-    """A statement's accesses to one element, between two barriers of a workgroup."""
-    statement: tree.Access
-    workgroup: Point
-    phase: int
-    is_firm: bool
-
-
-# An array, its owner (an invocation, a workgroup, or None for a buffer) and an element.
-Cell = tuple[Array, Actor | Point | None, Element]
-Steps = Generator[Wait, int, None]
-
-
 class Invocation:
+    """What the code of `as_python` calls for all that it does not do in place."""
+
     def __init__(self, group: Workgroup, index: int) -> None:
         self.group, self.run, self.actor = group, group.run, (group.position, index)
-        kernel = self.run.kernel
-        self.lane = index % kernel.lanes
-        self.given = {"x": index % kernel.width, "y": index // kernel.width, "lane": self.lane,
-                      "subgroup": index // kernel.lanes, "group": group.position[0],
-                      "width": kernel.width, "n": self.run.trial.n}
-        self.names: dict[str, int] = {}
-        self.statement = Statement()
-        self.turns = 0
+        self.owners: dict[Space, Actor | Point | None] = {
+            PRIVATE: self.actor, WORKGROUP: group.position, BUFFER: None}
 
-    def fault(self, rule: str, element: Element | None = None, is_firm: bool = True) -> Fault:
-        return Fault(rule, (self.statement,), (frozenset([self.actor]),), element,
+    def fault(self, rule: str, statement: Statement, element: Element | None = None,
+              is_firm: bool = True) -> Fault:
+        return Fault(rule, (statement,), (frozenset([self.actor]),), element,
                      is_firm and self.group.is_defined)
 
-    def value(self, node: tree.Expression | tree.Condition) -> int:
-        if isinstance(node, tree.Name):
-            return self.names[node.name]
-        if isinstance(node, tree.Constant):
-            return node.value
-        if isinstance(node, tree.Given):
-            return self.given[node.name]
-        if isinstance(node, tree.Select):
-            test, *choices = map(self.value, (node.condition, node.if_true, node.if_false))
-            return derive(choices[not test], test, choices[not test])
-        assert isinstance(node, (tree.Arithmetic, tree.Comparison, tree.Junction))
-        operation = node.predicate if isinstance(node, tree.Comparison) else node.operation
-        left, right = self.value(node.left), self.value(node.right)
-        if right == 0 and operation.startswith(("div", "rem")):
-            if self.run.language == Language.WGSL:
-                return left if operation.startswith("div") else 0
-            self.run.faults.add(self.fault("zero-step", None, not isinstance(right, Undefined)))
-            return undefined(0)
-        exact = OPERATIONS[operation](left, right)
-        if exact < WORD and type(left) is type(right) is int:
-            return exact % WORD
-        has_wrapped = (operation == "mul" and exact >= WORD) or (
-            operation in ("add", "mul") and Wrapped in (type(left), type(right)))
-        return derive((Wrapped if has_wrapped else int)(exact % WORD), left, right)
+    def compute(self, statement: Statement, operation: str, left: int, right: int) -> int:
+        result = arithmetic.compute(operation, left, right, self.run.language)
+        if not isinstance(result, str):
+            return result
+        if result == arithmetic.ZERO_DIVISOR:
+            self.run.record(
+                self.fault("zero-step", statement, None, not isinstance(right, Undefined)))
+        self.run.undefined_results.setdefault(result, self.run.clock)
+        return undefined(self.run.garbage(left, right))
 
-    def use(self, value: int) -> None:
+    def track(self, statement: Statement, operation: str, left: int, right: int) -> int:
+        result = self.compute(statement, operation, left, right)
+        types = type(left), type(right), type(result)
+        if Undefined in types:
+            return derive(result, left, right, result)
+        exact = arithmetic.EXACT.get(operation)
+        wraps = exact and (exact(left, right) != result
+                           or exact(signed(left), signed(right)) != signed(result))
+        if wraps and self.run.kernel.is_signed and self.run.language == Language.MLIR:
+            # An `index` is not meant to wrap, whether or not it becomes an address.
+            self.run.record(self.fault("index-overflow", statement, None, False))
+        if (operation == "mul" and left * right >= WORD) or (
+                operation in ("add", "mul") and Overflowed in types):
+            return Overflowed(result)
+        return Wrapped(result) if wraps or Wrapped in types or Overflowed in types else result
+
+    def select(self, test: int, if_true: int, if_false: int) -> int:
+        chosen = if_true if test else if_false
+        return derive(chosen, test, chosen)
+
+    def use(self, statement: Statement, value: int) -> None:
         if isinstance(value, Undefined):
-            self.run.faults.update(value.causes if self.group.is_defined else (
-                dataclasses.replace(cause, is_firm=False) for cause in value.causes))
+            for cause in value.causes:
+                fault = cause._replace(statements=(*cause.statements, statement),
+                                       is_firm=cause.is_firm and self.group.is_defined)
+                self.run.record(fault)
+                self.run.first_uses.setdefault(fault, int(value))
 
-    def steer(self, node: tree.Expression | tree.Condition) -> int:
+    def steer(self, statement: Statement, value: int) -> int:
         """A value that decides a branch or an address. All that follows rests on it."""
-        value = self.value(node)
         if not isinstance(value, Undefined):
             return value
-        self.use(value)
+        self.use(statement, value)
         self.group.is_defined = False
         return int(value)
 
-    def locate(self, access: tree.Access) -> Cell | None:
-        array, element = access.array, tuple(map(self.steer, access.indices))
-        if array.space == Space.BUFFER and isinstance(element[0], Wrapped):
-            self.run.faults.add(self.fault("index-overflow"))
-        if self.run.language == Language.SPIRV and len(element) == 2:
+    def follow(self, access: Access, element: Element) -> Element:
+        """The element that a tracking run accesses."""
+        array, element = access.array, tuple(self.steer(access, index) for index in element)
+        if any(isinstance(index, Wrapped) for index in element):
+            self.run.record(self.fault("index-overflow", access, None,
+                                       array.space is BUFFER and type(element[0]) is Overflowed))
+        return element
+
+    def locate(self, access: Access, element: Element) -> Cell | None:
+        run, array = self.run, access.array
+        if run.is_tracking:
+            element = self.follow(access, element)
+        shape = run.shapes[array]
+        if len(shape) == 2 and run.language == Language.SPIRV:
             # `compile` flattens arrays, so a column past the end lands in the next row.
-            element = divmod((element[0] * array.shape[1] + element[1]) % WORD, array.shape[1])
-        if any(map(operator.ge, element, array.shape)):
-            self.run.faults.add(self.fault("out-of-bounds", element))
+            element = divmod((element[0] * shape[1] + element[1]) % WORD, shape[1])
+        if element[0] >= shape[0] or element[-1] >= shape[-1]:
+            run.record(self.fault("out-of-bounds", access, element))
             return None
-        if array.space == Space.PRIVATE:
-            return array, self.actor, element
-        group = self.group
-        cell = (array, group.position if array.space == Space.WORKGROUP else None, element)
-        touch = Touch(access, group.position, group.phases[array.space], group.is_defined)
-        self.run.touches[cell][touch].add(self.actor)
+        run.clock += 1
+        cell = (array, self.owners[array.space], element)
+        if array in run.noted:
+            group = self.group
+            touch = (access, group.position, group.phases[array.space], group.is_defined)
+            run.touches[cell].append((touch, self.actor, run.clock))
         return cell
 
-    def read(self, cell: Cell | None) -> int:
+    def read(self, access: Access, cell: Cell | None) -> int:
+        run = self.run
         if cell is None:
-            return undefined(0)
-        run, (array, _, element) = self.run, cell
-        now = self.group.phases[array.space]
-        is_raced = (cell, self.group.position, now) in run.raced
-        if array.space == Space.BUFFER:
-            value = run.memory.get(cell, contents(run.trial.data, element))
-        elif run.language == Language.WGSL:
-            value = run.memory.get(cell, 0)
+            return undefined(run.garbage())
+        array, _, element = cell
+        now, value = self.group.phases[array.space], run.memory.get(cell)
+        is_raced = bool(run.raced) and (cell, self.group.position, now) in run.raced
+        if array.space is BUFFER:
+            if value is None:
+                contents = run.trial.contents[array.name]
+                value = contents[element[0] % len(contents)] & MASK
+        elif run.has_zeroed_memory:
+            value = 0 if value is None else value
         else:
             # Only an invocation's own writes, and those before a barrier, have surely happened.
             phase, writer = run.first_writes.get(cell, (now, None))
-            value = run.memory.get(cell, 0)
-            if phase == now and writer != self.actor:
-                value = undefined(value, [self.fault("uninitialized-read", element, not is_raced)])
+            if value is None or (phase == now and writer != self.actor):
+                if not run.is_tracking:
+                    raise NeedsTracking()
+                value = undefined(run.garbage(*element) if value is None else value,
+                                  [self.fault("uninitialized-read", access, element, not is_raced)])
         return derive(value, value, undefined(0)) if is_raced else value
 
-    def write(self, cell: Cell | None, value: int) -> None:
-        if cell is None or cell[0].space != Space.PRIVATE:
-            self.use(value)
+    def write(self, access: Access, cell: Cell | None, value: int) -> None:
+        if type(value) is Undefined and (cell is None or access.array.space is not PRIVATE):
+            self.use(access, value)
         if cell is not None:
             self.run.memory[cell] = value
-            # An addition to what was never written leaves it as undefined as it was.
-            if isinstance(self.statement, tree.Store):
-                now = self.group.phases[cell[0].space]
-                self.run.first_writes.setdefault(cell, (now, self.actor))
 
-    def count_turn(self) -> None:
-        self.turns += 1
-        if self.turns > MOST_TURNS:
-            raise TooLong()
+    def load(self, access: Access, element: Element) -> int:
+        return self.read(access, self.locate(access, element))
 
-    def execute(self, block: Block, outer: Moment) -> Steps:
-        for position, s in enumerate(block):
-            self.statement, moment = s, (*outer, position)
-            if isinstance(s, (tree.Let, tree.Variable, tree.Assign)):
-                self.names[s.name] = self.value(s.value)
-            elif isinstance(s, tree.Load):
-                self.names[s.name] = self.read(self.locate(s))
-            elif isinstance(s, tree.Store):
-                self.write(self.locate(s), self.value(s.value))
-            elif isinstance(s, tree.AtomicAdd):
-                cell = self.locate(s)
-                old, addend = self.read(cell), self.value(s.value)
-                self.write(cell, derive((old + addend) % WORD, old, addend))
-                self.names[s.name] = old
-            elif isinstance(s, tree.Poll):
-                self.poll(s)
-            elif isinstance(s, tree.Barrier):
-                yield Wait(moment, s)
-            elif isinstance(s, tree.Shuffle):
-                source = SOURCE_LANES[s.mode](self.lane, self.steer(s.amount))
-                self.names[s.name] = yield Wait(moment, s, self.value(s.value), source)
-            elif isinstance(s, tree.If):
-                is_taken = self.steer(s.condition)
-                yield from self.execute(s.body if is_taken else s.otherwise, (*moment, is_taken))
-            elif isinstance(s, tree.For):
-                yield from self.count(s, moment)
-            elif isinstance(s, tree.While):
-                yield from self.repeat(s, moment)
-            elif isinstance(s, tree.Call):
-                callers = self.names
-                self.names = dict(zip(s.parameters, [self.value(a) for a in s.arguments]))
-                yield from self.execute(s.body, moment)
-                self.names = {**callers, s.name: self.value(s.result)}
-            elif isinstance(s, tree.ReturnIf) and self.steer(s.condition):
-                return
+    def store(self, access: Access, element: Element, value: int) -> None:
+        cell = self.locate(access, element)
+        self.write(access, cell, value)
+        if cell is not None and cell not in self.run.first_writes:
+            self.run.first_writes[cell] = self.group.phases[access.array.space], self.actor
 
-    def poll(self, poll: tree.Poll) -> None:
+    def add(self, access: Access, element: Element, addend: int) -> int:
+        """An addition to what was never written leaves it as undefined as it was."""
+        cell = self.locate(access, element)
+        old = self.read(access, cell)
+        self.write(access, cell, derive(old + addend & MASK, old, addend))
+        return old
+
+    def poll(self, poll: Access, element: Element) -> None:
         """The loop is taken to end. It waits for another workgroup unless this one has written."""
-        cell = self.locate(poll)
-        if cell and not any(touch.workgroup == self.group.position and touch.statement is not poll
-                            for touch in self.run.touches[cell]):
-            self.run.faults.add(self.fault("spin-wait"))
+        cell = self.locate(poll, element)
+        if cell and not any(touch[1] == self.group.position and touch[0] is not poll
+                            for touch, _, _ in self.run.touches[cell]):
+            self.run.record(self.fault("spin-wait", poll))
 
-    def repeat(self, loop: tree.While, moment: Moment) -> Steps:
-        for turn in itertools.count():
-            if not self.steer(loop.condition):
-                return
-            self.count_turn()
-            yield from self.execute(loop.body, (*moment, turn))
-
-    def count(self, loop: tree.For, moment: Moment) -> Steps:
-        start, stop, step = map(self.steer, (loop.start, loop.stop, loop.step))
-        is_endless = step == 0 and start < stop
-        if is_endless:
-            self.run.faults.add(self.fault("zero-step"))
+    def count(self, loop: tree.For, counter: int, stop: int, step: int) -> Iterator[int | None]:
+        """The values of a loop's counter. None cuts the loop off."""
+        bias = HALF if loop.is_signed else 0
+        if step == 0 and counter ^ bias < stop ^ bias:
+            self.run.record(self.fault("zero-step", loop))
             self.group.is_defined = False
-        # A loop that never ends outlasts that of any invocation whose step is not zero.
-        for turn, counter in enumerate([start] * (stop + 1) if is_endless
-                                       else range(start, stop, step or 1)):
-            self.count_turn()
-            self.names[loop.name] = counter
-            yield from self.execute(loop.body, (*moment, turn))
+            # A loop that never ends outlasts that of any invocation whose step is not zero.
+            yield from itertools.repeat(counter, stop + 1)
+            yield None
+        while counter ^ bias < stop ^ bias:
+            yield counter
+            # The counter of a shader wraps, but nothing is claimed here of one of `scf.for`.
+            if (counter ^ bias) + step > MASK and self.run.language == Language.MLIR:
+                yield None
+            counter = (self.track(loop, "add", counter, step) if self.run.is_tracking
+                       else counter + step & MASK)
 
 
 class Workgroup:
     def __init__(self, run: Run, position: Point) -> None:
         self.run, self.position = run, position
         # For each memory, the number of its barriers that all invocations have passed together.
-        self.phases = collections.Counter[Space]()
+        self.phases = {BUFFER: 0, WORKGROUP: 0, PRIVATE: 0}
         # False once a fault has made it uncertain what runs next.
         self.is_defined = True
 
+    def start(self, index: int) -> as_python.Steps:
+        kernel, trial, (group, group_y, _) = self.run.kernel, self.run.trial, self.position
+        (y, x), (subgroup, lane) = divmod(index, kernel.width), divmod(index, kernel.lanes)
+        overall = group * kernel.width + x
+        return self.run.code(
+            Invocation(self, index), trial.turns, x, y, kernel.width,
+            overall if overall < WORD else Wrapped(overall & MASK), group, group_y,
+            *trial.groups[:2], lane, kernel.lanes, subgroup, trial.host["n"], trial.host.get("m"))
+
     def execute(self) -> None:
-        kernel = self.run.kernel
-        invocations = [Invocation(self, index) for index in range(kernel.size)]
-        steps = [invocation.execute(kernel.body, ()) for invocation in invocations]
-        waits = {index: wait for index, each in enumerate(steps) if (wait := next(each, None))}
+        steps = [self.start(index) for index in range(self.run.kernel.size)]
+        waits: dict[int, Wait] = {
+            index: wait for index, each in enumerate(steps) if (wait := next(each, None))}
         while waits:
-            moment = min(wait.moment for wait in waits.values())
-            present = {index: wait for index, wait in waits.items() if wait.moment == moment}
-            statement = next(iter(present.values())).statement
-            if isinstance(statement, tree.Barrier):
-                self.meet(statement, set(present))
-            for index in present:
-                answer = (0 if isinstance(statement, tree.Barrier)
-                          else self.shuffle(invocations[index], present))
+            moment = min([wait[0] for wait in waits.values()])
+            present = {index: wait for index, wait in waits.items() if wait[0] == moment}
+            statement = next(iter(present.values()))[1]
+            self.run.clock += len(present)
+            if statement is None:
+                self.run.is_cut_off = True
+                return
+            for index, answer in self.answers(statement, present).items():
                 try:
                     waits[index] = steps[index].send(answer)
                 except StopIteration:
                     del waits[index]
 
+    def answers(self, statement: Statement, present: dict[int, Wait]) -> dict[int, int]:
+        if isinstance(statement, tree.Barrier):
+            self.meet(statement, set(present))
+            return dict.fromkeys(present, 0)
+        if isinstance(statement, tree.Shuffle):
+            return {index: self.shuffle(statement, index, present) for index in present}
+        assert isinstance(statement, tree.Collective)
+        lanes, answers = self.run.kernel.lanes, dict[int, int]()
+        for _, subgroup in itertools.groupby(present, lambda index: index // lanes):
+            values = {index: present[index][2] for index in subgroup}
+            answers.update(zip(values, combine(statement.mode, values, lanes)))
+        return answers
+
     def meet(self, barrier: tree.Barrier, present: set[int]) -> None:
-        absent = set(range(self.run.kernel.size)) - present
-        if not absent:
-            self.phases.update(barrier.orders if self.run.language == Language.WGSL
-                               else (Space.BUFFER, Space.WORKGROUP))
+        size, language = self.run.kernel.size, self.run.language
+        if len(present) == size:
+            for space in (barrier.orders if language == Language.WGSL
+                          else {WORKGROUP, *barrier.orders} if language == Language.GLSL
+                          else (BUFFER, WORKGROUP)):
+                self.phases[space] += 1
             return
-        sides = tuple(frozenset((self.position, i) for i in side) for side in (present, absent))
-        self.run.faults.add(Fault("divergent-barrier", (barrier,), sides, None, self.is_defined))
+        sides = tuple(frozenset((self.position, i) for i in side)
+                      for side in (present, set(range(size)) - present))
+        self.run.record(Fault("divergent-barrier", (barrier,), sides, None, self.is_defined))
         self.is_defined = False
 
-    def shuffle(self, reader: Invocation, present: dict[int, Wait]) -> int:
-        index = reader.actor[1]
-        lane = present[index].source_lane
-        source = present.get(index - reader.lane + lane)
-        if source is None or not 0 <= lane < self.run.kernel.lanes:
-            return undefined(0, [reader.fault("subgroup-size")])
-        return source.value
+    def shuffle(self, shuffle: tree.Shuffle, index: int, present: dict[int, Wait]) -> int:
+        run = self.run
+        own = index % run.kernel.lanes
+        lane = SOURCE_LANES[shuffle.mode](own, present[index][3])
+        source = index - own + lane
+        exists = 0 <= lane < run.kernel.lanes and source < run.kernel.size
+        if exists and source in present:
+            return present[source][2]
+        run.undefined_results.setdefault(INACTIVE_LANE, run.clock)
+        rule = "inactive-lane" if exists else "subgroup-size"
+        return undefined(run.garbage(source), [Invocation(self, index).fault(rule, shuffle)])
+
+
+def combine(mode: str, offers: dict[int, int], lanes: int) -> list[int]:
+    """What a collective op gives to each active invocation of one subgroup."""
+    values = list(offers.values())
+    if mode == "elect":
+        return [1] + [0] * (len(values) - 1)
+    if mode == "scan":
+        return [derive(sum(values[:at]) & MASK, *values[:at]) for at in range(len(values))]
+    if mode == "first":
+        return values[:1] * len(values)
+    if mode == "ballot":
+        result = sum(1 << index % lanes for index, value in offers.items() if value)
+    else:
+        result = functools.reduce(arithmetic.OPERATIONS[mode], values)
+    return [derive(result, *values)] * len(values)
+
+
+@functools.lru_cache(maxsize=8)
+def survey(kernel: Kernel, language: Language) -> tuple[list[Array], set[Array], set[Array]]:
+    """A kernel's arrays, those that might have a race, and those whose accesses must be noted."""
+    kinds: dict[Array, set[type]] = collections.defaultdict(set)
+    for s in tree.walk(kernel.body):
+        if isinstance(s, Access):
+            kinds[s.array].add(type(s))
+    # In WGSL, every access to an array of atomics is atomic.
+    atomics = tree.atomic_arrays_of(kernel.body) if language == Language.WGSL else set()
+    racy = {array for array, used in kinds.items()
+            if array.space is not PRIVATE and array not in atomics
+            and (tree.Store in used or {tree.Load, tree.AtomicAdd} <= used)}
+    return list(kinds), racy, racy | {array for array, used in kinds.items() if tree.Poll in used}
+
+
+class Side(NamedTuple):
+    """One workgroup's accesses to a cell by one statement, which may be one side of a race."""
+    statement: Access
+    workgroup: Point
+    is_firm: bool
+    phases: set[int]
+    # When each invocation made its first, earliest first.
+    times: dict[Actor, int]
+
+
+Sides = dict[tuple[Access, Point, bool], Side]
 
 
 class Run:
-    def __init__(self, kernel: Kernel, language: Language, trial: Trial) -> None:
+    """One trial of a kernel, which has been run by the time that the constructor returns."""
+
+    def __init__(self, kernel: Kernel, language: Language, trial: Trial, is_tracking: bool,
+                 earlier: Run | None = None) -> None:
         self.kernel, self.language, self.trial = kernel, language, trial
-        # In WGSL, every access to an array of atomics is atomic.
-        self.atomics = tree.atomic_arrays_of(kernel.body) if language == Language.WGSL else set()
-        self.faults: set[Fault] = set()
+        self.is_tracking, self.has_zeroed_memory = is_tracking, language == Language.WGSL
+        self.code = as_python.translate(kernel, language, is_tracking)
+        arrays, racy, self.noted = survey(kernel, language)
+        self.shapes = {a: a.shape if a.is_sized else [trial.lengths[a.name]] for a in arrays}
         self.memory: dict[Cell, int] = {}
         self.first_writes: dict[Cell, tuple[int, Actor | None]] = {}
-        self.touches: dict[Cell, dict[Touch, set[Actor]]] = collections.defaultdict(
-            lambda: collections.defaultdict(set))
-        # The cells on which there is a race, each with a workgroup and a phase.
-        self.raced: set[tuple[Cell, Point, int]] = set()
+        self.touches: dict[Cell, list[tuple[Touch, Actor, int]]] = collections.defaultdict(list)
+        # The cells on which there is a race, each with a workgroup and a phase. What is read from
+        # them is undefined, but only an earlier run can tell which they are.
+        self.raced: set[tuple[Cell, Point, int]] = set(earlier.raced if earlier else ())
 
-    def execute(self) -> None:
-        for position in self.trial.workgroups:
+        # It advances with each access, wait and fault.
+        self.clock = 0
+        # Each fault, with the times at which it first began and was complete. The two differ for a
+        # race.
+        self.faults: dict[Fault, tuple[int, int]] = {}
+        # For each kind of result that the language leaves undefined, the time of the first.
+        self.undefined_results: dict[str, int] = {}
+        # For a fault that is the use of an undefined value, the number that was used.
+        self.first_uses: dict[Fault, int] = {}
+        self.is_cut_off = False
+
+        for position in trial.workgroups:
             Workgroup(self, position).execute()
-
-    def conflict(self, one: Touch, other: Touch) -> bool:
-        kinds = {type(one.statement), type(other.statement)}
-        return (not kinds <= {tree.Load, tree.Poll} and not kinds <= {tree.AtomicAdd, tree.Poll}
-                and one.statement.array not in self.atomics
-                and (one.workgroup != other.workgroup or one.phase == other.phase))
-
-    def find_races(self) -> set[Fault]:
-        races = set()
         for cell, touches in self.touches.items():
-            for one, other in itertools.combinations_with_replacement(touches, 2):
-                if len(touches[one] | touches[other]) > 1 and self.conflict(one, other):
-                    is_firm = one.is_firm and other.is_firm
-                    races.add(Fault("data-race", (one.statement, other.statement),
-                                    (frozenset(touches[one]), frozenset(touches[other])), cell[2],
-                                    is_firm))
-                    self.raced.update((cell, t.workgroup, t.phase) for t in (one, other) if is_firm)
-        return races
+            if len(touches) > 1 and cell[0] in racy:
+                self.find_races(cell, touches)
+
+    def record(self, fault: Fault) -> None:
+        self.clock += 1
+        self.faults.setdefault(fault, (self.clock, self.clock))
+
+    def garbage(self, *key: int) -> int:
+        """An arbitrary number, which is the same wherever the key is."""
+        seed = self.trial.garbage
+        return (0, MASK, HALF)[seed] if seed < 3 else hash((seed, *key)) >> 8 & MASK
+
+    def find_races(self, cell: Cell, accesses: list[tuple[Touch, Actor, int]]) -> None:
+        # Within a workgroup only the accesses of one phase can race, and between two any can.
+        phases: dict[tuple[Point, int], Sides] = {}
+        wholes: Sides = {}
+        is_shared = accesses[0][0][1] != accesses[-1][0][1]
+        for (statement, workgroup, phase, is_firm), actor, time in accesses:
+            key = statement, workgroup, is_firm
+            for sides in [phases.setdefault((workgroup, phase), {})] + [wholes] * is_shared:
+                side = sides.get(key) or sides.setdefault(key, Side(*key, set(), {}))
+                side.phases.add(phase)
+                side.times.setdefault(actor, time)
+        for sides in phases.values():
+            for one, other in itertools.combinations_with_replacement(sides.values(), 2):
+                if one is not other or len(one.times) > 1:
+                    self.compare(cell, one, other)
+        for one, other in itertools.combinations(wholes.values(), 2):
+            if one.workgroup != other.workgroup:
+                self.compare(cell, one, other)
+
+    def compare(self, cell: Cell, one: Side, other: Side) -> None:
+        kinds = {type(one.statement), type(other.statement)}
+        if kinds <= {tree.Load, tree.Poll} or kinds <= {tree.AtomicAdd, tree.Poll}:
+            return
+        firsts = [itertools.islice(side.times.items(), 2) for side in (one, other)]
+        times = [(max(a[1], b[1]), min(a[1], b[1]))
+                 for a, b in itertools.product(*firsts) if a[0] != b[0]]
+        if not times:
+            return
+        is_firm, (end, begin) = one.is_firm and other.is_firm, min(times)
+        self.faults.setdefault(Fault("data-race", (one.statement, other.statement),
+                                     (frozenset(one.times), frozenset(other.times)), cell[2],
+                                     is_firm), (begin, end))
+        if is_firm:
+            self.raced.update((cell, side.workgroup, phase)
+                              for side in (one, other) for phase in side.phases)
 
 
-@functools.cache
-def contents(data: int, element: Element) -> int:
-    """What a buffer holds at first: small numbers, or for an odd seed any."""
-    return random.Random(f"{data}/{element}").randrange(WORD if data % 2 else 16)
+def run_quickly(kernel: Kernel, language: Language, trial: Trial) -> Run:
+    """A run that finds every fault that a proof speaks of, but may be wrong about `is_firm`."""
+    try:
+        return Run(kernel, language, trial, False)
+    except NeedsTracking:
+        return Run(kernel, language, trial, True)
 
 
-@functools.lru_cache(maxsize=8192)
 def simulate(kernel: Kernel, language: Language, trial: Trial) -> set[Fault]:
-    first = Run(kernel, language, trial)
-    first.execute()
-    races = first.find_races()
+    """All faults of a trial, with those that rest on a racing read marked as not firm."""
+    first = Run(kernel, language, trial, True)
     if not first.raced:
-        return first.faults | races
-    # What a racing read gives is undefined, which is known only afterwards. So run again.
-    second = Run(kernel, language, trial)
-    second.raced = first.raced
-    second.execute()
-    return second.faults | races
+        return set(first.faults)
+    second = Run(kernel, language, trial, True, first)
+    return ({fault for fault in first.faults if fault.rule == "data-race"}
+            | {fault for fault in second.faults if fault.rule != "data-race"})

@@ -1,24 +1,67 @@
 """Tests the simulator itself, on kernels whose faults are plain to see."""
+import dataclasses
+import random
 import unittest
 
-from conditions import keeps
-from simulator import Trial, simulate
-from tree import (Array, AtomicAdd, Barrier, Block, Constant, For, Given, If, Kernel, Language,
-                  Load, Name, Poll, ReturnIf, Shuffle, Space, Store, compare)
+import drawing
+import trials
+from arithmetic import HALF, MASK, compute
+from dispatches import Dispatches
+from simulator import Run, run_quickly, simulate
+from tree import (Array, AtomicAdd, Barrier, Block, Collective, Constant, Expression, For, Given,
+                  If, JumpIf, Kernel, Language, Length, Load, Loop, Name, Poll, ReturnIf, Shuffle,
+                  Space, Store, apply, compare)
 
-X, GROUP, V = Given("x"), Given("group"), Name("v")
+X, GROUP, V, COUNTER = Given("x"), Given("group"), Name("v"), Name("i")
 ZERO, ONE = Constant(0), Constant(1)
 TILE = Array("tile", Space.WORKGROUP, [12])
 GRID = Array("grid", Space.PRIVATE, [2, 11])
 SINK = Array("sink", Space.BUFFER, [24])
+OPEN = Array("open", Space.BUFFER, [5], is_sized=False)
 FILL, KEEP = Store(TILE, [X], X), Store(SINK, [GROUP * 12 + X], V)
+
+
+def make_kernel(body: Block) -> Kernel:
+    return Kernel("k", 12, 1, 8, 2, True, arrays=[SINK, OPEN], body=body)
 
 
 def rules(body: Block, language: Language = Language.MLIR) -> set[str]:
     """The firm faults of two workgroups of 12 invocations, in subgroups of 8."""
-    kernel = Kernel("k", 12, 1, 8, 2, True, body=body)
-    faults = simulate(kernel, language, Trial(((0, 0, 0), (1, 0, 0)), 3, 0))
+    kernel = make_kernel(body)
+    faults = simulate(kernel, language, trials.usual_trials(kernel)[0])
     return {fault.rule for fault in faults if fault.is_firm}
+
+
+def run(body: Block, language: Language = Language.WGSL) -> Run:
+    kernel = make_kernel(body)
+    return run_quickly(kernel, language, trials.usual_trials(kernel)[0])
+
+
+def kept(body: Block) -> list[int]:
+    """The value of `v` in each invocation of the first workgroup."""
+    memory = run([*body, KEEP]).memory
+    return [memory[SINK, None, (x,)] for x in range(12)]
+
+
+class ArithmeticTest(unittest.TestCase):
+    def test_numbers_wrap_and_signs_count(self) -> None:
+        for operation, left, right, result in [
+                ("add", -1, 2, 1), ("sub", 0, 1, -1), ("mul", HALF, 3, HALF), ("shl", 3, 31, HALF),
+                ("divs", -7, 2, -3), ("rems", -7, 2, -1), ("divu", MASK, 2, HALF - 1),
+                ("shrs", -8, 1, -4), ("shru", -8, 29, 7), ("mins", -1, 1, -1), ("maxs", -1, 1, 1),
+                ("minu", -1, 1, 1), ("slt", -1, 0, 1), ("ult", -1, 0, 0), ("sge", HALF, 0, 0),
+                ("lowu", 0x1ff, 8, 255), ("lows", 0x180, 8, -128), ("lows", 0x17f, 8, 127)]:
+            self.assertEqual(compute(operation, left & MASK, right, Language.MLIR), result & MASK,
+                             operation)
+
+    def test_only_wgsl_defines_every_result(self) -> None:
+        for operation, left, right, result in [
+                ("divu", 7, 0, 7), ("rems", 7, 0, 0), ("shl", 1, 33, 2),
+                ("divs", HALF, MASK, HALF), ("rems", HALF, MASK, 0)]:
+            self.assertEqual(compute(operation, left, right, Language.WGSL), result)
+            self.assertIsInstance(compute(operation, left, right, Language.MLIR), str)
+            self.assertIsInstance(compute(operation, left, right, Language.GLSL), str)
+        self.assertIsInstance(compute("rems", MASK, 2, Language.GLSL), str)
 
 
 class SimulatorTest(unittest.TestCase):
@@ -72,25 +115,75 @@ class SimulatorTest(unittest.TestCase):
         self.assertEqual(rules([Load(SINK, [product + X], "v")]), {"index-overflow"})
         self.assertEqual(rules([Load(SINK, [product & 7], "v")]), set())
 
+    def test_any_other_wrap_in_an_address_is_noted_but_not_firm(self) -> None:
+        def noted(index: Expression) -> set[tuple[str, bool]]:
+            kernel = make_kernel([Load(TILE, [index], "v")])
+            faults = simulate(kernel, Language.WGSL, trials.usual_trials(kernel)[0])
+            return {(fault.rule, fault.is_firm) for fault in faults}
+
+        self.assertEqual(noted((X & 2) << 31), {("index-overflow", False)})
+        self.assertEqual(noted((X & 2) << 1), set())
+
+    def test_an_index_that_wraps_is_noted_even_outside_an_address(self) -> None:
+        for is_index in (False, True):
+            kernel = dataclasses.replace(make_kernel([ReturnIf(X << 31 > 0)]), is_signed=is_index)
+            faults = simulate(kernel, Language.MLIR, trials.usual_trials(kernel)[0])
+            self.assertEqual(any(fault.rule == "index-overflow" for fault in faults), is_index)
+
     def test_a_poll_waits_unless_its_workgroup_has_written(self) -> None:
         self.assertEqual(rules([AtomicAdd(SINK, [GROUP], ONE, "v"), Poll(SINK, [GROUP])]), set())
         self.assertEqual(rules([AtomicAdd(SINK, [GROUP], ONE, "v"), Poll(SINK, [ZERO])]),
                          {"spin-wait"})
 
-    def test_conditions_are_read_as_a_host_would(self) -> None:
-        kernel = Kernel("k", 12, 1, 8, 2, True, arrays=[SINK])
-        trial = Trial(((0, 0, 0), (1, 0, 0)), 3, 0)
-        for condition, is_kept in [
-                ("'n' is at most 3", True), ("'n' is at most 2", False),
-                ("the dispatch has one workgroup along y and z", True),
-                ("the dispatch has one workgroup along x, y and z", False),
-                ("'sink' holds at least 16 x n x (the group count along x) bytes", True),
-                ("dimension 0 of 'sink' is at least 8 x n + 1", False)]:
-            self.assertEqual(keeps(kernel, trial, condition), is_kept, condition)
-
     def test_what_follows_from_a_race_is_not_firm(self) -> None:
         self.assertEqual(rules([Store(TILE, [ZERO], X + 20), Load(TILE, [ZERO], "v"),
                                 Store(TILE, [V], X)]), {"data-race"})
+
+    def test_a_barrier_of_glsl_always_orders_workgroup_memory(self) -> None:
+        self.assertEqual(rules([FILL, Barrier((Space.BUFFER,)), Load(TILE, [X ^ 1], "v"), KEEP],
+                               Language.GLSL), set())
+        self.assertEqual(rules([Store(SINK, [GROUP * 12 + X], X), Barrier((Space.WORKGROUP,)),
+                                Load(SINK, [GROUP * 12 + (X ^ 1)], "v")], Language.GLSL),
+                         {"data-race"})
+
+    def test_subgroup_ops_see_the_active_lanes(self) -> None:
+        self.assertEqual(kept([Collective("v", "add", X)]), [28] * 8 + [38] * 4)
+        self.assertEqual(kept([Collective("v", "ballot", X & 1)]), [0xaa] * 8 + [0xa] * 4)
+        self.assertEqual(kept([Collective("v", "scan", ONE)]), [*range(8), *range(4)])
+        elect = If(X > 2, [Collective("v", "elect", X)], [Collective("v", "first", X + 5)])
+        self.assertEqual(kept([elect]), [5, 5, 5, 1, 0, 0, 0, 0, 1, 0, 0, 0])
+        self.assertEqual(rules([If(X > 0, [Shuffle("v", "xor", X, ONE), KEEP])]), {"inactive-lane"})
+
+    def test_jumps_and_counters_that_wrap(self) -> None:
+        def stores(*jump: JumpIf) -> list[int]:
+            loop = Loop("i", Constant(MASK), compare("ne", COUNTER, 4), COUNTER + 1,
+                        [*jump, Store(SINK, [COUNTER + 1], X)])
+            return sorted(element[0] for _, _, element in run([loop]).memory)
+
+        self.assertEqual(stores(), [0, 1, 2, 3, 4])
+        self.assertEqual(stores(JumpIf("break", compare("eq", COUNTER, 1))), [0, 1])
+        self.assertEqual(stores(JumpIf("continue", compare("eq", COUNTER, 1))), [0, 1, 3, 4])
+
+    def test_a_loop_that_is_cut_off_keeps_its_faults_and_invents_none(self) -> None:
+        endless = Loop("i", X, compare("ne", COUNTER, 0), COUNTER + 1, [Load(TILE, [COUNTER], "v")])
+        cut = run([endless, Barrier()])
+        self.assertTrue(cut.is_cut_off)
+        self.assertEqual({fault.rule for fault in cut.faults}, {"out-of-bounds"})
+
+    def test_a_buffer_of_open_length_ends_where_the_trial_says(self) -> None:
+        self.assertEqual(rules([Load(OPEN, [apply("minu", X, Length(OPEN) - 1)], "v")]), set())
+        self.assertEqual(rules([Load(OPEN, [apply("minu", X, Length(OPEN))], "v")]),
+                         {"out-of-bounds"})
+
+    def test_quick_and_tracking_runs_agree(self) -> None:
+        for number in range(45):
+            language = [Language.WGSL, Language.GLSL, Language.MLIR][number % 3]
+            kernel = drawing.generate(0, number, language)
+            dispatches = Dispatches(kernel, language, [], random.Random(0))
+            values = dispatches.vary(dispatches.find(True) or {}, number % 8)
+            trial = dataclasses.replace(dispatches.trial(values, ((0, 0, 0),), 20), garbage=4)
+            self.assertEqual(run_quickly(kernel, language, trial).memory,
+                             Run(kernel, language, trial, True).memory, number)
 
 
 if __name__ == "__main__":

@@ -12,8 +12,10 @@ from typing import Iterator
 
 class Language(enum.Enum):
     MLIR = "mlir"
+    # What `compile` makes of the MLIR.
     SPIRV = "spv"
     WGSL = "wgsl"
+    GLSL = "comp"
 
 
 class Space(str, enum.Enum):
@@ -75,12 +77,25 @@ class Name(Expression):
 
 @dataclasses.dataclass(frozen=True)
 class Given(Expression):
-    """What the dispatch gives: x, y, width, group, lane, subgroup, or the host's value n."""
+    """One of the values in GIVEN."""
     name: str
+
+
+# What the dispatch gives. Ids and counts are along x unless their name says otherwise. The host
+# supplies `n` without a sign and `m` with one.
+GIVEN = ("x", "y", "width", "global", "group", "group_y", "groups", "groups_y", "lane", "lanes",
+         "subgroup", "n", "m")
+
+
+@dataclasses.dataclass(frozen=True)
+class Length(Expression):
+    """The number of elements in a buffer of open length."""
+    array: Array
 
 
 @dataclasses.dataclass(frozen=True)
 class Arithmetic(Expression):
+    # A key of `arithmetic.FORMS`.
     operation: str
     left: Expression
     right: Expression
@@ -190,7 +205,8 @@ class Poll(Access):
 @dataclasses.dataclass(eq=False)
 class Barrier(Statement):
     """Waits for the workgroup."""
-    # The memory that it orders in WGSL. `gpu.barrier` orders all.
+    # The memory that it asks to order. `gpu.barrier` orders all, and GLSL's `barrier()` always
+    # orders workgroup memory.
     orders: tuple[Space, ...] = (Space.BUFFER, Space.WORKGROUP)
 
 
@@ -204,6 +220,15 @@ class Shuffle(Statement):
 
 
 @dataclasses.dataclass(eq=False)
+class Collective(Statement):
+    """Combines `value` over the active lanes of a subgroup."""
+    name: str
+    # A reduction (add, minu, maxu, and, or), or first. Shaders also have scan, ballot and elect.
+    mode: str
+    value: Expression
+
+
+@dataclasses.dataclass(eq=False)
 class If(Statement):
     condition: Condition
     body: Block
@@ -212,11 +237,22 @@ class If(Statement):
 
 @dataclasses.dataclass(eq=False)
 class For(Statement):
-    """Counts without a sign. The body changes nothing that the bounds or the step use."""
+    """Counts upwards. The body changes nothing that the bounds or the step use."""
     name: str
     start: Expression
     stop: Expression
     step: Expression
+    body: Block
+    is_signed: bool = False
+
+
+@dataclasses.dataclass(eq=False)
+class Loop(Statement):
+    """A shader's `for (name = start; condition; name = following)`."""
+    name: str
+    start: Expression
+    condition: Condition
+    following: Expression
     body: Block
 
 
@@ -228,7 +264,14 @@ class While(Statement):
 
 @dataclasses.dataclass(eq=False)
 class ReturnIf(Statement):
-    """It stands only directly in the kernel's body."""
+    """It stands in no helper, and in MLIR only directly in the kernel's body."""
+    condition: Condition
+
+
+@dataclasses.dataclass(eq=False)
+class JumpIf(Statement):
+    """A shader's "break" or "continue"."""
+    word: str
     condition: Condition
 
 
@@ -258,6 +301,10 @@ class Kernel:
     assumed: int | None = None
     # Whether the kernel and all its helpers know their lane and subgroup.
     knows_lanes: bool = False
+    # Whether its variables have the type `index` in MLIR and a sign in a shader, in place of `i32`
+    # and no sign. The bits that it computes are the same.
+    is_signed: bool = False
+    host_values: tuple[str, ...] = ("n",)
     arrays: list[Array] = dataclasses.field(default_factory=list)
     body: Block = dataclasses.field(default_factory=list)
 
@@ -275,6 +322,14 @@ class Listing:
     def add(self, depth: int, line: str, owner: Statement | None = None) -> None:
         self.lines.append("  " * depth + line)
         self.owners.append(owner)
+
+    def owner_of(self, line: int) -> Statement | None:
+        return self.owners[line - 1] if 0 < line <= len(self.owners) else None
+
+    def line_of(self, statement: Statement) -> int:
+        """The last line of an access, whose operands come first in MLIR, or else the first."""
+        lines = [at for at, owner in enumerate(self.owners, 1) if owner is statement]
+        return lines[-1 if isinstance(statement, Access) else 0]
 
     def text(self) -> str:
         return "\n".join(self.lines) + "\n"
@@ -296,9 +351,9 @@ def walk(block: Block) -> Iterator[Statement]:
     return (statement for _, statement in places(block))
 
 
-def leaves(node: object) -> Iterator[Name | Given]:
+def leaves(node: object) -> Iterator[Name | Given | Length]:
     """What a statement, an expression or a list of them reads."""
-    if isinstance(node, (Name, Given)):
+    if isinstance(node, (Name, Given, Length)):
         yield node
     elif isinstance(node, list):
         for part in node:

@@ -254,7 +254,6 @@ TEST_F(ProgramTest, GivesEachHostValueItsOwnName) {
   stride.dimension = 1;
   stride.measure = HostValue::Measure::Stride;
   b.addHostValue(stride);
-  EXPECT_EQ(describe(stride), "stride 1 of 'input'");
   std::vector<std::string> names;
   Program made = std::move(b).finish();
   for (const HostValue &value : made.hostValues)

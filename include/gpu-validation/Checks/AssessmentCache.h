@@ -23,7 +23,7 @@ public:
       const engine::Dispatch &dispatch);
 
   /// `findMisalignedMatrices`, run once for each behaviour.
-  std::vector<Fault>
+  std::vector<Finding>
   getMisalignedMatrices(const std::shared_ptr<const Behaviour> &behaviour);
 
 private:
@@ -35,7 +35,7 @@ private:
   struct KernelEntries {
     std::mutex mutex;
     std::vector<Entry> entries;
-    std::optional<std::vector<Fault>> misalignedMatrices;
+    std::optional<std::vector<Finding>> misalignedMatrices;
   };
   KernelEntries &getEntries(const std::shared_ptr<const Behaviour> &behaviour);
 

@@ -40,8 +40,8 @@ struct CheckOptions {
   std::function<bool(const Result &, const Finding &)> isExcepted = {};
 };
 
-/// Applies the rules to `kernel` on `device`. It prints nothing, and leaves the
-/// result's `file` empty.
+/// Applies the rules to `kernel` on `device`. It leaves the result's `file`
+/// empty, and the engine's findings and caveats for a report to word.
 Result checkKernel(const Kernel &kernel, const Device &device,
                    const CheckOptions &options = {});
 
@@ -62,19 +62,10 @@ Result checkFaults(llvm::ArrayRef<Fault> faults, const Device &device,
 /// none, as a mask.
 uint32_t getUnaskedSubgroupSizes(const Kernel &kernel, const Device &device);
 
-/// Combines the results of one kernel, specialized for and checked at each
-/// subgroup size of `device` in turn. What breaks at some of the `unasked`
-/// sizes only is a warning, unless the host can require a size at which nothing
-/// does.
-Result mergeSubgroupSizes(ArrayRef<std::pair<uint32_t, Result>> results,
-                          uint32_t unasked, const Device &device,
-                          const SourceLocation &kernel, CheckOptions options);
-
 /// What `kernel` needs, with workgroup memory counted as `device` counts it.
 Requirements getRequirements(const Kernel &kernel, const Device &device);
 
-/// The innermost file location or name in `location`.
-SourceLocation getSourceLocation(Location location);
+Finding makeFinding(const Fault &fault);
 
 } // namespace mlir::gpu_validation
 

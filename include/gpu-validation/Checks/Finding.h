@@ -1,70 +1,14 @@
-//===- Finding.h - What a check found -------------------------------------===//
+//===- Finding.h - The findings of one kernel on one device ---------------===//
 
 #ifndef GPU_VALIDATION_CHECKS_FINDING_H
 #define GPU_VALIDATION_CHECKS_FINDING_H
 
-#include "gpu-validation/Support/Proof.h"
-#include "gpu-validation/Support/Rule.h"
-#include "llvm/ADT/ArrayRef.h"
-#include "llvm/ADT/StringRef.h"
-
-#include <array>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <variant>
-#include <vector>
+#include "gpu-validation/Kernel/Finding.h"
 
 namespace mlir::gpu_validation {
 
-enum class Severity : uint8_t { Remark, Warning, Error };
 enum class Verdict : uint8_t { Pass, Undecided, Fail };
-
-llvm::StringRef getName(Severity severity);
 llvm::StringRef getName(Verdict verdict);
-
-/// A place in the input. A line of zero is unknown, as in a binary without
-/// debug information, where `name` says what is meant instead.
-struct SourceLocation {
-  std::string file;
-  unsigned line = 0;
-  unsigned column = 0;
-  std::string name;
-};
-
-struct Note {
-  SourceLocation location;
-  std::string message;
-};
-
-/// Nothing, a number, or a size with three axes.
-using Figure = std::variant<std::monostate, int64_t, std::array<int64_t, 3>>;
-
-struct Finding {
-  Rule rule;
-  Severity severity = Severity::Error;
-  /// The finding rests on something unknown.
-  bool undecided = false;
-  std::string message;
-  SourceLocation location;
-  std::vector<Note> notes;
-
-  /// These are absent or empty where they do not apply.
-  std::optional<unsigned> axis;
-  Figure actual;
-  Figure limit;
-  std::string feature;
-  std::string vuid;
-  /// The field of the device that `limit` is, and what it counts:
-  /// "maxPushConstantsSize" and "bytes of push constants".
-  std::string limitName = {};
-  std::string unit = {};
-
-  /// Identifies the finding from one run to the next, also after its line has
-  /// moved. The driver fills in these two.
-  std::string fingerprint = {};
-  bool isInBaseline = false;
-};
 
 /// What a kernel needs of any device. What is unknown is absent.
 struct Requirements {
@@ -83,13 +27,6 @@ struct Requirements {
   uint32_t subgroupFeatureMask = 0;
   std::vector<std::string> features;
   std::vector<Binding> bindings;
-};
-
-/// Something that the proof of a property rests on, or that stands in its way.
-struct Caveat {
-  Property property;
-  std::string message;
-  SourceLocation location;
 };
 
 /// The macros and the specialization constants that a file is checked with.
@@ -118,6 +55,8 @@ struct Result {
   Requirements requirements;
   /// The subgroup size that the host must require for the verdict to hold.
   std::optional<uint32_t> requiredSubgroupSize;
+  /// The subgroup sizes at which it was judged, as a mask.
+  uint32_t subgroupSizes = 0;
 
   /// In source order.
   std::vector<Finding> findings;

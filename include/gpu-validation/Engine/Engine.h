@@ -7,9 +7,7 @@
 #ifndef GPU_VALIDATION_ENGINE_ENGINE_H
 #define GPU_VALIDATION_ENGINE_ENGINE_H
 
-#include "gpu-validation/Kernel/Program.h"
-#include "gpu-validation/Support/Proof.h"
-#include "gpu-validation/Support/Rule.h"
+#include "gpu-validation/Kernel/Finding.h"
 
 #include <array>
 #include <map>
@@ -31,77 +29,33 @@ struct Range {
 struct Dispatch {
   /// Absent if it is unknown, and in a stage that has no workgroups.
   std::optional<std::array<int64_t, 3>> workgroupSize;
-  /// The specialization constants on whose defaults that size rests.
-  std::vector<std::string> sizeDefaults;
+  /// The indices of the `Program::constants` on whose defaults that size rests.
+  std::vector<uint32_t> sizeDefaults;
   std::array<std::optional<int64_t>, 3> groups;
   std::map<program::HostValueId, Range> hostValues;
   uint32_t subgroupSize = 32;
+  /// If this is false, `NegativeOperands::PoisonInVulkan` holds.
+  bool definesNegativeRemainders = false;
 };
 
-/// A sentence about a place, in lower case and with no full stop.
-struct Remark {
-  program::Origin origin;
-  std::string message;
-};
-
-/// An operation that needs more lanes than a subgroup has, or fewer.
-struct LaneMisuse {
-  /// Absent if the operation reads the lane with the number `value`.
-  std::optional<program::LaneClaim> claim;
-  /// Absent if it is known only at run time.
-  std::optional<int64_t> value;
-};
-
-struct Hazard {
-  /// The rows of the table of severities in docs/engine.md.
-  enum class Certainty : uint8_t {
-    /// An error.
-    Certain,
-    /// A warning, with the verdict `undecided`.
-    Possible,
-    /// A warning, with the verdict `pass`.
-    Tolerated,
-    /// No defect, but something that the user should know.
-    Noteworthy,
-  };
-  Rule rule;
-  Certainty certainty = Certainty::Certain;
-  program::Origin origin;
-  /// It names the witness, but neither a device nor the subgroup size.
-  std::string message;
-  std::vector<Remark> notes = {};
-  /// If this is set, the caller words the finding in terms of its device, and
-  /// `message` is only the witness: "invocation (8, 0, 0) reads it".
-  std::optional<LaneMisuse> lanes = {};
-  /// Its values, or the tests that lead to it, depend on the subgroups.
-  bool involvesSubgroups = false;
-  /// The property that it breaks.
-  std::optional<Property> property = {};
-  /// It might not arise if MLIR's `index` had more than 32 bits.
-  bool restsOnIndexWidth = false;
-};
-
-/// Something that a proof rests on, or that stands in its way.
-struct Reservation {
-  Property property;
-  program::Origin origin;
-  std::string message;
-};
-
+/// Its places are origins, with no location yet, and it has no messages.
 struct Assessment {
   /// At most one for each rule and place, however many calls lead there.
-  std::vector<Hazard> hazards;
+  std::vector<Finding> findings;
   Proofs proofs;
-  /// What the host must keep: "'entries' is at most 256".
-  std::vector<Reservation> conditions;
-  /// Why a property is unproved, and what would close the gap.
-  std::vector<Reservation> gaps;
+  std::vector<Caveat> conditions, gaps;
   /// If this is false, every subgroup size has the same assessment.
   bool dependsOnSubgroupSize = false;
+  /// The steps that each rule took, beyond those of running the program.
+  std::vector<std::pair<Rule, size_t>> work;
 };
 
 /// Applies every rule to one dispatch. It may run on several threads at once.
 Assessment assess(const program::Program &program, const Dispatch &dispatch);
+
+/// Prints what one workgroup does, and then the work of each rule.
+void printTrace(const program::Program &program, const Dispatch &dispatch,
+                llvm::raw_ostream &out);
 
 } // namespace mlir::gpu_validation::engine
 

@@ -9,8 +9,9 @@
 #define GPU_VALIDATION_KERNEL_NEEDS_H
 
 #include "gpu-validation/Device/Vocabulary.h"
+#include "gpu-validation/Kernel/Locations.h"
 #include "gpu-validation/Support/Quantity.h"
-#include "gpu-validation/Support/Rule.h"
+#include "gpu-validation/Support/SubgroupSizes.h"
 #include "mlir/IR/Location.h"
 
 #include <vector>
@@ -31,11 +32,6 @@ struct Clue {
   Location location;
   std::string message;
 };
-
-/// The devices on which a fault counts. `Shaders` are the devices of Vulkan and
-/// WebGPU, and `Chips` those of CUDA and ROCm. For example, an op that cannot
-/// be lowered to SPIR-V is no fault on a chip.
-enum class Targets : uint8_t { Shaders, Chips, All };
 
 /// A defect that needs no device to show.
 struct Fault {
@@ -91,25 +87,14 @@ struct VersionNeed {
   std::string purpose;
 };
 
-/// No device has larger subgroups.
-constexpr uint32_t largestSubgroupSize = 128;
-
-/// An operation that assumes something of the subgroup size.
+/// An operation that needs lanes, as a stored import records it.
 struct LaneUse {
-  enum class Kind : uint8_t {
-    ShuffleWidth,
-    RotateWidth,
-    ClusterSize,
-    LaneIndex
-  };
+  enum class Kind : uint8_t { ClusterSize, LaneIndex };
   Kind kind;
   Quantity value;
   Location location;
   /// The subgroup sizes at which it runs with this value, as a mask.
-  uint32_t sizes = (2 * largestSubgroupSize) - 1;
-  /// False if a test of the subgroup, or of a default, may keep it from
-  /// running.
-  bool isCertain = true;
+  uint32_t sizes = allSubgroupSizes;
 };
 
 /// A cooperative matrix type or product. A type leaves the dimension and the

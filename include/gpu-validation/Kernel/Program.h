@@ -486,8 +486,6 @@ struct Program {
 
 /// Completes "it cannot be proved, because ...".
 std::string explain(const Unread &code);
-/// As a sentence names it: "rows", "dimension 0 of 'input'".
-std::string describe(const HostValue &value);
 
 /// Fails if `program` breaks a rule of this header, which is a reader's fault.
 llvm::Error verify(const Program &program);

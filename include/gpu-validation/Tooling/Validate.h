@@ -3,7 +3,7 @@
 #ifndef GPU_VALIDATION_TOOLING_VALIDATE_H
 #define GPU_VALIDATION_TOOLING_VALIDATE_H
 
-#include "gpu-validation/Checks/Checks.h"
+#include "gpu-validation/Checks/SubgroupSweep.h"
 #include "gpu-validation/Readers/MLIR/Kernels.h"
 #include "gpu-validation/Tooling/DeviceSelector.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -11,10 +11,14 @@
 
 namespace mlir::gpu_validation {
 
-/// Checks one kernel under the policy in force at it, and notes a size that
-/// fits on each workgroup error.
+/// Checks one kernel under the policy in force at it, words the result, and
+/// notes a size that fits on each workgroup error.
 Result checkAndAdvise(const Kernel &kernel, const Device &device,
                       CheckOptions options);
+
+/// Likewise for a sweep to which `kernel` was the last to be added.
+Result finishAndAdvise(SubgroupSweep sweep, const Kernel &kernel,
+                       const CheckOptions &options);
 
 /// For each kernel of `root`, a result on each device in turn. Those for faults
 /// outside any kernel, if there are any, come first. `root` is null for

@@ -1,21 +1,23 @@
 //===- Coverage.cpp - Which cells of an object are surely written ---------===//
 
 #include "Coverage.h"
+#include "Engine/Budgets.h"
 
 using namespace mlir::gpu_validation::engine;
-
-constexpr int64_t mostCells = 1 << 18;
-constexpr unsigned mostEntriesRead = 8, mostSymbolicWrites = 64;
-constexpr unsigned mostMergedFacts = 4, mostFailedMerges = 8, mostSplits = 4;
 
 Coverage::Coverage(Trace &trace, ObjectId object, int64_t cellBytes)
     : trace(trace), algebra(trace.algebra),
       isPrivate(trace.program.objects[object].space == Space::Private),
       cellBytes(cellBytes) {
   std::optional<Expr> size = trace.sizes[object];
-  int64_t count = size ? algebra.getRange(*size).high / cellBytes : mostCells;
-  cells.resize(std::clamp<int64_t>(count, 1, mostCells));
+  int64_t count =
+      size ? algebra.getRange(*size).high / cellBytes : budget::cells;
+  cells.resize(std::clamp<int64_t>(count, 1, budget::cells));
   certain.resize(cells.size());
+}
+
+bool Coverage::isFull() const {
+  return certainCount == cells.size() && cells.size() != budget::cells;
 }
 
 void Coverage::clear() {
@@ -33,7 +35,8 @@ static Expr simplify(Algebra &algebra, Expr condition, unsigned lane,
   if (range.low[lane] == range.high[lane])
     return range.low[lane];
   auto [symbol, holds] = Algebra::getLiteral(condition);
-  if (!symbol || symbol->kind != Symbol::Kind::Both || depth == 8)
+  if (!symbol || symbol->kind != Symbol::Kind::Both ||
+      depth == budget::simplificationDepth)
     return condition;
   Expr both =
       algebra.both(simplify(algebra, symbol->operands[0], lane, depth + 1),
@@ -54,7 +57,8 @@ bool Coverage::merge(Entry &entry, const Entry &other) {
   const Fact *base = getCommonFacts(entry.guard.facts, other.guard.facts);
   Guard outer = {algebra.lanes.unite(entry.guard.mask, other.guard.mask), base};
   auto isNear = [&](const Fact *facts) {
-    return !facts || facts->depth <= (base ? base->depth : 0) + mostMergedFacts;
+    return !facts ||
+           facts->depth <= (base ? base->depth : 0) + budget::mergedFacts;
   };
   if (entry.guard == outer || !isNear(entry.guard.facts) ||
       !isNear(other.guard.facts))
@@ -65,7 +69,7 @@ bool Coverage::merge(Entry &entry, const Entry &other) {
     return false;
   // Most pairs of guards fail alike in all their cells.
   unsigned &failures = failedMerges[{entry.guard.facts, other.guard.facts}];
-  if (failures > mostFailedMerges)
+  if (failures > budget::failedMerges)
     return false;
   ++failures;
   if (isPrivate) {
@@ -92,7 +96,7 @@ void Coverage::add(const Entry *&list, Entry entry) {
       entry.guard.facts = entry.guard.facts->previous;
     isWidened = false;
     unsigned read = 0;
-    for (const Entry *other = list; other && read++ != mostEntriesRead;
+    for (const Entry *other = list; other && read++ != budget::writesToCell;
          other = other->next) {
       trace.steps += 4;
       if ((other->lane == entry.lane || other->guard.hasUniformFacts()) &&
@@ -155,7 +159,7 @@ void Coverage::addWrite(const Event &write) {
   const Access &access = trace.getAccess(write);
   Range range = algebra.getRange(write.value, write.guard.mask);
   if (!write.value.isConcrete() || (isPrivate && !range.isPoint())) {
-    if (symbolicWrites.size() == mostSymbolicWrites)
+    if (symbolicWrites.size() == budget::symbolicWrites)
       symbolicWrites.erase(symbolicWrites.begin());
     symbolicWrites.push_back(&write);
     return;
@@ -214,12 +218,12 @@ bool Coverage::followsFrom(const Entry &write, Guard guard, unsigned lane) {
 bool Coverage::isCovered(int64_t cell, const Event &read, unsigned lane) {
   // An access beyond the object is for another rule.
   if (cell < 0 || cell >= int64_t(cells.size()))
-    return cells.size() != mostCells || cell < 0;
+    return cells.size() != budget::cells || cell < 0;
   if (certain[cell])
     return true;
   unsigned count = 0;
-  for (const Entry *entry = cells[cell]; entry && count++ != mostEntriesRead;
-       entry = entry->next) {
+  for (const Entry *entry = cells[cell];
+       entry && count++ != budget::writesToCell; entry = entry->next) {
     if (!entry->guard.mask[lane])
       continue;
     if (!isPrivate && !entry->guard.hasUniformFacts() &&
@@ -244,9 +248,9 @@ bool Coverage::isInPrefix(const Event &read) {
   Expr end = read.value.plus(int64_t(access.parts) * access.partBytes - 1);
   return llvm::any_of(prefixes, [&](const Prefix &prefix) {
     return trace.guards.implies(read.guard, prefix.facts) &&
-           trace.prover.isAtMost(end, prefix.last, read.guard) &&
+           trace.prover.provesAtMost(end, prefix.last, read.guard) &&
            (prefix.bytes >= int64_t(cells.size()) * cellBytes ||
-            trace.prover.isAtMost(end, prefix.bytes - 1, read.guard));
+            trace.prover.provesAtMost(end, prefix.bytes - 1, read.guard));
   });
 }
 
@@ -267,7 +271,7 @@ bool Coverage::repeatsWrite(const Event &read) {
 
 Mask Coverage::getUncoveredLanes(const Event &read, unsigned splits) {
   Mask lanes = findUncoveredCells(read);
-  if (lanes == 0 || splits == mostSplits)
+  if (lanes == 0 || splits == budget::readSplits)
     return lanes;
   // The side of a double buffer tells which writes have happened.
   for (const auto &[symbol, factor] : llvm::reverse(read.value.getTerms())) {
@@ -295,7 +299,7 @@ Mask Coverage::getUncoveredLanes(const Event &read, unsigned splits) {
 }
 
 Mask Coverage::findUncoveredCells(const Event &read) {
-  if (certainCount == cells.size() && cells.size() != mostCells)
+  if (isFull())
     return 0;
   const Access &access = trace.getAccess(read);
   int64_t count = int64_t(access.parts) * access.partBytes / cellBytes;

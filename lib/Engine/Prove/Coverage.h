@@ -16,6 +16,8 @@ public:
 
   void addWrite(const Event &write);
   void clear();
+  /// Whether every cell is written, whatever happens.
+  bool isFull() const;
   /// The lanes in which `read` may touch a cell that nobody has written.
   Mask getUncoveredLanes(const Event &read, unsigned splits = 0);
 

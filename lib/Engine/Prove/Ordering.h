@@ -3,31 +3,49 @@
 #ifndef GPU_VALIDATION_LIB_ENGINE_PROVE_ORDERING_H
 #define GPU_VALIDATION_LIB_ENGINE_PROVE_ORDERING_H
 
-#include "Engine/Refute/Scenario.h"
+#include "Engine/Run/Trace.h"
 
 namespace mlir::gpu_validation::engine {
 
-/// The order that the barriers of a trace put on the accesses to one space. A
-/// barrier orders two accesses if it waits for both invocations, and if it or a
-/// fence before it names the space (Vulkan, "Synchronizes-With").
+/// The steps that order one access before another, which must come in this
+/// order: a release of their space, an arrival, a wait and an acquire (Vulkan,
+/// "Synchronizes-With"). One barrier may take several.
+class Handover {
+public:
+  explicit Handover(Space space) : space(space) {}
+  /// Passes a barrier that the earlier access's invocation runs if `isAfter`,
+  /// and that of the later access if `isBefore`.
+  void pass(const Event &event, const program::Barrier &barrier, bool isAfter,
+            bool isBefore);
+
+  /// The invocations among which the two accesses are ordered.
+  program::Scope scope = program::Scope::Invocation;
+  /// The release that does so, and whether accesses need not be coherent.
+  const Event *release = nullptr;
+  bool makesAvailable = false, makesVisible = false;
+
+private:
+  Space space;
+  program::Scope released = program::Scope::Invocation, arrived = released,
+                 met = released;
+  /// Whether writes are available now, and were so at the last wait.
+  bool isAvailable = false, wasAvailable = false;
+  /// GLSL orders buffers by a fence before the barrier, with none after it.
+  const program::Barrier *fence = nullptr;
+};
+
+/// The order that the barriers of a trace put on the accesses to one space. It
+/// takes each barrier for the workgroup to be reached by all or by none.
 class Ordering {
 public:
   Ordering(Trace &trace, Space space);
 
-  /// An event such that all accesses before it are ordered before `later`.
-  const Event *getHorizon(const Event &later);
+  /// An event such that all accesses before it are ordered before `later`, if
+  /// they are not private, and `areCoherent` is true of them.
+  const Event *getHorizon(const Event &later, bool areCoherent);
+  /// What surely happens between the two.
+  Handover getHandover(const Event &earlier, const Event &later);
 
-  struct Order {
-    /// The invocations among which the two accesses are surely ordered.
-    program::Scope scope = program::Scope::Invocation;
-    /// A fence, and not the barrier itself, names the space.
-    const Event *fence = nullptr;
-    const Event *barrier = nullptr;
-  };
-  Order getOrder(const Event &earlier, const Event &later);
-  /// Whether no barrier orders two lanes in a scenario.
-  bool isSurelyUnordered(Scenario &scenario, const Event &earlier,
-                         const Event &later, unsigned first, unsigned second);
   /// The barriers, fences and pieces of unread code between two events.
   ArrayRef<const Event *> getBetween(const Event &earlier,
                                      const Event &later) const;
@@ -39,19 +57,12 @@ public:
   const program::Barrier *getBarrier(const Event &event) const;
 
 private:
-  bool releases(const program::Barrier &barrier, program::Scope scope) const {
-    return barrier.orders.contains(space) && barrier.visibleTo >= scope;
-  }
-
-  bool keepsSubgroupsWhole(const Fact *facts);
-
   Trace &trace;
   Space space;
-  DenseMap<const Fact *, bool> wholeFacts;
   std::vector<const Event *> barriers, atomicReads;
   bool hasFence = false, hasOrderedAtomic = false,
        readsBufferAtomically = false;
-  DenseMap<std::pair<size_t, const Fact *>, const Event *> horizons;
+  DenseMap<std::tuple<size_t, const Fact *, unsigned>, const Event *> horizons;
 };
 
 } // namespace mlir::gpu_validation::engine

@@ -1,6 +1,8 @@
 //===- Overlap.cpp - Whether two accesses can meet ------------------------===//
 
 #include "Overlap.h"
+#include "Engine/Budgets.h"
+#include "Engine/Policy.h"
 #include "llvm/ADT/SetVector.h"
 
 #include <numeric>
@@ -8,8 +10,6 @@
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
-
-constexpr unsigned mostDigits = 16, mostStrides = 3;
 
 Stretch engine::getStretch(Trace &trace, const Event &event) {
   const Access &access = trace.getAccess(event);
@@ -37,13 +37,62 @@ void engine::cancelSharedTerms(Algebra &algebra, Expr &left, Expr &right,
         value->sum == sum.sum ? value->rest : algebra.subtract(*value, sum);
 }
 
+/// By how much two values differ at most, in any two lanes.
+static int64_t getSpread(Algebra &algebra, Expr left, Expr right) {
+  Range one = algebra.getRange(left), other = algebra.getRange(right);
+  if (!isBounded(one.low) || !isBounded(one.high) || !isBounded(other.low) ||
+      !isBounded(other.high))
+    return INT64_MAX;
+  return std::max(one.high - other.low, other.high - one.low);
+}
+
+bool engine::mayMeetByWrapping(Trace &trace, const Event &left,
+                               const Event &right, Level shared) {
+  Expr one = left.value, other = right.value;
+  cancelSharedTerms(trace.algebra, one, other, shared);
+  return getSpread(trace.algebra, one, other) > INT32_MAX;
+}
+
+std::optional<Limits> engine::findLimitsForHalves(Trace &trace,
+                                                  const Event &left,
+                                                  const Event &right) {
+  Algebra &algebra = trace.algebra;
+  if (left.value.sum == right.value.sum ||
+      !(left.value.dependsOn(FromHost) || right.value.dependsOn(FromHost)))
+    return std::nullopt;
+  for (auto [lower, upper] :
+       {std::pair(&left, &right), std::pair(&right, &left)}) {
+    Stretch below = getStretch(trace, *lower),
+            above = getStretch(trace, *upper);
+    Limits limits;
+    std::optional<Expr> end = trace.prover.findHostBound(
+        below.first.plus(below.bytes), lower->guard, limits);
+    std::optional<Expr> start =
+        end ? trace.prover.findHostBound(algebra.multiply(above.first, -1),
+                                         upper->guard, limits)
+            : std::nullopt;
+    if (!start)
+      continue;
+    Expr excess = algebra.add(*end, *start);
+    limits.excesses.push_back(excess);
+    if (policy::isPlausibleForHalves(excess) &&
+        policy::isFair(trace, *lower, limits) &&
+        policy::isFair(trace, *upper, limits))
+      return limits;
+  }
+  return std::nullopt;
+}
+
 Overlap::Overlap(Trace &trace, const Event &left, const Event &right,
                  Level shared, bool mayLimit)
     : trace(trace), algebra(trace.algebra), leftEvent(left), rightEvent(right),
       shared(shared), mayLimit(mayLimit) {
   if (!equatePaths()) {
     Stretch first = getStretch(trace, left), second = getStretch(trace, right);
-    equate({first.first, first.bytes - 1}, {second.first, second.bytes - 1});
+    Side one = {first.first, first.bytes - 1};
+    Side other = {second.first, second.bytes - 1};
+    if (!mayLimit || !splitByTest(one, other))
+      equate(one, other);
   }
   // A test that both passed, such as `id == 0`, is an equation too.
   SmallVector<Expr> others = getConditions(right.guard.facts);
@@ -101,24 +150,51 @@ bool Overlap::equatePaths() {
   return true;
 }
 
-/// An index that adds the ids of two axes alike, as `512 * y + x` does in
-/// workgroups of 512, is meant for one workgroup along the lower axis.
+/// Holds the host to one workgroup along an axis that has a rival.
 void Overlap::dropRivalAxis(Expr &left, Expr &right) {
-  for (const Term &term : left.getTerms()) {
-    const Symbol &group = *term.symbol;
-    if (group.kind != Kind::Group || group.operands.front().isConstant() ||
-        llvm::none_of(left.getTerms(), [&](const Term &other) {
-          return other.symbol->kind == Kind::Group &&
-                 other.symbol->datum > group.datum &&
-                 other.factor == term.factor;
-        }))
-      continue;
-    limits.push_back({&leftEvent, {{group.operands.front().plus(-1)}}});
-    groupDigits[group.datum] = Digit();
-    left = algebra.factorOut(left, group).second;
-    right = algebra.factorOut(right, group).second;
+  const Symbol *group = policy::findRivalAxis(left);
+  if (!group)
     return;
+  limits.push_back({&leftEvent, {{group->operands.front().plus(-1)}}});
+  groupDigits[group->datum] = Digit();
+  left = algebra.factorOut(left, *group).second;
+  right = algebra.factorOut(right, *group).second;
+}
+
+/// In `4 * x + y` under `y < channels`, the position `y` is a digit as long as
+/// the host passes at most four channels.
+bool Overlap::splitByTest(Side left, Side right) {
+  for (Expr room : trace.prover.getInequalities(leftEvent.guard.facts)) {
+    SmallVector<Term> ids;
+    for (const Term &term : room.getTerms())
+      if (term.symbol->kind == Kind::Group && term.factor.isUniform())
+        ids.push_back({term.symbol, -term.factor.offset});
+    if (ids.size() != 1 || ids[0].factor.offset <= 0 ||
+        !room.dependsOn(FromHost))
+      continue;
+    Expr weight = algebra.factorOut(left.value, *ids[0].symbol).first;
+    if (!weight.isConstant() || weight.rest.offset <= 0 ||
+        weight.rest.offset % ids[0].factor.offset != 0)
+      continue;
+    int64_t stride = weight.rest.offset / ids[0].factor.offset;
+    Expr low = algebra.multiply(
+        algebra.makeSum(ids, algebra.lanes.multiply({room.rest.shape, 0}, -1)),
+        stride);
+    Expr leftHigh = algebra.subtract(left.value, low);
+    Expr rightHigh = algebra.subtract(right.value, low);
+    int64_t radix = 0;
+    for (Expr high : {leftHigh, rightHigh})
+      radix = std::gcd(std::gcd(radix, high.rest.getDivisor()),
+                       high.sum ? high.sum->divisor : 0);
+    if (radix <= stride || leftHigh.isConstant() ||
+        !areDigits({low, left.slack}, {low, right.slack}, radix,
+                   /*mayUseLimits=*/true))
+      continue;
+    equate({low, left.slack}, {low, right.slack});
+    equate({leftHigh}, {rightHigh});
+    return true;
   }
+  return false;
 }
 
 void Overlap::equate(Side left, Side right, unsigned depth) {
@@ -132,7 +208,7 @@ void Overlap::equate(Side left, Side right, unsigned depth) {
   Range second = algebra.getRange(right.value, rightEvent.guard.mask);
   areApart = addBounds(first.high, left.slack) < second.low ||
              addBounds(second.high, right.slack) < first.low;
-  if (areApart || depth == mostDigits)
+  if (areApart || depth == budget::digits)
     return;
   if (left.value.isConcrete() && right.value.isConcrete()) {
     if (!first.isPoint() || !second.isPoint())
@@ -180,12 +256,11 @@ bool Overlap::equateSymbols(Side left, Side right, unsigned depth) {
     return false;
   if (symbol.kind == Kind::Wrapped) {
     // Equal bits mean equal numbers only if those span too little to wrap.
-    Range range = algebra.getRange(symbol.operands[0]);
-    if (addBounds(range.high, -range.low) <=
-            symbol.range.high.offset - symbol.range.low.offset ||
-        (std::abs(symbol.datum) >= 32 &&
-         symbol.operands[0].getTypical() <= INT32_MAX))
-      equate({symbol.operands[0]}, {symbol.operands[0]}, depth);
+    Expr one = symbol.operands[0], other = one;
+    cancelSharedTerms(algebra, one, other, shared);
+    if (getSpread(algebra, one, other) <=
+        symbol.range.high.offset - symbol.range.low.offset)
+      equate({one}, {other}, depth);
     return true;
   }
   if ((symbol.kind != Kind::Quotient && symbol.kind != Kind::Remainder) ||
@@ -201,35 +276,9 @@ bool Overlap::equateSymbols(Side left, Side right, unsigned depth) {
   return true;
 }
 
-/// Whether `limit` is one that a host would keep. Many limits that are enough
-/// for a proof leave no room for a real problem, such as `rows * pitch <=
-/// pitch`.
-bool Overlap::isPlausible(Expr limit, const Event &event,
-                          const Symbol *stride) {
-  ArrayRef<Term> terms = limit.getTerms();
-  if (terms.size() == 1 && limit.rest == 0 && terms.front().factor == -1)
-    return true;
-  if (!stride) {
-    const auto &[size, factor] = terms.front();
-    return terms.size() == 1 && factor.offset > 0 &&
-           (size->kind == Kind::GroupCount
-                ? factor.offset + limit.rest.offset <= 0
-                : size->kind != Kind::Product &&
-                      !mentions(event.value, *size) &&
-                      2 * factor.offset + limit.rest.offset <= 0);
-  }
-  auto [multiple, needed] = algebra.factorOut(limit, *stride);
-  if (!multiple.isConstant() || multiple.rest.offset >= 0 ||
-      mentions(needed, *stride))
-    return false;
-  // A constant is too much if tests may leave some of the lanes idle.
-  return !needed.isConstant() || event.guard.hasUniformFacts() ||
-         needed.rest.offset <= -4 * multiple.rest.offset;
-}
-
 bool Overlap::isNotPositive(Expr excess, const Event &event, bool mayUseLimits,
                             const Symbol *stride) {
-  if (trace.prover.isAtMost(excess, 0, event.guard))
+  if (trace.prover.provesAtMost(excess, 0, event.guard))
     return true;
   bool isEvened = false;
   // The position that both sides share has cancelled, but a test such as
@@ -251,9 +300,11 @@ bool Overlap::isNotPositive(Expr excess, const Event &event, bool mayUseLimits,
   if (mayUseLimits)
     found = trace.prover.findLimits(excess, event.guard);
   if (!found || (found->isRestrictive && !isEvened) ||
-      !llvm::all_of(found->excesses, [&](Expr limit) {
-        return isPlausible(limit, event, stride);
-      }))
+      !llvm::all_of(found->excesses,
+                    [&](Expr limit) {
+                      return policy::isPlausibleForDigit(limit, event, stride);
+                    }) ||
+      !policy::isFair(trace, event, *found))
     return false;
   limits.emplace_back(&event, *found);
   return true;
@@ -263,7 +314,7 @@ bool Overlap::isNotPositive(Expr excess, const Event &event, bool mayUseLimits,
 bool Overlap::areDigits(Side left, Side right, Expr radix, bool mayUseLimits) {
   size_t known = limits.size();
   auto isDigit = [&](Side side, const Event &event) {
-    return trace.prover.isAtMost(0, side.value, event.guard) &&
+    return trace.prover.provesAtMost(0, side.value, event.guard) &&
            isNotPositive(
                algebra.subtract(side.value.plus(side.slack + 1), radix), event,
                mayUseLimits,
@@ -368,7 +419,7 @@ bool Overlap::splitBySymbol(Side left, Side right, unsigned depth) {
   llvm::sort(strides, [](const Symbol *first, const Symbol *second) {
     return first->datum > second->datum;
   });
-  return llvm::any_of(ArrayRef(strides).take_front(mostStrides),
+  return llvm::any_of(ArrayRef(strides).take_front(budget::strides),
                       [&](auto *stride) { return split(stride, true); });
 }
 
@@ -422,7 +473,7 @@ unsigned Overlap::getOpenAxes() {
     Expr group = trace.getGroup(axis);
     auto isInFirst = [&](const Event &event) {
       return group == 0 || (event.guard.dependsOn(FromGroup) &&
-                            trace.prover.isAtMost(group, 0, event.guard));
+                            trace.prover.provesAtMost(group, 0, event.guard));
     };
     if (!isInFirst(leftEvent) || !isInFirst(rightEvent))
       possible |= 1U << axis;

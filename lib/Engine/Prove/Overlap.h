@@ -26,6 +26,17 @@ Stretch getStretch(Trace &trace, const Event &access);
 /// same at `level`.
 void cancelSharedTerms(Algebra &algebra, Expr &left, Expr &right, Level level);
 
+/// Whether two addresses are far enough apart to be equal once they wrap.
+bool mayMeetByWrapping(Trace &trace, const Event &left, const Event &right,
+                       Level shared);
+
+/// What the host must keep for one of two accesses to lie wholly below the
+/// other, as the source and the target of a copy within one buffer do.
+std::optional<Limits> findLimitsForHalves(Trace &trace, const Event &left,
+                                          const Event &right);
+
+/// It takes both accesses to be in bounds, and their addresses not to meet by
+/// wrapping.
 class Overlap {
 public:
   /// Compares accesses of one workgroup if `shared` is `Level::Workgroup`, and
@@ -62,12 +73,12 @@ private:
   void equate(Side left, Side right, unsigned depth = 0);
   void dropRivalAxis(Expr &left, Expr &right);
   bool equateSymbols(Side left, Side right, unsigned depth);
+  bool splitByTest(Side left, Side right);
   bool splitByNumber(Side left, Side right, unsigned depth);
   bool splitBySymbol(Side left, Side right, unsigned depth);
   /// A limit may bound one size by a constant, or else by `stride`.
   bool isNotPositive(Expr excess, const Event &event, bool mayUseLimits,
                      const Symbol *stride = nullptr);
-  bool isPlausible(Expr limit, const Event &event, const Symbol *stride);
   bool areDigits(Side left, Side right, Expr radix, bool mayUseLimits);
   /// Calls `visit` for the pairs of lanes on which all digits agree, until it
   /// returns true.

@@ -1,14 +1,15 @@
 //===- Flow.cpp - Where a bad value goes ----------------------------------===//
 
 #include "Flow.h"
+#include "Engine/Budgets.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
 
-bool Garbage::addResults(const Event &event, Mask lanes, LaneTable &table) {
-  for (Expr result : event.results) {
+bool Garbage::add(ArrayRef<Expr> results, Mask lanes, LaneTable &table) {
+  for (Expr result : results) {
     const Symbol *symbol = result.getSymbol();
     if (!symbol)
       return false;
@@ -33,16 +34,11 @@ static Arrival takeSurer(const Arrival &left, const Arrival &right) {
 
 namespace {
 
-constexpr unsigned deepestFlow = 1024, mostAssumptions = 12;
-constexpr size_t workForFlow = 200'000;
-/// Lanes mostly fare alike, so a use is left after so many unsure ones.
-constexpr unsigned mostUnsureLanes = 4;
-
 class Follower {
 public:
   Follower(Scenario &scenario, const Garbage &garbage, Truth enough)
       : scenario(scenario), trace(scenario.getTrace()), garbage(garbage),
-        enough(enough), lastWork(trace.getWork() + workForFlow) {}
+        enough(enough), lastWork(trace.getWork() + budget::flow) {}
   Arrival run();
 
 private:
@@ -86,7 +82,7 @@ bool Follower::mayHold(Expr value) {
 bool Follower::mayHold(const Symbol &symbol) {
   if (auto known = holders.find(&symbol); known != holders.end())
     return known->second;
-  if (depth == deepestFlow || garbage.symbols.contains(&symbol))
+  if (depth == budget::flowDepth || garbage.symbols.contains(&symbol))
     return true;
   llvm::SaveAndRestore nesting(depth, depth + 1);
   bool holds = false;
@@ -114,7 +110,8 @@ Arrival Follower::followIf(Expr condition, Expr value, unsigned lane,
   if (guard.facts == known)
     return follow(value, lane, known);
   // Fewer facts give more results that can be used again.
-  if (guard.facts->depth > (useFacts ? useFacts->depth : 0) + mostAssumptions)
+  if (guard.facts->depth >
+      (useFacts ? useFacts->depth : 0) + budget::flowAssumptions)
     guard.facts = known;
   return restrict(follow(value, lane, guard.facts), truth);
 }
@@ -129,7 +126,7 @@ Arrival Follower::follow(Expr value, unsigned lane, const Fact *known) {
     Arrival arrival = {Truth::Unknown};
     if (earlier != found.end()) {
       arrival = earlier->second;
-    } else if (depth != deepestFlow && !isSpent()) {
+    } else if (depth != budget::flowDepth && !isSpent()) {
       trace.steps += 3;
       llvm::SaveAndRestore nesting(depth, depth + 1);
       arrival = follow(*symbol, lane, known);
@@ -255,7 +252,7 @@ Arrival Follower::checkUse(const Event &event, ArrayRef<Expr> values,
       continue;
     unsigned unsure = 0;
     for (unsigned lane = 0;
-         lane != trace.algebra.lanes.size() && unsure != mostUnsureLanes;
+         lane != trace.algebra.lanes.size() && unsure != budget::unsureLanes;
          ++lane) {
       if (!event.guard.mask[lane] || follow(value, lane).truth == Truth::No)
         continue;

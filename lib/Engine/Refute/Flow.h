@@ -13,8 +13,8 @@ struct Garbage {
   /// A read among them is garbage only where nothing has written.
   bool isOnlyIfUnwritten = false;
 
-  /// Adds the results of `event`, and returns whether all could be added.
-  bool addResults(const Event &event, Mask lanes, LaneTable &table);
+  /// Adds `results`, and returns whether all could be added.
+  bool add(ArrayRef<Expr> results, Mask lanes, LaneTable &table);
 };
 
 /// A place at which garbage reaches a store to a buffer, an address or a

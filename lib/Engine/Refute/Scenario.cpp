@@ -1,6 +1,8 @@
 //===- Scenario.cpp - One concrete case of a trace ------------------------===//
 
 #include "Scenario.h"
+#include "Engine/Budgets.h"
+#include "Engine/Policy.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir::gpu_validation;
@@ -55,7 +57,7 @@ Evaluation Scenario::evaluate(const Symbol &symbol, unsigned lane) {
   std::pair key(&symbol, isShared ? 0 : lane);
   if (auto known = evaluations.find(key); known != evaluations.end())
     return known->second;
-  if (depth == deepestEvaluation)
+  if (depth == budget::evaluationDepth)
     return unknown;
   llvm::SaveAndRestore nesting(depth, depth + 1);
   Evaluation result = compute(symbol, lane);
@@ -142,9 +144,7 @@ static Evaluation apply(const Symbol &symbol, ArrayRef<int64_t> operands) {
 }
 
 void Scenario::noteTest(const Symbol &test, int64_t operand) {
-  // A value is a size if it bounds an id or a loop.
-  bool isOfSize = test.kind == Kind::AtLeastZero &&
-                  (test.isLoopTest || test.traits.level != Level::Dispatch);
+  bool isOfSize = policy::isTestOfSize(test);
   needsEquality |= test.kind == Kind::IsZero && operand == 0;
   if (!tests.insert(&test).second)
     return;

@@ -82,8 +82,6 @@ public:
   bool lacksValues = false;
 
 private:
-  static constexpr unsigned deepestEvaluation = 512;
-
   Evaluation evaluate(const Symbol &symbol, unsigned lane);
   Evaluation compute(const Symbol &symbol, unsigned lane);
   Evaluation evaluateLeaf(const Symbol &symbol);

@@ -1,14 +1,11 @@
 //===- Writers.cpp - What a read finds in a scenario ----------------------===//
 
+#include "Engine/Budgets.h"
 #include "Scenario.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
-
-/// Bounds the search for the write that a load sees. Without it, one load in a
-/// sorting network would lead back through every store of the kernel.
-constexpr size_t mostWritesSeen = 250'000;
 
 const Scenario::Footprint &Scenario::getFootprint(const Event &write) {
   if (auto known = footprints.find(&write); known != footprints.end())
@@ -36,7 +33,7 @@ Writer Scenario::findWriter(const Symbol &load, unsigned lane) {
                          .take_front(load.operands[2].rest[0]))) {
     const Event &event = trace->events[index];
     ++trace->steps;
-    if (++writesSeen > mostWritesSeen)
+    if (++writesSeen > budget::writesSeen)
       return {Truth::Unknown};
     if (event.kind == Event::Kind::Forget) {
       bool isFirstTurn = trace->program[event.node].opcode == Opcode::Loop &&
@@ -134,7 +131,7 @@ uint64_t Scenario::getFingerprint(Expr value, unsigned lane, unsigned nesting) {
                       : Space::Private;
     if (Evaluation known = evaluate(*symbol, lane)) {
       print = known.number;
-    } else if (nesting == deepestEvaluation) {
+    } else if (nesting == budget::evaluationDepth) {
       print = llvm::hash_combine(print, lane);
     } else if (symbol->kind == Kind::Choice && evaluate(operands[0], lane)) {
       print = ofOperand(operands[evaluate(operands[0], lane).number ? 1 : 2]);

@@ -1,135 +1,214 @@
-//===- Conditions.cpp - What a proof rests on -----------------------------===//
+//===- Conditions.cpp - From limits and bases to conditions ---------------===//
 
+#include "Engine/Budgets.h"
 #include "Inquiry.h"
-#include "Wording.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
+Inquiry::Basis &Inquiry::getBasis(Goal goal, NodeId node) {
+  return bases.try_emplace(goal, Basis{node}).first->second;
+}
 
-/// No host would check more conditions than this.
-constexpr size_t mostLimits = 96, mostConditions = 32;
-constexpr llvm::StringLiteral tooManyConditions =
-    "the proof would need too many conditions";
-constexpr ptrdiff_t mostAlike = 4;
+void Inquiry::restOn(Goal goal, NodeId node, bool usesReads) {
+  addBasis(goal, node, usesReads, [&](const Influence &influence) {
+    return program[node].opcode == Opcode::Access
+               ? influence.ofAddress(program, node)
+               : influence.ofExecution(node);
+  });
+}
 
-void Inquiry::addCondition(Property property, NodeId node,
-                           const Twine &condition) {
-  found.proofs.weaken(property, Proof::Conditional);
-  std::string message = condition.str();
-  if (llvm::none_of(found.conditions, [&](const Reservation &known) {
-        return known.property == property && known.message == message;
-      }))
-    found.conditions.push_back({property, program[node].origin, message});
+void Inquiry::restOnPath(Goal goal, NodeId node) {
+  addBasis(goal, node, /*usesReads=*/true,
+           [&](const Influence &influence) { return influence.ofPath(node); });
+}
+
+void Inquiry::addBasis(
+    Goal goal, NodeId node, bool usesReads,
+    llvm::function_ref<Influence::Set(const Influence &)> getCauses) {
+  bool isOfOneInvocation = goal.property == Property::LocalBounds ||
+                           goal.property == Property::BufferBounds;
+  Basis more = {node, getCauses(influences.defaults),
+                getCauses(study.premises->influence),
+                usesReads ? getCauses(isOfOneInvocation ? study.ownReads
+                                                        : study.sharedReads)
+                          : 0};
+  if ((more.defaults | more.premises | more.reads) == 0)
+    return;
+  Basis &basis = getBasis(goal, node);
+  basis.defaults |= more.defaults;
+  basis.premises |= more.premises;
+  basis.reads |= more.reads;
+}
+
+void Inquiry::restOnEach(Goal goal, Opcode opcode) {
+  for (auto [id, node] : llvm::enumerate(program.nodes))
+    if (node.opcode == opcode)
+      restOn(goal, id);
+}
+
+void Inquiry::leanOnBounds(Goal goal, ObjectId object, NodeId node, const llvm::DenseSet<NodeId> *only) {
+  const ObjectBounds &bounds = study.getBounds(object);
+  auto isNeeded = [&](const Event &event) { return !only || only->contains(event.node); };
+  if (bounds.hold() || (only && llvm::all_of(*only, [&](NodeId each) { return bounds.holdAt(each); }))) {
+    for (const auto &[event, more] : bounds.limits)
+      if (isNeeded(*event))
+        addLimits(goal, *event, more);
+    return;
+  }
+  Gap gap = {Gap::Reason::Premise, getVariable(program.objects[object])};
+  gap.premise = getBoundsProperty(program.objects[object].space);
+  addGap(goal, node, std::move(gap));
+}
+
+/// The tests of `guard` by which the host alone decides whether code runs, as
+/// in `if (hasBias)`. Where one fails, `excess` need not be kept.
+SmallVector<Expr, 1> Inquiry::getModes(Guard guard, Expr excess) {
+  SmallVector<Expr, 1> modes;
+  if (!guard.dependsOn(FromHost))
+    return modes;
+  for (Expr test : getConditions(guard.facts)) {
+    const Symbol *symbol = Algebra::getLiteral(test).first;
+    if (modes.size() != budget::modes && symbol && !symbol->isLoopTest &&
+        test.getTraits().level == Level::Dispatch &&
+        terms.toClaim(algebra, test) &&
+        !trace.prover.provesAtMost(
+            excess, 0, trace.guards.assume({}, algebra.negate(test))))
+      modes.push_back(test);
+  }
+  return modes;
 }
 
 bool Inquiry::implies(const Limit &stronger, const Limit &weaker) {
-  if (stronger.property != weaker.property)
+  if (!llvm::all_of(stronger.modes, [&](Expr mode) {
+        return trace.guards.decide(weaker.guard, mode) == true;
+      }))
     return false;
   if (stronger.excess.sum == weaker.excess.sum)
     return weaker.excess.rest.offset <= stronger.excess.rest.offset;
+  // The proof that needs the stronger limit may yet fail, and take it along.
+  if (!llvm::all_of(weaker.goals, [&](Goal goal) {
+        return llvm::is_contained(stronger.goals, goal);
+      }))
+    return false;
   // A limit on a buffer's size can follow only from another on the same buffer.
   bool sharesSubject = llvm::any_of(weaker.excess.getTerms(), [&](auto &term) {
-    return llvm::any_of(stronger.excess.getTerms(), [&](const Term &other) {
-      return other.symbol == term.symbol && other.factor == term.factor;
-    });
+    return llvm::is_contained(stronger.excess.getTerms(), term);
   });
-  return sharesSubject &&
-         trace.prover.isAtMost(weaker.excess, stronger.excess, weaker.guard);
+  return sharesSubject && trace.prover.provesAtMost(
+                              weaker.excess, stronger.excess, weaker.guard);
 }
 
-void Inquiry::addLimits(Property property, const Event &event,
+/// Makes `stronger` stand for `weaker` too, and so be needed wherever that was.
+void Inquiry::absorb(Limit &stronger, const Limit &weaker) {
+  addGoals(stronger.goals, weaker.goals);
+  llvm::erase_if(stronger.modes, [&](Expr mode) {
+    return trace.guards.decide(weaker.guard, mode) != true;
+  });
+  // The facts that the two share need not have come in the same order.
+  Guard both = {algebra.lanes.unite(stronger.guard.mask, weaker.guard.mask),
+                getCommonFacts(stronger.guard.facts, weaker.guard.facts)};
+  for (Expr fact : getConditions(stronger.guard.facts, both.facts))
+    if (fact.isUniform() && trace.guards.decide(weaker.guard, fact) == true)
+      both = trace.guards.assume(both, fact);
+  stronger.guard = both;
+}
+
+void Inquiry::addLimits(const Goals &goals, NodeId node, Guard guard,
                         const Limits &more) {
   for (Expr excess : more.excesses) {
-    Limit limit = {property, &event, excess, event.guard};
-    auto isAlike = [&](const Limit &old) {
-      return old.property == property && old.excess.sum == excess.sum;
-    };
-    if (llvm::any_of(limits, [&](auto &old) { return implies(old, limit); }))
-      continue;
-    // A few limits that differ by a constant stay apart, since a more general
-    // limit may yet imply each of them under its own guard.
-    if (llvm::count_if(limits, isAlike) == mostAlike) {
-      Limit &last = *llvm::find_if(llvm::reverse(limits), isAlike);
-      last.excess.rest = std::max(last.excess.rest.offset, excess.rest.offset);
-      last.guard = {1, getCommonFacts(last.guard.facts, event.guard.facts)};
+    Limit limit = {goals, node, excess, guard, {}};
+    auto stronger =
+        llvm::find_if(limits, [&](auto &old) { return implies(old, limit); });
+    if (stronger != limits.end()) {
+      absorb(*stronger, limit);
       continue;
     }
-    llvm::erase_if(limits, [&](auto &old) {
-      return !isAlike(old) && implies(limit, old);
+    limit.modes = getModes(guard, excess);
+    auto isAlike = [&](const Limit &old) {
+      return old.excess.sum == excess.sum;
+    };
+    // The two sides of a test of a mode may need the same.
+    auto isTwin = [&](const Limit &old) {
+      return old.excess == excess && old.modes.size() == limit.modes.size() &&
+             !old.modes.empty() &&
+             old.modes.back() == algebra.negate(limit.modes.back());
+    };
+    auto last = llvm::find_if(llvm::reverse(limits), isTwin);
+    if (last == limits.rend() &&
+        llvm::count_if(limits, isAlike) == budget::alikeLimits)
+      last = llvm::find_if(llvm::reverse(limits), isAlike);
+    if (last != limits.rend()) {
+      last->excess.rest =
+          std::max(last->excess.rest.offset, excess.rest.offset);
+      absorb(*last, limit);
+      continue;
+    }
+    // Each is held against the new limit as it stands, before that widens.
+    Limit widened = limit;
+    llvm::erase_if(limits, [&](const Limit &old) {
+      if (isAlike(old) || !implies(limit, old))
+        return false;
+      absorb(widened, old);
+      return true;
     });
-    if (limits.size() == mostLimits)
-      return addGap(property, event.node, tooManyConditions);
-    limits.push_back(limit);
+    if (limits.size() != budget::limits)
+      limits.push_back(std::move(widened));
+    else
+      for (Goal goal : widened.goals)
+        addGap(goal, node, {Gap::Reason::TooManyConditions});
   }
 }
 
-void Inquiry::addDefaults(Property property, NodeId node, Defaults::Set set) {
-  Premises &known = premises[static_cast<size_t>(property)];
-  if (known.defaults == 0 && known.divisors.empty())
-    known.first = node;
-  known.defaults |= set & Defaults::constants;
-}
-
-void Inquiry::addPremises(Property property, const Event &access) {
-  addDefaults(property, access.node, defaults.ofExecution(access.node));
-  if (!access.value.dependsOn(FromHost) || isLost(property))
-    return;
-  Premises &known = premises[static_cast<size_t>(property)];
-  walkSymbols(access.value, [&](const Symbol &symbol) {
-    if (!symbol.expr.dependsOn(FromHost) || !known.seen.insert(&symbol).second)
-      return false;
-    if (symbol.kind != Symbol::Kind::Quotient &&
-        symbol.kind != Symbol::Kind::Remainder)
-      return symbol.isFunction();
-    if (Expr divisor = symbol.operands[1];
-        divisor.getTerms().size() == 1 && divisor.rest == 0)
-      for (Expr factor : divisor.getTerms().front().symbol->getFactors())
-        if (Prover::isSettledByHost(factor) && algebra.getRange(factor).low < 1)
-          known.divisors.insert(factor.getSymbol());
-    return true;
+bool Inquiry::hasLimits(Property property) const {
+  return llvm::any_of(limits, [&](const Limit &limit) {
+    return llvm::any_of(limit.goals,
+                        [&](Goal goal) { return goal.property == property; });
   });
 }
 
-void Inquiry::wordConditions() {
-  // Of the limits that differ by a constant, the last is the strongest.
-  for (size_t index = limits.size(); index-- != 0;)
-    if (llvm::any_of(llvm::drop_begin(limits, index + 1), [&](auto &later) {
-          return later.property == limits[index].property &&
-                 later.excess.sum == limits[index].excess.sum;
-        }))
-      limits.erase(limits.begin() + index);
+void Inquiry::concludeBases() {
+  for (const Premises::Condition &condition : study.premises->conditions) {
+    Goals goals;
+    for (const auto &[goal, basis] : bases)
+      if ((basis.premises & condition.cause) != 0)
+        goals.push_back(goal);
+    if (!goals.empty())
+      addLimits(goals, condition.event->node, condition.guard,
+                condition.limits);
+  }
+  for (const auto &[goal, basis] : bases) {
+    if ((basis.defaults & influences.sizeDefaults) != 0 &&
+        trace.hasPlaceholderSize())
+      addGap(goal, basis.first, {Gap::Reason::PlaceholderSize});
+    for (const SpecConstant &constant : influences.getConstants(basis.defaults))
+      addCondition(
+          goal, basis.first,
+          Formula::get(Formula::Kind::Equal,
+                       {HostTerms::getTerm(constant), constant.value}));
+    if ((basis.reads & 1) != 0 && goal.property != Property::Initialization)
+      leanOn(goal, {Property::Initialization}, basis.first);
+    for (auto [id, object] : llvm::enumerate(program.objects))
+      if ((basis.reads & Influence::getBit(id + 1)) != 0 &&
+          survey.mayChange(id))
+        leanOn(goal, {getRaceProperty(object.space), ObjectId(id)},
+               basis.first);
+  }
+}
 
-  // The axes that must have one workgroup share a sentence.
-  for (Property property : allProperties) {
-    SmallVector<std::string> axes;
-    NodeId node = noNode;
-    for (auto [axis, name] : llvm::enumerate(StringRef("xyz"))) {
-      Expr excess = trace.getGroupCount(axis).plus(-1);
-      auto limit = llvm::find_if(limits, [&](const Limit &each) {
-        return each.property == property && each.excess == excess;
-      });
-      if (limit == limits.end())
-        continue;
-      axes.emplace_back(1, name);
-      node = limit->event->node;
-      limits.erase(limit);
-    }
-    if (!axes.empty())
-      addCondition(property, node,
-                   "the dispatch has one workgroup along " + formatList(axes));
-  }
-  for (const Limit &limit : limits)
-    if (found.conditions.size() >= mostConditions)
-      addGap(limit.property, limit.event->node, tooManyConditions);
-    else
-      addCondition(limit.property, limit.event->node,
-                   formatLimit(trace, limit.excess));
-  for (auto [property, known] : llvm::zip_equal(allProperties, premises)) {
-    if (!known.divisors.empty())
-      addCondition(property, known.first,
-                   formatNonzero(trace, known.divisors.getArrayRef()));
-    if (known.defaults != 0)
-      addCondition(property, known.first,
-                   "the host keeps " + defaults.describe(known.defaults));
-  }
+void Inquiry::concludeLimit(const Limit &limit) {
+  std::vector<Formula> ways, given;
+  for (Expr mode : limit.modes)
+    ways.push_back(*terms.toClaim(algebra, algebra.negate(mode)));
+  ways.push_back(terms.toLimit(algebra, limit.excess));
+  // Under `row < rows`, there is at least one row.
+  if (!limit.excess.getTraits().readsSize)
+    walkSymbols(getConditions(limit.guard.facts), [&](const Symbol &symbol) {
+      if (symbol.kind == Symbol::Kind::Host &&
+          trace.prover.provesAtMost(1, symbol.expr, limit.guard))
+        given.push_back(
+            Formula::get(Formula::Kind::AtLeast, {terms.getTerm(symbol), 1}));
+      return symbol.isFunction();
+    });
+  ledger.add({Formula::get(Formula::Kind::Or, std::move(ways)),
+              program[limit.node].origin, limit.goals, std::move(given)});
 }

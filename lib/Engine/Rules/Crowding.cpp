@@ -1,8 +1,6 @@
 //===- Crowding.cpp - More writers than places ----------------------------===//
 
 #include "RaceWitness.h"
-#include "Wording.h"
-#include "llvm/Support/FormatVariadic.h"
 
 #include <numeric>
 
@@ -32,26 +30,24 @@ bool engine::reportCrowding(Inquiry &inquiry, const Conflict &conflict) {
       writers += scenario.runs(write, lane) == Truth::Yes;
     return writers > places ? Truth::Yes : Truth::No;
   };
-  std::optional<Witness> witness =
-      inquiry.findWitness(write.node, {{&write}, test});
+  std::optional<Example> example =
+      inquiry.findExample(write.node, {{&write}, test});
   // Under `lane < n`, the host may well keep the writers few enough.
-  if (witness && write.guard.dependsOn(FromHost) &&
+  if (example && write.guard.dependsOn(FromHost) &&
       !write.guard.hasUniformFacts() && !write.guard.dependsOn(FromGroup))
     return false;
-  if (!witness || !inquiry.requireValues())
-    return witness.has_value();
-  inquiry.report(
-      {write.node,
-       llvm::formatv(
-           "{0} invocations write {1} at once, each at one of at most "
-           "{2} places, so two of them write the same element",
-           writers, formatObject(trace.getObject(write)), places),
-       conflict.property,
-       {inquiry.makeNote(write.node, "an atomic operation here would mend it")},
-       trace.getStored(write, 0).isUniform()
-           ? "all of them store the same value"
-           : "",
-       inquiry.defaults.ofWorkgroupSize()},
-      *witness);
+  if (!example || !inquiry.requireValues())
+    return example.has_value();
+  Witness witness = {Witness::Kind::Crowding};
+  witness.variable = getVariable(trace.program, trace.getAccess(write));
+  witness.number = writers;
+  witness.limit = places;
+  witness.hints = {inquiry.makeHint(Hint::Kind::NeedsAtomic, write.node)};
+  if (trace.getStored(write, 0).isUniform())
+    witness.excuse = Witness::Excuse::SameValue;
+  Gap gap = {Gap::Reason::Overlap, witness.variable, Gap::Obstacle::Data};
+  inquiry.report({write.node, std::move(witness), conflict.goal, std::move(gap),
+                  inquiry.influences.sizeDefaults},
+                 *example);
   return true;
 }

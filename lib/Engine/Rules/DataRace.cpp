@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Engine/Budgets.h"
 #include "Engine/Prove/Overlap.h"
 #include "RaceWitness.h"
 
@@ -19,31 +20,36 @@ class RaceCheck {
 public:
   RaceCheck(Inquiry &inquiry, Space space)
       : inquiry(inquiry), trace(inquiry.trace), space(space),
-        property(space == Space::Buffer ? Property::BufferRaces
-                                        : Property::WorkgroupRaces),
-        ordering(trace, space) {}
+        goal{getRaceProperty(space)}, ordering(trace, space) {}
   void run();
 
 private:
   void checkObject(ArrayRef<const Event *> accesses);
+  void comparePairs(ArrayRef<const Event *> accesses);
+  bool mayCompare(const Event &left, const Event &right, Level shared);
   bool areGroupsApart(ArrayRef<const Event *> accesses);
   bool mayConflict(const Event &left, const Event &right, Level shared);
   unsigned getActorSize(const Event &earlier, const Event &later, Scope order);
   void checkWithinGroup(const Event &earlier, const Event &later);
   void checkAcrossGroups(const Event &earlier, const Event &later);
   bool mayMeet(const Conflict &conflict);
+  bool keepInHalves(const Event &left, const Event &right);
   void addLimits(const Overlap &overlap);
   void addGap(const Conflict &conflict);
 
   Inquiry &inquiry;
   Trace &trace;
   Space space;
-  Property property;
+  /// It names the object in hand.
+  Goal goal;
   Ordering ordering;
   /// The axes along which the host may be held to one workgroup, as a mask.
   unsigned ignored = 0;
   /// The proof has failed for this object, so only a witness is of interest.
   bool hasFailed = false;
+  /// What the proof for this object has used.
+  bool usesBarriers = false;
+  llvm::DenseSet<NodeId> comparedNodes;
   /// The work of the trace at which the check of this object ends.
   size_t lastWork = 0;
   /// For each pair of nodes, how often it could not be kept apart.
@@ -55,11 +61,6 @@ private:
       meetings;
 };
 
-constexpr unsigned mostFailures = 4, manyAccesses = 32;
-/// For a proof in one object, and for witnesses once that proof has failed.
-constexpr size_t workForProof = 3'000'000, workForBufferProof = 600'000,
-                 workAfterFailure = 500'000;
-
 } // namespace
 
 bool RaceCheck::mayConflict(const Event &left, const Event &right,
@@ -69,7 +70,8 @@ bool RaceCheck::mayConflict(const Event &left, const Event &right,
   ++trace.steps;
   if ((one.isAtomic() && other.isAtomic() && one.partBytes == other.partBytes &&
        std::min(one.scope, other.scope) >= needed) ||
-      failures.lookup({left.node, right.node, shared}) == mostFailures)
+      failures.lookup({left.node, right.node, shared}) ==
+          budget::failuresOfPair)
     return false;
   if (hasFailed && (!inquiry.maySearch(right.node) ||
                     !mayHaveWitness(trace, left, right, shared)))
@@ -108,30 +110,29 @@ unsigned RaceCheck::getActorSize(const Event &earlier, const Event &later,
 
 void RaceCheck::addLimits(const Overlap &overlap) {
   for (const auto &[event, limits] : overlap.limits)
-    inquiry.addLimits(property, *event, limits);
+    inquiry.addLimits(goal, *event, limits);
 }
 
 void RaceCheck::addGap(const Conflict &conflict) {
   if (std::exchange(hasFailed, true))
     return;
-  lastWork = std::min(lastWork, trace.getWork() + workAfterFailure);
-  const Event &earlier = conflict.earlier, &later = conflict.later;
-  Expr address = later.value.isConcrete() ? earlier.value : later.value;
-  Sources decided = FromData | FromLocal | FromAtomic | FromSubgroup;
-  std::string reason = ("the address " + inquiry.explainUnknown(address)).str();
-  if (ordering.mayUseAtomics(later, conflict.axis.has_value()))
-    reason = "their order rests on atomic operations";
-  else if (!address.dependsOn(decided) &&
-           (later.guard.dependsOn(decided) || earlier.guard.dependsOn(decided)))
-    reason = "data decides who makes the access";
-  inquiry.addGap(property, later.node,
-                 Twine(conflict.axis ? "two workgroups" : "two invocations") +
-                     " may use the same element of " +
-                     formatObject(trace.getObject(later)) + ", as " + reason);
+  lastWork = std::min(lastWork, trace.getWork() + budget::racesAfterFailure);
+  inquiry.addGap(goal, conflict.later.node,
+                 explainConflict(inquiry, ordering, conflict));
+}
+
+/// Whether the two addresses can be compared as the polynomials that they are.
+bool RaceCheck::mayCompare(const Event &left, const Event &right,
+                           Level shared) {
+  comparedNodes.insert_range(std::array{left.node, right.node});
+  return inquiry.study.getBounds(goal.object).isPlain ||
+         !mayMeetByWrapping(trace, left, right, shared);
 }
 
 bool RaceCheck::mayMeet(const Conflict &conflict) {
   const Event &left = conflict.earlier, &right = conflict.later;
+  if (!mayCompare(left, right, Level::Workgroup))
+    return true;
   if (!trace.isWholeWorkgroup())
     return Overlap(trace, left, right, Level::Workgroup).mayMeet(0);
   Stretch first = getStretch(trace, left), second = getStretch(trace, right);
@@ -166,22 +167,44 @@ bool RaceCheck::mayMeet(const Conflict &conflict) {
       return false;
     }
   }
-  return true;
+  return !keepInHalves(left, right);
+}
+
+/// Asks the host to keep one access wholly below the other, if it can.
+bool RaceCheck::keepInHalves(const Event &left, const Event &right) {
+  std::optional<Limits> limits = findLimitsForHalves(trace, left, right);
+  if (limits)
+    inquiry.addLimits(
+        goal,
+        {left.kind,
+         right.node,
+         {1, getCommonFacts(left.guard.facts, right.guard.facts)}},
+        *limits);
+  return limits.has_value();
 }
 
 void RaceCheck::checkWithinGroup(const Event &earlier, const Event &later) {
   if (!mayConflict(earlier, later, Level::Workgroup))
     return;
-  Ordering::Order order = ordering.getOrder(earlier, later);
-  Conflict conflict = {earlier, later, property};
-  if (order.scope == Scope::Workgroup) {
-    const Access &access = trace.getAccess(earlier);
-    if (access.isCoherent || !access.writes() ||
-        (space == Space::Buffer && !order.fence))
-      return;
-    conflict.weakOrder = order.fence ? order.fence : order.barrier;
-  }
-  conflict.actorSize = getActorSize(earlier, later, order.scope);
+  Handover handover = ordering.getHandover(earlier, later);
+  usesBarriers |= handover.scope == Scope::Workgroup;
+  Conflict conflict = {earlier, later, goal};
+  const Access &one = trace.getAccess(earlier), &other = trace.getAccess(later);
+  if (one.isPrivate || other.isPrivate)
+    conflict.weakness = Witness::Excuse::Private;
+  else if (one.writes() &&
+           (!(one.isCoherent || handover.makesAvailable) ||
+            !(other.isCoherent || handover.makesVisible || !other.reads())))
+    conflict.weakness = Witness::Excuse::NotCoherent;
+  if (handover.scope == Scope::Workgroup &&
+      conflict.weakness == Witness::Excuse::None)
+    return;
+  if (handover.scope == Scope::Workgroup)
+    conflict.weakOrder = handover.release;
+  conflict.actorSize = getActorSize(earlier, later,
+                                    conflict.weakness == Witness::Excuse::None
+                                        ? handover.scope
+                                        : Scope::Invocation);
   if (!mayMeet(conflict))
     return;
   ++failures[{earlier.node, later.node, Level::Workgroup}];
@@ -191,16 +214,30 @@ void RaceCheck::checkWithinGroup(const Event &earlier, const Event &later) {
     addGap(conflict);
 }
 
+/// The axes along which there may be several workgroups, as a mask.
+static unsigned getSharedAxes(Trace &trace) {
+  unsigned axes = 0;
+  for (unsigned axis = 0; axis != 3; ++axis)
+    axes |= unsigned(trace.getGroup(axis) != 0) << axis;
+  return axes;
+}
+
 void RaceCheck::checkAcrossGroups(const Event &earlier, const Event &later) {
   if (earlier.isEcho() || later.isEcho() ||
       !mayConflict(earlier, later, Level::Dispatch))
     return;
-  unsigned open = Overlap(trace, earlier, later, Level::Dispatch).getOpenAxes();
-  if ((open & ~ignored) != 0) {
+  bool isComparable = mayCompare(earlier, later, Level::Dispatch);
+  unsigned open =
+      isComparable
+          ? Overlap(trace, earlier, later, Level::Dispatch).getOpenAxes()
+          : getSharedAxes(trace);
+  if ((open & ~ignored) != 0 && isComparable) {
     Overlap limited(trace, earlier, later, Level::Dispatch, /*mayLimit=*/true);
     if (unsigned left = limited.getOpenAxes(); (left & ~ignored) == 0) {
       addLimits(limited);
       open = left;
+    } else if (keepInHalves(earlier, later)) {
+      return;
     }
   }
 
@@ -209,30 +246,32 @@ void RaceCheck::checkAcrossGroups(const Event &earlier, const Event &later) {
       continue;
     Limits oneGroup = {{trace.getGroupCount(axis).plus(-1)}};
     if ((ignored & 1U << axis) != 0) {
-      inquiry.addLimits(property, later, oneGroup);
+      inquiry.addLimits(goal, later, oneGroup);
       continue;
     }
-    // A kernel that never tells its workgroups apart may be meant for one.
-    bool mayBeAlone =
-        !trace.dispatch.groups[axis] && !inquiry.survey.namesGroup(axis);
-    Conflict conflict = {earlier, later, property, 0, axis};
+    bool mayBeAlone = policy::mayBeAlone(
+        trace, axis, trace.getAccess(later).writes() ? later : earlier);
+    Conflict conflict = {earlier, later, goal, 0, axis};
     bool isRace = !inquiry.isSettled(later.node) &&
                   reportRace(inquiry, ordering, conflict, mayBeAlone);
     if (isRace && mayBeAlone) {
-      inquiry.addLimits(property, later, oneGroup);
+      inquiry.addLimits(goal, later, oneGroup);
       ignored |= 1U << axis;
       continue;
     }
     if (!isRace)
       addGap(conflict);
     unsigned &count = failures[{earlier.node, later.node, Level::Dispatch}];
-    count = std::min(count + 1, mostFailures);
+    count = std::min(count + 1, budget::failuresOfPair);
   }
 }
 
 /// Whether workgroups use separate stretches of a buffer. That settles at once
 /// all the pairs of an unrolled loop.
 bool RaceCheck::areGroupsApart(ArrayRef<const Event *> accesses) {
+  comparedNodes.insert_range(inquiry.survey.getAccesses(goal.object));
+  if (!inquiry.study.getBounds(goal.object).isPlain)
+    return false;
   Event all = *accesses.front();
   Range hull = {unbounded, -unbounded};
   SmallVector<Term> terms;
@@ -262,35 +301,31 @@ bool RaceCheck::areGroupsApart(ArrayRef<const Event *> accesses) {
     return false;
   for (unsigned axis = 0; axis != 3; ++axis)
     if ((open & 1U << axis) != 0)
-      inquiry.addLimits(property, *accesses.back(),
+      inquiry.addLimits(goal, *accesses.back(),
                         {{trace.getGroupCount(axis).plus(-1)}});
   return true;
 }
 
-void RaceCheck::checkObject(ArrayRef<const Event *> accesses) {
+void RaceCheck::comparePairs(ArrayRef<const Event *> accesses) {
   bool crossesGroups =
-      space == Space::Buffer &&
-      (accesses.size() < manyAccesses || !areGroupsApart(accesses));
-  bool isAlwaysOrdered =
-      space == Space::Buffer || llvm::all_of(accesses, [&](const Event *event) {
-        return trace.getAccess(*event).isCoherent;
-      });
-  hasFailed = false;
-  lastWork = trace.getWork() + (inquiry.isLost(property) ? workAfterFailure
-                                : space == Space::Buffer ? workForBufferProof
-                                                         : workForProof);
+      space == Space::Buffer && getSharedAxes(trace) != 0 &&
+      (accesses.size() < budget::manyAccesses || !areGroupsApart(accesses));
+  bool areCoherent = true, isAnyPrivate = false;
+  for (const Event *event : accesses) {
+    areCoherent &= trace.getAccess(*event).isCoherent;
+    isAnyPrivate |= trace.getAccess(*event).isPrivate;
+  }
   SmallVector<const Event *> writes;
   for (auto [index, later] : llvm::enumerate(accesses)) {
-    inquiry.addPremises(property, *later);
-    inquiry.addDefaults(property, later->node,
-                        inquiry.defaults.ofWorkgroupSize());
     bool isWrite = trace.getAccess(*later).writes();
     if (isWrite)
       writes.push_back(later);
     ArrayRef<const Event *> others =
         isWrite ? accesses.take_front(index + 1) : ArrayRef(writes);
-    const Event *horizon =
-        isAlwaysOrdered ? ordering.getHorizon(*later) : accesses.front();
+    const Event *horizon = isAnyPrivate
+                               ? accesses.front()
+                               : ordering.getHorizon(*later, areCoherent);
+    usesBarriers |= horizon > accesses.front();
     for (const Event *earlier : llvm::reverse(others)) {
       if (inquiry.lacksValues || (earlier < horizon && !crossesGroups))
         break;
@@ -299,16 +334,38 @@ void RaceCheck::checkObject(ArrayRef<const Event *> accesses) {
       if (crossesGroups)
         checkAcrossGroups(*earlier, *later);
     }
-    bool isSpent = trace.getWork() > lastWork;
-    if (!hasFailed && (isSpent || !trace.hasAllEchoes))
-      inquiry.addGap(property, later->node,
-                     "the kernel has too many accesses to compare");
-    if (isSpent)
-      return;
+    if (trace.getWork() <= lastWork)
+      continue;
+    if (!hasFailed)
+      inquiry.addGap(goal, later->node, {Gap::Reason::TooManyPairs});
+    return inquiry.noteSpentBudget();
   }
 }
 
+void RaceCheck::checkObject(ArrayRef<const Event *> accesses) {
+  NodeId first = accesses.front()->node;
+  // The work for bounds is not that for races.
+  inquiry.study.getBounds(goal.object);
+  hasFailed = usesBarriers = false;
+  comparedNodes.clear();
+  lastWork = trace.getWork() +
+             (inquiry.isLost({goal.property}) ? budget::racesAfterFailure
+              : space == Space::Buffer        ? budget::bufferRaces
+                                              : budget::workgroupRaces);
+  comparePairs(accesses);
+  if (!trace.hasAllEchoes)
+    inquiry.addGap(goal, first, {Gap::Reason::TooManyPairs});
+  inquiry.restOnWorkgroupSize(goal, first);
+  inquiry.restOnEach(goal, Opcode::Barrier);
+  if (!comparedNodes.empty() && !inquiry.isLost(goal))
+    inquiry.leanOnBounds(goal, goal.object, first, &comparedNodes);
+  if (usesBarriers)
+    inquiry.leanOn(goal, {Property::Barriers}, first);
+}
+
 void RaceCheck::run() {
+  if (!inquiry.examine(goal.property))
+    return;
   for (unsigned axis = 0; axis != 3; ++axis)
     if (!trace.dispatch.groups[axis] && !inquiry.survey.readsGroup(axis))
       ignored |= 1U << axis;
@@ -318,29 +375,18 @@ void RaceCheck::run() {
         trace.getObject(event).space == space)
       accesses[trace.getAccess(event).object].push_back(&event);
 
-  SmallVector<std::string> writtenAliases;
-  unsigned aliasCount = 0;
-  NodeId aliasedWrite = noNode;
   for (auto [id, events] : llvm::enumerate(accesses)) {
-    const program::Object &object = trace.program.objects[id];
-    const auto *write = llvm::find_if(events, [&](const Event *event) {
-      return trace.getAccess(*event).writes();
-    });
-    if (write != events.end())
+    goal.object = id;
+    if (trace.program.objects[id].space != space ||
+        !inquiry.survey.mayChange(id))
+      continue;
+    for (NodeId node : inquiry.survey.getAccesses(id))
+      inquiry.restOn(goal, node, /*usesReads=*/inquiry.survey.isWritten(id));
+    if (findWrite(trace, events))
       checkObject(events);
-    if (!object.mayAlias || events.empty() || space != Space::Buffer)
-      continue;
-    ++aliasCount;
-    if (write == events.end())
-      continue;
-    writtenAliases.push_back(formatObject(object));
-    if (aliasedWrite == noNode)
-      aliasedWrite = (*write)->node;
   }
-  if (aliasCount > 1 && aliasedWrite != noNode)
-    inquiry.addCondition(property, aliasedWrite,
-                         "no other buffer overlaps " +
-                             formatList(writtenAliases, "or"));
+  if (space == Space::Buffer)
+    keepBuffersApart(inquiry, accesses);
 }
 
 void engine::findDataRace(Inquiry &inquiry) {

@@ -1,6 +1,6 @@
 //===- DivergentBarrier.cpp - Barriers that only some invocations reach ---===//
 
-#include "Inquiry.h"
+#include "Parting.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
@@ -9,107 +9,15 @@ static const program::Barrier &getBarrier(const Program &program, NodeId node) {
   return program.barriers[program[node].datum];
 }
 
-/// Whether all invocations of a workgroup reach `barrier`, or none does.
-static bool isUniform(Inquiry &inquiry, const Event &barrier) {
-  if (inquiry.algebra.lanes.size() == 1 && inquiry.trace.isWholeWorkgroup())
-    return true;
-  for (const Iteration *loop = barrier.iteration; loop; loop = loop->outer)
-    if (loop->isUneven)
-      return false;
-  for (const Fact *fact = barrier.guard.facts;
-       fact && fact->traits.level == Level::Lane; fact = fact->previous) {
-    if (fact->condition.isUniform())
-      continue;
-    SmallVector<Expr> claims;
-    inquiry.algebra.addInequalities(fact->condition, claims);
-    // A test such as `a != b` gives no inequality, and so nothing to prove.
-    if (claims.empty())
-      return false;
-    // `lane < n` holds for all after `n >= 64`.
-    for (Expr claim : claims)
-      if (!inquiry.trace.prover.isAtMost(0, claim, {1, fact->previous}))
-        return false;
-  }
-  return barrier.guard.mask == 1;
-}
-
-/// A note at the last branch before `barrier` for which `splits` is true.
-static std::vector<Remark>
-findBranch(Inquiry &inquiry, const Event &barrier, const Twine &message,
-           llvm::function_ref<bool(const Event &)> splits) {
-  const Event *first = inquiry.trace.events.data();
-  for (const Event &event : llvm::reverse(ArrayRef(first, &barrier)))
-    if (event.kind == Event::Kind::Use &&
-        inquiry.program[event.node].opcode == Opcode::If && splits(event))
-      return {inquiry.makeNote(event.node, message)};
-  return {};
-}
-
-namespace {
-/// What is known of the ways that lead to a barrier.
-struct Parting {
-  std::optional<Witness> witness;
-  unsigned arrives = 0, misses = 0;
-  std::vector<Remark> notes = {};
-};
-} // namespace
-
-static Parting findParting(Inquiry &inquiry, const Event &barrier) {
-  unsigned arrives = 0, misses = 0;
-  auto test = [&](Scenario &scenario) {
-    Truth surest = Truth::No;
-    bool isMissed = false;
-    for (unsigned lane = 0; lane != inquiry.algebra.lanes.size() &&
-                            !(isMissed && surest == Truth::Yes);
-         ++lane) {
-      Truth truth = scenario.runs(barrier, lane);
-      if (truth > surest)
-        std::tie(surest, arrives) = std::pair(truth, lane);
-      if (truth == Truth::No && !std::exchange(isMissed, true))
-        misses = lane;
-    }
-    return isMissed ? surest : Truth::No;
-  };
-  Parting parting = {inquiry.findWitness(barrier.node, {{&barrier}, test}),
-                     arrives, misses};
-  if (!parting.witness) {
-    parting.notes = findBranch(
-        inquiry, barrier, "this test may differ between invocations",
-        [&](const Event &branch) {
-          return !branch.operands[0].isUniform() &&
-                 inquiry.trace.guards.decide(barrier.guard, branch.operands[0]);
-        });
-    return parting;
-  }
-  Scenario copy = parting.witness->scenario;
-  parting.notes = findBranch(
-      inquiry, barrier, "the two part ways here", [&](const Event &branch) {
-        return copy.runs(branch, misses) != Truth::No &&
-               copy.runs(branch, arrives) != Truth::No &&
-               (copy.holds(branch.operands[0], arrives) == Truth::No) !=
-                   (copy.holds(branch.operands[0], misses) == Truth::No);
-      });
-  return parting;
-}
-
-static void report(Inquiry &inquiry, NodeId barrier, Parting &parting) {
-  const std::string &name = getBarrier(inquiry.program, barrier).name;
-  if (!parting.witness)
-    return inquiry.report(
-        {barrier,
-         "whether an invocation reaches this " + name +
-             " depends on a value that may differ between invocations, and "
-             "all of a workgroup must reach it together",
-         Property::Barriers, parting.notes},
-        Hazard::Certainty::Tolerated);
-  Scenario &scenario = parting.witness->scenario;
-  inquiry.report({barrier,
-                  formatInvocation(scenario, parting.arrives) +
-                      " waits at this " + name + ", but " +
-                      formatInvocation(scenario, parting.misses) +
-                      " does not reach it with the others",
-                  Property::Barriers, parting.notes},
-                 *parting.witness);
+static void reportParting(Inquiry &inquiry, NodeId barrier, Parting &parting) {
+  Inquiry::Charge charge = {barrier, parting.witness, Goal{Property::Barriers}};
+  charge.witness.operation = getBarrier(inquiry.program, barrier).name;
+  for (Party &party : charge.witness.parties)
+    party.origin = inquiry.program[barrier].origin;
+  if (parting.example)
+    inquiry.report(std::move(charge), *parting.example);
+  else
+    inquiry.report(std::move(charge), Certainty::Tolerated);
 }
 
 /// The first barrier that a branch or a loop may keep someone from.
@@ -128,29 +36,40 @@ static NodeId findGuardedBarrier(Inquiry &inquiry) {
 }
 
 void engine::findDivergentBarrier(Inquiry &inquiry) {
+  const Goal goal = {Property::Barriers};
+  if (!inquiry.examine(goal.property))
+    return;
+  Trace &trace = inquiry.trace;
+  auto waitsForAll = [&](NodeId node) {
+    return inquiry.program[node].opcode == Opcode::Barrier &&
+           getBarrier(inquiry.program, node).waitsFor >=
+               program::Scope::Workgroup;
+  };
+  for (NodeId node = 0; node != inquiry.program.nodes.size(); ++node)
+    if (waitsForAll(node))
+      inquiry.restOn(goal, node);
+
   // Barriers that follow each other mostly have one guard.
   const Event *last = nullptr;
-  Parting parting;
-  for (const Event &event : inquiry.trace.events) {
-    if (event.kind != Event::Kind::Barrier ||
-        getBarrier(inquiry.program, event.node).waitsFor <
-            program::Scope::Workgroup)
+  Parting parting = {};
+  for (const Event &event : trace.events) {
+    if (event.kind != Event::Kind::Barrier || !waitsForAll(event.node))
       continue;
-    inquiry.addDefaults(Property::Barriers, event.node,
-                        inquiry.defaults.ofExecution(event.node));
-    if (isUniform(inquiry, event) || inquiry.isSettled(event.node))
+    // A single invocation agrees with itself, whatever it tests.
+    if (trace.algebra.lanes.size() == 1 && !event.guard.hasUniformFacts())
+      inquiry.restOnWorkgroupSize(goal, event.node);
+    if (isReachedByAll(trace, event) || inquiry.isSettled(event.node))
       continue;
     if (!last || !(last->guard == event.guard) ||
         last->iteration != event.iteration)
-      parting = findParting(inquiry, event);
+      parting = findParting(inquiry, event, trace.algebra.lanes.size(),
+                            Witness::Kind::DivergentBarrier);
     last = &event;
-    report(inquiry, event.node, parting);
+    reportParting(inquiry, event.node, parting);
   }
-  if (inquiry.trace.isComplete)
+  if (trace.isComplete)
     return;
   if (NodeId barrier = findGuardedBarrier(inquiry))
-    inquiry.report({barrier,
-                    "the kernel is too large for its barriers to be followed",
-                    Property::Barriers},
-                   Hazard::Certainty::Possible);
+    inquiry.report({barrier, {Witness::Kind::UnfollowedBarrier}, goal},
+                   Certainty::Possible);
 }

@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Engine/Policy.h"
 #include "Inquiry.h"
-#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
@@ -24,8 +24,8 @@ static bool isSurelyNarrow(const Program &program, NodeId id) {
          });
 }
 
-static void check(Inquiry &inquiry, const Event &event, NodeId node, Expr value,
-                  int64_t largest, Property property, const Twine &purpose) {
+static void checkWidth(Inquiry &inquiry, const Event &event, NodeId node,
+                       Expr value, int64_t largest, Goal goal) {
   // What nobody stated is not held against the kernel.
   if (value.getTypical() <= largest || inquiry.program[node].width != 32 ||
       value.dependsOn(~(FromRange | FromGroup | FromCounter)))
@@ -35,7 +35,7 @@ static void check(Inquiry &inquiry, const Event &event, NodeId node, Expr value,
   walkSymbols(getConditions(event.guard.facts), [&](const Symbol &symbol) {
     isTested |= symbol.kind == Symbol::Kind::Wrapped &&
                 symbol.operands.front() == value &&
-                value.getMagnitude() > largestStride;
+                value.getMagnitude() > policy::largestStride;
     return symbol.isFunction();
   });
   if (isTested)
@@ -56,36 +56,41 @@ static void check(Inquiry &inquiry, const Event &event, NodeId node, Expr value,
         return Truth::No;
     return inquiry.findLane(scenario, event, overflows, lane);
   };
-  std::optional<Witness> witness =
-      inquiry.findWitness(event.node, {{&event}, test, {above, below}});
-  if (!witness)
+  std::optional<Example> example =
+      inquiry.findExample(event.node, {{&event}, test, {above, below}});
+  if (!example)
     return;
-  Inquiry::Finding finding = {
-      event.node,
-      llvm::formatv(
-          "{0} computes {1} for {2}, which does not fit in 32 bits{3}",
-          formatInvocation(witness->scenario, lane),
-          witness->scenario.evaluate(value, lane).number, purpose.str(),
-          largest == INT32_MAX ? " with a sign" : ""),
-      property};
-  finding.restsOnIndexWidth = !isSurelyNarrow(inquiry.program, node);
-  inquiry.report(std::move(finding), *witness);
+  // A constant has no place of its own.
+  NodeId place = event.node;
+  if (isLeaf(inquiry.program[place].opcode))
+    while (!llvm::is_contained(inquiry.program[place].operands, event.node) ||
+           !readsHighBits(inquiry.program, inquiry.program[place]))
+      ++place;
+  Witness witness = {Witness::Kind::IndexOverflow,
+                     {makeParty(example->scenario, place, lane)}};
+  witness.number = example->scenario.evaluate(value, lane).number;
+  witness.limit = largest;
+  witness.restsOnIndexWidth = !isSurelyNarrow(inquiry.program, node);
+  if (event.kind == Event::Kind::Access)
+    witness.variable =
+        getVariable(inquiry.program, inquiry.trace.getAccess(event));
+  inquiry.report({place, std::move(witness), goal, {Gap::Reason::WideIndex}},
+                 *example);
 }
 
 void engine::findIndexOverflow(Inquiry &inquiry) {
-  for (const Event &event : inquiry.getEvents(Event::Kind::WideIndex))
-    check(inquiry, event, event.node, event.value,
-          event.operands.front().rest.offset, Property::BufferBounds,
-          "an 'index'");
   Trace &trace = inquiry.trace;
-  for (const Event &event : inquiry.getEvents(Event::Kind::Access))
-    for (size_t position = 0, count = trace.getAccess(event).indices.size();
-         position != count; ++position)
+  for (const Event &event : trace.getEvents(Event::Kind::WideIndex))
+    checkWidth(inquiry, event, event.node, event.value,
+               event.operands.front().rest.offset, {Property::BufferBounds});
+  for (const Event &event : trace.getEvents(Event::Kind::Access)) {
+    const Access &access = trace.getAccess(event);
+    for (size_t position = 0; position != access.indices.size(); ++position)
       if (Expr index = event.operands[3 * position];
           index.getTypical() > INT32_MAX)
-        check(inquiry, event,
-              inquiry.program[event.node].operands[3 * position], index,
-              trace.getLargestIndex(event, position),
-              getBoundsProperty(trace.getObject(event).space),
-              "an index into " + formatObject(trace.getObject(event)));
+        checkWidth(
+            inquiry, event, inquiry.program[event.node].operands[3 * position],
+            index, trace.getLargestIndex(event, position),
+            {getBoundsProperty(trace.getObject(event).space), access.object});
+  }
 }

@@ -1,39 +1,70 @@
 //===- Inquiry.cpp - What the rules share ---------------------------------===//
 
 #include "Inquiry.h"
+#include "Engine/Budgets.h"
+#include "Engine/Refute/Flow.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
-using Certainty = Hazard::Certainty;
 
-constexpr unsigned mostSearchesAtNode = 12;
-constexpr size_t workForSearches = 400'000;
-/// A reader gains nothing from more gaps than this.
-constexpr size_t mostGaps = 32;
+/// Whether two tests of floats in `conditions` are of one value. The engine
+/// does not follow floats, so it cannot tell that `x < 0` excludes `x > 1`.
+static bool mayExcludeEachOther(ArrayRef<Expr> conditions) {
+  SmallVector<Expr> tested;
+  bool isTestedTwice = false;
+  walkSymbols(conditions, [&](const Symbol &test) {
+    if (test.kind != Symbol::Kind::Opaque)
+      return test.kind == Symbol::Kind::Both;
+    for (Expr operand : test.operands)
+      isTestedTwice |=
+          !operand.isConcrete() && llvm::is_contained(tested, operand);
+    llvm::append_range(tested, test.operands);
+    return false;
+  });
+  return isTestedTwice;
+}
 
-std::optional<Witness> Inquiry::findWitness(NodeId node,
+/// Whether the data may be unable to lead to all of `events`.
+static bool needsRivalData(ArrayRef<const Event *> events) {
+  SmallVector<Expr> shared;
+  for (const Event *event : events) {
+    SmallVector<Expr> own = getConditions(event->guard.facts);
+    if (mayExcludeEachOther(own))
+      return true;
+    llvm::copy_if(own, std::back_inserter(shared),
+                  std::mem_fn(&Expr::isUniform));
+  }
+  return mayExcludeEachOther(shared);
+}
+
+std::optional<Example> Inquiry::findExample(NodeId node,
                                             const Suspicion &suspicion) {
   if (!maySearch(node))
     return std::nullopt;
   // Early searches may try many cases. Late ones still try the usual case.
   size_t before = trace.getWork();
-  size_t share = (workForSearches - std::min(searchWork, workForSearches)) / 4;
-  std::optional<Witness> witness =
-      engine::findWitness(trace, suspicion, share, lacksValues);
+  size_t share =
+      (budget::searches - std::min(searchWork, budget::searches)) / 4;
+  std::optional<Example> example =
+      engine::findExample(trace, suspicion, share, lacksValues);
   ++searches[node];
-  searchWork += (trace.getWork() - before) / (witness ? 8 : 1) + 1000;
-  return witness;
+  searchWork +=
+      (trace.getWork() - before) / (example ? 8 : 1) + budget::leastSearch;
+  if (example && example->needsData && needsRivalData(suspicion.events))
+    return std::nullopt;
+  return example;
 }
 
 bool Inquiry::maySearch(NodeId node) const {
-  return !lacksValues && searches.lookup(node) < mostSearchesAtNode &&
-         searchWork < 2 * workForSearches;
+  return mayRefute && !lacksValues &&
+         searches.lookup(node) < budget::searchesAtNode &&
+         searchWork < 2 * budget::searches;
 }
 
 bool Inquiry::isSettled(NodeId node) const {
-  return llvm::any_of(found.hazards, [&](const Hazard &hazard) {
-    return hazard.certainty == Certainty::Certain &&
-           hazard.origin.place == program[node].origin.place;
+  return llvm::any_of(ledger.entries, [&](const Ledger::Entry &entry) {
+    return entry.finding.getCertainty() == Certainty::Certain &&
+           entry.finding.origin.place == program[node].origin.place;
   });
 }
 
@@ -53,12 +84,25 @@ Truth Inquiry::findLane(Scenario &scenario, const Event &event, Expr condition,
   return surest;
 }
 
-Truth Inquiry::isUsed(Scenario &scenario, const Event &event, Mask lanes,
-                      unsigned *user) {
+std::optional<Example> Inquiry::findCase(const Event &event, Expr condition,
+                                         unsigned &lane) {
+  if (condition.dependsOn(FromHost | FromData | FromLocal) ||
+      algebra.getRange(condition, event.guard.mask).high == 0 ||
+      isSettled(event.node))
+    return std::nullopt;
+  auto test = [&](Scenario &scenario) {
+    return findLane(scenario, event, condition, lane);
+  };
+  return findExample(event.node, {{&event}, test, {event.value}});
+}
+
+Truth Inquiry::isUsed(Scenario &scenario, const Event &event,
+                      ArrayRef<Expr> results, Mask lanes, unsigned *user) {
+  assert(trace.hasValues && "only a trace with all values shows a use");
   if (event.kind != Event::Kind::Access && !survey.isUsed(event.node))
     return Truth::No;
   Garbage garbage;
-  if (!garbage.addResults(event, lanes, algebra.lanes))
+  if (!garbage.add(results, lanes, algebra.lanes))
     return Truth::Unknown;
   // What else the scenario is asked is no part of the witness.
   Scenario copy = scenario;
@@ -68,112 +112,81 @@ Truth Inquiry::isUsed(Scenario &scenario, const Event &event, Mask lanes,
   return arrival.truth;
 }
 
-void Inquiry::keep(Hazard hazard) {
-  for (Hazard &known : found.hazards) {
-    if (known.rule != hazard.rule || known.origin.place != hazard.origin.place)
-      continue;
-    if (hazard.certainty < known.certainty)
-      known = std::move(hazard);
-    return;
-  }
-  found.hazards.push_back(std::move(hazard));
+void Inquiry::report(Charge charge, Certainty certainty) {
+  auto involvesSubgroups = [&](NodeId node) {
+    return influences.subgroups.ofExecution(node) != 0;
+  };
+  charge.witness.involvesSubgroups |=
+      involvesSubgroups(charge.node) ||
+      (program[charge.node].opcode == Opcode::Loop &&
+       llvm::any_of(survey.getExits(charge.node), involvesSubgroups));
+  Finding finding = {rule};
+  finding.setCertainty(certainty);
+  finding.origin = program[charge.node].origin;
+  finding.witness = std::make_shared<const Witness>(std::move(charge.witness));
+  if (charge.goal)
+    finding.property = charge.goal->property;
+  ledger.add({std::move(finding), charge.goal, std::move(charge.gap)});
 }
 
-void Inquiry::report(Finding finding, Certainty certainty) {
-  if (finding.property)
-    found.proofs.weaken(*finding.property, certainty == Certainty::Certain ||
-                                                   !finding.excuse.empty()
-                                               ? Proof::Violated
-                                               : Proof::Unproved);
-  keep({rule, certainty, program[finding.node].origin,
-        std::move(finding.message), std::move(finding.notes), finding.lanes,
-        ((finding.defaults | defaults.ofExecution(finding.node)) &
-         Defaults::subgroups) != 0,
-        finding.property, finding.restsOnIndexWidth});
-}
-
-void Inquiry::report(Finding finding, Witness &witness) {
-  Defaults::Set set = (finding.defaults | defaults.ofExecution(finding.node)) &
-                      Defaults::constants;
-  std::string values = formatHostValues(witness.scenario);
-  if (witness.needsData)
-    values += "if the data leads there, ";
-  finding.message = values + finding.message;
+void Inquiry::report(Charge charge, Example &example) {
+  Witness &witness = charge.witness;
+  setValues(witness, example.scenario, terms);
+  witness.needsData = example.needsData;
+  witness.defaults = influences.getConstants(
+      charge.defaults | influences.defaults.ofExecution(charge.node));
   Certainty certainty =
-      witness.isCertain && set == 0 ? Certainty::Certain : Certainty::Possible;
-  if (!finding.excuse.empty()) {
-    finding.message += ("; " + finding.excuse).str();
-    certainty = Certainty::Tolerated;
-  }
-  if (set != 0)
-    finding.message += "; this rests on " + defaults.describe(set);
-  report(std::move(finding), certainty);
+      witness.excuse != Witness::Excuse::None         ? Certainty::Tolerated
+      : example.isCertain && witness.defaults.empty() ? Certainty::Certain
+                                                      : Certainty::Possible;
+  report(std::move(charge), certainty);
 }
 
-void Inquiry::noteDefaults(NodeId node, Defaults::Set set,
-                           const Twine &subject) {
-  set &= Defaults::constants;
-  if (set == 0)
+void Inquiry::reportUndefined(const Event &event, Expr condition,
+                              Witness witness) {
+  unsigned lane = 0;
+  std::optional<Example> example = findCase(event, condition, lane);
+  if (!example || !requireValues())
     return;
+  Scenario &scenario = example->scenario;
+  Mask lanes = algebra.lanes.generate([&](unsigned each) {
+    return scenario.holds(condition, each) == Truth::Yes;
+  });
+  if (isUsed(scenario, event, event.results, lanes) == Truth::No)
+    witness.excuse = Witness::Excuse::UnusedValue;
+  witness.parties = {makeParty(scenario, event.node, lane)};
+  report({event.node, std::move(witness)}, *example);
+}
+
+void Inquiry::noteDefaults(NodeId node, Influence::Set set) {
   if (noted.set == 0)
-    noted = {node, set, subject.str()};
+    noted.node = node;
   noted.set |= set;
 }
 
-void Inquiry::addGap(Property property, NodeId node, const Twine &reason) {
-  found.proofs.weaken(property, Proof::Unproved);
-  program::Origin origin = program[node].origin;
-  if (found.gaps.size() != mostGaps &&
-      llvm::none_of(found.gaps, [&](const Reservation &gap) {
-        return gap.property == property && gap.origin == origin;
-      }))
-    found.gaps.push_back({property, origin, reason.str()});
-}
-
-bool Inquiry::hasMoved(const Event &access) {
-  if (firstAccesses.empty())
-    for (const Event &event : getEvents(Event::Kind::Access))
-      firstAccesses.try_emplace(event.node, &event);
-  return firstAccesses.lookup_or(access.node, &access)->value != access.value;
-}
-
-bool Inquiry::growsWithHost(const Event &access) {
-  return hasMoved(access) && access.guard.dependsOn(FromHost) &&
-         llvm::any_of(getEvents(Event::Kind::Access), [&](const Event &event) {
-           return event.node == access.node && event.iteration &&
-                  algebra.factorOut(event.value,
-                                    *event.iteration->counter.getSymbol())
-                          .first != 0 &&
-                  event.iteration->next.dependsOn(FromHost) &&
-                  event.iteration->next.facts != event.iteration->entry.facts;
-         });
-}
-
-StringRef Inquiry::explainUnknown(Expr value) const {
+Gap::Obstacle Inquiry::explainUnknown(Expr value) const {
   if (value.dependsOn(FromAtomic))
-    return "comes from an atomic operation";
+    return Gap::Obstacle::Atomic;
   if (value.dependsOn(FromData | FromLocal))
-    return "comes from data";
+    return Gap::Obstacle::Data;
   if (value.dependsOn(FromSubgroup))
-    return "comes from other lanes";
+    return Gap::Obstacle::OtherLanes;
   if (!trace.isWholeWorkgroup())
-    return "depends on a workgroup size that is not known";
-  if (value.dependsOn(FromHost))
-    return "depends on values from the host; state them with --assume, "
-           "--buffer-size or --groups";
-  return "is computed in a way that cannot be followed";
+    return Gap::Obstacle::WorkgroupSize;
+  return value.dependsOn(FromHost) ? Gap::Obstacle::Host
+                                   : Gap::Obstacle::Computation;
 }
 
-void Inquiry::conclude(Assessment &assessment) {
-  wordConditions();
-  if (noted.set != 0 && found.hazards.empty())
-    keep({Rule::SpecializationDefault, Certainty::Noteworthy,
-          program[noted.node].origin,
-          noted.subject + " with " + defaults.describe(noted.set) +
-              "; check other values with --spec"});
-  for (Property property : allProperties)
-    assessment.proofs.weaken(property, found.proofs[property]);
-  llvm::move(found.hazards, std::back_inserter(assessment.hazards));
-  llvm::move(found.conditions, std::back_inserter(assessment.conditions));
-  llvm::move(found.gaps, std::back_inserter(assessment.gaps));
+Ledger &Inquiry::conclude() {
+  ledger.isBudgetSpent |= searchWork >= 2 * budget::searches;
+  concludeBases();
+  for (const Limit &limit : limits)
+    concludeLimit(limit);
+  if (noted.set != 0 && ledger.entries.empty()) {
+    Witness witness = {Witness::Kind::DefaultSteps};
+    witness.defaults = influences.getConstants(noted.set);
+    rule = Rule::SpecializationDefault;
+    report({noted.node, std::move(witness)}, Certainty::Noteworthy);
+  }
+  return ledger;
 }

@@ -3,28 +3,34 @@
 #ifndef GPU_VALIDATION_LIB_ENGINE_RULES_INQUIRY_H
 #define GPU_VALIDATION_LIB_ENGINE_RULES_INQUIRY_H
 
-#include "Engine/Refute/Flow.h"
-#include "Engine/Refute/Witness.h"
-#include "Engine/Run/Defaults.h"
-#include "Wording.h"
-#include "llvm/ADT/SetVector.h"
+#include "Engine/Refute/Search.h"
+#include "Engine/Refute/Testimony.h"
+#include "Ledger.h"
+#include "Study.h"
 
 namespace mlir::gpu_validation::engine {
 
-/// Collects what one rule finds in one trace. A property is proved unless the
-/// rule says otherwise.
+/// Collects what one rule finds in one trace. A rule that has looked at all
+/// that could break a property says so with `examine`.
 class Inquiry {
 public:
-  Inquiry(Rule rule, Survey &survey, const Defaults &defaults, Trace &trace)
-      : program(survey.program), survey(survey), defaults(defaults),
-        trace(trace), algebra(trace.algebra), rule(rule) {}
+  /// Unless `mayRefute`, it looks for no witness.
+  Inquiry(Rule rule, Survey &survey, const Influences &influences,
+          const HostTerms &terms, Study &study, Properties wanted,
+          bool mayRefute)
+      : program(survey.program), survey(survey), influences(influences),
+        terms(terms), study(study), trace(*study.trace), algebra(trace.algebra),
+        rule(rule), wanted(wanted), mayRefute(mayRefute), ledger(program) {}
 
-  /// The events of one kind, without those of echoes.
-  auto getEvents(Event::Kind kind) const {
-    return llvm::make_filter_range(trace.events, [kind](const Event &event) {
-      return event.kind == kind && !event.isEcho();
-    });
+  /// Whether `property` is still to be decided. If so, the rule takes it on.
+  bool examine(Property property) {
+    ledger.examined.set(getIndex(property));
+    return wants(property);
   }
+  bool wants(Property property) const {
+    return wanted.test(getIndex(property));
+  }
+
   /// Whether the trace has all values. If it does not, whatever the rule finds
   /// is dropped, and the rule is applied again to a trace that does.
   bool requireValues() {
@@ -33,113 +39,141 @@ public:
   }
 
   /// Gives up after a few tries at one node, or many in all.
-  std::optional<Witness> findWitness(NodeId node, const Suspicion &suspicion);
+  std::optional<Example> findExample(NodeId node, const Suspicion &suspicion);
   bool maySearch(NodeId node) const;
-  /// Whether `property` can no longer be proved, so that only a witness is of
+  /// Whether `goal` can no longer be proved, so that only a witness is of
   /// interest.
-  bool isLost(Property property) const {
-    return found.proofs[property] >= Proof::Unproved;
+  bool isLost(Goal goal) const {
+    return ledger.getOwnProof(goal) >= Proof::Unproved;
   }
-  /// Whether a certain hazard is known at `node`, so that no other is needed.
+  /// Whether a certain finding is known at `node`, so that no other is needed.
   bool isSettled(NodeId node) const;
   /// The lowest lane that surely runs `event` and in which `condition` holds,
   /// or failing that one that may. It is the usual test of a suspicion.
   Truth findLane(Scenario &scenario, const Event &event, Expr condition,
                  unsigned &lane) const;
-  /// Whether what `event` gives in `lanes` is used. It needs all values.
-  /// If it is used, `user` gets a lane whose value that is.
-  Truth isUsed(Scenario &scenario, const Event &event, Mask lanes,
-               unsigned *user = nullptr);
+  /// An example in which `condition` holds at `event`, unless it is for the
+  /// host or the data to keep it from holding.
+  std::optional<Example> findCase(const Event &event, Expr condition,
+                                  unsigned &lane);
+  /// Whether the `results` of `event` in `lanes` are used. It needs all values.
+  /// If they are used, `user` gets a lane whose value that is.
+  Truth isUsed(Scenario &scenario, const Event &event, ArrayRef<Expr> results,
+               Mask lanes, unsigned *user = nullptr);
 
-  struct Finding {
+  /// A fault at a node.
+  struct Charge {
     NodeId node;
-    std::string message;
-    /// The property that it breaks.
-    std::optional<Property> property = {};
-    std::vector<Remark> notes = {};
-    /// Completes ", which ...", if known hardware comes to no harm.
-    StringRef excuse = {};
+    Witness witness;
+    /// What it breaks, and why that is unproved if the witness does not count.
+    std::optional<Goal> goal = {};
+    Gap gap = {Gap::Reason::OpenWarning};
     /// More that it rests on than the defaults that reach `node`.
-    Defaults::Set defaults = 0;
-    std::optional<LaneMisuse> lanes = {};
-    bool restsOnIndexWidth = false;
+    Influence::Set defaults = 0;
   };
-  /// Reports a finding with the severity that its witness earns.
-  void report(Finding finding, Witness &witness);
-  void report(Finding finding, Hazard::Certainty certainty);
-  /// Remarks that `subject` holds with the defaults of `set`. A rule gives one
-  /// such remark at most, and none if it finds a hazard.
-  void noteDefaults(NodeId node, Defaults::Set set, const Twine &subject);
-  Remark makeNote(NodeId node, const Twine &message) const {
-    return {program[node].origin, message.str()};
+  /// Reports a finding with the severity that its example earns.
+  void report(Charge charge, Example &example);
+  void report(Charge charge, Certainty certainty);
+  /// Reports a case in which `condition` leaves the results of `event`
+  /// undefined.
+  void reportUndefined(const Event &event, Expr condition, Witness witness);
+  /// Remarks that no step or divisor is zero with the defaults of `set`. There
+  /// is one such remark at most, and none if the rule finds a fault.
+  void noteDefaults(NodeId node, Influence::Set set);
+  Hint makeHint(Hint::Kind kind, NodeId node) const {
+    return {kind, program[node].origin};
   }
+  /// Why nothing is known of `value`.
+  Gap::Obstacle explainUnknown(Expr value) const;
 
-  void addGap(Property property, NodeId node, const Twine &reason);
-  void addCondition(Property property, NodeId node, const Twine &condition);
-  void addLimits(Property property, const Event &event, const Limits &limits);
-  /// The proof of `property` rests on the defaults of `set`.
-  void addDefaults(Property property, NodeId node, Defaults::Set set);
-  /// The proof of `property` rests on all that `access` takes for granted.
-  void addPremises(Property property, const Event &access);
-  /// Whether the node of `access` had another address when it first ran.
-  bool hasMoved(const Event &access);
-  /// Whether `access` is a later step of a walk through memory whose length the
-  /// host chooses. A smaller problem may then be all that the kernel is for.
-  bool growsWithHost(const Event &access);
-  /// Why nothing is known of `value`, and what would help. It completes a
-  /// sentence whose subject is the value.
-  StringRef explainUnknown(Expr value) const;
+  void addGap(Goal goal, NodeId node, Gap gap) {
+    ledger.addGap(goal, program[node].origin, std::move(gap));
+  }
+  void noteSpentBudget() { ledger.isBudgetSpent = true; }
+  void addCondition(Goal goal, NodeId node, Formula formula) {
+    ledger.add({std::move(formula), program[node].origin, {goal}});
+  }
+  void addLimits(Goal goal, const Event &event, const Limits &limits) {
+    addLimits({goal}, event.node, event.guard, limits);
+  }
+  /// The proof of `goal` uses the address of `node`, or that it runs where it
+  /// does. So it rests on the defaults and premises that reach there. With
+  /// `usesReads`, it also takes what was read from memory to be settled. A node
+  /// with no event counts too, since a default may be what keeps it from
+  /// running.
+  void restOn(Goal goal, NodeId node, bool usesReads = true);
+  /// The same, if the proof uses only where `node` runs.
+  void restOnPath(Goal goal, NodeId node);
+  /// The same for every node with `opcode`.
+  void restOnEach(Goal goal, Opcode opcode);
+  void restOnWorkgroupSize(Goal goal, NodeId node) {
+    getBasis(goal, node).defaults |= influences.sizeDefaults;
+  }
+  void leanOn(Goal goal, Goal premise, NodeId node) {
+    ledger.addPremise(goal, premise, program[node].origin);
+  }
+  /// The proof of `goal` takes the accesses to `object` to be in bounds, or
+  /// `only` some of them.
+  void leanOnBounds(Goal goal, ObjectId object, NodeId node, const llvm::DenseSet<NodeId> *only = nullptr);
 
-  /// Adds all that was found to `assessment`.
-  void conclude(Assessment &assessment);
+  /// Hands over all that was found.
+  Ledger &conclude();
+  /// Whether some proof needs a limit for the host.
+  bool hasLimits(Property property) const;
 
   const Program &program;
   Survey &survey;
-  const Defaults &defaults;
+  const Influences &influences;
+  const HostTerms &terms;
+  Study &study;
   Trace &trace;
   Algebra &algebra;
   bool lacksValues = false;
 
 private:
   struct Limit {
-    Property property;
-    const Event *event;
+    Goals goals;
+    NodeId node;
     Expr excess;
     /// Where this limit is needed. It stands for limits of several events.
     Guard guard;
+    /// The tests of the host's modes that are part of the condition.
+    SmallVector<Expr, 1> modes;
   };
-  /// What one proof rests on, apart from limits.
-  struct Premises {
+  /// What one proof rests on, apart from its own limits.
+  struct Basis {
     NodeId first = noNode;
-    Defaults::Set defaults = 0;
-    llvm::SmallSetVector<const Symbol *, 4> divisors;
-    llvm::SmallPtrSet<const Symbol *, 8> seen;
+    Influence::Set defaults = 0, premises = 0, reads = 0;
   };
-  void keep(Hazard hazard);
-  void wordConditions();
+
+  // Conditions.cpp
+  Basis &getBasis(Goal goal, NodeId node);
+  void
+  addBasis(Goal goal, NodeId node, bool usesReads,
+           llvm::function_ref<Influence::Set(const Influence &)> getCauses);
+  void addLimits(const Goals &goals, NodeId node, Guard guard,
+                 const Limits &more);
+  SmallVector<Expr, 1> getModes(Guard guard, Expr excess);
   bool implies(const Limit &stronger, const Limit &weaker);
+  void absorb(Limit &stronger, const Limit &weaker);
+  void concludeBases();
+  void concludeLimit(const Limit &limit);
 
   Rule rule;
-  Assessment found;
+  Properties wanted;
+  bool mayRefute;
+  Ledger ledger;
   std::vector<Limit> limits;
-  std::array<Premises, allProperties.size()> premises;
-  DenseMap<NodeId, const Event *> firstAccesses;
+  std::map<Goal, Basis> bases;
   struct {
     NodeId node = noNode;
-    Defaults::Set set = 0;
-    std::string subject;
+    Influence::Set set = 0;
   } noted;
   DenseMap<NodeId, unsigned> searches;
   size_t searchWork = 0;
 };
 
-inline Property getBoundsProperty(Space space) {
-  return space == Space::Private || space == Space::Workgroup
-             ? Property::LocalBounds
-             : Property::BufferBounds;
-}
-
-// Each of these is defined in the file of its name in Rules/.
+// Each of these is defined in the file of its name.
 #define RULE(...)
 #define HAZARD(name, ...) void find##name(Inquiry &inquiry);
 #include "gpu-validation/Support/Rules.def"

@@ -1,6 +1,7 @@
 //===- RaceWitness.cpp - Two invocations that race ------------------------===//
 
 #include "RaceWitness.h"
+#include "Engine/Budgets.h"
 #include "Engine/Prove/Overlap.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -9,9 +10,6 @@ using namespace mlir::gpu_validation::engine;
 using program::Scope;
 
 namespace {
-
-/// How many pairs of lanes are looked at for each lane.
-constexpr size_t mostPartners = 4;
 
 class Race {
 public:
@@ -23,16 +21,17 @@ private:
   struct Pair {
     unsigned first, second;
     Truth truth;
-    /// How many bytes into the later access the two meet.
-    int64_t offset;
+    /// How many bytes after the later access the earlier one starts.
+    int64_t lead;
   };
 
   Truth test(Scenario &scenario);
   void findPairs(Scenario &early, Scenario &late);
   bool storeSameValue(Scenario &early, Scenario &late, const Event &left,
                       const Event &right, Pair pair);
-  StringRef findExcuse(Scenario &early, Scenario &late);
-  std::vector<Remark> makeNotes();
+  bool isSurelyUnordered(Scenario &scenario, Pair pair);
+  Witness::Excuse findExcuse(Scenario &early, Scenario &late);
+  std::vector<Hint> makeHints();
 
   Inquiry &inquiry;
   Trace &trace;
@@ -51,27 +50,13 @@ private:
 
 } // namespace
 
-/// Whether `read` looks up a table by data while many invocations fill it. Its
-/// witness takes that data to be zero.
-static bool isLookup(Trace &trace, const Event &read, const Event &write) {
-  LaneTable &lanes = trace.algebra.lanes;
-  return trace.getObject(read).space == Space::Workgroup &&
-         !trace.getAccess(read).writes() && write.value.isConcrete() &&
-         !lanes.getRange(write.value.rest, write.guard.mask).isPoint() &&
-         read.value.dependsOn(FromData | FromLocal) &&
-         llvm::all_of(read.value.getTerms(), [&](const Term &term) {
-           return term.symbol->expr.dependsOn(FromData | FromLocal) &&
-                  term.symbol->range.low.getHigh() <= 0;
-         });
-}
-
 Race::Race(Inquiry &inquiry, Ordering &ordering, const Conflict &conflict)
     : inquiry(inquiry), trace(inquiry.trace), ordering(ordering),
       conflict(conflict), earlier(conflict.earlier), later(conflict.later),
       first(getStretch(trace, earlier)), second(getStretch(trace, later)) {
-  if (isLookup(trace, later, earlier))
+  if (policy::isLookup(trace, later, earlier))
     lookup = &later;
-  else if (isLookup(trace, earlier, later))
+  else if (policy::isLookup(trace, earlier, later))
     lookup = &earlier;
   if (lookup)
     first.first.sum = second.first.sum = nullptr;
@@ -103,7 +88,8 @@ static bool areKnown(Expr first, Expr second, bool &needsAllSizes) {
 
 bool engine::mayHaveWitness(Trace &trace, const Event &earlier,
                             const Event &later, Level shared) {
-  if (isLookup(trace, later, earlier) || isLookup(trace, earlier, later))
+  if (policy::isLookup(trace, later, earlier) ||
+      policy::isLookup(trace, earlier, later))
     return true;
   Expr first = earlier.value, second = later.value;
   cancelSharedTerms(trace.algebra, first, second, shared);
@@ -132,19 +118,22 @@ void Race::findPairs(Scenario &early, Scenario &late) {
     Evaluation start = {Truth::No};
     if (runs > Truth::Unknown && !late.isOutOfBounds(later, lane))
       start = late.evaluate(second.first, lane);
-    size_t most = pairs.size() + mostPartners;
+    size_t most = pairs.size() + budget::partners;
     for (auto other = llvm::lower_bound(
              starts, std::tuple(start.number - first.bytes + 1, 0U, Truth::No));
          start && other != starts.end() && pairs.size() != most &&
          std::get<int64_t>(*other) < start.number + second.bytes;
          ++other) {
       auto [address, partner, partnerRuns] = *other;
-      if ((size == 0 || lane / size != partner / size) &&
+      // Where the whole subgroup makes an access, any other lane may make it.
+      if (size == 0 && !conflict.axis && partner == lane)
+        partner = lane ^ 1;
+      if (partner < count && (size == 0 || lane / size != partner / size) &&
           !(isElected(earlier, partnerRuns) && isElected(later, runs)))
         pairs.push_back({partner, lane,
                          std::min({runs, partnerRuns,
                                    lookup ? Truth::WithSomeData : Truth::Yes}),
-                         std::max<int64_t>(address - start.number, 0)});
+                         address - start.number});
     }
   }
   auto surest = llvm::max_element(
@@ -153,14 +142,51 @@ void Race::findPairs(Scenario &early, Scenario &late) {
     std::iter_swap(pairs.begin(), surest);
 }
 
+static bool isInside(const Event &event, const Iteration *iteration) {
+  for (const Iteration *loop = event.iteration; loop; loop = loop->outer)
+    if (loop == iteration)
+      return true;
+  return false;
+}
+
+/// Whether no barrier orders the two lanes in `scenario`.
+bool Race::isSurelyUnordered(Scenario &scenario, Pair pair) {
+  // The barriers of the iterations that a counter skips are no events.
+  for (const Iteration *loop = later.iteration; loop; loop = loop->outer)
+    if (loop->hasBarrier && !isInside(earlier, loop) &&
+        scenario.holds(loop->counter, pair.second) != Truth::No)
+      return false;
+
+  Handover handover(trace.getObject(later).space);
+  for (const Event *event : ordering.getBetween(earlier, later)) {
+    std::optional<Scenario> inLoop;
+    for (const Iteration *loop = event->iteration; loop; loop = loop->outer)
+      if (!isInside(earlier, loop) && !isInside(later, loop))
+        inLoop =
+            (inLoop ? *inLoop : scenario).with(*loop->counter.getSymbol(), 0);
+    Scenario &here = inLoop ? *inLoop : scenario;
+    bool mayRun =
+        inLoop && here.holds(event->iteration->next, pair.first) != Truth::No;
+    if (!mayRun && here.runs(*event, pair.first) == Truth::No &&
+        here.runs(*event, pair.second) == Truth::No)
+      continue;
+    const program::Barrier *barrier = ordering.getBarrier(*event);
+    if (!barrier)
+      return false;
+    handover.pass(*event, *barrier, /*isAfter=*/true, /*isBefore=*/true);
+  }
+  return handover.scope == Scope::Invocation ||
+         (handover.scope == Scope::Subgroup &&
+          pair.first / trace.getSubgroupSize() !=
+              pair.second / trace.getSubgroupSize());
+}
+
 Truth Race::test(Scenario &scenario) {
   pairs.clear();
   if (!conflict.axis) {
     findPairs(scenario, scenario);
-    if (pairs.empty() || (!conflict.weakOrder &&
-                          !ordering.isSurelyUnordered(scenario, earlier, later,
-                                                      pairs.front().first,
-                                                      pairs.front().second)))
+    if (pairs.empty() ||
+        (!conflict.weakOrder && !isSurelyUnordered(scenario, pairs.front())))
       return Truth::No;
     return pairs.front().truth;
   }
@@ -194,22 +220,27 @@ bool Race::storeSameValue(Scenario &early, Scenario &late, const Event &left,
           late.getFingerprint(right.value, pair.second))
     return false;
   uint64_t mask = llvm::maxUIntN(std::min(64U, 8 * one.partBytes));
-  return llvm::all_of(llvm::seq(std::min(one.parts, 64U)), [&](unsigned part) {
-    return ((early.getFingerprint(trace.getStored(left, part), pair.first) ^
-             late.getFingerprint(trace.getStored(right, part), pair.second)) &
-            mask) == 0;
-  });
+  return llvm::all_of(
+      llvm::seq(std::min(one.parts, budget::partsCompared)),
+      [&](unsigned part) {
+        return ((early.getFingerprint(trace.getStored(left, part), pair.first) ^
+                 late.getFingerprint(trace.getStored(right, part),
+                                     pair.second)) &
+                mask) == 0;
+      });
 }
 
 /// Why known hardware comes to no harm, if it does not. Otherwise it moves a
 /// harmful pair to the front.
-StringRef Race::findExcuse(Scenario &early, Scenario &late) {
+Witness::Excuse Race::findExcuse(Scenario &early, Scenario &late) {
+  using Excuse = Witness::Excuse;
   if (conflict.weakOrder)
-    return trace.getObject(later).space == Space::Buffer
-               ? "a fence orders only a buffer that is declared coherent"
-               : "a barrier orders only accesses that are marked non-private";
+    return conflict.weakness;
   if (lookup)
-    return {};
+    return Excuse::None;
+  if (policy::seedsExchange(trace, earlier, later) ||
+      policy::seedsExchange(trace, later, earlier))
+    return Excuse::SeedsExchange;
   auto isHarmless = [&](Pair pair) {
     if (trace.getAccess(later).writes())
       return storeSameValue(early, late, earlier, later, pair);
@@ -219,26 +250,53 @@ StringRef Race::findExcuse(Scenario &early, Scenario &late) {
   };
   auto harmful = llvm::find_if_not(pairs, isHarmless);
   if (harmful == pairs.end())
-    return "all of them store the same value";
+    return Excuse::SameValue;
   if (harmful->truth == pairs.front().truth)
     std::iter_swap(pairs.begin(), harmful);
 
   bool isLaterRead = !trace.getAccess(later).writes();
   if (!isLaterRead && trace.getAccess(earlier).writes())
-    return {};
-  std::vector<bool> isReader(trace.algebra.lanes.size());
-  for (Pair pair : pairs)
-    isReader[isLaterRead ? pair.second : pair.first] = true;
-  Mask readers = trace.algebra.lanes.generate(
-      [&](unsigned lane) { return isReader[lane]; });
-  if (inquiry.isUsed(isLaterRead ? late : early, isLaterRead ? later : earlier,
-                     readers) == Truth::No)
-    return "the value that is read is never used";
-  return {};
+    return Excuse::None;
+  // Only the parts of the read that the write overlaps may be stale.
+  const Event &read = isLaterRead ? later : earlier;
+  int64_t written = (isLaterRead ? first : second).bytes;
+  int64_t partBytes = trace.getAccess(read).partBytes;
+  for (auto [index, result] : llvm::enumerate(read.results)) {
+    int64_t start = inquiry.program[read.node + 1 + index].datum * partBytes;
+    std::vector<bool> isReader(trace.algebra.lanes.size());
+    for (Pair pair : pairs)
+      if (int64_t lead = isLaterRead ? pair.lead : -pair.lead;
+          lead < start + partBytes && start < lead + written)
+        isReader[isLaterRead ? pair.second : pair.first] = true;
+    Mask readers = trace.algebra.lanes.generate(
+        [&](unsigned lane) { return isReader[lane]; });
+    if (readers != 0 && inquiry.isUsed(isLaterRead ? late : early, read, result,
+                                       readers) != Truth::No)
+      return Excuse::None;
+  }
+  return Excuse::UnusedValue;
 }
 
-std::vector<Remark> Race::makeNotes() {
-  std::vector<Remark> notes;
+/// Why `barrier` does not order two accesses to `space`.
+static Hint::Kind explainBarrier(const program::Barrier &barrier, Space space) {
+  if (barrier.waitsFor == Scope::Invocation)
+    return Hint::Kind::OnlyFence;
+  if (barrier.waitsFor == Scope::Subgroup)
+    return Hint::Kind::OnlySubgroup;
+  if (!barrier.orders.contains(space))
+    return Hint::Kind::OtherMemory;
+  return !barrier.acquires   ? Hint::Kind::OnlyReleases
+         : !barrier.releases ? Hint::Kind::OnlyAcquires
+                             : Hint::Kind::NotOrdering;
+}
+
+std::vector<Hint> Race::makeHints() {
+  using Kind = Hint::Kind;
+  std::vector<Hint> hints;
+  auto endWith = [&](Kind kind, NodeId node) {
+    hints.push_back(inquiry.makeHint(kind, node));
+    return hints;
+  };
   const Access &access = trace.getAccess(earlier);
   bool hasLooped = !conflict.axis && earlier.node >= later.node;
   // One operation of the source may be an access for each of its elements.
@@ -248,53 +306,24 @@ std::vector<Remark> Race::makeNotes() {
        inquiry.program[earlier.node].origin ==
            inquiry.program[later.node].origin);
   if (!isOneOperation)
-    notes.push_back(inquiry.makeNote(
-        earlier.node,
-        Twine(access.isAtomic() ? "the atomic " : "the ") +
-            (access.writes() ? "write" : "read") +
-            (hasLooped ? ", in the loop's previous iteration" : "")));
-  if (conflict.weakOrder) {
-    notes.push_back(
-        inquiry.makeNote(conflict.weakOrder->node, "this does not order them"));
-    return notes;
-  }
-  if (access.isAtomic() && trace.getAccess(later).isAtomic()) {
-    notes.push_back(inquiry.makeNote(
-        later.node, "two atomic operations race unless they have one size, and "
-                    "a scope that covers both invocations"));
-    return notes;
-  }
-  if (conflict.axis || isOneOperation) {
-    notes.push_back(inquiry.makeNote(
-        later.node,
-        conflict.axis ? "no barrier orders two workgroups; an atomic operation "
-                        "here, or a second dispatch, would mend it"
-                      : "an atomic operation here, or one writer for each "
-                        "element, would mend it"));
-    return notes;
-  }
+    hints.push_back(inquiry.makeHint(
+        hasLooped ? Kind::OtherAccessInLastIteration : Kind::OtherAccess,
+        earlier.node));
 
-  Space space = trace.getObject(later).space;
-  for (const Event *event :
-       llvm::reverse(ordering.getBetween(earlier, later))) {
-    const program::Barrier *barrier = ordering.getBarrier(*event);
-    if (!barrier || !trace.guards.implies(later.guard, event->guard.facts))
-      continue;
-    notes.push_back(inquiry.makeNote(
-        event->node,
-        barrier->waitsFor == Scope::Invocation
-            ? "this fence makes nobody wait; a barrier here would order them"
-        : barrier->waitsFor == Scope::Subgroup
-            ? "this waits only for a subgroup; a barrier for the workgroup "
-              "here "
-              "would order them"
-        : space == Space::Workgroup
-            ? "this does not order workgroup memory; a barrier here that does "
-              "would order them"
-            : "this does not order buffers; a barrier here that does would "
-              "order them"));
-    return notes;
-  }
+  if (conflict.weakOrder)
+    return endWith(Kind::NotOrdering, conflict.weakOrder->node);
+  if (access.isAtomic() && trace.getAccess(later).isAtomic())
+    return endWith(Kind::NeedsMatchingAtomics, later.node);
+  if (conflict.axis)
+    return endWith(Kind::NeedsAtomicOrDispatch, later.node);
+  if (isOneOperation)
+    return endWith(Kind::NeedsAtomicOrOneWriter, later.node);
+  for (const Event *event : llvm::reverse(ordering.getBetween(earlier, later)))
+    if (const program::Barrier *barrier = ordering.getBarrier(*event);
+        barrier && trace.guards.implies(later.guard, event->guard.facts))
+      return endWith(explainBarrier(*barrier, trace.getObject(later).space),
+                     event->node);
+
   // The barrier must stand outside the branches that hold only the later
   // access.
   NodeId place = later.node;
@@ -304,12 +333,7 @@ std::vector<Remark> Race::makeNotes() {
        owner = inquiry.survey.getParent(owner))
     if (inquiry.program[owner].opcode == Opcode::If)
       place = owner;
-  notes.push_back(inquiry.makeNote(
-      place, space == Space::Workgroup
-                 ? "a barrier here would order them"
-                 : "a barrier here that orders buffers would order them, but "
-                   "only within one workgroup"));
-  return notes;
+  return endWith(Kind::NeedsBarrier, place);
 }
 
 bool Race::run(bool isQuiet) {
@@ -324,44 +348,62 @@ bool Race::run(bool isQuiet) {
     suspicion.leastGroups[*conflict.axis] = 2;
     suspicion.goals.push_back(trace.getGroup(*conflict.axis));
   }
-  std::optional<Witness> witness = inquiry.findWitness(later.node, suspicion);
+  std::optional<Example> example = inquiry.findExample(later.node, suspicion);
   // In some of its modes a kernel may be meant for one workgroup.
-  if (witness && conflict.axis && !trace.dispatch.groups[*conflict.axis] &&
-      witness->scenario.needsMode() && !isQuiet)
+  if (example && conflict.axis && !trace.dispatch.groups[*conflict.axis] &&
+      example->scenario.needsMode() && !isQuiet)
     return false;
-  if (!witness || isQuiet || !inquiry.requireValues())
-    return witness.has_value();
-  witness->isCertain &=
-      !inquiry.growsWithHost(earlier) && !inquiry.growsWithHost(later);
+  if (!example || isQuiet || !inquiry.requireValues())
+    return example.has_value();
+  example->isCertain &= !policy::growsWithHost(trace, earlier) &&
+                        !policy::growsWithHost(trace, later);
 
   Scenario early =
-      neighbour && isNeighbourEarlier ? *neighbour : witness->scenario;
+      neighbour && isNeighbourEarlier ? *neighbour : example->scenario;
   Scenario late =
-      neighbour && !isNeighbourEarlier ? *neighbour : witness->scenario;
+      neighbour && !isNeighbourEarlier ? *neighbour : example->scenario;
   Scenario earlyCopy = early, lateCopy = late;
-  StringRef excuse = findExcuse(earlyCopy, lateCopy);
+  Witness witness = {Witness::Kind::Race};
+  witness.excuse = findExcuse(earlyCopy, lateCopy);
   Pair pair = pairs.front();
-  bool namesGroups = conflict.axis.has_value();
-  std::string message =
-      formatInvocation(late, pair.second, namesGroups) +
-      (trace.getAccess(later).writes() ? " writes " : " reads ") +
-      (lookup == &later
-           ? formatElement(early, earlier, pair.first)
-           : formatElement(late, later, pair.second, pair.offset)) +
-      " while " + formatInvocation(early, pair.first, namesGroups) +
-      " may still be " +
-      (trace.getAccess(earlier).writes() ? "writing" : "reading") + " it";
-  if (llvm::any_of(std::array{&earlier, &later}, [&](const Event *event) {
+  witness.parties = {makeParty(late, later.node, pair.second),
+                     makeParty(early, earlier.node, pair.first)};
+  if (lookup == &later)
+    setElement(witness, early, earlier, pair.first);
+  else
+    setElement(witness, late, later, pair.second,
+               std::max<int64_t>(pair.lead, 0));
+  witness.variable = getVariable(inquiry.program, trace.getAccess(later));
+  witness.touchesVector =
+      llvm::any_of(std::array{&earlier, &later}, [&](const Event *event) {
         const Access &access = trace.getAccess(*event);
         return getStretch(trace, *event).bytes >
                int64_t(access.parts) * access.partBytes;
-      }))
-    message += ", since a write to a component may touch the whole vector";
-  inquiry.report({later.node, message, conflict.property, makeNotes(), excuse,
-                  inquiry.defaults.ofExecution(earlier.node) |
-                      inquiry.defaults.ofWorkgroupSize()},
-                 *witness);
+      });
+  witness.hints = makeHints();
+  inquiry.report({later.node, std::move(witness), conflict.goal,
+                  explainConflict(inquiry, ordering, conflict),
+                  inquiry.influences.defaults.ofExecution(earlier.node) |
+                      inquiry.influences.sizeDefaults},
+                 *example);
   return true;
+}
+
+Gap engine::explainConflict(Inquiry &inquiry, Ordering &ordering,
+                            const Conflict &conflict) {
+  const Event &earlier = conflict.earlier, &later = conflict.later;
+  Expr address = later.value.isConcrete() ? earlier.value : later.value;
+  Gap gap = {conflict.axis ? Gap::Reason::OverlapOfGroups
+                           : Gap::Reason::Overlap,
+             getVariable(inquiry.program, inquiry.trace.getAccess(later)),
+             inquiry.explainUnknown(address)};
+  Sources decided = FromData | FromLocal | FromAtomic | FromSubgroup;
+  if (ordering.mayUseAtomics(later, conflict.axis.has_value()))
+    gap.obstacle = Gap::Obstacle::AtomicOrder;
+  else if (!address.dependsOn(decided) &&
+           (later.guard.dependsOn(decided) || earlier.guard.dependsOn(decided)))
+    gap.obstacle = Gap::Obstacle::ElectedByData;
+  return gap;
 }
 
 bool engine::reportRace(Inquiry &inquiry, Ordering &ordering,

@@ -11,14 +11,19 @@ namespace mlir::gpu_validation::engine {
 /// Two accesses to one object that a proof could not keep apart.
 struct Conflict {
   const Event &earlier, &later;
-  Property property;
+  Goal goal;
   /// Lanes in one run of this many do not conflict. With zero, all lanes do.
   unsigned actorSize = 1;
   /// If set, the accesses are those of two workgroups that differ along it.
   std::optional<unsigned> axis = {};
-  /// This fence or barrier would order them, if the write were coherent.
+  /// This fence or barrier would order them, but for the `weakness`.
   const Event *weakOrder = nullptr;
+  Witness::Excuse weakness = Witness::Excuse::None;
 };
+
+/// Why `conflict` could not be ruled out.
+Gap explainConflict(Inquiry &inquiry, Ordering &ordering,
+                    const Conflict &conflict);
 
 /// Whether the addresses of two accesses are known well enough for a witness.
 bool mayHaveWitness(Trace &trace, const Event &earlier, const Event &later,
@@ -32,6 +37,14 @@ bool reportRace(Inquiry &inquiry, Ordering &ordering, const Conflict &conflict,
 /// Reports a write for which more invocations pick an element than there are
 /// elements, so that two meet whatever the data. Returns whether it is one.
 bool reportCrowding(Inquiry &inquiry, const Conflict &conflict);
+
+/// The first of `accesses` that writes, or null.
+const Event *findWrite(Trace &trace, ArrayRef<const Event *> accesses);
+
+/// Asks the host not to bind a buffer that is written to any other binding.
+/// Each object has its events in `accesses`.
+void keepBuffersApart(Inquiry &inquiry,
+                      ArrayRef<SmallVector<const Event *, 0>> accesses);
 
 } // namespace mlir::gpu_validation::engine
 

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Engine/Prove/Overlap.h"
 #include "Inquiry.h"
 #include "llvm/ADT/DenseSet.h"
 
@@ -54,6 +55,7 @@ static NodeId findPoll(Inquiry &inquiry, NodeId loop) {
   const Program &program = inquiry.program;
   const LoopSurvey &survey = inquiry.survey.getLoop(loop);
   NodeId poll = noNode;
+  // The parts of the loop that move the poll.
   llvm::DenseSet<NodeId> inAddress;
   for (NodeId read : survey.testedReads) {
     const Access &access = program.getAccess(program[read]);
@@ -72,10 +74,11 @@ static NodeId findPoll(Inquiry &inquiry, NodeId loop) {
                        llvm::is_contained(survey.written, access.object)))
       return noNode;
     bool mayRepeat = true;
+    llvm::DenseSet<NodeId> parts;
     walkInputs(inquiry.survey, loop, operands.getAddress(), [&](NodeId id) {
       const Node &node = program[id];
       if (node.opcode == Opcode::Part && node.operands.front() == loop) {
-        inAddress.insert(id);
+        parts.insert(id);
         mayRepeat &=
             access.isAtomic() && getChanges(inquiry.survey, loop, id).first;
       } else if (node.opcode == Opcode::Part) {
@@ -83,8 +86,10 @@ static NodeId findPoll(Inquiry &inquiry, NodeId loop) {
       }
       return true;
     });
-    if (mayRepeat)
+    if (mayRepeat) {
       poll = read;
+      inAddress.insert_range(parts);
+    }
   }
   // Any other counter that is tested is a fallback.
   for (const LoopSurvey::Part &part : survey.parts)
@@ -97,7 +102,7 @@ static NodeId findPoll(Inquiry &inquiry, NodeId loop) {
 /// Whether `poll` reads a slot of its own workgroup, which that workgroup
 /// writes.
 static bool isOwnSlot(Inquiry &inquiry, NodeId poll) {
-  auto accesses = inquiry.getEvents(Event::Kind::Access);
+  auto accesses = inquiry.trace.getEvents(Event::Kind::Access);
   auto read = llvm::find_if(
       accesses, [&](const Event &event) { return event.node == poll; });
   Trace &trace = inquiry.trace;
@@ -109,28 +114,36 @@ static bool isOwnSlot(Inquiry &inquiry, NodeId poll) {
          });
 }
 
+/// Whether some write of the kernel may touch what `poll` reads.
+static bool mayBeWritten(Inquiry &inquiry, NodeId poll) {
+  Trace &trace = inquiry.trace;
+  auto accesses = trace.getEvents(Event::Kind::Access);
+  auto read = llvm::find_if(
+      accesses, [&](const Event &event) { return event.node == poll; });
+  return read != accesses.end() &&
+         llvm::any_of(accesses, [&](const Event &write) {
+           return trace.getAccess(write).writes() &&
+                  &trace.getObject(write) == &trace.getObject(*read) &&
+                  Overlap(trace, *read, write, Level::Dispatch).mayMeet(0);
+         });
+}
+
 void engine::findSpinWait(Inquiry &inquiry) {
   if (llvm::all_of(inquiry.trace.dispatch.groups,
                    [](std::optional<int64_t> count) { return count == 1; }))
     return;
   llvm::DenseSet<NodeId> seen;
-  for (const Event &event : inquiry.getEvents(Event::Kind::Loop)) {
+  for (const Event &event : inquiry.trace.getEvents(Event::Kind::Loop)) {
     if (!seen.insert(event.node).second)
       continue;
-    if (NodeId poll = findPoll(inquiry, event.node);
-        poll != noNode && !isOwnSlot(inquiry, poll))
-      inquiry.report(
-          {event.node,
-           "this loop ends only when another workgroup writes " +
-               formatObject(
-                   inquiry.program
-                       .objects[inquiry.program.getAccess(inquiry.program[poll])
-                                    .object]) +
-               ", but a device need not run that workgroup while this one "
-               "waits",
-           std::nullopt,
-           {inquiry.makeNote(poll, "the loop repeats this read; a limit on the "
-                                   "tries, with a fallback, would mend it")}},
-          Hazard::Certainty::Possible);
+    NodeId poll = findPoll(inquiry, event.node);
+    if (poll == noNode || isOwnSlot(inquiry, poll) ||
+        !mayBeWritten(inquiry, poll))
+      continue;
+    Witness witness = {Witness::Kind::SpinWait};
+    witness.variable = getVariable(
+        inquiry.program, inquiry.program.getAccess(inquiry.program[poll]));
+    witness.hints = {inquiry.makeHint(Hint::Kind::Poll, poll)};
+    inquiry.report({event.node, std::move(witness)}, Certainty::Possible);
   }
 }

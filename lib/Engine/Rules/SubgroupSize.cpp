@@ -1,54 +1,53 @@
 //===- SubgroupSize.cpp - Lanes that a subgroup does not have -------------===//
 
+#include "Engine/Policy.h"
 #include "Inquiry.h"
-#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
-using llvm::formatv;
 using program::LaneClaim;
 using program::ShuffleKind;
 
-static void checkClaim(Inquiry &inquiry, const Event &event) {
+static Witness::Kind getKind(LaneClaim claim) {
+  switch (claim) {
+  case LaneClaim::ShuffleWidth:
+    return Witness::Kind::ShuffleWidth;
+  case LaneClaim::RotateWidth:
+    return Witness::Kind::RotateWidth;
+  case LaneClaim::ClusterSize:
+    return Witness::Kind::ClusterSize;
+  }
+  llvm_unreachable("every claim is handled");
+}
+
+static void checkLaneClaim(Inquiry &inquiry, const Event &event) {
   Algebra &algebra = inquiry.algebra;
   auto claim = static_cast<LaneClaim>(inquiry.program[event.node].datum);
   int64_t size = inquiry.trace.getSubgroupSize();
-  Expr isWrong = claim == LaneClaim::ClusterSize
-                     ? algebra.less(size, event.value)
-                     : algebra.negate(algebra.isZero(event.value.plus(-size)));
+  Expr isWrong = algebra.less(size, event.value);
+  // A narrower shuffle leaves out the lanes that the workgroup fills beyond it.
+  if (claim == LaneClaim::ShuffleWidth)
+    isWrong = algebra.either(
+        isWrong, algebra.less(event.value,
+                              std::min<int64_t>(size, algebra.lanes.size())));
   if (inquiry.trace.guards.assume(event.guard, isWrong).isEmpty())
     return;
-  Inquiry::Finding finding = {event.node};
-  if (event.value.dependsOn(~(FromRange | FromGroup | FromCounter))) {
-    finding.lanes = {claim, std::nullopt};
-    return inquiry.report(std::move(finding), Hazard::Certainty::Possible);
-  }
+  Inquiry::Charge charge = {event.node, {getKind(claim)}};
+  if (event.value.dependsOn(~(FromRange | FromGroup | FromCounter)))
+    return inquiry.report(std::move(charge), Certainty::Possible);
+
   unsigned lane = 0;
   auto test = [&](Scenario &scenario) {
     return inquiry.findLane(scenario, event, isWrong, lane);
   };
-  if (auto witness = inquiry.findWitness(event.node, {{&event}, test})) {
-    finding.message = formatInvocation(witness->scenario, lane) + " runs it";
-    finding.lanes = {claim,
-                     witness->scenario.evaluate(event.value, lane).number};
-    inquiry.report(std::move(finding), *witness);
+  if (auto example = inquiry.findExample(event.node, {{&event}, test})) {
+    charge.witness.parties = {makeParty(example->scenario, event.node, lane)};
+    charge.witness.number =
+        example->scenario.evaluate(event.value, lane).number;
+    if (*charge.witness.number < size)
+      charge.witness.excuse = Witness::Excuse::Narrower;
+    inquiry.report(std::move(charge), *example);
   }
-}
-
-/// Whether the host's values let `event` run only if one of them is at least a
-/// subgroup size that has `lane`. That is how a host passes the size that it
-/// got.
-static bool followsHostSize(Inquiry &inquiry, const Event &event,
-                            int64_t lane) {
-  return llvm::any_of(
-      inquiry.trace.prover.getInequalities(event.guard.facts), [&](Expr room) {
-        const Symbol *host = Expr(room.sum, 0).getSymbol();
-        int64_t least = -room.rest.offset;
-        return host && host->kind == Symbol::Kind::Host && room.isUniform() &&
-               room.dependsOn(FromHost) && least > lane && least > 2 &&
-               least <= 128 &&
-               (llvm::isPowerOf2_64(least) || llvm::isPowerOf2_64(least - 1));
-      });
 }
 
 static void checkShuffle(Inquiry &inquiry, const Event &event) {
@@ -59,8 +58,8 @@ static void checkShuffle(Inquiry &inquiry, const Event &event) {
   bool isRelative = kind == ShuffleKind::Up || kind == ShuffleKind::Down;
   Expr reach = isRelative ? event.operands.front() : event.value;
   if (reach.dependsOn(~(FromRange | FromGroup | FromCounter)) ||
-      followsHostSize(inquiry, event,
-                      algebra.getRange(event.operands.front()).high))
+      policy::followsHostSize(inquiry.trace, event,
+                              algebra.getRange(event.operands.front()).high))
     return;
   Expr isBeyond = algebra.less(size - 1, reach);
   Lanes filled = algebra.lanes.generate([&](unsigned lane) {
@@ -86,28 +85,26 @@ static void checkShuffle(Inquiry &inquiry, const Event &event) {
     });
     // A value that may be used counts, unless the shuffle is of a kind whose
     // results are often dropped.
-    Truth isUsed = inquiry.isUsed(scenario, event, lanes, &lane);
+    Truth isUsed = inquiry.isUsed(scenario, event, event.results, lanes, &lane);
     if (isUsed == Truth::Unknown && !isRelative)
       isUsed = Truth::WithSomeData;
     return std::min(truth, isUsed);
   };
-  std::optional<Witness> witness =
-      inquiry.findWitness(event.node, {{&event}, test, {reach.plus(-size)}});
-  if (!witness)
+  std::optional<Example> example =
+      inquiry.findExample(event.node, {{&event}, test, {reach.plus(-size)}});
+  if (!example)
     return;
-  Scenario &scenario = witness->scenario;
-  Inquiry::Finding finding = {event.node, formatInvocation(scenario, lane)};
-  int64_t source = scenario.evaluate(event.value, lane).number;
+  Scenario &scenario = example->scenario;
+  Witness witness = {Witness::Kind::LaneIndex,
+                     {makeParty(scenario, event.node, lane)}};
   if (scenario.holds(isBeyond, lane) == Truth::Yes) {
-    finding.lanes = {std::nullopt, scenario.evaluate(reach, lane).number};
-    finding.message += " reads it";
+    witness.number = scenario.evaluate(reach, lane).number;
   } else {
-    finding.message +=
-        formatv(" reads lane {0}, but its subgroup is partly filled and ends "
-                "with lane {1}",
-                source, filled[lane] - 1);
+    witness.kind = Witness::Kind::EmptyLane;
+    witness.number = scenario.evaluate(event.value, lane).number;
+    witness.limit = filled[lane] - 1;
   }
-  inquiry.report(std::move(finding), *witness);
+  inquiry.report({event.node, std::move(witness)}, *example);
 }
 
 /// Whether the program reads any but the first word of the ballot `first`.
@@ -128,23 +125,21 @@ static void checkBallot(Inquiry &inquiry, const Event &event) {
   auto test = [&](Scenario &scenario) {
     return inquiry.findLane(scenario, event, isHigh, lane);
   };
-  if (auto witness = inquiry.findWitness(event.node, {{&event}, test})) {
+  if (auto example = inquiry.findExample(event.node, {{&event}, test})) {
     // The kernel may want only those votes.
-    witness->isCertain = false;
-    inquiry.report(
-        {event.node,
-         formatv("only the first 32 bits of this ballot are read, so "
-                 "the vote of {0} in lane {1} is lost",
-                 formatInvocation(witness->scenario, lane), lane % size)},
-        *witness);
+    example->isCertain = false;
+    Witness witness = {Witness::Kind::LostVote,
+                       {makeParty(example->scenario, event.node, lane)}};
+    witness.number = lane % size;
+    inquiry.report({event.node, std::move(witness)}, *example);
   }
 }
 
 void engine::findSubgroupSize(Inquiry &inquiry) {
-  for (const Event &event : inquiry.getEvents(Event::Kind::Claim))
-    checkClaim(inquiry, event);
-  for (const Event &event : inquiry.getEvents(Event::Kind::Shuffle))
+  for (const Event &event : inquiry.trace.getEvents(Event::Kind::Claim))
+    checkLaneClaim(inquiry, event);
+  for (const Event &event : inquiry.trace.getEvents(Event::Kind::Shuffle))
     checkShuffle(inquiry, event);
-  for (const Event &event : inquiry.getEvents(Event::Kind::Ballot))
+  for (const Event &event : inquiry.trace.getEvents(Event::Kind::Ballot))
     checkBallot(inquiry, event);
 }

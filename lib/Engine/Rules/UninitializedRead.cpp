@@ -5,7 +5,10 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Engine/Budgets.h"
+#include "Engine/Policy.h"
 #include "Engine/Prove/Coverage.h"
+#include "Engine/Refute/Flow.h"
 #include "Inquiry.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -14,16 +17,16 @@
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
 
-constexpr Property property = Property::Initialization;
-/// After this many findings in one kernel, the search for more ends.
-constexpr unsigned mostFindings = 4;
-/// For telling which reads find nothing written in one case, and which are
-/// covered in all.
-constexpr size_t workForReads = 150'000, workForCoverage = 1'200'000;
+constexpr Goal initialization = {Property::Initialization};
 
 static bool isUnwritten(const Program &program, NodeId value) {
   return program[value].opcode == Opcode::Undefined &&
          program[value].datum >= 0;
+}
+
+static bool startsUnwritten(const program::Object &object) {
+  return !object.isZeroed &&
+         (object.space == Space::Private || object.space == Space::Workgroup);
 }
 
 /// The reads of memory that may not have been written, with their lanes.
@@ -36,13 +39,16 @@ findUncoveredReads(Inquiry &inquiry) {
         std::gcd<int64_t, int64_t>(cellBytes[access.object], access.partBytes);
 
   SmallVector<std::pair<const Event *, Mask>> reads;
-  size_t lastWork = inquiry.trace.getWork() + workForCoverage;
+  for (auto [id, object] : llvm::enumerate(program.objects))
+    if (startsUnwritten(object))
+      inquiry.study.getBounds(id);
+  size_t lastWork = inquiry.trace.getWork() + budget::coverage;
+  SmallVector<bool> leansOnBounds(program.objects.size());
   std::vector<std::optional<Coverage>> coverages(program.objects.size());
-  for (const Event &event : inquiry.getEvents(Event::Kind::Access)) {
+  for (const Event &event : inquiry.trace.getEvents(Event::Kind::Access)) {
     const Access &access = inquiry.trace.getAccess(event);
     const program::Object &object = program.objects[access.object];
-    if (object.isZeroed || object.space == Space::Buffer ||
-        object.space == Space::Constant)
+    if (!startsUnwritten(object))
       continue;
     std::optional<Coverage> &coverage = coverages[access.object];
     if (!coverage)
@@ -55,14 +61,17 @@ findUncoveredReads(Inquiry &inquiry) {
         coverage->addWrite(event);
       continue;
     }
-    inquiry.addDefaults(property, event.node,
-                        inquiry.defaults.ofExecution(event.node));
-    if (program[event.node + 1].opcode == Opcode::Part)
-      if (Mask lanes = inquiry.trace.getWork() > lastWork
-                           ? event.guard.mask
-                           : coverage->getUncoveredLanes(event);
+    if (program[event.node + 1].opcode == Opcode::Part && !coverage->isFull()) {
+      // Which cells a read touches is known only if it stays in bounds.
+      if (!std::exchange(leansOnBounds[access.object], true))
+        inquiry.leanOnBounds(initialization, access.object, event.node);
+      bool isFollowed = inquiry.study.getBounds(access.object).isPlain &&
+                        inquiry.trace.getWork() <= lastWork;
+      if (Mask lanes = isFollowed ? coverage->getUncoveredLanes(event)
+                                  : event.guard.mask;
           lanes != 0)
         reads.emplace_back(&event, lanes);
+    }
     // The others are looked for in the trace that has all values.
     if (!reads.empty() && !inquiry.trace.hasValues)
       break;
@@ -90,7 +99,7 @@ keepUnwritten(Scenario &scenario, const Garbage &garbage,
   Garbage unwritten = garbage;
   // What else the scenario is asked is no part of the witness.
   Scenario copy = scenario;
-  size_t lastWork = trace.getWork() + workForReads;
+  size_t lastWork = trace.getWork() + budget::unwrittenReads;
   for (auto [load, read] : readOf) {
     Mask lanes = garbage.symbols.lookup(load);
     auto isUnwritten = [&, load = load, read = read](unsigned lane) {
@@ -111,32 +120,34 @@ keepUnwritten(Scenario &scenario, const Garbage &garbage,
   return unwritten;
 }
 
-static StringRef describeUse(const Program &program, const Arrival &arrival) {
-  if (program[arrival.use->node].opcode == Opcode::If)
-    return "the value decides this branch";
-  return arrival.isInAddress ? "the value reaches this address"
-                             : "the value reaches this store";
-}
+namespace {
+/// Follows the values that may be unwritten to their uses.
+class UseCheck {
+public:
+  UseCheck(Inquiry &inquiry, ArrayRef<std::pair<const Event *, Mask>> reads);
+  void run();
 
-void engine::findUninitializedRead(Inquiry &inquiry) {
-  const Program &program = inquiry.program;
-  Trace &trace = inquiry.trace;
-  auto reads = findUncoveredReads(inquiry);
-  if ((reads.empty() && !hasUnwrittenVariable(program)) ||
-      !inquiry.requireValues())
-    return;
+private:
+  Arrival findDoubt(const Symbol *symbol = nullptr, int64_t number = 0);
+  bool limitCases();
+  NodeId getNode(const Symbol *source) const;
+  const program::Object &getObject(const Symbol &source) const;
+  void report(const Arrival &arrival, Example &example, Gap gap);
 
+  Inquiry &inquiry;
+  const Program &program;
+  Trace &trace;
   Garbage garbage;
-  garbage.isOnlyIfUnwritten = true;
   llvm::MapVector<const Symbol *, const Event *> readOf;
-  Arrival arrival;
-  auto test = [&](Scenario &scenario) {
-    Garbage unwritten = keepUnwritten(scenario, garbage, readOf);
-    arrival = unwritten.symbols.empty() ? Arrival()
-                                        : findArrival(scenario, unwritten);
-    return arrival.truth;
-  };
-  Suspicion suspicion = {{}, test};
+  /// The guards whose edges are worth a try.
+  SmallVector<Guard, 0> hints;
+};
+} // namespace
+
+UseCheck::UseCheck(Inquiry &inquiry,
+                   ArrayRef<std::pair<const Event *, Mask>> reads)
+    : inquiry(inquiry), program(inquiry.program), trace(inquiry.trace) {
+  garbage.isOnlyIfUnwritten = true;
   llvm::BitVector isSuspect(program.objects.size());
   for (auto [read, lanes] : reads) {
     isSuspect.set(trace.getAccess(*read).object);
@@ -156,70 +167,157 @@ void engine::findUninitializedRead(Inquiry &inquiry) {
   for (const Event &event : trace.events)
     if (event.kind == Event::Kind::Access && event.guard.facts &&
         isSuspect[trace.getAccess(event).object])
-      suspicion.hints.push_back(event.guard);
+      hints.push_back(event.guard);
     else if (event.kind == Event::Kind::Use && !event.operands.empty() &&
              program[event.node].opcode == Opcode::If && reads.empty())
-      suspicion.hints.push_back(trace.guards.assume({}, event.operands[0]));
+      hints.push_back(trace.guards.assume({}, event.operands[0]));
+}
 
-  for (unsigned count = 0; count != mostFindings; ++count) {
-    Scenario anyCase(trace, Scenario::Sizes::Unknown);
-    Arrival doubt = findArrival(anyCase, garbage, Truth::Unknown);
-    if (doubt.truth == Truth::No)
+/// An arrival that cannot be ruled out, while `symbol` is `number`.
+Arrival UseCheck::findDoubt(const Symbol *symbol, int64_t number) {
+  Scenario anyCase(trace, Scenario::Sizes::Unknown);
+  if (symbol)
+    anyCase.set(*symbol, number);
+  return findArrival(anyCase, garbage, Truth::Unknown);
+}
+
+/// A `switch` over a mode or a workgroup id may write a variable in each of its
+/// cases. Asks the host to keep to those, and returns whether that is enough.
+bool UseCheck::limitCases() {
+  llvm::SmallSetVector<const Symbol *, 2> selectors;
+  for (const Event &branch : trace.getEvents(Event::Kind::Use)) {
+    if (program[branch.node].opcode != Opcode::If ||
+        selectors.size() == budget::modes)
+      continue;
+    const Symbol *test = Algebra::getLiteral(branch.operands[0]).first;
+    if (test && test->kind == Symbol::Kind::IsZero &&
+        test->operands[0].isUniform())
+      if (const Symbol *selector = Expr(test->operands[0].sum, 0).getSymbol();
+          selector && selector->expr.dependsOn(FromHost | FromGroup) &&
+          (selector->kind == Symbol::Kind::Host ||
+           (selector->kind == Symbol::Kind::Group &&
+            !selector->operands[0].isConstant())))
+        selectors.insert(selector);
+  }
+  for (const Symbol *selector : selectors) {
+    int64_t cases = 0;
+    while (cases != budget::enumeratedCases &&
+           findDoubt(selector, cases).truth == Truth::No)
+      ++cases;
+    if (cases <= policy::leastOrdinarySize || cases == budget::enumeratedCases)
+      continue;
+    Expr count = selector->kind == Symbol::Kind::Group ? selector->operands[0]
+                                                       : selector->expr.plus(1);
+    Limits limits = {{count.plus(-cases)}};
+    if (selector->range.low.offset < 0)
+      limits.excesses.push_back(trace.algebra.multiply(selector->expr, -1));
+    inquiry.addLimits(initialization,
+                      {Event::Kind::Use, findDoubt().use->node, {}}, limits);
+    return true;
+  }
+  return false;
+}
+
+NodeId UseCheck::getNode(const Symbol *source) const {
+  const Event *read = readOf.lookup(source);
+  return read ? read->node : source ? source->datum : noNode;
+}
+
+const program::Object &UseCheck::getObject(const Symbol &source) const {
+  return program
+      .objects[source.kind == Symbol::Kind::Load ? source.datum
+                                                 : program[source.datum].datum];
+}
+
+void UseCheck::report(const Arrival &arrival, Example &example, Gap gap) {
+  const Event *read = readOf.lookup(arrival.source);
+  NodeId use = arrival.use->node, node = getNode(arrival.source);
+  const program::Object &object = getObject(*arrival.source);
+  Witness witness = {Witness::Kind::Uninitialized};
+  witness.variable = getVariable(object);
+  // A variable that became a value may have no read with a place of its own.
+  if (program[node].origin.place == 0 ||
+      program[node].origin == object.origin) {
+    node = use;
+    witness.kind = Witness::Kind::UnwrittenValue;
+    if (!object.name.empty())
+      witness.hints = {{Hint::Kind::Declaration, object.origin}};
+  } else {
+    if (read)
+      setElement(witness, example.scenario, *read, arrival.sourceLane);
+    else
+      witness.element.emplace();
+    Hint::Kind kind = program[use].opcode == Opcode::If
+                          ? Hint::Kind::ReachesBranch
+                      : arrival.isInAddress ? Hint::Kind::ReachesAddress
+                                            : Hint::Kind::ReachesStore;
+    witness.hints = {inquiry.makeHint(kind, use)};
+  }
+  witness.parties = {makeParty(example.scenario, node, arrival.sourceLane,
+                               Party::Action::Read)};
+  inquiry.report({node, std::move(witness), initialization, std::move(gap),
+                  inquiry.influences.defaults.ofExecution(use) |
+                      inquiry.influences.sizeDefaults},
+                 example);
+}
+
+void UseCheck::run() {
+  Arrival arrival;
+  auto test = [&](Scenario &scenario) {
+    Garbage unwritten = keepUnwritten(scenario, garbage, readOf);
+    arrival = unwritten.symbols.empty() ? Arrival()
+                                        : findArrival(scenario, unwritten);
+    return arrival.truth;
+  };
+  for (unsigned count = 0; count != budget::unwrittenVariables; ++count) {
+    Arrival doubt = findDoubt();
+    if (doubt.truth == Truth::No || (count == 0 && doubt.use && limitCases()))
       return;
-    auto getNode = [&](const Symbol *source) -> NodeId {
-      const Event *read = readOf.lookup(source);
-      return read ? read->node : source ? source->datum : noNode;
-    };
-    auto getObject = [&](const Symbol &source) -> const program::Object & {
-      return program.objects[source.kind == Symbol::Kind::Load
-                                 ? source.datum
-                                 : program[source.datum].datum];
-    };
-    std::optional<Witness> witness;
+    std::optional<Example> example;
     if (trace.isWholeWorkgroup())
-      witness = inquiry.findWitness(noNode, suspicion);
-    if (witness && trace.hasPlaceholderSize() &&
-        getObject(*arrival.source).space == Space::Workgroup)
-      return inquiry.addGap(property, getNode(arrival.source),
-                            "the workgroup size is only a default; give the "
-                            "host's value with --spec");
-    if (!witness)
-      return inquiry.addGap(property, getNode(doubt.source),
-                            "it is not known whether all that is used of " +
-                                (doubt.source
-                                     ? formatObject(getObject(*doubt.source))
-                                     : "its memory") +
-                                " was written first");
-
-    const Symbol &source = *arrival.source;
-    Scenario &scenario = witness->scenario;
-    const Event *read = readOf.lookup(&source);
-    NodeId use = arrival.use->node, node = getNode(&source);
-    const program::Object &object = getObject(source);
-    Inquiry::Finding finding = {
-        node, formatInvocation(scenario, arrival.sourceLane), property};
-    // A variable that became a value may have no read with a place of its own.
-    if (program[node].origin.place == 0 ||
-        program[node].origin == object.origin) {
-      finding.node = use;
-      finding.message += " uses a value from " + formatObject(object) +
-                         " that nothing has written";
-      if (!object.name.empty())
-        finding.notes = {{object.origin, "the variable is declared here"}};
-    } else {
-      finding.message +=
-          " reads " +
-          (read ? formatElement(scenario, *read, arrival.sourceLane)
-                : formatObject(object)) +
-          ", which nothing has written";
-      finding.notes = {inquiry.makeNote(use, describeUse(program, arrival))};
-    }
-    finding.defaults =
-        inquiry.defaults.ofExecution(use) | inquiry.defaults.ofWorkgroupSize();
-    inquiry.report(std::move(finding), *witness);
+      example = inquiry.findExample(noNode, {{}, test, {}, hints});
+    const Symbol *source = example ? arrival.source : doubt.source;
+    Gap gap = {Gap::Reason::Unwritten};
+    if (source)
+      gap.variable = getVariable(getObject(*source));
+    if (example && trace.hasPlaceholderSize() &&
+        getObject(*source).space == Space::Workgroup)
+      return inquiry.addGap(initialization, getNode(source),
+                            {Gap::Reason::PlaceholderSize});
+    if (!example)
+      return inquiry.addGap(initialization, getNode(source), gap);
+    report(arrival, *example, gap);
     // One finding is enough for each variable.
     for (auto &[symbol, lanes] : garbage.symbols)
-      if (&getObject(*symbol) == &object)
+      if (&getObject(*symbol) == &getObject(*source))
         lanes = 0;
   }
+}
+
+void engine::findUninitializedRead(Inquiry &inquiry) {
+  if (!inquiry.examine(initialization.property))
+    return;
+  const Program &program = inquiry.program;
+  for (auto [id, object] : llvm::enumerate(program.objects)) {
+    ArrayRef<NodeId> accesses = inquiry.survey.getAccesses(id);
+    if (!startsUnwritten(object) || llvm::none_of(accesses, [&](NodeId node) {
+          return program[node + 1].opcode == Opcode::Part;
+        }))
+      continue;
+    for (NodeId node : accesses)
+      inquiry.restOn(initialization, node);
+    // A write that comes first in the code need not come first in time.
+    if (object.space == Space::Workgroup) {
+      inquiry.restOnWorkgroupSize(initialization, accesses.front());
+      inquiry.leanOn(initialization, {Property::WorkgroupRaces, ObjectId(id)},
+                     accesses.front());
+    }
+  }
+  auto reads = findUncoveredReads(inquiry);
+  if ((reads.empty() && !hasUnwrittenVariable(program)) ||
+      !inquiry.requireValues())
+    return;
+  inquiry.restOnEach(initialization, Opcode::If);
+  inquiry.restOnEach(initialization, Opcode::Select);
+  UseCheck(inquiry, reads).run();
 }

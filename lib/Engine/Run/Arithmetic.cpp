@@ -1,5 +1,6 @@
 //===- Arithmetic.cpp - Operations on numbers of a fixed width ------------===//
 
+#include "Engine/Policy.h"
 #include "Interpreter.h"
 
 using namespace mlir::gpu_validation;
@@ -18,13 +19,6 @@ static bool isFollowed(int64_t number) {
   return number >= -largestNumber && number <= largestNumber;
 }
 
-static bool isSigned(Opcode opcode) {
-  return llvm::is_contained({Opcode::DivS, Opcode::RemS, Opcode::ModS,
-                             Opcode::ShrS, Opcode::MinS, Opcode::MaxS,
-                             Opcode::LessS, Opcode::ExtendS},
-                            opcode);
-}
-
 static bool isMinimum(Opcode opcode) {
   return opcode == Opcode::MinU || opcode == Opcode::MinS;
 }
@@ -36,10 +30,9 @@ Expr Interpreter::getHostValue(program::HostValueId id) {
       !isFollowed(stated->second.low) || !isFollowed(stated->second.high)) {
     bool isScalar = host.kind == HostValue::Kind::Scalar;
     return algebra.getSymbol(
-        Kind::Host, id, {},
-        Algebra::getRangeOfWidth(host.width,
-                                 host.isSigned && isScalar && host.width != 1),
-        {Level::Dispatch, FromHost, 0, /*readsSize=*/!isScalar}, modestSize);
+        Kind::Host, id, {}, getRangeOfType(host),
+        {Level::Dispatch, FromHost, 0, /*readsSize=*/!isScalar},
+        policy::typicalSize);
   }
   Range range = stated->second;
   if (range.isPoint())
@@ -125,42 +118,6 @@ Expr Interpreter::runLeaf(NodeId id) {
   }
 }
 
-/// Whether `value` stays below the top of its type as long as the sizes that
-/// nobody stated are modest. Proofs assume that such a value does not wrap.
-bool Interpreter::isModest(Expr value, unsigned width, bool isSigned) const {
-  return width >= 32 &&
-         value.getTypical() <=
-             std::min(largestNumber,
-                      Algebra::getRangeOfWidth(width, isSigned).high.offset);
-}
-
-Expr Interpreter::read(Expr value, unsigned width, bool isSigned, Guard guard) {
-  LaneRange target = Algebra::getRangeOfWidth(width, isSigned);
-  Range range = algebra.getRange(value, guard.mask);
-  bool fitsBelow = range.low >= target.low.offset;
-  bool fitsAbove = range.high <= target.high.offset;
-  if (value.isConcrete() || (fitsBelow && fitsAbove))
-    return fitsBelow && fitsAbove ? value
-                                  : algebra.wrap(value, width, isSigned);
-  if (isModest(value, width, isSigned)) {
-    SmallVector<Expr> signedValues;
-    // A buffer holds at least what comes before its run-time array.
-    const Symbol *first = value.getTerms().front().symbol;
-    bool isArraySize =
-        value.sum == first->expr.sum && first->kind == Kind::Host &&
-        program.hostValues[first->datum].kind == HostValue::Kind::Bytes;
-    fitsAbove = true;
-    fitsBelow =
-        fitsBelow || isSigned || isArraySize ||
-        trace.prover.isPositiveForSizes(value, guard.mask, signedValues);
-  }
-  if ((fitsBelow || trace.prover.isAtMost(target.low, value, guard)) &&
-      (fitsAbove ||
-       (guard.facts && trace.prover.isAtMost(value, target.high, guard))))
-    return value;
-  return algebra.wrap(value, width, isSigned);
-}
-
 /// The result of `node`, bit by bit: a number if the operands are, and
 /// otherwise a symbol of which little is known.
 Expr Interpreter::getBits(const Node &node, Expr left, Expr right,
@@ -207,7 +164,8 @@ Expr Interpreter::getBits(const Node &node, Expr left, Expr right,
            first.low >= 0 && second.low >= 0)
     most = std::min<uint64_t>(
         most, llvm::NextPowerOf2(std::max(first.high, second.high)) - 1);
-  else if (node.opcode == Opcode::ShrU && first.low >= 0)
+  else if (node.opcode == Opcode::ShrU && first.low >= 0 && second.low >= 0 &&
+           second.high < width)
     most = std::min(most, first.high);
   else if (node.opcode == Opcode::CountOnes && first.low >= 0)
     most = std::min<int64_t>(width, llvm::bit_width<uint64_t>(first.high));
@@ -235,31 +193,6 @@ Expr Interpreter::subtract(Expr left, Expr right) {
     }
   }
   return difference;
-}
-
-Expr Interpreter::divide(const Node &node, Expr left, Expr right, Guard guard) {
-  SmallVector<Expr> signedValues;
-  auto isPositive = [&](Expr value) {
-    return trace.prover.isPositiveForSizes(value, guard.mask, signedValues) ||
-           trace.prover.isAtMost(0, value, guard);
-  };
-  bool isQuotient = node.opcode == Opcode::DivU || node.opcode == Opcode::DivS;
-  if (right == 0 ||
-      (left.isConcrete() && right.isConcrete() && !right.isConstant()) ||
-      (isSigned(node.opcode) && !isPositive(right)))
-    return getBits(node, left, right, guard);
-  auto apply = [&](Expr dividend) {
-    return isQuotient ? algebra.quotient(dividend, right)
-                      : algebra.remainder(dividend, right);
-  };
-  if (!isSigned(node.opcode) || node.opcode == Opcode::ModS ||
-      algebra.getRange(left, guard.mask).low >= 0 ||
-      (!left.isConcrete() && isPositive(left)))
-    return apply(left);
-  // These round toward zero.
-  return algebra.choose(
-      algebra.atLeastZero(left), apply(left),
-      algebra.multiply(apply(algebra.multiply(left, -1)), -1));
 }
 
 Expr Interpreter::shift(const Node &node, Expr left, Expr right, Guard guard) {
@@ -320,35 +253,6 @@ Expr Interpreter::combineBits(const Node &node, Expr left, Expr right,
   return getBits(node, left, right, guard);
 }
 
-Expr Interpreter::compareUnsigned(unsigned width, Expr left, Expr right,
-                                  Guard guard) {
-  Expr first = read(left, width, /*isSigned=*/false, guard);
-  Expr second = read(right, width, /*isSigned=*/false, guard);
-  // `x - 1 < n` also says that `x - 1` is not negative.
-  if (first != left && !left.isConcrete() && second == right &&
-      isModest(left, width, true) && isModest(right, width, true))
-    return algebra.both(algebra.atLeastZero(left), algebra.less(left, right));
-  return algebra.less(first, second);
-}
-
-/// WGSL divides by one in place of zero. For a divisor from the host, a proof
-/// has the condition that it is not zero anyway.
-static Expr dropZeroGuard(Expr divisor) {
-  const Symbol *guard = divisor.getSymbol();
-  Expr value;
-  if (guard && guard->kind == Kind::Maximum && guard->operands[1] == 1)
-    value = guard->operands[0];
-  else if (guard && guard->kind == Kind::Choice && guard->operands[1] == 1)
-    if (const Symbol *test = guard->operands[0].getSymbol();
-        test && test->kind == Kind::IsZero &&
-        test->operands[0] == guard->operands[2])
-      value = guard->operands[2];
-  bool isFromHost = value.getTerms().size() == 1 && value.rest == 0 &&
-                    !value.dependsOn(FromRange) &&
-                    Prover::isSettledByHost(value);
-  return isFromHost ? value : divisor;
-}
-
 /// An unsigned or bitwise op gives the `index` -1 as 4294967295, which would
 /// look like an overflow. Such an op cannot outgrow its operands, so if they
 /// fit with a sign, the result is read with one.
@@ -396,13 +300,9 @@ Expr Interpreter::runArithmetic(NodeId id, Guard guard) {
   case Opcode::DivS:
   case Opcode::RemU:
   case Opcode::RemS:
-  case Opcode::ModS: {
-    right = dropZeroGuard(readAs(right));
-    Expr result = divide(node, readAs(left), right, guard);
-    if (program[node.operands[1]].opcode != Opcode::Constant || right == 0)
-      record(Event::Kind::Division, id, guard, right).results = keep(result);
-    return result;
-  }
+  case Opcode::ModS:
+    left = readAs(left);
+    return runDivision(id, left, readAs(right), guard);
   case Opcode::And:
   case Opcode::Or:
   case Opcode::Xor:
@@ -424,15 +324,8 @@ Expr Interpreter::runArithmetic(NodeId id, Guard guard) {
       return *isLess == isMinimum(node.opcode) ? left : right;
     return isMinimum(node.opcode) ? algebra.minimum(left, right)
                                   : algebra.maximum(left, right);
-  case Opcode::Equal: {
-    Expr difference = algebra.subtract(left, right);
-    if (first.width == 1 ||
-        (!difference.isConcrete() && isModest(difference, first.width, true) &&
-         algebra.getRange(difference).high >= 0 &&
-         algebra.getRange(difference).low <= 0))
-      return algebra.isZero(difference);
-    return algebra.isZero(algebra.subtract(readAs(left), readAs(right)));
-  }
+  case Opcode::Equal:
+    return compareEqual(first.width, left, right, guard);
   case Opcode::LessU:
     return compareUnsigned(first.width, left, right, guard);
   case Opcode::LessS:
@@ -447,7 +340,7 @@ Expr Interpreter::runArithmetic(NodeId id, Guard guard) {
   case Opcode::Truncate:
     if (node.width == 1)
       return algebra.remainder(left, 2);
-    if (node.isIndex || isModest(left, node.width, true))
+    if (node.isIndex || policy::isMeantToFit(left, node.width, true))
       return left;
     return algebra.wrap(left, node.width, left.isConcrete());
   default:

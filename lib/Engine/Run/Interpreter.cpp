@@ -1,23 +1,23 @@
 //===- Interpreter.cpp - Control flow -------------------------------------===//
 
 #include "Interpreter.h"
+#include "Engine/Budgets.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
 
-/// Bodies are run by recursion, which this keeps within a thread's stack.
-constexpr unsigned deepestNesting = 3200;
-
-void engine::interpret(Survey &survey, Trace &trace) {
-  Interpreter(survey, trace).run();
+void engine::interpret(Survey &survey, Trace &trace,
+                       const llvm::BitVector &mayAssume) {
+  Interpreter(survey, trace, mayAssume).run();
 }
 
-Interpreter::Interpreter(Survey &survey, Trace &trace)
+Interpreter::Interpreter(Survey &survey, Trace &trace,
+                         const llvm::BitVector &mayAssume)
     : survey(survey), trace(trace), program(survey.program),
       algebra(trace.algebra), lanes(algebra.lanes), slice(survey.getSlice()),
-      steps(trace.steps), values(program.nodes.size()),
-      memory(program.objects.size()) {}
+      assumingNodes(mayAssume), steps(trace.steps),
+      values(program.nodes.size()), memory(program.objects.size()) {}
 
 void Interpreter::run() {
   for (auto [id, object] : llvm::enumerate(program.objects)) {
@@ -31,6 +31,8 @@ void Interpreter::run() {
                           : bytes;
   }
   runBody(noNode + 1, Guard());
+  assert((!trace.isComplete || (edges.empty() && !iteration)) &&
+         "every exit arrives, and every summary ends");
 }
 
 Event &Interpreter::record(Event::Kind kind, NodeId node, Guard guard,
@@ -55,7 +57,7 @@ void Interpreter::setParts(NodeId first, ArrayRef<Expr> parts) {
 /// Runs from `id` until no lane is left in the body that holds it.
 void Interpreter::runBody(NodeId id, Guard guard) {
   llvm::SaveAndRestore nesting(depth, depth + 1);
-  trace.isComplete &= depth != deepestNesting && trace.getWork() < mostWork;
+  trace.isComplete &= depth != budget::nesting && trace.getWork() < budget::run;
   for (; id != program.nodes.size() && trace.isComplete; ++id) {
     const Node &node = program[id];
     if (!isNeeded(id) && node.opcode != Opcode::Shuffle &&
@@ -159,6 +161,8 @@ std::optional<Interpreter::Edge> Interpreter::join(NodeId target, Guard entry,
 
 void Interpreter::runNode(NodeId id, Guard guard) {
   const Node &node = program[id];
+  assert(!guard.isEmpty() && "code that nobody runs is skipped");
+  current = id;
   auto readFirst = [&](bool isSigned) {
     NodeId operand = node.operands.front();
     return read(values[operand], program[operand].width, isSigned, guard);
@@ -167,7 +171,6 @@ void Interpreter::runNode(NodeId id, Guard guard) {
   case Opcode::Part:
   case Opcode::End:
   case Opcode::None:
-  case Opcode::Cooperate:
     return;
   case Opcode::Constant:
   case Opcode::Default:
@@ -202,6 +205,9 @@ void Interpreter::runNode(NodeId id, Guard guard) {
     return;
   case Opcode::ClaimLanes:
     record(Event::Kind::Claim, id, guard, readFirst(/*isSigned=*/true));
+    return;
+  case Opcode::Cooperate:
+    record(Event::Kind::Cooperation, id, guard);
     return;
   case Opcode::ForwardStep:
     record(Event::Kind::Step, id, guard, readFirst(/*isSigned=*/true));

@@ -2,7 +2,8 @@
 //
 // All lanes step together. A value of `width` bits is an expression that equals
 // it modulo two to the `width`: sums and products never wrap, and an operation
-// that needs a number, such as a comparison, asks `read` for one.
+// that needs a number, such as a comparison, asks `read` for one. Whatever it
+// takes for granted there becomes a `Premise` event.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,7 +16,7 @@ namespace mlir::gpu_validation::engine {
 
 class Interpreter {
 public:
-  Interpreter(Survey &survey, Trace &trace);
+  Interpreter(Survey &survey, Trace &trace, const llvm::BitVector &mayAssume);
   void run();
 
 private:
@@ -96,7 +97,12 @@ private:
   Expr runArithmetic(NodeId id, Guard guard);
   Expr restoreSign(const Node &node, Expr result, Guard guard);
   Expr read(Expr value, unsigned width, bool isSigned, Guard guard);
-  bool isModest(Expr value, unsigned width, bool isSigned) const;
+  bool isNotNegative(Expr value, Guard guard);
+  bool isAtLeastOne(Expr divisor, Guard guard);
+  bool mayAssume() const { return assumingNodes[current]; }
+  void assume(Expr excess, Guard guard);
+  Expr runDivision(NodeId id, Expr left, Expr right, Guard guard);
+  Expr compareEqual(unsigned width, Expr left, Expr right, Guard guard);
   Expr getBits(const Node &node, Expr left, Expr right, Guard guard);
   Expr subtract(Expr left, Expr right);
   Expr divide(const Node &node, Expr left, Expr right, Guard guard);
@@ -109,7 +115,9 @@ private:
   Lanes getLaneIds();
   Lanes getFirstLanes(Mask mask);
   Expr runShuffle(NodeId id, Guard guard);
-  Expr shuffle(Expr value, Expr source, unsigned width, Guard guard);
+  bool knowsActiveLanes(Guard guard) const;
+  Mask findIdleSources(Expr source, Guard guard);
+  Expr shuffle(Expr value, Expr source, unsigned width, Mask idle);
   Expr runBallot(const Node &node, Guard guard);
   Expr runReduction(const Node &node, Guard guard);
   Expr makeCollective(Expr value, unsigned neighbours, LaneRange range,
@@ -132,7 +140,10 @@ private:
   Algebra &algebra;
   LaneTable &lanes;
   const llvm::BitVector &slice;
+  const llvm::BitVector &assumingNodes;
   size_t &steps;
+  /// The node that is being run.
+  NodeId current = noNode;
 
   std::vector<Expr> values;
   std::vector<Edge> edges;
@@ -140,6 +151,8 @@ private:
   Iteration *iteration = nullptr;
   /// The guesses that held when each loop last ran.
   DenseMap<NodeId, SmallVector<Guess, 4>> lastGuesses;
+  /// The loops that were seen to split subgroups.
+  llvm::DenseSet<NodeId> splitLoops;
   /// For each loop, whether its last iteration tested a known counter.
   DenseMap<NodeId, bool> isCounted;
   DenseMap<std::tuple<int, const Shape *, int64_t, const Shape *, int64_t>,
@@ -148,11 +161,8 @@ private:
   uint32_t lastVersion = 0;
 
   unsigned depth = 0;
+  const bool mayCompareLanes = llvm::any_of(program.nodes, usesOtherLanes);
 };
-
-/// After this much work, loops are no longer unrolled, and after `mostWork` the
-/// run ends.
-constexpr size_t workForUnrolling = 1'500'000, mostWork = 6'000'000;
 
 } // namespace mlir::gpu_validation::engine
 

@@ -47,6 +47,7 @@ const LoopSurvey &Survey::getLoop(NodeId loop) {
   for (NodeId id = loop + 1; id != program[loop].datum; ++id) {
     const Node &node = program[id];
     survey.hasBarrier |= node.opcode == Opcode::Barrier;
+    survey.usesOtherLanes |= usesOtherLanes(node);
     survey.hasUnreadCode |= node.opcode == Opcode::Unread;
     survey.isLocal |=
         node.opcode == Opcode::Barrier || node.opcode == Opcode::Shuffle;
@@ -123,10 +124,8 @@ void Survey::followTests(NodeId loop, SmallVector<NodeId> pending,
       continue;
     }
     llvm::for_each(node.operands, follow);
-    survey.isSelfContained &= !llvm::is_contained(
-        {Opcode::Unknown, Opcode::Elect, Opcode::Ballot, Opcode::Shuffle,
-         Opcode::BroadcastFirst, Opcode::Reduce},
-        node.opcode);
+    survey.isSelfContained &=
+        node.opcode != Opcode::Unknown && !usesOtherLanes(node);
     if (node.opcode != Opcode::Access || !program.getAccess(node).reads())
       continue;
 

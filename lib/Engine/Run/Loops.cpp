@@ -6,17 +6,12 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Engine/Budgets.h"
+#include "Engine/Policy.h"
 #include "Interpreter.h"
 
 using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
-
-/// How many iterations are unrolled: of a loop over workgroup or private
-/// memory, of one that may also end on something unknown, and of any other.
-constexpr unsigned mostLocalTurns = 260, mostOpenTurns = 33, mostTurns = 17;
-constexpr int64_t mostBoundedTurns = 8;
-/// A loop whose iterations have taken this much work is summarized.
-constexpr size_t workForOneLoop = 250'000;
 
 std::optional<Interpreter::Edge> Interpreter::runIteration(NodeId loop,
                                                            const Edge &start) {
@@ -58,8 +53,8 @@ unsigned Interpreter::countBoundedTurns(Guard entry, Guard afterFirst) {
       algebra.addInequalities(test, rooms);
   for (Expr room : rooms)
     if (int64_t most =
-            trace.prover.getUpperBound(room, entry, mostBoundedTurns);
-        most <= mostBoundedTurns)
+            trace.prover.getUpperBound(room, entry, budget::boundedTurns);
+        most <= budget::boundedTurns)
       return std::max<int64_t>(most, 0) + 2;
   return 1;
 }
@@ -86,15 +81,15 @@ void Interpreter::runLoop(NodeId id, Guard guard) {
                     (starts.size() == 2 || starts[2].values[index] == first);
            });
   };
-  unsigned mostKnownTurns = loop.survey.isLocal ? mostLocalTurns
-                            : hasOtherParts     ? 2 * mostOpenTurns
-                                                : mostTurns;
+  unsigned mostKnownTurns = loop.survey.isLocal ? budget::localTurns
+                            : hasOtherParts     ? 2 * budget::openTurns
+                                                : budget::plainTurns;
 
   SmallVector<Edge, 3> starts = {{id, guard, getOperands(program[id])}};
   size_t lastWork =
-      std::min(trace.getWork() + workForOneLoop, workForUnrolling);
+      std::min(trace.getWork() + budget::oneLoop, budget::unrolling);
   unsigned mostUnknownTurns = 0;
-  for (unsigned turns = 1; turns > 1 || trace.getWork() < workForUnrolling;
+  for (unsigned turns = 1; turns > 1 || trace.getWork() < budget::unrolling;
        ++turns) {
     isCounted[id] = false;
     std::optional<Edge> next = runIteration(id, starts.back());
@@ -111,8 +106,9 @@ void Interpreter::runLoop(NodeId id, Guard guard) {
     if (mostUnknownTurns == 0 && now.facts != guard.facts)
       mostUnknownTurns = turns - 1 + countBoundedTurns(guard, now);
     unsigned most = now.facts == guard.facts ? mostKnownTurns
-                    : isCounted[id] ? std::min(mostOpenTurns, mostKnownTurns)
-                                    : mostUnknownTurns;
+                    : isCounted[id]
+                        ? std::min(budget::openTurns, mostKnownTurns)
+                        : mostUnknownTurns;
     if (turns >= loop.period &&
         (turns >= most || trace.getWork() > lastWork ||
          algebra.getRange(isStalled, now.mask).low == 1))
@@ -146,7 +142,7 @@ void Interpreter::makeGuesses(Summarized &loop, const Edge &first) {
               ? Symbol::FallingToZero
               : Symbol::Rising;
     Expr value = first.values[index];
-    if (!isModest(value, 32, /*isSigned=*/true) ||
+    if (!policy::isMeantToFit(value, 32, /*isSigned=*/true) ||
         (guess.trend == Symbol::FallingToZero &&
          algebra.getRange(value, first.guard.mask).low < 0))
       guess.trend = Symbol::Free;
@@ -157,8 +153,8 @@ void Interpreter::makeGuesses(Summarized &loop, const Edge &first) {
 Interpreter::Edge Interpreter::beginSummary(const Summarized &loop,
                                             const Edge &first, bool isEcho) {
   Expr counter =
-      algebra.makeSymbol(Kind::Counter, 0, {}, {0, INT32_MAX},
-                         {Level::Workgroup, FromCounter}, modestSize);
+      algebra.makeSymbol(Kind::Counter, 0, {}, {0, unbounded},
+                         {Level::Workgroup, FromCounter}, policy::typicalSize);
   iteration = new (algebra.allocator)
       Iteration{counter,
                 first.guard,
@@ -166,6 +162,8 @@ Interpreter::Edge Interpreter::beginSummary(const Summarized &loop,
                 iteration,
                 isEcho || (iteration && iteration->isEcho),
                 loop.survey.hasBarrier};
+  iteration->isSplit = splitLoops.contains(loop.loop) ||
+                       (iteration->outer && iteration->outer->isSplit);
   for (ObjectId object : loop.survey.written)
     forgetHistory(object, loop.loop, first.guard);
   // Others may write what the loop waits for.
@@ -189,14 +187,15 @@ Interpreter::Edge Interpreter::beginSummary(const Summarized &loop,
     }
     LaneRange range = Algebra::getRangeOfWidth(node.width);
     int64_t typical = 0;
+    // A rising symbol is the sum that has not wrapped.
     if (guess.trend == Symbol::Rising)
-      range.low = algebra.getLaneRange(value).low;
+      range = {algebra.getLaneRange(value).low, unbounded};
     else if (guess.trend == Symbol::FallingToZero)
       range.high = algebra.getLaneRange(value).high;
     else if (node.width != 1)
       range.low = Algebra::getRangeOfWidth(node.width, /*isSigned=*/true).low;
     if (guess.trend != Symbol::Free)
-      typical = std::max(value.getTypical(), modestSize);
+      typical = std::max(value.getTypical(), policy::typicalSize);
     value = algebra.makeSymbol(
         Kind::Carried, guess.trend, {counter, value}, range,
         {guess.isUniform ? Level::Workgroup : Level::Lane}, typical);
@@ -241,8 +240,8 @@ bool Interpreter::checkGuesses(Summarized &loop, const Edge &start,
     Guess &guess = loop.guesses[index];
     Expr before = start.values[index], after = next.values[index];
     auto rises = [&] {
-      return isModest(after, 32, /*isSigned=*/true) &&
-             trace.prover.isAtMost(before, after, next.guard);
+      return policy::isMeantToFit(after, 32, /*isSigned=*/true) &&
+             trace.prover.provesAtMost(before, after, next.guard);
     };
     if (guess.isLinear) {
       Expr error =
@@ -255,8 +254,8 @@ bool Interpreter::checkGuesses(Summarized &loop, const Edge &start,
       holds = guess.isUniform = false;
     if ((guess.trend == Symbol::Rising && !rises()) ||
         (guess.trend == Symbol::FallingToZero &&
-         !(trace.prover.isAtMost(after, before, next.guard) &&
-           trace.prover.isAtMost(0, after, next.guard)))) {
+         !(trace.prover.provesAtMost(after, before, next.guard) &&
+           trace.prover.provesAtMost(0, after, next.guard)))) {
       guess.trend = Symbol::Free;
       holds = false;
     }
@@ -275,8 +274,21 @@ void Interpreter::summarize(Summarized &loop, const Edge &first) {
   while (true) {
     Edge start = beginSummary(loop, first, /*isEcho=*/false);
     next = runPeriod(loop, start);
-    if (!next || checkGuesses(loop, start, *next))
+    if (!next)
       break;
+    bool isNewlySplit = loop.survey.usesOtherLanes && !iteration->isSplit &&
+                        trace.splitsSubgroups(*iteration) &&
+                        splitLoops.insert(loop.loop).second;
+    if (checkGuesses(loop, start, *next) && !isNewlySplit) {
+      SmallVector<std::pair<Expr, Expr>> carried;
+      for (auto [before, after] : llvm::zip_equal(start.values, next->values))
+        if (const Symbol *symbol = before.getSymbol();
+            symbol && symbol->kind == Kind::Carried &&
+            symbol->operands[0] == iteration->counter)
+          carried.emplace_back(before, after);
+      iteration->carried = ArrayRef(carried).copy(algebra.allocator);
+      break;
+    }
     iteration = outer;
     trace.events.resize(firstEvent, {Event::Kind::Forget, noNode, {}});
     edges.resize(firstEdge);
@@ -293,7 +305,7 @@ void Interpreter::summarize(Summarized &loop, const Edge &first) {
   // Within an echo, the echo of this loop would show nothing new.
   if (next && !summary.isEcho &&
       (loop.survey.writesSharedMemory || loop.survey.hasBarrier)) {
-    trace.hasAllEchoes &= trace.getWork() < 2 * workForUnrolling;
+    trace.hasAllEchoes &= trace.getWork() < 2 * budget::unrolling;
     if (trace.hasAllEchoes) {
       size_t edgeCount = edges.size();
       runPeriod(loop, beginSummary(loop, *next, /*isEcho=*/true));

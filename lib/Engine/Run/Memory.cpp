@@ -6,15 +6,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Engine/Budgets.h"
 #include "Interpreter.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
-
-/// A write of more parts is not kept cell by cell.
-constexpr unsigned mostCellsWritten = 256;
-/// A cell that was written under more conditions is not followed.
-constexpr unsigned mostAlternatives = 4;
 
 bool Interpreter::hasCells(ObjectId object) const {
   return program.objects[object].space == Space::Private &&
@@ -37,12 +33,12 @@ void Interpreter::forgetHistory(ObjectId object, NodeId node, Guard guard) {
 
 std::optional<Expr> Interpreter::findStored(const Contents &contents,
                                             int64_t address, Guard guard) {
-  SmallVector<const Cell *, mostAlternatives> alternatives;
+  SmallVector<const Cell *, budget::alternatives> alternatives;
   const Cell *cell = contents.cells.lookup(address);
   while (true) {
     if (!cell || cell->version < contents.forgotten)
       cell = contents.background;
-    if (!cell || alternatives.size() == mostAlternatives)
+    if (!cell || alternatives.size() == budget::alternatives)
       return std::nullopt;
     if (lanes.contains(cell->guard.mask, guard.mask) &&
         trace.guards.implies(guard, cell->guard.facts))
@@ -91,17 +87,35 @@ Expr Interpreter::load(const Event &event, unsigned part, unsigned width) {
       static_cast<int64_t>(trace.histories[access.object].size()),
       contents.version};
   LaneRange range = Algebra::getRangeOfWidth(width);
+  auto isWithinObject = [&] {
+    std::optional<Expr> size = trace.sizes[access.object];
+    return size && trace.prover.provesAtMost(0, address, event.guard) &&
+           trace.prover.provesAtMost(address.plus(1), *size, event.guard);
+  };
   if (std::optional<Range> table = contents.table;
-      table && hasCells(access.object) && table->low <= table->high) {
+      table && hasCells(access.object) && table->low <= table->high &&
+      isWithinObject()) {
     own.level = Level::Workgroup;
     if (table->low >= 0 && table->high <= range.high.offset)
       range = {trace.getObject(event).isZeroed ? 0 : table->low, table->high};
   }
-  return access.isAtomic()
-             ? algebra.makeSymbol(Symbol::Kind::Load, access.object, operands,
-                                  range, own)
-             : algebra.getSymbol(Symbol::Kind::Load, access.object, operands,
+  if (access.isAtomic())
+    return algebra.makeSymbol(Symbol::Kind::Load, access.object, operands,
+                              range, own);
+  uint32_t firstNew =
+      event.iteration ? event.iteration->counter.getSymbol()->id : 0;
+  uint32_t nextId = algebra.getNextId();
+  Expr value = algebra.getSymbol(Symbol::Kind::Load, access.object, operands,
                                  range, own);
+  const Symbol &symbol = *value.getSymbol();
+  symbol.isSharedLoad = own.level != Level::Lane;
+  bool isRepeated = symbol.id < nextId || symbol.traits.birth < firstNew;
+  if (isRepeated)
+    trace.repeatedReads.set(event.node);
+  if (isRepeated || symbol.traits.level != Level::Lane ||
+      (symbol.isSharedLoad && mayCompareLanes))
+    trace.sharedReads.set(event.node);
+  return value;
 }
 
 void Interpreter::store(const Event &event) {
@@ -126,7 +140,7 @@ void Interpreter::store(const Event &event) {
                 trace.sizes[access.object] ==
                     Expr(int64_t(access.parts) * access.partBytes);
   if (isFill || !range.isPoint() || access.isAtomic() ||
-      access.parts > mostCellsWritten) {
+      access.parts > budget::cellsWritten) {
     forget(access.object);
     if (isFill && !access.isAtomic())
       contents.background = new (algebra.allocator)

@@ -41,33 +41,75 @@ Expr Interpreter::makeCollective(Expr value, unsigned neighbours,
       {isUniform ? Level::Workgroup : Level::Lane, FromSubgroup});
 }
 
-Expr Interpreter::shuffle(Expr value, Expr source, unsigned width,
-                          Guard guard) {
+/// Whether the mask of `guard` alone tells which lanes of a subgroup are
+/// active.
+bool Interpreter::knowsActiveLanes(Guard guard) const {
+  return guard.hasUniformFacts() && !(iteration && iteration->isSplit);
+}
+
+/// The lanes of `guard` whose `source` may be missing, or not active.
+Mask Interpreter::findIdleSources(Expr source, Guard guard) {
+  if (iteration && iteration->isSplit)
+    return guard.mask;
+  unsigned size = trace.getSubgroupSize();
+  if (!source.isConcrete()) {
+    Lanes last = lanes.generate([&](unsigned lane) {
+      return std::min(size, lanes.size() - (lane - lane % size)) - 1;
+    });
+    bool isSafe = trace.keepsSubgroupsWhole(guard.mask) &&
+                  trace.keepsSubgroupsWhole(guard.facts) &&
+                  trace.prover.provesAtMost(0, source, guard) &&
+                  trace.prover.provesAtMost(source, last, guard);
+    return isSafe ? 0 : guard.mask;
+  }
+  // Whoever passes `lane < n` knows that the lanes below have passed it too.
+  SmallVector<Expr> rooms;
+  bool isOrdered = true;
+  for (Expr condition : getConditions(guard.facts)) {
+    if (trace.keepsSubgroupsWhole(trace.guards.assume({}, condition).facts))
+      continue;
+    const Symbol *test = Algebra::getLiteral(condition).first;
+    isOrdered &= test && test->kind == Kind::AtLeastZero &&
+                 Expr(test->operands[0].sum, 0).isUniform();
+    algebra.addInequalities(condition, rooms);
+  }
+  return lanes.generate([&](unsigned lane) {
+    int64_t from = source.rest[lane], other = lane - lane % size + from;
+    if (!guard.mask[lane] || other == lane)
+      return false;
+    return from < 0 || from >= size || other >= lanes.size() ||
+           !guard.mask[other] || !isOrdered ||
+           llvm::any_of(
+               rooms,
+               [&](Expr room) { return room.rest[other] < room.rest[lane]; });
+  });
+}
+
+/// The lanes in `idle` may get any value.
+Expr Interpreter::shuffle(Expr value, Expr source, unsigned width, Mask idle) {
   unsigned size = trace.getSubgroupSize();
   LaneRange known = algebra.getLaneRange(value);
   LaneRange any = Algebra::getRangeOfWidth(width);
-  LaneRange range = {known.low.getLow(), known.high.getHigh()};
-  if (source.isConcrete()) {
-    bool isAnyMissing = false;
-    auto permute = [&](Lanes numbers, int64_t otherwise) {
-      return lanes.generate([&](unsigned lane) {
-        int64_t from = source.rest[lane], base = lane & ~(size - 1);
-        if (from >= 0 && from < size && base + from < lanes.size())
-          return numbers[base + from];
-        isAnyMissing |= guard.mask[lane] != 0;
-        return guard.mask[lane] ? otherwise : numbers[lane];
-      });
-    };
-    range = {permute(known.low, any.low.offset),
-             permute(known.high, any.high.offset)};
-    // The terms are the same in the lane that is read.
-    if (!isAnyMissing && Expr(value.sum, 0).isUniform())
-      return {value.sum, permute(value.rest, 0)};
-  } else if (value.isUniform()) {
-    return value;
-  }
-  bool isUniform =
-      trace.isWholeWorkgroup() && lanes.size() <= size && source.isUniform();
+  auto permute = [&](Lanes numbers, int64_t whole, int64_t otherwise) {
+    return lanes.generate([&](unsigned lane) {
+      int64_t from = source.rest[lane], base = lane & ~(size - 1);
+      if (idle[lane])
+        return otherwise;
+      if (!source.isConcrete())
+        return whole;
+      bool exists = from >= 0 && from < size && base + from < lanes.size();
+      return numbers[exists ? base + from : lane];
+    });
+  };
+  // The terms are the same in the lane that is read.
+  if (idle == 0 && Expr(value.sum, 0).isUniform() &&
+      (source.isConcrete() || value.isUniform()))
+    return {value.sum, permute(value.rest, value.rest.offset, 0)};
+  LaneRange range = {
+      permute(known.low, known.low.getLow(), any.low.offset),
+      permute(known.high, known.high.getHigh(), any.high.offset)};
+  bool isUniform = trace.isWholeWorkgroup() && lanes.size() <= size &&
+                   source.isUniform() && idle == 0;
   return algebra.makeSymbol(
       Kind::Shuffled, size, {value, source}, range,
       {isUniform ? Level::Workgroup : Level::Lane, FromSubgroup});
@@ -96,11 +138,12 @@ Expr Interpreter::runShuffle(NodeId id, Guard guard) {
                                trace.getSubgroupSize());
     break;
   }
+  Mask idle = findIdleSources(source, guard);
   Expr result;
   if (isNeeded(id))
-    result = shuffle(values[node.operands[0]], source, node.width, guard);
+    result = shuffle(values[node.operands[0]], source, node.width, idle);
   Event &event = record(Event::Kind::Shuffle, id, guard, source);
-  event.operands = keep(amount);
+  event.operands = keep({amount, idle});
   event.results = keep(result);
   return result;
 }
@@ -111,7 +154,7 @@ Expr Interpreter::runBallot(const Node &node, Guard guard) {
     return 0;
   unsigned bits = std::min(32U, size - firstBit);
   Expr vote = values[node.operands.front()];
-  if (!vote.isConcrete() || !guard.hasUniformFacts() ||
+  if (!vote.isConcrete() || !knowsActiveLanes(guard) ||
       !trace.isWholeWorkgroup())
     return makeCollective(vote, size, Algebra::getRangeOfWidth(bits), guard);
   uint32_t word = 0;
@@ -165,7 +208,7 @@ Expr Interpreter::runReduction(const Node &node, Guard guard) {
   if (isWhole && isIdempotent && value.isUniform())
     return value;
 
-  if (!value.isConcrete() || !guard.hasUniformFacts() || node.width > 32 ||
+  if (!value.isConcrete() || !knowsActiveLanes(guard) || node.width > 32 ||
       reduction.combiner == Opcode::Opaque || !trace.isWholeWorkgroup()) {
     Range each = algebra.getRange(value, guard.mask);
     int64_t most = reduction.combiner == Opcode::Add
@@ -206,15 +249,15 @@ Expr Interpreter::runSubgroupOperation(NodeId id, Guard guard) {
   case Opcode::Elect: {
     Expr isFirst =
         algebra.isZero(lanes.subtract(getLaneIds(), getFirstLanes(guard.mask)));
-    if (guard.hasUniformFacts())
+    if (knowsActiveLanes(guard))
       return isFirst;
     return algebra.makeSymbol(Kind::Elected, 0, {}, {isFirst.rest, 1},
                               {Level::Lane, FromSubgroup});
   }
   case Opcode::BroadcastFirst: {
     Expr value = values[node.operands.front()];
-    if (guard.hasUniformFacts())
-      return shuffle(value, getFirstLanes(guard.mask), node.width, guard);
+    if (knowsActiveLanes(guard))
+      return shuffle(value, getFirstLanes(guard.mask), node.width, /*idle=*/0);
     Range range = algebra.getRange(value, guard.mask);
     return value.isUniform() ? value
                              : makeCollective(value, trace.getSubgroupSize(),

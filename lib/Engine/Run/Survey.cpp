@@ -24,13 +24,19 @@ bool engine::readsHighBits(const Program &program, const Node &node) {
       node.opcode);
 }
 
+bool engine::usesOtherLanes(const Node &node) {
+  return llvm::is_contained({Opcode::Elect, Opcode::Ballot, Opcode::Shuffle,
+                             Opcode::BroadcastFirst, Opcode::Reduce},
+                            node.opcode);
+}
+
 Survey::Survey(const Program &program)
     : program(program), parents(program.nodes.size()),
       reaches(program.nodes.size(), program.nodes.size()),
-      writes(program.objects.size()), partBytes(program.objects.size()),
-      used(program.nodes.size()), constant(program.nodes.size()),
-      slice(program.nodes.size()), followed(program.objects.size()) {
-  llvm::BitVector isAccessed(program.objects.size());
+      accesses(program.objects.size()), writes(program.objects.size()),
+      partBytes(program.objects.size()), used(program.nodes.size()),
+      constant(program.nodes.size()), slice(program.nodes.size()),
+      followed(program.objects.size()) {
   NodeId parent = noNode;
   for (auto [id, node] : llvm::enumerate(program.nodes)) {
     parents[id] = parent;
@@ -51,12 +57,15 @@ Survey::Survey(const Program &program)
       break;
     case Opcode::Access: {
       const Access &access = program.getAccess(node);
-      if (access.writes())
+      if (access.writes()) {
         writes[access.object].push_back(id);
+        writesAlias |= program.objects[access.object].mayAlias;
+      }
       uint32_t &bytes = partBytes[access.object];
-      bool agrees = !isAccessed[access.object] || bytes == access.partBytes;
+      bool agrees =
+          accesses[access.object].empty() || bytes == access.partBytes;
       bytes = agrees ? access.partBytes : 0;
-      isAccessed.set(access.object);
+      accesses[access.object].push_back(id);
       break;
     }
     default:
@@ -88,6 +97,12 @@ void Survey::noteOperands(NodeId id) {
   }
 }
 
+bool Survey::mayChange(ObjectId id) const {
+  const program::Object &object = program.objects[id];
+  return (object.space == Space::Workgroup || object.space == Space::Buffer) &&
+         (isWritten(id) || (object.mayAlias && writesAlias));
+}
+
 ArrayRef<NodeId> Survey::getExits(NodeId target) const {
   auto found = exits.find(target);
   return found == exits.end() ? ArrayRef<NodeId>() : found->second;
@@ -105,10 +120,13 @@ void Survey::forEachSource(const Node &part,
 /// Whether some rule looks at `node` itself.
 bool Survey::isSeed(const Node &node) const {
   if (llvm::is_contained({Opcode::Access, Opcode::Barrier, Opcode::ClaimLanes,
-                          Opcode::ForwardStep, Opcode::Unread, Opcode::Loop},
+                          Opcode::Cooperate, Opcode::ForwardStep,
+                          Opcode::Unread, Opcode::Loop},
                          node.opcode))
     return true;
   if (isDivision(node.opcode)) {
+    if (needsNonNegativeOperands(node))
+      return true;
     const Node &divisor = program[node.operands[1]];
     if (divisor.opcode != Opcode::Constant ||
         static_cast<uint32_t>(divisor.datum) == 0)

@@ -23,8 +23,18 @@ using program::Space;
 
 /// Whether `node` is the access with which a variable starts anew, unwritten.
 bool isReset(const Program &program, const Node &node);
+/// Whether `opcode` reads its operands with a sign.
+inline bool isSigned(Opcode opcode) {
+  return llvm::is_contained({Opcode::DivS, Opcode::RemS, Opcode::ModS,
+                             Opcode::ShrS, Opcode::MinS, Opcode::MaxS,
+                             Opcode::LessS, Opcode::ExtendS},
+                            opcode);
+}
 /// Whether the result depends on more than the low bits of the operands.
 bool readsHighBits(const Program &program, const Node &node);
+
+/// Whether `node` exchanges something between the lanes of a subgroup.
+bool usesOtherLanes(const Node &node);
 
 /// What the body of one loop holds.
 struct LoopSurvey {
@@ -45,6 +55,7 @@ struct LoopSurvey {
   bool isSelfContained = true;
   bool hasBarrier = false;
   bool hasUnreadCode = false;
+  bool usesOtherLanes = false;
   bool writesSharedMemory = false;
   /// It uses workgroup or private memory, or other lanes.
   bool isLocal = false;
@@ -63,7 +74,12 @@ public:
   /// The outermost target of any exit in a body.
   NodeId getReach(NodeId owner) const { return reaches[owner]; }
   bool isUsed(NodeId node) const { return used[node]; }
+  ArrayRef<NodeId> getAccesses(ObjectId object) const {
+    return accesses[object];
+  }
   bool isWritten(ObjectId object) const { return !writes[object].empty(); }
+  /// Whether another invocation may write the object, also through an alias.
+  bool mayChange(ObjectId object) const;
   /// Whether `node` is computed from constants and the workgroup size alone.
   bool isConstant(NodeId node) const { return constant[node]; }
   /// Whether the program reads its workgroup id along an axis, and whether it
@@ -100,10 +116,11 @@ private:
 
   std::vector<NodeId> parents, reaches;
   DenseMap<NodeId, SmallVector<NodeId, 2>> exits;
-  std::vector<SmallVector<NodeId, 2>> writes;
+  std::vector<SmallVector<NodeId, 2>> accesses, writes;
   std::vector<uint32_t> partBytes;
   llvm::BitVector used, constant, slice, followed;
   std::array<bool, 3> groupsRead = {}, groupsNamed = {};
+  bool writesAlias = false;
   std::map<NodeId, LoopSurvey> loops;
   DenseMap<NodeId, NodeId> testedLoops;
 };

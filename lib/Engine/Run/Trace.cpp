@@ -1,6 +1,8 @@
 //===- Trace.cpp - What one workgroup does --------------------------------===//
 
 #include "Trace.h"
+#include "Engine/Policy.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace mlir::gpu_validation::engine;
 
@@ -11,17 +13,83 @@ static unsigned countLanes(const Dispatch &dispatch) {
   return x * y * z;
 }
 
+LaneRange engine::getRangeOfType(const program::HostValue &value) {
+  // An extent is passed as a signed number, and is not negative.
+  if (value.kind == program::HostValue::Kind::Extent)
+    return Algebra::getRangeOfWidth(value.width - 1);
+  return Algebra::getRangeOfWidth(
+      value.width, value.kind == program::HostValue::Kind::Scalar &&
+                       value.isSigned && value.width != 1);
+}
+
 Trace::Trace(const Survey &survey, const Dispatch &dispatch, bool hasValues)
-    : program(survey.program), dispatch(dispatch),
+    : survey(survey), program(survey.program), dispatch(dispatch),
       algebra(countLanes(dispatch)), guards(algebra), prover(algebra, guards),
       histories(program.objects.size()), sizes(program.objects.size()),
+      repeatedReads(program.nodes.size()), sharedReads(program.nodes.size()),
       hasValues(hasValues) {}
+
+const Event &Trace::getFirstRun(const Event &event) {
+  if (firstRuns.empty())
+    for (const Event &each : events)
+      firstRuns.try_emplace({each.node, each.kind}, &each);
+  return *firstRuns.lookup_or({event.node, event.kind}, &event);
+}
+
+bool Trace::hasPlaceholderSize() const {
+  return isWholeWorkgroup() && dispatch.workgroupSize->front() == 1 &&
+         llvm::any_of(dispatch.sizeDefaults, [&](uint32_t constant) {
+           return program.constants[constant].value == 1;
+         });
+}
+
+bool Trace::keepsSubgroupsWhole(Lanes numbers) {
+  if (numbers.isUniform())
+    return true;
+  unsigned size = getSubgroupSize();
+  return llvm::all_of(llvm::seq(algebra.lanes.size()), [&](unsigned lane) {
+    return numbers[lane] == numbers[lane - lane % size];
+  });
+}
+
+bool Trace::keepsSubgroupsWhole(const Fact *facts) {
+  if (Guard{1, facts}.hasUniformFacts())
+    return true;
+  if (auto known = wholeFacts.find(facts); known != wholeFacts.end())
+    return known->second;
+  bool isWhole = true;
+  SmallVector<Expr> pending = getConditions(facts);
+  llvm::SmallPtrSet<const Symbol *, 16> seen;
+  while (isWhole && !pending.empty()) {
+    Expr value = pending.pop_back_val();
+    isWhole &= keepsSubgroupsWhole(value.rest);
+    for (const auto &[symbol, factor] : value.getTerms()) {
+      isWhole &= keepsSubgroupsWhole(factor);
+      if (symbol->traits.level != Level::Lane || !seen.insert(symbol).second)
+        continue;
+      if (symbol->kind == Symbol::Kind::Collective)
+        isWhole &= symbol->datum >= getSubgroupSize();
+      else if (symbol->kind == Symbol::Kind::Shuffled)
+        pending.push_back(symbol->operands[1]);
+      else if (symbol->isFunction() || symbol->isSharedLoad)
+        llvm::append_range(pending, symbol->operands);
+      else
+        isWhole = false;
+    }
+  }
+  return wholeFacts[facts] = isWhole;
+}
+
+bool Trace::splitsSubgroups(const Iteration &loop) {
+  return loop.isUneven && (!keepsSubgroupsWhole(loop.next.facts) ||
+                           !keepsSubgroupsWhole(loop.next.mask));
+}
 
 Expr Trace::getGroupCount(unsigned axis) {
   if (std::optional<int64_t> count = dispatch.groups[axis])
     return std::clamp<int64_t>(*count, 1, UINT32_MAX);
-  return algebra.getSymbol(Symbol::Kind::GroupCount, axis, {}, {1, INT32_MAX},
-                           {Level::Dispatch, FromHost}, modestSize);
+  return algebra.getSymbol(Symbol::Kind::GroupCount, axis, {}, {1, UINT32_MAX},
+                           {Level::Dispatch, FromHost}, policy::typicalSize);
 }
 
 Expr Trace::getGroup(unsigned axis) {
@@ -47,8 +115,7 @@ Expr Trace::getIndex(const Event &access, size_t position, Reading reading) {
     return algebra.wrap(index, width, reading == Reading::Signed);
   if (index.isConstant() && index.rest.offset >= 0 && index.rest.offset < 128)
     return index;
-  if (index.isConcrete() || width < 32 ||
-      (index.sum->magnitude > largestStride && index.getTypical() > INT32_MAX))
+  if (index.isConcrete() || width < 32 || policy::isHash(index))
     return algebra.wrap(index, width,
                         getAccess(access).indices[position].isSigned);
   return index;

@@ -26,6 +26,11 @@ struct Iteration {
   bool hasBarrier = false;
   /// Lanes may leave in different iterations.
   bool isUneven = false;
+  /// It or a loop around it may have lost some of the lanes of a subgroup,
+  /// which no guard shows. Only a loop that uses other lanes is marked.
+  bool isSplit = false;
+  /// Each symbol that a part of the loop carries, with its next value.
+  ArrayRef<std::pair<Expr, Expr>> carried = {};
 };
 
 struct Event {
@@ -36,7 +41,15 @@ struct Event {
     Barrier,
     /// The divisor.
     Division,
-    /// The lane of the subgroup that is read. The one operand is the amount.
+    /// Whether an operand of a remainder is negative, which makes it poison.
+    Poison,
+    /// A number that the trace takes to be at most zero, so that a sum does not
+    /// wrap or a divisor is not zero. Prove/Premises.h must bear it out.
+    Premise,
+    /// All invocations of a scope must run it together.
+    Cooperation,
+    /// The lane of the subgroup that is read. The operands are the amount, and
+    /// the lanes whose source may be missing or not active.
     Shuffle,
     Ballot,
     /// The number of lanes.
@@ -72,8 +85,8 @@ struct Event {
   bool isEcho() const { return iteration && iteration->isEcho; }
 };
 
-/// An index with a larger factor is taken for a hash, which is meant to wrap.
-constexpr int64_t largestStride = int64_t(1) << 24;
+/// The numbers that the host can give to `value`.
+LaneRange getRangeOfType(const program::HostValue &value);
 
 /// How an index that is not known becomes a number.
 enum class Reading : uint8_t { Plain, Unsigned, Signed };
@@ -81,6 +94,16 @@ enum class Reading : uint8_t { Plain, Unsigned, Signed };
 class Trace {
 public:
   Trace(const Survey &survey, const Dispatch &dispatch, bool hasValues);
+
+  /// The events of one kind, without those of echoes.
+  auto getEvents(Event::Kind kind) const {
+    return llvm::make_filter_range(events, [kind](const Event &event) {
+      return event.kind == kind && !event.isEcho();
+    });
+  }
+  /// The first event with the kind and the node of `event`.
+  const Event &getFirstRun(const Event &event);
+  void print(llvm::raw_ostream &out);
 
   const Access &getAccess(const Event &event) const {
     return program.getAccess(program[event.node]);
@@ -112,15 +135,19 @@ public:
   bool isWholeWorkgroup() const { return dispatch.workgroupSize.has_value(); }
   /// Whether the size is the 1 that a shader has until its host sets one. What
   /// goes wrong for want of invocations is then no fault.
-  bool hasPlaceholderSize() const {
-    return isWholeWorkgroup() && !dispatch.sizeDefaults.empty() &&
-           dispatch.workgroupSize->front() == 1;
-  }
+  bool hasPlaceholderSize() const;
+  /// Whether `facts` hold for all lanes of a subgroup or for none.
+  bool keepsSubgroupsWhole(const Fact *facts);
+  bool keepsSubgroupsWhole(Lanes numbers);
+  /// Whether some lanes of a subgroup may leave `loop` before the others.
+  bool splitsSubgroups(const Iteration &loop);
+
   Expr getGroupCount(unsigned axis);
   Expr getGroup(unsigned axis);
   /// The value of an `Undefined` node.
   Expr getUndefined(NodeId node);
 
+  const Survey &survey;
   const Program &program;
   const Dispatch &dispatch;
   Algebra algebra;
@@ -132,6 +159,10 @@ public:
   std::vector<std::vector<uint32_t>> histories;
   /// The size of each object in bytes, if it has one.
   std::vector<std::optional<Expr>> sizes;
+  /// The reads whose value was taken to be that of an earlier read, and with
+  /// them those whose value other invocations may be taken to share. Both are
+  /// true only of memory that is free of races.
+  llvm::BitVector repeatedReads, sharedReads;
   /// Every value was computed, and not only those of the slice.
   const bool hasValues;
   /// False if the budget ran out before the end of the program.
@@ -141,10 +172,15 @@ public:
   bool dependsOnSubgroupSize = false;
   /// The steps of the interpreter and of scenarios.
   size_t steps = 0;
+
+private:
+  DenseMap<std::pair<NodeId, Event::Kind>, const Event *> firstRuns;
+  DenseMap<const Fact *, bool> wholeFacts;
 };
 
-/// Runs the program of `survey`, and fills `trace`.
-void interpret(Survey &survey, Trace &trace);
+/// Runs the program of `survey`, and fills `trace`. It takes a premise only at
+/// the nodes in `mayAssume`. At any other, a value wraps as it really does.
+void interpret(Survey &survey, Trace &trace, const llvm::BitVector &mayAssume);
 
 } // namespace mlir::gpu_validation::engine
 

@@ -12,10 +12,6 @@
 
 namespace mlir::gpu_validation::engine {
 
-/// The size that proofs take an unstated value not to go far beyond, when they
-/// decide whether arithmetic on it wraps.
-constexpr int64_t modestSize = 256;
-
 /// Owns the expressions of one run.
 class Algebra {
 public:
@@ -72,6 +68,8 @@ public:
 
   LaneRange getLaneRange(Expr value);
   Range getRange(Expr value, Mask mask = 1);
+  /// Whether `value` is surely a number of `width` bits, by its range.
+  bool fits(Expr value, unsigned width, bool isSigned, Mask mask = 1);
   /// The numbers that have `width` bits.
   static LaneRange getRangeOfWidth(unsigned width, bool isSigned = false);
 

@@ -79,7 +79,7 @@ struct Sum {
   Traits traits;
   /// The largest factor, and the greatest common divisor of all.
   int64_t magnitude = 0, divisor = 0;
-  /// How large the sum gets while what nobody stated has a modest size.
+  /// How large the sum gets while what nobody stated has a typical size.
   int64_t typical = 0;
   /// These are worked out when they are first needed.
   mutable std::optional<LaneRange> range = {};
@@ -197,6 +197,8 @@ struct Symbol {
   mutable bool isLoopTest = false;
   /// For `Carried`: whether its next value always depends on it.
   mutable bool accumulates = false;
+  /// For `Load`: all lanes that read one address get one value.
+  mutable bool isSharedLoad = false;
 
   /// Whether its operands in a lane settle its value in that lane.
   bool isFunction() const {

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Algebra.h"
+#include "Engine/Budgets.h"
 
 #include <numeric>
 
@@ -111,8 +112,7 @@ Expr Algebra::wrap(Expr value, unsigned width, bool isSigned) {
     value = inner->operands.front();
   LaneRange target = getRangeOfWidth(width, isSigned);
   int64_t low = target.low.offset, high = target.high.offset;
-  Range range = getRange(value);
-  if (range.low >= low && range.high <= high)
+  if (fits(value, width, isSigned))
     return value;
   if (value.isConcrete() && isBounded(high))
     return lanes.modulo(value.rest.plus(-low), high - low + 1).plus(low);
@@ -223,7 +223,8 @@ Expr Algebra::choose(Expr condition, Expr ifTrue, Expr ifFalse) {
       return choose(condition, ifTrue, ifFalse == opposite);
   }
   if (condition.isConcrete() &&
-      ifTrue.getTerms().size() + ifFalse.getTerms().size() <= 16)
+      ifTrue.getTerms().size() + ifFalse.getTerms().size() <=
+          budget::termsInChoice)
     return add(multiply(ifTrue, condition),
                multiply(ifFalse, negate(condition)));
   // What both sides share stays outside, where it can cancel.

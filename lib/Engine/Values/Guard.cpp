@@ -1,15 +1,11 @@
 //===- Guard.cpp - Who runs a piece of code -------------------------------===//
 
 #include "Guard.h"
+#include "Engine/Budgets.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
-
-/// Looking at the newest facts only keeps long lists cheap.
-constexpr unsigned mostFactsRead = 64;
-/// A deeper conjunction stays one fact.
-constexpr unsigned deepestConjunction = 32;
 
 static unsigned getDepth(const Fact *facts) { return facts ? facts->depth : 0; }
 
@@ -40,7 +36,7 @@ std::optional<bool> Guards::decide(Guard guard, Expr condition) {
     return range.low > 0;
   auto [symbol, holds] = Algebra::getLiteral(condition);
   unsigned read = 0;
-  for (const Fact *fact = guard.facts; fact && read++ != mostFactsRead;
+  for (const Fact *fact = guard.facts; fact && read++ != budget::factsRead;
        fact = fact->previous) {
     if (fact->condition == condition)
       return true;
@@ -71,7 +67,8 @@ Guard Guards::assume(Guard guard, Expr condition, unsigned depth) {
     return *known ? guard : Guard{0};
 
   if (auto [symbol, holds] = Algebra::getLiteral(condition);
-      symbol && symbol->kind == Kind::Both && depth != deepestConjunction) {
+      symbol && symbol->kind == Kind::Both &&
+      depth != budget::conjunctionDepth) {
     Expr left = symbol->operands[0], right = symbol->operands[1];
     if (holds)
       return assume(assume(guard, left, depth + 1), right, depth + 1);

@@ -1,37 +1,11 @@
 //===- HostLimits.cpp - What the host must keep for a claim to hold -------===//
 
+#include "Engine/Budgets.h"
+#include "Engine/Policy.h"
 #include "Prover.h"
-
-#include <cmath>
 
 using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
-
-/// A limit that rests on a wider range than this is of no use to a host.
-constexpr int64_t widestUsefulRange = int64_t(1) << 24;
-
-/// The multiple of `room` that evens `numbers` out best, or zero if it is
-/// negative. This is a fit by least squares.
-static int64_t findWeight(LaneTable &lanes, Lanes numbers, Lanes room,
-                          Mask mask) {
-  if (numbers.isUniform() || room.isUniform())
-    return 0;
-  double count = 0, sum = 0, ofRoom = 0, products = 0, squares = 0;
-  for (unsigned lane = 0; lane != lanes.size(); ++lane) {
-    if (!mask[lane])
-      continue;
-    double number = numbers.shape->numbers[lane],
-           at = room.shape->numbers[lane];
-    count += 1;
-    sum += number;
-    ofRoom += at;
-    products += number * at;
-    squares += at * at;
-  }
-  double spread = count * squares - ofRoom * ofRoom;
-  double slope = spread > 0 ? (sum * ofRoom - count * products) / spread : 0;
-  return std::llround(std::clamp<double>(slope, 0, widestUsefulRange));
-}
 
 std::optional<Limits> Prover::findLimitsToSkip(Guard guard, Mask lanes,
                                                bool isOfLanes) {
@@ -57,7 +31,8 @@ std::optional<Limits> Prover::limitHostValues(Expr excess, Guard guard) {
         chooseSymbol(inequality, /*keepsHostValues=*/true))
       continue;
     auto getWeight = [&](Lanes numbers) {
-      return findWeight(algebra.lanes, numbers, inequality.rest, guard.mask);
+      return policy::findWeight(algebra.lanes, numbers, inequality.rest,
+                                guard.mask);
     };
     Expr weight = getWeight(excess.rest);
     for (const auto &[symbol, factor] : excess.getTerms())
@@ -80,7 +55,7 @@ std::optional<Limits> Prover::limitHostValues(Expr excess, Guard guard) {
   excess = algebra.makeSum(
       terms, algebra.lanes.getRange(excess.rest, guard.mask).high);
   Range range = algebra.getRange(excess);
-  if (range.low > 0 || excess.getMagnitude() > widestUsefulRange * 65536)
+  if (range.low > 0 || excess.getMagnitude() > policy::largestLimit)
     return std::nullopt;
   if (range.high > 0)
     limits.excesses.push_back(excess);
@@ -89,25 +64,49 @@ std::optional<Limits> Prover::limitHostValues(Expr excess, Guard guard) {
   return limits;
 }
 
+/// A number in host values, and a multiple of `value` that does not exceed it.
+std::optional<std::pair<Expr, int64_t>>
+Prover::boundMultiple(Expr value, Guard guard, unsigned depth, Limits &others) {
+  // The limit for `value - mark` shows by how much it was scaled.
+  Expr mark = algebra.getSymbol(
+      Kind::Host, -1, {}, {}, {Level::Dispatch, FromHost}, policy::typicalSize);
+  std::optional<Limits> limits =
+      limit(algebra.subtract(value, mark), guard, depth);
+  auto hasMark = [&](Expr excess) {
+    return mentions(excess, *mark.getSymbol());
+  };
+  if (!limits || llvm::count_if(limits->excesses, hasMark) != 1)
+    return std::nullopt;
+  auto [scale, most] = algebra.factorOut(
+      *llvm::find_if(limits->excesses, hasMark), *mark.getSymbol());
+  if (!scale.isConstant() || scale.rest.offset >= 0)
+    return std::nullopt;
+  llvm::copy_if(limits->excesses, std::back_inserter(others.excesses),
+                std::not_fn(hasMark));
+  return std::pair(most.plus(-scale.rest.offset - 1), -scale.rest.offset);
+}
+
+std::optional<Expr> Prover::findHostBound(Expr value, Guard guard,
+                                          Limits &limits) {
+  stepsLeft = budget::proverSteps;
+  auto multiple = boundMultiple(value, guard, 0, limits);
+  if (!multiple)
+    return std::nullopt;
+  return algebra.quotient(multiple->first, multiple->second);
+}
+
 /// An upper bound in host values for a quotient whose divisor is one of them.
 std::optional<Expr> Prover::boundByHost(const Symbol &quotient, Guard guard,
                                         unsigned depth) {
-  // The limit for `dividend - mark` shows by how much it was scaled.
-  Expr mark = algebra.getSymbol(Kind::Host, -1, {}, {},
-                                {Level::Dispatch, FromHost}, modestSize);
   Expr divisor = quotient.operands[1];
   if (!isSettledByHost(divisor))
     return std::nullopt;
-  std::optional<Limits> limits =
-      limit(algebra.subtract(quotient.operands[0], mark), guard, depth + 1);
-  if (!limits || limits->excesses.size() != 1)
+  Limits others;
+  auto multiple = boundMultiple(quotient.operands[0], guard, depth + 1, others);
+  if (!multiple || !others.excesses.empty())
     return std::nullopt;
-  auto [scale, most] =
-      algebra.factorOut(limits->excesses.front(), *mark.getSymbol());
-  if (!scale.isConstant() || scale.rest.offset >= 0)
-    return std::nullopt;
-  most = most.plus(-scale.rest.offset - 1);
-  divisor = algebra.multiply(divisor, -scale.rest.offset);
+  Expr most = multiple->first;
+  divisor = algebra.multiply(divisor, multiple->second);
   // `(rows * columns - 1) / columns` is `rows - 1`.
   if (divisor.getTerms().size() == 1 && divisor.rest == 0 && most.rest == -1) {
     const auto &[product, factor] = divisor.getTerms().front();
@@ -126,7 +125,7 @@ std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
   const Symbol *symbol = chooseSymbol(excess, /*keepsHostValues=*/true);
   if (!symbol)
     return limitHostValues(excess, guard);
-  if (depth >= deepestSearch || stepsLeft == 0)
+  if (depth >= budget::proverDepth || stepsLeft == 0)
     return std::nullopt;
   --stepsLeft;
   ++work;
@@ -139,13 +138,19 @@ std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
   else if (isPositiveForSizes(algebra.multiply(multiple, -1), guard.mask,
                               signedValues))
     sign = -1;
-  SmallVector<Rewrite, 4> rewrites = eliminate(excess, *symbol, sign, guard);
+  SmallVector<Rewrite, 4> rewrites =
+      eliminate(excess, *symbol, sign, guard, [&](Expr weight) {
+        return isPositiveForSizes(weight, guard.mask, signedValues);
+      });
   // The last rewrite puts in the symbol's range.
   Lanes extreme = sign > 0 ? symbol->range.high : symbol->range.low;
-  if (sign != 0 && extreme.getMagnitude() > widestUsefulRange &&
+  if (sign != 0 && extreme.getMagnitude() > policy::widestUsefulRange &&
       extreme.getMagnitude() < largestNumber)
     rewrites.pop_back();
-  if (symbol->kind == Kind::Quotient && sign > 0)
+  // A constant divisor needs no such help, and would lose by it: the quotient's
+  // own bounds keep what it has in common with the other terms.
+  if (symbol->kind == Kind::Quotient && sign > 0 &&
+      !symbol->operands[1].isConstant())
     if (std::optional<Expr> most = boundByHost(*symbol, guard, depth))
       rewrites.insert(rewrites.begin(),
                       {algebra.add(others, algebra.multiply(multiple, *most))});
@@ -181,6 +186,6 @@ std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
 }
 
 std::optional<Limits> Prover::findLimits(Expr excess, Guard guard) {
-  stepsLeft = stepsPerSearch;
+  stepsLeft = budget::proverSteps;
   return limit(excess, guard, 0);
 }

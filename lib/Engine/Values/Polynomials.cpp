@@ -1,6 +1,7 @@
 //===- Polynomials.cpp - Symbols, and their sums and products -------------===//
 
 #include "Algebra.h"
+#include "Engine/Budgets.h"
 #include "llvm/ADT/SmallPtrSet.h"
 
 #include <numeric>
@@ -9,8 +10,6 @@ using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
 
-/// A larger polynomial becomes one opaque symbol.
-constexpr size_t mostTerms = 32, mostFactors = 8;
 /// Readers number their opaque functions from zero up.
 enum OpaqueArithmetic : int8_t { OpaqueSum = -1, OpaqueProduct = -2 };
 
@@ -141,7 +140,7 @@ const Sum *Algebra::createSum(ArrayRef<Term> terms) {
 
 Expr Algebra::add(Expr left, Expr right) {
   if (left.getMagnitude() + right.getMagnitude() > largestNumber ||
-      left.getTerms().size() + right.getTerms().size() > 2 * mostTerms)
+      left.getTerms().size() + right.getTerms().size() > 2 * budget::terms)
     return getSymbol(Kind::Opaque, OpaqueSum, {left, right}, {},
                      {Level::Dispatch, FromUnknown});
   Lanes rest = lanes.add(left.rest, right.rest);
@@ -176,7 +175,7 @@ const Symbol *Algebra::multiplySymbols(ArrayRef<Expr> left,
     return first.getSymbol()->id < second.getSymbol()->id;
   });
   LaneRange range = {1, 1};
-  // A product of unstated sizes is itself a size, and so is modest.
+  // A product of unstated sizes is itself a size, and so is typical.
   int64_t ofBounded = 1, ofUnstated = 1;
   for (const Expr &factor : factors) {
     const Symbol &symbol = *factor.getSymbol();
@@ -204,10 +203,10 @@ Expr Algebra::multiply(Expr left, Expr right) {
   };
   bool isLinear = !left.sum || !right.sum;
   if (multiplyBounds(left.getMagnitude(), right.getMagnitude()) >
-          largestNumber / (isLinear ? 1 : int64_t(mostTerms)) ||
+          largestNumber / (isLinear ? 1 : int64_t(budget::terms)) ||
       (!isLinear &&
-       (left.getTerms().size() * right.getTerms().size() > mostTerms ||
-        getDegree(left) + getDegree(right) > mostFactors)))
+       (left.getTerms().size() * right.getTerms().size() > budget::terms ||
+        getDegree(left) + getDegree(right) > budget::factors)))
     return getSymbol(Kind::Opaque, OpaqueProduct, {left, right},
                      multiplyRanges(getLaneRange(left), getLaneRange(right)),
                      {Level::Dispatch, FromUnknown});
@@ -312,6 +311,22 @@ Range Algebra::getRange(Expr value, Mask mask) {
   LaneRange range = getLaneRange(value);
   return {lanes.getRange(range.low, mask).low,
           lanes.getRange(range.high, mask).high};
+}
+
+bool Algebra::fits(Expr value, unsigned width, bool isSigned, Mask mask) {
+  LaneRange target = getRangeOfWidth(width, isSigned);
+  Range range = getRange(value, mask);
+  if (range.low < target.low.offset || range.high > target.high.offset)
+    return false;
+  if (isBounded(range.low) && isBounded(range.high))
+    return true;
+  // A range that has no bound says nothing of 64 bits. Only a symbol that is
+  // itself such a number is known to fit.
+  const Symbol *symbol = value.getSymbol();
+  return symbol && symbol->range.low == target.low &&
+         llvm::is_contained(
+             {Kind::Host, Kind::Load, Kind::Wrapped, Kind::Bits, Kind::Unknown},
+             symbol->kind);
 }
 
 LaneRange Algebra::getRangeOfWidth(unsigned width, bool isSigned) {

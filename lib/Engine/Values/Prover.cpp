@@ -1,13 +1,12 @@
 //===- Prover.cpp - Bounds of expressions ---------------------------------===//
 
 #include "Prover.h"
+#include "Engine/Budgets.h"
 
 #include <numeric>
 
 using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
-
-constexpr unsigned mostFacts = 24;
 
 bool Prover::isSettledByHost(Expr value) {
   if (value.getTraits().level != Level::Dispatch ||
@@ -16,7 +15,7 @@ bool Prover::isSettledByHost(Expr value) {
   unsigned size = 0;
   bool isPlain = true;
   walkSymbols(value, [&](const Symbol &symbol) {
-    isPlain &= ++size < 24 &&
+    isPlain &= ++size < budget::symbolsInCondition &&
                llvm::is_contained({Kind::Host, Kind::GroupCount, Kind::Product,
                                    Kind::Quotient, Kind::Remainder,
                                    Kind::Minimum, Kind::Maximum, Kind::Wrapped},
@@ -41,14 +40,6 @@ const Symbol *Prover::chooseSymbol(Expr value, bool keepsHostValues) {
   return chosen;
 }
 
-/// The factor of the term that is `symbol` itself.
-static Lanes getFactor(Expr value, const Symbol *symbol) {
-  for (const Term &term : value.getTerms())
-    if (term.symbol == symbol)
-      return term.factor;
-  return 0;
-}
-
 static bool isMultipleOf(const Symbol &product, const Symbol &symbol) {
   return llvm::is_contained(product.getFactors(), symbol.expr);
 }
@@ -59,7 +50,8 @@ ArrayRef<Expr> Prover::getInequalities(const Fact *facts) {
   auto [entry, isNew] = inequalities.try_emplace(facts);
   if (isNew) {
     SmallVector<Expr> found;
-    for (; facts && found.size() < mostFacts; facts = facts->previous)
+    for (; facts && found.size() < budget::inequalities;
+         facts = facts->previous)
       algebra.addInequalities(facts->condition, found);
     entry->second = ArrayRef(found).copy(algebra.allocator);
   }
@@ -112,7 +104,8 @@ SmallVector<Expr, 4> Prover::getAxioms(const Symbol &symbol) {
 
 /// `sign` is that of what multiplies `symbol` in `value`, or zero if unknown.
 SmallVector<Prover::Rewrite, 4>
-Prover::eliminate(Expr value, const Symbol &symbol, int sign, Guard guard) {
+Prover::eliminate(Expr value, const Symbol &symbol, int sign, Guard guard,
+                  llvm::function_ref<bool(Expr)> isNotNegative) {
   SmallVector<Rewrite, 4> rewrites;
   Expr multiple = algebra.factorOut(value, symbol).first;
   auto cancel = [&](Expr weight, Lanes factor, Expr inequality) {
@@ -132,11 +125,15 @@ Prover::eliminate(Expr value, const Symbol &symbol, int sign, Guard guard) {
         continue;
       if (known == &symbol && sign * factor.offset < 0)
         return cancel(algebra.multiply(multiple, sign), factor, inequality);
-      // A product can also cancel as a whole.
-      if (Lanes own = getFactor(value, known);
-          known != &symbol && own.isUniform() && own != 0 &&
-          (own.offset < 0) != (factor.offset < 0))
-        return cancel(std::abs(own.offset), factor, inequality);
+      if (known == &symbol)
+        continue;
+      // A product cancels as a whole, also within a larger one.
+      Expr weight = value;
+      for (Expr each : known->getFactors())
+        weight = algebra.factorOut(weight, *each.getSymbol()).first;
+      weight = algebra.multiply(weight, factor.offset < 0 ? 1 : -1);
+      if (weight != 0 && isNotNegative(weight))
+        return cancel(weight, factor, inequality);
     }
   };
   llvm::for_each(getInequalities(guard.facts), use);
@@ -185,7 +182,7 @@ Prover::splitCases(Expr value, const Symbol &symbol, Guard guard) {
 
 int64_t Prover::bound(Expr value, Guard guard, int64_t enough, unsigned depth) {
   int64_t best = algebra.getRange(value, guard.mask).high;
-  if (best <= enough || value.isConcrete() || depth == deepestSearch ||
+  if (best <= enough || value.isConcrete() || depth == budget::proverDepth ||
       stepsLeft == 0)
     return best;
   // Unrolled code asks the same again, with other constants added.
@@ -208,12 +205,16 @@ int64_t Prover::search(Expr value, Guard guard, int64_t best, int64_t enough,
 
   const Symbol &symbol = *chooseSymbol(value, /*keepsHostValues=*/false);
   Expr multiple = algebra.factorOut(value, symbol).first;
+  auto isNotNegative = [&](Expr weight) {
+    return bound(algebra.multiply(weight, -1), guard, 0, depth + 1) <= 0;
+  };
   int sign = 0;
-  if (bound(algebra.multiply(multiple, -1), guard, 0, depth + 1) <= 0)
+  if (isNotNegative(multiple))
     sign = 1;
   else if (bound(multiple, guard, 0, depth + 1) <= 0)
     sign = -1;
-  for (const Rewrite &rewrite : eliminate(value, symbol, sign, guard)) {
+  for (const Rewrite &rewrite :
+       eliminate(value, symbol, sign, guard, isNotNegative)) {
     int64_t scaled = bound(
         rewrite.value, guard,
         addBounds(multiplyBounds(enough, rewrite.scale), rewrite.scale - 1),
@@ -231,8 +232,32 @@ int64_t Prover::search(Expr value, Guard guard, int64_t best, int64_t enough,
 }
 
 int64_t Prover::getUpperBound(Expr value, Guard guard, int64_t enough) {
-  stepsLeft = stepsPerSearch;
+  stepsLeft = budget::proverSteps;
   return bound(value, guard, enough, 0);
+}
+
+Answer Prover::ask(Expr condition, Guard guard) {
+  auto isProved = [&](Expr claim) {
+    Guard implied = guards.assume(guard, claim);
+    if (implied.isEmpty() || implied.mask != guard.mask)
+      return false;
+    return llvm::all_of(
+        getConditions(implied.facts, guard.facts), [&](Expr part) {
+          auto [symbol, holds] = Algebra::getLiteral(part);
+          // Either side of zero serves for a value that must not be zero.
+          if (symbol && symbol->kind == Kind::IsZero && !holds)
+            return provesAtMost(1, symbol->operands[0], guard) ||
+                   provesAtMost(symbol->operands[0], -1, guard);
+          SmallVector<Expr, 2> rooms;
+          algebra.addInequalities(part, rooms);
+          assert(!rooms.empty() && "an empty list of claims is no proof");
+          return llvm::all_of(
+              rooms, [&](Expr room) { return provesAtMost(0, room, guard); });
+        });
+  };
+  if (guard.isEmpty() || isProved(condition))
+    return Answer::Yes;
+  return isProved(algebra.negate(condition)) ? Answer::No : Answer::Unknown;
 }
 
 bool Prover::isPositiveForSizes(Expr value, Mask mask,

@@ -23,6 +23,11 @@ struct Limits {
   bool isRestrictive = false;
 };
 
+/// `No` is as much a proof as `Yes` is.
+enum class Answer : uint8_t { No, Unknown, Yes };
+
+/// All that it answers is true in every lane that runs under the guard. When
+/// its budget is spent, it gives a weaker bound, or `Unknown`.
 class Prover {
 public:
   Prover(Algebra &algebra, Guards &guards) : algebra(algebra), guards(guards) {}
@@ -33,19 +38,23 @@ public:
   int64_t getLowerBound(Expr value, Guard guard) {
     return -getUpperBound(algebra.multiply(value, -1), guard);
   }
-  bool isAtMost(Expr value, Expr limit, Guard guard) {
+  /// False means only that no proof was found.
+  bool provesAtMost(Expr value, Expr limit, Guard guard) {
     return getUpperBound(algebra.subtract(value, limit), guard, 0) <= 0;
   }
+  /// Whether `condition` holds in all the lanes of `guard`, or in none.
+  Answer ask(Expr condition, Guard guard);
+
   /// What the host must keep for `excess` to be at most zero under `guard`.
   std::optional<Limits> findLimits(Expr excess, Guard guard);
 
+  /// A number in the host's values alone that `value` does not exceed under
+  /// `guard`, as long as the host keeps what is added to `limits`.
+  std::optional<Expr> findHostBound(Expr value, Guard guard, Limits &limits);
   /// What the host must keep for `guard` to exclude `lanes`, by one of its
   /// tests. With `isOfLanes`, that test must tell lanes apart.
   std::optional<Limits> findLimitsToSkip(Guard guard, Mask lanes,
                                          bool isOfLanes);
-  /// Whether some host might keep `excess` at zero or below.
-  bool isSatisfiable(Expr excess) { return !isAtMost(1, excess, Guard()); }
-
   /// Whether the host alone settles `value`, in a way that can be written down.
   static bool isSettledByHost(Expr value);
   /// Whether `value` is at least zero if no host value is negative. It adds
@@ -72,8 +81,6 @@ private:
     Guard guard;
   };
 
-  static constexpr unsigned stepsPerSearch = 96, deepestSearch = 14;
-
   /// The symbol to remove next, which is the one that was derived last.
   static const Symbol *chooseSymbol(Expr value, bool keepsHostValues);
   int64_t bound(Expr value, Guard guard, int64_t enough, unsigned depth);
@@ -81,12 +88,15 @@ private:
                  unsigned depth);
   std::optional<Limits> limit(Expr excess, Guard guard, unsigned depth);
   std::optional<Limits> limitHostValues(Expr excess, Guard guard);
+  std::optional<std::pair<Expr, int64_t>>
+  boundMultiple(Expr value, Guard guard, unsigned depth, Limits &limits);
   std::optional<Expr> boundByHost(const Symbol &quotient, Guard guard,
                                   unsigned depth);
 
   SmallVector<Expr, 4> getAxioms(const Symbol &symbol);
-  SmallVector<Rewrite, 4> eliminate(Expr value, const Symbol &symbol, int sign,
-                                    Guard guard);
+  SmallVector<Rewrite, 4>
+  eliminate(Expr value, const Symbol &symbol, int sign, Guard guard,
+            llvm::function_ref<bool(Expr)> isNotNegative);
   SmallVector<Case, 2> splitCases(Expr value, const Symbol &symbol,
                                   Guard guard);
 

@@ -47,22 +47,3 @@ std::string program::explain(const Unread &code) {
   }
   llvm_unreachable("unknown cause");
 }
-
-std::string program::describe(const HostValue &value) {
-  if (value.kind == HostValue::Kind::Scalar)
-    return value.name;
-  std::string owner = " of '" + value.name + "'";
-  if (value.kind == HostValue::Kind::Bytes)
-    return "the size" + owner;
-  switch (value.measure) {
-  case HostValue::Measure::Length:
-    return "dimension " + std::to_string(value.dimension) + owner;
-  case HostValue::Measure::Stride:
-    return "stride " + std::to_string(value.dimension) + owner;
-  case HostValue::Measure::Offset:
-    return "the offset" + owner;
-  case HostValue::Measure::Descriptors:
-    return "the length" + owner;
-  }
-  llvm_unreachable("unknown measure");
-}

@@ -1,5 +1,6 @@
 //===- Formulas.cpp - Formulas in English ---------------------------------===//
 
+#include "Phrases.h"
 #include "gpu-validation/Report/Wording.h"
 #include "gpu-validation/Support/Prose.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -41,18 +42,6 @@ public:
                           : describeComparisons(claim);
   }
 
-private:
-  static bool isNumeral(StringRef text) {
-    return !text.empty() && llvm::all_of(text, llvm::isDigit);
-  }
-
-  static std::string describeResource(StringRef name, StringRef noun) {
-    auto [set, binding] = name.take_front(name.find_first_of("[.")).split(':');
-    if (isNumeral(set) && isNumeral(binding))
-      return formatv("the {0} at binding {1}", noun, name);
-    return formatv("'{0}'", name);
-  }
-
   /// A term that is a number.
   static std::string describeTerm(const Formula &term) {
     if (term.getKind() == Kind::Groups)
@@ -89,6 +78,18 @@ private:
     default:
       return names[0];
     }
+  }
+
+private:
+  static bool isNumeral(StringRef text) {
+    return !text.empty() && llvm::all_of(text, llvm::isDigit);
+  }
+
+  static std::string describeResource(StringRef name, StringRef noun) {
+    auto [set, binding] = name.take_front(name.find_first_of("[.")).split(':');
+    if (isNumeral(set) && isNumeral(binding))
+      return formatv("the {0} at binding {1}", noun, name);
+    return formatv("'{0}'", name);
   }
 
   /// A term that is a claim, or its opposite.
@@ -272,4 +273,8 @@ private:
 
 std::string mlir::gpu_validation::describe(const Formula &formula) {
   return FormulaWording::describeClaim(formula);
+}
+
+std::string mlir::gpu_validation::describeTerm(const Formula &term) {
+  return FormulaWording::describeTerm(term);
 }

@@ -326,11 +326,9 @@ void Workload::label(const Job &job, MutableArrayRef<Result> results) const {
     result.file = job.file;
     result.variant = job.variant;
     result.group = job.group;
-    for (Finding &finding : result.findings) {
-      job.unit->relocate(finding.location);
-      for (Note &note : finding.notes)
-        job.unit->relocate(note.location);
-    }
+    for (Finding &finding : result.findings)
+      finding.forEachLocation(
+          [&](SourceLocation &location) { job.unit->relocate(location); });
     for (Caveat &caveat : llvm::concat<Caveat>(result.conditions, result.gaps))
       job.unit->relocate(caveat.location);
   }

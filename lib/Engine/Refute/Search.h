@@ -1,7 +1,7 @@
-//===- Witness.h - Looking for a case in which a fault happens ------------===//
+//===- Search.h - Looking for a case in which a fault happens -------------===//
 
-#ifndef GPU_VALIDATION_LIB_ENGINE_REFUTE_WITNESS_H
-#define GPU_VALIDATION_LIB_ENGINE_REFUTE_WITNESS_H
+#ifndef GPU_VALIDATION_LIB_ENGINE_REFUTE_SEARCH_H
+#define GPU_VALIDATION_LIB_ENGINE_REFUTE_SEARCH_H
 
 #include "Scenario.h"
 
@@ -22,7 +22,8 @@ struct Suspicion {
   std::array<int64_t, 3> leastGroups = {1, 1, 1};
 };
 
-struct Witness {
+/// A scenario in which a suspicion comes true.
+struct Example {
   /// The last call of the suspicion's test was with this scenario.
   Scenario scenario;
   /// It needs no particular data, and any large problem shows it.
@@ -33,9 +34,9 @@ struct Witness {
 /// Tries the first, the last and the boundary cases. It sets `lacksValues` if a
 /// trace with all values might give a witness where this one does not.
 /// It tries no further case once it has done `work`.
-std::optional<Witness> findWitness(Trace &trace, const Suspicion &suspicion,
+std::optional<Example> findExample(Trace &trace, const Suspicion &suspicion,
                                    size_t work, bool &lacksValues);
 
 } // namespace mlir::gpu_validation::engine
 
-#endif // GPU_VALIDATION_LIB_ENGINE_REFUTE_WITNESS_H
+#endif // GPU_VALIDATION_LIB_ENGINE_REFUTE_SEARCH_H

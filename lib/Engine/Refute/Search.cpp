@@ -1,4 +1,4 @@
-//===- Witness.cpp - Looking for a case in which a fault happens ----------===//
+//===- Search.cpp - Looking for a case in which a fault happens -----------===//
 //
 // A fault is certain if it needs no unstated value, or if it shows both when
 // all sizes are large and round and when they are large and ragged. Any other
@@ -6,7 +6,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Witness.h"
+#include "Search.h"
+#include "Engine/Budgets.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir::gpu_validation;
@@ -15,14 +16,10 @@ using Kind = Symbol::Kind;
 
 namespace {
 
-/// How many positions are tried for one choice of sizes, and how many choices.
-constexpr unsigned mostPositions = 32, mostSizes = 16, mostBoundaries = 24;
-constexpr size_t workForShrinking = 200'000;
-
 class Search {
 public:
   Search(Trace &trace, const Suspicion &suspicion, size_t work);
-  std::optional<Witness> run();
+  std::optional<Example> run();
 
   bool lacksValues = false;
 
@@ -37,12 +34,12 @@ private:
   llvm::SmallSetVector<int64_t, 8> getRoots(const Scenario &scenario,
                                             const Symbol &variable);
   Scenario begin(Scenario::Sizes sizes);
-  std::optional<Witness> place(const Scenario &scenario);
+  std::optional<Example> place(const Scenario &scenario);
   bool place(const Scenario &scenario, size_t next,
-             std::optional<Witness> &best);
+             std::optional<Example> &best);
   Truth test(Scenario &scenario);
   bool needsUnstatedGroups(Scenario &scenario);
-  void shrink(Witness &witness);
+  void shrink(Example &witness);
   bool isSpent() const { return trace.getWork() > lastWork; }
 
   Trace &trace;
@@ -60,7 +57,7 @@ private:
 void Search::addBoundaries(Guard guard) {
   walkSymbols(getConditions(guard.facts), [&](const Symbol &symbol) {
     if ((symbol.kind == Kind::AtLeastZero || symbol.kind == Kind::IsZero) &&
-        boundaries.size() < mostBoundaries &&
+        boundaries.size() < budget::boundaries &&
         llvm::none_of(boundaries, [&](const Boundary &known) {
           return known.value == symbol.operands.front();
         }))
@@ -182,7 +179,7 @@ Truth Search::test(Scenario &scenario) {
 
 /// Tries numbers for the positions from `next` on. Returns whether to stop.
 bool Search::place(const Scenario &scenario, size_t next,
-                   std::optional<Witness> &best) {
+                   std::optional<Example> &best) {
   if (next == positions.size()) {
     Scenario tried = scenario;
     Truth truth = test(tried);
@@ -207,9 +204,9 @@ bool Search::place(const Scenario &scenario, size_t next,
   });
 }
 
-std::optional<Witness> Search::place(const Scenario &scenario) {
-  std::optional<Witness> best;
-  triesLeft = mostPositions;
+std::optional<Example> Search::place(const Scenario &scenario) {
+  std::optional<Example> best;
+  triesLeft = budget::positions;
   place(scenario, 0, best);
   return best;
 }
@@ -223,15 +220,16 @@ bool Search::needsUnstatedGroups(Scenario &scenario) {
 }
 
 /// Makes each size as small as it can be, so that a reader can follow the case.
-void Search::shrink(Witness &witness) {
+void Search::shrink(Example &witness) {
   auto read = witness.scenario.hostValuesRead;
-  for (auto [host, number] : ArrayRef(read.begin(), read.end()).take_front(4)) {
+  for (auto [host, number] :
+       ArrayRef(read.begin(), read.end()).take_front(budget::valuesShrunk)) {
     // A buffer's size is kept a multiple of its elements.
     for (int64_t smaller = host->traits.readsSize ? 16 : 1;
          smaller < number && !isSpent() &&
          (host->traits.sources & FromHost) != 0;
          smaller *= 2) {
-      std::optional<Witness> other =
+      std::optional<Example> other =
           place(witness.scenario.with(*host, smaller));
       if (other && (witness.needsData || !other->needsData) &&
           !(witness.isCertain && needsUnstatedGroups(other->scenario))) {
@@ -242,13 +240,13 @@ void Search::shrink(Witness &witness) {
   }
 }
 
-std::optional<Witness> Search::run() {
-  auto isGeneral = [&](Witness &witness) {
+std::optional<Example> Search::run() {
+  auto isGeneral = [&](Example &witness) {
     return !witness.needsData && !witness.scenario.needsMode() &&
            !needsUnstatedGroups(witness.scenario);
   };
   Scenario round = begin(Scenario::Sizes::Round);
-  std::optional<Witness> witness = place(round);
+  std::optional<Example> witness = place(round);
   if (witness)
     witness->isCertain = isGeneral(*witness);
   bool readsSizes =
@@ -260,7 +258,7 @@ std::optional<Witness> Search::run() {
   if (witness)
     lastWork = SIZE_MAX;
   if (!unstated.empty() && readsSizes && !isSpent()) {
-    std::optional<Witness> ragged = place(begin(Scenario::Sizes::Ragged));
+    std::optional<Example> ragged = place(begin(Scenario::Sizes::Ragged));
     if (suspicion.needsAllSizes && !(witness && ragged))
       return std::nullopt;
     if (witness)
@@ -269,7 +267,7 @@ std::optional<Witness> Search::run() {
       witness = std::move(ragged);
   }
 
-  unsigned sizesLeft = mostSizes;
+  unsigned sizesLeft = budget::sizes;
   for (size_t next = 0; next != unstated.size() && !witness && !isSpent();
        ++next) {
     for (int64_t number : getRoots(round, *unstated[next])) {
@@ -281,18 +279,18 @@ std::optional<Witness> Search::run() {
   }
   if (!witness)
     return std::nullopt;
-  lastWork = trace.getWork() + workForShrinking;
+  lastWork = trace.getWork() + budget::shrinking;
   if (!suspicion.needsAllSizes)
     shrink(*witness);
   suspicion.test(witness->scenario);
   return witness;
 }
 
-std::optional<Witness> engine::findWitness(Trace &trace,
+std::optional<Example> engine::findExample(Trace &trace,
                                            const Suspicion &suspicion,
                                            size_t work, bool &lacksValues) {
   Search search(trace, suspicion, work);
-  std::optional<Witness> witness = search.run();
+  std::optional<Example> witness = search.run();
   lacksValues |= search.lacksValues;
   return witness;
 }

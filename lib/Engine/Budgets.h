@@ -1,0 +1,162 @@
+//===- Budgets.h - Every limit of the engine, with its reason -------------===//
+//
+// Work is counted in steps and never in time, so that verdicts repeat. A step
+// is about one operation on a value that all lanes share, and the engine takes
+// some fifty million in a second. Reaching a limit may leave a property
+// unproved or a fault unfound, but it never makes anything proved.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GPU_VALIDATION_LIB_ENGINE_BUDGETS_H
+#define GPU_VALIDATION_LIB_ENGINE_BUDGETS_H
+
+#include <cstddef>
+#include <cstdint>
+
+namespace mlir::gpu_validation::engine::budget {
+
+//===-- Values ------------------------------------------------------------===//
+
+/// A larger polynomial becomes one opaque symbol. The index into a tensor of
+/// four dimensions, with a division for each, has fewer terms and factors.
+constexpr size_t terms = 32, factors = 8;
+/// A choice by lane between longer sums would double their length.
+constexpr size_t termsInChoice = 16;
+/// Only the newest facts of a guard are read, which keeps long lists cheap.
+constexpr unsigned factsRead = 64;
+/// A deeper conjunction stays one fact, which bounds the recursion.
+constexpr unsigned conjunctionDepth = 32;
+/// The prover tries each inequality on each symbol, so it takes only so many.
+constexpr unsigned inequalities = 24;
+/// One search of the prover. Real indices need fewer than ten eliminations.
+constexpr unsigned proverSteps = 96, proverDepth = 14;
+/// Nobody could read a condition with more symbols in one of its terms.
+constexpr unsigned symbolsInCondition = 24;
+
+//===-- Run ---------------------------------------------------------------===//
+
+/// After this much work loops are no longer unrolled. After twice as much they
+/// are not run a second time, and after `run` the trace ends.
+constexpr size_t unrolling = 1'500'000, run = 6'000'000;
+/// A loop whose iterations have taken this much work is summarized, so that one
+/// loop leaves work for the others.
+constexpr size_t oneLoop = 250'000;
+/// How many iterations are unrolled. A loop over workgroup or private memory
+/// may fill a table of 256 cells. One that may also end on something unknown
+/// may walk the 32 bits of a word. Any other may be a short filter.
+constexpr unsigned localTurns = 260, openTurns = 33, plainTurns = 17;
+/// A loop is unrolled in full if its guard bounds it so, as `min(rows, 4)`
+/// does.
+constexpr int64_t boundedTurns = 8;
+/// Bodies are run by recursion, which this keeps within a thread's stack.
+constexpr unsigned nesting = 3200;
+/// A write of more parts to private memory is not kept cell by cell.
+constexpr unsigned cellsWritten = 256;
+/// Each condition under which a private cell was written adds a choice.
+constexpr unsigned alternatives = 4;
+/// What each node depends on settles in two or three rounds in real programs.
+constexpr unsigned influenceRounds = 8;
+/// How often the program is run again because some sum turned out to wrap. Each
+/// run finds all such sums but those that it hides, so few are needed.
+constexpr unsigned wrappingRounds = 4;
+
+//===-- Prove -------------------------------------------------------------===//
+
+/// An address is split into no more digits, and by no more of the host's
+/// strides. Each further stride multiplies the search.
+constexpr unsigned digits = 16, strides = 3;
+/// The barrier that orders all earlier accesses is nearly always among the last
+/// few, so the search for it ends here.
+constexpr size_t barriersRead = 256;
+/// Workgroup and private memory is followed up to so many cells, which no
+/// device's workgroup memory exceeds.
+constexpr int64_t cells = 1 << 18;
+/// The newest writes to one cell that are read, and the newest writes whose
+/// address is not known. Older ones seldom cover what these do not.
+constexpr unsigned writesToCell = 8, symbolicWrites = 64;
+/// Two writes are joined as the sides of one branch if each has at most so many
+/// tests of its own. Most pairs of guards fail alike in all their cells.
+constexpr unsigned mergedFacts = 4, failedMerges = 8;
+/// A read is split by so many two-way choices, each of which doubles the work.
+constexpr unsigned readSplits = 4;
+/// A condition is simplified for one lane down to this depth.
+constexpr unsigned simplificationDepth = 8;
+/// For bounds. A tile is unrolled, and so has many more accesses than a buffer.
+constexpr size_t localBounds = 2'000'000, bufferBounds = 400'000;
+/// For the races in one object, and for witnesses once its proof has failed.
+constexpr size_t workgroupRaces = 3'000'000, bufferRaces = 600'000,
+                 racesAfterFailure = 500'000;
+/// Two nodes that meet so often will go on meeting in later iterations.
+constexpr unsigned failuresOfPair = 4;
+/// From so many accesses on, it pays to compare whole workgroups first.
+constexpr size_t manyAccesses = 32;
+/// For showing that the sums of one trace do not wrap.
+constexpr size_t premises = 1'500'000;
+/// For telling which reads are covered by writes.
+constexpr size_t coverage = 1'200'000;
+
+//===-- Refute ------------------------------------------------------------===//
+
+/// For all the searches of one rule. Those that come late still try the usual
+/// case, until twice as much is spent.
+constexpr size_t searches = 400'000;
+/// What a search costs at least, so that cheap ones are not endless.
+constexpr size_t leastSearch = 1000;
+/// The iterations of an unrolled loop mostly fail alike.
+constexpr unsigned searchesAtNode = 12;
+/// One search tries so many workgroups and iterations for each choice of sizes,
+/// so many choices, and the edges of so many tests.
+constexpr unsigned positions = 32, sizes = 16, boundaries = 24;
+/// For making a witness small. A reader follows no more values than this.
+constexpr size_t shrinking = 200'000, valuesShrunk = 4;
+/// Expressions are evaluated and followed by recursion, within a thread's
+/// stack.
+constexpr unsigned evaluationDepth = 512, flowDepth = 1024;
+/// For the write that a load sees. Without a limit, one load in a sorting
+/// network would lead back through every store of the kernel.
+constexpr size_t writesSeen = 250'000;
+/// For following bad values to their uses.
+constexpr size_t flow = 200'000;
+/// The tests that are assumed on the way. With fewer, more results are reused.
+constexpr unsigned flowAssumptions = 12;
+/// Lanes mostly fare alike, so a use is left after so many unsure ones.
+constexpr unsigned unsureLanes = 4;
+/// The lanes with which one lane is paired in a race. One that is harmful is
+/// nearly always among the first.
+constexpr size_t partners = 4;
+/// The parts of two stores that are compared, which a matrix does not exceed.
+constexpr unsigned partsCompared = 64;
+/// For telling which reads find nothing written in one case.
+constexpr size_t unwrittenReads = 150'000;
+/// The cases of a `switch` over an id or a mode, for a condition to exclude the
+/// rest.
+constexpr int64_t enumeratedCases = 16;
+/// For runs on plain numbers, in nodes times invocations. Most faults come
+/// early, so each finding first gets a short run. Ever longer ones follow until
+/// all the findings of a kernel have spent `replays`, which takes under half a
+/// second.
+constexpr size_t firstReplay = 100'000, replays = 32'000'000;
+/// For a run that only looks for faults, which every unproved kernel pays for.
+constexpr size_t plainSearch = 4'000'000;
+/// How many host values are changed in search of a dispatch that keeps all the
+/// conditions. A chain of strides needs one change for each.
+constexpr unsigned hostChanges = 96;
+
+//===-- Rules -------------------------------------------------------------===//
+
+/// A reader gains nothing from more gaps, or from more unwritten variables.
+constexpr size_t gaps = 32, unwrittenVariables = 4;
+/// The limits that are kept while a proof is made, and the conditions that are
+/// left in the end. No host would check more.
+constexpr size_t limits = 96, conditions = 32;
+/// So many limits that differ only by a constant stay apart, since a more
+/// general limit may yet imply each of them under its own guard.
+constexpr ptrdiff_t alikeLimits = 4;
+/// So many elements of an array of descriptors can be kept apart, pair by pair.
+constexpr int64_t descriptors = 8;
+/// The tests of a mode that one condition names. More would not be read.
+constexpr size_t modes = 3;
+
+} // namespace mlir::gpu_validation::engine::budget
+
+#endif // GPU_VALIDATION_LIB_ENGINE_BUDGETS_H

@@ -1,0 +1,240 @@
+//===- Policy.cpp - Guesses at what a kernel is meant for -----------------===//
+
+#include "Policy.h"
+#include "Engine/Run/Trace.h"
+
+#include <cmath>
+
+using namespace mlir::gpu_validation;
+using namespace mlir::gpu_validation::engine;
+using Kind = Symbol::Kind;
+
+bool policy::isMeantToFit(Expr value, unsigned width, bool isSigned) {
+  return width >= 32 &&
+         value.getTypical() <=
+             std::min(largestNumber,
+                      Algebra::getRangeOfWidth(width, isSigned).high.offset);
+}
+
+bool policy::isHash(Expr index) {
+  return index.sum && index.sum->magnitude > largestStride &&
+         index.getTypical() > INT32_MAX;
+}
+
+int64_t policy::findWeight(LaneTable &lanes, Lanes numbers, Lanes room,
+                           Mask mask) {
+  if (numbers.isUniform() || room.isUniform())
+    return 0;
+  double count = 0, sum = 0, ofRoom = 0, products = 0, squares = 0;
+  for (unsigned lane = 0; lane != lanes.size(); ++lane) {
+    if (!mask[lane])
+      continue;
+    double number = numbers.shape->numbers[lane],
+           at = room.shape->numbers[lane];
+    count += 1;
+    sum += number;
+    ofRoom += at;
+    products += number * at;
+    squares += at * at;
+  }
+  double spread = count * squares - ofRoom * ofRoom;
+  double slope = spread > 0 ? (sum * ofRoom - count * products) / spread : 0;
+  return std::llround(std::clamp<double>(slope, 0, widestUsefulRange));
+}
+
+bool policy::isFair(Trace &trace, const Event &event, const Limits &limits) {
+  return llvm::none_of(limits.excesses, [&](Expr excess) {
+    Guard ordinary;
+    walkSymbols(excess, [&](const Symbol &symbol) {
+      // A value that chooses the element, as in `pair[side]`, is no size.
+      bool isChoice = event.kind == Event::Kind::Access &&
+                      event.value.isUniform() &&
+                      event.value.getTerms().size() == 1 &&
+                      event.value.getTerms().front().symbol == &symbol;
+      int64_t least = isChoice ? 1 : leastOrdinarySize;
+      if (symbol.kind == Kind::Host && symbol.range.high.offset > least)
+        ordinary = trace.guards.assume(
+            ordinary, trace.algebra.less(least - 1, symbol.expr));
+      return true;
+    });
+    return trace.prover.provesAtMost(1, excess, ordinary) ||
+           trace.prover.provesAtMost(1, excess, trace.getFirstRun(event).guard);
+  });
+}
+
+bool policy::leavesUsefulProblem(Trace &trace, const Event &access,
+                                 const Limits &limits) {
+  bool isLocal = trace.getObject(access).space == Space::Private ||
+                 trace.getObject(access).space == Space::Workgroup;
+  // A kernel that tells its workgroups apart is meant for several.
+  auto allowsOneGroupOnly = [&](Expr excess) {
+    ArrayRef<Term> terms = excess.getTerms();
+    return terms.size() == 1 && terms[0].symbol->kind == Kind::GroupCount &&
+           terms[0].factor.offset > 0 &&
+           -excess.rest.offset / terms[0].factor.offset <= 1 &&
+           trace.survey.namesGroup(terms[0].symbol->datum);
+  };
+  return !limits.isRestrictive &&
+         !(isLocal && llvm::any_of(limits.excesses, allowsOneGroupOnly));
+}
+
+bool policy::isPlausibleForDigit(Expr limit, const Event &event,
+                                 const Symbol *stride) {
+  ArrayRef<Term> terms = limit.getTerms();
+  if (terms.size() == 1 && limit.rest == 0 && terms.front().factor == -1)
+    return true;
+  if (!stride) {
+    const auto &[size, factor] = terms.front();
+    return terms.size() == 1 && factor.offset > 0 &&
+           (size->kind == Kind::GroupCount
+                ? factor.offset + limit.rest.offset <= 0
+                : size->kind != Kind::Product &&
+                      !mentions(event.value, *size) &&
+                      2 * factor.offset + limit.rest.offset <= 0);
+  }
+  // The stride must stand alone, on the larger side.
+  int64_t multiple = 0;
+  for (const auto &[symbol, factor] : terms) {
+    if (symbol == stride)
+      multiple = -factor.offset;
+    else if (mentions(symbol->expr, *stride))
+      return false;
+  }
+  // A constant is too much if tests may leave some of the lanes idle.
+  return multiple > 0 && (terms.size() > 1 || event.guard.hasUniformFacts() ||
+                          limit.rest.offset <= 4 * multiple);
+}
+
+bool policy::isPlausibleForHalves(Expr limit) {
+  auto hasSign = [&](int64_t sign) {
+    return llvm::any_of(limit.getTerms(), [&](const Term &term) {
+      return sign * term.factor.offset > 0;
+    });
+  };
+  // No value may make room for itself, as in `rows * pitch <= pitch`.
+  return hasSign(1) && hasSign(-1) &&
+         llvm::none_of(limit.getTerms(), [&](const Term &room) {
+           return room.factor.offset < 0 &&
+                  llvm::any_of(
+                      limit.getTerms(),
+                      [&](const Term &need) {
+                        return need.factor.offset > 0 &&
+                               mentions(need.symbol->expr, *room.symbol);
+                      });
+         });
+}
+
+const Symbol *policy::findRivalAxis(Expr address) {
+  for (const Term &term : address.getTerms()) {
+    const Symbol &group = *term.symbol;
+    if (group.kind == Kind::Group && !group.operands.front().isConstant() &&
+        llvm::any_of(address.getTerms(), [&](const Term &other) {
+          return other.symbol->kind == Kind::Group &&
+                 other.symbol->datum > group.datum &&
+                 other.factor == term.factor;
+        }))
+      return &group;
+  }
+  return nullptr;
+}
+
+bool policy::mayBeAlone(Trace &trace, unsigned axis, const Event &write) {
+  if (trace.dispatch.groups[axis] || trace.survey.namesGroup(axis))
+    return false;
+  // A kernel that adds to one place what it has read by its global id is
+  // meant to gather that from several workgroups.
+  const Symbol *group = trace.getGroup(axis).getSymbol();
+  auto accesses = trace.getEvents(Event::Kind::Access);
+  auto readsSamePlace = [&](const Event &event) {
+    return trace.getAccess(event).reads() && event.value == write.value &&
+           &trace.getObject(event) == &trace.getObject(write);
+  };
+  return !group || !write.value.isConstant() ||
+         llvm::none_of(accesses, readsSamePlace) ||
+         llvm::none_of(accesses, [&](const Event &event) {
+           return mentions(event.value, *group);
+         });
+}
+
+bool policy::isForKernelToKeep(Expr excess) {
+  return !excess.dependsOn(FromData | FromAtomic | FromUnknown) &&
+         llvm::none_of(excess.getTerms(), [](const Term &term) {
+           return (term.symbol->traits.sources & FromHost) != 0 &&
+                  term.symbol->kind != Kind::Group;
+         });
+}
+
+bool policy::isBoundedByData(const Event &access, Expr excess) {
+  return access.guard.dependsOn(FromData | FromLocal) &&
+         (excess.dependsOn(FromCounter | FromGroup) ||
+          !access.guard.hasUniformFacts());
+}
+
+bool policy::growsWithHost(Trace &trace, const Event &access) {
+  auto walksForHost = [&](const Event &event) {
+    const Iteration *loop = event.iteration;
+    return event.kind == Event::Kind::Access && event.node == access.node &&
+           loop && !loop->isEcho &&
+           trace.algebra.factorOut(event.value, *loop->counter.getSymbol())
+                   .first != 0 &&
+           loop->next.dependsOn(FromHost) &&
+           loop->next.facts != loop->entry.facts;
+  };
+  return trace.getFirstRun(access).value != access.value &&
+         access.guard.dependsOn(FromHost) &&
+         llvm::any_of(trace.events, walksForHost);
+}
+
+bool policy::isTestOfSize(const Symbol &test) {
+  return test.kind == Kind::AtLeastZero &&
+         (test.isLoopTest || test.traits.level != Level::Dispatch);
+}
+
+bool policy::testsOnlySizes(Guard guard) {
+  return llvm::all_of(getConditions(guard.facts), [](Expr condition) {
+    const Symbol *test = Algebra::getLiteral(condition).first;
+    return !condition.dependsOn(FromHost) || (test && isTestOfSize(*test));
+  });
+}
+
+bool policy::isLookup(Trace &trace, const Event &read, const Event &write) {
+  LaneTable &lanes = trace.algebra.lanes;
+  return trace.getObject(read).space == Space::Workgroup &&
+         !trace.getAccess(read).writes() && write.value.isConcrete() &&
+         !lanes.getRange(write.value.rest, write.guard.mask).isPoint() &&
+         read.value.dependsOn(FromData | FromLocal) &&
+         llvm::all_of(read.value.getTerms(), [&](const Term &term) {
+           return term.symbol->expr.dependsOn(FromData | FromLocal) &&
+                  term.symbol->range.low.getHigh() <= 0;
+         });
+}
+
+bool policy::seedsExchange(Trace &trace, const Event &read,
+                           const Event &exchange) {
+  const Program &program = trace.program;
+  const Access &access = trace.getAccess(exchange);
+  if (access.kind != Access::Kind::AtomicCompareExchange ||
+      trace.getAccess(read).kind != Access::Kind::Read ||
+      read.value != exchange.value)
+    return false;
+  // The expected value is the read's, directly or as a loop's first value.
+  const Node *expected =
+      &program[AccessOperands(program[exchange.node], access).getValues()[1]];
+  while (expected->opcode == Opcode::Part &&
+         program[expected->operands[0]].opcode == Opcode::Loop)
+    expected =
+        &program[program[expected->operands[0]].operands[expected->datum]];
+  return expected->opcode == Opcode::Part && expected->operands[0] == read.node;
+}
+
+bool policy::followsHostSize(Trace &trace, const Event &event, int64_t lane) {
+  return llvm::any_of(
+      trace.prover.getInequalities(event.guard.facts), [&](Expr room) {
+        const Symbol *host = Expr(room.sum, 0).getSymbol();
+        int64_t least = -room.rest.offset;
+        return host && host->kind == Kind::Host && room.isUniform() &&
+               room.dependsOn(FromHost) && least > lane && least > 2 &&
+               least <= 128 &&
+               (llvm::isPowerOf2_64(least) || llvm::isPowerOf2_64(least - 1));
+      });
+}

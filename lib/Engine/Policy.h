@@ -1,0 +1,100 @@
+//===- Policy.h - Guesses at what a kernel is meant for -------------------===//
+//
+// A guess may choose a severity, or one of several conditions that are each
+// enough. None of these can make anything proved: whatever they answer, the
+// proofs stay true.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GPU_VALIDATION_LIB_ENGINE_POLICY_H
+#define GPU_VALIDATION_LIB_ENGINE_POLICY_H
+
+#include "Engine/Values/Guard.h"
+
+namespace mlir::gpu_validation::engine {
+
+class Trace;
+struct Event;
+struct Limits;
+
+namespace policy {
+
+//===-- Arithmetic --------------------------------------------------------===//
+
+/// The size that a value which nobody stated is expected to have.
+constexpr int64_t typicalSize = 256;
+/// An index with a larger factor is taken for a hash, which is meant to wrap.
+constexpr int64_t largestStride = int64_t(1) << 24;
+
+/// Whether `value` is meant to stay within its type, since it does so at
+/// typical sizes. A proof may then ask the host to see to that.
+bool isMeantToFit(Expr value, unsigned width, bool isSigned);
+bool isHash(Expr index);
+
+//===-- Conditions --------------------------------------------------------===//
+
+/// A limit that rests on a wider range than this is of no use to a host, and
+/// nor is one with a number above `largestLimit`.
+constexpr int64_t widestUsefulRange = int64_t(1) << 24;
+constexpr int64_t largestLimit = int64_t(1) << 41;
+/// Each host value must be allowed to be so large. A kernel that is right only
+/// for a `width` of zero or one is wrong.
+constexpr int64_t leastOrdinarySize = 2;
+
+/// The multiple of `room` that evens `numbers` out best, or zero if it is
+/// negative. This is a fit by least squares.
+int64_t findWeight(LaneTable &lanes, Lanes numbers, Lanes room, Mask mask);
+/// Whether a host can keep `limits` with sizes that are ordinary, and with the
+/// node of `event` still running.
+bool isFair(Trace &trace, const Event &event, const Limits &limits);
+/// Whether `limits`, which keep an index below a fixed extent, leave the host a
+/// problem that is worth running.
+bool leavesUsefulProblem(Trace &trace, const Event &access,
+                         const Limits &limits);
+/// Whether a host would keep `limit`, which makes part of an address a digit.
+/// It may bound one size by a constant, or else by `stride`. Many limits that
+/// are enough for a proof leave no room, such as `rows * pitch <= pitch`.
+bool isPlausibleForDigit(Expr limit, const Event &event, const Symbol *stride);
+/// An index that adds the ids of two axes alike, as `512 * y + x` does in
+/// workgroups of 512, is meant for one workgroup along the lower axis. This is
+/// that axis's id, or null.
+const Symbol *findRivalAxis(Expr address);
+/// Whether the dispatch may be meant to have one workgroup along `axis`,
+/// although `write` would race in two.
+bool mayBeAlone(Trace &trace, unsigned axis, const Event &write);
+/// Whether a host would keep `limit`, which keeps one access wholly below
+/// another. It must relate two values, as `count <= 2 * step` does.
+bool isPlausibleForHalves(Expr limit);
+
+//===-- Findings ----------------------------------------------------------===//
+
+/// Whether a case in which `excess` is positive would be the kernel's fault,
+/// and not that of the host or the data.
+bool isForKernelToKeep(Expr excess);
+/// Whether the index behind `excess` is compared with data, and so is for the
+/// data to keep in bounds.
+bool isBoundedByData(const Event &access, Expr excess);
+/// Whether `access` is a later step of a walk through memory whose length the
+/// host chooses. A smaller problem may then be all that the kernel is for.
+bool growsWithHost(Trace &trace, const Event &access);
+/// Whether `guard` compares the host's values only with ids and counters. A
+/// fault under `id < n` arises in any real problem, and one under `mode > 0`
+/// need not.
+bool testsOnlySizes(Guard guard);
+bool isTestOfSize(const Symbol &test);
+/// Whether `read` looks up a table by data while many invocations fill it. Its
+/// witness takes that data to be zero.
+bool isLookup(Trace &trace, const Event &read, const Event &write);
+/// Whether `read` only gives a compare-and-swap on the same place its first
+/// guess, which the loop around it corrects.
+bool seedsExchange(Trace &trace, const Event &read, const Event &exchange);
+/// Whether the host's values let `event` run only if one of them is at least a
+/// subgroup size that has `lane`. That is how a host passes the size that it
+/// got.
+bool followsHostSize(Trace &trace, const Event &event, int64_t lane);
+
+} // namespace policy
+
+} // namespace mlir::gpu_validation::engine
+
+#endif // GPU_VALIDATION_LIB_ENGINE_POLICY_H

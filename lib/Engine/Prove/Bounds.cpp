@@ -1,0 +1,157 @@
+//===- Bounds.cpp - Whether the accesses to an object stay within it ------===//
+
+#include "Bounds.h"
+#include "Engine/Budgets.h"
+#include "Engine/Policy.h"
+
+using namespace mlir::gpu_validation;
+using namespace mlir::gpu_validation::engine;
+Expr BoundsClaim::getStart(Trace &trace, Reading reading) const {
+  if (position)
+    return trace.getIndex(*event, *position, reading);
+  return reading == Reading::Plain ? event->value
+                                   : trace.getAddress(*event, reading);
+}
+
+/// The values that are at most zero if `claim` holds for `start`.
+static std::array<Expr, 2> getExcesses(Algebra &algebra,
+                                       const BoundsClaim &claim, Expr start) {
+  return {algebra.multiply(start, -1),
+          algebra.subtract(start.plus(claim.span), claim.extent)};
+}
+
+/// The limits that keep `excess` at zero or below, if a host might keep them.
+static std::optional<Limits> findUsefulLimits(Trace &trace,
+                                              const BoundsClaim &claim,
+                                              Expr excess, bool &isFutile) {
+  const Event &event = *claim.event;
+  std::optional<Limits> limits;
+  if (excess.isConcrete())
+    limits = trace.prover.findLimitsToSkip(
+        event.guard,
+        trace.algebra.lanes.intersect(event.guard.mask,
+                                      trace.algebra.less(0, excess).rest),
+        /*isOfLanes=*/trace.getFirstRun(event).value == event.value);
+  else
+    limits = trace.prover.findLimits(excess, event.guard);
+  isFutile = limits && !policy::isFair(trace, event, *limits);
+  if (!limits || isFutile ||
+      !(claim.extent.dependsOn(FromHost) ||
+        policy::leavesUsefulProblem(trace, event, *limits)))
+    return std::nullopt;
+  return limits;
+}
+
+static void checkClaim(Trace &trace, const BoundsClaim &claim,
+                       ObjectBounds &bounds) {
+  Algebra &algebra = trace.algebra;
+  const Event &event = *claim.event;
+  Expr start = claim.getStart(trace);
+  if (claim.extent.isConstant()) {
+    Range range = algebra.getRange(start, event.guard.mask);
+    if (range.low >= 0 && range.high + claim.span <= claim.extent.rest.offset) {
+      if (!start.isConcrete())
+        bounds.guardedNodes.insert(event.node);
+      return;
+    }
+  }
+  bounds.guardedNodes.insert(event.node);
+  // Only a test of a size that nobody stated can prove that an access fits.
+  const Fact *facts = event.guard.facts;
+  bool testsSize =
+      start.getTraits().readsSize || (facts && facts->traits.readsSize);
+  auto holds = [&](Expr excess) {
+    return (testsSize || !excess.getTraits().readsSize) &&
+           trace.prover.provesAtMost(excess, 0, event.guard);
+  };
+  // Once the proof has failed, only a witness is still of interest.
+  SmallVector<Expr, 2> open;
+  for (Expr excess : getExcesses(algebra, claim, start)) {
+    if (!bounds.hold() && !policy::isForKernelToKeep(excess))
+      bounds.openNodes.insert(event.node);
+    else if (!holds(excess))
+      open.push_back(excess);
+  }
+  if (open.empty())
+    return;
+  // The guard may speak of the index as it is after wrapping.
+  for (Reading reading : {Reading::Unsigned, Reading::Signed}) {
+    Expr wrapped = claim.getStart(trace, reading);
+    if (wrapped != start &&
+        llvm::all_of(getExcesses(algebra, claim, wrapped), holds)) {
+      bounds.isPlain = false;
+      return;
+    }
+  }
+  for (Expr excess : open) {
+    bool isFutile = false;
+    if (auto limits = findUsefulLimits(trace, claim, excess, isFutile)) {
+      bounds.limits.emplace_back(&event, std::move(*limits));
+      continue;
+    }
+    bounds.doubts.push_back({claim, excess, isFutile});
+    bounds.openNodes.insert(event.node);
+  }
+}
+
+/// The byte after the last that `event` may touch while each index stays within
+/// its extent, which it must have.
+static Expr getReach(Trace &trace, const Event &event) {
+  const Access &access = trace.getAccess(event);
+  Expr reach = access.offsetBytes + int64_t(access.parts) * access.partBytes;
+  for (auto [position, form] : llvm::enumerate(access.indices))
+    if (!form.isCheckOnly)
+      reach = trace.algebra.add(
+          reach,
+          trace.algebra.multiply(
+              trace.getExtent(event, position)->plus(-int64_t(form.span)),
+              event.operands[3 * position + 2]));
+  return reach;
+}
+
+static void checkAccess(Trace &trace, const Event &event,
+                        ObjectBounds &bounds) {
+  const Access &access = trace.getAccess(event);
+  size_t doubts = bounds.doubts.size();
+  bool hasAllExtents = true;
+  for (auto [position, form] : llvm::enumerate(access.indices)) {
+    std::optional<Expr> extent = trace.getExtent(event, position);
+    if (extent)
+      checkClaim(trace, {&event, position, form.span, *extent}, bounds);
+    hasAllExtents &= extent.has_value();
+  }
+  // A buffer holds what its type says. A view may still reach past the end.
+  std::optional<Expr> size = trace.sizes[access.object];
+  if (hasAllExtents &&
+      (!size || size->dependsOn(FromHost) || bounds.doubts.size() != doubts ||
+       (access.offsetBytes >= 0 &&
+        trace.prover.provesAtMost(getReach(trace, event), *size, event.guard))))
+    return;
+  if (size)
+    checkClaim(
+        trace,
+        {&event, std::nullopt, int64_t(access.parts) * access.partBytes, *size},
+        bounds);
+  else if (!bounds.unchecked)
+    bounds.unchecked = &event;
+}
+
+std::vector<ObjectBounds> engine::checkBounds(Trace &trace, Property property) {
+  std::vector<ObjectBounds> objects(trace.program.objects.size());
+  size_t lastWork = trace.getWork() + (property == Property::LocalBounds
+                                           ? budget::localBounds
+                                           : budget::bufferBounds);
+  for (const Event &event : trace.getEvents(Event::Kind::Access)) {
+    if (getBoundsProperty(trace.getObject(event).space) != property)
+      continue;
+    ObjectBounds &bounds = objects[trace.getAccess(event).object];
+    // When the work is spent, what is known in each lane is still checked.
+    if (trace.getWork() <= lastWork || event.value.isConcrete()) {
+      checkAccess(trace, event, bounds);
+    } else if (!bounds.unchecked) {
+      bounds.unchecked = &event;
+      bounds.reason = Gap::Reason::TooManyAccesses;
+    }
+  }
+  return objects;
+}

@@ -1,0 +1,37 @@
+//===- HostValues.h - A dispatch that keeps the conditions ----------------===//
+
+#ifndef GPU_VALIDATION_LIB_ENGINE_REFUTE_HOSTVALUES_H
+#define GPU_VALIDATION_LIB_ENGINE_REFUTE_HOSTVALUES_H
+
+#include "Engine/Prove/Formulas.h"
+
+#include <set>
+
+namespace mlir::gpu_validation::engine {
+
+/// Numbers for the terms of formulas. A term that has none has a usual value.
+class HostValues {
+public:
+  /// Unless it is set, a host value is as near to `usual` as its range allows.
+  HostValues(const HostTerms &terms, int64_t usual)
+      : terms(terms), usual(usual) {}
+
+  int64_t get(const Formula &term) const;
+  void set(const Formula &term, int64_t number) { numbers[term] = number; }
+  /// Sets a term that `keep` must not change.
+  void fix(const Formula &term, int64_t number);
+  bool holds(const Formula &claim) const;
+  /// Changes values, though to none below one, until all `claims` hold. Returns
+  /// a claim for which it finds no way, or null.
+  const Formula *keep(ArrayRef<Formula> claims);
+
+private:
+  const HostTerms &terms;
+  int64_t usual;
+  std::map<Formula, int64_t> numbers;
+  std::set<Formula> fixed;
+};
+
+} // namespace mlir::gpu_validation::engine
+
+#endif // GPU_VALIDATION_LIB_ENGINE_REFUTE_HOSTVALUES_H

@@ -1,0 +1,146 @@
+//===- InactiveLane.cpp - Lanes that are needed and not active ------------===//
+
+#include "Engine/Refute/Flow.h"
+#include "Parting.h"
+
+using namespace mlir::gpu_validation;
+using namespace mlir::gpu_validation::engine;
+using program::Scope;
+
+static bool isReachedByWholeSubgroups(Trace &trace, const Event &event) {
+  for (const Iteration *loop = event.iteration; loop; loop = loop->outer)
+    if (trace.splitsSubgroups(*loop))
+      return false;
+  return trace.keepsSubgroupsWhole(event.guard.mask) &&
+         trace.keepsSubgroupsWhole(event.guard.facts);
+}
+
+/// The invocations that must run `node` together.
+static Scope getCooperation(const Program &program, const Node &node) {
+  if (node.opcode == Opcode::Cooperate)
+    return static_cast<Scope>(node.datum);
+  return node.opcode == Opcode::Access ? program.getAccess(node).madeBy
+                                       : Scope::Invocation;
+}
+
+static void checkCooperation(Inquiry &inquiry) {
+  Trace &trace = inquiry.trace;
+  const Goal goal = {Property::Barriers, Goal::elsewhere};
+  for (auto [id, node] : llvm::enumerate(inquiry.program.nodes))
+    if (getCooperation(inquiry.program, node) != Scope::Invocation)
+      inquiry.restOnPath(goal, id);
+  const Event *last = nullptr;
+  for (const Event &event : trace.events) {
+    if (event.kind != Event::Kind::Cooperation &&
+        event.kind != Event::Kind::Access)
+      continue;
+    Scope scope = getCooperation(inquiry.program, inquiry.program[event.node]);
+    if (scope == Scope::Invocation || (last && last->guard == event.guard &&
+                                       last->iteration == event.iteration))
+      continue;
+    last = &event;
+    if (isReachedByAll(trace, event) ||
+        (scope == Scope::Subgroup && isReachedByWholeSubgroups(trace, event)))
+      continue;
+    Parting parting =
+        findParting(inquiry, event,
+                    scope == Scope::Subgroup ? trace.getSubgroupSize()
+                                             : trace.algebra.lanes.size(),
+                    Witness::Kind::PartialCooperation);
+    Gap gap = {Gap::Reason::PartialCooperation};
+    if (parting.example)
+      inquiry.report({event.node, std::move(parting.witness), goal, gap},
+                     *parting.example);
+    else
+      inquiry.addGap(goal, event.node, gap);
+  }
+}
+
+/// Looks for a case in which `shuffle` reads an invocation that exists and is
+/// elsewhere, and the value is used.
+static bool reportInactiveSource(Inquiry &inquiry, const Event &shuffle,
+                                 Goal goal) {
+  LaneTable &lanes = inquiry.algebra.lanes;
+  unsigned size = inquiry.trace.getSubgroupSize(), reader = 0;
+  Mask idle = shuffle.operands[1].rest;
+  auto getSource = [&](Scenario &scenario,
+                       unsigned lane) -> std::optional<unsigned> {
+    Evaluation source = scenario.evaluate(shuffle.value, lane);
+    unsigned other = lane - lane % size + source.number;
+    if (!source || source.number < 0 || source.number >= size ||
+        other >= lanes.size())
+      return std::nullopt;
+    return other;
+  };
+  auto test = [&](Scenario &scenario) {
+    std::vector<bool> isReader(lanes.size());
+    for (unsigned lane = lanes.size(); lane-- != 0;) {
+      std::optional<unsigned> source =
+          idle[lane] ? getSource(scenario, lane) : std::nullopt;
+      isReader[lane] = source && scenario.runs(shuffle, lane) == Truth::Yes &&
+                       scenario.runs(shuffle, *source) == Truth::No;
+      reader = isReader[lane] ? lane : reader;
+    }
+    Mask readers =
+        lanes.generate([&](unsigned lane) { return isReader[lane]; });
+    return readers == 0 ? Truth::No
+                        : inquiry.isUsed(scenario, shuffle, shuffle.results,
+                                         readers, &reader);
+  };
+  std::optional<Example> example =
+      inquiry.findExample(shuffle.node, {{&shuffle}, test});
+  if (!example)
+    return false;
+  Scenario &scenario = example->scenario;
+  unsigned source = *getSource(scenario, reader);
+  Witness witness = {
+      Witness::Kind::InactiveLane,
+      {makeParty(scenario, shuffle.node, reader),
+       makeParty(scenario, shuffle.node, source, Party::Action::Skip)}};
+  witness.number = source % size;
+  inquiry.report(
+      {shuffle.node, std::move(witness), goal, {Gap::Reason::IdleLane}},
+      *example);
+  return true;
+}
+
+/// What a shuffle takes from an idle lane was never written.
+static void checkShuffleSources(Inquiry &inquiry) {
+  Trace &trace = inquiry.trace;
+  const Goal goal = {Property::Initialization, Goal::elsewhere};
+  for (auto [id, node] : llvm::enumerate(inquiry.program.nodes))
+    if (node.opcode == Opcode::Shuffle) {
+      inquiry.restOnPath(goal, id);
+      inquiry.restOn(goal, node.operands[1]);
+    }
+  SmallVector<const Event *> doubtful;
+  for (const Event &event : trace.getEvents(Event::Kind::Shuffle))
+    if (event.operands[1] != 0 && inquiry.survey.isUsed(event.node))
+      doubtful.push_back(&event);
+  if (doubtful.empty() || !inquiry.requireValues())
+    return;
+
+  inquiry.restOnEach(goal, Opcode::If);
+  inquiry.restOnEach(goal, Opcode::Select);
+  Garbage garbage;
+  for (const Event *event : doubtful) {
+    [[maybe_unused]] bool isAdded = garbage.add(
+        event->results, event->operands[1].rest, trace.algebra.lanes);
+    assert(isAdded && "a shuffle from an idle lane gives a symbol of its own");
+  }
+  Scenario anyCase(trace, Scenario::Sizes::Unknown);
+  if (findArrival(anyCase, garbage, Truth::Unknown).truth == Truth::No)
+    return;
+  // The shuffles of one reduction fail alike, so one finding is enough.
+  if (llvm::none_of(doubtful, [&](const Event *event) {
+        return reportInactiveSource(inquiry, *event, goal);
+      }))
+    inquiry.addGap(goal, doubtful.front()->node, {Gap::Reason::IdleLane});
+}
+
+void engine::findInactiveLane(Inquiry &inquiry) {
+  if (inquiry.wants(Property::Barriers))
+    checkCooperation(inquiry);
+  if (inquiry.wants(Property::Initialization))
+    checkShuffleSources(inquiry);
+}

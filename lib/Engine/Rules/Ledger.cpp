@@ -1,0 +1,200 @@
+//===- Ledger.cpp - What each proof rests on ------------------------------===//
+
+#include "Ledger.h"
+#include "Contract.h"
+#include "Engine/Budgets.h"
+#include "Engine/Refute/HostValues.h"
+#include "Engine/Refute/Testimony.h"
+
+using namespace mlir::gpu_validation;
+using namespace mlir::gpu_validation::engine;
+void engine::addGoals(Goals &goals, ArrayRef<Goal> more) {
+  for (Goal goal : more)
+    if (!llvm::is_contained(goals, goal))
+      goals.push_back(goal);
+}
+
+static bool meetsAny(ArrayRef<Goal> goals, Goal goal) {
+  return llvm::any_of(goals, [&](Goal each) { return each.meets(goal); });
+}
+
+void Ledger::add(Entry entry) {
+  for (Entry &known : entries) {
+    if (known.finding.rule != entry.finding.rule ||
+        known.finding.origin.place != entry.finding.origin.place)
+      continue;
+    if (entry.finding.getCertainty() < known.finding.getCertainty())
+      std::swap(known, entry);
+    // A function may be called for several objects.
+    if (entry.goal && !(entry.goal == known.goal))
+      addGap(*entry.goal, entry.finding.origin, entry.gap);
+    return;
+  }
+  entries.push_back(std::move(entry));
+}
+
+void Ledger::add(Condition condition) {
+  for (Condition &known : conditions) {
+    if (known.formula != condition.formula)
+      continue;
+    addGoals(known.goals, condition.goals);
+    llvm::erase_if(known.given, [&](const Formula &given) {
+      return !llvm::is_contained(condition.given, given);
+    });
+    return;
+  }
+  conditions.push_back(std::move(condition));
+}
+
+void Ledger::addGap(Goal goal, program::Origin origin, Gap gap) {
+  auto isOfGoal = [&](const GoalGap &known) { return known.goal == goal; };
+  if (llvm::none_of(gaps, isOfGoal) ||
+      (gaps.size() < budget::gaps &&
+       llvm::none_of(gaps, [&](const GoalGap &known) {
+         return isOfGoal(known) && known.origin == origin;
+       })))
+    gaps.push_back({goal, origin, std::move(gap)});
+}
+
+void Ledger::addPremise(Goal goal, Goal premise, program::Origin origin) {
+  if (!(goal == premise))
+    premises.push_back({goal, premise, origin});
+}
+
+void Ledger::take(Ledger &other, Properties wanted) {
+  auto isWanted = [&](Goal goal) {
+    return wanted.test(getIndex(goal.property));
+  };
+  examined |= other.examined & wanted;
+  isBudgetSpent |= other.isBudgetSpent;
+  for (Entry &entry : other.entries)
+    if (!entry.goal || isWanted(*entry.goal))
+      add(std::move(entry));
+  for (Condition &condition : other.conditions) {
+    llvm::erase_if(condition.goals, std::not_fn(isWanted));
+    if (!condition.goals.empty())
+      add(std::move(condition));
+  }
+  for (GoalGap &gap : other.gaps)
+    if (isWanted(gap.goal))
+      addGap(gap.goal, gap.origin, std::move(gap.gap));
+  for (const Premise &premise : other.premises)
+    if (isWanted(premise.goal))
+      premises.push_back(premise);
+}
+
+Proof Ledger::getOwnProof(Goal goal) const {
+  Proof proof = Proof::Proved;
+  for (const Entry &entry : entries) {
+    if (!entry.goal || !entry.goal->meets(goal))
+      continue;
+    if (entry.finding.getCertainty() == Certainty::Certain ||
+        entry.isHarmlessInRun ||
+        entry.finding.witness->excuse != Witness::Excuse::None)
+      return Proof::Violated;
+    proof = Proof::Unproved;
+  }
+  if (proof == Proof::Unproved || llvm::any_of(gaps, [&](const GoalGap &gap) {
+        return gap.goal.meets(goal);
+      }))
+    return Proof::Unproved;
+  return llvm::any_of(conditions,
+                      [&](const Condition &condition) {
+                        return meetsAny(condition.goals, goal);
+                      })
+             ? Proof::Conditional
+             : Proof::Proved;
+}
+
+std::vector<Formula>
+Ledger::getOtherConditions(std::optional<Property> property) const {
+  std::vector<Formula> formulas;
+  for (const Condition &condition : conditions)
+    if (llvm::any_of(condition.goals, [&](Goal goal) {
+          return goal.property != property &&
+                 getOwnProof(goal) == Proof::Conditional;
+        }))
+      formulas.push_back(condition.formula);
+  return formulas;
+}
+
+/// Gives a gap to each goal that leans on one that is not decided.
+void Ledger::spreadGaps() {
+  for (bool hasSpread = true; std::exchange(hasSpread, false);) {
+    for (const auto &[goal, premise, origin] : premises) {
+      if ((examined.test(getIndex(premise.property)) &&
+           getOwnProof(premise) <= Proof::Conditional) ||
+          llvm::any_of(gaps, [&, goal = goal](const GoalGap &known) {
+            return known.goal == goal;
+          }))
+        continue;
+      Gap gap = {Gap::Reason::Premise};
+      gap.premise = premise.property;
+      if (premise.object < program->objects.size())
+        gap.variable = getVariable(program->objects[premise.object]);
+      gaps.push_back({goal, origin, std::move(gap)});
+      hasSpread = true;
+    }
+  }
+}
+
+/// All the goals on which the proof of `property` leans, with its own first.
+Goals Ledger::getReach(Property property) const {
+  Goals reach = {{property}};
+  for (size_t next = 0; next != reach.size(); ++next)
+    for (const Premise &premise : premises)
+      if (premise.goal.meets(reach[next]))
+        addGoals(reach, premise.premise);
+  return reach;
+}
+
+void Ledger::settle(const HostTerms &terms, Assessment &assessment) {
+  auto getProof = [&](Property property) {
+    return std::max(getOwnProof({property}), examined.test(getIndex(property))
+                                                 ? Proof::Proved
+                                                 : Proof::Unproved);
+  };
+  // A condition is of no use to a proof that fails anyway.
+  Contract contract;
+  while (true) {
+    spreadGaps();
+    contract = {};
+    for (Property property : allProperties) {
+      if (getProof(property) > Proof::Conditional)
+        continue;
+      Goals reach = getReach(property);
+      for (const Condition &condition : conditions)
+        if (llvm::any_of(reach, [&](Goal goal) {
+              return meetsAny(condition.goals, goal);
+            }))
+          contract.add(condition, property,
+                       meetsAny(condition.goals, {property}));
+    }
+    contract.dropImplied(terms);
+    std::optional<Contract::Refusal> refusal = contract.findRefusal(terms);
+    if (!refusal)
+      break;
+    for (Property property : allProperties)
+      if (refusal->properties.test(getIndex(property)))
+        addGap({property, Goal::elsewhere}, refusal->origin, {refusal->reason});
+  }
+
+  assessment.conditions = contract.list();
+  for (Property property : allProperties)
+    if (Proof proof = getProof(property); proof > Proof::Conditional)
+      assessment.proofs.weaken(property, proof);
+  for (const Caveat &condition : assessment.conditions)
+    assessment.proofs.weaken(condition.property, Proof::Conditional);
+  // A gap that only follows from another is listed where there is no other.
+  for (const GoalGap &each : gaps) {
+    Property property = each.goal.property;
+    bool isDerived = each.gap.reason == Gap::Reason::Premise;
+    if (assessment.proofs[property] == Proof::Unproved &&
+        !(isDerived && llvm::any_of(assessment.gaps, [&](const Caveat &listed) {
+            return listed.property == property;
+          })))
+      assessment.gaps.push_back({property, {}, {}, {}, each.gap, each.origin});
+  }
+  for (Entry &entry : entries)
+    assessment.findings.push_back(std::move(entry.finding));
+}

@@ -1,0 +1,108 @@
+//===- Ledger.h - What each proof rests on --------------------------------===//
+
+#ifndef GPU_VALIDATION_LIB_ENGINE_RULES_LEDGER_H
+#define GPU_VALIDATION_LIB_ENGINE_RULES_LEDGER_H
+
+#include "Engine/Prove/Formulas.h"
+
+#include <bitset>
+
+namespace mlir::gpu_validation::engine {
+
+using Properties = std::bitset<allProperties.size()>;
+inline size_t getIndex(Property property) {
+  return static_cast<size_t>(property);
+}
+
+/// One property of one object.
+struct Goal {
+  /// All objects; and memory that is no object, such as an image.
+  static constexpr ObjectId everything = ~0U, elsewhere = everything - 1;
+
+  bool operator==(const Goal &other) const {
+    return property == other.property && object == other.object;
+  }
+  bool operator<(const Goal &other) const {
+    return std::tie(property, object) < std::tie(other.property, other.object);
+  }
+  /// Whether what is said of either bears on the other.
+  bool meets(const Goal &other) const {
+    return property == other.property &&
+           (object == other.object || object == everything ||
+            other.object == everything);
+  }
+
+  Property property;
+  ObjectId object = everything;
+};
+using Goals = SmallVector<Goal, 2>;
+/// Adds those of `more` that `goals` lacks.
+void addGoals(Goals &goals, ArrayRef<Goal> more);
+
+struct Condition {
+  Formula formula;
+  program::Origin origin;
+  Goals goals;
+  /// The goals need it only where these hold.
+  std::vector<Formula> given = {};
+};
+
+/// A property starts unproved. It is decided once a rule has examined it, has
+/// left no gap, and leans on nothing that is not decided.
+class Ledger {
+public:
+  explicit Ledger(const Program &program) : program(&program) {}
+
+  struct Entry {
+    Finding finding;
+    /// What it breaks.
+    std::optional<Goal> goal;
+    /// What is left of it if its witness turns out not to count.
+    Gap gap = {Gap::Reason::OpenWarning};
+    /// A run has shown the fault, though no harm that comes of it.
+    bool isHarmlessInRun = false;
+  };
+
+  /// Keeps the surest finding for each rule and place.
+  void add(Entry entry);
+  void add(Condition condition);
+  void addGap(Goal goal, program::Origin origin, Gap gap);
+  void addPremise(Goal goal, Goal premise, program::Origin origin);
+  /// Takes from `other` what it says of the `wanted` properties, and of none.
+  void take(Ledger &other, Properties wanted);
+
+  /// The proof by its own gaps, findings and conditions alone.
+  Proof getOwnProof(Goal goal) const;
+  /// The conditions of the properties other than `property`.
+  std::vector<Formula>
+  getOtherConditions(std::optional<Property> property) const;
+  /// Follows the premises, and fills in all of `assessment` but its work.
+  void settle(const HostTerms &terms, Assessment &assessment);
+
+  Properties examined;
+  /// Some rule left code unexamined for want of work.
+  bool isBudgetSpent = false;
+  std::vector<Entry> entries;
+  std::vector<Condition> conditions;
+  struct GoalGap {
+    Goal goal;
+    program::Origin origin;
+    Gap gap;
+  };
+  std::vector<GoalGap> gaps;
+
+private:
+  struct Premise {
+    Goal goal, premise;
+    program::Origin origin;
+  };
+  void spreadGaps();
+  Goals getReach(Property property) const;
+
+  const Program *program;
+  std::vector<Premise> premises;
+};
+
+} // namespace mlir::gpu_validation::engine
+
+#endif // GPU_VALIDATION_LIB_ENGINE_RULES_LEDGER_H

@@ -1,0 +1,55 @@
+//===- UnreadCode.cpp - What the trace does not show ----------------------===//
+
+#include "Inquiry.h"
+
+using namespace mlir::gpu_validation;
+using namespace mlir::gpu_validation::engine;
+/// Whether code that was not followed could break `property`.
+static bool endangers(const program::Unread &code, Property property) {
+  switch (property) {
+  case Property::Barriers:
+    return code.mayHoldHazards;
+  case Property::WorkgroupRaces:
+    return code.touches.workgroup;
+  case Property::BufferRaces:
+  case Property::BufferBounds:
+    return code.touches.buffers;
+  case Property::LocalBounds:
+  case Property::Initialization:
+    return code.touches.workgroup || code.touchesPrivate;
+  }
+  llvm_unreachable("unknown property");
+}
+
+void engine::findUnreadCode(Inquiry &inquiry) {
+  const Program &program = inquiry.program;
+  llvm::DenseSet<NodeId> reached;
+  for (const Event &event : inquiry.trace.getEvents(Event::Kind::Unread))
+    reached.insert(event.node);
+  for (auto [id, node] : llvm::enumerate(program.nodes)) {
+    if (node.opcode != Opcode::Unread)
+      continue;
+    const program::Unread &code = program.unread[node.datum];
+    bool runs = reached.contains(id) || !inquiry.trace.isComplete,
+         isHarmful = false;
+    for (Property property : allProperties) {
+      if (!endangers(code, property))
+        continue;
+      isHarmful = true;
+      Goal goal = {property, code.cause == program::Unread::Cause::Image
+                                 ? Goal::elsewhere
+                                 : Goal::everything};
+      Gap gap = {Gap::Reason::NotFollowed};
+      gap.code = code;
+      if (runs)
+        inquiry.addGap(goal, id, std::move(gap));
+      else
+        inquiry.restOn(goal, id);
+    }
+    if (runs && isHarmful && code.isCode()) {
+      Witness witness = {Witness::Kind::UnreadCode};
+      witness.code = code;
+      inquiry.report({NodeId(id), std::move(witness)}, Certainty::Possible);
+    }
+  }
+}
