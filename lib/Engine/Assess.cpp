@@ -6,6 +6,7 @@
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
+
 namespace {
 /// The trace that has only what addresses and barriers need, and the trace that
 /// has all values. Most kernels are proved by the first, and never need both.

@@ -136,6 +136,8 @@ constexpr int64_t enumeratedCases = 16;
 /// all the findings of a kernel have spent `replays`, which takes under half a
 /// second.
 constexpr size_t firstReplay = 100'000, replays = 32'000'000;
+/// In such a run, looking at so many earlier touches of a word is one step.
+constexpr size_t touchesPerStep = 8;
 /// For a run that only looks for faults, which every unproved kernel pays for.
 constexpr size_t plainSearch = 4'000'000;
 /// How many host values are changed in search of a dispatch that keeps all the

@@ -12,6 +12,7 @@ gpu_validation_library(Engine
   Prove/Premises.cpp
   Refute/Flow.cpp
   Refute/HostValues.cpp
+  Refute/Incidents.cpp
   Refute/Machine/ControlFlow.cpp
   Refute/Machine/Interpreter.cpp
   Refute/Machine/Ledger.cpp

@@ -68,6 +68,9 @@ bool isPlausibleForHalves(Expr limit);
 
 //===-- Findings ----------------------------------------------------------===//
 
+/// A witness had better need no buffer with more bytes or elements than this.
+constexpr int64_t modestSize = int64_t(1) << 24;
+
 /// Whether a case in which `excess` is positive would be the kernel's fault,
 /// and not that of the host or the data.
 bool isForKernelToKeep(Expr excess);

@@ -6,8 +6,10 @@
 gpu.module @unexplained {
   gpu.func @k() kernel attributes {known_block_size = array<i32: 64, 1, 1>} {
     // expected-warning @below {{'my.shared' gives memory that cannot be counted; say what it is with --describe-op=my.shared=allocation or --describe-op=my.shared=binding [unsupported-op]}}
+    // expected-warning @below {{this code is not checked, because what 'my.shared' does is not known}}
     %tile = "my.shared"() : () -> memref<1000000xf32, 3>
     // expected-note @below {{it may depend on 'my.id', whose meaning is not known; say what it is, as in --describe-op=my.id=thread_id.x}}
+    // expected-warning @below {{this code is not checked, because what 'my.id' does is not known}}
     %id = "my.id"() : () -> index
     %c3 = arith.constant 3 : index
     %few = arith.cmpi ult, %id, %c3 : index
@@ -17,6 +19,7 @@ gpu.module @unexplained {
       gpu.barrier
     }
     // expected-warning @below {{'my.once' holds a barrier, and it is not known which invocations run its regions}}
+    // expected-warning @below {{this code is not checked, because what 'my.once' does is not known}}
     "my.once"() ({
       gpu.barrier
       "my.end"() : () -> ()

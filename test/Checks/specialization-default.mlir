@@ -13,7 +13,7 @@
 
 // RUN: expect-exit 1 gpu-validate check %s --spec=3=subgroup-size --device=lavapipe \
 // RUN:   --set=allowVaryingSubgroupSize=true --device=apple-m1 --device=intel-a770 --device=adreno740 2>&1 | FileCheck %s --check-prefix=SIZES
-// SIZES: warning: invocation (0, 0, 0) divides by zero; this arises at subgroup sizes 4 and 8 of 'apple-m1'
+// SIZES: warning: at subgroup sizes 4 and 8 of 'apple-m1', invocation (0, 0, 0) divides by zero
 // SIZES: remark: the host must require subgroup size 32 for kernel 'k', as 'intel-a770' allows
 // SIZES: k zero-step zero-step? pass pass
 

@@ -53,7 +53,7 @@ void main() {
   }
   // The invocations leave this loop at different counts.
   uint count = 0;
-  while (data[count] != t) ++count;
+  while (data[count] > t) ++count;
   // CHECK-DAG: :[[@LINE+1]]:1: warning: whether an invocation reaches this barrier depends on a value that may differ between invocations, and all of a workgroup must reach it together [divergent-barrier]
   if (count > 3) barrier();
   // A global id may pass a bound within a workgroup.

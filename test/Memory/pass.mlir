@@ -11,7 +11,7 @@
 // PAST: table.mlir:12:7: error: invocation (0, 0, 0) writes element [256] of 'table', which has 256 elements [out-of-bounds]
 
 // RUN: %{table} --gpu-validation-verify-memory=prove=true 2>&1 | FileCheck %s --check-prefix=PROVE
-// PROVE: table.mlir:12:7: remark: kernel 'fill' stays within its workgroup and private memory as long as 'entries' is at most 256 [unproved]
+// PROVE: table.mlir:12:7: remark: kernel 'fill' has no race in workgroup memory and stays within its workgroup and private memory as long as 'entries' is at most 256 [unproved]
 
 // RUN: %{table} --gpu-validation-verify-memory=buffer-size=out=512 2>&1 | count 0
 // RUN: %{table} --gpu-validation-verify-memory=buffer-size=out=511 2>&1 | FileCheck %s --check-prefix=SHORT

@@ -5,6 +5,7 @@
 gpu.module @m {
   gpu.func @filled(%out: memref<i32>) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
     %own = memref.alloca() : memref<i32>
+    // expected-warning @below {{this code is not checked, because what 'acme.fill' does is not known}}
     "acme.fill"(%own) : (memref<i32>) -> ()
     %value = memref.load %own[] : memref<i32>
     memref.store %value, %out[] : memref<i32>
@@ -15,6 +16,7 @@ gpu.module @m {
     %yes = arith.constant true
     %flag = memref.alloca() : memref<i1>
     memref.store %yes, %flag[] : memref<i1>
+    // expected-warning @below {{this code is not checked, because what 'acme.fill' does is not known}}
     "acme.fill"(%flag) : (memref<i1>) -> ()
     %waits = memref.load %flag[] : memref<i1>
     // expected-note @below {{this test may differ between invocations}}

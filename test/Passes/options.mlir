@@ -14,9 +14,10 @@
 // RUN: %{check}='device=desktop allow-op=my.* report=%t.sarif'
 // RUN: FileCheck %s --check-prefix=SARIF < %t.sarif
 // SARIF: "ruleId": "divergent-barrier"
-// RUN: not %{check}='device=desktop allow-op=my.* strict=true'
+// RUN: not %{check}='device=desktop allow-op=my.* strict=true silence=unread-code'
+// RUN: not %{check}='device=desktop allow-op=my.* strict=true silence=divergent-barrier'
 // RUN: not %{check}='device=desktop allow-op=my.* raise=divergent-barrier'
-// RUN: %{check}='device=desktop allow-op=my.* strict=true silence=divergent-barrier@k'
+// RUN: %{check}='device=desktop allow-op=my.* strict=true silence=divergent-barrier@k,unread-code'
 // RUN: not %{check}='device=desktop allow-op=my.* deny-op=scf.if' 2>&1 | FileCheck %s --check-prefix=DENIED
 // DENIED: error: the policy denies 'scf.if' [unsupported-op]
 // RUN: not %{check}='silence=data-rase' 2>&1 | FileCheck %s --check-prefix=TYPO

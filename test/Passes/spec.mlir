@@ -22,7 +22,7 @@
 // RUN:   | FileCheck %s --check-prefix=ZERO
 // RUN: %{opt} --gpu-validation-pipeline='device=apple-m1 set=allowVaryingSubgroupSize=true spec=rows=subgroup-size' 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=SOME
-// SOME: warning: invocation (0, 0, 0) divides by zero; this arises at subgroup sizes 4 and 8 of 'apple-m1' [zero-step]
+// SOME: warning: at subgroup sizes 4 and 8 of 'apple-m1', invocation (0, 0, 0) divides by zero [zero-step]
 
 // A nested pass still finds the device on the module around it, and a pass for
 // one family still says which size its verdict needs.

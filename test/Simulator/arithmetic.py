@@ -62,6 +62,9 @@ EXACT: dict[str, Callable[[int, int], int]] = {
 DIVISIONS = frozenset(["divu", "remu", "divs", "rems"])
 SHIFTS = frozenset(["shl", "shru", "shrs"])
 ZERO_DIVISOR = "a division by zero"
+NEGATIVE_OPERAND = "a remainder with a negative operand"
+# The rule that reports each of those.
+RULES = {ZERO_DIVISOR: "zero-step", NEGATIVE_OPERAND: "negative-remainder"}
 
 
 def is_plain(operation: str, right: int | None, language: Language) -> bool:
@@ -85,5 +88,5 @@ def compute(operation: str, left: int, right: int, language: Language) -> int | 
                 return left if operation.startswith("div") else 0
             return "a signed quotient that overflows" if right else ZERO_DIVISOR
         if operation == "rems" and (left | right) >= HALF and language == Language.GLSL:
-            return "a remainder with a negative operand"
+            return NEGATIVE_OPERAND
     return OPERATIONS[operation](left, right)

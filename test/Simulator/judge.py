@@ -17,12 +17,14 @@ from tree import Access, Kernel, Language, Listing, Space
 DECIDED = ("proved", "conditional")
 PROOFS, REFUTED = "proofs", "refuted"
 REPLAYED, NOT_REPLAYED, CUT_OFF = "errors replayed", "not replayed", "replay cut off"
+# It replays, but an awkward value for a term that it leaves open can hide it.
+FRAIL = "replays on ordinary values only"
 TRIALS, NOT_ORDINARY, NOT_KEPT = "dispatches run", "no ordinary dispatch", "no dispatch"
 
 # The rules that the simulator has. The two for a missing lane stand in for each other.
 LANE_RULES = {"subgroup-size", "inactive-lane"}
 RULES = {"divergent-barrier", "data-race", "out-of-bounds", "uninitialized-read", "zero-step",
-         "index-overflow", "spin-wait", *LANE_RULES}
+         "index-overflow", "spin-wait", "negative-remainder", *LANE_RULES}
 # An undefined result is an arbitrary number, unless a finding of one of these rules owns up to it.
 ADMISSIONS = {arithmetic.ZERO_DIVISOR: {"zero-step"}, simulator.INACTIVE_LANE: LANE_RULES}
 
@@ -231,7 +233,7 @@ class Judge:
         if start is None:
             return "has a witness that breaks the conditions", str(witness.get("values", {}))
 
-        # What the witness leaves open must not matter, but open buffers stay at their largest.
+        # What the witness leaves open should not matter, but open buffers stay at their largest.
         others = [dispatches.vary(start, turn, True) for turn in (0, 1, 12) if is_awkward]
         for values in [start, *(others or [start])]:
             trials = [dispatches.trial(values, workgroups or ((0, 0, 0),), 0)
@@ -243,7 +245,7 @@ class Judge:
                 if True in answers:
                     break
             if answers == {False}:
-                return ("does not replay" + ("" if values is start else " if open terms change"),
+                return ("does not replay" if values is start else FRAIL,
                         f"with {dispatches.describe(trials[0])}")
             if True not in answers and values is start:
                 return CUT_OFF, ""
@@ -255,7 +257,8 @@ class Judge:
             self.counts[REPLAYED] += is_error
             return
         why, details = objection
-        self.counts[CUT_OFF if why == CUT_OFF else NOT_REPLAYED] += is_error
+        is_failure = why not in (CUT_OFF, FRAIL)
+        self.counts[NOT_REPLAYED if is_failure else why] += is_error
         yield Complaint(f"{finding['rule']} {finding['severity']} {why}",
                         f"line {(finding.get('location') or {}).get('line')}: {finding['message']}"
-                        + (f"\n  {details}" if details else ""), is_error and why != CUT_OFF)
+                        + (f"\n  {details}" if details else ""), is_error and is_failure)

@@ -118,9 +118,8 @@ class Invocation:
         result = arithmetic.compute(operation, left, right, self.run.language)
         if not isinstance(result, str):
             return result
-        if result == arithmetic.ZERO_DIVISOR:
-            self.run.record(
-                self.fault("zero-step", statement, None, not isinstance(right, Undefined)))
+        if rule := arithmetic.RULES.get(result):
+            self.run.record(self.fault(rule, statement, None, not isinstance(right, Undefined)))
         self.run.undefined_results.setdefault(result, self.run.clock)
         return undefined(self.run.garbage(left, right))
 

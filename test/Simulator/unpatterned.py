@@ -27,8 +27,8 @@ LANGUAGES = {language.name.lower(): language for language in checking.WRITERS}
 # Large, since each batch starts glslc once and gpu-validate once for each set of flags.
 BATCH = 600
 KERNELS = "kernels"
-COLUMNS = [KERNELS, judge.TRIALS, judge.REFUTED, judge.REPLAYED, judge.NOT_REPLAYED, judge.CUT_OFF,
-           judge.NOT_ORDINARY, judge.NOT_KEPT]
+COLUMNS = [KERNELS, judge.TRIALS, judge.REFUTED, judge.REPLAYED, judge.FRAIL, judge.NOT_REPLAYED,
+           judge.CUT_OFF, judge.NOT_ORDINARY, judge.NOT_KEPT]
 STATES = ["proved", "conditional", "unproved", "violated"]
 
 Table = dict[str, collections.Counter[str]]

@@ -6,6 +6,7 @@
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
+
 Expr BoundsClaim::getStart(Trace &trace, Reading reading) const {
   if (position)
     return trace.getIndex(*event, *position, reading);

@@ -4,6 +4,7 @@
 #define GPU_VALIDATION_LIB_ENGINE_PROVE_BOUNDS_H
 
 #include "Engine/Run/Trace.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace mlir::gpu_validation::engine {
 
@@ -29,7 +30,9 @@ struct ObjectBounds {
 
   /// Whether all accesses are in bounds, as long as the host keeps `limits`.
   bool hold() const { return doubts.empty() && !unchecked; }
-  bool holdAt(NodeId node) const { return !unchecked && !openNodes.contains(node); }
+  bool holdAt(NodeId node) const {
+    return !unchecked && !openNodes.contains(node);
+  }
 
   std::vector<std::pair<const Event *, Limits>> limits;
   std::vector<Doubt> doubts;

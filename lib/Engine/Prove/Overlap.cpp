@@ -276,6 +276,13 @@ bool Overlap::equateSymbols(Side left, Side right, unsigned depth) {
   return true;
 }
 
+/// Whether no number in `value` differs between lanes.
+static bool isEven(Expr value) {
+  return value.rest.isUniform() &&
+         llvm::all_of(value.getTerms(),
+                      [](const Term &term) { return term.factor.isUniform(); });
+}
+
 bool Overlap::isNotPositive(Expr excess, const Event &event, bool mayUseLimits,
                             const Symbol *stride) {
   if (trace.prover.provesAtMost(excess, 0, event.guard))
@@ -284,14 +291,22 @@ bool Overlap::isNotPositive(Expr excess, const Event &event, bool mayUseLimits,
   // The position that both sides share has cancelled, but a test such as
   // `8 * group + lane < width` still bounds the lane.
   for (Expr room : trace.prover.getInequalities(event.guard.facts)) {
-    if (!mayUseLimits || !stride || excess.rest.isUniform() ||
+    if (!mayUseLimits || !stride || isEven(excess) ||
         excess.dependsOn(FromGroup | FromCounter))
       break;
     if (!room.dependsOn(FromGroup) || room.rest.isUniform())
       continue;
-    int64_t weight = excess.rest.shape->divisor / room.rest.shape->divisor;
+    auto getWeight = [&](Lanes numbers) {
+      return numbers.shape ? numbers.shape->divisor / room.rest.shape->divisor
+                           : 0;
+    };
+    Expr weight = getWeight(excess.rest);
+    for (const auto &[symbol, factor] : excess.getTerms())
+      if (symbol->range.low.getLow() >= 0)
+        weight = algebra.add(weight,
+                             algebra.multiply(symbol->expr, getWeight(factor)));
     if (Expr even = algebra.add(excess, algebra.multiply(room, weight));
-        even.rest.isUniform()) {
+        isEven(even)) {
       excess = even;
       isEvened = true;
     }
@@ -390,6 +405,15 @@ bool Overlap::splitBySymbol(Side left, Side right, unsigned depth) {
     if (mayUseLimits && leftLow.sum != rightLow.sum &&
         (leftHigh.isConstant() || rightHigh.isConstant()) &&
         (leftLow.getTraits().birth == rightLow.getTraits().birth))
+      return false;
+    // Under `id >= step`, an offset of `step` parts two halves, not digits.
+    auto isFloor = [&](Expr room) {
+      return room.dependsOn(FromGroup) &&
+             algebra.factorOut(room, *radix).first == -1;
+    };
+    if (mayUseLimits && leftHigh.isConstant() && rightHigh.isConstant() &&
+        llvm::any_of(trace.prover.getInequalities(leftEvent.guard.facts),
+                     isFloor))
       return false;
     // In `(z * h + y) * w + x`, the stride `w` must be split off before `h`.
     for (const Symbol *other : radixes)

@@ -6,6 +6,7 @@
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
+
 /// `value` with each of the first symbols of `pairs` replaced by the second,
 /// all at once. It is absent if another symbol from `birth` on is left.
 static std::optional<Expr> substitute(Algebra &algebra, Expr value,

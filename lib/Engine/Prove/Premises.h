@@ -5,6 +5,7 @@
 
 #include "Engine/Run/Influence.h"
 #include "Engine/Run/Trace.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace mlir::gpu_validation::engine {
 

@@ -5,6 +5,7 @@
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
+
 int64_t HostValues::get(const Formula &term) const {
   if (auto found = numbers.find(term); found != numbers.end())
     return found->second;
@@ -50,9 +51,12 @@ const Formula *HostValues::keep(ArrayRef<Formula> claims) {
           std::tie(best, fewest) = std::pair(std::pair(term, number), count);
         return true;
       };
-      for (int64_t number = std::max<int64_t>(before, 1); number < range.high;)
-        if (mends(number = std::min(2 * number, range.high)))
+      for (int64_t number = std::max<int64_t>(before, 1);
+           number < range.high;) {
+        number = std::min(2 * number, range.high);
+        if (mends(number))
           break;
+      }
       for (int64_t number = before / 2;
            number >= std::max<int64_t>(range.low, 1); number /= 2)
         if (mends(number))

@@ -312,11 +312,12 @@ bool Scenario::isOutOfBounds(const Event &access, unsigned lane) {
        llvm::enumerate(trace->getAccess(access).indices)) {
     std::optional<Expr> extent = trace->getExtent(access, position);
     Expr index = trace->getIndex(access, position, Reading::Plain);
-    if (!extent || !extent->isConstant() || index.dependsOn(FromHost))
+    if (index.dependsOn(FromHost))
       continue;
+    int64_t end =
+        extent && extent->isConstant() ? extent->rest.offset : INT64_MAX;
     if (Evaluation start = evaluate(index, lane);
-        start &&
-        (start.number < 0 || start.number + form.span > extent->rest.offset))
+        start && (start.number < 0 || start.number + form.span > end))
       return true;
   }
   return false;

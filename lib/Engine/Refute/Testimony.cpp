@@ -4,6 +4,7 @@
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
+
 Party engine::makeParty(const Program &program, const Dispatch &dispatch,
                         NodeId node, unsigned lane,
                         std::array<int64_t, 3> workgroup,

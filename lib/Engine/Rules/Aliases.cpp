@@ -5,6 +5,7 @@
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
+
 const Event *engine::findWrite(Trace &trace, ArrayRef<const Event *> accesses) {
   const auto *write = llvm::find_if(accesses, [&](const Event *event) {
     return trace.getAccess(*event).writes();

@@ -5,6 +5,7 @@
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
+
 Inquiry::Basis &Inquiry::getBasis(Goal goal, NodeId node) {
   return bases.try_emplace(goal, Basis{node}).first->second;
 }
@@ -46,10 +47,15 @@ void Inquiry::restOnEach(Goal goal, Opcode opcode) {
       restOn(goal, id);
 }
 
-void Inquiry::leanOnBounds(Goal goal, ObjectId object, NodeId node, const llvm::DenseSet<NodeId> *only) {
+void Inquiry::leanOnBounds(Goal goal, ObjectId object, NodeId node,
+                           const llvm::DenseSet<NodeId> *only) {
   const ObjectBounds &bounds = study.getBounds(object);
-  auto isNeeded = [&](const Event &event) { return !only || only->contains(event.node); };
-  if (bounds.hold() || (only && llvm::all_of(*only, [&](NodeId each) { return bounds.holdAt(each); }))) {
+  auto isNeeded = [&](const Event &event) {
+    return !only || only->contains(event.node);
+  };
+  if (bounds.hold() || (only && llvm::all_of(*only, [&](NodeId each) {
+                          return bounds.holdAt(each);
+                        }))) {
     for (const auto &[event, more] : bounds.limits)
       if (isNeeded(*event))
         addLimits(goal, *event, more);

@@ -7,6 +7,7 @@
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
+
 void Contract::add(const Condition &condition, Property property, bool isOwn) {
   auto clause = llvm::find_if(clauses, [&](const Clause &known) {
     return known.condition.formula == condition.formula;
@@ -14,6 +15,11 @@ void Contract::add(const Condition &condition, Property property, bool isOwn) {
   if (clause == clauses.end())
     clause = clauses.insert(clause, {condition, {}, {}});
   clause->all.set(getIndex(property));
+  // What keeps an access in bounds is only borrowed by the other proofs.
+  if (isOwn &&
+      (property == Property::LocalBounds || property == Property::BufferBounds))
+    clause->own.reset(getIndex(Property::WorkgroupRaces))
+        .reset(getIndex(Property::BufferRaces));
   clause->own[getIndex(property)] = isOwn;
 }
 

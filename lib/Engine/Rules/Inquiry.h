@@ -114,7 +114,8 @@ public:
   }
   /// The proof of `goal` takes the accesses to `object` to be in bounds, or
   /// `only` some of them.
-  void leanOnBounds(Goal goal, ObjectId object, NodeId node, const llvm::DenseSet<NodeId> *only = nullptr);
+  void leanOnBounds(Goal goal, ObjectId object, NodeId node,
+                    const llvm::DenseSet<NodeId> *only = nullptr);
 
   /// Hands over all that was found.
   Ledger &conclude();
@@ -177,6 +178,7 @@ private:
 #define RULE(...)
 #define HAZARD(name, ...) void find##name(Inquiry &inquiry);
 #include "gpu-validation/Support/Rules.def"
+#include "llvm/ADT/DenseSet.h"
 
 } // namespace mlir::gpu_validation::engine
 

@@ -8,6 +8,7 @@
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
+
 void engine::addGoals(Goals &goals, ArrayRef<Goal> more) {
   for (Goal goal : more)
     if (!llvm::is_contained(goals, goal))

@@ -8,6 +8,7 @@
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
+
 void engine::findNegativeRemainder(Inquiry &inquiry) {
   for (const Event &event : inquiry.trace.getEvents(Event::Kind::Poison))
     inquiry.reportUndefined(event, event.value,

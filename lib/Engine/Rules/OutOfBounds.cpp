@@ -5,6 +5,7 @@
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
+
 static Witness describeOverrun(Trace &trace, const BoundsClaim &claim,
                                Scenario &scenario, unsigned lane) {
   const Event &event = *claim.event;
@@ -69,11 +70,30 @@ static bool reportOverrun(Inquiry &inquiry, const ObjectBounds::Doubt &doubt,
   return true;
 }
 
+/// Whether `node` was shown to be in bounds by literals alone, so that it does
+/// not matter when it runs.
+static bool isAlwaysInBounds(Inquiry &inquiry, const ObjectBounds &bounds,
+                             NodeId node) {
+  const Program &program = inquiry.program;
+  const Access &access = program.getAccess(program[node]);
+  auto isLiteral = [&](NodeId id) {
+    return id == noNode || program[id].opcode == Opcode::Constant;
+  };
+  Event absent = {Event::Kind::Access, node, {}};
+  return !bounds.guardedNodes.contains(node) &&
+         llvm::all_of(AccessOperands(program[node], access).getAddress(),
+                      isLiteral) &&
+         inquiry.influences.defaults.ofValue(
+             program.objects[access.object].bytes) == 0 &&
+         &inquiry.trace.getFirstRun(absent) != &absent;
+}
+
 static void checkObjectBounds(Inquiry &inquiry, Goal goal) {
   const ObjectBounds &bounds = inquiry.study.getBounds(goal.object);
   for (NodeId node : inquiry.survey.getAccesses(goal.object))
-    inquiry.restOn(goal, node,
-                   /*usesReads=*/bounds.guardedNodes.contains(node));
+    if (!isAlwaysInBounds(inquiry, bounds, node))
+      inquiry.restOn(goal, node,
+                     /*usesReads=*/bounds.guardedNodes.contains(node));
   if (bounds.hold())
     return inquiry.leanOnBounds(goal, goal.object, noNode);
 

@@ -4,6 +4,7 @@
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
+
 bool engine::isReachedByAll(Trace &trace, const Event &event) {
   if (trace.algebra.lanes.size() == 1 && trace.isWholeWorkgroup())
     return true;

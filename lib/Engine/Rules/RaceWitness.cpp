@@ -2,6 +2,7 @@
 
 #include "RaceWitness.h"
 #include "Engine/Budgets.h"
+#include "Engine/Policy.h"
 #include "Engine/Prove/Overlap.h"
 #include "llvm/ADT/Sequence.h"
 

@@ -3,10 +3,7 @@
 #include "Replay.h"
 #include "Engine/Budgets.h"
 #include "Engine/Policy.h"
-#include "Engine/Prove/Bounds.h"
-#include "Engine/Refute/HostValues.h"
-#include "Engine/Refute/Machine.h"
-#include "Engine/Refute/Testimony.h"
+#include "Engine/Refute/Incidents.h"
 #include "gpu-validation/Support/Budget.h"
 
 #include <deque>
@@ -15,21 +12,6 @@ using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
 using Fault = Incident::Kind;
 
-static Experiment makeExperiment(Trace &trace, const HostTerms &terms,
-                                 const HostValues &values) {
-  const Dispatch &dispatch = trace.dispatch;
-  Experiment experiment;
-  experiment.workgroupSize = dispatch.workgroupSize.value_or(
-      std::array<int64_t, 3>{dispatch.subgroupSize, 1, 1});
-  for (auto [axis, count] : llvm::enumerate(experiment.groupCounts))
-    count = values.get(Formula::getGroups(axis));
-  experiment.subgroupSize = dispatch.subgroupSize;
-  for (size_t id = 0; id != trace.program.hostValues.size(); ++id)
-    experiment.hostValues.push_back(values.get(terms.getValue(id)));
-  experiment.definesNegativeRemainders = dispatch.definesNegativeRemainders;
-  return experiment;
-}
-
 /// The incidents that bear out a witness of `kind`.
 static SmallVector<Fault, 2> getFaults(Witness::Kind kind) {
   switch (kind) {
@@ -37,8 +19,9 @@ static SmallVector<Fault, 2> getFaults(Witness::Kind kind) {
   case Witness::Kind::Crowding:
     return {Fault::Race};
   case Witness::Kind::OutOfBounds:
-  case Witness::Kind::IndexOverflow:
     return {Fault::OutOfBounds, Fault::IndexOverflow};
+  case Witness::Kind::IndexOverflow:
+    return {Fault::IndexOverflow};
   case Witness::Kind::Uninitialized:
   case Witness::Kind::UnwrittenValue:
     return {Fault::Uninitialized};
@@ -65,30 +48,6 @@ static SmallVector<Fault, 2> getFaults(Witness::Kind kind) {
     return {Fault::NegativeStep};
   default:
     return {};
-  }
-}
-
-/// Whether `incident` is more than a bad value that is dropped.
-static bool doesHarm(const Program &program, const Incident &incident) {
-  auto writes = [&](const Incident::Actor &actor) {
-    return program.getAccess(program[actor.node]).writes();
-  };
-  if (incident.storesSameValue)
-    return false;
-  if (incident.use != noNode)
-    return true;
-  switch (incident.kind) {
-  case Fault::Race:
-    return writes(incident.actor) && writes(incident.other);
-  case Fault::OutOfBounds:
-    return writes(incident.actor);
-  case Fault::MissingLane:
-  case Fault::InactiveLane:
-  case Fault::ZeroDivisor:
-  case Fault::NegativeRemainder:
-    return false;
-  default:
-    return true;
   }
 }
 
@@ -157,204 +116,131 @@ std::optional<Incident> Runs::findIncident(const Finding &finding,
   return std::nullopt;
 }
 
-/// Makes `witness` tell of `incident`, as it happened in `experiment`.
-static void retell(Witness &witness, Trace &trace, const Experiment &experiment,
-                   const Incident &incident) {
-  for (auto [party, actor] :
-       llvm::zip(witness.parties, std::array{incident.actor, incident.other})) {
-    Party::Action action =
-        incident.kind == Fault::Race ? Party::Action::Run : party.action;
-    party = makeParty(trace.program, trace.dispatch, actor.node, actor.lane,
-                      experiment.groups[actor.group], action);
-  }
-  if (witness.element)
-    witness.element = incident.element;
-  if (witness.number && witness.kind != Witness::Kind::Crowding)
-    witness.number = incident.number;
-  if (incident.kind == Fault::OutOfBounds)
-    witness.limit = incident.limit;
+/// `claims`, and that each buffer is one that any device can bind.
+static std::vector<Formula> addModestSizes(std::vector<Formula> claims,
+                                           const Program &program,
+                                           const HostTerms &terms) {
+  for (auto [id, host] : llvm::enumerate(program.hostValues))
+    if (const Formula &term = terms.getValue(id);
+        host.kind != program::HostValue::Kind::Scalar &&
+        terms.getRange(term).low <= policy::modestSize)
+      claims.push_back(
+          Formula::get(Formula::Kind::AtMost, {term, policy::modestSize}));
+  return claims;
 }
 
-/// Returns whether the finding stands.
+/// Makes `witness` name the element of `incident`, which exists, and the host's
+/// values that lead there. Returns false if the two tell of different accesses.
+static bool pinDown(Witness &witness, Trace &trace, const HostTerms &terms,
+                    const Experiment &experiment, const Incident &incident) {
+  const Program &program = trace.program;
+  if (incident.element.empty() || witness.parties.empty() ||
+      !llvm::is_contained({Witness::Kind::Race, Witness::Kind::Uninitialized},
+                          witness.kind))
+    return false;
+  Influence hosts(trace.survey, [&](NodeId id) {
+    return program[id].opcode == Opcode::HostValue
+               ? Influence::getBit(program[id].datum)
+               : 0;
+  });
+  Influence::Set steering = 0;
+  for (auto [party, actor] :
+       llvm::zip(witness.parties, std::array{incident.actor, incident.other})) {
+    if (!(party.origin == program[actor.node].origin))
+      return false;
+    steering |= hosts.ofAddress(program, actor.node);
+  }
+  for (auto [id, number] : llvm::enumerate(experiment.hostValues))
+    if ((steering & Influence::getBit(id)) != 0 &&
+        program.hostValues[id].kind == program::HostValue::Kind::Scalar &&
+        !terms.getRange(terms.getValue(id)).isPoint() &&
+        !llvm::is_contained(llvm::make_first_range(witness.values),
+                            terms.getValue(id)))
+      witness.values.emplace_back(terms.getValue(id), number);
+  witness.element.emplace();
+  retell(witness, trace, experiment, incident);
+  return true;
+}
+
+/// Returns whether the finding stands. If it `mayStray`, its access is not
+/// known to be in bounds.
 static bool replayFinding(Ledger::Entry &entry, ArrayRef<Formula> conditions,
-                          Trace &trace, const HostTerms &terms, Runs &runs) {
+                          bool mayStray, Trace &trace, const HostTerms &terms,
+                          Runs &runs) {
   Finding &finding = entry.finding;
   Witness witness = *finding.witness;
   bool isError = finding.getCertainty() == Certainty::Certain;
   if (getFaults(witness.kind).empty() || (witness.parties.empty() && !isError))
     return true;
   // Its workgroups are part of the case, and its values are if they can be.
-  auto findValues = [&](bool areFixed) -> std::optional<HostValues> {
+  auto findValues = [&](ArrayRef<Formula> claims,
+                        bool areFixed) -> std::optional<HostValues> {
     HostValues values(terms, policy::leastOrdinarySize);
     for (const auto &[term, number] : witness.values)
       if (areFixed || term.getKind() == Formula::Kind::Groups)
         values.fix(term, number);
       else
         values.set(term, number);
-    return values.keep(conditions) ? std::nullopt : std::optional(values);
+    return values.keep(claims) ? std::nullopt : std::optional(values);
   };
-  std::optional<HostValues> own = findValues(/*areFixed=*/true);
-  if (own && !isError)
+  auto retellWithOtherValues = [&](ArrayRef<Formula> claims) {
+    std::optional<HostValues> values = findValues(claims, /*areFixed=*/false);
+    if (!values)
+      return false;
+    Experiment experiment = makeExperiment(trace, terms, *values, witness);
+    std::optional<Incident> incident = runs.findIncident(finding, experiment);
+    if (!incident)
+      return false;
+    for (auto &[term, number] : witness.values)
+      number = values->get(term);
+    retell(witness, trace, experiment, *incident);
+    finding.witness = std::make_shared<const Witness>(std::move(witness));
     return true;
-  std::optional<HostValues> values = own ? own : findValues(/*areFixed=*/false);
-  if (!values)
-    return false;
+  };
 
-  Experiment experiment = makeExperiment(trace, terms, *values);
-  if (!witness.parties.empty())
-    experiment.groups.clear();
-  for (const Party &party : llvm::reverse(witness.parties))
-    if (!llvm::is_contained(experiment.groups, party.workgroup))
-      experiment.groups.push_back(party.workgroup);
-  std::optional<Incident> incident = runs.findIncident(finding, experiment);
-  if (own && !incident) {
-    finding.setCertainty(Certainty::Possible);
-    incident = runs.findIncident(finding, experiment);
-    entry.isHarmlessInRun =
-        incident && !incident->restsOnGuess && !incident->isDoubtful;
+  std::vector<Formula> modest =
+      addModestSizes(conditions, trace.program, terms);
+  if (isError && !findValues(modest, /*areFixed=*/true) &&
+      retellWithOtherValues(modest))
+    return true;
+  std::optional<HostValues> own = findValues(conditions, /*areFixed=*/true);
+  if (!own)
+    return retellWithOtherValues(conditions);
+  Experiment experiment = makeExperiment(trace, terms, *own, witness);
+  if (!isError)
+    return true;
+  if (std::optional<Incident> incident =
+          runs.findIncident(finding, experiment)) {
+    if (mayStray && pinDown(witness, trace, terms, experiment, *incident))
+      finding.witness = std::make_shared<const Witness>(std::move(witness));
+    return true;
   }
-  if (own || !incident)
-    return own.has_value();
-  for (auto &[term, number] : witness.values)
-    number = values->get(term);
-  retell(witness, trace, experiment, *incident);
-  finding.witness = std::make_shared<const Witness>(std::move(witness));
+  finding.setCertainty(Certainty::Possible);
+  std::optional<Incident> incident = runs.findIncident(finding, experiment);
+  entry.isHarmlessInRun =
+      incident && !incident->restsOnGuess && !incident->isDoubtful;
   return true;
 }
 
 void engine::replayFindings(Ledger &ledger, Trace &trace,
                             const HostTerms &terms) {
   Runs runs(trace.program);
+  // Each finding is judged by the ledger as it is before any is dropped.
   std::vector<std::vector<Formula>> conditions;
-  for (const Ledger::Entry &entry : ledger.entries)
+  SmallVector<bool> strays;
+  for (const Ledger::Entry &entry : ledger.entries) {
     conditions.push_back(ledger.getOtherConditions(entry.finding.property));
-  for (auto [entry, others] :
-       llvm::zip_equal(std::exchange(ledger.entries, {}), conditions)) {
-    if (replayFinding(entry, others, trace, terms, runs))
+    Goal bounds = entry.goal.value_or(Goal{});
+    bounds.property = entry.finding.property == Property::BufferRaces
+                          ? Property::BufferBounds
+                          : Property::LocalBounds;
+    strays.push_back(ledger.getOwnProof(bounds) > Proof::Conditional);
+  }
+  for (auto [entry, others, mayStray] :
+       llvm::zip_equal(std::exchange(ledger.entries, {}), conditions, strays)) {
+    if (replayFinding(entry, others, mayStray, trace, terms, runs))
       ledger.entries.push_back(std::move(entry));
     else if (entry.goal)
       ledger.addGap(*entry.goal, entry.finding.origin, entry.gap);
-  }
-}
-
-namespace {
-/// What may steer an access in one run and not in another.
-enum Steering : uint8_t { ByHost = 1, ByData = 2 };
-} // namespace
-
-static Influence::Set getSteering(Trace &trace, const Node &node) {
-  if (node.opcode == Opcode::HostValue) {
-    auto stated = trace.dispatch.hostValues.find(node.datum);
-    return stated == trace.dispatch.hostValues.end() ||
-                   !stated->second.isPoint()
-               ? ByHost
-               : 0;
-  }
-  if (std::optional<unsigned> axis =
-          getAxis(node, program::Position::GroupCountX))
-    return trace.dispatch.groups[*axis] ? 0 : ByHost;
-  bool isRead = node.opcode == Opcode::Part &&
-                trace.program[node.operands.front()].opcode == Opcode::Access;
-  return isRead || llvm::is_contained(
-                       {Opcode::Unknown, Opcode::Opaque, Opcode::Undefined},
-                       node.opcode)
-             ? ByData
-             : 0;
-}
-
-static Ledger::Entry describeIncident(Trace &trace,
-                                      const Experiment &experiment,
-                                      const Incident &incident,
-                                      Witness &witness) {
-  const Program &program = trace.program;
-  const Node &node = program[incident.actor.node];
-  const Access &access = program.getAccess(node);
-  Space space = program.objects[access.object].space;
-  bool isRace = incident.kind == Fault::Race;
-  witness.kind = isRace ? Witness::Kind::Race : Witness::Kind::OutOfBounds;
-  witness.parties.resize(isRace ? 2 : 1);
-  witness.variable = getVariable(program, access);
-  witness.element.emplace();
-  if (!isRace) {
-    witness.number = 0;
-    const Node &size = program[program.objects[access.object].bytes];
-    bool isInBytes = size.opcode == Opcode::HostValue
-                         ? experiment.hostValues[size.datum] == incident.limit
-                         : size.datum == incident.limit;
-    witness.measure =
-        isInBytes ? Witness::Measure::Bytes : Witness::Measure::Index;
-  } else if (incident.other.node != incident.actor.node) {
-    witness.hints = {
-        {Hint::Kind::OtherAccess, program[incident.other.node].origin}};
-  }
-  retell(witness, trace, experiment, incident);
-
-  Finding finding = {isRace ? Rule::DataRace : Rule::OutOfBounds};
-  finding.origin = node.origin;
-  finding.property = isRace ? getRaceProperty(space) : getBoundsProperty(space);
-  return {finding, Goal{*finding.property, access.object}};
-}
-
-void engine::findPlainFaults(Ledger &ledger, Trace &trace,
-                             const HostTerms &terms,
-                             const Influences &influences) {
-  const Program &program = trace.program;
-  HostValues values(terms, policy::typicalSize);
-  if (!trace.isWholeWorkgroup() ||
-      values.keep(ledger.getOtherConditions(std::nullopt)))
-    return;
-  Experiment experiment = makeExperiment(trace, terms, values);
-  experiment.steps = budget::plainSearch;
-  experiment.data = Experiment::Data::Counting;
-  for (unsigned axis = 0; axis != 3; ++axis)
-    if (trace.dispatch.groups[axis] > 1 && experiment.groups.size() == 1)
-      experiment.groups.emplace_back()[axis] = 1;
-  Influence steering(
-      trace.survey, [&](NodeId id) { return getSteering(trace, program[id]); });
-
-  for (const Incident &incident : execute(program, experiment).incidents) {
-    if ((incident.kind != Fault::Race && incident.kind != Fault::OutOfBounds) ||
-        incident.isDoubtful || incident.restsOnGuess || incident.restsOnData ||
-        !doesHarm(program, incident))
-      continue;
-    Influence::Set ofPaths = 0, ofAddresses = 0,
-                   defaults = influences.sizeDefaults;
-    bool testsOnlySizes = true;
-    for (NodeId node : {incident.actor.node, incident.other.node}) {
-      if (node == noNode)
-        continue;
-      const Access &access = program.getAccess(program[node]);
-      for (NodeId operand : AccessOperands(program[node], access).getAddress())
-        ofAddresses |= steering.ofValue(operand);
-      if (incident.kind == Fault::OutOfBounds)
-        ofAddresses |= steering.ofValue(program.objects[access.object].bytes);
-      ofPaths |= steering.ofPath(node);
-      defaults |= influences.defaults.ofAddress(program, node);
-      // Of a node that the trace did not reach, nothing is known.
-      Event absent = {Event::Kind::Access, node, {}};
-      const Event &first = trace.getFirstRun(absent);
-      testsOnlySizes &=
-          steering.ofPath(node) == 0 ||
-          (&first != &absent && policy::testsOnlySizes(first.guard));
-      trace.dependsOnSubgroupSize |=
-          influences.subgroups.ofAddress(program, node) != 0;
-    }
-    if (ofAddresses != 0 || (ofPaths & ByData) != 0)
-      continue;
-    Witness witness = {};
-    Ledger::Entry entry =
-        describeIncident(trace, experiment, incident, witness);
-    witness.defaults = influences.getConstants(defaults);
-    for (auto [id, number] : llvm::enumerate(experiment.hostValues))
-      if (ofPaths != 0 &&
-          program.hostValues[id].kind != program::HostValue::Kind::Bytes)
-        witness.values.emplace_back(terms.getValue(id), number);
-    for (auto [axis, count] : llvm::enumerate(experiment.groupCounts))
-      if (!trace.dispatch.groups[axis])
-        witness.values.emplace_back(Formula::getGroups(axis), count);
-    if (!testsOnlySizes || !witness.defaults.empty())
-      entry.finding.setCertainty(Certainty::Possible);
-    entry.finding.witness = std::make_shared<const Witness>(std::move(witness));
-    ledger.add(std::move(entry));
   }
 }

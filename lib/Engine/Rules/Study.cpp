@@ -5,6 +5,7 @@
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
+
 /// The influence of unwritten values, and of the `reads` of shared memory.
 static Influence getInfluenceOfReads(const Survey &survey,
                                      const llvm::BitVector &reads) {

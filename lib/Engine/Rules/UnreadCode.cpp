@@ -4,6 +4,7 @@
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
+
 /// Whether code that was not followed could break `property`.
 static bool endangers(const program::Unread &code, Property property) {
   switch (property) {
@@ -24,6 +25,8 @@ static bool endangers(const program::Unread &code, Property property) {
 void engine::findUnreadCode(Inquiry &inquiry) {
   const Program &program = inquiry.program;
   llvm::DenseSet<NodeId> reached;
+  // One warning is enough for each kind of op, and one for all deep calls.
+  std::set<std::pair<program::Unread::Cause, StringRef>> reported;
   for (const Event &event : inquiry.trace.getEvents(Event::Kind::Unread))
     reached.insert(event.node);
   for (auto [id, node] : llvm::enumerate(program.nodes)) {
@@ -46,7 +49,10 @@ void engine::findUnreadCode(Inquiry &inquiry) {
       else
         inquiry.restOn(goal, id);
     }
-    if (runs && isHarmful && code.isCode()) {
+    bool isCall = code.cause == program::Unread::Cause::TooManyCalls;
+    if (runs && isHarmful && code.isCode() &&
+        reported.emplace(code.cause, isCall ? StringRef() : code.subject)
+            .second) {
       Witness witness = {Witness::Kind::UnreadCode};
       witness.code = code;
       inquiry.report({NodeId(id), std::move(witness)}, Certainty::Possible);

@@ -333,6 +333,8 @@ Expr Interpreter::runArithmetic(NodeId id, Guard guard) {
   case Opcode::Select:
     if (std::optional<bool> known = trace.guards.decide(guard, left))
       return values[node.operands[*known ? 1 : 2]];
+    if (assumeDefined(node, guard))
+      return right;
     return algebra.choose(left, right, values[node.operands[2]]);
   case Opcode::ExtendU:
   case Opcode::ExtendS:

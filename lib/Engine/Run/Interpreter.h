@@ -11,6 +11,7 @@
 #define GPU_VALIDATION_LIB_ENGINE_RUN_INTERPRETER_H
 
 #include "Trace.h"
+#include "llvm/ADT/DenseSet.h"
 
 namespace mlir::gpu_validation::engine {
 
@@ -102,6 +103,8 @@ private:
   bool mayAssume() const { return assumingNodes[current]; }
   void assume(Expr excess, Guard guard);
   Expr runDivision(NodeId id, Expr left, Expr right, Guard guard);
+  /// Takes the test of `select` to hold, if its result is otherwise arbitrary.
+  bool assumeDefined(const Node &select, Guard guard);
   Expr compareEqual(unsigned width, Expr left, Expr right, Guard guard);
   Expr getBits(const Node &node, Expr left, Expr right, Guard guard);
   Expr subtract(Expr left, Expr right);

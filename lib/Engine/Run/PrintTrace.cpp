@@ -1,6 +1,8 @@
 //===- PrintTrace.cpp - A trace as text -----------------------------------===//
 
 #include "Trace.h"
+#include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace mlir::gpu_validation;

@@ -3,7 +3,9 @@
 #include "Trace.h"
 #include "Engine/Policy.h"
 #include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SmallPtrSet.h"
 
+using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
 
 static unsigned countLanes(const Dispatch &dispatch) {

@@ -77,6 +77,17 @@ bool Interpreter::isAtLeastOne(Expr divisor, Guard guard) {
   return true;
 }
 
+bool Interpreter::assumeDefined(const Node &select, Guard guard) {
+  const Node &otherwise = program[select.operands[2]];
+  auto [test, holds] = Algebra::getLiteral(values[select.operands[0]]);
+  if (otherwise.opcode != Opcode::Unknown || !otherwise.operands.empty() ||
+      !mayAssume() || !test || test->kind != Kind::AtLeastZero)
+    return false;
+  Expr room = test->operands[0];
+  assume(holds ? algebra.multiply(room, -1) : room.plus(1), guard);
+  return true;
+}
+
 Expr Interpreter::compareEqual(unsigned width, Expr left, Expr right,
                                Guard guard) {
   Expr difference = algebra.subtract(left, right);

@@ -145,6 +145,12 @@ Prover::eliminate(Expr value, const Symbol &symbol, int sign, Guard guard,
     std::rotate(rewrites.begin(), even, even + 1);
   llvm::for_each(getAxioms(symbol), use);
 
+  // A clamp to `size - 1` is not negative wherever there is a size.
+  if (symbol.kind == Kind::Minimum && sign < 0 &&
+      symbol.range.low.getLow() < 0 &&
+      llvm::all_of(symbol.operands, isNotNegative))
+    rewrites.push_back({algebra.factorOut(value, symbol).second, 1});
+
   Lanes extreme = sign > 0 ? symbol.range.high : symbol.range.low;
   if (sign != 0 && extreme.getMagnitude() < largestNumber) {
     Expr others = algebra.factorOut(value, symbol).second;

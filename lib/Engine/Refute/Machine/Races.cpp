@@ -1,13 +1,11 @@
 //===- Races.cpp - Comparing an access with those before it ---------------===//
 
 #include "Races.h"
+#include "Engine/Budgets.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace mlir::gpu_validation::engine::machine {
-
-/// Looking at so many earlier touches counts as one step.
-static constexpr size_t touchesPerStep = 8;
 
 RaceDetector::RaceDetector(const Plan &plan, const Experiment &experiment,
                            Meter &meter, Space space, unsigned laneCount)

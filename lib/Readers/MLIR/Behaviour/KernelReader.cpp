@@ -228,8 +228,12 @@ void KernelReader::readOp(Operation *op) {
     readOtherOp(op);
   // An op that no other op uses must still be valid, as in a fragment of IR.
   // A `gpu.shuffle` is valid for any lane, and says whether there was one.
-  if (op->use_empty() && !isa<gpu::ShuffleOp>(op))
-    for (NodeId scalar : getInputs(op->getResults()))
+  if (!op->use_empty() || isa<gpu::ShuffleOp>(op))
+    return;
+  // A cast may only pass its operand on.
+  auto operands = getInputs(op->getOperands());
+  for (NodeId scalar : getInputs(op->getResults()))
+    if (!llvm::is_contained(operands, scalar))
       builder.useIfPartial(scalar);
 }
 

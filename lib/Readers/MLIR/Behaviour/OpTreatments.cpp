@@ -6,6 +6,7 @@
 
 #include "OpTreatments.h"
 #include "KernelReader.h"
+#include "Readers/MLIR/SPIRV/Operands.h"
 #include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"

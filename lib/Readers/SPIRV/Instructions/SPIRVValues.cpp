@@ -11,6 +11,26 @@ using namespace mlir::gpu_validation::readers;
 using llvm::ArrayRef;
 using program::Opcode;
 
+/// `value`, or any number if `isUndefined` holds.
+static NodeId leaveUndefinedIf(Builder &builder, NodeId isUndefined,
+                               NodeId value) {
+  if (builder.getLiteral(isUndefined) == 0)
+    return value;
+  NodeId any = builder.add(Opcode::Unknown, builder.getWidth(value), {});
+  return builder.select(builder.invert(isUndefined), value, any);
+}
+
+/// `result`, if `count` bits from `offset` on lie within its width.
+static NodeId checkField(Builder &builder, NodeId result, NodeId offset,
+                         NodeId count) {
+  NodeId end = builder.binary(Opcode::Add,
+                              builder.resize(offset, 64, /*isSigned=*/false),
+                              builder.resize(count, 64, /*isSigned=*/false));
+  NodeId width = builder.constant(builder.getWidth(result), 64);
+  return leaveUndefinedIf(builder, builder.binary(Opcode::LessU, width, end),
+                          result);
+}
+
 NodeId SPIRVTranslator::getScalar(const Term &term) {
   if (term.scalars.empty())
     return builder.add(Opcode::Unknown, 32, {});
@@ -146,12 +166,16 @@ SPIRVTranslator::translateInteger(const SPIRVOperation &operation) {
   case Op::OpBitFieldUExtract:
   case Op::OpBitFieldSExtract:
     return mapComponents(operation, 3, [&](const Scalars &in) {
-      return extractBits(builder, in[0], in[1], in[2],
-                         opcode == Op::OpBitFieldSExtract);
+      return checkField(builder,
+                        extractBits(builder, in[0], in[1], in[2],
+                                    opcode == Op::OpBitFieldSExtract),
+                        in[1], in[2]);
     });
   case Op::OpBitFieldInsert:
     return mapComponents(operation, 4, [&](const Scalars &in) {
-      return insertBits(builder, in[0], in[1], in[2], in[3]);
+      return checkField(builder,
+                        insertBits(builder, in[0], in[1], in[2], in[3]), in[2],
+                        in[3]);
     });
   case Op::OpSelect:
     return mapComponents(operation, 3, [&](const Scalars &in) {
@@ -215,7 +239,12 @@ SPIRVTranslator::translateExtended(const SPIRVOperation &operation) {
   case GLSLstd450UClamp:
   case GLSLstd450SClamp:
     return mapComponents(operation, 3, [&](const Scalars &in) {
-      return clamp(builder, in[0], in[1], in[2], number == GLSLstd450SClamp);
+      bool isSigned = number == GLSLstd450SClamp;
+      NodeId high = builder.resize(in[2], builder.getWidth(in[1]), isSigned);
+      return leaveUndefinedIf(
+          builder,
+          builder.binary(isSigned ? Opcode::LessS : Opcode::LessU, high, in[1]),
+          clamp(builder, in[0], in[1], in[2], isSigned));
     });
   case GLSLstd450Modf:
   case GLSLstd450Frexp: {
