@@ -13,7 +13,6 @@ gpu_validation_library(Kernel
   Program/HostValues.cpp
   Program/Identities.cpp
   Program/LinearForm.cpp
-  Program/Phrases.cpp
   Program/Printer.cpp
   Program/Promote.cpp
   Program/Prune.cpp

@@ -7,9 +7,9 @@ gpu.module @m [#nvvm.target<chip = "sm_80">] {
   // CHECK-LABEL: kernel 'assembly'
   // CHECK: barrier.workgroup, orders workgroup buffers
   // CHECK-NEXT: barrier.workgroup, orders workgroup buffers
-  // CHECK-NEXT: unread "the assembly in 'llvm.inline_asm' is not read"
-  // CHECK-NEXT: unread "the assembly in 'llvm.inline_asm' is not read"
-  // CHECK-NEXT: unread "the assembly in 'llvm.inline_asm' is not read"
+  // CHECK-NEXT: unread.inline_assembly "llvm.inline_asm"
+  // CHECK-NEXT: unread.inline_assembly "llvm.inline_asm"
+  // CHECK-NEXT: unread.inline_assembly "llvm.inline_asm"
   gpu.func @assembly() kernel {
     llvm.inline_asm has_side_effects "bar.sync 0;", "" : () -> ()
     nvvm.inline_ptx "barrier.cta.sync.aligned 0;"
@@ -67,7 +67,7 @@ gpu.module @m [#nvvm.target<chip = "sm_80">] {
 
 gpu.module @untargeted {
   // CHECK-LABEL: kernel 'anywhere'
-  // CHECK: unread "the size of 'index' is not known"
+  // CHECK: unread.unknown_size "index"
   gpu.func @anywhere() kernel {
     %c0 = arith.constant 0 : index
     %bytes = gpu.dynamic_shared_memory : !bytes

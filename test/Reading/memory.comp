@@ -56,7 +56,7 @@ void main() {
 // CHECK-NEXT:   %13 = read @setup + 64, 1 x 8 bytes
 // CHECK-NEXT:   %14 = part %13, 0 : i64
 // CHECK-NEXT:   %15 = opaque.{{-?[0-9]+}} 0, %14 : i64
-// CHECK-NEXT:   unread "a buffer is reached through its device address" %15
+// CHECK-NEXT:   unread.device_address %15
 // CHECK-NEXT:   %16 = opaque.{{-?[0-9]+}} %15
 // CHECK-NEXT:   %17 = atomic_compare_exchange @counter, scope device (%16, 3)
 // CHECK-NEXT:   %18 = part %17, 0
@@ -75,6 +75,6 @@ void main() {
 // CHECK-NEXT:   %326 = unknown %325
 // CHECK-NEXT:   %327 = add %324, %326
 // CHECK-NEXT:   use %321, 0, 0, %327, %327, %327, %327
-// CHECK-NEXT: unread "it writes an image, and images are not followed"
+// CHECK-NEXT: unread.image
 // CHECK-NEXT:   exit %0
 // CHECK-NEXT: end

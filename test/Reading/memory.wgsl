@@ -102,6 +102,6 @@ var<workgroup> flag: bool;
 // CHECK-NEXT:   %7 = unknown %6, 0, 0 : i64
 // CHECK-NEXT:   %8 = unknown %7
 // CHECK-NEXT:   use %1, %4, %5, %8, %8, %8, %8
-// CHECK-NEXT: unread "it writes an image, and images are not followed"
+// CHECK-NEXT: unread.image
 // CHECK-NEXT:   exit %0
 // CHECK-NEXT: end

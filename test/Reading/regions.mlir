@@ -109,9 +109,9 @@ gpu.module @m {
 // CHECK-NEXT: end
 // CHECK-NEXT: kernel 'own_ops'
 // CHECK-NEXT: %0 = block
-// CHECK-NEXT:   unread "what 'my.id' does is not known"
+// CHECK-NEXT:   unread.unknown_operation "my.id"
 // CHECK-NEXT:   %1 = unknown : i1
-// CHECK-NEXT:   unread "what 'my.when' does is not known" %1
+// CHECK-NEXT:   unread.unknown_operation "my.when" %1
 // CHECK-NEXT:   %2 = opaque.{{-?[0-9]+}} %1, 0 : i1
 // CHECK-NEXT:   %3 = block
 // CHECK-NEXT:     if %2

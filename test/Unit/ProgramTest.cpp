@@ -361,7 +361,7 @@ TEST_F(ProgramTest, GivesUpOnAQuadraticNumberOfParts) {
     use(b.get(variable));
   b.barrier({});
   EXPECT_EQ(getBody(), R"(
-unread "too many variables change in nested control flow"
+unread.too_many_variables
 %1 = unknown : i1
 if %1
   barrier.workgroup

@@ -484,9 +484,6 @@ struct Program {
   }
 };
 
-/// Completes "it cannot be proved, because ...".
-std::string explain(const Unread &code);
-
 /// Fails if `program` breaks a rule of this header, which is a reader's fault.
 llvm::Error verify(const Program &program);
 void print(const Program &program, llvm::raw_ostream &out);

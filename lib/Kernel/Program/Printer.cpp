@@ -37,7 +37,13 @@ constexpr const char *scopeNames[] = {
     "invocation", "subgroup", "workgroup", "device"};
 constexpr const char *spaceNames[] = {
     "private", "workgroup", "buffer", "constant"};
+constexpr const char *causeNames[] = {
+    "unknown_operation", "inline_assembly", "missing_body", "not_understood",
+    "too_many_calls", "malformed", "unstructured", "too_deep", "too_large",
+    "too_many_variables", "image", "device_address", "tensor_layout",
+    "chosen_pointer", "chosen_memref", "matrix_elements", "unknown_size"};
 // clang-format on
+static_assert(std::size(causeNames) == size_t(Unread::Cause::UnknownSize) + 1);
 static_assert(std::size(opcodeNames) == size_t(Opcode::Part) + 1);
 static_assert(std::size(positionNames) == size_t(Position::Lane) + 1);
 
@@ -219,9 +225,14 @@ void Printer::printDatum(const Node &node) {
   }
   case Opcode::Barrier:
     return printBarrier(program.barriers[node.datum]);
-  case Opcode::Unread:
-    out << " \"" << explain(program.unread[node.datum]) << "\"";
+  case Opcode::Unread: {
+    const Unread &code = program.unread[node.datum];
+    out << "." << causeNames[size_t(code.cause)];
+    for (const std::string &text : {code.subject, code.complaint})
+      if (!text.empty())
+        out << " \"" << text << "\"";
     return;
+  }
   case Opcode::Exit:
     return printValues(NodeId(node.datum), " ");
   default:
