@@ -53,6 +53,14 @@ private:
 struct Numbers {
   std::optional<int64_t> one;
   std::optional<std::array<std::optional<int64_t>, 3>> three;
+
+  /// The three, with zero for null.
+  std::optional<std::array<int64_t, 3>> getAxes() const {
+    if (!three)
+      return std::nullopt;
+    const auto &[x, y, z] = *three;
+    return std::array{x.value_or(0), y.value_or(0), z.value_or(0)};
+  }
 };
 bool fromJSON(const Value &value, Numbers &out, Path path) {
   const json::Array *axes = value.getAsArray();
@@ -68,13 +76,14 @@ bool fromJSON(const Value &value, Numbers &out, Path path) {
 // The overloads are found through their argument's namespace.
 namespace mlir::gpu_validation {
 
+/// Parses the name of any value from the first up to `last`.
 template <typename Enum>
-static auto among(std::initializer_list<Enum> values) {
-  return [values = SmallVector<Enum>(values)](
-             StringRef name) -> std::optional<Enum> {
-    const Enum *found =
-        find_if(values, [&](Enum value) { return getName(value) == name; });
-    return found == values.end() ? std::nullopt : std::optional(*found);
+static auto upTo(Enum last) {
+  return [last](StringRef name) -> std::optional<Enum> {
+    for (unsigned index = 0; index <= to_underlying(last); ++index)
+      if (getName(Enum(index)) == name)
+        return Enum(index);
+    return std::nullopt;
   };
 }
 
@@ -93,20 +102,68 @@ static bool fromJSON(const Value &value, Note &out, Path path) {
 }
 
 static Figure toFigure(const Numbers &numbers) {
-  if (const auto &size = numbers.three)
-    return std::array{(*size)[0].value_or(0), (*size)[1].value_or(0),
-                      (*size)[2].value_or(0)};
+  if (std::optional<std::array<int64_t, 3>> size = numbers.getAxes())
+    return *size;
   return numbers.one ? Figure(*numbers.one) : Figure();
+}
+
+static bool fromJSON(const Value &value, Formula &out, Path path) {
+  std::optional<Formula> formula =
+      expectedToOptional(Formula::parse(value.getAsString().value_or("")));
+  if (formula)
+    out = std::move(*formula);
+  else
+    path.report("expected a formula");
+  return formula.has_value();
+}
+
+static bool fromJSON(const Value &value, Party &out, Path path) {
+  Numbers invocation, workgroup;
+  bool isValid = Fields(value, path)
+                     .map("invocation", invocation)
+                     .map("workgroup", workgroup)
+                     .mapName("action", out.action, upTo(Party::Action::Skip))
+                     .map("location", out.location);
+  out.invocation = invocation.getAxes();
+  out.workgroup = workgroup.getAxes().value_or(out.workgroup);
+  return isValid;
+}
+
+static bool fromJSON(const Value &value, Witness &out, Path path) {
+  std::map<std::string, int64_t> values;
+  std::string object;
+  std::optional<std::vector<int64_t>> element;
+  std::vector<Party> parties;
+  if (!Fields(value, path)
+           .mapName("kind", out.kind, upTo(Witness::Kind::UnreadCode))
+           .map("values", values)
+           .map("needs_data", out.needsData)
+           .map("subgroup_size", out.subgroupSize)
+           .map("object", object)
+           .map("element", element)
+           .map("parties", parties))
+    return false;
+  // An object that has no name is null.
+  if (value.getAsObject()->get("object"))
+    out.variable = NamedObject{object};
+  if (element)
+    out.element.emplace(element->begin(), element->end());
+  out.parties.assign(parties.begin(), parties.end());
+  for (const auto &[term, number] : values)
+    if (!fromJSON(term, out.values.emplace_back(Formula(), number).first,
+                  path.field("values")))
+      return false;
+  return true;
 }
 
 static bool fromJSON(const Value &value, Finding &out, Path path) {
   std::string axis;
+  std::optional<Formula> formula;
+  std::optional<Witness> witness;
   Numbers actual, limit;
   bool isValid = Fields(value, path)
                      .mapName("rule", out.rule, parseRule)
-                     .mapName("severity", out.severity,
-                              among({Severity::Remark, Severity::Warning,
-                                     Severity::Error}))
+                     .mapName("severity", out.severity, upTo(Severity::Error))
                      .map("undecided", out.undecided)
                      .map("message", out.message)
                      .map("axis", axis)
@@ -114,6 +171,8 @@ static bool fromJSON(const Value &value, Finding &out, Path path) {
                      .map("limit", limit)
                      .map("feature", out.feature)
                      .map("vuid", out.vuid)
+                     .map("formula", formula)
+                     .map("witness", witness)
                      .map("fingerprint", out.fingerprint)
                      .map("in_baseline", out.isInBaseline)
                      .map("location", out.location)
@@ -122,6 +181,10 @@ static bool fromJSON(const Value &value, Finding &out, Path path) {
     out.axis = axis[0] - 'x';
   out.actual = toFigure(actual);
   out.limit = toFigure(limit);
+  if (formula)
+    out.caveats.emplace_back().formula = std::move(formula);
+  if (witness)
+    out.witness = std::make_shared<const Witness>(std::move(*witness));
   return isValid;
 }
 
@@ -159,22 +222,16 @@ static bool fromJSON(const Value &value, Proofs &out, Path path) {
 }
 
 static bool fromJSON(const Value &value, Caveat &out, Path path) {
-  std::string formula, reason;
-  if (!Fields(value, path)
-           .mapName("proof", out.property, parseProperty)
-           .map("formula", formula)
-           .map("reason", reason)
-           .map("message", out.message)
-           .map("location", out.location))
-    return false;
+  std::string reason;
+  bool isValid = Fields(value, path)
+                     .mapName("proof", out.property, parseProperty)
+                     .map("formula", out.formula)
+                     .map("reason", reason)
+                     .map("message", out.message)
+                     .map("location", out.location);
   if (std::optional<Gap::Reason> known = parseGapReason(reason))
     out.gap = Gap{*known};
-  if (formula.empty())
-    return true;
-  out.formula = expectedToOptional(Formula::parse(formula));
-  if (!out.formula)
-    path.field("formula").report("expected a formula");
-  return out.formula.has_value();
+  return isValid;
 }
 
 static bool fromJSON(const Value &value, Variant &out, Path path) {
@@ -209,24 +266,37 @@ bool fromJSON(const Value &value, ProjectResult &out, Path path) {
 }
 } // namespace
 
+/// A finding states only the formula of its condition. The result's
+/// `conditions` say which properties rest on that formula.
+static void completeCaveats(Finding &finding, ArrayRef<Caveat> conditions) {
+  std::vector<Caveat> whole;
+  for (const Caveat &stated : finding.caveats)
+    copy_if(conditions, std::back_inserter(whole),
+            [&](const Caveat &other) { return other.hasSameCause(stated); });
+  if (!whole.empty())
+    finding.caveats = std::move(whole);
+}
+
 static bool fromJSON(const Value &value, Result &out, Path path) {
-  return Fields(value, path)
-      .map("file", out.file)
-      .map("variant", out.variant)
-      .map("group", out.group)
-      .map("passed_over", out.isPassedOver)
-      .map("module", out.module)
-      .map("kernel", out.kernel)
-      .map("stage", out.stage)
-      .map("device", out.device)
-      .mapName("verdict", out.verdict,
-               among({Verdict::Pass, Verdict::Undecided, Verdict::Fail}))
-      .map("required_subgroup_size", out.requiredSubgroupSize)
-      .map("requirements", out.requirements)
-      .map("findings", out.findings)
-      .map("proofs", out.proofs)
-      .map("conditions", out.conditions)
-      .map("gaps", out.gaps);
+  bool isValid = Fields(value, path)
+                     .map("file", out.file)
+                     .map("variant", out.variant)
+                     .map("group", out.group)
+                     .map("passed_over", out.isPassedOver)
+                     .map("module", out.module)
+                     .map("kernel", out.kernel)
+                     .map("stage", out.stage)
+                     .map("device", out.device)
+                     .mapName("verdict", out.verdict, upTo(Verdict::Fail))
+                     .map("required_subgroup_size", out.requiredSubgroupSize)
+                     .map("requirements", out.requirements)
+                     .map("findings", out.findings)
+                     .map("proofs", out.proofs)
+                     .map("conditions", out.conditions)
+                     .map("gaps", out.gaps);
+  for (Finding &finding : out.findings)
+    completeCaveats(finding, out.conditions);
+  return isValid;
 }
 
 static bool fromJSON(const Value &value, InputError &out, Path path) {

@@ -35,10 +35,11 @@ static void write(json::OStream &out, StringRef key, const Figure &figure) {
 
 static void write(json::OStream &out, const Witness &witness) {
   out.attribute("kind", getName(witness.kind));
-  out.attributeObject("values", [&] {
-    for (const auto &[term, number] : witness.values)
-      out.attribute(*toJSONText(term.str()).getAsString(), number);
-  });
+  // An object has no order for a reader to keep, so its keys are sorted.
+  json::Object values;
+  for (const auto &[term, number] : witness.values)
+    values[toJSONText(term.str()).getAsString()->str()] = number;
+  out.attribute("values", std::move(values));
   out.attribute("needs_data", witness.needsData);
   if (witness.subgroupSize)
     out.attribute("subgroup_size", *witness.subgroupSize);

@@ -185,6 +185,30 @@ TEST_F(Validation, ReportsAreReadBackTheSame) {
   EXPECT_EQ(toJSON(cantFail(readJSON(text))), text);
 }
 
+TEST_F(Validation, WitnessesAndFormulasAreReadBack) {
+  Formula limit = cantFail(Formula::parse("bytes(sums) >= 4 * `row count`"));
+  Witness witness = {Witness::Kind::OutOfBounds, {{Party::Action::Write}}};
+  witness.values = {{cantFail(Formula::parse("rows")), -5},
+                    {Formula::getGroups(1), 2}};
+  witness.variable = NamedObject{""};
+  witness.element = {3, 7};
+
+  Report report;
+  Result &result = report.results.emplace_back();
+  result.proofs.emplace();
+  result.conditions = {{Property::BufferBounds, "", {}, limit}};
+  result.gaps = {{Property::Barriers, "", {}, {}, Gap{Gap::Reason::TooLarge}}};
+  result.findings = {{Rule::OutOfBounds}, {Rule::Unproved}};
+  result.findings[0].witness = std::make_shared<const Witness>(witness);
+  result.findings[1].caveats = result.conditions;
+
+  Report read = cantFail(readJSON(toJSON(report)));
+  ASSERT_EQ(toJSON(read), toJSON(report));
+  const Caveat &caveat = read.results[0].findings[1].caveats.front();
+  EXPECT_EQ(caveat.property, Property::BufferBounds);
+  EXPECT_TRUE(caveat.formula == limit);
+}
+
 TEST_F(Validation, BrokenReportsAreRefused) {
   for (const std::string &text :
        {std::string("[]"), std::string(R"({"version": 2, "results": []})"),
