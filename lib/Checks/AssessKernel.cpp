@@ -124,14 +124,11 @@ static Finding locate(Finding finding, const Kernel &kernel,
     return getSourceLocation(behaviour.locate(origin.place));
   };
   finding.location = getLocation(finding.origin);
-  SmallVector<Location> calls;
-  for (program::Origin origin = finding.origin;
-       origin.call != 0 && calls.size() < maxCallsShown;) {
+  program::Origin origin = finding.origin;
+  for (size_t shown = 0; origin.call != 0 && shown != maxCallsShown; ++shown) {
     origin = behaviour.program.calls[origin.call - 1].origin;
-    calls.push_back(behaviour.locate(origin.place));
+    addCalls(finding, behaviour.locate(origin.place));
   }
-  for (Location call : llvm::reverse(calls))
-    addCalls(finding, call);
 
   Witness witness = *finding.witness;
   witness.subgroupSize = subgroupSize;

@@ -14,30 +14,17 @@ Result gpu_validation::checkKernel(const Kernel &kernel, const Device &device,
   return std::move(sweep).finish();
 }
 
-Finding gpu_validation::makeFinding(const Fault &fault) {
-  static constexpr Certainty certainties[] = {
-      Certainty::Certain, Certainty::Tolerated, Certainty::Possible,
-      Certainty::Noteworthy};
-  Finding finding =
-      makeFinding(fault.rule, fault.location, fault.message,
-                  certainties[size_t(fault.certainty)], fault.vuid);
-  for (const Clue &clue : fault.clues)
-    addNote(finding, clue.location, clue.message);
-  finding.subgroupSizes = fault.subgroupSizes;
-  return finding;
-}
-
-bool gpu_validation::holdsOn(const Fault &fault, const Device &device) {
+bool gpu_validation::holdsOn(const Finding &fault, const Device &device) {
   return fault.rule == Rule::NoEntryPoint ||
          fault.targets != (isChip(device) ? Targets::Shaders : Targets::Chips);
 }
 
-Result gpu_validation::checkFaults(ArrayRef<Fault> faults, const Device &device,
+Result gpu_validation::checkFaults(ArrayRef<Finding> faults,
+                                   const Device &device,
                                    const CheckOptions &options) {
   Result result;
   result.device = device.getName();
-  for (const Fault &fault : faults)
-    result.findings.push_back(makeFinding(fault));
+  result.findings = faults;
   conclude(result, options);
   return result;
 }

@@ -21,8 +21,7 @@ static uint32_t getBreakingSizes(const Kernel &kernel,
       assessKernel(kernel, sizes, nullptr, options).findings;
   joinSubgroupSizes(findings, sizes);
   llvm::append_range(findings, findStatedLaneFaults(kernel));
-  for (const Fault &fault : kernel.needs.faults)
-    findings.push_back(makeFinding(fault));
+  llvm::append_range(findings, kernel.needs.faults);
   return getBreakingSubgroupSizes(findings);
 }
 

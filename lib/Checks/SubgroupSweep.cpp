@@ -27,9 +27,9 @@ static std::vector<Finding> judgeNeeds(const Kernel &kernel,
     for (auto [family, check] : families)
       if (!options.family || options.family == family)
         check(judge);
-  for (const Fault &fault : kernel.needs.faults)
+  for (const Finding &fault : kernel.needs.faults)
     if (holdsOn(fault, device))
-      judge.findings.push_back(makeFinding(fault));
+      judge.findings.push_back(fault);
   if (kernel.behaviour && !isChip(device))
     llvm::append_range(
         judge.findings,

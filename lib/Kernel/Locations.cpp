@@ -76,6 +76,7 @@ Finding gpu_validation::makeFinding(Rule rule, Location location,
                   message.str(),
                   getSourceLocation(location),
                   noteCalls(location, /*skipped=*/1)};
+  finding.callNotes = finding.notes.size();
   finding.setCertainty(certainty);
   finding.vuid = vuid;
   return finding;
@@ -83,5 +84,7 @@ Finding gpu_validation::makeFinding(Rule rule, Location location,
 
 void gpu_validation::addCalls(Finding &finding, Location calls) {
   std::vector<Note> notes = noteCalls(calls, /*skipped=*/0);
-  finding.notes.insert(finding.notes.begin(), notes.begin(), notes.end());
+  finding.notes.insert(finding.notes.begin() + finding.callNotes, notes.begin(),
+                       notes.end());
+  finding.callNotes += notes.size();
 }

@@ -89,18 +89,13 @@ static void requireDeclared(Needs &needs, std::optional<Enablers> enablers,
                             Location location, const std::string &subject,
                             StringRef forbiddenVUID, StringRef featureVUID) {
   if (!enablers)
-    needs.faults.push_back({Rule::SPIRVVersion,
-                            location,
-                            "cannot tell which devices offer " + subject,
-                            {},
-                            Fault::Certainty::Undecided});
+    needs.faults.push_back(makeFinding(
+        Rule::SPIRVVersion, location,
+        "cannot tell which devices offer " + subject, Certainty::Possible));
   else if (enablers->forbidden)
-    needs.faults.push_back({Rule::SPIRVVersion,
-                            location,
-                            "Vulkan never allows " + subject,
-                            {},
-                            Fault::Certainty::Certain,
-                            forbiddenVUID});
+    needs.faults.push_back(makeFinding(Rule::SPIRVVersion, location,
+                                       "Vulkan never allows " + subject,
+                                       Certainty::Certain, forbiddenVUID));
   else if (enablers->subgroupFeature)
     requireClass(needs, *enablers->subgroupFeature, location, subject,
                  /*declaredOnly=*/true);
@@ -168,7 +163,15 @@ void Needs::merge(const Needs &other, LocationAttr calls) {
     clusterUse = reach(*other.clusterUse);
   if (!unexplainedValue)
     unexplainedValue = other.unexplainedValue;
-  appendAll(&Needs::faults);
+  for (Finding fault : other.faults) {
+    if (calls) {
+      // A fault that has no place of its own stands at the call.
+      fault.location = getSourceLocation(
+          reach(toLocation(fault.location, calls.getContext())));
+      addCalls(fault, calls);
+    }
+    faults.push_back(std::move(fault));
+  }
   appendAll(&Needs::lanes);
   appendAll(&Needs::matrices);
   appendAll(&Needs::stageUses);

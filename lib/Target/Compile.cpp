@@ -29,12 +29,13 @@ void gpu_validation::registerTargetDialects(DialectRegistry &registry) {
 /// Fails for a kernel that no binary could stand for, which `--report-only`
 /// lets through.
 static LogicalResult verifyLowerable(const Kernel &kernel) {
-  for (const Fault &fault : kernel.needs.faults)
-    if (fault.certainty == Fault::Certainty::Certain &&
+  for (const Finding &fault : kernel.needs.faults)
+    if (fault.getCertainty() == Certainty::Certain &&
         llvm::is_contained({Rule::SPIRVVersion, Rule::EntrySignature,
                             Rule::Recursion, Rule::StageOp},
                            fault.rule))
-      return emitError(fault.location, fault.message);
+      return emitError(toLocation(fault.location, kernel.location.getContext()),
+                       fault.message);
   if (!hasWorkgroups(kernel.stage))
     return success();
   auto size = getValues(kernel.getWorkgroupSize().size);

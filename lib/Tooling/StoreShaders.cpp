@@ -29,7 +29,7 @@ private:
   void writeSubgroups(ArrayRef<SubgroupNeed> subgroups);
   void writeUses(const Needs &needs);
   void write(const SPIRVDeclaration &declaration);
-  void write(const Fault &fault);
+  void write(const Finding &fault);
 
   template <typename Op, typename... Args>
   Op add(Location location, Args &&...args) {
@@ -147,19 +147,23 @@ void ShaderWriter::write(const SPIRVDeclaration &declaration) {
     add<ExtensionOp>(location, name);
 }
 
-void ShaderWriter::write(const Fault &fault) {
-  static constexpr StringLiteral certainties[] = {"certain", "likely",
-                                                  "undecided", "remark"};
-  auto op = add<FaultOp>(fault.location, getName(fault.rule),
-                         certainties[llvm::to_underlying(fault.certainty)],
-                         fault.message, getText(fault.vuid));
+void ShaderWriter::write(const Finding &fault) {
+  // The stored names of the values of `Certainty`.
+  static constexpr StringLiteral certainties[] = {"certain", "undecided",
+                                                  "likely", "remark"};
+  MLIRContext *context = builder.getContext();
+  auto op =
+      add<FaultOp>(toLocation(fault.location, context), getName(fault.rule),
+                   certainties[llvm::to_underlying(fault.getCertainty())],
+                   fault.message, getText(fault.vuid));
   limitToSubgroupSizes(op, fault.subgroupSizes);
-  if (fault.clues.empty())
+  if (fault.notes.empty())
     return;
   OpBuilder::InsertionGuard guard(builder);
   builder.createBlock(&op.getClues());
-  for (const Clue &clue : fault.clues)
-    add<ClueOp>(clue.location, builder.getStringAttr(clue.message));
+  for (const Note &note : fault.notes)
+    add<ClueOp>(toLocation(note.location, context),
+                builder.getStringAttr(note.message));
 }
 
 void ShaderWriter::write(const Kernel &kernel) {
@@ -199,7 +203,7 @@ void ShaderWriter::write(const Kernel &kernel) {
     add<FeatureOp>(need.location, getTexts(names),
                    builder.getStringAttr(need.purpose), getText(need.vuid));
   }
-  for (const Fault &fault : needs.faults)
+  for (const Finding &fault : needs.faults)
     write(fault);
 }
 
@@ -227,20 +231,7 @@ static void addFindingsOfCode(Kernel &kernel, const CheckOptions &options) {
       continue;
     }
     addWordingForAnyDevice(finding, getName(kernel.stage), kernel.name);
-    MLIRContext *context = kernel.location.getContext();
-    static constexpr Fault::Certainty certainties[] = {
-        Fault::Certainty::Certain, Fault::Certainty::Undecided,
-        Fault::Certainty::Likely, Fault::Certainty::Remark};
-    Fault fault{finding.rule,
-                toLocation(finding.location, context),
-                finding.message,
-                {},
-                certainties[size_t(finding.getCertainty())],
-                StringAttr::get(context, finding.vuid),
-                finding.subgroupSizes};
-    for (const Note &note : finding.notes)
-      fault.clues.push_back({toLocation(note.location, context), note.message});
-    kernel.needs.faults.push_back(fault);
+    kernel.needs.faults.push_back(std::move(finding));
   }
 }
 

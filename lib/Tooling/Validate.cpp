@@ -67,9 +67,9 @@ gpu_validation::checkKernels(Operation *root, const Kernels &kernels,
   if (!kernels.getFaults().empty()) {
     CheckOptions atRoot = options;
     atRoot.policy = lookupPolicy(root, options.policy);
-    std::vector<std::vector<Fault>> faults(devices.size());
-    for (const Fault &fault : kernels.getFaults()) {
-      if (llvm::Error error = select(fault.op ? fault.op : root))
+    std::vector<std::vector<Finding>> faults(devices.size());
+    for (const auto &[fault, op] : kernels.getFaults()) {
+      if (llvm::Error error = select(op ? op : root))
         return error;
       for (auto [device, held] : llvm::zip(std::exchange(selected, {}), faults))
         if (holdsOn(fault, device))

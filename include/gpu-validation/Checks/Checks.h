@@ -46,7 +46,7 @@ Result checkKernel(const Kernel &kernel, const Device &device,
                    const CheckOptions &options = {});
 
 /// Whether `device` is among the targets on which `fault` counts.
-bool holdsOn(const Fault &fault, const Device &device);
+bool holdsOn(const Finding &fault, const Device &device);
 
 /// Whether `finding` makes a run fail.
 inline bool failsRun(const Finding &finding, bool strict, bool reportOnly) {
@@ -55,7 +55,7 @@ inline bool failsRun(const Finding &finding, bool strict, bool reportOnly) {
 }
 
 /// The result for faults that belong to no kernel.
-Result checkFaults(llvm::ArrayRef<Fault> faults, const Device &device,
+Result checkFaults(llvm::ArrayRef<Finding> faults, const Device &device,
                    const CheckOptions &options = {});
 
 /// The subgroup sizes that `kernel` may meet on `device` if the host requires
@@ -64,8 +64,6 @@ uint32_t getUnaskedSubgroupSizes(const Kernel &kernel, const Device &device);
 
 /// What `kernel` needs, with workgroup memory counted as `device` counts it.
 Requirements getRequirements(const Kernel &kernel, const Device &device);
-
-Finding makeFinding(const Fault &fault);
 
 } // namespace mlir::gpu_validation
 

@@ -170,6 +170,8 @@ struct Finding {
   /// two and so form a mask. At `similarSizes`, its place has other figures.
   uint32_t subgroupSizes = 0, similarSizes = 0;
   Targets targets = Targets::Shaders;
+  /// So many of the first notes mark the calls that lead to it.
+  unsigned callNotes = 0;
 
   /// Identifies the finding from one run to the next, also after its line has
   /// moved. The driver fills in these two.

@@ -17,7 +17,7 @@ Finding makeFinding(Rule rule, Location location, const Twine &message,
                     Certainty certainty = Certainty::Certain,
                     StringRef vuid = {});
 void addNote(Finding &finding, Location location, const Twine &message);
-/// Notes the `calls` that lead to `finding`, before its other notes.
+/// Notes the `calls` that lead to `finding`, as callers of those that it has.
 void addCalls(Finding &finding, Location calls);
 
 } // namespace mlir::gpu_validation

@@ -33,33 +33,6 @@ struct Clue {
   std::string message;
 };
 
-/// A defect that needs no device to show.
-struct Fault {
-  enum class Certainty : uint8_t {
-    Certain,
-    /// Depends on data: a warning.
-    Likely,
-    /// Rests on a default or on something unknown: an undecided warning.
-    Undecided,
-    /// No defect, but something that the user should know: a remark.
-    Remark,
-  };
-  Rule rule;
-  Location location;
-  /// Complete, with the reason and the way out. Lower case, no full stop.
-  std::string message;
-  std::vector<Clue> clues = {};
-  Certainty certainty = Certainty::Certain;
-  llvm::StringRef vuid = {};
-  /// If not zero, the fault arises only at these subgroup sizes, which are
-  /// powers of two and so form a mask.
-  uint32_t subgroupSizes = 0;
-  Targets targets = Targets::Shaders;
-  /// A fault outside any kernel is judged for the device that is in force at
-  /// this op. If it is null, the root's device is taken.
-  Operation *op = nullptr;
-};
-
 struct FeatureNeed {
   /// Any one of these serves. Reports name the first.
   llvm::SmallVector<Feature, 2> anyOf;
@@ -220,7 +193,8 @@ struct PushConstants {
 
 /// The facts about one function, or about all that an entry point reaches.
 struct Needs {
-  std::vector<Fault> faults;
+  /// The defects that need no device to show.
+  std::vector<Finding> faults;
   std::vector<FeatureNeed> features;
   std::vector<SubgroupNeed> subgroups;
   std::vector<VersionNeed> versions;

@@ -85,12 +85,14 @@ void CallTree::addCycle(unsigned caller, unsigned callee, Operation *call) {
              .str()});
   }
   std::reverse(clues.begin(), clues.end());
-  cycles.push_back({Rule::Recursion, call->getLoc(),
-                    "'" + first + "' is recursive (" + first +
-                        (node == callee ? " -> " : " -> ... -> ") + cycle +
-                        "), which Vulkan does not allow; write it as a loop",
-                    std::move(clues), Fault::Certainty::Certain,
-                    "VUID-StandaloneSpirv-None-04634"});
+  Finding &fault = cycles.emplace_back(
+      makeFinding(Rule::Recursion, call->getLoc(),
+                  "'" + first + "' is recursive (" + first +
+                      (node == callee ? " -> " : " -> ... -> ") + cycle +
+                      "), which Vulkan does not allow; write it as a loop",
+                  Certainty::Certain, "VUID-StandaloneSpirv-None-04634"));
+  for (const Clue &clue : clues)
+    addNote(fault, clue.location, clue.message);
 }
 
 /// The innermost calls that lead to `node`, and the outermost one.

@@ -40,7 +40,7 @@ private:
 
   const FunctionSummaries &summaries;
   SmallVector<Node, 1> nodes;
-  std::vector<Fault> cycles;
+  std::vector<Finding> cycles;
   /// How many chains of calls lead to each function. They are counted only if
   /// a helper allocates workgroup memory.
   DenseMap<Operation *, uint64_t> chains;

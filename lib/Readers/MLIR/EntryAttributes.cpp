@@ -37,8 +37,9 @@ static SizeDeclaration declareSize(DenseI32ArrayAttr size, Location location,
 void gpu_validation::readEntryAttributes(Kernel &kernel) {
   Operation *function = kernel.op;
   auto fault = [&](const Twine &message) {
-    kernel.needs.faults.push_back({Rule::EntrySignature, kernel.location,
-                                   ("'" + kernel.name + "' " + message).str()});
+    kernel.needs.faults.push_back(
+        makeFinding(Rule::EntrySignature, kernel.location,
+                    "'" + kernel.name + "' " + message));
   };
   Stage stage = getStageAttribute(function).value_or(kernel.stage);
   if (stage != kernel.stage)

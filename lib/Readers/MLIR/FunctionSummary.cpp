@@ -33,7 +33,7 @@ private:
   void addCall(CallOpInterface call);
   void addFault(Needs &needs, Rule kind, Operation *op, const Twine &message,
                 Targets targets = Targets::Shaders) {
-    needs.faults.push_back({kind, op->getLoc(), message.str()});
+    needs.faults.push_back(makeFinding(kind, op->getLoc(), message));
     needs.faults.back().targets = targets;
   }
 
@@ -75,16 +75,15 @@ void Summarizer::judgeBlocks(Operation *op) {
     Operation *branch = &region.front().back();
     if (policy.allows(branch->getName().getStringRef()))
       continue;
-    summary.needs.faults.push_back(
-        {Rule::UnstructuredControlFlow, branch->getLoc(),
-         ("'" + getFunctionName(function) +
-          "' has several blocks, but SPIR-V needs structured control flow; use "
-          "scf.if, scf.for and scf.while, or " +
-          (isa<func::FuncOp>(function)
-               ? "run --lift-cf-to-scf"
-               : "move the blocks to a func.func that it calls and run "
-                 "--lift-cf-to-scf, which changes only a func.func"))
-             .str()});
+    summary.needs.faults.push_back(makeFinding(
+        Rule::UnstructuredControlFlow, branch->getLoc(),
+        "'" + getFunctionName(function) +
+            "' has several blocks, but SPIR-V needs structured control flow; "
+            "use scf.if, scf.for and scf.while, or " +
+            (isa<func::FuncOp>(function)
+                 ? "run --lift-cf-to-scf"
+                 : "move the blocks to a func.func that it calls and run "
+                   "--lift-cf-to-scf, which changes only a func.func")));
   }
 }
 
@@ -101,8 +100,7 @@ void Summarizer::addCall(CallOpInterface call) {
       summary.needs, Rule::HelperFunction, call,
       "'" + callee.getName() +
           "' has no body, and Vulkan links nothing; define it in this module");
-  summary.needs.faults.back().clues.push_back(
-      {callee.getLoc(), "it is declared here"});
+  addNote(summary.needs.faults.back(), callee.getLoc(), "it is declared here");
 }
 
 void Summarizer::visit(Operation *op) {

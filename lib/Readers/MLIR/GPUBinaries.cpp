@@ -15,16 +15,16 @@ static bool isForVulkan(gpu::ObjectAttr object) {
          !llvm::is_contained(env.getCapabilities(), spirv::Capability::Kernel);
 }
 
-std::vector<Kernel> gpu_validation::readGPUBinary(Operation *op,
-                                                  std::vector<Fault> &faults) {
+std::vector<Kernel>
+gpu_validation::readGPUBinary(Operation *op,
+                              std::vector<StrayFinding> &faults) {
   auto binary = cast<gpu::BinaryOp>(op);
-  auto addFault = [&](Fault::Certainty certainty, const Twine &reason) {
-    faults.push_back({Rule::UnsupportedOp,
-                      op->getLoc(),
-                      ("gpu.binary '" + binary.getName() + "' " + reason).str(),
-                      {},
-                      certainty});
-    faults.back().targets = Targets::All;
+  auto addFault = [&](Certainty certainty, const Twine &reason) {
+    Finding fault = makeFinding(
+        Rule::UnsupportedOp, op->getLoc(),
+        "gpu.binary '" + binary.getName() + "' " + reason, certainty);
+    fault.targets = Targets::All;
+    faults.push_back({std::move(fault)});
   };
   auto place = op->getLoc()->findInstanceOf<FileLineColLoc>();
   StringRef path = place ? place.getFilename().getValue() : binary.getName();
@@ -32,7 +32,7 @@ std::vector<Kernel> gpu_validation::readGPUBinary(Operation *op,
   std::vector<Kernel> kernels;
   for (auto object : binary.getObjects().getAsRange<gpu::ObjectAttr>()) {
     if (!isForVulkan(object)) {
-      addFault(Fault::Certainty::Undecided,
+      addFault(Certainty::Possible,
                "holds an object that is not SPIR-V for Vulkan, so its kernels "
                "are not checked; check the gpu.module before it is serialized");
       continue;
@@ -40,8 +40,8 @@ std::vector<Kernel> gpu_validation::readGPUBinary(Operation *op,
     llvm::Expected<ShaderFile> shaders =
         readSPIRV({object.getObject(), path}, *op->getContext());
     if (!shaders) {
-      addFault(Fault::Certainty::Certain, "holds SPIR-V that cannot be read: " +
-                                              toString(shaders.takeError()));
+      addFault(Certainty::Certain, "holds SPIR-V that cannot be read: " +
+                                       toString(shaders.takeError()));
       continue;
     }
     for (Kernel &shader : shaders->kernels) {

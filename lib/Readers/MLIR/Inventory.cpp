@@ -69,12 +69,12 @@ void InventoryWalk::judgeMember(Operation *op) {
   if (belongs || lookupPolicy(op, policy).allows(name))
     return;
   inventory.faults.push_back(
-      {Rule::UnsupportedOp, op->getLoc(),
-       ("'" + name +
-        "' cannot stand at the top of a gpu.module, which holds only functions "
-        "and memref.global; move it into a function or out of the module")
-           .str()});
-  inventory.faults.back().op = op;
+      {makeFinding(Rule::UnsupportedOp, op->getLoc(),
+                   "'" + name +
+                       "' cannot stand at the top of a gpu.module, which holds "
+                       "only functions and memref.global; move it into a "
+                       "function or out of the module"),
+       op});
 }
 
 WalkResult InventoryWalk::visit(Operation *op) {
@@ -121,13 +121,14 @@ WalkResult InventoryWalk::visit(Operation *op) {
   return WalkResult::skip();
 }
 
-Fault gpu_validation::makeNoEntryPointFault(Location location) {
-  return {Rule::NoEntryPoint, location,
-          "the input has no entry point; in MLIR that is a 'gpu.func ... "
-          "kernel', a gpu.launch, a spirv.EntryPoint, or a function with "
-          "spirv.entry_point_abi, gpu.kernel or gpu_validation.stage (map "
-          "linalg or loops to gpu.launch first), and in WGSL a "
-          "@compute, @vertex or @fragment function"};
+Finding gpu_validation::makeNoEntryPointFault(Location location) {
+  return makeFinding(
+      Rule::NoEntryPoint, location,
+      "the input has no entry point; in MLIR that is a 'gpu.func ... "
+      "kernel', a gpu.launch, a spirv.EntryPoint, or a function with "
+      "spirv.entry_point_abi, gpu.kernel or gpu_validation.stage (map "
+      "linalg or loops to gpu.launch first), and in WGSL a "
+      "@compute, @vertex or @fragment function");
 }
 
 Inventory gpu_validation::takeInventory(Operation *root, const Policy &policy,
@@ -137,6 +138,6 @@ Inventory gpu_validation::takeInventory(Operation *root, const Policy &policy,
       [&](Operation *op) { return walk.visit(op); });
   if (walk.inventory.kernels.empty() &&
       (!walk.hasBinary || walk.inventory.faults.empty()))
-    walk.inventory.faults.push_back(makeNoEntryPointFault(root->getLoc()));
+    walk.inventory.faults.push_back({makeNoEntryPointFault(root->getLoc())});
   return std::move(walk.inventory);
 }

@@ -15,7 +15,7 @@ struct Inventory {
   /// `gpu.launch_func` and dispatch ops.
   std::vector<Operation *> launches;
   Callers hostCallers;
-  std::vector<Fault> faults;
+  std::vector<StrayFinding> faults;
 };
 
 Inventory takeInventory(Operation *root, const Policy &policy,
@@ -23,14 +23,15 @@ Inventory takeInventory(Operation *root, const Policy &policy,
 
 /// A kernel for each entry point in the SPIR-V of the `gpu.binary` `op`. Each
 /// object of `op` that cannot be checked adds a fault.
-std::vector<Kernel> readGPUBinary(Operation *op, std::vector<Fault> &faults);
+std::vector<Kernel> readGPUBinary(Operation *op,
+                                  std::vector<StrayFinding> &faults);
 
 /// The kernel that `op` stores, if it is a `gpu_validation.shader`. Its
 /// launches and its module's name are left to the caller.
 std::optional<Kernel> readStoredShader(Operation *op);
 
 /// The fault of an input at `location` that holds no kernel.
-Fault makeNoEntryPointFault(Location location);
+Finding makeNoEntryPointFault(Location location);
 
 /// Gives each kernel of `inventory` its launches.
 void addLaunches(Inventory &inventory, SymbolTableCollection &symbols);

@@ -65,7 +65,7 @@ static void addStageSignature(Kernel &kernel) {
   auto function = cast<FunctionOpInterface>(kernel.op);
   auto fault = [&](Location location, const Twine &message) {
     kernel.needs.faults.push_back(
-        {Rule::EntrySignature, location, message.str()});
+        makeFinding(Rule::EntrySignature, location, message));
   };
   if (function.getNumResults() != 0)
     fault(kernel.location,
@@ -91,8 +91,8 @@ static void addSignatureOf(Kernel &kernel, ScalarArguments scalars,
   auto function = dyn_cast<FunctionOpInterface>(kernel.op);
   auto fault = [&](StringRef what) {
     kernel.needs.faults.push_back(
-        {Rule::EntrySignature, kernel.location,
-         ("entry point '" + kernel.name + "' " + what).str()});
+        makeFinding(Rule::EntrySignature, kernel.location,
+                    "entry point '" + kernel.name + "' " + what));
   };
   if (function && function.isExternal())
     fault("has no body; define it");
@@ -181,7 +181,7 @@ Kernels::Kernels(Operation *root, const AnalysisOptions &options) {
 
 Kernels::Kernels(ShaderFile shaders) : kernels(std::move(shaders.kernels)) {
   if (kernels.empty())
-    faults.push_back(makeNoEntryPointFault(shaders.location));
+    faults.push_back({makeNoEntryPointFault(shaders.location)});
   for (Kernel &kernel : kernels)
     kernel.settle();
 }

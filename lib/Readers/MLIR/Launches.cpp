@@ -199,9 +199,9 @@ static void addLaunch(LaunchOp op, HostRanges &ranges, Kernel &kernel) {
     launch.groups.reset();
   kernel.launches.push_back(std::move(launch));
   if (op.hasClusterSize())
-    kernel.needs.faults.push_back(
-        {Rule::UnsupportedOp, op.getLoc(),
-         "Vulkan has no clusters of workgroups; launch without 'clusters'"});
+    kernel.needs.faults.push_back(makeFinding(
+        Rule::UnsupportedOp, op.getLoc(),
+        "Vulkan has no clusters of workgroups; launch without 'clusters'"));
 }
 
 static Launch readDispatch(DispatchOp op) {
@@ -254,11 +254,10 @@ void gpu_validation::addLaunches(Inventory &inventory,
     if (SymbolRefAttr symbol = dispatch.getKernelAttr()) {
       SmallVector<Kernel *, 1> kernels = named(symbol);
       if (kernels.empty())
-        inventory.faults.push_back(
-            {Rule::NoEntryPoint, op->getLoc(),
-             ("the dispatch names '" + symbol.getLeafReference().getValue() +
-              "', which is no entry point")
-                 .str()});
+        inventory.faults.push_back({makeFinding(
+            Rule::NoEntryPoint, op->getLoc(),
+            "the dispatch names '" + symbol.getLeafReference().getValue() +
+                "', which is no entry point")});
       for (Kernel *kernel : kernels)
         kernel->launches.push_back(readDispatch(dispatch));
       continue;

@@ -142,9 +142,8 @@ static bool givesMemory(Operation *op) {
 static void addDoubts(Operation *op, const Policy &policy, Needs &needs) {
   StringRef name = op->getName().getStringRef();
   auto addDoubt = [&](const Twine &message) {
-    Fault &fault = needs.faults.emplace_back(
-        Fault{Rule::UnsupportedOp, op->getLoc(), message.str()});
-    fault.certainty = Fault::Certainty::Undecided;
+    Finding &fault = needs.faults.emplace_back(makeFinding(
+        Rule::UnsupportedOp, op->getLoc(), message, Certainty::Possible));
     // For a shader, an op that is not allowed is an error already.
     fault.targets = policy.allows(name) ? Targets::All : Targets::Chips;
   };

@@ -106,13 +106,10 @@ static void read(FeatureOp op, Kernel &kernel) {
     std::optional<Feature> feature = parseFeature(name);
     if (!feature) {
       kernel.needs.faults.push_back(
-          {Rule::DeviceFeature,
-           op.getLoc(),
-           ("cannot tell which devices offer " + name + ", which " +
-            op.getPurpose() + " needs")
-               .str(),
-           {},
-           Fault::Certainty::Undecided});
+          makeFinding(Rule::DeviceFeature, op.getLoc(),
+                      "cannot tell which devices offer " + name + ", which " +
+                          op.getPurpose() + " needs",
+                      Certainty::Possible));
       return;
     }
     anyOf.push_back(*feature);
@@ -173,21 +170,20 @@ static void read(FaultOp op, Kernel &kernel) {
   std::optional<Rule> rule = parseRule(op.getRule());
   if (!rule)
     llvm_unreachable("the verifier admits only the ids of rules");
-  Fault fault{*rule, op.getLoc(), op.getMessage().str()};
-  fault.certainty = llvm::StringSwitch<Fault::Certainty>(op.getCertainty())
-                        .Case("certain", Fault::Certainty::Certain)
-                        .Case("likely", Fault::Certainty::Likely)
-                        .Case("remark", Fault::Certainty::Remark)
-                        .Default(Fault::Certainty::Undecided);
+  Certainty certainty = llvm::StringSwitch<Certainty>(op.getCertainty())
+                            .Case("certain", Certainty::Certain)
+                            .Case("likely", Certainty::Tolerated)
+                            .Case("remark", Certainty::Noteworthy)
+                            .Default(Certainty::Possible);
   // Release 0.1 stored this remark under the rule that the default avoids.
-  if (fault.rule == Rule::ZeroStep &&
-      fault.certainty == Fault::Certainty::Remark)
-    fault.rule = Rule::SpecializationDefault;
-  fault.vuid = op.getVuid().value_or("");
+  if (rule == Rule::ZeroStep && certainty == Certainty::Noteworthy)
+    rule = Rule::SpecializationDefault;
+  Finding fault = makeFinding(*rule, op.getLoc(), op.getMessage(), certainty,
+                              op.getVuid().value_or(""));
   if (auto sizes = op->getAttrOfType<IntegerAttr>("subgroup_sizes"))
     fault.subgroupSizes = sizes.getValue().getLimitedValue(UINT8_MAX);
   for (ClueOp clue : op.getClues().getOps<ClueOp>())
-    fault.clues.push_back({clue.getLoc(), clue.getMessage().str()});
+    addNote(fault, clue.getLoc(), clue.getMessage());
   kernel.needs.faults.push_back(std::move(fault));
 }
 

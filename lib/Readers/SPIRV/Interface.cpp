@@ -155,13 +155,10 @@ void InterfaceWriter::addResource(const Instruction &variable) {
       getDescriptorKind(binary, variable.get<StorageClass>(0), facts.element);
   if (!kind) {
     kernel.needs.faults.push_back(
-        {Rule::DeviceFeature,
-         location,
-         ("cannot tell what kind of descriptor binding " + Twine(*binding) +
-          " of set " + Twine(set) + " is")
-             .str(),
-         {},
-         Fault::Certainty::Undecided});
+        makeFinding(Rule::DeviceFeature, location,
+                    "cannot tell what kind of descriptor binding " +
+                        Twine(*binding) + " of set " + Twine(set) + " is",
+                    Certainty::Possible));
     return;
   }
   Binding resource{*kind,

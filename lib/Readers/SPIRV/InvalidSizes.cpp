@@ -29,24 +29,19 @@ InvalidSizes::InvalidSizes(const Module &module) : module(module) {
 
 /// The fault is certain unless it rests on `defaults`, which the host may still
 /// override.
-static Fault makeFault(Location location, const Twine &subject,
-                       const Twine &effect, const Defaults &defaults,
-                       const Clue &clue, StringRef vuid = {}) {
-  if (defaults.none())
-    return {Rule::ZeroStep,
-            location,
-            (subject + ", " + effect).str(),
-            {clue},
-            Fault::Certainty::Certain,
-            vuid};
-  return {Rule::ZeroStep,
-          location,
-          (subject + " with " + describe(defaults) + ", " + effect +
-           "; give the host's values with --spec")
-              .str(),
-          {clue},
-          Fault::Certainty::Undecided,
-          vuid};
+static Finding makeFault(Location location, const Twine &subject,
+                         const Twine &effect, const Defaults &defaults,
+                         const Clue &clue, StringRef vuid = {}) {
+  Finding fault =
+      defaults.none()
+          ? makeFinding(Rule::ZeroStep, location, subject + ", " + effect,
+                        Certainty::Certain, vuid)
+          : makeFinding(Rule::ZeroStep, location,
+                        subject + " with " + describe(defaults) + ", " +
+                            effect + "; give the host's values with --spec",
+                        Certainty::Possible, vuid);
+  addNote(fault, clue.location, clue.message);
+  return fault;
 }
 
 void InvalidSizes::addTo(const EntryPoint &entry, Kernel &kernel) const {

@@ -12,15 +12,12 @@ static void addSize(const EntryPoint &entry, Kernel &kernel) {
   if (!entry.sizeOrigin.empty())
     kernel.sizes.push_back({entry.size, entry.location, entry.sizeOrigin});
   else if (entry.hasWorkgroups())
-    kernel.needs.faults.push_back(
-        {Rule::EntrySignature,
-         entry.location,
-         "entry point '" + kernel.name +
-             "' has no workgroup size; give it LocalSize, LocalSizeId or the "
-             "WorkgroupSize builtin",
-         {},
-         Fault::Certainty::Certain,
-         "VUID-StandaloneSpirv-None-10685"});
+    kernel.needs.faults.push_back(makeFinding(
+        Rule::EntrySignature, entry.location,
+        "entry point '" + kernel.name +
+            "' has no workgroup size; give it LocalSize, LocalSizeId or the "
+            "WorkgroupSize builtin",
+        Certainty::Certain, "VUID-StandaloneSpirv-None-10685"));
 }
 
 static void addStructureFaults(const Module &module, const EntryPoint &entry,
@@ -29,23 +26,17 @@ static void addStructureFaults(const Module &module, const EntryPoint &entry,
   if (binary.get(entry.function->getHeader().type).opcode !=
           Opcode::OpTypeVoid ||
       entry.function->body[1].opcode == Opcode::OpFunctionParameter)
-    kernel.needs.faults.push_back(
-        {Rule::EntrySignature,
-         entry.location,
-         "entry point '" + kernel.name +
-             "' has parameters or a result, which Vulkan does not allow; use "
-             "module-scope variables",
-         {},
-         Fault::Certainty::Certain,
-         "VUID-StandaloneSpirv-None-04633"});
+    kernel.needs.faults.push_back(makeFinding(
+        Rule::EntrySignature, entry.location,
+        "entry point '" + kernel.name +
+            "' has parameters or a result, which Vulkan does not allow; use "
+            "module-scope variables",
+        Certainty::Certain, "VUID-StandaloneSpirv-None-04633"));
   if (const Instruction *call = entry.recursiveCall)
-    kernel.needs.faults.push_back(
-        {Rule::Recursion,
-         module.locate(*call),
-         "this call is recursive, which Vulkan does not allow; use a loop",
-         {},
-         Fault::Certainty::Certain,
-         "VUID-StandaloneSpirv-None-04634"});
+    kernel.needs.faults.push_back(makeFinding(
+        Rule::Recursion, module.locate(*call),
+        "this call is recursive, which Vulkan does not allow; use a loop",
+        Certainty::Certain, "VUID-StandaloneSpirv-None-04634"));
 }
 
 static llvm::Expected<ShaderFile>

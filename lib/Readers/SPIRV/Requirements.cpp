@@ -145,15 +145,12 @@ void Requirements::addMixedFloatControls(const EntryPoint &entry,
       });
     };
     if (has(a) && has(b))
-      needs.faults.push_back(
-          {Rule::DeviceFeature,
-           entry.location,
-           ("floats of different widths have different modes; cannot tell "
-            "whether the device's " +
-            property + " allows that")
-               .str(),
-           {},
-           Fault::Certainty::Undecided});
+      needs.faults.push_back(makeFinding(
+          Rule::DeviceFeature, entry.location,
+          "floats of different widths have different modes; cannot tell "
+          "whether the device's " +
+              property + " allows that",
+          Certainty::Possible));
   };
   check(ExecutionMode::DenormPreserve, ExecutionMode::DenormFlushToZero,
         "denormBehaviorIndependence");

@@ -73,12 +73,11 @@ void UseWriter::visit(const Instruction &instruction) {
   if (type.opcode == newer::typeCooperativeMatrix)
     return visitMatrixType(instruction, type);
   if (type.opcode == Opcode::OpTypeCooperativeMatrixNV && isFirst("NV matrix"))
-    needs.faults.push_back({Rule::DeviceFeature,
-                            module.locate(instruction),
-                            "cannot tell which devices offer this shape of "
-                            "SPV_NV_cooperative_matrix",
-                            {},
-                            Fault::Certainty::Undecided});
+    needs.faults.push_back(
+        makeFinding(Rule::DeviceFeature, module.locate(instruction),
+                    "cannot tell which devices offer this shape of "
+                    "SPV_NV_cooperative_matrix",
+                    Certainty::Possible));
   if (std::optional<SubgroupFeature> kind = getSubgroupClass(instruction);
       kind && isFirst(getName(*kind)))
     needs.require(*kind, module.locate(instruction), module.quote(instruction));

@@ -195,11 +195,10 @@ llvm::Error EntryPointWriter::write(const TranslationUnit &unit,
   for (const Problem *problem : zeroDivisors)
     addZeroDivisor(*problem);
   if (!reach.cycle.empty())
-    needs.faults.push_back(
-        {Rule::Recursion, locate(reach.cycle),
-         ("this call to '" + abbreviate(reach.cycle) +
-          "' is recursive, which WGSL does not allow; use a loop")
-             .str()});
+    needs.faults.push_back(makeFinding(
+        Rule::Recursion, locate(reach.cycle),
+        "this call to '" + abbreviate(reach.cycle) +
+            "' is recursive, which WGSL does not allow; use a loop"));
   if (refusal)
     return source.refuse(refusal->place, refusal->message);
   kernel.behaviour = std::make_shared<Behaviour>(
@@ -254,10 +253,10 @@ void EntryPointWriter::addSizes(const Declaration &function) {
     else
       addWorkgroupUse(size->name, "'@workgroup_size'");
   } else if (hasWorkgroups) {
-    needs.faults.push_back({Rule::EntrySignature, locate(function.name),
-                            ("entry point '" + abbreviate(function.name) +
-                             "' has no workgroup size; add '@workgroup_size'")
-                                .str()});
+    needs.faults.push_back(
+        makeFinding(Rule::EntrySignature, locate(function.name),
+                    "entry point '" + abbreviate(function.name) +
+                        "' has no workgroup size; add '@workgroup_size'"));
   }
   if (const Annotation *size = function.find("subgroup_size"))
     kernel.requiredSubgroupSize = getInteger(function, size->name);
@@ -400,17 +399,16 @@ void EntryPointWriter::addStorageFormat(const Declaration &declaration) {
 }
 
 void EntryPointWriter::addUnknown(StringRef place, const Twine &subject) {
-  needs.faults.push_back({Rule::DeviceFeature,
-                          locate(place),
-                          ("cannot tell which devices offer " + subject).str(),
-                          {},
-                          Fault::Certainty::Undecided});
+  needs.faults.push_back(makeFinding(
+      Rule::DeviceFeature, locate(place),
+      "cannot tell which devices offer " + subject, Certainty::Possible));
 }
 
 void EntryPointWriter::addZeroDivisor(const Problem &problem) {
-  Fault fault{Rule::ZeroStep, locate(problem.place), "the divisor is zero"};
+  Finding fault =
+      makeFinding(Rule::ZeroStep, locate(problem.place), "the divisor is zero");
   if (problem.defaults.any()) {
-    fault.certainty = Fault::Certainty::Undecided;
+    fault.setCertainty(Certainty::Possible);
     fault.message += " with " + describe(problem.defaults) +
                      "; give the host's values with --spec";
   }

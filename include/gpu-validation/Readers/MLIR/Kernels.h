@@ -18,6 +18,14 @@ struct AnalysisOptions {
   std::optional<std::array<int64_t, 3>> workgroupSize = {};
 };
 
+/// A finding that belongs to no kernel.
+struct StrayFinding {
+  Finding finding;
+  /// It is judged for the device that is in force at this op. If that is null,
+  /// the root's device is taken.
+  Operation *op = nullptr;
+};
+
 /// The MLIR analysis that finds every entry point under an operation, what
 /// each needs, and how hosts launch it. It visits each op once.
 class Kernels {
@@ -28,12 +36,11 @@ public:
 
   /// In source order.
   llvm::ArrayRef<Kernel> getKernels() const { return kernels; }
-  /// Faults that belong to no kernel.
-  llvm::ArrayRef<Fault> getFaults() const { return faults; }
+  llvm::ArrayRef<StrayFinding> getFaults() const { return faults; }
 
 private:
   std::vector<Kernel> kernels;
-  std::vector<Fault> faults;
+  std::vector<StrayFinding> faults;
 };
 
 } // namespace mlir::gpu_validation

@@ -80,7 +80,7 @@ public:
                unsigned dimension = 0);
   void fail(Location location, const Twine &message) {
     kernel.needs.faults.push_back(
-        {Rule::EntrySignature, location, message.str()});
+        makeFinding(Rule::EntrySignature, location, message));
   }
 
 private:
@@ -268,10 +268,9 @@ void gpu_validation::addSignature(Kernel &kernel, ScalarArguments scalars,
 void gpu_validation::addHelperSignature(Operation *op, Needs &needs) {
   auto function = cast<FunctionOpInterface>(op);
   auto fail = [&](const Twine &reason) {
-    needs.faults.push_back(
-        {Rule::HelperFunction, op->getLoc(),
-         ("function '" + function.getName() + "' cannot be compiled: " + reason)
-             .str()});
+    needs.faults.push_back(makeFinding(Rule::HelperFunction, op->getLoc(),
+                                       "function '" + function.getName() +
+                                           "' cannot be compiled: " + reason));
   };
   auto add = [&](Type type, const Refusal &refusal) {
     if (refusal)

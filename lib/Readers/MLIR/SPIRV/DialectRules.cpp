@@ -20,14 +20,10 @@ using spirv::StorageClass;
 
 void gpu_validation::refuseSPIRVOp(Operation *op, const Twine &reason,
                                    Needs &needs, StringRef vuid) {
-  needs.faults.push_back({Rule::UnsupportedOp,
-                          op->getLoc(),
-                          ("'" + op->getName().getStringRef() +
-                           "' is not valid in Vulkan: " + reason)
-                              .str(),
-                          {},
-                          Fault::Certainty::Certain,
-                          vuid});
+  needs.faults.push_back(makeFinding(Rule::UnsupportedOp, op->getLoc(),
+                                     "'" + op->getName().getStringRef() +
+                                         "' is not valid in Vulkan: " + reason,
+                                     Certainty::Certain, vuid));
 }
 
 static std::optional<StorageClass> getStorage(Type type) {
@@ -49,12 +45,10 @@ static void checkScopes(Operation *op, Needs &needs) {
   if (auto scope = op->getAttrOfType<spirv::ScopeAttr>("execution_scope");
       scope && scope.getValue() != spirv::Scope::Subgroup &&
       op->getName().stripDialect().starts_with("GroupNonUniform"))
-    needs.faults.push_back({Rule::UnsupportedOp,
-                            op->getLoc(),
-                            quote(op) + " must have Subgroup scope in Vulkan",
-                            {},
-                            Fault::Certainty::Certain,
-                            "VUID-StandaloneSpirv-None-04642"});
+    needs.faults.push_back(
+        makeFinding(Rule::UnsupportedOp, op->getLoc(),
+                    quote(op) + " must have Subgroup scope in Vulkan",
+                    Certainty::Certain, "VUID-StandaloneSpirv-None-04642"));
   auto scope = op->getAttrOfType<spirv::ScopeAttr>("memory_scope");
   if (!scope)
     return;
@@ -208,14 +202,11 @@ void gpu_validation::addSPIRVUseRules(Operation *global, Location use,
                           StorageClass::UniformConstant},
                          storage) &&
       !(variable.getDescriptorSet() && variable.getBinding()))
-    needs.faults.push_back(
-        {Rule::EntrySignature,
-         variable.getLoc(),
-         "variable '" + name +
-             "' has no set and binding; add bind(SET, BINDING)",
-         {},
-         Fault::Certainty::Certain,
-         "VUID-StandaloneSpirv-UniformConstant-06677"});
+    needs.faults.push_back(makeFinding(
+        Rule::EntrySignature, variable.getLoc(),
+        "variable '" + name +
+            "' has no set and binding; add bind(SET, BINDING)",
+        Certainty::Certain, "VUID-StandaloneSpirv-UniformConstant-06677"));
   if ((storage == StorageClass::Input || storage == StorageClass::Output) &&
       !getSPIRVBuiltIn(global))
     needs.stageUses.push_back({~vulkan::maskOf(Stage::Compute), use,

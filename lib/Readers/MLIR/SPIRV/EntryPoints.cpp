@@ -26,12 +26,9 @@ Type gpu_validation::getSPIRVArgumentVariable(BlockArgument argument) {
 
 static void addSignatureFault(Location location, const Twine &message,
                               Kernel &kernel) {
-  kernel.needs.faults.push_back({Rule::EntrySignature,
-                                 location,
-                                 message.str(),
-                                 {},
-                                 Fault::Certainty::Certain,
-                                 "VUID-StandaloneSpirv-None-04633"});
+  kernel.needs.faults.push_back(makeFinding(Rule::EntrySignature, location,
+                                            message, Certainty::Certain,
+                                            "VUID-StandaloneSpirv-None-04633"));
 }
 
 void gpu_validation::refuseSPIRVArgument(BlockArgument argument,
@@ -73,9 +70,10 @@ static void addExecutionMode(spirv::ExecutionModeOp mode, Kernel &kernel) {
   if (mode.getExecutionMode() == spirv::ExecutionMode::LocalSize) {
     kernel.sizes.push_back({makeExtent(values), mode.getLoc(), "LocalSize"});
     if (values.size() != 3)
-      kernel.needs.faults.push_back({Rule::EntrySignature, mode.getLoc(),
-                                     "LocalSize needs three values, but has " +
-                                         std::to_string(values.size())});
+      kernel.needs.faults.push_back(
+          makeFinding(Rule::EntrySignature, mode.getLoc(),
+                      "LocalSize needs three values, but has " +
+                          std::to_string(values.size())));
   }
   if (auto capabilities = spirv::getCapabilities(mode.getExecutionMode());
       capabilities && capabilities->size() == 1)
@@ -117,11 +115,11 @@ gpu_validation::readSPIRVEntryPoints(Operation *op) {
           llvm::any_of(entries.lookup(symbol), [](spirv::EntryPointOp other) {
             return getStage(other.getExecutionModel()) != Stage::Compute;
           }))
-        kernel.needs.faults.push_back(
-            {Rule::EntrySignature, entry.getLoc(),
-             "'" + kernel.name +
-                 "' is both a compute and a graphics entry point; give each "
-                 "its own function"});
+        kernel.needs.faults.push_back(makeFinding(
+            Rule::EntrySignature, entry.getLoc(),
+            "'" + kernel.name +
+                "' is both a compute and a graphics entry point; give each "
+                "its own function"));
     }
     if (std::optional<Stage> stage = getMarkedStage(function);
         stage && !entries.contains(symbol))
