@@ -15,8 +15,11 @@ void gpu_validation::conclude(Result &result, const CheckOptions &options) {
     });
   };
   llvm::erase_if(findings, [&](const Finding &finding) {
-    // Any family may rest on a default.
+    // Any family may rest on a default, or on a size that the host must
+    // require.
     bool isWanted = !options.family ||
+                    (finding.rule == Rule::SubgroupSize &&
+                     finding.severity == Severity::Remark) ||
                     getFamily(finding.rule) == options.family ||
                     finding.rule == Rule::SpecializationDefault;
     return !isWanted || isNamed(policy.silencedRules, finding.rule) ||

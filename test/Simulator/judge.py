@@ -17,7 +17,7 @@ from tree import Access, Kernel, Language, Listing, Space
 DECIDED = ("proved", "conditional")
 PROOFS, REFUTED = "proofs", "refuted"
 REPLAYED, NOT_REPLAYED, CUT_OFF = "errors replayed", "not replayed", "replay cut off"
-# It replays, but an awkward value for a term that it leaves open can hide it.
+# It replays, but a negative or huge value for a term that it leaves open can hide it.
 FRAIL = "replays on ordinary values only"
 TRIALS, NOT_ORDINARY, NOT_KEPT = "dispatches run", "no ordinary dispatch", "no dispatch"
 
@@ -235,6 +235,7 @@ class Judge:
 
         # What the witness leaves open should not matter, but open buffers stay at their largest.
         others = [dispatches.vary(start, turn, True) for turn in (0, 1, 12) if is_awkward]
+        is_frail = False
         for values in [start, *(others or [start])]:
             trials = [dispatches.trial(values, workgroups or ((0, 0, 0),), 0)
                       for _ in range(20 if witness.get("needs_data") else 1)]
@@ -244,12 +245,15 @@ class Judge:
                 answers.add(self.shows(finding, trial, budgets))
                 if True in answers:
                     break
-            if answers == {False}:
-                return ("does not replay" if values is start else FRAIL,
+            if answers == {False} and values is not start and any(
+                    not 0 <= values[name] < 2**16 for name in self.kernel.host_values):
+                is_frail = True
+            elif answers == {False}:
+                return ("does not replay" + ("" if values is start else " if open terms change"),
                         f"with {dispatches.describe(trials[0])}")
             if True not in answers and values is start:
                 return CUT_OFF, ""
-        return None
+        return (FRAIL, "") if is_frail else None
 
     def replay(self, finding: Finding, is_awkward: bool) -> Iterator[Complaint]:
         is_error, objection = finding["severity"] == "error", self.objection(finding, is_awkward)

@@ -49,7 +49,11 @@ Survey::Survey(const Program &program)
       break;
     case Opcode::Exit:
       exits[node.datum].push_back(id);
-      reaches[parent] = std::min<NodeId>(reaches[parent], node.datum);
+      // Nothing falls out of a loop, so the exit that follows one never runs.
+      if (const Node &last = program[id - 1];
+          last.opcode != Opcode::End ||
+          program[last.datum].opcode != Opcode::Loop)
+        reaches[parent] = std::min<NodeId>(reaches[parent], node.datum);
       break;
     case Opcode::End:
       parent = parents[parent];

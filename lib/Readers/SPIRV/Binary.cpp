@@ -265,9 +265,9 @@ void Binary::findReferences() {
     };
     for (const Instruction &instruction : function.body) {
       // A call to what is no function is kept, so that it is refused.
-      if (instruction.opcode == Opcode::OpFunctionCall &&
-          (get(instruction[0]).opcode != Opcode::OpFunction ||
-           isFirstUse(instruction[0])))
+      if (instruction.isCall() &&
+          (get(instruction.getCallee()).opcode != Opcode::OpFunction ||
+           isFirstUse(instruction.getCallee())))
         function.calls.push_back(&instruction);
       instruction.forEachValue([&](Id id) {
         if (isGlobal(id) && get(id).isVariable() && isFirstUse(id))

@@ -33,6 +33,7 @@ constexpr Opcode specConstantCompositeReplicate{4462};
 constexpr Opcode quadAll{5110};
 constexpr Opcode quadAny{5111};
 constexpr Opcode typeVectorId{5288};
+constexpr Opcode cooperativeMatrixPerElement{5369};
 constexpr spv::Capability untypedPointers{4473};
 enum MatrixUse : uint8_t { MatrixA, MatrixB, MatrixAccumulator };
 enum FloatEncoding : uint16_t { BFloat16 = 0, E4M3 = 4214, E5M2 = 4215 };
@@ -71,6 +72,13 @@ struct Instruction {
   bool isFromExtension() const { return opcode > Opcode::OpPtrDiff; }
   bool isVariable() const {
     return opcode == Opcode::OpVariable || opcode == newer::untypedVariable;
+  }
+  bool isCall() const {
+    return isAnyOf(Opcode::OpFunctionCall, newer::cooperativeMatrixPerElement);
+  }
+  /// The function of an instruction that `isCall`.
+  Id getCallee() const {
+    return (*this)[opcode == Opcode::OpFunctionCall ? 0 : 1];
   }
   bool isAtomic() const;
   bool isAccessChain() const {

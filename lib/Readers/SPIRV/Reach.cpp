@@ -42,7 +42,7 @@ static llvm::Error followCalls(const Binary &binary, EntryPoint &entry) {
       continue;
     }
     const Instruction &call = *function->calls[next++];
-    const Function *callee = binary.getFunction(call[0]);
+    const Function *callee = binary.getFunction(call.getCallee());
     if (!callee)
       return binary.refuse(call, "the binary is truncated or damaged: it calls "
                                  "a function that it does not define");

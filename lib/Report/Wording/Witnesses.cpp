@@ -291,7 +291,7 @@ static std::string describeLaneNeed(const Witness &witness) {
           {"needs full subgroups and has {0} invocations along x", ""}};
   auto [known, unknown] =
       phrases[size_t(witness.kind) - size_t(Witness::Kind::ShuffleWidth)];
-  return witness.number ? formatv(known.data(), *witness.number).str()
+  return witness.number ? formatv(known.str().c_str(), *witness.number).str()
                         : unknown.str() + " known only at run time";
 }
 

@@ -113,7 +113,7 @@ void RaceDetector::compare(Site &site, const Form &form, const Touch &touch,
 
   // One race of each sort is enough, but each value that is spoiled counts.
   unsigned sorts = 0;
-  meter.spend(site.touches.size() / touchesPerStep);
+  meter.spend(site.touches.size() / budget::touchesPerStep);
   for (Touch &earlier : site.touches) {
     bool spoils = form.writes && earlier.serial != 0;
     if ((spoils && earlier.spoiledBy == form.node) ||
@@ -148,7 +148,7 @@ void RaceDetector::recallOwnStore(History history, Touch &read) {
     if (!site.form.writes || site.group != group ||
         site.form.access->isAtomic() || isSettled(site))
       continue;
-    meter.spend(site.touches.size() / touchesPerStep);
+    meter.spend(site.touches.size() / budget::touchesPerStep);
     for (const Touch &touch : site.touches) {
       // Of two stores between the same barriers, either may be the later.
       if (touch.lane != read.lane || (own && touch.time < own->time))
@@ -206,7 +206,7 @@ void RaceDetector::check(History &history, const Form &form, Touch touch,
       own = *link;
     link = &site.next;
   }
-  meter.spend(looks / touchesPerStep);
+  meter.spend(looks / budget::touchesPerStep);
 
   if (own == 0) {
     if (spareSites.empty()) {

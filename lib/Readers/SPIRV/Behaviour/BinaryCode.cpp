@@ -122,7 +122,7 @@ void BinaryCode::findEffects(FunctionCode &code) const {
         getPlace(instruction));
   }
   for (const Instruction *call : code.function->calls)
-    effects.addCallee(get(binary.getFunction((*call)[0])).effects);
+    effects.addCallee(get(binary.getFunction(call->getCallee())).effects);
 }
 
 void BinaryCode::add(const EntryPoint &entry) {

@@ -48,6 +48,7 @@ private:
   void emitVariable(const Instruction &variable);
   void emitEnd(const Instruction &terminator);
   Term emitCall(const Instruction &call);
+  bool emitPerElement(const Instruction &call);
   SPIRVOperation decode(const Instruction &instruction);
   void checkDivisions(const Instruction &instruction);
 
@@ -242,6 +243,45 @@ Term FunctionReader::emitCall(const Instruction &call) {
   return {&type, reader.inliner.getResult(summary, type)};
 }
 
+/// An invocation calls the function any number of times, each with any row and
+/// column. Returns false if there is no room to read the function.
+bool FunctionReader::emitPerElement(const Instruction &call) {
+  const FunctionCode &callee =
+      reader.code.get(reader.binary.getFunction(call.getCallee()));
+  if (!reader.inliner.enter(callee.name, callee.effects))
+    return false;
+  const DataType &type = types.get(call.type);
+  builder.cooperate(type.sharedBy);
+  readers::Scalars matrix = get(call[0]).scalars;
+
+  program::Builder::Label done = builder.beginBlock();
+  builder.beginLoop();
+  builder.exitIf(builder.add(program::Opcode::Unknown, 1, {}), done);
+  SmallVector<Term, 4> arguments;
+  for (const Instruction &parameter : callee.parameters.take_front(3)) {
+    const DataType &own = types.get(parameter.type);
+    // The third is the element.
+    arguments.push_back({&own, readers::getUnknown(builder, own,
+                                                   arguments.size() == 2
+                                                       ? ArrayRef(matrix)
+                                                       : ArrayRef<NodeId>())});
+  }
+  readers::Scalars inputs = matrix;
+  for (Id argument : call.from(2)) {
+    arguments.push_back(get(argument));
+    inputs.append(arguments.back().scalars);
+  }
+  // What the function returns becomes part of a matrix, which may be stored.
+  for (NodeId scalar : readFunction(reader, callee, arguments).scalars)
+    builder.add(program::Opcode::Use, 0, scalar);
+  place(call);
+  builder.end();
+  builder.end();
+  reader.inliner.leave();
+  define(call, {&type, readers::getUnknown(builder, type, inputs)});
+  return true;
+}
+
 void FunctionReader::emit(const Instruction &instruction) {
   place(instruction);
   if (reader.code.hasZeroDivision)
@@ -273,6 +313,8 @@ void FunctionReader::emit(const Instruction &instruction) {
   default:
     if (instruction.isVariable())
       return emitVariable(instruction);
+    if (instruction.isCall() && emitPerElement(instruction))
+      return;
   }
   define(instruction, translator.translate(decode(instruction)));
 }
