@@ -44,6 +44,26 @@ static void keepElementsApart(Inquiry &inquiry, Goal goal, NodeId write,
                            getApart(getElement(first), getElement(second)));
 }
 
+/// The claims under which none of `accesses` runs. A host often binds any
+/// buffer to a slot that it has switched off.
+static std::vector<Formula> getIdleModes(Inquiry &inquiry,
+                                         ArrayRef<const Event *> accesses) {
+  std::vector<Formula> claims;
+  for (Expr test : getConditions(accesses.front()->guard.facts)) {
+    const Symbol *symbol = Algebra::getLiteral(test).first;
+    if (claims.size() == budget::modes || !symbol ||
+        symbol->kind == Symbol::Kind::AtLeastZero ||
+        !llvm::all_of(accesses, [&](const Event *access) {
+          return inquiry.trace.guards.decide(access->guard, test) == true;
+        }))
+      continue;
+    if (auto claim = inquiry.terms.toClaim(inquiry.algebra,
+                                           inquiry.algebra.negate(test)))
+      claims.push_back(std::move(*claim));
+  }
+  return claims;
+}
+
 void engine::keepBuffersApart(
     Inquiry &inquiry, ArrayRef<SmallVector<const Event *, 0>> accesses) {
   const auto &objects = inquiry.program.objects;
@@ -60,6 +80,9 @@ void engine::keepBuffersApart(
         continue;
       Formula apart =
           getApart(inquiry.terms.getName(id), inquiry.terms.getName(other));
+      std::vector<Formula> ways = getIdleModes(inquiry, otherEvents);
+      ways.push_back(std::move(apart));
+      apart = Formula::get(Formula::Kind::Or, std::move(ways));
       inquiry.addCondition(goal, write->node, apart);
       inquiry.addCondition({goal.property, ObjectId(other)}, write->node,
                            apart);

@@ -2,6 +2,8 @@
 
 #include "Inquiry.h"
 
+#include <set>
+
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
 

@@ -42,12 +42,15 @@ Expr Interpreter::read(Expr value, unsigned width, bool isSigned, Guard guard) {
   bool assumesAbove =
       mayAssume() && policy::isMeantToFit(value, width, isSigned);
   // An unsigned difference, such as `id - 1`, is often meant to wrap. A buffer
-  // is meant to hold what comes before its run-time array.
+  // is meant to hold what comes before its run-time array, and `n - 1` is meant
+  // for the last of `n`.
   SmallVector<Expr> signedValues;
   bool assumesBelow =
       assumesAbove &&
       (isSigned ||
-       (Expr(value.sum, 0).getSymbol() && value.getTraits().readsSize) ||
+       (Expr(value.sum, 0).getSymbol() &&
+        (value.getTraits().readsSize ||
+         (value.rest == -1 && Prover::isSettledByHost(value)))) ||
        trace.prover.isPositiveForSizes(value, guard.mask, signedValues));
   if (!(assumesBelow || trace.prover.provesAtMost(below, 0, guard)) ||
       !(assumesAbove || range.high <= target.high ||

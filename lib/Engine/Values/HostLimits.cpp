@@ -119,6 +119,30 @@ std::optional<Expr> Prover::boundByHost(const Symbol &quotient, Guard guard,
   return algebra.quotient(most, divisor);
 }
 
+/// Either set of limits is enough. If they ask for two sizes of one buffer,
+/// this makes `limits` ask for the lesser.
+void Prover::loosen(Limits &limits, const Limits &other) {
+  if (other.isRestrictive || limits.excesses.empty() ||
+      other.excesses.empty() ||
+      !llvm::all_of(llvm::drop_begin(other.excesses), [&](Expr excess) {
+        return llvm::is_contained(limits.excesses, excess);
+      }))
+    return;
+  Expr &first = limits.excesses.front();
+  SmallVector<Term> shared;
+  for (const Term &term : first.getTerms())
+    if (llvm::is_contained(other.excesses.front().getTerms(), term))
+      shared.push_back(term);
+  Expr common = algebra.makeSum(shared, 0);
+  Expr left = algebra.subtract(first, common),
+       right = algebra.subtract(other.excesses.front(), common);
+  if (left.getTraits().readsSize || right.getTraits().readsSize)
+    return;
+  if (Expr least = algebra.add(common, algebra.minimum(left, right));
+      isSettledByHost(least))
+    first = least;
+}
+
 std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
   if (algebra.getRange(excess, guard.mask).high <= 0)
     return Limits();
@@ -157,16 +181,20 @@ std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
 
   std::optional<Limits> best;
   for (const Rewrite &rewrite : rewrites) {
+    // Of two tests that bound an index, the host decides which is the stricter.
+    bool isFound = best && !best->isRestrictive;
+    if (isFound && !(rewrite.isTested && excess.getTraits().readsSize))
+      break;
     // A whole number is at most zero if its multiple is below the scale.
     std::optional<Limits> limits =
         limit(rewrite.value.plus(1 - rewrite.scale), guard, depth + 1);
     if (!limits)
       continue;
     limits->isRestrictive |= rewrite.isRestrictive;
-    if (!best || !limits->isRestrictive)
+    if (isFound)
+      loosen(*best, *limits);
+    else if (!best || !limits->isRestrictive)
       best = std::move(limits);
-    if (!best->isRestrictive)
-      break;
   }
   if (best) {
     for (Expr value : signedValues)

@@ -51,8 +51,18 @@ ArrayRef<Expr> Prover::getInequalities(const Fact *facts) {
   if (isNew) {
     SmallVector<Expr> found;
     for (; facts && found.size() < budget::inequalities;
-         facts = facts->previous)
-      algebra.addInequalities(facts->condition, found);
+         facts = facts->previous) {
+      SmallVector<Expr, 2> rooms;
+      algebra.addInequalities(facts->condition, rooms);
+      // Each turn of an unrolled loop makes the test of the last one stricter.
+      for (Expr room : rooms)
+        if (llvm::none_of(found, [&](Expr newer) {
+              return newer.sum == room.sum &&
+                     newer.rest.shape == room.rest.shape &&
+                     newer.rest.offset <= room.rest.offset;
+            }))
+          found.push_back(room);
+    }
     entry->second = ArrayRef(found).copy(algebra.allocator);
   }
   return entry->second;
@@ -143,7 +153,10 @@ Prover::eliminate(Expr value, const Symbol &symbol, int sign, Guard guard,
   });
   if (even != rewrites.end())
     std::rotate(rewrites.begin(), even, even + 1);
+  size_t tested = rewrites.size();
   llvm::for_each(getAxioms(symbol), use);
+  for (auto [index, rewrite] : llvm::enumerate(rewrites))
+    rewrite.isTested = index < tested || symbol.kind == Kind::Minimum;
 
   // A clamp to `size - 1` is not negative wherever there is a size.
   if (symbol.kind == Kind::Minimum && sign < 0 &&

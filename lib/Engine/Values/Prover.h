@@ -75,6 +75,8 @@ private:
     int64_t scale = 1;
     /// It takes a workgroup id or a loop's counter for zero.
     bool isRestrictive = false;
+    /// It uses a bound that the kernel itself has put on the symbol.
+    bool isTested = false;
   };
   struct Case {
     Expr value;
@@ -87,6 +89,7 @@ private:
   int64_t search(Expr value, Guard guard, int64_t best, int64_t enough,
                  unsigned depth);
   std::optional<Limits> limit(Expr excess, Guard guard, unsigned depth);
+  void loosen(Limits &limits, const Limits &other);
   std::optional<Limits> limitHostValues(Expr excess, Guard guard);
   std::optional<std::pair<Expr, int64_t>>
   boundMultiple(Expr value, Guard guard, unsigned depth, Limits &limits);
