@@ -22,6 +22,10 @@ llvm::Error Session::verifyOutputs() {
     guard.protect(plan.baseline);
   if (!refreshesBaseline())
     guard.protect(plan.projectBaseline);
+  else if (plan.isPartial)
+    return llvm::createStringError(
+        "-o would replace the project's baseline with the findings of only "
+        "some files or devices; name none to refresh the baseline");
   if (!options.depfile.empty() && options.depfile != "-" &&
       !options.output.empty() && isSameFile(options.output, options.depfile) &&
       (llvm::sys::fs::is_regular_file(options.output) ||

@@ -81,8 +81,9 @@ constexpr unsigned mergedFacts = 4, failedMerges = 8;
 constexpr unsigned readSplits = 4;
 /// A condition is simplified for one lane down to this depth.
 constexpr unsigned simplificationDepth = 8;
-/// For bounds. A tile is unrolled, and so has many more accesses than a buffer.
-constexpr size_t localBounds = 2'000'000, bufferBounds = 1'000'000;
+/// For the bounds of local memory, and again for those of buffers. The unrolled
+/// loads of a tiled matrix product take about half of it.
+constexpr size_t bounds = 2'000'000;
 /// For the races in one object, and for witnesses once its proof has failed.
 constexpr size_t workgroupRaces = 3'000'000, bufferRaces = 600'000,
                  racesAfterFailure = 500'000;

@@ -62,6 +62,17 @@ bool policy::isFair(Trace &trace, const Event &event, const Limits &limits) {
   });
 }
 
+bool policy::suitsPremise(Expr excess, const Limits &limits) {
+  auto isTight = [](Expr limit) {
+    ArrayRef<Term> terms = limit.getTerms();
+    return terms.size() == 1 && terms.front().symbol->kind == Kind::Host &&
+           terms.front().factor.offset > 0 &&
+           -limit.rest.offset / terms.front().factor.offset < 16 * typicalSize;
+  };
+  return excess.rest.getHigh() > -largestStride ||
+         llvm::none_of(limits.excesses, isTight);
+}
+
 bool policy::leavesUsefulProblem(Trace &trace, const Event &access,
                                  const Limits &limits) {
   bool isLocal = trace.getObject(access).space == Space::Private ||

@@ -47,6 +47,9 @@ int64_t findWeight(LaneTable &lanes, Lanes numbers, Lanes room, Mask mask);
 /// Whether a host can keep `limits` with sizes that are ordinary, and with the
 /// node of `event` still running.
 bool isFair(Trace &trace, const Event &event, const Limits &limits);
+/// Whether `limits` are in proportion to a premise that `excess` is at most
+/// zero. No sum needs a size to stay below a few thousand in order not to wrap.
+bool suitsPremise(Expr excess, const Limits &limits);
 /// Whether `limits`, which keep an index below a fixed extent, leave the host a
 /// problem that is worth running.
 bool leavesUsefulProblem(Trace &trace, const Event &access,

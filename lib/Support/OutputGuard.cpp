@@ -3,6 +3,7 @@
 #include "gpu-validation/Support/OutputGuard.h"
 #include "gpu-validation/Support/Paths.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 using namespace mlir::gpu_validation;
@@ -25,6 +26,12 @@ Error OutputGuard::verify(StringRef output, StringRef subject) const {
 Error OutputGuard::verifyReport(StringRef output, StringRef subject) const {
   if (Error error = verify(output, subject))
     return error;
+  if (is_contained({".spv", ".yaml", ".yml"},
+                   sys::path::extension(followLinks(output))) &&
+      sys::fs::is_regular_file(output))
+    return createStringError(
+        subject + " would overwrite '" + output +
+        "', whose name is that of a binary or a project file");
   if (!isSourceFile(output))
     return Error::success();
   return createStringError(subject + " would overwrite the source file '" +

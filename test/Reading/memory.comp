@@ -32,7 +32,7 @@ void main() {
 // CHECK: kernel 'main'
 // CHECK-NEXT: buffer @list, host(list) bytes, binding 0:0, may alias, also @words
 // CHECK-NEXT: buffer @many, binding 0:1, descriptors
-// CHECK-NEXT: constant @setup, 72 bytes, binding 0:2
+// CHECK-NEXT: constant @setup, 72 bytes, binding 0:2, may alias
 // CHECK-NEXT: workgroup @counter, 4 bytes, zeroed
 // CHECK-NEXT: workgroup @big, 2400 bytes
 // CHECK-NEXT: private @t, 4 bytes

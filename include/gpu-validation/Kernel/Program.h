@@ -73,7 +73,8 @@ enum class Opcode : uint8_t {
   /// (inputs...). A value that may differ for each invocation and execution.
   Unknown,
   /// (inputs...). A pure function that is not followed, such as a sum of
-  /// floats. Datum: a number that tells the functions apart.
+  /// floats. Datum: a number that tells the functions apart. From
+  /// `partialFunction` up, a part of its result may ignore some inputs.
   Opaque,
 
   // (left, right). Division by zero, and a shift by the width or more, give an
@@ -216,6 +217,8 @@ struct Node {
   int64_t datum = 0;
   Origin origin = {};
 };
+
+constexpr int64_t partialFunction = int64_t(1) << 62;
 
 enum class Space : uint8_t {
   Private,

@@ -139,9 +139,7 @@ static void checkAccess(Trace &trace, const Event &event,
 
 std::vector<ObjectBounds> engine::checkBounds(Trace &trace, Property property) {
   std::vector<ObjectBounds> objects(trace.program.objects.size());
-  size_t lastWork = trace.getWork() + (property == Property::LocalBounds
-                                           ? budget::localBounds
-                                           : budget::bufferBounds);
+  size_t lastWork = trace.getWork() + budget::bounds;
   for (const Event &event : trace.getEvents(Event::Kind::Access)) {
     if (getBoundsProperty(trace.getObject(event).space) != property)
       continue;

@@ -34,7 +34,8 @@ bool Premises::bearOut(const Event &event, Expr excess, Guard guard) {
   std::optional<Limits> limits;
   if (mayLimit)
     limits = trace.prover.findLimits(excess, guard);
-  if (!limits || !policy::isFair(trace, event, *limits))
+  if (!limits || !policy::suitsPremise(excess, *limits) ||
+      !policy::isFair(trace, event, *limits))
     return false;
   conditions.push_back({&event, guard, std::move(*limits), 0});
   return true;

@@ -241,7 +241,10 @@ Arrival Follower::follow(const Symbol &symbol, unsigned lane,
   Arrival surest;
   for (Expr operand : operands)
     surest = takeSurer(surest, follow(operand, lane, known));
-  return surest;
+  bool mayIgnoreInputs =
+      symbol.kind == Kind::Unknown ||
+      (symbol.kind == Kind::Opaque && symbol.datum >= program::partialFunction);
+  return restrict(surest, mayIgnoreInputs ? Truth::Unknown : Truth::Yes);
 }
 
 Arrival Follower::checkUse(const Event &event, ArrayRef<Expr> values,

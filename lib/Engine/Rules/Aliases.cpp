@@ -49,6 +49,8 @@ static void keepElementsApart(Inquiry &inquiry, Goal goal, NodeId write,
 static std::vector<Formula> getIdleModes(Inquiry &inquiry,
                                          ArrayRef<const Event *> accesses) {
   std::vector<Formula> claims;
+  if (accesses.empty())
+    return claims;
   for (Expr test : getConditions(accesses.front()->guard.facts)) {
     const Symbol *symbol = Algebra::getLiteral(test).first;
     if (claims.size() == budget::modes || !symbol ||
@@ -75,7 +77,9 @@ void engine::keepBuffersApart(
     if (objects[id].isDescriptorArray)
       keepElementsApart(inquiry, goal, write->node, events);
     for (auto [other, otherEvents] : llvm::enumerate(accesses)) {
-      if (other == id || !objects[other].mayAlias || otherEvents.empty() ||
+      // What is read from a uniform block is a value of the host, and no event.
+      if (other == id || !objects[other].mayAlias ||
+          (otherEvents.empty() && objects[other].space != Space::Constant) ||
           (other < id && findWrite(inquiry.trace, otherEvents)))
         continue;
       Formula apart =

@@ -3,6 +3,7 @@
 #include "Engine/Budgets.h"
 #include "Engine/Policy.h"
 #include "Prover.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
@@ -138,9 +139,20 @@ void Prover::loosen(Limits &limits, const Limits &other) {
        right = algebra.subtract(other.excesses.front(), common);
   if (left.getTraits().readsSize || right.getTraits().readsSize)
     return;
-  if (Expr least = algebra.add(common, algebra.minimum(left, right));
-      isSettledByHost(least))
-    first = least;
+  // One may be the lesser for every problem that is not empty.
+  Guard guard;
+  walkSymbols(algebra.subtract(left, right), [&](const Symbol &symbol) {
+    if (symbol.kind == Kind::Host && symbol.range.high.offset > 1)
+      guard = guards.assume(guard, algebra.less(0, symbol.expr));
+    return true;
+  });
+  llvm::SaveAndRestore ownSteps(stepsLeft);
+  if (provesAtMost(left, right, guard))
+    return;
+  Expr least =
+      provesAtMost(right, left, guard) ? right : algebra.minimum(left, right);
+  if (isSettledByHost(least))
+    first = algebra.add(common, least);
 }
 
 std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {

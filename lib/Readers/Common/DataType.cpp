@@ -221,15 +221,21 @@ Scalars readers::getUnwritten(Builder &builder, const DataType &type) {
 }
 
 /// Makes a node for each scalar. Many inputs are first joined in one node, so
-/// that the number of operands stays linear.
+/// that the number of operands stays linear. The join also says that a
+/// component of a cross product, or a byte of a packed word, need not use them
+/// all.
 static Scalars derive(Builder &builder, Opcode opcode, const DataType &type,
                       int64_t function, ArrayRef<NodeId> inputs) {
   auto getDatum = [&](int64_t part) {
     return opcode == Opcode::Opaque ? function + (part << 48) : 0;
   };
   NodeId joined = noNode;
-  if (type.widths.size() > 1 && inputs.size() > 2) {
-    joined = builder.add(opcode, 64, inputs, getDatum(type.widths.size()));
+  bool hasParts = type.widths.size() > 1 ||
+                  (opcode == Opcode::Opaque && type.holdsIntegers);
+  if (hasParts && inputs.size() > (opcode == Opcode::Opaque ? 1 : 2)) {
+    joined = builder.add(
+        opcode, 64, inputs,
+        opcode == Opcode::Opaque ? program::partialFunction | function : 0);
     inputs = joined;
   }
   Scalars scalars;

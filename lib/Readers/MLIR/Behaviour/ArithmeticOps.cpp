@@ -192,7 +192,7 @@ void gpu_validation::addArithmeticOps(OpTable &table) {
         op, reader.getConstant(op.getValue(), reader.getType(op.getType())));
   });
   table.add<ub::PoisonOp>([](KernelReader &reader, ub::PoisonOp op) {
-    reader.define(op, readers::getUndefined(reader.builder,
+    reader.define(op, readers::getUnwritten(reader.builder,
                                             reader.getType(op.getType())));
   });
   table.add<index::SizeOfOp>([](KernelReader &reader, index::SizeOfOp op) {

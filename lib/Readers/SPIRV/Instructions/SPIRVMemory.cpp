@@ -72,7 +72,9 @@ Term SPIRVTranslator::declare(const SPIRVVariable &variable) {
     space = Space::Constant;
   Declaration declaration{{*space, variable.name}, variable.type};
   declaration.block = variable.block;
-  declaration.object.mayAlias = space == Space::Buffer && !variable.isRestrict;
+  declaration.object.mayAlias =
+      (space == Space::Buffer || storage == StorageClass::Uniform) &&
+      !variable.isRestrict;
   if (space == Space::Workgroup) {
     // Vulkan allows workgroup memory no initializer but zeros.
     declaration.object.isZeroed = variable.hasInitializer;
