@@ -63,8 +63,9 @@ void main() {
 // CHECK-NEXT:   write @list (%18)
 // CHECK-NEXT:   %19 = read @big[1 of 2 by 1200], 300 x 4 bytes
 // CHECK-NEXT:   %20 = part %19, 0
-// CHECK:        %320 = unknown %20, %21, {{.*}}, %319
-// CHECK-NEXT:   write @big[0 of 2 by 1200], 300 x 4 bytes (%320)
+// CHECK:        %320 = opaque.{{[0-9]+}} %20, %21, {{.*}}, %319 : i64
+// CHECK-NEXT:   %321 = unknown %320
+// CHECK-NEXT:   write @big[0 of 2 by 1200], 300 x 4 bytes (%321)
 // CHECK-NEXT:   barrier.invocation, orders buffers, visible to device, releases if coherent, acquires if coherent
 // CHECK-NEXT:   barrier.subgroup, orders workgroup buffers, visible to subgroup
 // CHECK-NEXT:   %321 = opaque.{{-?[0-9]+}} 0

@@ -99,7 +99,7 @@ var<workgroup> flag: bool;
 // CHECK-NEXT:   %4 = opaque.{{[0-9]+}} %3
 // CHECK-NEXT:   %5 = opaque.{{[0-9]+}} %3
 // CHECK-NEXT:   %6 = opaque.2
-// CHECK-NEXT:   %7 = unknown %6, 0, 0 : i64
+// CHECK-NEXT:   %7 = opaque.{{[0-9]+}} %6, 0, 0 : i64
 // CHECK-NEXT:   %8 = unknown %7
 // CHECK-NEXT:   use %1, %4, %5, %8, %8, %8, %8
 // CHECK-NEXT: unread.image

@@ -242,8 +242,7 @@ Arrival Follower::follow(const Symbol &symbol, unsigned lane,
   for (Expr operand : operands)
     surest = takeSurer(surest, follow(operand, lane, known));
   bool mayIgnoreInputs =
-      symbol.kind == Kind::Unknown ||
-      (symbol.kind == Kind::Opaque && symbol.datum >= program::partialFunction);
+      symbol.kind == Kind::Opaque && symbol.datum >= program::partialFunction;
   return restrict(surest, mayIgnoreInputs ? Truth::Unknown : Truth::Yes);
 }
 

@@ -230,12 +230,11 @@ static Scalars derive(Builder &builder, Opcode opcode, const DataType &type,
     return opcode == Opcode::Opaque ? function + (part << 48) : 0;
   };
   NodeId joined = noNode;
-  bool hasParts = type.widths.size() > 1 ||
+  bool hasParts = type.widths.size() > 1 || type.isLarge ||
                   (opcode == Opcode::Opaque && type.holdsIntegers);
-  if (hasParts && inputs.size() > (opcode == Opcode::Opaque ? 1 : 2)) {
-    joined = builder.add(
-        opcode, 64, inputs,
-        opcode == Opcode::Opaque ? program::partialFunction | function : 0);
+  if (hasParts && inputs.size() > 1) {
+    joined = builder.add(Opcode::Opaque, 64, inputs,
+                         program::partialFunction | function);
     inputs = joined;
   }
   Scalars scalars;
