@@ -68,14 +68,14 @@ void main() {
 // CHECK-NEXT:   write @big[0 of 2 by 1200], 300 x 4 bytes (%321)
 // CHECK-NEXT:   barrier.invocation, orders buffers, visible to device, releases if coherent, acquires if coherent
 // CHECK-NEXT:   barrier.subgroup, orders workgroup buffers, visible to subgroup
-// CHECK-NEXT:   %321 = opaque.{{-?[0-9]+}} 0
-// CHECK-NEXT:   %322 = opaque.{{-?[0-9]+}} 1
-// CHECK-NEXT:   %323 = opaque.{{-?[0-9]+}} %322, local.x, local.x : i64
-// CHECK-NEXT:   %324 = opaque.{{-?[0-9]+}} %323
-// CHECK-NEXT:   %325 = unknown %321, local.x, local.x : i64
-// CHECK-NEXT:   %326 = unknown %325
-// CHECK-NEXT:   %327 = add %324, %326
-// CHECK-NEXT:   use %321, 0, 0, %327, %327, %327, %327
+// CHECK-NEXT:   %322 = opaque.{{-?[0-9]+}} 0
+// CHECK-NEXT:   %323 = opaque.{{-?[0-9]+}} 1
+// CHECK-NEXT:   %324 = opaque.{{-?[0-9]+}} %323, local.x, local.x : i64
+// CHECK-NEXT:   %325 = opaque.{{-?[0-9]+}} %324
+// CHECK-NEXT:   %326 = opaque.{{-?[0-9]+}} %322, local.x, local.x : i64
+// CHECK-NEXT:   %327 = unknown %326
+// CHECK-NEXT:   %328 = add %325, %327
+// CHECK-NEXT:   use %322, 0, 0, %328, %328, %328, %328
 // CHECK-NEXT: unread.image
 // CHECK-NEXT:   exit %0
 // CHECK-NEXT: end
