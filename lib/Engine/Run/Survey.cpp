@@ -49,11 +49,9 @@ Survey::Survey(const Program &program)
       break;
     case Opcode::Exit:
       exits[node.datum].push_back(id);
-      // Nothing falls out of a loop, so the exit that follows one never runs.
-      if (const Node &last = program[id - 1];
-          last.opcode != Opcode::End ||
-          program[last.datum].opcode != Opcode::Loop)
-        reaches[parent] = std::min<NodeId>(reaches[parent], node.datum);
+      // The exit that follows a loop never runs. It counts all the same, since
+      // a loop that never ends keeps its lanes from the code after it.
+      reaches[parent] = std::min<NodeId>(reaches[parent], node.datum);
       break;
     case Opcode::End:
       parent = parents[parent];
