@@ -4,6 +4,8 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringMap.h"
 
+#include <array>
+
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::program;
 
@@ -18,6 +20,8 @@ static std::string getExtentSuffix(const HostValue &extent) {
     return ".offset";
   case HostValue::Measure::Descriptors:
     return ".length";
+  case HostValue::Measure::Texels:
+    return std::array{".width", ".height", ".depth"}[extent.dimension];
   }
   llvm_unreachable("unknown measure");
 }

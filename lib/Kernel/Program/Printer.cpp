@@ -36,7 +36,7 @@ constexpr const char *scanNames[] = {"whole", "inclusive", "exclusive"};
 constexpr const char *scopeNames[] = {
     "invocation", "subgroup", "workgroup", "device"};
 constexpr const char *spaceNames[] = {
-    "private", "workgroup", "buffer", "constant"};
+    "private", "workgroup", "buffer", "constant", "image"};
 constexpr const char *causeNames[] = {
     "unknown_operation", "inline_assembly", "missing_body", "not_understood",
     "too_many_calls", "malformed", "unstructured", "too_deep", "too_large",
