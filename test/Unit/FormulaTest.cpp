@@ -188,7 +188,17 @@ TEST(Formula, ReadsAsEnglish) {
            {"apart(a, b) && apart(a, c) && apart(b, c)",
             "no other buffer overlaps 'a' or 'b'"},
            {"apart(a, b) || same(a, b)",
-            "'a' and 'b' do not overlap or 'a' and 'b' are the same range"},
+            "'a' overlaps 'b' only as the very same range"},
+           {"(apart(a, b) || same(a, b)) && (apart(a, c) || same(a, c))",
+            "'a' overlaps 'b' or 'c' only as the very same range"},
+           {"n == 0 || apart(a, b) || same(a, b)",
+            "'n' is zero, 'a' and 'b' do not overlap or they are the very same "
+            "range"},
+           {"base % 4 == 0", "'base' is a multiple of 4"},
+           {"n <= width(image) || robust(image)",
+            "'n' is at most the width of 'image' or accesses beyond 'image' "
+            "are robust"},
+           {"lowest(ids) >= 0", "the lowest number in 'ids' is not negative"},
            {"spec(3) == 64 && spec(flag) == 0",
             "constant 3 is 64 and flag is 0"},
            {"mode == 0 || bytes(bias) >= 4 * n",

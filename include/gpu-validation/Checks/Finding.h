@@ -5,6 +5,8 @@
 
 #include "gpu-validation/Kernel/Finding.h"
 
+#include <map>
+
 namespace mlir::gpu_validation {
 
 enum class Verdict : uint8_t { Pass, Undecided, Fail };
@@ -67,6 +69,11 @@ struct Result {
   std::vector<Caveat> conditions = {};
   /// Why a property is unproved.
   std::vector<Caveat> gaps = {};
+  /// What was stated of this kernel's host, on which the proofs rest too. It is
+  /// absent in the report of release 0.1.
+  std::optional<std::vector<Formula>> statements = {};
+  /// The type of each host value in those formulas, such as "u32".
+  std::map<std::string, std::string> valueTypes = {};
 
   /// The driver fills in the rest.
   Variant variant = {};

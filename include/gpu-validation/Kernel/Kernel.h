@@ -64,6 +64,10 @@ struct Launch {
   std::optional<Extent> clusterSize = {};
   /// A dispatch op or a flag tells of it, and no code of the host makes it.
   bool isStated = false;
+  /// What the host's code shows of the group counts and of the kernel's
+  /// arguments, which are called `arg0` and so on. A value whose name starts
+  /// with '%' is the host's own.
+  std::vector<Formula> relations = {};
 };
 
 /// How `compile` passes scalar arguments and extents.

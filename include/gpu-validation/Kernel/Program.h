@@ -27,9 +27,14 @@
 #include "llvm/Support/Error.h"
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
+
+namespace mlir::gpu_validation {
+struct DataBlock;
+} // namespace mlir::gpu_validation
 
 namespace mlir::gpu_validation::program {
 
@@ -141,6 +146,8 @@ struct Object {
   bool isRobust = false;
   /// The host value that holds the device address at which the object starts.
   std::optional<HostValueId> address = {};
+  /// If the host fills it: its layout, as each of its variables has it.
+  std::vector<std::shared_ptr<const DataBlock>> blocks = {};
 };
 
 /// How an access reads one of its indices.

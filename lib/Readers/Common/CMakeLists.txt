@@ -1,4 +1,5 @@
 gpu_validation_library(CommonReader
+  Blocks.cpp
   DataType.cpp
   FlowGraph.cpp
   Idioms.cpp

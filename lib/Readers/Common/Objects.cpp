@@ -1,6 +1,6 @@
 //===- Objects.cpp - Variables as objects and host values -----------------===//
 
-#include "Memory.h"
+#include "Blocks.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace mlir::gpu_validation;
@@ -108,6 +108,7 @@ Reference ObjectTable::declare(Declaration declaration) {
 
   program::ObjectId id = findOrAdd(declaration);
   setSize(id, declaration);
+  addBlock(builder.getObject(id), declaration);
   if (object.space == Space::Constant && !object.isDescriptorArray)
     HostValueFinder{builder, id, declaration.block}.visit(
         type, type.kind == DataType::Kind::Struct ? "" : object.name, 0);

@@ -22,12 +22,17 @@ public:
     ArrayRef<Formula> operands = claim.getOperands();
     if (claim.getKind() == Kind::And)
       return describeConjunction(operands);
+    if (isApartOrSame(claim))
+      return describeApartOrSame(claim);
     if (claim.getKind() == Kind::Or) {
       std::vector<std::string> clauses;
-      for (const Formula &operand : operands)
-        clauses.push_back(operand.getKind() == Kind::Apart
-                              ? describeFact(operand, true)
-                              : describeClause(operand));
+      for (auto [index, operand] : llvm::enumerate(operands))
+        if (index != 0 && areApartAndSame(operands[index - 1], operand))
+          clauses.emplace_back("they are the very same range");
+        else if (operand.getKind() == Kind::Apart)
+          clauses.push_back(describeFact(operand, true));
+        else
+          clauses.push_back(describeClause(operand));
       return formatList(clauses, "or");
     }
     if (claim.getKind() == Kind::Not)
@@ -90,6 +95,30 @@ private:
     if (isNumeral(set) && isNumeral(binding))
       return formatv("the {0} at binding {1}", noun, name);
     return formatv("'{0}'", name);
+  }
+
+  static bool areApartAndSame(const Formula &first, const Formula &second) {
+    return first.getKind() == Kind::Apart && second.getKind() == Kind::Same &&
+           first.getNames() == second.getNames();
+  }
+
+  /// Whether it is `apart(a, b) || same(a, b)`.
+  static bool isApartOrSame(const Formula &claim) {
+    ArrayRef<Formula> operands = claim.getOperands();
+    return claim.getKind() == Kind::Or && operands.size() == 2 &&
+           areApartAndSame(operands[0], operands[1]);
+  }
+
+  static std::string describeApartOrSame(ArrayRef<Formula> claims) {
+    auto getName = [](const Formula &claim, size_t side) {
+      return describeResource(claim.getOperands()[0].getNames()[side],
+                              "buffer");
+    };
+    std::vector<std::string> others;
+    for (const Formula &claim : claims)
+      others.push_back(getName(claim, 1));
+    return formatv("{0} overlaps {1} only as the very same range",
+                   getName(claims[0], 0), formatList(others, "or"));
   }
 
   /// A term that is a claim, or its opposite.
@@ -184,6 +213,14 @@ private:
     Kind relation = comparisons[0].getKind();
     const Formula &bound = comparisons[0].getOperands()[1];
     Kind kind = comparisons[0].getOperands()[0].getKind();
+    if (kind == Kind::Remainder && bound == 0 &&
+        (relation == Kind::Equal || relation == Kind::Unequal)) {
+      ArrayRef<Formula> division =
+          comparisons[0].getOperands()[0].getOperands();
+      return formatv("{0} is {1}a multiple of {2}",
+                     describeSubject(division[0]), describeRelation(relation),
+                     describeNumber(division[1]));
+    }
     bool isCount = relation != Kind::Unequal &&
                    (kind == Kind::Groups || kind == Kind::Bytes);
     std::vector<std::string> subjects;
@@ -198,7 +235,10 @@ private:
     }
     std::string list = formatList(subjects);
     std::string words = describeRelation(relation).str();
-    std::string amount = words + describeNumber(bound);
+    bool isNamed = !isCount && bound.getKind() >= Kind::Width &&
+                   bound.getKind() <= Kind::Depth;
+    std::string amount =
+        words + (isNamed ? describeTerm(bound) : describeNumber(bound));
     bool isPlural = subjects.size() > 1;
 
     if (isCount && kind == Kind::Groups)
@@ -221,6 +261,9 @@ private:
       return false;
     if (first.getKind() == Kind::Apart)
       return true;
+    if (isApartOrSame(first) && isApartOrSame(second))
+      return first.getOperands()[0].getNames()[0] ==
+             second.getOperands()[0].getNames()[0];
     if (Formula::getPrecedence(first.getKind()) != Precedence::Comparison)
       return false;
     ArrayRef<Formula> a = first.getOperands(), b = second.getOperands();
@@ -250,6 +293,8 @@ private:
         clauses.push_back(describeClause(run[0]));
       else if (run[0].getKind() == Kind::Apart)
         clauses.push_back(describeApart(run));
+      else if (isApartOrSame(run[0]))
+        clauses.push_back(describeApartOrSame(run));
       else
         clauses.push_back(describeComparisons(run));
     }
@@ -259,7 +304,7 @@ private:
   /// A claim inside another. One with several clauses stands in parentheses.
   static std::string describeClause(const Formula &claim) {
     ArrayRef<Formula> operands = claim.getOperands();
-    bool isCompound = claim.getKind() == Kind::Or ||
+    bool isCompound = (claim.getKind() == Kind::Or && !isApartOrSame(claim)) ||
                       (claim.getKind() == Kind::And &&
                        !llvm::all_of(operands, [&](const Formula &operand) {
                          return canShareSentence(operands[0], operand);
