@@ -7,7 +7,11 @@ gpu_validation_library(Kernel
   Kernel.cpp
   Locations.cpp
   Needs.cpp
+  Program/Addresses.cpp
+  Program/BufferScalars.cpp
   Program/Builder.cpp
+  Program/BuilderControl.cpp
+  Program/Descriptors.cpp
   Program/Draft.cpp
   Program/Finish.cpp
   Program/Fold.cpp

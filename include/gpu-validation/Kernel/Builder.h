@@ -12,6 +12,7 @@
 #include "gpu-validation/Kernel/Program.h"
 #include "gpu-validation/Support/Quantity.h"
 
+#include <functional>
 #include <memory>
 
 namespace mlir::gpu_validation::program {
@@ -31,7 +32,61 @@ struct Address {
   int64_t offsetBytes = 0;
   /// As in `Access`.
   uint32_t variable = 0;
+  /// If this is set, the path starts at that device address of 64 bits, and
+  /// `finish` looks for the object. An `Access::member` then starts with a `*`,
+  /// which stands for the object's name.
+  NodeId base = noNode;
 };
+
+/// The functions of floats whose ranges are followed.
+enum class FloatFunction : uint8_t {
+  Add,
+  Sub,
+  Mul,
+  Div,
+  MulAdd,
+  Negate,
+  Abs,
+  // These three ignore an operand that is NaN.
+  Min,
+  Max,
+  Clamp,
+  // These two give NaN if an operand is NaN.
+  Minimum,
+  Maximum,
+  /// A clamp to the range from 0 to 1.
+  Saturate,
+  Floor,
+  Ceil,
+  Truncate,
+  /// To the nearest integer, whichever way a tie goes.
+  Round,
+  Fract,
+  /// Its result is 0 or 1.
+  Step,
+  /// To a float of another width.
+  Convert,
+  FromSigned,
+  FromUnsigned,
+  ToSigned,
+  ToUnsigned,
+  // What these give for NaN is left open.
+  Less,
+  LessOrEqual,
+  Greater,
+  GreaterOrEqual,
+};
+
+/// An operation on floats of IEEE 754, with 32 or 64 bits.
+struct FloatOperation {
+  FloatFunction function;
+  /// The language lets a device assume that no float is NaN, as Vulkan and WGSL
+  /// do.
+  bool assumesNumbers = false;
+};
+
+/// The integer that lies at a byte of a buffer, if there is one.
+using ScalarFinder = std::function<std::optional<HostValue>(int64_t offset)>;
 
 class Builder {
 public:
@@ -54,6 +109,12 @@ public:
   /// An object with no origin gets the current place.
   ObjectId addObject(Object object);
   Object &getObject(ObjectId object);
+  /// If the kernel never writes the buffer, the integers that it reads at
+  /// constant places become host values. `finish` calls `find` for them.
+  void describeScalars(ObjectId buffer, ScalarFinder find);
+  /// The size or an extent of the element at `index` in an array of
+  /// descriptors. `measure` says which, and needs no name.
+  NodeId measureElement(ObjectId array, NodeId index, HostValue measure);
 
   // These leaves may be used anywhere, wherever they were asked for.
   NodeId constant(uint64_t bits, unsigned width = 32);
@@ -77,6 +138,10 @@ public:
   /// An opcode from `Add` to `LessS`, whose width follows from its operands.
   NodeId binary(Opcode opcode, NodeId left, NodeId right, bool isIndex = false);
   NodeId select(NodeId condition, NodeId ifTrue, NodeId ifFalse);
+  /// An `Opaque` node for `function`, a number below 2^48, whose range `finish`
+  /// follows to where it becomes an integer or a comparison.
+  NodeId addFloat(FloatOperation operation, unsigned width,
+                  llvm::ArrayRef<NodeId> operands, int64_t function);
   /// Counts `value` as used, if it is the result of an operation that some
   /// operands leave undefined: a division or a shuffle.
   void useIfPartial(NodeId value);
@@ -93,7 +158,8 @@ public:
   std::optional<uint64_t> getLiteral(NodeId value) const;
 
   /// Makes the access that `form` describes, whose object, indices and offset
-  /// come from `address`. Returns what it reads, each part of `width` bits.
+  /// come from `address`. Returns what it reads, each part of `width` bits, and
+  /// then the success of a weak exchange.
   llvm::SmallVector<NodeId, 4> access(const Address &address, Access form,
                                       unsigned width,
                                       llvm::ArrayRef<NodeId> values = {});
@@ -138,7 +204,8 @@ public:
   Label getBody() const;
 
   /// Private objects that only constants index become values, and so do reads
-  /// of the `members` of an object.
+  /// of the `members` of an object. An array of descriptors that only constants
+  /// index becomes an object for each element.
   Program finish() &&;
 
 private:

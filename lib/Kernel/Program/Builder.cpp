@@ -4,13 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "gpu-validation/Kernel/Builder.h"
-#include "Draft.h"
-#include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringMap.h"
+#include "BuilderState.h"
 #include "llvm/Support/MathExtras.h"
-
-#include <map>
 
 using namespace mlir::gpu_validation::program;
 using llvm::ArrayRef;
@@ -18,84 +13,6 @@ using mlir::gpu_validation::Defaults;
 
 /// The number of nodes and calls from which no more should be inlined.
 constexpr size_t fullSize = 200'000;
-
-/// A width that a node can have, whatever a reader asked for.
-static uint8_t getLegalWidth(unsigned width) {
-  return width == 0 ? 32 : std::min(width, 64U);
-}
-
-struct Builder::State {
-  /// A body that a reader has begun. An `if` is a block that holds an `If` and
-  /// then the `else` branch.
-  struct OpenBody {
-    RegionId region;
-    /// The `If`, until its `else` begins.
-    std::optional<RegionId> branch = {};
-  };
-
-  Draft draft;
-  Origin origin;
-  llvm::SmallVector<OpenBody> open;
-  std::optional<ObjectId> lostVariable;
-  /// Stands for all the values into which an index is checked.
-  std::optional<ObjectId> indexedValue;
-  llvm::StringMap<uint32_t> constantIndices;
-  std::map<llvm::SmallVector<uint32_t, 2>, NodeId> defaults;
-  /// The values that follow from constants and defaults, but are no constants.
-  llvm::DenseMap<NodeId, uint64_t> defaultBits;
-  /// How many operations were folded and left no node.
-  size_t folded = 0;
-
-  NodeId append(Opcode opcode, unsigned width = 0,
-                ArrayRef<NodeId> operands = {}, int64_t datum = 0) {
-    return draft.append({opcode, uint8_t(width), false,
-                         llvm::SmallVector<NodeId, 2>(operands), datum,
-                         origin});
-  }
-
-  bool isValue(NodeId id) const {
-    return id < draft.size() && draft[id].width != 0;
-  }
-  llvm::SmallVector<NodeId, 2> keepValues(ArrayRef<NodeId> ids) const {
-    return llvm::to_vector<2>(
-        llvm::make_filter_range(ids, [&](NodeId id) { return isValue(id); }));
-  }
-  NodeId unknown(unsigned width, ArrayRef<NodeId> inputs = {}) {
-    return append(Opcode::Unknown, getLegalWidth(width), keepValues(inputs));
-  }
-  NodeId orUnknown(NodeId id) { return isValue(id) ? id : unknown(32); }
-  NodeId orUnknown(NodeId id, unsigned width) {
-    return isValue(id) && draft[id].width == width ? id : unknown(width, id);
-  }
-
-  RegionId begin(Opcode opcode, ArrayRef<NodeId> operands = {}) {
-    RegionId region = draft.regions.size();
-    draft.regions.push_back({append(opcode, 0, operands, region)});
-    return region;
-  }
-  void exit(RegionId target) {
-    if (draft.program.nodes.back().opcode != Opcode::Exit)
-      draft.regions[target].entries.push_back(
-          append(Opcode::Exit, 0, {}, target));
-  }
-  /// Ends a body, and sends those who would fall out of it to `target`.
-  void close(RegionId region, RegionId target) {
-    exit(target);
-    draft.regions[region].end = append(Opcode::End, 0, {}, region);
-  }
-  void closeInnermost();
-};
-
-void Builder::State::closeInnermost() {
-  OpenBody body = open.pop_back_val();
-  if (body.branch)
-    close(*body.branch, body.region);
-  const Region &region = draft.regions[body.region];
-  if (body.region != 0 && region.entries.empty())
-    draft.remove(region.begin);
-  else
-    close(body.region, body.region);
-}
 
 Builder::Builder() : state(std::make_unique<State>()) {
   state->draft.program.nodes.reserve(256);
@@ -140,6 +57,20 @@ ObjectId Builder::addObject(Object object) {
 
 Object &Builder::getObject(ObjectId object) {
   return state->draft.program.objects[object];
+}
+
+void Builder::describeScalars(ObjectId buffer, ScalarFinder find) {
+  state->draft.scalarFinders.try_emplace(buffer, std::move(find));
+}
+
+NodeId Builder::measureElement(ObjectId array, NodeId index,
+                               HostValue measure) {
+  auto &measures = state->draft.measures;
+  auto [entry, isNew] = state->measures.try_emplace(
+      {array, measure.kind, measure.dimension}, measures.size());
+  if (isNew)
+    measures.emplace_back(array, std::move(measure));
+  return add(Opcode::Opaque, 32, index, drafted::firstMeasure + entry->second);
 }
 
 NodeId Builder::constant(uint64_t bits, unsigned width) {
@@ -331,10 +262,12 @@ llvm::SmallVector<NodeId, 4> Builder::access(const Address &address,
                                              ArrayRef<NodeId> values) {
   Program &program = state->draft.program;
   llvm::SmallVector<NodeId, 4> results;
-  uint32_t resultCount = form.reads() ? form.parts : 0;
+  uint32_t resultCount = (form.reads() ? form.parts : 0) + form.isWeak;
   if (form.parts == 0)
     return results;
-  if (address.object >= program.objects.size() || form.partBytes == 0) {
+  bool isIndirect = address.base != noNode;
+  if ((!isIndirect && address.object >= program.objects.size()) ||
+      form.partBytes == 0) {
     unread({Unread::Cause::Malformed}, values);
     results.assign(resultCount, state->unknown(width));
     return results;
@@ -345,6 +278,10 @@ llvm::SmallVector<NodeId, 4> Builder::access(const Address &address,
   form.variable = address.variable;
   form.indices.clear();
   llvm::SmallVector<NodeId, 8> operands;
+  if (isIndirect) {
+    form.indices.emplace_back();
+    operands = {state->orUnknown(address.base, 64), noNode, constant(1)};
+  }
   for (const Index &index : address.path) {
     form.indices.push_back(index.form);
     bool lacksStride = index.form.isCheckOnly && index.strideBytes == noNode;
@@ -360,12 +297,13 @@ llvm::SmallVector<NodeId, 4> Builder::access(const Address &address,
     operands.append(form.kind == Access::Kind::AtomicCompareExchange ? 2 : 1,
                     state->unknown(width, values));
 
-  NodeId id =
-      state->append(Opcode::Access, 0, operands, program.accesses.size());
-  program.accesses.push_back(std::move(form));
+  NodeId id = state->append(isIndirect ? drafted::indirect : Opcode::Access, 0,
+                            operands, program.accesses.size());
   for (uint32_t index = 0; index < resultCount; ++index)
-    results.push_back(
-        state->append(Opcode::Part, getLegalWidth(width), id, index));
+    results.push_back(state->append(
+        Opcode::Part, index < form.parts ? getLegalWidth(width) : 1, id,
+        index));
+  program.accesses.push_back(std::move(form));
   return results;
 }
 
@@ -424,65 +362,4 @@ void Builder::reset(ObjectId object) {
   const std::vector<Object> &objects = state->draft.program.objects;
   if (object < objects.size() && objects[object].space == Space::Private)
     state->append(drafted::reset, 0, {}, object);
-}
-
-static void noteMalformedControl(Builder &builder) {
-  builder.unread({Unread::Cause::Malformed});
-}
-
-void Builder::beginIf(NodeId condition) {
-  condition = state->orUnknown(condition, 1);
-  beginBlock();
-  state->open.back().branch = state->begin(Opcode::If, condition);
-}
-
-void Builder::beginElse() {
-  State::OpenBody &body = state->open.back();
-  if (!body.branch)
-    return noteMalformedControl(*this);
-  state->close(*body.branch, body.region);
-  body.branch.reset();
-}
-
-Builder::Label Builder::beginBlock() {
-  state->open.push_back({state->begin(Opcode::Block)});
-  return {state->draft.regions.back().begin};
-}
-
-Builder::Label Builder::beginLoop() {
-  state->open.push_back({state->begin(Opcode::Loop)});
-  Region &loop = state->draft.regions.back();
-  loop.entries.push_back(loop.begin);
-  return {loop.begin};
-}
-
-void Builder::end() {
-  if (state->open.size() == 1)
-    return noteMalformedControl(*this);
-  state->closeInnermost();
-}
-
-void Builder::exit(Label target) {
-  const Draft &draft = state->draft;
-  const Node &node = draft[target.node < draft.size() ? target.node : noNode];
-  if ((node.opcode != Opcode::Block && node.opcode != Opcode::Loop) ||
-      draft.regions[node.datum].end != noNode)
-    return noteMalformedControl(*this);
-  state->exit(node.datum);
-}
-
-void Builder::exitIf(NodeId condition, Label target) {
-  beginIf(condition);
-  exit(target);
-  end();
-}
-
-Builder::Label Builder::getBody() const {
-  return {state->draft.regions[0].begin};
-}
-
-Program Builder::finish() && {
-  while (!state->open.empty())
-    state->closeInnermost();
-  return finishDraft(state->draft);
 }

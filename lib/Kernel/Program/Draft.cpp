@@ -24,6 +24,12 @@ NodeId Draft::getConstant(uint64_t bits, unsigned width) {
                  bits & llvm::maskTrailingOnes<uint64_t>(width));
 }
 
+NodeId Draft::addHostValue(HostValue value) {
+  unsigned width = value.width;
+  program.hostValues.push_back(std::move(value));
+  return getLeaf(Opcode::HostValue, width, program.hostValues.size() - 1);
+}
+
 NodeId Draft::addUnknown(unsigned width) {
   return append({Opcode::Unknown, uint8_t(width)});
 }

@@ -10,6 +10,7 @@
 #ifndef GPU_VALIDATION_LIB_KERNEL_PROGRAM_DRAFT_H
 #define GPU_VALIDATION_LIB_KERNEL_PROGRAM_DRAFT_H
 
+#include "gpu-validation/Kernel/Builder.h"
 #include "gpu-validation/Kernel/Opcodes.h"
 #include "llvm/ADT/DenseMap.h"
 
@@ -28,6 +29,15 @@ constexpr Opcode reset = afterLast(2);
 constexpr Opcode alias = afterLast(3);
 /// (a value for each entry of a region). Datum: that region.
 constexpr Opcode merge = afterLast(4);
+/// An `Access` with no object yet, whose first index is a device address.
+constexpr Opcode indirect = afterLast(5);
+
+// The builder's own `Opaque` functions have data from these numbers on.
+/// (address...). What is read at an address that has no object.
+constexpr int64_t firstAddressed = int64_t(1) << 59;
+/// (index). The rest of the datum is an index into `Draft::measures`.
+constexpr int64_t firstMeasure = int64_t(1) << 60;
+constexpr int64_t firstFloatFunction = int64_t(1) << 61;
 } // namespace drafted
 
 using RegionId = uint32_t;
@@ -77,6 +87,9 @@ struct Draft {
   NodeId positioned = 0;
   /// The innermost region around each node that has a position.
   std::vector<RegionId> regionOf;
+  llvm::DenseMap<ObjectId, ScalarFinder> scalarFinders;
+  /// What `Builder::measureElement` was asked about each array.
+  std::vector<std::pair<ObjectId, HostValue>> measures;
 
   Node &operator[](NodeId id) { return program.nodes[id]; }
   const Node &operator[](NodeId id) const { return program.nodes[id]; }
@@ -88,6 +101,8 @@ struct Draft {
   NodeId getLeaf(Opcode opcode, unsigned width, int64_t datum,
                  bool isIndex = false);
   NodeId getConstant(uint64_t bits, unsigned width);
+  /// The leaf of a new host value.
+  NodeId addHostValue(HostValue value);
   /// A value that stands in for one that is used where it is not defined.
   NodeId addUnknown(unsigned width);
   /// A merge whose operands are still none.
@@ -140,6 +155,11 @@ inline bool isPoison(const Node &node, uint64_t left, uint64_t right) {
 /// A constant or an earlier node that equals the pure `node`, or none.
 NodeId findSimpler(Draft &draft, const Node &node);
 
+/// The byte at which an access starts, if that is constant and the access is
+/// known to be in range. If `trustsHost`, a range that is no constant will do.
+std::optional<int64_t> getConstantOffset(Draft &draft, NodeId id,
+                                         bool trustsHost = false);
+
 // The steps of `finish`. Each returns whether it has left work for `simplify`.
 
 /// Turns private objects into variables, and members into host values.
@@ -150,6 +170,12 @@ bool resolveVariables(Draft &draft);
 bool simplify(Draft &draft);
 /// Removes the values and the control flow on which no effect depends.
 bool prune(Draft &draft);
+/// Makes an object of each element of the arrays that only constants index.
+bool splitDescriptorArrays(Draft &draft);
+/// Turns integers at constant places in unwritten buffers into host values.
+bool readBufferScalars(Draft &draft);
+/// Gives each indirect access its object, or leaves it unread.
+bool resolveAddresses(Draft &draft);
 
 /// Sets the `uniqueName` of each value.
 void nameHostValues(llvm::MutableArrayRef<HostValue> values);

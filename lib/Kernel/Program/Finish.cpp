@@ -292,23 +292,35 @@ static void tidyObjects(Draft &draft) {
   }
 }
 
+/// Turns memory into values and simplifies them, until nothing changes.
+static void settle(Draft &draft) {
+  bool hasWork = true;
+  for (unsigned round = 0; round < maxRounds; ++round) {
+    hasWork |= promoteObjects(draft);
+    hasWork |= resolveVariables(draft);
+    if (draft.isExhausted() || !hasWork)
+      return;
+    hasWork = simplify(draft);
+    hasWork |= prune(draft);
+  }
+}
+
 Program program::finishDraft(Draft &draft) {
   draft.positioned = draft.size();
   draft.link();
   tidyObjects(draft);
   nameHostValues(draft.program.hostValues);
 
-  bool hasWork = true;
-  for (unsigned round = 0; round < maxRounds; ++round) {
-    hasWork |= promoteObjects(draft);
-    hasWork |= resolveVariables(draft);
-    if (draft.isExhausted())
-      return giveUp(draft);
-    if (!hasWork)
-      break;
-    hasWork = simplify(draft);
-    hasWork |= prune(draft);
-  }
+  settle(draft);
+  size_t namedCount = draft.program.hostValues.size();
+  for (auto *step :
+       {splitDescriptorArrays, readBufferScalars, resolveAddresses})
+    if (!draft.isExhausted() && step(draft))
+      settle(draft);
+  if (draft.isExhausted())
+    return giveUp(draft);
+  if (draft.program.hostValues.size() != namedCount)
+    nameHostValues(draft.program.hostValues);
 
   for (NodeId id = 0; id < draft.positioned; ++id)
     if (draft[id].opcode == drafted::reset)

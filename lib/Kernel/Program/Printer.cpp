@@ -124,10 +124,15 @@ void Printer::printValues(llvm::ArrayRef<NodeId> ids, const char *before,
   out << after;
 }
 
+static bool isEmpty(Spaces spaces) {
+  return !spaces.workgroup && !spaces.buffers && !spaces.images;
+}
+
 void Printer::printSpaces(const char *before, Spaces spaces) {
-  if (spaces.workgroup || spaces.buffers)
+  if (!isEmpty(spaces))
     out << before << (spaces.workgroup ? " workgroup" : "")
-        << (spaces.buffers ? " buffers" : "");
+        << (spaces.buffers ? " buffers" : "")
+        << (spaces.images ? " images" : "");
 }
 
 void Printer::printObject(const Object &object) {
@@ -137,7 +142,11 @@ void Printer::printObject(const Object &object) {
   if (object.binding)
     out << ", binding " << object.binding->first << ":"
         << object.binding->second;
+  if (object.address)
+    out << ", at host(" << program.hostValues[*object.address].uniqueName
+        << ")";
   out << (object.isZeroed ? ", zeroed" : "")
+      << (object.isRobust ? ", robust" : "")
       << (object.isDescriptorArray ? ", descriptors" : "")
       << (object.mayAlias ? ", may alias" : "");
   for (const std::string &alias : object.aliases)
@@ -148,7 +157,10 @@ void Printer::printObject(const Object &object) {
 void Printer::printAccess(const Node &node) {
   const Access &access = program.getAccess(node);
   AccessOperands operands(node, access);
-  out << accessNames[size_t(access.kind)] << " @" << program.getName(access);
+  out << accessNames[size_t(access.kind)] << (access.isWeak ? ".weak" : "");
+  if (access.combiner != Opcode::Opaque)
+    out << "." << opcodeNames[size_t(access.combiner)];
+  out << " @" << program.getName(access);
   for (auto [position, form] : llvm::enumerate(access.indices)) {
     printValues(operands.getIndex(position),
                 form.isSigned ? "[" : "[unsigned ");
@@ -166,6 +178,10 @@ void Printer::printAccess(const Node &node) {
     out << ", " << access.parts << " x " << access.partBytes << " bytes";
   if (access.vectorBytes != 0)
     out << ", in a vector of " << access.vectorBytes << " bytes";
+  if (access.alignmentBytes != 0)
+    out << ", aligned to " << access.alignmentBytes;
+  if (!access.member.empty())
+    out << (access.isMemberSigned ? ", as signed " : ", as ") << access.member;
   if (access.isCooperative())
     out << ", by " << scopeNames[size_t(access.madeBy)];
   if (access.isPrivate)
@@ -175,6 +191,9 @@ void Printer::printAccess(const Node &node) {
   if (access.isAtomic() || access.scope != Scope::Device)
     out << ", scope " << scopeNames[size_t(access.scope)];
   printSpaces(", orders", access.orders);
+  if (!isEmpty(access.orders))
+    out << (access.releases ? "" : ", no release")
+        << (access.acquires ? "" : ", no acquire");
   printValues(operands.getValues(), " (", ")");
 }
 
@@ -185,7 +204,7 @@ void Printer::printBarrier(const Barrier &barrier) {
   printSpaces(", orders", barrier.orders);
   if (barrier.visibleTo != Scope::Workgroup)
     out << ", visible to " << scopeNames[size_t(barrier.visibleTo)];
-  if (!barrier.orders.workgroup && !barrier.orders.buffers)
+  if (isEmpty(barrier.orders))
     return;
   if (!barrier.releases)
     out << ", no release";

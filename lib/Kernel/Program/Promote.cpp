@@ -10,9 +10,8 @@ using namespace mlir::gpu_validation::program;
 /// An access that fills more scalars than this keeps its object in memory.
 constexpr uint32_t maxFilledParts = 4096;
 
-/// The byte at which an access starts, if that is constant and the access is
-/// known to be in range. Any other access is for the engine to judge.
-static std::optional<int64_t> getConstantOffset(Draft &draft, NodeId id) {
+std::optional<int64_t> program::getConstantOffset(Draft &draft, NodeId id,
+                                                  bool trustsHost) {
   const Access &access = draft.program.getAccess(draft[id]);
   AccessOperands operands(draft[id], access);
   auto getBits = [&](NodeId operand) {
@@ -34,9 +33,9 @@ static std::optional<int64_t> getConstantOffset(Draft &draft, NodeId id) {
       return std::nullopt;
     if (NodeId extentNode = operands.getExtent(position)) {
       std::optional<uint64_t> extent = getBits(extentNode);
-      if (!extent || uint64_t(index) + form.span > *extent)
+      if (extent ? uint64_t(index) + form.span > *extent : !trustsHost)
         return std::nullopt;
-    } else if (!bytes) {
+    } else if (!bytes && !trustsHost) {
       return std::nullopt;
     }
     if (form.isCheckOnly)

@@ -31,7 +31,7 @@ static bool alwaysStays(Draft &draft, NodeId id) {
   case Opcode::Loop:
     return true;
   default:
-    return opcode == drafted::reset;
+    return opcode == drafted::reset || opcode == drafted::indirect;
   }
 }
 

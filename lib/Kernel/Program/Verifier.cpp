@@ -117,6 +117,8 @@ static bool isWellFormedAccess(const Program &program, const Node &node) {
   if (!isIndexInto(access.object, program.objects) || access.parts == 0 ||
       access.partBytes == 0 || node.operands.size() < 3 * access.indices.size())
     return false;
+  if (access.isWeak && access.kind != Access::Kind::AtomicCompareExchange)
+    return false;
   AccessOperands operands(node, access);
   for (auto [position, form] : llvm::enumerate(access.indices)) {
     NodeId extent = operands.getExtent(position);
@@ -185,7 +187,7 @@ bool Verifier::isWellFormedPart(NodeId id) const {
     // The parts that nothing uses are left out.
     const Access &access = program.getAccess(program[owner]);
     return (!isFirst || owner == id - 1) && access.reads() &&
-           node.datum >= next && node.datum < access.parts;
+           node.datum >= next && node.datum < access.parts + access.isWeak;
   }
   case Opcode::Block:
     return (!isFirst || program[owner].datum == id - 1) && node.datum == next;
@@ -276,10 +278,14 @@ llvm::Error program::verify(const Program &program) {
       return llvm::createStringError("node " + llvm::Twine(id) + " " + fault);
   if (!verifier.hasClosedBody())
     return llvm::createStringError("the body is missing or is not closed");
-  for (const Object &object : program.objects)
+  for (const Object &object : program.objects) {
+    if (object.address && !isIndexInto(*object.address, program.hostValues))
+      return llvm::createStringError("the address of '" + object.name +
+                                     "' is no host value");
     if (object.bytes != noNode && (object.bytes >= program.nodes.size() ||
                                    !isLeaf(program[object.bytes].opcode)))
       return llvm::createStringError("the size of '" + object.name +
                                      "' is no leaf");
+  }
   return llvm::Error::success();
 }

@@ -18,6 +18,7 @@ static constexpr size_t sharedRoom = 4'000'000;
 void FunctionEffects::addCallee(const FunctionEffects &callee) {
   touches.workgroup |= callee.touches.workgroup;
   touches.buffers |= callee.touches.buffers;
+  touches.images |= callee.touches.images;
   touchesPrivate |= callee.touchesPrivate;
   varies |= callee.varies;
   branches |= callee.branches;

@@ -43,6 +43,10 @@ void readers::selectMember(Builder &builder, Reference &reference,
                    getSizeConstant(builder, *member.offsetBytes));
   reference.address.offsetBytes += *member.offsetBytes;
   reference.isCoherent |= member.isCoherent;
+  bool isBlock = std::exchange(reference.isBlock, false);
+  if (!reference.member.empty() &&
+      !(isBlock && reference.type->members.size() == 1))
+    reference.member += "." + member.name;
   reference.type = member.type;
 }
 
@@ -62,6 +66,7 @@ void readers::selectElement(Builder &builder, Reference &reference,
   };
   if (reference.kind != Reference::Kind::Object)
     refineSelector(builder, reference, index);
+  reference.isBlock &= reference.descriptorCount != noNode;
   if (reference.descriptorCount != noNode) {
     addStep(std::exchange(reference.descriptorCount, noNode),
             descriptorStrideBytes);
@@ -73,6 +78,8 @@ void readers::selectElement(Builder &builder, Reference &reference,
              type.kind == DataType::Kind::Vector && component &&
              *component < type.length) {
     reference.address.offsetBytes += *component * type.strideBytes;
+    if (!reference.member.empty() && type.length <= 4)
+      reference.member += {'.', "xyzw"[*component]};
   } else if (reference.kind == Reference::Kind::Object) {
     addStep(getExtent(builder, type), type.strideBytes);
   }
@@ -89,9 +96,12 @@ NodeId readers::getArrayLength(Builder &builder, const Reference &array) {
   const program::Address &address = array.address;
   if (array.kind != Reference::Kind::Object)
     return builder.add(Opcode::Unknown, 32, {});
-  NodeId bytes = builder.getObject(address.object).bytes;
-  if (bytes == noNode || !address.path.empty() ||
-      array.type->strideBytes == 0) {
+  const program::Object &object = builder.getObject(address.object);
+  NodeId bytes = address.path.empty() ? object.bytes : noNode;
+  if (object.isDescriptorArray && address.path.size() == 1)
+    bytes = builder.measureElement(address.object, address.path.front().value,
+                                   {program::HostValue::Kind::Bytes, {}});
+  if (bytes == noNode || array.type->strideBytes == 0) {
     Scalars inputs{builder.constant(address.object)};
     for (const program::Index &index : address.path)
       inputs.push_back(index.value);
@@ -161,6 +171,18 @@ static Reference getWholeMatrix(Reference element) {
   return element;
 }
 
+/// Says which numbers of a buffer a read takes, if all are the same integers.
+static void applyMember(const Reference &reference, Access &form) {
+  const DataType *scalar = reference.type;
+  while (scalar->isSequence())
+    scalar = scalar->element;
+  if (form.kind != Access::Kind::Read || reference.type->isLarge ||
+      scalar->kind != DataType::Kind::Integer)
+    return;
+  form.member = reference.member;
+  form.isMemberSigned = scalar->isSigned && !form.member.empty();
+}
+
 /// Makes the access `form` to each run of the reference's type, and returns
 /// all that it reads.
 static Scalars accessRuns(Builder &builder, const Reference &reference,
@@ -168,6 +190,7 @@ static Scalars accessRuns(Builder &builder, const Reference &reference,
   const DataType &type = *reference.type;
   program::Address address = reference.address;
   applyCoherence(reference, form);
+  applyMember(reference, form);
   form.vectorBytes = form.writes() ? reference.vectorBytes : 0;
   Scalars read;
   for (const DataType::Run &run : type.runs) {
@@ -182,13 +205,30 @@ static Scalars accessRuns(Builder &builder, const Reference &reference,
   return read;
 }
 
+/// Reads each member of a struct in a buffer alone, so that its integers have a
+/// name.
+static Scalars readMembers(Builder &builder, const Reference &reference) {
+  constexpr unsigned maxDepth = 16;
+  const DataType &type = *reference.type;
+  if (type.kind != DataType::Kind::Struct || reference.member.empty() ||
+      !type.holdsIntegers || type.isLarge || type.depth > maxDepth)
+    return accessRuns(builder, reference, {Access::Kind::Read}, {});
+  Scalars read;
+  for (unsigned index = 0; index != type.members.size(); ++index) {
+    Reference member = reference;
+    selectMember(builder, member, index);
+    read.append(readMembers(builder, member));
+  }
+  return read;
+}
+
 Scalars readers::load(Builder &builder, const Reference &reference) {
   const DataType &type = *reference.type;
   if (reference.matrix)
     return getUnknown(builder, type, load(builder, getWholeMatrix(reference)));
   checkDescriptor(builder, reference);
   if (reference.kind == Reference::Kind::Object) {
-    Scalars read = accessRuns(builder, reference, {Access::Kind::Read}, {});
+    Scalars read = readMembers(builder, reference);
     if (type.isLarge)
       return getUnknown(builder, type, read);
     return read;

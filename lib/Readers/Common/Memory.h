@@ -41,6 +41,10 @@ struct Reference {
   bool isPrivate = false;
   program::Scope scope = program::Scope::Device;
   uint32_t vectorBytes = 0;
+  /// In a buffer, what a formula calls the numbers at such places.
+  std::string member = {};
+  /// It is a whole block, for which the name of its only member is left out.
+  bool isBlock = false;
 };
 
 /// A variable of the source.

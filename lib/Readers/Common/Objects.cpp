@@ -24,6 +24,50 @@ struct HostValueFinder {
 };
 } // namespace
 
+static std::string nameMember(const std::string &whole,
+                              const DataType::Member &member) {
+  return whole.empty() ? member.name : whole + "." + member.name;
+}
+
+static std::string nameElement(const std::string &whole, const DataType &type,
+                               uint64_t index) {
+  if (type.kind == DataType::Kind::Vector && type.length <= 4)
+    return whole + "." + "xyzw"[index];
+  return whole + "[" + std::to_string(index) + "]";
+}
+
+/// The integer at `offset` in a variable of `type`, for which `value` has the
+/// name so far.
+static std::optional<HostValue> findScalar(const DataType *type,
+                                           HostValue value, int64_t offset) {
+  while (type->holdsIntegers && type->kind != DataType::Kind::Integer) {
+    if (type->isSequence()) {
+      uint64_t index = offset / std::max<int64_t>(type->strideBytes, 1);
+      if (!type->isUnbounded && index >= type->length)
+        return std::nullopt;
+      value.name = nameElement(value.name, *type, index);
+      offset -= index * type->strideBytes;
+      type = type->element;
+      continue;
+    }
+    auto member = llvm::find_if(type->members, [&](const auto &each) {
+      int64_t within = offset - *each.offsetBytes;
+      return within >= 0 &&
+             (within < each.type->bytes || each.type->isUnbounded);
+    });
+    if (member == type->members.end())
+      return std::nullopt;
+    value.name = nameMember(value.name, *member);
+    offset -= *member->offsetBytes;
+    type = member->type;
+  }
+  if (!type->holdsIntegers || offset != 0)
+    return std::nullopt;
+  value.width = type->widths.front();
+  value.isSigned = type->isSigned;
+  return value;
+}
+
 void HostValueFinder::visit(const DataType &type, const std::string &name,
                             int64_t offset) {
   if (!type.holdsIntegers || room == 0)
@@ -40,13 +84,10 @@ void HostValueFinder::visit(const DataType &type, const std::string &name,
   }
   for (const DataType::Member &member : type.members)
     if (member.type->depth <= maxDepth)
-      visit(*member.type, name.empty() ? member.name : name + "." + member.name,
+      visit(*member.type, nameMember(name, member),
             offset + *member.offsetBytes);
-  bool isSwizzled = type.kind == DataType::Kind::Vector && type.length <= 4;
   for (uint64_t index = 0; index < std::min(type.length, maxElements); ++index)
-    visit(*type.element,
-          isSwizzled ? name + "." + "xyzw"[index]
-                     : name + "[" + std::to_string(index) + "]",
+    visit(*type.element, nameElement(name, type, index),
           offset + (index * type.strideBytes));
 }
 
@@ -109,11 +150,20 @@ Reference ObjectTable::declare(Declaration declaration) {
   program::ObjectId id = findOrAdd(declaration);
   setSize(id, declaration);
   addBlock(builder.getObject(id), declaration);
+  std::string root = type.kind == DataType::Kind::Struct ? "" : object.name;
   if (object.space == Space::Constant && !object.isDescriptorArray)
-    HostValueFinder{builder, id, declaration.block}.visit(
-        type, type.kind == DataType::Kind::Struct ? "" : object.name, 0);
+    HostValueFinder{builder, id, declaration.block}.visit(type, root, 0);
+  if (object.space == Space::Buffer && !object.isDescriptorArray)
+    builder.describeScalars(
+        id, [&type, whole = HostValue{HostValue::Kind::Scalar, root,
+                                      declaration.block}](int64_t offset) {
+          return findScalar(&type, whole, offset);
+        });
 
   Reference reference{Reference::Kind::Object, &type, {id}, object.space};
+  if (object.space == Space::Buffer)
+    reference.member = object.name;
+  reference.isBlock = true;
   if (object.isDescriptorArray)
     reference.descriptorCount = countDescriptors(id, type);
   if (program::Object &common = builder.getObject(id);

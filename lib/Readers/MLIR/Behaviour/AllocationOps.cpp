@@ -30,6 +30,24 @@ KernelReader::makeUntrackedView(MemRefType type, Space space,
   return view;
 }
 
+/// Names each integer of a dense buffer by its position in memory.
+static void describeElements(program::Builder &builder, const MemRefView &view,
+                             const readers::DataType &element, bool isArray) {
+  HostValue whole{HostValue::Kind::Scalar, builder.getObject(*view.object).name,
+                  /*block=*/{}, element.widths.front(), element.isSigned};
+  builder.describeScalars(*view.object,
+                          [whole, isArray, bytes = view.elementBytes](
+                              int64_t offset) -> std::optional<HostValue> {
+                            if (offset % bytes != 0)
+                              return std::nullopt;
+                            HostValue value = whole;
+                            if (isArray)
+                              value.name +=
+                                  "[" + std::to_string(offset / bytes) + "]";
+                            return value;
+                          });
+}
+
 MemRefView KernelReader::allocate(program::Object object, MemRefType type,
                                   ArrayRef<NodeId> dynamicSizes,
                                   std::optional<unsigned> argument) {
@@ -59,6 +77,10 @@ MemRefView KernelReader::allocate(program::Object object, MemRefType type,
                                         *count, view.elementBytes),
                                     INT64_MAX));
   view.object = builder.addObject(std::move(object));
+  const readers::DataType &element = getType(type.getElementType());
+  if (view.space == Space::Buffer && type.getLayout().isIdentity() &&
+      element.kind == readers::DataType::Kind::Integer)
+    describeElements(builder, view, element, type.getRank() != 0);
   return view;
 }
 

@@ -192,9 +192,8 @@ public:
   /// The name that a user knows `value` by, or else `prefix` and a number.
   std::string getName(Value value, StringRef prefix);
   /// Reads or writes `count` neighbouring elements of a memref.
-  Scalars access(Value memref, ArrayRef<NodeId> indices,
-                 program::Access::Kind kind, ArrayRef<NodeId> values = {},
-                 uint32_t count = 1);
+  Scalars access(Value memref, ArrayRef<NodeId> indices, program::Access form,
+                 ArrayRef<NodeId> values = {}, uint32_t count = 1);
   /// Says that code which is not read gets `values`, and with them any memory.
   void expose(ValueRange values);
   /// Records that code which is not followed may touch the memory of `view`.

@@ -17,13 +17,13 @@ using readers::DataType;
 using readers::Scalars;
 using Kind = program::Access::Kind;
 
-Scalars KernelReader::access(Value memref, ArrayRef<NodeId> indices, Kind kind,
-                             ArrayRef<NodeId> values, uint32_t count) {
+Scalars KernelReader::access(Value memref, ArrayRef<NodeId> indices,
+                             program::Access form, ArrayRef<NodeId> values,
+                             uint32_t count) {
   const MemRefView &view = getView(memref);
   const DataType &element =
       getType(cast<MemRefType>(memref.getType()).getElementType());
   unsigned width = element.widths.front();
-  program::Access form{kind};
   form.partBytes = llvm::divideCeil(width, 8);
   // A chip gives each `index` more bytes than the bits that are followed.
   if (getElementTypeOrSelf(getElementTypeOrSelf(memref)).isIndex())
@@ -31,6 +31,12 @@ Scalars KernelReader::access(Value memref, ArrayRef<NodeId> indices, Kind kind,
         form.partBytes,
         view.elementBytes / llvm::PowerOf2Ceil(element.widths.size()));
   form.parts = count * element.widths.size();
+  // A view of bytes holds other numbers than its buffer does.
+  if (form.kind == Kind::Read && view.object && view.prefix.empty() &&
+      view.space == program::Space::Buffer && element.holdsIntegers) {
+    form.member = builder.getObject(*view.object).name;
+    form.isMemberSigned = element.isSigned;
+  }
   if (view.object && !(form.writes() && view.space == program::Space::Constant))
     return builder.access(view.getAddress(builder, indices, count), form, width,
                           values);
@@ -68,8 +74,8 @@ static void copyElements(KernelReader &reader, memref::CopyOp op,
                          Scalars indices) {
   const MemRefView &from = reader.getView(op.getSource());
   if (indices.size() == from.dimensions.size()) {
-    reader.access(op.getTarget(), indices, Kind::Write,
-                  reader.access(op.getSource(), indices, Kind::Read));
+    reader.access(op.getTarget(), indices, {Kind::Write},
+                  reader.access(op.getSource(), indices, {Kind::Read}));
     return;
   }
   program::Builder &builder = reader.builder;
@@ -89,12 +95,38 @@ static void readCopy(KernelReader &reader, memref::CopyOp op) {
   copyElements(reader, op, {});
 }
 
+static Opcode getAtomicCombiner(arith::AtomicRMWKind kind) {
+  switch (kind) {
+  case arith::AtomicRMWKind::addi:
+    return Opcode::Add;
+  case arith::AtomicRMWKind::muli:
+    return Opcode::Mul;
+  case arith::AtomicRMWKind::mins:
+    return Opcode::MinS;
+  case arith::AtomicRMWKind::minu:
+    return Opcode::MinU;
+  case arith::AtomicRMWKind::maxs:
+    return Opcode::MaxS;
+  case arith::AtomicRMWKind::maxu:
+    return Opcode::MaxU;
+  case arith::AtomicRMWKind::andi:
+    return Opcode::And;
+  case arith::AtomicRMWKind::ori:
+    return Opcode::Or;
+  case arith::AtomicRMWKind::xori:
+    return Opcode::Xor;
+  default:
+    return Opcode::Opaque;
+  }
+}
+
 static void readAtomic(KernelReader &reader, memref::AtomicRMWOp op) {
-  Kind kind = op.getKind() == arith::AtomicRMWKind::assign
-                  ? Kind::AtomicExchange
-                  : Kind::AtomicUpdate;
+  program::Access form{op.getKind() == arith::AtomicRMWKind::assign
+                           ? Kind::AtomicExchange
+                           : Kind::AtomicUpdate};
+  form.combiner = getAtomicCombiner(op.getKind());
   reader.define(op, reader.access(op.getMemref(),
-                                  reader.getIndices(op.getIndices()), kind,
+                                  reader.getIndices(op.getIndices()), form,
                                   reader.getScalars(op.getValue())));
 }
 
@@ -105,7 +137,7 @@ static void readGenericAtomic(KernelReader &reader,
   Scalars any = readers::getUnknown(reader.builder, type);
   Scalars read =
       reader.access(op.getMemref(), reader.getIndices(op.getIndices()),
-                    Kind::AtomicUpdate, any);
+                    {Kind::AtomicUpdate}, any);
   reader.define(op, read);
   for (const Meaning &written :
        reader.readRegion(op.getRegion(), reader.getAll(op.getResult()), {}))
@@ -224,13 +256,13 @@ void VectorAccess::read(Operation *op, Value otherwise) {
                        NodeId isActive) {
     if (fallback.empty() || builder.getConstant(isActive) == 1U)
       return result.append(
-          reader.access(memref, indices, Kind::Read, {}, length));
+          reader.access(memref, indices, {Kind::Read}, {}, length));
     NodeId unread = fallback[first < fallback.size() ? first : 0];
     program::Builder::Variable element =
         builder.addVariable(builder.getWidth(unread));
     builder.set(element, unread);
     builder.beginIf(isActive);
-    builder.set(element, reader.access(memref, indices, Kind::Read).front());
+    builder.set(element, reader.access(memref, indices, {Kind::Read}).front());
     builder.end();
     result.push_back(builder.get(element));
   });
@@ -247,7 +279,7 @@ void VectorAccess::write(Operation *op, Value vector) {
   forEachRun(type,
              [&](size_t first, ArrayRef<NodeId> indices, NodeId isActive) {
                builder.beginIf(isActive);
-               reader.access(memref, indices, Kind::Write,
+               reader.access(memref, indices, {Kind::Write},
                              ArrayRef(values).slice(first, length), length);
                builder.end();
              });
@@ -330,23 +362,23 @@ void gpu_validation::addMemoryOps(OpTable &table) {
   table.add<memref::LoadOp>([](KernelReader &reader, memref::LoadOp op) {
     reader.define(op, reader.access(op.getMemref(),
                                     reader.getIndices(op.getIndices()),
-                                    Kind::Read));
+                                    {Kind::Read}));
   });
   table.add<memref::StoreOp>([](KernelReader &reader, memref::StoreOp op) {
     Scalars indices = reader.getIndices(op.getIndices());
-    reader.access(op.getMemref(), indices, Kind::Write,
+    reader.access(op.getMemref(), indices, {Kind::Write},
                   reader.getScalars(op.getValue()));
   });
   table.add<affine::AffineLoadOp>([](KernelReader &reader,
                                      affine::AffineLoadOp op) {
     reader.define(op,
                   reader.access(op.getMemRef(), locateAffine(reader, op).start,
-                                Kind::Read));
+                                {Kind::Read}));
   });
   table.add<affine::AffineStoreOp>(
       [](KernelReader &reader, affine::AffineStoreOp op) {
         Scalars indices = locateAffine(reader, op).start;
-        reader.access(op.getMemRef(), indices, Kind::Write,
+        reader.access(op.getMemRef(), indices, {Kind::Write},
                       reader.getScalars(op.getValueToStore()));
       });
   table.add<memref::CopyOp>(readCopy);

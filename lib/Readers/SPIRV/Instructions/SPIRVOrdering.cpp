@@ -11,6 +11,7 @@ using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::readers;
 using program::Access;
 using program::Barrier;
+using program::Opcode;
 using program::Scope;
 using Semantics = spv::MemorySemanticsMask;
 
@@ -68,7 +69,40 @@ void SPIRVTranslator::applyMemoryOperands(Pointee &pointee,
   pointee.isCoherent = hasScope && pointee.scope >= Scope::Workgroup;
 }
 
+/// How an update combines its two values, or nothing for another instruction.
+static std::optional<Opcode> getAtomicCombiner(Op opcode) {
+  switch (opcode) {
+  case Op::OpAtomicIIncrement:
+  case Op::OpAtomicIDecrement:
+  case Op::OpAtomicIAdd:
+  case Op::OpAtomicISub:
+    return Opcode::Add;
+  case Op::OpAtomicSMin:
+    return Opcode::MinS;
+  case Op::OpAtomicUMin:
+    return Opcode::MinU;
+  case Op::OpAtomicSMax:
+    return Opcode::MaxS;
+  case Op::OpAtomicUMax:
+    return Opcode::MaxU;
+  case Op::OpAtomicAnd:
+    return Opcode::And;
+  case Op::OpAtomicOr:
+    return Opcode::Or;
+  case Op::OpAtomicXor:
+    return Opcode::Xor;
+  case Op::OpAtomicFAddEXT:
+  case Op::OpAtomicFMinEXT:
+  case Op::OpAtomicFMaxEXT:
+    return Opcode::Opaque;
+  default:
+    return std::nullopt;
+  }
+}
+
 static std::optional<Access::Kind> getAtomicKind(Op opcode) {
+  if (getAtomicCombiner(opcode))
+    return Access::Kind::AtomicUpdate;
   switch (opcode) {
   case Op::OpAtomicLoad:
     return Access::Kind::AtomicRead;
@@ -79,21 +113,6 @@ static std::optional<Access::Kind> getAtomicKind(Op opcode) {
     return Access::Kind::AtomicCompareExchange;
   case Op::OpAtomicExchange:
     return Access::Kind::AtomicExchange;
-  case Op::OpAtomicIIncrement:
-  case Op::OpAtomicIDecrement:
-  case Op::OpAtomicIAdd:
-  case Op::OpAtomicISub:
-  case Op::OpAtomicSMin:
-  case Op::OpAtomicUMin:
-  case Op::OpAtomicSMax:
-  case Op::OpAtomicUMax:
-  case Op::OpAtomicAnd:
-  case Op::OpAtomicOr:
-  case Op::OpAtomicXor:
-  case Op::OpAtomicFAddEXT:
-  case Op::OpAtomicFMinEXT:
-  case Op::OpAtomicFMaxEXT:
-    return Access::Kind::AtomicUpdate;
   default:
     return std::nullopt;
   }
@@ -101,10 +120,14 @@ static std::optional<Access::Kind> getAtomicKind(Op opcode) {
 
 Scalars SPIRVTranslator::translateAtomic(const SPIRVOperation &operation,
                                          Access::Kind kind) {
+  Op opcode{operation.opcode};
   Access form{kind};
+  form.combiner = getAtomicCombiner(opcode).value_or(Opcode::Opaque);
   form.scope = getScope(getEnumerator(operation, 1));
   uint32_t semantics = getEnumerator(operation, 2);
-  if (releases(semantics) || acquires(semantics))
+  form.releases = releases(semantics);
+  form.acquires = acquires(semantics);
+  if (form.releases || form.acquires)
     form.orders = getSpaces(semantics);
 
   Pointee pointee = getPointee(operation, 0);
@@ -117,7 +140,9 @@ Scalars SPIRVTranslator::translateAtomic(const SPIRVOperation &operation,
     values = {getOperand(operation, 4), getOperand(operation, 5)};
   else if (form.writes())
     values = {operation.operands.size() > 3 ? getOperand(operation, 3)
-                                            : builder.constant(1)};
+                                            : builder.constant(1, 64)};
+  if (opcode == Op::OpAtomicISub || opcode == Op::OpAtomicIDecrement)
+    values.front() = negate(builder, values.front());
   return accessAtomically(builder, pointee, form, values);
 }
 

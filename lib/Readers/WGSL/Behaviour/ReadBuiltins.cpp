@@ -1,6 +1,7 @@
 //===- ReadBuiltins.cpp - WGSL's builtins that touch or order memory ------===//
 
 #include "EntryReader.h"
+#include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -63,11 +64,29 @@ EntryReader::Pointer EntryReader::readView(const Expression &call) {
   return view;
 }
 
+/// How the atomic builtin `name` combines two integers of `type`.
+static Opcode getCombiner(StringRef name, const readers::DataType &type) {
+  if (type.kind != readers::DataType::Kind::Integer)
+    return Opcode::Opaque;
+  return llvm::StringSwitch<Opcode>(name)
+      .EndsWith("Add", Opcode::Add)
+      .EndsWith("Sub", Opcode::Add)
+      .EndsWith("Min", type.isSigned ? Opcode::MinS : Opcode::MinU)
+      .EndsWith("Max", type.isSigned ? Opcode::MaxS : Opcode::MaxU)
+      .EndsWith("And", Opcode::And)
+      .EndsWith("Or", Opcode::Or)
+      .EndsWith("Xor", Opcode::Xor)
+      .Default(Opcode::Opaque);
+}
+
 /// WGSL's atomics are relaxed, and so order no other access.
 Scalars EntryReader::readAtomic(const Expression &call, const Pointer &pointer,
                                 ArrayRef<Scalars> values) {
   auto access = [&](Access::Kind kind, ArrayRef<NodeId> stored) {
-    return readers::accessAtomically(builder, pointer, {kind}, stored);
+    Access form{kind};
+    form.releases = form.acquires = false;
+    form.combiner = getCombiner(call.name, *pointer.type);
+    return readers::accessAtomically(builder, pointer, form, stored);
   };
   // No rule follows what is stored in each component of an atomic vector.
   auto getValue = [&](size_t position) {
@@ -79,8 +98,13 @@ Scalars EntryReader::readAtomic(const Expression &call, const Pointer &pointer,
     return access(Access::Kind::AtomicRead, {});
   if (call.builtin == Builtin::AtomicStore)
     return access(Access::Kind::AtomicWrite, getValue(0));
-  if (call.builtin == Builtin::AtomicUpdate) {
-    Scalars old = access(Access::Kind::AtomicUpdate, getValue(0));
+  if (call.name == "atomicExchange")
+    return access(Access::Kind::AtomicExchange, getValue(0));
+  if (call.builtin != Builtin::AtomicCompareExchange) {
+    NodeId value = getValue(0);
+    if (call.name == "atomicSub" && pointer.type->holdsIntegers)
+      value = readers::negate(builder, value);
+    Scalars old = access(Access::Kind::AtomicUpdate, value);
     return call.type ? old : Scalars();
   }
   NodeId expected = getValue(0);
