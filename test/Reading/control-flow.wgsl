@@ -86,7 +86,7 @@ fn count(sum: ptr<function, u32>) -> bool {
 // CHECK-NEXT:   %1 = block
 // CHECK-NEXT:     %2 = loop
 // CHECK-NEXT:       %3 = block
-// CHECK-NEXT:         %4 = read @o[0 of 64 by 4]
+// CHECK-NEXT:         %4 = read @o[0 of 64 by 4], as o
 // CHECK-NEXT:         %5 = part %4, 0
 // CHECK-NEXT:         %6 = equal %5, 0
 // CHECK-NEXT:         if %6
@@ -101,7 +101,7 @@ fn count(sum: ptr<function, u32>) -> bool {
 // CHECK-NEXT:           end
 // CHECK-NEXT:           %11 = equal local.x, 4
 // CHECK-NEXT:           if %11
-// CHECK-NEXT:             %12 = read @o[2 of 64 by 4]
+// CHECK-NEXT:             %12 = read @o[2 of 64 by 4], as o
 // CHECK-NEXT:             %13 = part %12, 0
 // CHECK-NEXT:             %14 = equal %13, 0
 // CHECK-NEXT:             if %14
@@ -133,7 +133,7 @@ fn count(sum: ptr<function, u32>) -> bool {
 // CHECK-NEXT:   %4 = block
 // CHECK-NEXT:     if %3
 // CHECK-NEXT:       %5 = sub local.x, 1
-// CHECK-NEXT:       %6 = read @o[unsigned %5 of 64 by 4]
+// CHECK-NEXT:       %6 = read @o[unsigned %5 of 64 by 4], as o
 // CHECK-NEXT:       %7 = part %6, 0
 // CHECK-NEXT:       %8 = less_u 1, local.x
 // CHECK-NEXT:       %9 = select %8, %7, 0
@@ -147,7 +147,7 @@ fn count(sum: ptr<function, u32>) -> bool {
 // CHECK-NEXT:   %12 = block
 // CHECK-NEXT:     if %11
 // CHECK-NEXT:       %13 = sub local.x, 1
-// CHECK-NEXT:       %14 = read @o[unsigned %13 of 64 by 4]
+// CHECK-NEXT:       %14 = read @o[unsigned %13 of 64 by 4], as o
 // CHECK-NEXT:       %15 = part %14, 0
 // CHECK-NEXT:       %16 = equal %15, 0
 // CHECK-NEXT:       exit %12 (%16)

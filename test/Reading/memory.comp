@@ -38,44 +38,45 @@ void main() {
 // CHECK-NEXT: private @t, 4 bytes
 // CHECK-NEXT: %0 = block
 // CHECK-NEXT:   %1 = add local.x, 1
-// CHECK-NEXT:   %2 = read @list[unsigned %1 by 16] + 16, 4 x 4 bytes
+// CHECK-NEXT:   %2 = read @list[unsigned %1 by 16] + 16, 3 x 4 bytes
 // CHECK-NEXT:   %3 = part %2, 0
 // CHECK-NEXT:   %4 = part %2, 1
 // CHECK-NEXT:   %5 = part %2, 2
-// CHECK-NEXT:   %6 = part %2, 3
-// CHECK-NEXT:   write @list[unsigned local.x by 16] + 16, 4 x 4 bytes (%3, %4, %5, %6)
-// CHECK-NEXT:   %7 = read @words[1 by 4], not coherent
-// CHECK-NEXT:   %8 = part %7, 0
-// CHECK-NEXT:   write @many[unsigned local.x of 3 by 1099511627776][host(steps[1]) of 4 by 4], not coherent (%8)
-// CHECK-NEXT:   %9 = read @setup[1 of 2 by 4]
-// CHECK-NEXT:   %10 = part %9, 0
-// CHECK-NEXT:   %11 = read @setup[1 of 2 by 4] + 16
-// CHECK-NEXT:   %12 = part %11, 0
-// CHECK-NEXT:   write @list[0 by 16] + 16 (%10)
-// CHECK-NEXT:   write @list[0 by 16] + 20 (%12)
-// CHECK-NEXT:   %13 = read @setup + 64, 1 x 8 bytes
-// CHECK-NEXT:   %14 = part %13, 0 : i64
-// CHECK-NEXT:   %15 = opaque.{{-?[0-9]+}} 0, %14 : i64
-// CHECK-NEXT:   unread.device_address %15
-// CHECK-NEXT:   %16 = opaque.{{-?[0-9]+}} %15
-// CHECK-NEXT:   %17 = atomic_compare_exchange @counter, scope device (%16, 3)
-// CHECK-NEXT:   %18 = part %17, 0
-// CHECK-NEXT:   write @list (%18)
-// CHECK-NEXT:   %19 = read @big[1 of 2 by 1200], 300 x 4 bytes
-// CHECK-NEXT:   %20 = part %19, 0
-// CHECK:        %320 = opaque.{{[0-9]+}} %20, %21, {{.*}}, %319 : i64
-// CHECK-NEXT:   %321 = unknown %320
-// CHECK-NEXT:   write @big[0 of 2 by 1200], 300 x 4 bytes (%321)
+// CHECK-NEXT:   %6 = read @list[unsigned %1 by 16] + 28, as list.items.count
+// CHECK-NEXT:   %7 = part %6, 0
+// CHECK-NEXT:   write @list[unsigned local.x by 16] + 16, 4 x 4 bytes (%3, %4, %5, %7)
+// CHECK-NEXT:   %8 = read @words[1 by 4], as words, not coherent
+// CHECK-NEXT:   %9 = part %8, 0
+// CHECK-NEXT:   write @many[unsigned local.x of 3 by 1099511627776][host(steps[1]) of 4 by 4], not coherent (%9)
+// CHECK-NEXT:   %10 = read @setup[1 of 2 by 4]
+// CHECK-NEXT:   %11 = part %10, 0
+// CHECK-NEXT:   %12 = read @setup[1 of 2 by 4] + 16
+// CHECK-NEXT:   %13 = part %12, 0
+// CHECK-NEXT:   write @list[0 by 16] + 16 (%11)
+// CHECK-NEXT:   write @list[0 by 16] + 20 (%13)
+// CHECK-NEXT:   %14 = read @setup + 64, 1 x 8 bytes
+// CHECK-NEXT:   %15 = part %14, 0 : i64
+// CHECK-NEXT:   %16 = opaque.{{-?[0-9]+}} 0, %15 : i64
+// CHECK-NEXT:   unread.device_address %16
+// CHECK-NEXT:   %17 = opaque.{{-?[0-9]+}} %16
+// CHECK-NEXT:   %18 = atomic_compare_exchange @counter, scope device (%17, 3)
+// CHECK-NEXT:   %19 = part %18, 0
+// CHECK-NEXT:   write @list (%19)
+// CHECK-NEXT:   %20 = read @big[1 of 2 by 1200], 300 x 4 bytes
+// CHECK-NEXT:   %21 = part %20, 0
+// CHECK:        %321 = opaque.{{[0-9]+}} %21, %22, {{.*}}, %320 : i64
+// CHECK-NEXT:   %322 = unknown %321
+// CHECK-NEXT:   write @big[0 of 2 by 1200], 300 x 4 bytes (%322)
 // CHECK-NEXT:   barrier.invocation, orders buffers, visible to device, releases if coherent, acquires if coherent
 // CHECK-NEXT:   barrier.subgroup, orders workgroup buffers, visible to subgroup
-// CHECK-NEXT:   %322 = opaque.{{-?[0-9]+}} 0
-// CHECK-NEXT:   %323 = opaque.{{-?[0-9]+}} 1
-// CHECK-NEXT:   %324 = opaque.{{-?[0-9]+}} %323, local.x, local.x : i64
-// CHECK-NEXT:   %325 = opaque.{{-?[0-9]+}} %324
-// CHECK-NEXT:   %326 = opaque.{{-?[0-9]+}} %322, local.x, local.x : i64
-// CHECK-NEXT:   %327 = unknown %326
-// CHECK-NEXT:   %328 = add %325, %327
-// CHECK-NEXT:   use %322, 0, 0, %328, %328, %328, %328
+// CHECK-NEXT:   %323 = opaque.{{-?[0-9]+}} 0
+// CHECK-NEXT:   %324 = opaque.{{-?[0-9]+}} 1
+// CHECK-NEXT:   %325 = opaque.{{-?[0-9]+}} %324, local.x, local.x : i64
+// CHECK-NEXT:   %326 = opaque.{{-?[0-9]+}} %325
+// CHECK-NEXT:   %327 = opaque.{{-?[0-9]+}} %323, local.x, local.x : i64
+// CHECK-NEXT:   %328 = unknown %327
+// CHECK-NEXT:   %329 = add %326, %328
+// CHECK-NEXT:   use %323, 0, 0, %329, %329, %329, %329
 // CHECK-NEXT: unread.image
 // CHECK-NEXT:   exit %0
 // CHECK-NEXT: end

@@ -47,21 +47,22 @@ var<workgroup> flag: bool;
 // CHECK-NEXT:   %3 = sub %2, 16
 // CHECK-NEXT:   %4 = div_u %3, 16
 // CHECK-NEXT:   %5 = sub %4, 1
-// CHECK-NEXT:   %6 = read @list[unsigned %5 by 16] + 16, 4 x 4 bytes
+// CHECK-NEXT:   %6 = read @list[unsigned %5 by 16] + 16, 3 x 4 bytes
 // CHECK-NEXT:   %7 = part %6, 0
 // CHECK-NEXT:   %8 = part %6, 1
 // CHECK-NEXT:   %9 = part %6, 2
-// CHECK-NEXT:   %10 = part %6, 3
-// CHECK-NEXT:   write @list[unsigned %1 by 16] + 16, 4 x 4 bytes (%7, %8, %9, %10)
-// CHECK-NEXT:   %11 = read @setup
-// CHECK-NEXT:   %12 = part %11, 0
-// CHECK-NEXT:   write @list[unsigned %1 by 16] + 20, in a vector of 12 bytes (%12)
-// CHECK-NEXT:   %13 = read @setup[unsigned local.x of 2 by 16] + 24
-// CHECK-NEXT:   %14 = part %13, 0
-// CHECK-NEXT:   write @tile[unsigned host(size.y) of default(ROWS = 4) by 32][1 of 2 by 16][%14 of 3 by 4], in a vector of 12 bytes (1065353216)
-// CHECK-NEXT:   %15 = atomic_compare_exchange @list, scope device (4, 3)
-// CHECK-NEXT:   %16 = part %15, 0
-// CHECK-NEXT:   write @list[unsigned %1 by 16] + 28 (%16)
+// CHECK-NEXT:   %10 = read @list[unsigned %5 by 16] + 28, as list.items.count
+// CHECK-NEXT:   %11 = part %10, 0
+// CHECK-NEXT:   write @list[unsigned %1 by 16] + 16, 4 x 4 bytes (%7, %8, %9, %11)
+// CHECK-NEXT:   %12 = read @setup
+// CHECK-NEXT:   %13 = part %12, 0
+// CHECK-NEXT:   write @list[unsigned %1 by 16] + 20, in a vector of 12 bytes (%13)
+// CHECK-NEXT:   %14 = read @setup[unsigned local.x of 2 by 16] + 24
+// CHECK-NEXT:   %15 = part %14, 0
+// CHECK-NEXT:   write @tile[unsigned host(size.y) of default(ROWS = 4) by 32][1 of 2 by 16][%15 of 3 by 4], in a vector of 12 bytes (1065353216)
+// CHECK-NEXT:   %16 = atomic_compare_exchange @list, scope device (4, 3)
+// CHECK-NEXT:   %17 = part %16, 0
+// CHECK-NEXT:   write @list[unsigned %1 by 16] + 28 (%17)
 // CHECK-NEXT:   exit %0
 // CHECK-NEXT: end
 

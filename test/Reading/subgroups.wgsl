@@ -35,7 +35,7 @@ struct Ids {
 // CHECK-NEXT:   %2 = add %1, group.y
 // CHECK-NEXT:   %3 = mul %2, groups.x
 // CHECK-NEXT:   %4 = add %3, group.x
-// CHECK-NEXT:   %5 = read @o[unsigned %4 by 4]
+// CHECK-NEXT:   %5 = read @o[unsigned %4 by 4], as signed o
 // CHECK-NEXT:   %6 = part %5, 0
 // CHECK-NEXT:   %7 = shuffle.xor %6, 16
 // CHECK-NEXT:   %8 = shuffle.xor 1, 16

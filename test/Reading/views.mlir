@@ -60,12 +60,12 @@ gpu.module @m {
 // CHECK-NEXT: kernel 'vectors'
 // CHECK-NEXT: buffer @input, 256 bytes, binding 0:0, may alias
 // CHECK-NEXT: %0 = block
-// CHECK-NEXT:   %1 = read @input[local.x of 8 by 32][host(arg1) span 4 of 8 by 4], 4 x 4 bytes
+// CHECK-NEXT:   %1 = read @input[local.x of 8 by 32][host(arg1) span 4 of 8 by 4], 4 x 4 bytes, as signed input
 // CHECK-NEXT:   %2 = part %1, 3
 // CHECK-NEXT:   %3 = less_s local.x, 8
 // CHECK-NEXT:   %4 = block
 // CHECK-NEXT:     if %3
-// CHECK-NEXT:       %5 = read @input[host(arg1) of 8 by 32][local.x of 8 by 4]
+// CHECK-NEXT:       %5 = read @input[host(arg1) of 8 by 32][local.x of 8 by 4], as signed input
 // CHECK-NEXT:       %6 = part %5, 0
 // CHECK-NEXT:       exit %4 (%6)
 // CHECK-NEXT:     end
@@ -76,7 +76,7 @@ gpu.module @m {
 // CHECK-NEXT:   %9 = less_s %8, 8
 // CHECK-NEXT:   %10 = block
 // CHECK-NEXT:     if %9
-// CHECK-NEXT:       %11 = read @input[host(arg1) of 8 by 32][%8 of 8 by 4]
+// CHECK-NEXT:       %11 = read @input[host(arg1) of 8 by 32][%8 of 8 by 4], as signed input
 // CHECK-NEXT:       exit %10
 // CHECK-NEXT:     end
 // CHECK-NEXT:     exit %10
