@@ -12,7 +12,8 @@
 #
 # `check` is one command for the project's inputs and the sources together. The
 # extension of REPORT gives its format: .json, .sarif, or else text. DEPENDS
-# names what generates the files of the project.
+# names what generates the files of the project. All checks share a cache in the
+# build folder, unless OPTIONS has --cache.
 #
 # `compile` is a command for each source. It writes the binaries and the
 # manifest of `dir/name.mlir` to OUTPUT_DIRECTORY/name/, which is under
@@ -81,6 +82,10 @@ function(gpu_validation_check target)
     endif()
   elseif(NOT ARG_OPTIONS MATCHES "(^|;)-o(=|;)")
     list(APPEND flags --quiet)
+  endif()
+
+  if(NOT ARG_OPTIONS MATCHES "(^|;)--?cache(=|;)")
+    list(APPEND flags "--cache=${CMAKE_BINARY_DIR}/CMakeFiles/gpu-validation-cache")
   endif()
 
   set(stamp "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.stamp")

@@ -59,6 +59,16 @@ static SingleFlag<std::string> projectFile(
 static cl::opt<bool> wholeProject(
     "whole-project", cl::sub(withProject), ours,
     cl::desc("Take the project's inputs as well as those that are named"));
+static cl::opt<bool> changedFiles(
+    "changed", cl::sub(commands.check), ours,
+    cl::desc("Check what the project has that rests on the named files"));
+static SingleFlag<std::string>
+    cacheFolder("cache", cl::value_desc("FOLDER"), cl::sub(readingGLSL), ours,
+                cl::desc("Keep builds and results there for later runs"));
+static SingleFlag<std::string> cachePolicy(
+    "cache-policy", cl::value_desc("POLICY"), cl::sub(readingGLSL), ours,
+    cl::desc(
+        "Limits for the cache, as in cache_size_bytes=500m:prune_after=24h"));
 static SingleFlag<std::string> generatedFolder(
     "generated", cl::value_desc("FOLDER"), cl::sub(withProject), ours,
     cl::desc("Where to find the project's files that a build generates"));
@@ -232,10 +242,12 @@ static llvm::Error parsePolicy(Settings &settings) {
                      *&raised,         *&describedOps};
   if (llvm::is_contained(reservedSuffixes, ""))
     return llvm::createStringError("--reserved-suffix cannot be empty");
-  for (StringRef text : silenced)
-    if (llvm::Error error = Exception::parseFlag(text).moveInto(
-            settings.exceptions.emplace_back()))
-      return error;
+  for (StringRef text : silenced) {
+    auto exception = Exception::parseFlag(text);
+    if (!exception)
+      return exception.takeError();
+    settings.exceptions.add(std::move(*exception));
+  }
   return settings.policy.verify();
 }
 
@@ -286,8 +298,8 @@ static bool readsDefaultProject() {
       commands.check || commands.require ||
       (commands.advise &&
        commands.advise.OptionsMap.lookup("op-class")->getNumOccurrences() == 0);
-  return wantsInput && files.empty() &&
-         llvm::sys::fs::exists(defaultProjectFile);
+  return changedFiles || (wantsInput && files.empty() &&
+                          llvm::sys::fs::exists(defaultProjectFile));
 }
 
 llvm::Expected<Options> gpu_validation::getOptions() {
@@ -297,7 +309,12 @@ llvm::Expected<Options> gpu_validation::getOptions() {
   request.projectFile =
       getIfGiven(projectFile)
           .value_or(readsDefaultProject() ? defaultProjectFile.str() : "");
-  request.checksWholeProject = wholeProject || files.empty();
+  if (!wholeProject && changedFiles)
+    request.selection = Selection::Changed;
+  else if (!wholeProject && !files.empty())
+    request.selection = Selection::Named;
+  request.cacheFolder = getIfGiven(cacheFolder);
+  request.cachePolicy = cachePolicy;
   request.generatedFolder = generatedFolder;
   request.baseline = getIfGiven(baseline);
   llvm::append_range(

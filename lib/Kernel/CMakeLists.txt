@@ -2,6 +2,7 @@ gpu_validation_library(Kernel
   Formula/Formula.cpp
   Formula/Parser.cpp
   Formula/Printer.cpp
+  Archive.cpp
   DataBlock.cpp
   Finding.cpp
   Kernel.cpp

@@ -33,6 +33,12 @@ std::string mlir::gpu_validation::getAbsolutePath(StringRef path) {
   return absolute.str().str();
 }
 
+std::string mlir::gpu_validation::getRealPath(StringRef path) {
+  SmallString<256> real;
+  return sys::fs::real_path(path, real) ? getAbsolutePath(path)
+                                        : real.str().str();
+}
+
 std::string mlir::gpu_validation::getRelativePath(StringRef path,
                                                   StringRef folder) {
   std::string target = getAbsolutePath(path), start = getAbsolutePath(folder),

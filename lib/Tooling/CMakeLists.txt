@@ -9,8 +9,12 @@ gpu_validation_library(Tooling
   TargetEnv.cpp
   Validate.cpp
   Validation.cpp
+  Cache/Builds.cpp
+  Cache/Cache.cpp
+  Cache/Results.cpp
   Input/Build.cpp
   Input/Bytecode.cpp
+  Input/DebugFiles.cpp
   Input/Folders.cpp
   Input/GLSL.cpp
   Input/Includes.cpp
@@ -26,6 +30,7 @@ gpu_validation_library(Tooling
   Project/Baseline.cpp
   Project/BlockScalars.cpp
   Project/Check.cpp
+  Project/CheckJobs.cpp
   Project/Choices.cpp
   Project/Dependencies.cpp
   Project/Devices.cpp
@@ -35,8 +40,10 @@ gpu_validation_library(Tooling
   Project/Places.cpp
   Project/Plan.cpp
   Project/ProjectFile.cpp
+  Project/Selection.cpp
   Project/Settings.cpp
   Project/SettingsReader.cpp
+  Project/Unit.cpp
   Project/Workload.cpp
   Project/YAML.cpp
 

@@ -13,7 +13,8 @@ using namespace mlir::gpu_validation;
 static std::vector<SubgroupSweep>
 planSweeps(const Kernels &kernels, MutableArrayRef<DeviceSelector> devices,
            CheckOptions checks, AssessmentCache &assessments) {
-  checks.assessments = &assessments;
+  if (!checks.assessments)
+    checks.assessments = &assessments;
   std::vector<SubgroupSweep> sweeps;
   for (const Kernel &kernel : kernels.getKernels()) {
     CheckOptions atKernel = checks;

@@ -2,6 +2,7 @@
 
 #include "gpu-validation/Tooling/DeviceSelector.h"
 #include "ChipTargets.h"
+#include "Device/Fields.h"
 #include "TargetEnv.h"
 #include "gpu-validation/Device/Description.h"
 #include "gpu-validation/Dialect/Dialect.h"
@@ -39,6 +40,14 @@ DeviceSelector::create(StringRef description, ArrayRef<std::string> overrides) {
   else
     selector.chosen = *device;
   return selector;
+}
+
+Digest DeviceSelector::hash() const {
+  ArchiveWriter writer;
+  writer(overrides, takesChips);
+  if (chosen)
+    writer(DeviceFields::of(*chosen));
+  return getDigest(writer.bytes);
 }
 
 static Attribute findStatement(Operation *op, bool takesChips) {

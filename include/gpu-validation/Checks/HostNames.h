@@ -21,6 +21,13 @@ public:
   /// something that it names.
   llvm::Error verify(const Assumptions &assumptions) const;
 
+  /// For `Kernel/Archive.h`. The binding fails if it misses a field.
+  template <typename Self>
+  static auto getFields(Self &self) {
+    auto &[values, buffers, hasStoredImport] = self;
+    return std::tie(values, buffers, hasStoredImport);
+  }
+
 private:
   struct IntegerName {
     std::string name;

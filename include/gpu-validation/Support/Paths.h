@@ -13,6 +13,8 @@ namespace mlir::gpu_validation {
 std::string resolvePath(llvm::StringRef folder, llvm::StringRef path);
 /// The absolute form of `path`, with no `.` or `..` in it.
 std::string getAbsolutePath(llvm::StringRef path);
+/// The same with no link in it either, if the file exists.
+std::string getRealPath(llvm::StringRef path);
 /// `path`, which is seen from the current folder, as seen from `folder`.
 std::string getRelativePath(llvm::StringRef path, llvm::StringRef folder);
 /// The file that a write to `path` reaches, which need not exist. It is still a

@@ -8,6 +8,8 @@
 
 namespace mlir::gpu_validation {
 
+class Cache;
+
 struct BuildOptions {
   /// A macro may have an empty value.
   Variant::Values defines;
@@ -20,6 +22,10 @@ struct BuildOptions {
   /// The user's program and its arguments, and the folder in which it runs.
   std::vector<std::string> command;
   std::string folder;
+  /// The paths and the texts of files that the compiler is to get copies of.
+  /// They are the input and then its includes, if an editor has changed any of
+  /// them.
+  std::vector<std::pair<std::string, std::string>> copies = {};
 };
 
 /// Replaces the names in braces that have `values`, and adds them to `used`.
@@ -33,26 +39,39 @@ std::string substitute(llvm::StringRef text,
 /// compiler's own list, this one is there when the build fails.
 std::vector<std::string> findIncludes(llvm::StringRef path,
                                       llvm::StringRef text,
-                                      llvm::ArrayRef<std::string> folders);
+                                      llvm::ArrayRef<std::string> folders,
+                                      const UnsavedFiles &unsaved = {});
+
+/// Where a compiler was given copies of files.
+struct CopyPaths {
+  /// The path of the input's copy. Both are empty if there was none.
+  std::string input;
+  /// Each copy lies at the absolute path of its original under this folder.
+  std::string root;
+};
 
 /// What a build made of a file.
 struct Product {
   /// It goes by the path of that file.
   Source source;
-  /// If a copy of the file was compiled, the path that the copy had.
-  std::string copyPath = {};
+  CopyPaths copies = {};
 };
 
 /// Compiles with `glslc`, or else with `glslangValidator`. The message of an
 /// error of these starts with the path, and holds what the program printed.
 llvm::Expected<Product> compileGLSL(const Source &source,
                                     const BuildOptions &options);
+/// The same, unless `cache` has the product. `includes` are those of `source`.
+llvm::Expected<Product> compileGLSL(const Source &source,
+                                    const BuildOptions &options,
+                                    llvm::ArrayRef<std::string> includes,
+                                    Cache &cache);
 /// Runs the user's command on `path`. In an argument, `{input}`, `{output}` and
 /// the name of a macro in braces are replaced, and the arguments `{defines}`
 /// and `{includes}` become `-D` and `-I` flags. Without `{output}`, the product
 /// is what the command prints.
-llvm::Expected<Source> runBuildCommand(llvm::StringRef path,
-                                       const BuildOptions &options);
+llvm::Expected<Product> runBuildCommand(llvm::StringRef path,
+                                        const BuildOptions &stated);
 
 } // namespace mlir::gpu_validation
 

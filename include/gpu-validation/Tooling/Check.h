@@ -20,8 +20,13 @@ struct Outcome {
 /// Reads the fleet of `plan`, and gives its entries their devices.
 llvm::Error loadFleet(Plan &plan, Loader &loader, Observer &observer);
 
-/// Checks each job on the devices of its entry. One that fails has no results.
-std::vector<Outcome> checkJobs(Workload &workload, bool listRequirements);
+/// Is shown each job that was checked, on any thread, while its input exists.
+using InspectFn = function_ref<void(const Job &, const Input &)>;
+
+/// Checks each job on the devices of its entry, unless the plan's cache has its
+/// results. One that fails has no results.
+std::vector<Outcome> checkJobs(Workload &workload, bool listRequirements,
+                               InspectFn inspect = nullptr);
 
 struct Conclusion {
   Report report;

@@ -4,6 +4,7 @@
 #define GPU_VALIDATION_TOOLING_DEVICESELECTOR_H
 
 #include "gpu-validation/Device/Device.h"
+#include "gpu-validation/Kernel/Archive.h"
 #include "mlir/IR/Attributes.h"
 #include "llvm/ADT/DenseMap.h"
 
@@ -25,6 +26,8 @@ public:
   llvm::Expected<Device> select(Operation *op);
   /// The files that the chosen device comes from.
   ArrayRef<std::string> getFiles() const { return files; }
+  /// A digest of all that decides which device is taken.
+  Digest hash() const;
   /// From now on `#nvvm.target` and `#rocdl.target` are passed over.
   void ignoreChipTargets() { takesChips = false; }
 

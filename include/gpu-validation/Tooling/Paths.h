@@ -7,7 +7,9 @@
 #include "gpu-validation/Support/Paths.h"
 #include "llvm/Support/GlobPattern.h"
 
+#include <map>
 #include <memory>
+#include <set>
 
 namespace mlir::gpu_validation {
 
@@ -24,6 +26,29 @@ struct FoundFiles {
 /// names give a stage.
 FoundFiles findKernelFiles(llvm::StringRef folder);
 
+/// Lists each folder once, however many patterns look into it.
+class FolderLister {
+public:
+  /// A folder and those under it, without hidden ones and links.
+  struct Tree {
+    std::vector<std::string> folders;
+    /// Each name in those folders, with the position of one that has it, in
+    /// order.
+    std::vector<std::pair<llvm::StringRef, size_t>> names;
+  };
+
+  /// The names in `folder`, in order. There are none if it is no folder.
+  llvm::ArrayRef<std::string> list(const std::string &folder);
+  const Tree &getTree(const std::string &root);
+
+  /// The folders that were listed, and what could not be read.
+  FoundFiles found;
+
+private:
+  std::map<std::string, std::vector<std::string>> listings;
+  std::map<std::string, Tree> trees;
+};
+
 /// A path whose parts may hold `*`, `?`, `[a-z]` and `{a,b}`. The part `**`
 /// stands for any number of folders.
 class PathPattern {
@@ -36,7 +61,10 @@ public:
   /// The files that match, if the pattern is relative to `folder`. Wildcards
   /// skip hidden names, and `**` follows no link. Where a part that has no
   /// wildcard is missing, `nearest` gets the path that is most like it.
-  FoundFiles expand(llvm::StringRef folder, std::string &nearest) const;
+  std::vector<std::string> expand(llvm::StringRef folder, FolderLister &lister,
+                                  std::string &nearest) const;
+  /// The names that each path which matches has among its parts.
+  std::vector<std::string> getPlainParts() const;
 
 private:
   struct Part {
@@ -44,11 +72,20 @@ private:
     bool matches(llvm::StringRef name) const {
       return name == text || (glob && glob->match(name));
     }
+    /// What each name that matches starts with.
+    llvm::StringRef getPrefix() const {
+      return glob ? text.take_front(text.find_first_of("*?[{\\")) : text;
+    }
 
     llvm::StringRef text;
     /// Absent if `text` has no wildcard.
     std::optional<llvm::GlobPattern> glob;
   };
+
+  using Paths = std::set<std::string>;
+  /// The folders at any depth under `roots` in which `next` may match.
+  static Paths findHolders(const Paths &roots, const Part &next,
+                           FolderLister &lister);
 
   /// The parts point into this.
   std::shared_ptr<const std::string> text;

@@ -8,18 +8,31 @@
 
 namespace mlir::gpu_validation {
 
+class Cache;
 struct Fleet;
 
 /// The project file that is read when a command gets no input.
 constexpr StringLiteral defaultProjectFile = "gpu-validation.yaml";
 
-/// What the command line asks for.
+/// Which of a project's files are checked, when some inputs are named.
+enum class Selection : uint8_t {
+  /// All of them, and the inputs too.
+  WholeProject,
+  /// The inputs, and the files that include one.
+  Named,
+  /// Those whose results may differ if the inputs have changed. An input that
+  /// the project does not use is left out.
+  Changed,
+  /// The inputs, and the files that may stand in for them in a `one-of` group.
+  Edited,
+};
+
+/// What the command line or an editor asks for.
 struct Request {
   /// Files and folders.
   std::vector<std::string> inputs;
   std::string projectFile;
-  /// Without this, any `inputs` select among the files of the project.
-  bool checksWholeProject = true;
+  Selection selection = Selection::WholeProject;
   /// Where to look for the files of a pattern that matches none beside the
   /// project file.
   std::string generatedFolder;
@@ -28,6 +41,10 @@ struct Request {
   Settings settings;
   /// If present, it takes the place of the project's. It may be empty.
   std::optional<std::string> baseline;
+  /// Likewise for the folder of the cache.
+  std::optional<std::string> cacheFolder;
+  std::string cachePolicy;
+  UnsavedFiles unsaved;
 };
 
 /// Files that are checked alike.
@@ -75,6 +92,9 @@ struct Plan {
   /// The report that the run is compared with, and the one that the project
   /// file names. They differ if a flag says so.
   std::string baseline, projectBaseline;
+  /// Null if nothing is kept between runs.
+  std::shared_ptr<Cache> cache;
+  UnsavedFiles unsaved;
   /// The files that the run reads, apart from the baseline and includes.
   std::vector<std::string> readFiles;
   std::vector<std::string> listedFolders;

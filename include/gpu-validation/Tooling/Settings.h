@@ -69,7 +69,7 @@ struct Settings {
 
   /// It silences nothing: `exceptions` do that.
   Policy policy;
-  std::vector<std::shared_ptr<Exception>> exceptions;
+  ExceptionList exceptions;
   std::optional<bool> strict, prove, reportOnly, splitsInput;
 };
 

@@ -4,6 +4,7 @@
 #define GPU_VALIDATION_TOOLING_SOURCE_H
 
 #include "gpu-validation/Checks/Finding.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -23,8 +24,27 @@ struct Source {
   bool isShader() const { return kind == Kind::SPIRV || kind == Kind::WGSL; }
 };
 
+/// The texts that an editor holds in place of files.
+class UnsavedFiles {
+public:
+  /// The text is dropped if the file has it already.
+  void set(llvm::StringRef path, std::string text);
+  /// Null unless the file that `path` leads to has such a text.
+  const std::string *find(llvm::StringRef path) const;
+  bool empty() const { return texts.empty(); }
+  /// As `readFile`, for the text if there is one.
+  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+  read(llvm::StringRef path) const;
+  /// The same, decoded. Null if `path` is no regular file or cannot be read.
+  std::unique_ptr<llvm::MemoryBuffer> readText(llvm::StringRef path) const;
+
+private:
+  llvm::StringMap<std::string> texts;
+};
+
 /// The message of an error of these starts with the path.
-llvm::Expected<Source> readSource(llvm::StringRef path);
+llvm::Expected<Source> readSource(llvm::StringRef path,
+                                  const UnsavedFiles &unsaved = {});
 llvm::Expected<Source>
 identifySource(std::unique_ptr<llvm::MemoryBuffer> bytes);
 

@@ -34,6 +34,9 @@ struct Job {
   Specialization getSpecialization() const {
     return {variant.spec.begin(), variant.spec.end()};
   }
+  /// Whether an exception covers a finding whose place is not yet relocated.
+  bool isExcepted(Rule rule, StringRef kernel,
+                  const SourceLocation &location) const;
 
   const Entry *entry;
   std::string file;
@@ -73,8 +76,10 @@ public:
 
   using LoadFn = function_ref<llvm::Expected<Input>(const Specialization &)>;
   /// Calls `work` for each job in parallel, with a function that gives the
-  /// job's IR. An error of `work` becomes the job's failure.
-  void forEachJob(function_ref<llvm::Error(Job &, LoadFn)> work);
+  /// job's IR. An error of `work` becomes the job's failure. A job that
+  /// `recall` accepts is not even parsed.
+  void forEachJob(function_ref<bool(Job &)> recall,
+                  function_ref<llvm::Error(Job &, LoadFn)> work);
   /// The IR of `job`, or nullopt if it has a failure.
   std::optional<Input> load(Job &job);
   /// Tells the observer each distinct failure, and returns whether any input
@@ -103,7 +108,7 @@ private:
   void tryBytecode();
   /// Tells the observer which files were read, and which may be quoted.
   void announceFiles();
-  void run(Job &job, function_ref<llvm::Error(Job &, LoadFn)> work);
+  void loadAndRun(Job &job, function_ref<llvm::Error(Job &, LoadFn)> work);
 
   const Plan &plan;
   Loader &loader;

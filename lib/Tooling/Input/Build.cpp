@@ -54,18 +54,25 @@ std::string mlir::gpu_validation::substitute(
   return result;
 }
 
-Expected<Source>
+Expected<Product>
 mlir::gpu_validation::runBuildCommand(StringRef path,
-                                      const BuildOptions &options) {
+                                      const BuildOptions &stated) {
   Workspace workspace;
   if (Error error = workspace.create())
     return error;
+  BuildOptions options = stated;
+  CopyPaths copies;
+  if (!stated.copies.empty())
+    if (Error error =
+            workspace.writeCopies(path, stated.copies.front().second, options)
+                .moveInto(copies))
+      return error;
   std::string output = workspace.getPath("output.spv");
   StringMap<std::string> values;
   for (const auto &[name, value] : options.defines)
     values[name] = value;
   // An absolute path holds in any folder, and is never taken for a flag.
-  values["input"] = getAbsolutePath(path);
+  values["input"] = copies.input.empty() ? getAbsolutePath(path) : copies.input;
   values["output"] = output;
 
   std::vector<std::string> arguments;
@@ -82,6 +89,11 @@ mlir::gpu_validation::runBuildCommand(StringRef path,
   if (Error error =
           workspace.run(arguments, options.folder,
                         used.contains("output") ? StringRef() : output))
-    return createStringError(path + ": " + toString(std::move(error)));
-  return readProduct(output, path, arguments.front());
+    return createStringError(
+        path + ": " + nameOriginals(toString(std::move(error)), copies, path));
+  Product product{{}, copies};
+  if (Error error =
+          readProduct(output, path, arguments.front()).moveInto(product.source))
+    return error;
+  return product;
 }

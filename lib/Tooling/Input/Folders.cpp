@@ -2,6 +2,7 @@
 
 #include "gpu-validation/Readers/SPIRV/ReadSPIRV.h"
 #include "gpu-validation/Target/Compile.h"
+#include "gpu-validation/Tooling/Cache.h"
 #include "gpu-validation/Tooling/Paths.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -63,7 +64,8 @@ void FolderWalk::list(const std::string &folder) {
   std::vector<std::string> paths;
   for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
        entry.increment(error))
-    paths.push_back(entry->path());
+    if (!Cache::ownsFile(llvm::sys::path::filename(entry->path())))
+      paths.push_back(entry->path());
   if (error)
     found.errors.push_back({folder, error.message()});
   llvm::sort(paths);

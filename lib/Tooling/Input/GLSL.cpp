@@ -5,7 +5,7 @@
 #include "gpu-validation/Support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
-#include "llvm/Support/Path.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Program.h"
 
 using namespace llvm;
@@ -14,8 +14,7 @@ using namespace mlir::gpu_validation;
 static constexpr StringLiteral glslc = "glslc";
 static constexpr StringLiteral glslang = "glslangValidator";
 
-/// The name of the compiler on the PATH, or "".
-static StringRef findCompiler() {
+StringRef mlir::gpu_validation::findGLSLCompiler() {
   static const StringRef found =
       sys::findProgramByName(glslc)     ? StringRef(glslc)
       : sys::findProgramByName(glslang) ? StringRef(glslang)
@@ -119,12 +118,16 @@ class GLSLBuild {
 public:
   GLSLBuild(const Source &source, const BuildOptions &options)
       : path(source.getPath()), text(source.bytes->getBuffer()),
-        options(options), input(path) {
+        options(options) {
     workspace.limitsPrograms = true;
   }
   Expected<Product> run();
 
 private:
+  /// The file that the compiler is given.
+  StringRef getInput() const {
+    return copies.input.empty() ? path : StringRef(copies.input);
+  }
   Error prepareInput();
   bool mayHaveStagePragma() const;
   Error findStage();
@@ -133,10 +136,9 @@ private:
 
   StringRef path, text;
   BuildOptions options;
-  bool isGlslc = findCompiler() == glslc;
+  bool isGlslc = findGLSLCompiler() == glslc;
   Workspace workspace;
-  /// The file that the compiler is given: `path`, or a copy.
-  std::string input;
+  CopyPaths copies;
   /// Empty if the compiler tells the stage by itself.
   StringRef stage;
   bool isStageGuessed = false;
@@ -148,24 +150,16 @@ Error GLSLBuild::prepareInput() {
     return error;
   std::string wanted =
       !isGlslc && text.contains("include") ? enableIncludes(text) : text.str();
-  if (isOnDisk(path, wanted))
+  if (options.copies.empty() && isOnDisk(path, wanted))
     return Error::success();
-  // The copy lies as deep as the file, so no `#include` climbs out to a
-  // stranger's file in the folder for temporary files.
-  input = workspace.getPath("copy" + getAbsolutePath(path));
-  options.includes.insert(options.includes.begin(),
-                          resolvePath(sys::path::parent_path(path), "."));
-  if (std::error_code error =
-          sys::fs::create_directories(sys::path::parent_path(input)))
-    return errorCodeToError(error);
-  return replaceFile(input, [&](raw_ostream &os) { os << wanted; });
+  return workspace.writeCopies(path, wanted, options).moveInto(copies);
 }
 
 /// Preprocessing takes as long as compiling, so most files should be spared it.
 bool GLSLBuild::mayHaveStagePragma() const {
   constexpr StringLiteral word = "shader_stage";
   return text.contains(word) ||
-         any_of(findIncludes(path, text, options.includes),
+         any_of(findIncludes(getInput(), text, options.includes),
                 [&](StringRef include) {
                   auto file = MemoryBuffer::getFile(include);
                   return file && (*file)->getBuffer().contains(word);
@@ -203,7 +197,7 @@ Error GLSLBuild::findStage() {
 
 std::vector<std::string>
 GLSLBuild::getCommand(ArrayRef<std::string> flags) const {
-  std::vector<std::string> command{findCompiler().str()};
+  std::vector<std::string> command{findGLSLCompiler().str()};
   append_range(command, flags);
   if (!isGlslc)
     append_values(command, "-S", stage.str());
@@ -212,7 +206,7 @@ GLSLBuild::getCommand(ArrayRef<std::string> flags) const {
   append_range(command, getDefineFlags(options));
   for (const std::string &folder : options.includes)
     command.push_back("-I" + folder);
-  command.push_back((input.front() == '-' ? "./" : "") + input);
+  command.push_back((getInput().front() == '-' ? "./" : "") + getInput().str());
   return command;
 }
 
@@ -240,7 +234,7 @@ Error GLSLBuild::compile(StringRef output) {
 Expected<Product> GLSLBuild::run() {
   auto explain = [&](Error error) {
     return createStringError(
-        path + ": " + join(split(toString(std::move(error)), input), path) +
+        path + ": " + nameOriginals(toString(std::move(error)), copies, path) +
         explainNoBreakSpace(text));
   };
   if (Error error = prepareInput())
@@ -250,16 +244,16 @@ Expected<Product> GLSLBuild::run() {
   std::string output = workspace.getPath("output.spv");
   if (Error error = compile(output))
     return explain(std::move(error));
-  Expected<Source> binary = readProduct(output, path, findCompiler());
+  Expected<Source> binary = readProduct(output, path, findGLSLCompiler());
   if (!binary)
     return binary.takeError();
-  return Product{std::move(*binary), input == path ? "" : input};
+  return Product{std::move(*binary), copies};
 }
 
 Expected<Product>
 mlir::gpu_validation::compileGLSL(const Source &source,
                                   const BuildOptions &options) {
-  if (findCompiler().empty())
+  if (findGLSLCompiler().empty())
     return createStringError(
         source.getPath() +
         ": this is GLSL source, and neither glslc nor glslangValidator "

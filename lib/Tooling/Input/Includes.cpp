@@ -1,6 +1,5 @@
 //===- Includes.cpp - The files that a source may include -----------------===//
 
-#include "gpu-validation/Support/Files.h"
 #include "gpu-validation/Support/Paths.h"
 #include "gpu-validation/Tooling/Build.h"
 #include "llvm/Support/FileSystem.h"
@@ -28,28 +27,34 @@ static std::vector<StringRef> getIncludedNames(StringRef text) {
 
 std::vector<std::string>
 mlir::gpu_validation::findIncludes(StringRef path, StringRef text,
-                                   ArrayRef<std::string> folders) {
+                                   ArrayRef<std::string> folders,
+                                   const UnsavedFiles &unsaved) {
   std::vector<std::string> found;
+  // For each file that was found, the folders of those that lead to it.
+  std::vector<std::vector<std::string>> chains;
   std::set<sys::fs::UniqueID> seen;
-  auto scan = [&](StringRef includer, StringRef code) {
+  auto scan = [&](StringRef includer, StringRef code,
+                  std::vector<std::string> chain) {
     // `glslangValidator` also looks beside the files that include the includer.
-    SmallVector<StringRef> places{sys::path::parent_path(includer),
-                                  sys::path::parent_path(path)};
-    append_range(places, folders);
+    if (StringRef own = sys::path::parent_path(includer);
+        !is_contained(chain, own))
+      chain.insert(chain.begin(), own.str());
     for (StringRef name : getIncludedNames(code)) {
-      for (StringRef place : places) {
+      for (StringRef place : concat<const std::string>(chain, folders)) {
         std::string file = resolvePath(place, name);
         sys::fs::file_status status;
-        if (!sys::fs::status(file, status) &&
-            sys::fs::is_regular_file(status) &&
-            seen.insert(status.getUniqueID()).second)
-          found.push_back(std::move(file));
+        if (sys::fs::status(file, status) ||
+            !sys::fs::is_regular_file(status) ||
+            !seen.insert(status.getUniqueID()).second)
+          continue;
+        found.push_back(std::move(file));
+        chains.push_back(chain);
       }
     }
   };
-  scan(path, text);
+  scan(path, text, {});
   for (size_t next = 0; next < found.size(); ++next)
-    if (auto file = expectedToOptional(readTextFile(found[next])))
-      scan((*file)->getBufferIdentifier(), (*file)->getBuffer());
+    if (std::unique_ptr<MemoryBuffer> file = unsaved.readText(found[next]))
+      scan(file->getBufferIdentifier(), file->getBuffer(), chains[next]);
   return found;
 }

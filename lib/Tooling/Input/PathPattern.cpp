@@ -1,12 +1,12 @@
 //===- PathPattern.cpp - Paths with wildcards -----------------------------===//
 
 #include "gpu-validation/Support/Spelling.h"
+#include "gpu-validation/Tooling/Cache.h"
 #include "gpu-validation/Tooling/Paths.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-
-#include <set>
 
 using namespace llvm;
 using namespace mlir::gpu_validation;
@@ -17,7 +17,9 @@ Expected<PathPattern> PathPattern::create(StringRef text) {
   PathPattern pattern;
   pattern.text = std::make_shared<std::string>(text);
   for (StringRef name : split(*pattern.text, '/')) {
-    if (name.empty() || name == ".")
+    if (name.empty() || name == "." ||
+        (name == "**" && !pattern.parts.empty() &&
+         pattern.parts.back().isAnyFolders()))
       continue;
     Part &part = pattern.parts.emplace_back(Part{name});
     if (name.find_first_of("*?[{") == StringRef::npos)
@@ -49,16 +51,25 @@ bool PathPattern::matchesEnd(StringRef path) const {
   return reaches.back();
 }
 
-/// The names in `folder`, of which there are none if it is no folder.
-static std::vector<std::string> list(const std::string &folder,
-                                     FoundFiles &found) {
+std::vector<std::string> PathPattern::getPlainParts() const {
   std::vector<std::string> names;
-  if (!fs::is_directory(folder))
+  for (const Part &part : parts)
+    if (!part.glob && part.text != "..")
+      names.push_back(part.text.str());
+  return names;
+}
+
+ArrayRef<std::string> FolderLister::list(const std::string &folder) {
+  auto [listing, isNew] = listings.try_emplace(folder);
+  std::vector<std::string> &names = listing->second;
+  if (!isNew || !fs::is_directory(folder))
     return names;
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
        entry.increment(error))
-    names.push_back(sys::path::filename(entry->path()).str());
+    if (StringRef name = sys::path::filename(entry->path());
+        !Cache::ownsFile(name))
+      names.push_back(name.str());
   if (error)
     found.errors.push_back({folder, error.message()});
   found.folders.push_back(folder);
@@ -66,49 +77,86 @@ static std::vector<std::string> list(const std::string &folder,
   return names;
 }
 
-/// Adds the folders under those of `paths`, at any depth.
-static void addSubfolders(std::set<std::string> &paths, FoundFiles &found) {
-  std::vector<std::string> pending(paths.begin(), paths.end());
-  while (!pending.empty()) {
-    std::string folder = std::move(pending.back());
-    pending.pop_back();
-    for (StringRef name : list(folder, found)) {
-      std::string path = resolvePath(folder, name);
-      if (!name.starts_with(".") &&
-          fs::get_file_type(path, /*Follow=*/false) ==
-              fs::file_type::directory_file &&
-          paths.insert(path).second)
-        pending.push_back(path);
+const FolderLister::Tree &FolderLister::getTree(const std::string &root) {
+  Tree &tree = trees[root];
+  if (!tree.folders.empty())
+    return tree;
+  tree.folders.push_back(root);
+  for (size_t next = 0; next != tree.folders.size(); ++next) {
+    for (StringRef name : list(tree.folders[next])) {
+      tree.names.emplace_back(name, next);
+      std::string path = resolvePath(tree.folders[next], name);
+      if (!name.starts_with(".") && fs::get_file_type(path, /*Follow=*/false) ==
+                                        fs::file_type::directory_file)
+        tree.folders.push_back(path);
     }
   }
+  sort(tree.names);
+  return tree;
 }
 
-FoundFiles PathPattern::expand(StringRef folder, std::string &nearest) const {
-  FoundFiles found;
-  std::set<std::string> paths{
-      resolvePath(folder, str().starts_with("/") ? "/" : ".")};
-  for (const Part &part : parts) {
+/// Those of the sorted `items` whose names start with `prefix`.
+template <typename Item, typename GetName>
+static ArrayRef<Item> takePrefixed(ArrayRef<Item> items, StringRef prefix,
+                                   GetName getName) {
+  const Item *first = partition_point(
+      items, [&](const Item &item) { return getName(item) < prefix; });
+  return ArrayRef(first, items.end()).take_while([&](const Item &item) {
+    return getName(item).starts_with(prefix);
+  });
+}
+
+PathPattern::Paths PathPattern::findHolders(const Paths &roots,
+                                            const Part &next,
+                                            FolderLister &lister) {
+  Paths holders;
+  StringSet<> covered;
+  for (const std::string &root : roots) {
+    if (covered.contains(root))
+      continue;
+    const FolderLister::Tree &tree = lister.getTree(root);
+    if (roots.size() > 1)
+      covered.insert_range(tree.folders);
+    // No listing has "..", and a lone folder may have a name to offer.
+    if (next.text == ".." || tree.folders.size() == 1)
+      holders.insert(tree.folders.begin(), tree.folders.end());
+    else
+      for (auto [name, folder] :
+           takePrefixed(ArrayRef(tree.names), next.getPrefix(),
+                        [](const auto &item) { return item.first; }))
+        if (next.matches(name))
+          holders.insert(tree.folders[folder]);
+  }
+  return holders;
+}
+
+std::vector<std::string> PathPattern::expand(StringRef folder,
+                                             FolderLister &lister,
+                                             std::string &nearest) const {
+  Paths paths{resolvePath(folder, str().starts_with("/") ? "/" : ".")};
+  for (auto [index, part] : enumerate(parts)) {
     if (part.isAnyFolders()) {
-      addSubfolders(paths, found);
+      paths = findHolders(paths, parts[index + 1], lister);
       continue;
     }
-    std::set<std::string> matches;
+    Paths matches;
     for (const std::string &parent : paths) {
       // A name may itself hold brackets or braces.
       if (std::string exact = resolvePath(parent, part.text);
           fs::exists(exact)) {
         matches.insert(exact);
       } else if (part.glob) {
-        for (StringRef name : list(parent, found))
+        for (StringRef name :
+             takePrefixed(lister.list(parent), part.getPrefix(),
+                          [](StringRef item) { return item; }))
           if (part.matches(name) &&
               (!name.starts_with(".") || part.text.starts_with(".")))
             matches.insert(resolvePath(parent, name));
       }
     }
     if (matches.empty() && !part.glob && paths.size() == 1) {
-      std::vector<std::string> names = list(*paths.begin(), found);
-      StringRef name =
-          findNearestName(part.text, to_vector_of<StringRef>(names));
+      StringRef name = findNearestName(
+          part.text, to_vector_of<StringRef>(lister.list(*paths.begin())));
       // A name that has little in common with the missing one is no help.
       if (name != part.text &&
           name.edit_distance_insensitive(part.text) <= part.text.size() / 2)
@@ -116,8 +164,8 @@ FoundFiles PathPattern::expand(StringRef folder, std::string &nearest) const {
     }
     paths = std::move(matches);
   }
-  for (const std::string &path : paths)
-    if (!fs::is_directory(path))
-      found.files.push_back(path);
-  return found;
+  std::vector<std::string> files;
+  copy_if(paths, std::back_inserter(files),
+          [](StringRef path) { return !fs::is_directory(path); });
+  return files;
 }

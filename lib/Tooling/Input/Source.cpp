@@ -4,9 +4,11 @@
 #include "InputKind.h"
 #include "gpu-validation/Readers/SPIRV/ReadSPIRV.h"
 #include "gpu-validation/Support/Files.h"
+#include "gpu-validation/Support/Paths.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Support/ToolUtilities.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -56,8 +58,42 @@ gpu_validation::identifySource(std::unique_ptr<llvm::MemoryBuffer> bytes) {
   return Source{*kind, std::move(*text)};
 }
 
-llvm::Expected<Source> gpu_validation::readSource(StringRef path) {
-  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> bytes = readFile(path);
+void UnsavedFiles::set(StringRef path, std::string text) {
+  auto saved = llvm::sys::fs::is_regular_file(path)
+                   ? llvm::expectedToOptional(readTextFile(path))
+                   : std::nullopt;
+  if (saved && (*saved)->getBuffer() == text)
+    texts.erase(getRealPath(path));
+  else
+    texts[getRealPath(path)] = std::move(text);
+}
+
+const std::string *UnsavedFiles::find(StringRef path) const {
+  auto found = empty() ? texts.end() : texts.find(getRealPath(path));
+  return found == texts.end() ? nullptr : &found->second;
+}
+
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+UnsavedFiles::read(StringRef path) const {
+  if (const std::string *text = find(path))
+    return llvm::MemoryBuffer::getMemBufferCopy(*text, path);
+  return readFile(path);
+}
+
+std::unique_ptr<llvm::MemoryBuffer>
+UnsavedFiles::readText(StringRef path) const {
+  std::unique_ptr<llvm::MemoryBuffer> bytes, text;
+  if (find(path) || llvm::sys::fs::is_regular_file(path))
+    llvm::consumeError(read(path).moveInto(bytes));
+  if (bytes)
+    llvm::consumeError(decodeText(std::move(bytes)).moveInto(text));
+  return text;
+}
+
+llvm::Expected<Source> gpu_validation::readSource(StringRef path,
+                                                  const UnsavedFiles &unsaved) {
+  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> bytes =
+      unsaved.read(path);
   if (!bytes)
     return bytes.takeError();
   return identifySource(std::move(*bytes));

@@ -1,10 +1,13 @@
 //===- Workspace.cpp - A temporary folder in which a program writes -------===//
 
 #include "Workspace.h"
+#include "gpu-validation/Support/Files.h"
 #include "gpu-validation/Support/Paths.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 #include <csignal>
 #include <fcntl.h>
@@ -35,6 +38,44 @@ Error Workspace::create() {
                              error.message());
   path = getAbsolutePath(created);
   return Error::success();
+}
+
+Expected<CopyPaths> Workspace::writeCopies(StringRef input, StringRef text,
+                                           BuildOptions &options) const {
+  // A copy lies as deep as its file, so no `#include` climbs out to a
+  // stranger's file in the folder for temporary files.
+  std::string root = getPath("copy");
+  auto write = [&](StringRef file, StringRef contents) {
+    std::string copy = root + getAbsolutePath(file);
+    std::error_code error =
+        sys::fs::create_directories(sys::path::parent_path(copy));
+    return error ? errorCodeToError(error)
+                 : replaceFile(copy, [&](raw_ostream &os) { os << contents; });
+  };
+  for (const auto &[file, contents] : options.copies)
+    if (Error error = write(file, contents))
+      return error;
+  if (Error error = write(input, text))
+    return error;
+
+  std::vector<std::string> first;
+  if (!options.copies.empty())
+    for (StringRef folder : options.includes)
+      if (std::string copy = root + getAbsolutePath(folder);
+          !sys::fs::create_directories(copy))
+        first.push_back(copy);
+  first.push_back(resolvePath(sys::path::parent_path(input), "."));
+  options.includes.insert(options.includes.begin(), first.begin(), first.end());
+  return CopyPaths{root + getAbsolutePath(input), root};
+}
+
+std::string mlir::gpu_validation::nameOriginals(StringRef log,
+                                                const CopyPaths &copies,
+                                                StringRef input) {
+  if (copies.root.empty())
+    return log.str();
+  std::string named = join(split(log, copies.input), input);
+  return join(split(named, copies.root), "");
 }
 
 /// Gives the status of `waitpid` for the leader of a process group. A signal

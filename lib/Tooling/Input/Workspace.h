@@ -21,6 +21,11 @@ public:
   std::string getPath(llvm::StringRef name) const {
     return (path + "/" + name).str();
   }
+  /// Writes the `copies` of `options`, and then `text` as the copy of `input`.
+  /// Has `options` look for includes among the copies first.
+  llvm::Expected<CopyPaths> writeCopies(llvm::StringRef input,
+                                        llvm::StringRef text,
+                                        BuildOptions &options) const;
   /// Runs a program, with no shell, in `folder` or else the current one. If it
   /// fails, the message holds what it printed. Given a `product`, its standard
   /// output goes to that file instead.
@@ -43,6 +48,13 @@ llvm::Expected<Source> readProduct(llvm::StringRef product,
                                    llvm::StringRef program);
 
 std::vector<std::string> getDefineFlags(const BuildOptions &options);
+
+/// What a compiler printed, with the names of the originals for its copies.
+std::string nameOriginals(llvm::StringRef log, const CopyPaths &copies,
+                          llvm::StringRef input);
+
+/// The name of the GLSL compiler on the PATH, or "".
+llvm::StringRef findGLSLCompiler();
 
 } // namespace mlir::gpu_validation
 

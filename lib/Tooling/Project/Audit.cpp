@@ -67,7 +67,7 @@ llvm::Error Auditor::run() {
            "the macro '" + macros.front()->name +
                "' has no effect, since no file here is GLSL or has a 'build' "
                "that takes it");
-  for (const std::shared_ptr<Exception> &exception : settings.exceptions)
+  for (const Exception *exception : settings.exceptions.getAll())
     if (!exception->isUsed() && exception->rule != Rule::UnusedSetting)
       remark(exception->location, "the exception for " + exception->describe() +
                                       " matches no finding");

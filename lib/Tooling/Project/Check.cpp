@@ -5,60 +5,9 @@
 #include "Choices.h"
 #include "FleetCheck.h"
 #include "gpu-validation/Support/Files.h"
-#include "gpu-validation/Tooling/Specialize.h"
-#include "llvm/Support/BuryPointer.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-
-std::vector<Outcome> gpu_validation::checkJobs(Workload &workload,
-                                               bool listRequirements) {
-  MutableArrayRef<Job> jobs = workload.getJobs();
-  std::vector<Outcome> outcomes;
-  for (const Job &job : jobs)
-    outcomes.push_back({&job, {}});
-
-  workload.forEachJob([&](Job &job, Workload::LoadFn load) -> llvm::Error {
-    std::unique_ptr<Input> input;
-    Specialization loadedValues;
-    auto specialize =
-        [&](const Specialization &values) -> llvm::Expected<SpecializedInput> {
-      if (!input || values != loadedValues) {
-        input.reset();
-        llvm::Expected<Input> loaded = load(values);
-        if (!loaded)
-          return loaded.takeError();
-        input = std::make_unique<Input>(std::move(*loaded));
-        loadedValues = values;
-      }
-      return SpecializedInput{*input->module, &input->constants,
-                              input->shaders ? &*input->shaders : nullptr};
-    };
-    const Entry &entry = *job.entry;
-    CheckOptions checks = workload.getCheckOptions(job);
-    checks.listRequirements = listRequirements;
-    std::vector<DeviceSelector> devices = entry.devices;
-    std::vector<Result> &results = outcomes[&job - jobs.data()].results;
-    if (llvm::Error error =
-            checkSpecialized(specialize, job.getSpecialization(), devices,
-                             entry.settings.getAnalysisOptions(), checks,
-                             job.names)
-                .moveInto(results))
-      return error;
-    workload.label(job, results);
-    for (auto [index, result] : llvm::enumerate(results))
-      result.deviceIndex = entry.deviceIndices[index % devices.size()];
-    if (entry.fleet)
-      if (llvm::Error error = checkOnFleet(specialize, job, workload)
-                                  .moveInto(outcomes[&job - jobs.data()].fleet))
-        return error;
-    // Freeing a large module takes longer than checking it.
-    if (jobs.size() == 1)
-      llvm::BuryPointer(std::move(input));
-    return llvm::Error::success();
-  });
-  return outcomes;
-}
 
 void gpu_validation::protectPlaces(ArrayRef<Result> results,
                                    OutputGuard &guard) {
@@ -102,8 +51,7 @@ gpu_validation::concludeRun(Workload &workload, std::vector<Outcome> outcomes,
   if (!remarks)
     return remarks.takeError();
   for (const ProjectFinding &remark : *remarks)
-    if (!isExcepted(remark.settings->exceptions, {}, remark.finding,
-                    [] { return Exception::Place(); }))
+    if (!remark.settings->exceptions.covers(remark.finding.rule, ""))
       findings.push_back(remark);
 
   Fingerprinter fingerprinter(plan.folder ? getAbsolutePath(*plan.folder)

@@ -70,8 +70,8 @@ bool Group::reportNoVariant(unsigned deviceIndex, const Candidate &best) {
       job.entry->location};
   if (finding.location.file.empty())
     finding.location.file = job.file;
-  if (isExcepted(job.entry->settings.exceptions, {}, finding,
-                 [&] { return Exception::Place{job.file}; }))
+  if (job.entry->settings.exceptions.covers(
+          finding.rule, "", [&] { return Exception::Place{job.file}; }))
     return false;
   findings.push_back(
       {std::move(finding), &job.entry->settings, best.device, deviceIndex});
@@ -138,8 +138,8 @@ void Group::remarkOnUnused(const VariantNames &names) {
     } else {
       finding.message += ", since each that runs it takes an earlier variant";
     }
-    if (!isExcepted(job.entry->settings.exceptions, {}, finding,
-                    [&] { return Exception::Place{job.file}; }))
+    if (!job.entry->settings.exceptions.covers(
+            finding.rule, "", [&] { return Exception::Place{job.file}; }))
       findings.push_back({std::move(finding), &job.entry->settings});
   }
 }

@@ -89,14 +89,13 @@ namespace {
 /// Reduces results to a `FleetOutcome`.
 class Reducer {
 public:
-  Reducer(const Job &job, FleetOutcome &outcome) : job(job), outcome(outcome) {}
+  explicit Reducer(FleetOutcome &outcome) : outcome(outcome) {}
   void add(Result &result, FleetOutcome::Device &device);
 
 private:
   using Key =
       std::tuple<std::optional<std::string>, Rule, Severity, bool, std::string,
                  std::string, std::string, unsigned, unsigned, Figure>;
-  const Job &job;
   FleetOutcome &outcome;
   std::map<Key, unsigned> positions;
 };
@@ -115,16 +114,14 @@ void Reducer::add(Result &result, FleetOutcome::Device &device) {
                                at.file, at.line, at.column, finding.actual},
                               outcome.findings.size());
     if (isNew)
-      outcome.findings.push_back(
-          {finding, &job.entry->settings, result.device});
+      outcome.findings.push_back({finding, result.device});
     device.hits.push_back({position->second, getLimit(finding)});
   }
 }
 
-llvm::Expected<std::shared_ptr<const FleetOutcome>>
+llvm::Expected<FleetOutcome>
 gpu_validation::checkOnFleet(SpecializeFn specialize, const Job &job,
-                             const Workload &workload) {
-  CheckOptions options = workload.getCheckOptions(job);
+                             CheckOptions options) {
   options.listRequirements = options.suggestSizes = options.reportOnly = false;
   auto check = [&](ArrayRef<Device> devices, bool findHazards) {
     std::vector<DeviceSelector> selectors;
@@ -144,16 +141,15 @@ gpu_validation::checkOnFleet(SpecializeFn specialize, const Job &job,
   size_t step =
       llvm::divideCeil(maxResultsHeld, std::max<size_t>(results.size(), 1));
 
-  auto outcome = std::make_shared<FleetOutcome>();
-  outcome->devices.resize(fleet.size());
-  Reducer reducer(job, *outcome);
+  FleetOutcome outcome;
+  outcome.devices.resize(fleet.size());
+  Reducer reducer(outcome);
   for (size_t first = 0; first < fleet.size(); first += step) {
     ArrayRef<Device> part = fleet.drop_front(first).take_front(step);
     if (llvm::Error error = check(part, /*findHazards=*/true).moveInto(results))
       return error;
-    workload.label(job, results);
     for (auto [index, result] : llvm::enumerate(results))
-      reducer.add(result, outcome->devices[first + (index % part.size())]);
+      reducer.add(result, outcome.devices[first + (index % part.size())]);
   }
   return outcome;
 }

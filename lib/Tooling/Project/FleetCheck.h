@@ -22,14 +22,20 @@ struct FleetOutcome {
     SmallVector<Hit, 1> hits;
   };
 
-  /// The first error or warning of each kind and place, and its device.
-  std::vector<ProjectFinding> findings;
+  struct Example {
+    Finding finding;
+    std::string device;
+  };
+
+  /// The first error or warning of each kind and place.
+  std::vector<Example> findings;
   /// In the order of the fleet's members.
   std::vector<Device> devices;
 };
 
-llvm::Expected<std::shared_ptr<const FleetOutcome>>
-checkOnFleet(SpecializeFn specialize, const Job &job, const Workload &workload);
+/// The places of its findings are not yet relocated.
+llvm::Expected<FleetOutcome> checkOnFleet(SpecializeFn specialize,
+                                          const Job &job, CheckOptions options);
 
 /// Gives each device a variant of each group, and counts what passes. It adds
 /// an example of each finding that holds for some device to `findings`.

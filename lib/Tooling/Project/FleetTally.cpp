@@ -48,7 +48,7 @@ private:
   std::map<std::string, Share> systems, vendors;
   std::map<CauseKey, Losses> causes;
   llvm::DenseMap<const Outcome *, size_t> timesChosen;
-  llvm::DenseSet<const ProjectFinding *> inForce;
+  llvm::DenseSet<const FleetOutcome::Example *> inForce;
 };
 } // namespace
 
@@ -106,7 +106,7 @@ void Tally::addCauses(size_t index, ArrayRef<const Outcome *> chosen,
   llvm::SmallMapVector<Losses *, int64_t, 4> limits;
   for (const Outcome *outcome : chosen) {
     for (auto [position, limit] : outcome->fleet->devices[index].hits) {
-      const ProjectFinding &example = outcome->fleet->findings[position];
+      const FleetOutcome::Example &example = outcome->fleet->findings[position];
       const Finding &finding = example.finding;
       inForce.insert(&example);
       if (verdict == Verdict::Fail ? finding.severity != Severity::Error
@@ -201,9 +201,10 @@ Tally::finish(std::vector<ProjectFinding> &findings) {
       if (const Job &job = *outcome->job; !job.group.empty())
         report->choices.push_back(
             {job.group, job.file, job.variant, timesChosen.lookup(outcome)});
-      for (const ProjectFinding &example : outcome->fleet->findings)
+      for (const FleetOutcome::Example &example : outcome->fleet->findings)
         if (inForce.contains(&example))
-          findings.push_back(example);
+          findings.push_back({example.finding, &outcome->job->entry->settings,
+                              example.device});
     }
   }
   return report;

@@ -65,7 +65,13 @@ static std::string findSource(const std::string &named, const Unit &unit) {
 }
 
 void Unit::relocate(SourceLocation &location) {
-  if (location.file.empty() || location.file == copyPath) {
+  for (const CopyPaths &copy : copies) {
+    if (location.file == copy.input)
+      location.file = path;
+    else if (StringRef(location.file).starts_with(copy.root))
+      location.file.erase(0, copy.root.size());
+  }
+  if (location.file.empty()) {
     location.file = path;
   } else if (location.file != path && source.kind == Source::Kind::SPIRV) {
     std::scoped_lock lock(sourcePathsMutex);

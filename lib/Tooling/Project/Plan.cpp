@@ -2,6 +2,9 @@
 
 #include "gpu-validation/Tooling/Plan.h"
 #include "Devices.h"
+#include "Selection.h"
+#include "gpu-validation/Tooling/Build.h"
+#include "gpu-validation/Tooling/Cache.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
@@ -33,6 +36,7 @@ private:
   const ProjectFile &project;
   Plan &plan;
   DeviceLoader devices;
+  FolderLister lister;
   uint64_t variants = 0;
   /// Each input of the command line, with the files that it stands for.
   std::vector<std::pair<std::string, std::vector<std::string>>> named;
@@ -66,8 +70,9 @@ Planner::match(const PathPattern &pattern, const SourceLocation &location) {
   std::string nearest;
   for (StringRef root : roots) {
     std::string path = resolvePath(root, pattern.str());
-    FoundFiles found = fs::is_directory(path) ? findKernelFiles(path)
-                                              : pattern.expand(root, nearest);
+    FoundFiles found = fs::is_directory(path)
+                           ? findKernelFiles(path)
+                           : FoundFiles{pattern.expand(root, lister, nearest)};
     if (!found.files.empty())
       return take(std::move(found));
   }
@@ -121,7 +126,6 @@ llvm::Error Planner::addEntry(const ProjectFile::Entry &written,
                            " variants, which is the limit");
   if (llvm::Error error = devices.assign(written, entry))
     return error;
-  llvm::append_range(plan.readFiles, files);
   if (!entry.devices.empty() || entry.fleetOverrides)
     entry.files = std::move(files);
   plan.statements.push_back(
@@ -129,22 +133,23 @@ llvm::Error Planner::addEntry(const ProjectFile::Entry &written,
   return llvm::Error::success();
 }
 
-static std::string getRealPath(const std::string &path) {
-  SmallString<256> real;
-  return fs::real_path(path, real) ? path : real.str().str();
-}
-
 /// An entry is skipped if the flags leave it no device. That must not pass for
 /// a check of an input that was named, or of the whole project.
 void Planner::refuseUnchecked() {
-  if (llvm::all_of(plan.entries, [](const Entry &entry) {
+  if (request.selection == Selection::Changed ||
+      llvm::all_of(plan.entries, [](const Entry &entry) {
         return !entry.devices.empty() || entry.fleetOverrides;
       }))
     return;
   llvm::StringSet<> checked;
   for (const Entry &entry : plan.entries)
-    for (const std::string &file : entry.files)
+    for (const std::string &file : entry.files) {
       checked.insert(getRealPath(file));
+      if (auto text = named.empty() ? nullptr : plan.unsaved.readText(file))
+        for (StringRef include :
+             findIncludes(file, text->getBuffer(), entry.settings.includes))
+          checked.insert(getRealPath(include));
+    }
   std::string devices = "'" + llvm::join(request.devices, "' or '") + "'";
   for (const auto &[input, files] : named)
     if (!files.empty() && llvm::none_of(files, [&](const std::string &file) {
@@ -166,33 +171,20 @@ llvm::Error Planner::run() {
     if (llvm::Error error = devices.assign({}, unused))
       return error;
 
-  // For each input of the command line, whether an entry has it.
   std::vector<std::string> inputs = findInputs();
-  llvm::StringMap<bool> isTaken;
-  if (!project.entries.empty())
-    for (const std::string &input : inputs)
-      isTaken[getRealPath(input)] = false;
+  std::vector<std::vector<std::string>> files;
   for (const ProjectFile::Entry &written : project.entries) {
-    llvm::Expected<std::vector<std::string>> files = findFiles(written);
-    if (!files)
-      return files.takeError();
-    if (!request.checksWholeProject) {
-      llvm::append_range(plan.readFiles, *files);
-      llvm::erase_if(*files, [&](const std::string &file) {
-        return !isTaken.contains(getRealPath(file));
-      });
-    }
-    if (!inputs.empty())
-      for (const std::string &file : *files)
-        isTaken[getRealPath(file)] = true;
-    if (llvm::Error error = addEntry(written, std::move(*files)))
+    if (llvm::Error error = findFiles(written).moveInto(files.emplace_back()))
       return error;
+    llvm::append_range(plan.readFiles, files.back());
   }
+  take(std::move(lister.found));
+  selectFiles(request, project, files, inputs);
+  for (auto [written, own] : llvm::zip_equal(project.entries, files))
+    if (llvm::Error error = addEntry(written, std::move(own)))
+      return error;
 
-  if (!project.entries.empty())
-    llvm::erase_if(inputs, [&](const std::string &input) {
-      return isTaken[getRealPath(input)];
-    });
+  llvm::append_range(plan.readFiles, inputs);
   if (!inputs.empty() || project.entries.empty())
     if (llvm::Error error = addEntry({}, std::move(inputs)))
       return error;
@@ -215,14 +207,20 @@ llvm::Expected<Plan> Plan::create(const Request &request) {
                                      ": the project file lists no 'inputs'");
     plan.folder = project.folder;
     plan.readFiles.push_back(request.projectFile);
-    plan.isPartial = !request.checksWholeProject ||
+    plan.isPartial = request.selection != Selection::WholeProject ||
                      (!request.devices.empty() && !project.devices.empty());
   }
   plan.baseline = request.baseline.value_or(project.baseline);
   plan.projectBaseline = project.baseline;
+  plan.unsaved = request.unsaved;
   plan.shared = project.settings;
   plan.shared.merge(request.settings);
   if (llvm::Error error = Planner(request, project, plan).run())
     return error;
+  if (std::string folder = request.cacheFolder.value_or(project.cacheFolder);
+      !folder.empty())
+    if (llvm::Error error =
+            Cache::open(folder, request.cachePolicy).moveInto(plan.cache))
+      return error;
   return plan;
 }

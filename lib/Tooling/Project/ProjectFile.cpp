@@ -138,6 +138,10 @@ void ProjectReader::read(const YAMLNode &root) {
          for (const YAMLNode *item : getItems(value))
            readEntry(*item, project.entries.emplace_back());
        }},
+      {"cache",
+       [&](const YAMLNode &value) {
+         project.cacheFolder = resolvePath(project.folder, getText(value));
+       }},
       {"baseline", [&](const YAMLNode &value) {
          project.baseline = resolvePath(project.folder, getText(value));
        }}};

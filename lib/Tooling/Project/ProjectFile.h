@@ -37,6 +37,7 @@ struct ProjectFile {
   Settings settings;
   std::vector<Entry> entries;
   std::string baseline;
+  std::string cacheFolder;
 };
 
 llvm::Expected<ProjectFile> readProjectFile(StringRef path);

@@ -107,7 +107,7 @@ void Settings::merge(const Settings &later) {
   llvm::append_range(assumptions.bufferBytes, later.assumptions.bufferBytes);
   takeIfGiven(scalarArguments, later.scalarArguments);
   policy.merge(later.policy);
-  llvm::append_range(exceptions, later.exceptions);
+  exceptions.append(later.exceptions);
   takeIfGiven(strict, later.strict);
   takeIfGiven(splitsInput, later.splitsInput);
   takeIfGiven(prove, later.prove);
@@ -134,8 +134,7 @@ CheckOptions Settings::getCheckOptions() const {
   options.policy = policy;
   options.assumptions = assumptions;
   options.isExcepted = [this](const Result &result, const Finding &finding) {
-    return isExcepted(exceptions, result, finding,
-                      [] { return Exception::Place(); });
+    return exceptions.covers(finding.rule, result.kernel.value_or(""));
   };
   return options;
 }

@@ -275,7 +275,7 @@ std::vector<SettingsReader::Key> SettingsReader::getKeys(Settings &settings) {
       {"silence",
        [&](const YAMLNode &node) {
          for (const YAMLNode *item : getItems(node))
-           settings.exceptions.push_back(getException(*item));
+           settings.exceptions.add(getException(*item));
        }},
       {"raise",
        [&](const YAMLNode &node) {

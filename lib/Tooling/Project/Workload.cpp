@@ -3,9 +3,6 @@
 #include "gpu-validation/Tooling/Workload.h"
 #include "Unit.h"
 #include "gpu-validation/Report/Variants.h"
-#include "gpu-validation/Support/Files.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -34,7 +31,8 @@ void Workload::readFiles(llvm::StringMap<Unit *> &known) {
   }
   loader.forEach(units.size(), [&](size_t index) {
     Unit &unit = *units[index];
-    if (llvm::Error error = readSource(unit.path).moveInto(unit.source))
+    if (llvm::Error error =
+            readSource(unit.path, plan.unsaved).moveInto(unit.source))
       unit.failure = takeMessages(std::move(error));
     else
       unit.path = unit.source.getPath();
@@ -70,18 +68,6 @@ static BuildOptions getBuildOptions(const Entry &entry, const Plan &plan) {
     if (!device.isWebGPU() && device.getVulkanVersion() < Version{1, 1})
       options.targetEnv = "vulkan1.0";
   return options;
-}
-
-/// Two builds with the same key make the same product.
-static std::string getKey(StringRef file, const BuildOptions &options) {
-  StringRef separator("", 1);
-  std::string key = llvm::join_items(
-      separator, file, options.targetEnv, options.mayRaiseTarget ? "+" : "",
-      llvm::join(options.includes, separator), "",
-      llvm::join(options.command, separator), "");
-  for (const auto &[name, value] : options.defines)
-    key += name + '=' + value + '\0';
-  return key;
 }
 
 /// `pattern` with the path and the variant's values in place of their names.
@@ -127,17 +113,19 @@ void Workload::addJobs(const Entry &entry, llvm::StringMap<Unit *> &known) {
     Unit *read = settings.build.empty() ? known[file] : nullptr;
     bool isGLSL = read && read->source.kind == Source::Kind::GLSL;
     std::string path = read ? read->path : file;
+    auto original = std::make_shared<Original>();
     for (const Variant::Values &defines :
          isGLSL || passesDefines ? macros : none) {
       Unit *unit = read;
       if (isGLSL || !read) {
         options.defines = defines;
-        Unit *&built = known[getKey(file, options)];
+        Unit *&built = known['\0' + toBytes(file, options)];
         if (!built) {
           built = units.emplace_back(std::make_unique<Unit>()).get();
           built->path = path;
           built->build = options;
           built->glsl = read;
+          built->original = original;
         }
         unit = built;
       }
@@ -154,40 +142,14 @@ void Workload::addJobs(const Entry &entry, llvm::StringMap<Unit *> &known) {
   }
 }
 
-static llvm::Error build(Unit &unit) {
-  // A command may take a file that we cannot read.
-  std::unique_ptr<llvm::MemoryBuffer> file;
-  if (!unit.glsl && llvm::sys::fs::is_regular_file(unit.path))
-    llvm::consumeError(readTextFile(unit.path).moveInto(file));
-  const llvm::MemoryBuffer *read =
-      unit.glsl ? unit.glsl->source.bytes.get() : file.get();
-  StringRef text = read ? read->getBuffer() : "";
-  unit.includes = findIncludes(unit.path, text, unit.build->includes);
-  if (!unit.glsl) {
-    if (llvm::Error error =
-            runBuildCommand(unit.path, *unit.build).moveInto(unit.source))
-      return error;
-    if (unit.source.isText())
-      unit.alignLines(text, unit.source.bytes->getBuffer());
-    if (unit.source.kind != Source::Kind::GLSL)
-      return llvm::Error::success();
-  }
-  llvm::Expected<Product> product =
-      compileGLSL(unit.glsl ? unit.glsl->source : unit.source, *unit.build);
-  if (!product)
-    return product.takeError();
-  unit.source = std::move(product->source);
-  unit.copyPath = product->copyPath;
-  return llvm::Error::success();
-}
-
 void Workload::buildFiles() {
   // The files that are only read come first.
   auto built = ArrayRef(units).drop_while(
       [](const std::unique_ptr<Unit> &unit) { return !unit->build; });
   std::atomic<size_t> done = 0;
   loader.forEach(built.size(), [&](size_t index) {
-    built[index]->failure = takeMessages(build(*built[index]));
+    built[index]->failure =
+        takeMessages(built[index]->runBuild(plan.unsaved, plan.cache.get()));
     observer.showProgress("built", ++done, built.size(), "shaders");
   });
 }
@@ -220,7 +182,8 @@ static std::vector<Note> explain(llvm::Error error, Unit &unit) {
   return messages;
 }
 
-void Workload::run(Job &job, function_ref<llvm::Error(Job &, LoadFn)> work) {
+void Workload::loadAndRun(Job &job,
+                          function_ref<llvm::Error(Job &, LoadFn)> work) {
   Unit &unit = *job.unit;
   std::unique_lock lock(unit.mutex);
   if (unit.failure.empty() && !unit.parsed)
@@ -244,18 +207,25 @@ void Workload::run(Job &job, function_ref<llvm::Error(Job &, LoadFn)> work) {
     return input;
   };
   job.failure = explain(work(job, load), unit);
-  job.isLoaded = job.failure.empty();
-  if (!lock)
-    lock.lock();
-  if (++unit.jobsDone == unit.jobCount)
-    unit.parsed.reset();
 }
 
-void Workload::forEachJob(function_ref<llvm::Error(Job &, LoadFn)> work) {
+/// Notes that `job` is done, and frees the parse after the last of its unit.
+static void finishJob(Job &job) {
+  job.isLoaded = job.failure.empty();
+  std::scoped_lock lock(job.unit->mutex);
+  if (++job.unit->jobsDone == job.unit->jobCount)
+    job.unit->parsed.reset();
+}
+
+void Workload::forEachJob(function_ref<bool(Job &)> recall,
+                          function_ref<llvm::Error(Job &, LoadFn)> work) {
   std::atomic<size_t> done = 0;
   StringRef noun = jobs.size() > units.size() ? "variants" : "files";
   loader.forEach(jobs.size(), [&](size_t index) {
-    run(jobs[index], work);
+    Job &job = jobs[index];
+    if (!recall(job))
+      loadAndRun(job, work);
+    finishJob(job);
     observer.showProgress("checked", ++done, jobs.size(), noun);
   });
 }
@@ -268,7 +238,9 @@ std::optional<Input> Workload::load(Job &job) {
         {{},
          "only check can try a constant at each subgroup size; give a number"}};
   else
-    run(job, [&](Job &, LoadFn load) { return load(values).moveInto(input); });
+    loadAndRun(
+        job, [&](Job &, LoadFn load) { return load(values).moveInto(input); });
+  finishJob(job);
   return input;
 }
 
@@ -307,16 +279,21 @@ bool Workload::reportFailures() {
   return !plan.errors.empty() || !sharers.empty();
 }
 
+bool Job::isExcepted(Rule rule, StringRef kernel,
+                     const SourceLocation &location) const {
+  return entry->settings.exceptions.covers(rule, kernel, [&] {
+    Exception::Place place{file, location};
+    unit->relocate(place.location);
+    place.isIncluded = unit->build && place.location.file != file;
+    return place;
+  });
+}
+
 CheckOptions Workload::getCheckOptions(const Job &job) const {
-  const Settings &settings = job.entry->settings;
-  CheckOptions options = settings.getCheckOptions();
+  CheckOptions options = job.entry->settings.getCheckOptions();
   options.isExcepted = [&](const Result &result, const Finding &finding) {
-    return isExcepted(settings.exceptions, result, finding, [&] {
-      Exception::Place place{job.file, finding.location};
-      job.unit->relocate(place.location);
-      place.isIncluded = job.unit->build && place.location.file != job.file;
-      return place;
-    });
+    return job.isExcepted(finding.rule, result.kernel.value_or(""),
+                          finding.location);
   };
   return options;
 }
