@@ -7,6 +7,9 @@ target_include_directories(GPUValidation INTERFACE
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 set_target_properties(GPUValidationPlugin PROPERTIES EXPORT_NAME Plugin)
+set_target_properties(GPUValidationC PROPERTIES EXPORT_NAME C)
+add_library(GPUValidation::C ALIAS GPUValidationC)
+add_library(GPUValidation::GPUValidationCAPI ALIAS GPUValidationCAPI)
 add_library(GPUValidation::GPUValidation ALIAS GPUValidation)
 add_library(GPUValidation::Plugin ALIAS GPUValidationPlugin)
 add_executable(GPUValidation::gpu-validate ALIAS gpu-validate)
@@ -26,15 +29,16 @@ foreach(header Validation.h Advisor/Advice.h Advisor/Sizes.h Checks/Finding.h
   install(FILES include/gpu-validation/${header}
     DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gpu-validation/${folder})
 endforeach()
+install(DIRECTORY include/gpu-validation-c DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 set(tools gpu-validate gpu-validation-opt GPUValidationPlugin)
-set_target_properties(${tools} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(${tools} GPUValidationC PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS ${tools} EXPORT GPUValidationTools
   LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 get_property(libraries GLOBAL PROPERTY GPU_VALIDATION_LIBRARIES)
 list(REMOVE_ITEM libraries GPUValidationDriver)
-install(TARGETS GPUValidation ${libraries} EXPORT GPUValidationLibraries)
+install(TARGETS GPUValidation GPUValidationC ${libraries} EXPORT GPUValidationLibraries)
 
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/GPUValidation)

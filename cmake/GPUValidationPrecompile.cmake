@@ -73,7 +73,7 @@ set(ir_headers
 gpu_validation_precompile(LLVM ${llvm_headers})
 
 gpu_validation_precompile(IR ${llvm_headers} ${ir_headers}
-  FOR Checks CommonReader Kernel SPIRVReader WGSLReader)
+  FOR CAPI Checks CommonReader Kernel SPIRVReader WGSLReader)
 
 gpu_validation_precompile(Dialects ${llvm_headers} ${ir_headers}
   mlir/Analysis/DataFlowFramework.h

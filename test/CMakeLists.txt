@@ -18,6 +18,14 @@ endfunction()
 add_reference_page(dialect Dialect/Ops.td -gen-dialect-doc -dialect=gpu_validation)
 add_reference_page(passes Passes/Passes.td -gen-pass-doc)
 
+add_executable(c-api-test CAPI/c-api.c)
+target_compile_options(c-api-test PRIVATE -std=c99 -Wall -Wextra
+  $<$<BOOL:${GPU_VALIDATION_WERROR}>:-Werror>)
+# Debian has MLIR's own C API only as archives, which the shared library serves.
+target_link_libraries(c-api-test PRIVATE GPUValidationC
+  $<TARGET_FILE:MLIRCAPIIR> $<TARGET_FILE:MLIRCAPIGPU> MLIR LLVM)
+set_target_properties(c-api-test PROPERTIES LINKER_LANGUAGE CXX)
+
 find_package(GTest REQUIRED)
 file(GLOB unit_sources CONFIGURE_DEPENDS Unit/*Test.cpp)
 add_executable(unit-tests ${unit_sources})

@@ -18,6 +18,7 @@ namespace mlir {
 class DialectRegistry;
 class OpPassManager;
 class Operation;
+class PassManager;
 } // namespace mlir
 
 namespace mlir::gpu_validation {
@@ -52,6 +53,13 @@ struct ValidationOptions {
 /// Adds the pass that applies every rule and emits the findings as diagnostics.
 void addValidationPipeline(OpPassManager &manager,
                            const ValidationOptions &options = {});
+
+/// Has `manager` check each kernel that a pass has changed, and report each new
+/// finding once, with the name of that pass. A new error fails the pass. This
+/// turns the context's threads off, since a check reads the whole module. It
+/// fails if `options` are malformed or have a `spec`.
+llvm::Error enableValidationAfterEach(PassManager &manager,
+                                      const ValidationOptions &options = {});
 
 /// A result for each kernel under `root`, in source order, after one for the
 /// findings that belong to no kernel if there are any. Nothing is printed, and

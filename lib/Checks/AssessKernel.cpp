@@ -115,6 +115,22 @@ static void addShortBuffers(CodeFindings &found, const Kernel &kernel,
   }
 }
 
+/// Adds the text of each op that shares its location with another of the
+/// finding's ops. Tiling gives all that it makes the location of one op.
+static void tellOpsApart(const Finding &finding, Witness &witness,
+                         const Behaviour &behaviour) {
+  SmallVector<Operation *> ops = {behaviour.getOp(finding.origin)};
+  for (const Hint &hint : witness.hints)
+    ops.push_back(behaviour.getOp(hint.origin));
+  std::vector<std::string> texts = printCoincidentOps(ops);
+  for (auto [hint, text] : llvm::zip(witness.hints, llvm::drop_begin(texts)))
+    hint.op = std::move(text);
+  if (!texts.front().empty())
+    witness.hints.insert(witness.hints.begin(),
+                         {Hint::Kind::Subject, finding.origin, finding.location,
+                          std::move(texts.front())});
+}
+
 /// Gives `finding` its locations. `launch` is null unless it is to be named.
 static Finding locate(Finding finding, const Kernel &kernel,
                       LocationAttr launch,
@@ -136,6 +152,7 @@ static Finding locate(Finding finding, const Kernel &kernel,
     party.location = getLocation(party.origin);
   for (Hint &hint : witness.hints)
     hint.location = getLocation(hint.origin);
+  tellOpsApart(finding, witness, behaviour);
   if (launch)
     witness.hints.push_back(
         {Hint::Kind::Launch, {}, getSourceLocation(launch)});

@@ -2,6 +2,7 @@
 
 #include "gpu-validation/Kernel/Locations.h"
 #include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/Operation.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir;
@@ -33,6 +34,39 @@ SourceLocation gpu_validation::getSourceLocation(Location location) {
     }
   }
   return found;
+}
+
+static std::string printLine(Operation *op) {
+  constexpr size_t maxBytes = 200;
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  op->print(os, OpPrintingFlags()
+                    .assumeVerified()
+                    .useLocalScope()
+                    .skipRegions()
+                    .elideLargeElementsAttrs()
+                    .enableDebugInfo(false));
+  StringRef line = StringRef(text).split('\n').first;
+  if (line.size() <= maxBytes)
+    return line.str();
+  return (line.take_front(maxBytes) + "...").str();
+}
+
+std::vector<std::string>
+gpu_validation::printCoincidentOps(ArrayRef<Operation *> ops) {
+  auto getKey = [](Operation *op) {
+    SourceLocation at = getSourceLocation(op->getLoc());
+    return std::tuple(at.line, at.column, at.file, at.name);
+  };
+  std::vector<std::string> texts;
+  for (Operation *op : ops) {
+    bool isShared =
+        op && llvm::any_of(ops, [&](Operation *other) {
+          return other && other != op && getKey(other) == getKey(op);
+        });
+    texts.push_back(isShared ? printLine(op) : "");
+  }
+  return texts;
 }
 
 void gpu_validation::addNote(Finding &finding, Location location,

@@ -10,13 +10,14 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 
-static AnalysisOptions getAnalysisOptions(const ValidationOptions &options) {
+AnalysisOptions
+gpu_validation::getAnalysisOptions(const ValidationOptions &options) {
   return {options.pushConstants ? ScalarArguments::PushConstants
                                 : ScalarArguments::Buffers};
 }
 
-static llvm::Expected<CheckOptions>
-getCheckOptions(const ValidationOptions &options) {
+llvm::Expected<CheckOptions>
+gpu_validation::getCheckOptions(const ValidationOptions &options) {
   CheckOptions checks;
   checks.reportOnly = options.reportOnly;
   checks.prove = options.prove;
@@ -121,7 +122,7 @@ static llvm::Expected<Kernels>
 analyzeKernel(Operation *kernel,
               std::optional<std::array<int64_t, 3>> workgroupSize) {
   AnalysisOptions options;
-  options.only = kernel;
+  options.isWanted = [&](const Kernel &each) { return each.op == kernel; };
   options.workgroupSize = workgroupSize;
   // A spirv.func is an entry point by the word of its module.
   bool inBinary =

@@ -6,11 +6,19 @@
 #include "gpu-validation/Kernel/Finding.h"
 #include "mlir/IR/Location.h"
 
+namespace mlir {
+class Operation;
+} // namespace mlir
+
 namespace mlir::gpu_validation {
 
 /// The innermost file location or name in `location`.
 SourceLocation getSourceLocation(Location location);
 Location toLocation(const SourceLocation &source, MLIRContext *context);
+
+/// For each of `ops`, one line of its text if another of them has the same
+/// source location, and otherwise nothing. An op may be null, and may repeat.
+std::vector<std::string> printCoincidentOps(ArrayRef<Operation *> ops);
 
 /// If `location` is in a called function, the finding notes each call.
 Finding makeFinding(Rule rule, Location location, const Twine &message,

@@ -84,10 +84,14 @@ struct Hint {
     Poll,
     /// The launch, where a kernel has several.
     Launch,
+    /// The finding's own place, where its location does not tell the op.
+    Subject,
   };
   Kind kind;
   program::Origin origin = {};
   SourceLocation location = {};
+  /// The text of the op, if another op of the finding has the same location.
+  std::string op = {};
 };
 
 struct Witness {

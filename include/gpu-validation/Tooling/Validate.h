@@ -33,6 +33,10 @@ checkKernels(Operation *root, const Kernels &kernels,
 OwningOpRef<ModuleOp> storeShaders(ShaderFile shaders,
                                    const CheckOptions &options);
 
+struct ValidationOptions;
+AnalysisOptions getAnalysisOptions(const ValidationOptions &options);
+llvm::Expected<CheckOptions> getCheckOptions(const ValidationOptions &options);
+
 /// The entries of a map in `ValidationOptions`, each as `KEY=VALUE`.
 template <typename Map>
 std::vector<std::string> toSettings(const Map &entries) {

@@ -130,10 +130,8 @@ Kernels::Kernels(Operation *root, const AnalysisOptions &options) {
   kernels = std::move(inventory.kernels);
   faults = std::move(inventory.faults);
   llvm::for_each(kernels, takeSizeFromBounds);
-  if (options.only)
-    llvm::erase_if(kernels, [&](const Kernel &kernel) {
-      return kernel.op != options.only;
-    });
+  if (options.isWanted)
+    llvm::erase_if(kernels, std::not_fn(options.isWanted));
   if (options.workgroupSize) {
     for (Kernel &kernel : kernels) {
       kernel.sizes = {

@@ -276,6 +276,8 @@ static std::string describeHint(Hint::Kind kind, const Witness &witness) {
            "would mend it";
   case Kind::Launch:
     return "it happens in this launch";
+  case Kind::Subject:
+    return "it happens here";
   }
   llvm_unreachable("every kind is handled");
 }
@@ -334,7 +336,9 @@ static void addWitness(Finding &finding, StringRef stage, StringRef kernel,
       finding.notes.push_back({finding.location, describeWitness(witness)});
   }
   for (const Hint &hint : witness.hints)
-    finding.notes.push_back({hint.location, describeHint(hint.kind, witness)});
+    finding.notes.push_back(
+        {hint.location, describeHint(hint.kind, witness) +
+                            (hint.op.empty() ? "" : ": " + hint.op)});
 }
 
 void gpu_validation::addWordingForAnyDevice(Finding &finding, StringRef stage,

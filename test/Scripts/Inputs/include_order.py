@@ -29,6 +29,7 @@ ORDER = [
     ["Target"],
     ["Tooling"],
     ["Passes"],
+    ["CAPI"],
     ["Driver"],
 ]
 ROWS = {part: row for row, parts in enumerate(ORDER) for part in parts}

@@ -12,8 +12,9 @@ struct AnalysisOptions {
   ScalarArguments scalarArguments = ScalarArguments::Buffers;
   /// Added to the policy attributes in the IR.
   Policy policy = {};
-  /// If set, only the kernel with this op is analysed.
-  Operation *only = nullptr;
+  /// If set, only the kernels that it accepts are analysed. It sees their ops,
+  /// names and launches.
+  std::function<bool(const Kernel &)> isWanted = {};
   /// If set, each kernel is taken to have this size, and no launch.
   std::optional<std::array<int64_t, 3>> workgroupSize = {};
 };

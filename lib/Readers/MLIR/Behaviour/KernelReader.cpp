@@ -42,23 +42,27 @@ const OpTable::Entry *OpTable::find(OperationName name) {
 // Places and types
 //===----------------------------------------------------------------------===//
 
+uint64_t KernelReader::addPlace(Location location, Operation *op) {
+  places.push_back(location);
+  ops.push_back(op);
+  return places.size() - 1;
+}
+
 uint64_t KernelReader::getPlace(Operation *op) {
-  auto [entry, isNew] = knownPlaces.try_emplace(op, places.size());
+  auto [entry, isNew] = knownPlaces.try_emplace(op);
   if (isNew)
-    places.push_back(op->getLoc());
+    entry->second = addPlace(op->getLoc(), op);
   return entry->second;
 }
 
 void KernelReader::setPlace(Location location) {
-  builder.setPlace(places.size());
-  places.push_back(location);
+  builder.setPlace(addPlace(location, nullptr));
 }
 
 void KernelReader::setPlace(Operation *op) {
-  if (inliner.isInCall() || op->getNumRegions() != 0)
-    builder.setPlace(getPlace(op));
-  else
-    setPlace(op->getLoc());
+  builder.setPlace(inliner.isInCall() || op->getNumRegions() != 0
+                       ? getPlace(op)
+                       : addPlace(op->getLoc(), op));
 }
 
 const DataType &KernelReader::convertType(Type type) {
@@ -238,7 +242,7 @@ void KernelReader::readOp(Operation *op) {
 }
 
 KernelReader::KernelReader(const Kernel &kernel, ModuleFacts &facts)
-    : kernel(kernel), facts(facts), places{kernel.location} {
+    : kernel(kernel), facts(facts), places{kernel.location}, ops{nullptr} {
   translator.hasWorkgroups = hasWorkgroups(kernel.stage);
   translator.writesTaskPayload = kernel.stage == Stage::Task;
 }
@@ -250,7 +254,8 @@ Behaviour KernelReader::read() && {
   return {std::move(builder).finish(),
           [places = std::move(places)](uint64_t place) {
             return places[place < places.size() ? place : 0];
-          }};
+          },
+          std::move(ops)};
 }
 
 BehaviourReader::BehaviourReader(SymbolTableCollection &symbols,

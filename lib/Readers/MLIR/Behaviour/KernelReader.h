@@ -224,8 +224,10 @@ private:
   const readers::DataType &convertType(Type type);
   const readers::DataType &convertSPIRVType(Type type);
   void readUnknownRegions(Operation *op);
+  uint64_t addPlace(Location location, Operation *op);
 
   std::vector<Location> places;
+  std::vector<Operation *> ops;
   /// The places of the ops that are come back to, such as those of callees.
   DenseMap<Operation *, uint64_t> knownPlaces;
   DenseMap<Type, const readers::DataType *> convertedTypes;
