@@ -117,7 +117,7 @@ function(gpu_validation_link_mlir_statically target)
   gpu_validation_collect_archives(archives
     ${dialects} ${conversions} ${extensions} MLIRParser MLIRRegisterAllExtensions
     MLIRBytecodeWriter MLIRSPIRVSerialization
-    LLVMAsmParser LLVMBitWriter LLVMFrontendOpenMP)
+    LLVMAsmParser LLVMBitWriter LLVMFrontendOpenMP LLVMSupportLSP)
   # Ours join the group, since GNU ld looks only forwards for a symbol.
   get_property(ours GLOBAL PROPERTY GPU_VALIDATION_LIBRARIES)
   list(TRANSFORM ours REPLACE ".+" "$<TARGET_FILE:\\0>")

@@ -37,7 +37,7 @@ set_target_properties(${tools} GPUValidationC PROPERTIES INSTALL_RPATH_USE_LINK_
 install(TARGETS ${tools} EXPORT GPUValidationTools
   LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 get_property(libraries GLOBAL PROPERTY GPU_VALIDATION_LIBRARIES)
-list(REMOVE_ITEM libraries GPUValidationDriver)
+list(REMOVE_ITEM libraries GPUValidationDriver GPUValidationServer)
 install(TARGETS GPUValidation GPUValidationC ${libraries} EXPORT GPUValidationLibraries)
 
 include(CMakePackageConfigHelpers)

@@ -95,4 +95,4 @@ gpu_validation_precompile(Dialects ${llvm_headers} ${ir_headers}
   mlir/Pass/Pass.h
   mlir/Pass/PassManager.h
   mlir/Transforms/DialectConversion.h
-  FOR Advisor Dialect Driver MLIRReader Passes Target Tooling)
+  FOR Advisor Dialect Driver MLIRReader Passes Server Target Tooling)

@@ -14,7 +14,7 @@ gpu_validation_library(Driver
   Reporting.cpp
   RequireCommand.cpp
   Session.cpp
-  LINK Tooling
+  LINK Server
   )
 set_property(SOURCE Driver.cpp PROPERTY
   COMPILE_DEFINITIONS GPU_VALIDATION_VERSION="${PROJECT_VERSION}")

@@ -2,6 +2,7 @@
 
 #include "gpu-validation/Driver/Driver.h"
 #include "Commands.h"
+#include "gpu-validation/Server/Server.h"
 #include "llvm/Config/llvm-config.h"
 
 #include <csignal>
@@ -9,6 +10,10 @@
 using namespace mlir;
 using namespace mlir::gpu_validation;
 namespace cl = llvm::cl;
+
+static cl::opt<bool> stdio("stdio", cl::sub(getCommands().lsp),
+                           cl::cat(getCommands().category),
+                           cl::desc("Has no effect; some editors pass it"));
 
 static constexpr llvm::StringLiteral examples = R"(
 EXAMPLES:
@@ -88,6 +93,9 @@ int gpu_validation::runDriver(int argc, char **argv,
     return llvm::to_underlying(ExitStatus::Unusable);
 
   Commands &commands = getCommands();
+  // The protocol asks for this status if the client leaves with no `shutdown`.
+  if (commands.lsp)
+    return runServer(registry) ? 0 : 1;
   const std::pair<cl::SubCommand *, ExitStatus (*)(Session &)> table[] = {
       {&commands.check, runCheck},     {&commands.compile, runCompile},
       {&commands.devices, runDevices}, {&commands.rules, runRules},

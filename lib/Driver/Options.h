@@ -27,6 +27,8 @@ struct Commands {
   llvm::cl::SubCommand advise{"advise", "Choose a workgroup size"};
   llvm::cl::SubCommand import{
       "import", "Print the interface of a SPIR-V or WGSL shader as MLIR"};
+  llvm::cl::SubCommand lsp{"lsp",
+                           "Serve an editor on standard input and output"};
 };
 Commands &getCommands();
 

@@ -30,6 +30,7 @@ ORDER = [
     ["Tooling"],
     ["Passes"],
     ["CAPI"],
+    ["Server"],
     ["Driver"],
 ]
 ROWS = {part: row for row, parts in enumerate(ORDER) for part in parts}
