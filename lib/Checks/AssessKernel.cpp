@@ -14,37 +14,6 @@ static constexpr int64_t maxAssessedInvocations = 2048;
 /// A finding shows no more of the calls that lead to it than this.
 static constexpr size_t maxCallsShown = 30;
 
-AssessmentCache::KernelEntries &
-AssessmentCache::getEntries(const std::shared_ptr<const Behaviour> &behaviour) {
-  std::scoped_lock lock(mutex);
-  return kernels[behaviour];
-}
-
-std::vector<Finding> AssessmentCache::getMisalignedMatrices(
-    const std::shared_ptr<const Behaviour> &behaviour) {
-  KernelEntries &kernel = getEntries(behaviour);
-  std::scoped_lock lock(kernel.mutex);
-  if (!kernel.misalignedMatrices)
-    kernel.misalignedMatrices = findMisalignedMatrices(*behaviour);
-  return *kernel.misalignedMatrices;
-}
-
-std::shared_ptr<const engine::Assessment>
-AssessmentCache::get(const std::shared_ptr<const Behaviour> &behaviour,
-                     const engine::Dispatch &dispatch) {
-  KernelEntries &kernel = getEntries(behaviour);
-  std::scoped_lock lock(kernel.mutex);
-  for (const Entry &entry : kernel.entries)
-    if ((entry.dispatch.subgroupSize == dispatch.subgroupSize ||
-         !entry.assessment->dependsOnSubgroupSize) &&
-        isSameLaunch(entry.dispatch, dispatch))
-      return entry.assessment;
-  kernel.entries.push_back(
-      {dispatch, std::make_shared<const engine::Assessment>(
-                     engine::assess(behaviour->program, dispatch))});
-  return kernel.entries.back().assessment;
-}
-
 bool gpu_validation::isStoredImport(const Kernel &kernel) {
   return !kernel.behaviour && (kernel.form == Kernel::Form::SPIRVBinary ||
                                kernel.form == Kernel::Form::WGSL);
@@ -268,6 +237,9 @@ CodeFindings gpu_validation::assessKernel(const Kernel &kernel, uint32_t sizes,
     for (uint32_t left = sizes; left != 0;) {
       uint32_t size = located.dispatch.subgroupSize = getSmallestSize(left);
       auto assessment = cache.get(kernel.behaviour, located.dispatch);
+      if (left == sizes && assessment->dependsOnSubgroupSize)
+        cache.prepare(kernel.behaviour, located.dispatch, left & ~size,
+                      kernel.location.getContext());
       if (device && isChip(*device))
         assessment = widenIndex(assessment);
       uint32_t covered = assessment->dependsOnSubgroupSize ? size : left;

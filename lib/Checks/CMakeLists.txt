@@ -1,5 +1,6 @@
 gpu_validation_library(Checks
   AssessKernel.cpp
+  AssessmentCache.cpp
   BindingChecks.cpp
   Checks.cpp
   ChipChecks.cpp

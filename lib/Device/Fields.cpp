@@ -9,9 +9,9 @@
 using namespace llvm;
 using namespace mlir::gpu_validation;
 
-static constexpr std::array<Field, slot::count> makeTable() {
+static constexpr std::array<SlotInfo, slot::count> makeTable() {
   using Kind = FieldKind;
-  std::array<Field, slot::count> table;
+  std::array<SlotInfo, slot::count> table;
   Structure structure;
 #define ADD(name, ...) table[slot::name] = {#name, __VA_ARGS__};
   ADD(apiVersion, Kind::Version)
@@ -34,9 +34,11 @@ static constexpr std::array<Field, slot::count> makeTable() {
   return table;
 }
 
-static constexpr std::array<Field, slot::count> table = makeTable();
+static constexpr std::array<SlotInfo, slot::count> table = makeTable();
 
-const Field &mlir::gpu_validation::getField(Slot index) { return table[index]; }
+const SlotInfo &mlir::gpu_validation::getField(Slot index) {
+  return table[index];
+}
 
 std::optional<Slot> mlir::gpu_validation::findField(StringRef name) {
   static const StringMap<Slot> slots = [] {

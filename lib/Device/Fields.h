@@ -48,7 +48,7 @@ struct Structure {
   uint32_t coreMinor = never;
 };
 
-struct Field {
+struct SlotInfo {
   llvm::StringRef name;
   FieldKind kind = FieldKind::Number;
   /// From this minor version of Vulkan on, every device has the feature.
@@ -90,7 +90,7 @@ inline Slot getSlot(Feature feature) {
   return slot::firstFeature + Slot(feature);
 }
 
-const Field &getField(Slot index);
+const SlotInfo &getField(Slot index);
 std::optional<Slot> findField(llvm::StringRef name);
 
 // The fields that are not slots. The last two change features in bulk:

@@ -128,7 +128,7 @@ Recipe gpu_validation::getRecipe(const Device &device) {
 }
 
 FeatureVersions gpu_validation::getVersions(Feature feature) {
-  const Field &field = getField(getSlot(feature));
+  const SlotInfo &field = getField(getSlot(feature));
   FeatureVersions versions;
   // Extensions with features of their own are described through the structures
   // of Vulkan 1.1.

@@ -81,7 +81,7 @@ json::Object &BlockWriter::getStructure(const Structure &structure) {
 
 void BlockWriter::writeLimits() {
   for (Slot index = slot::firstLimit; index < slot::endOfLimits; ++index) {
-    const Field &field = getField(index);
+    const SlotInfo &field = getField(index);
     if (!isRaised(index) || !field.isVulkans() || isSubgroupSize(index))
       continue;
     json::Object &structure = getStructure(field.structure);
@@ -119,7 +119,7 @@ void BlockWriter::writeSubgroups() {
 }
 
 void BlockWriter::writeFeature(Slot index) {
-  const Field &field = getField(index);
+  const SlotInfo &field = getField(index);
   if (field.kind == FieldKind::Extension) {
     getChild(block, "extensions")[field.name] = 1;
     return;

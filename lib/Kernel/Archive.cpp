@@ -52,6 +52,13 @@ void ArchiveWriter::write(const program::Origin &origin) {
   visitFields(mapped, *this);
 }
 
+void ArchiveWriter::write(const DataBlock &block) {
+  DataBlock mapped = block;
+  if (mapPlace)
+    mapped.place = mapPlace(block.place);
+  visitFields(mapped, *this);
+}
+
 void ArchiveWriter::write(const Formula &formula) {
   (*this)(formula.getKind(), formula.getNumber(), formula.getNames(),
           formula.getOperands());

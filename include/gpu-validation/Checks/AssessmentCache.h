@@ -6,42 +6,38 @@
 #include "gpu-validation/Engine/Engine.h"
 #include "gpu-validation/Kernel/Kernel.h"
 
-#include <mutex>
-
 namespace mlir::gpu_validation {
 
-/// Keeps each assessment for the other devices and passes that need it. It
-/// serves as an MLIR analysis, and several threads may use it at once.
+/// Keeps each assessment for the other devices, passes and variants that need
+/// it. Programs that differ only in their places share their assessments. It
+/// keeps no program alive, so one may serve a whole run. It is also an MLIR
+/// analysis, and several threads may use it at once.
 class AssessmentCache {
 public:
-  explicit AssessmentCache(Operation * = nullptr) {}
+  explicit AssessmentCache(Operation * = nullptr);
+  AssessmentCache(AssessmentCache &&) noexcept;
+  ~AssessmentCache();
 
   /// Runs the engine, unless it has run on `dispatch` before, or on one that
   /// differs only in a subgroup size which does not matter.
   std::shared_ptr<const engine::Assessment>
   get(const std::shared_ptr<const Behaviour> &behaviour,
       const engine::Dispatch &dispatch);
+  /// Does the work of `get` for each subgroup size in the mask `sizes`, on the
+  /// threads of `context`.
+  void prepare(const std::shared_ptr<const Behaviour> &behaviour,
+               engine::Dispatch dispatch, uint32_t sizes, MLIRContext *context);
 
   /// `findMisalignedMatrices`, run once for each behaviour.
   std::vector<Finding>
   getMisalignedMatrices(const std::shared_ptr<const Behaviour> &behaviour);
 
-private:
-  struct Entry {
-    engine::Dispatch dispatch;
-    std::shared_ptr<const engine::Assessment> assessment;
-  };
-  /// Each kernel has a lock of its own, so that kernels run in parallel.
-  struct KernelEntries {
-    std::mutex mutex;
-    std::vector<Entry> entries;
-    std::optional<std::vector<Finding>> misalignedMatrices;
-  };
-  KernelEntries &getEntries(const std::shared_ptr<const Behaviour> &behaviour);
+  /// How often the engine has run.
+  size_t countRuns() const;
 
-  std::mutex mutex;
-  /// A key keeps its behaviour alive, so no other can take its address.
-  std::map<std::shared_ptr<const Behaviour>, KernelEntries> kernels;
+private:
+  struct State;
+  std::unique_ptr<State> state;
 };
 
 } // namespace mlir::gpu_validation

@@ -9,6 +9,7 @@
 #ifndef GPU_VALIDATION_KERNEL_ARCHIVE_H
 #define GPU_VALIDATION_KERNEL_ARCHIVE_H
 
+#include "gpu-validation/Kernel/DataBlock.h"
 #include "gpu-validation/Kernel/Finding.h"
 #include "gpu-validation/Support/Fields.h"
 #include "llvm/ADT/STLExtras.h"
@@ -21,7 +22,7 @@ namespace mlir::gpu_validation {
 using Digest = std::array<uint8_t, 20>;
 Digest getDigest(llvm::StringRef bytes);
 
-/// Changes each `Origin::place` on its way.
+/// Changes each place of a program on its way.
 using PlaceMap = llvm::function_ref<uint64_t(uint64_t)>;
 
 namespace detail {
@@ -78,6 +79,7 @@ private:
   void write(llvm::StringRef text);
   void write(const std::string &text) { write(llvm::StringRef(text)); }
   void write(const program::Origin &origin);
+  void write(const DataBlock &block);
   void write(const Formula &formula);
   void write(const Proofs &proofs);
 

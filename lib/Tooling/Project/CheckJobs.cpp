@@ -2,6 +2,7 @@
 
 #include "Tooling/Cache/Results.h"
 #include "Unit.h"
+#include "gpu-validation/Checks/AssessmentCache.h"
 #include "llvm/Support/BuryPointer.h"
 
 using namespace mlir;
@@ -74,6 +75,7 @@ std::vector<Outcome> gpu_validation::checkJobs(Workload &workload,
   if (plan.cache)
     keys.emplace(plan, listRequirements);
   std::vector<std::unique_ptr<JobEntry>> entries(jobs.size());
+  AssessmentCache assessments;
 
   auto recall = [&](Job &job) {
     size_t index = &job - jobs.data();
@@ -94,6 +96,7 @@ std::vector<Outcome> gpu_validation::checkJobs(Workload &workload,
         std::unique_ptr<JobEntry> entry = std::move(entries[index]);
         CheckOptions checks = workload.getCheckOptions(job);
         checks.listRequirements = listRequirements;
+        checks.assessments = &assessments;
         if (entry)
           entry->watch(checks);
         std::unique_ptr<Input> input;
