@@ -23,7 +23,7 @@ static std::string formatLayout(const Twine &title, const Field &type) {
 
 /// The words that stand for a struct.
 static std::vector<std::string> getWords(const Field &type) {
-  std::vector<std::string> words;
+  std::vector<std::string> words{type.structName};
   for (const Field &member : type.parts)
     words.push_back(member.name);
   return words;
@@ -33,7 +33,9 @@ static std::vector<std::string> getWords(const Field &type) {
 static void addStructs(const Field &type, std::vector<HoverText> &texts) {
   for (const Field &part : type.parts) {
     if (part.kind == Field::Kind::Struct) {
-      std::string title = llvm::formatv("struct of {0} bytes", part.bytes);
+      std::string title =
+          llvm::formatv("struct '{0}' of {1} bytes",
+                        makePrintable(part.structName), part.bytes);
       if (type.isSequence())
         title += llvm::formatv(", with a stride of {0}", type.strideBytes);
       texts.push_back({getWords(part), formatLayout(title, part)});
@@ -97,9 +99,9 @@ static std::string describeNeeds(const Result &result) {
                                     *result.requiredSubgroupSize));
   llvm::append_range(phrases, needs.features);
   for (const Requirements::Binding &binding : needs.bindings)
-    phrases.push_back(llvm::formatv("{0} '{1}' at {2}:{3}", binding.kind,
-                                    binding.name, binding.set,
-                                    binding.binding));
+    phrases.push_back(llvm::formatv(
+        "{0} '{1}' at {2}:{3}", llvm::join(llvm::split(binding.kind, '_'), " "),
+        binding.name, binding.set, binding.binding));
   std::string text = phrases.empty() ? "" : "\nneeds";
   for (const std::string &phrase : phrases)
     text += "\n  " + makePrintable(phrase);

@@ -45,6 +45,8 @@ struct Field {
   int64_t strideBytes = 0;
   /// The members in order of their offsets, or the one element of a sequence.
   std::vector<Field> parts = {};
+  /// What the source calls a struct's type, if it says.
+  std::string structName = {};
 };
 
 /// A storage buffer, a uniform block or the push constants, as one variable of

@@ -45,6 +45,7 @@ static Field readField(const DataType &type, unsigned depth, size_t &room) {
     transposeIfRowMajor(field);
   } else if (type.kind == DataType::Kind::Struct) {
     field.kind = Field::Kind::Struct;
+    field.structName = type.name;
     room -= type.members.size();
     for (const DataType::Member &member : type.members) {
       Field &part =

@@ -167,9 +167,10 @@ const DataType &DataTypes::layOutMatrices(const DataType &type,
 }
 
 const DataType &DataTypes::addStruct(std::vector<DataType::Member> members,
-                                     int64_t bytes) {
+                                     int64_t bytes, llvm::StringRef name) {
   DataType &type = types.emplace_back();
   type.kind = Kind::Struct;
+  type.name = name;
   for (DataType::Member &member : members) {
     const DataType &part = *member.type;
     member.offsetBytes = saturate(member.offsetBytes.value_or(type.bytes));

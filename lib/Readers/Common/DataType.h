@@ -86,6 +86,8 @@ struct DataType {
   int64_t strideBytes = 0;
   uint64_t columns = 0;
   std::vector<Member> members;
+  /// A struct's name in the source, if it has one.
+  std::string name;
   /// What a pointer points into. It is absent for inputs, outputs and handles.
   std::optional<program::Space> space;
   /// A pointer is an address in a buffer of the host's choice.
@@ -116,7 +118,7 @@ public:
                                  bool isRowMajor);
   /// `bytes` gives padding at the end.
   const DataType &addStruct(std::vector<DataType::Member> members,
-                            int64_t bytes = 0);
+                            int64_t bytes = 0, llvm::StringRef name = {});
 
 private:
   DataType &addScalar(DataType::Kind kind, unsigned width);

@@ -41,15 +41,17 @@ static bool restsOnlyOn(const Product &product, const Source &source,
   if (product.copies.input.empty() &&
       Cache::hashFile(path) != getDigest(source.bytes->getBuffer()))
     return false;
-  StringSet<> known{product.copies.input, getRealPath(path)};
+  StringSet<> known{getRealPath(product.copies.input), getRealPath(path)};
   for (StringRef include : includes) {
     if (Cache::hashFile(include) != cache.hashFileOnce(include))
       return false;
     known.insert(getRealPath(include));
   }
+  std::vector<std::string> names = includes.vec();
+  append_values(names, path.str(), product.copies.input);
   DebugFiles debug(product.source);
   return !debug.opened.empty() && all_of(debug.opened, [&](StringRef file) {
-    return known.contains(getRealPath(file));
+    return known.contains(getRealPath(restorePath(file, names)));
   });
 }
 

@@ -1,6 +1,7 @@
 //===- DebugFiles.cpp - The sources that a binary names -------------------===//
 
 #include "DebugFiles.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Endian.h"
 
 using namespace llvm;
@@ -26,4 +27,19 @@ DebugFiles::DebugFiles(const Source &source) {
       opened.push_back(strings[getWord(3)]);
     rest = rest.substr(4 * words);
   }
+}
+
+std::string mlir::gpu_validation::restorePath(StringRef name,
+                                              ArrayRef<std::string> paths) {
+  StringRef found;
+  for (StringRef path : paths) {
+    if (path == found || !all_of_zip(name, path, [](char stated, char real) {
+          return stated == real || stated == '\xff';
+        }))
+      continue;
+    if (!found.empty())
+      return name.str();
+    found = path;
+  }
+  return (found.empty() ? name : found).str();
 }

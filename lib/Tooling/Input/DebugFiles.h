@@ -19,6 +19,15 @@ struct DebugFiles {
   std::vector<llvm::StringRef> opened;
 };
 
+/// Older versions of glslang spoil a path that is not ASCII: they turn each
+/// such byte, and the rest of its word, into 0xff. This gives the one of
+/// `paths` that `name` stands for, or else `name`.
+std::string restorePath(llvm::StringRef name,
+                        llvm::ArrayRef<std::string> paths);
+inline bool isSpoiledPath(llvm::StringRef name) {
+  return name.contains('\xff');
+}
+
 } // namespace mlir::gpu_validation
 
 #endif // GPU_VALIDATION_LIB_TOOLING_INPUT_DEBUGFILES_H

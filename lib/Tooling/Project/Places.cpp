@@ -1,5 +1,6 @@
 //===- Places.cpp - From places in a product to places in its source ------===//
 
+#include "Tooling/Input/DebugFiles.h"
 #include "Unit.h"
 #include "gpu-validation/Tooling/Paths.h"
 #include "llvm/ADT/StringExtras.h"
@@ -64,7 +65,22 @@ static std::string findSource(const std::string &named, const Unit &unit) {
   return named;
 }
 
+/// The names under which a compiler may have opened the sources of `unit`.
+static std::vector<std::string> getCompiledPaths(const Unit &unit) {
+  std::vector<std::string> paths{unit.path};
+  if (unit.original)
+    llvm::append_range(paths, unit.original->includes);
+  for (const std::string &path : std::vector(paths)) {
+    paths.push_back(getAbsolutePath(path));
+    for (const CopyPaths &copy : unit.copies)
+      paths.push_back(copy.root + getAbsolutePath(path));
+  }
+  return paths;
+}
+
 void Unit::relocate(SourceLocation &location) {
+  if (isSpoiledPath(location.file))
+    location.file = restorePath(location.file, getCompiledPaths(*this));
   for (const CopyPaths &copy : copies) {
     if (location.file == copy.input)
       location.file = path;

@@ -10,24 +10,34 @@ Message = dict[str, Any]
 
 def apply_edits(text: str, edits: list[Message]) -> str:
     lines = text.splitlines(keepends=True)
-    for edit in sorted(edits, key=lambda each: tuple(each["range"]["start"][key] for key in ("line", "character")),
-                       reverse=True):
+    for edit in sorted(
+        edits,
+        key=lambda each: tuple(each["range"]["start"][key] for key in ("line", "character")),
+        reverse=True,
+    ):
         start = edit["range"]["start"]
         assert start == edit["range"]["end"], edit
         units = lines[start["line"]].encode("utf-16-le")
-        before, after = units[:2 * start["character"]], units[2 * start["character"]:]
-        lines[start["line"]] = before.decode("utf-16-le") + edit["newText"] + after.decode("utf-16-le")
+        cut = 2 * start["character"]
+        before, after = units[:cut], units[cut:]
+        lines[start["line"]] = (
+            before.decode("utf-16-le") + edit["newText"] + after.decode("utf-16-le")
+        )
     return "".join(lines)
 
 
 class Editor:
     def __init__(self, root: pathlib.Path, **options: Any) -> None:
         self.root = root
-        self.server = subprocess.Popen(["gpu-validate", "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.server = subprocess.Popen(
+            ["gpu-validate", "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
         self.texts: dict[str, str] = {}
         self.published: dict[str, Message] = {}
         self.count = 0
-        self.request("initialize", rootUri=root.as_uri(), capabilities={}, initializationOptions=options)
+        self.request(
+            "initialize", rootUri=root.as_uri(), capabilities={}, initializationOptions=options
+        )
         self.notify("initialized")
 
     def write(self, data: bytes) -> None:
@@ -52,7 +62,11 @@ class Editor:
 
     def ask(self, method: str, **params: Any) -> None:
         self.count += 1
-        self.send(json.dumps({"jsonrpc": "2.0", "id": self.count, "method": method, "params": params}).encode())
+        self.send(
+            json.dumps(
+                {"jsonrpc": "2.0", "id": self.count, "method": method, "params": params}
+            ).encode()
+        )
 
     def answer(self, number: int) -> Message:
         while (message := self.receive()).get("id") != number:
@@ -72,9 +86,13 @@ class Editor:
         self.count += 1
         document = dict(self.identify(name), version=self.count)
         if name in self.texts:
-            self.notify("textDocument/didChange", textDocument=document, contentChanges=[{"text": text}])
+            self.notify(
+                "textDocument/didChange", textDocument=document, contentChanges=[{"text": text}]
+            )
         else:
-            self.notify("textDocument/didOpen", textDocument=dict(document, languageId="", text=text))
+            self.notify(
+                "textDocument/didOpen", textDocument=dict(document, languageId="", text=text)
+            )
         self.texts[name] = text
 
     def close(self, name: str) -> None:
@@ -82,9 +100,11 @@ class Editor:
         self.notify("textDocument/didClose", textDocument=self.identify(name))
 
     def hover(self, name: str, word: str) -> str:
-        before = self.texts[name][:self.texts[name].index(word)].split("\n")
+        before = self.texts[name][: self.texts[name].index(word)].split("\n")
         position = {"line": len(before) - 1, "character": len(before[-1].encode("utf-16-le")) // 2}
-        result = self.request("textDocument/hover", textDocument=self.identify(name), position=position)
+        result = self.request(
+            "textDocument/hover", textDocument=self.identify(name), position=position
+        )
         return str(result["contents"]["value"]) if result else ""
 
     def diagnostics(self, name: str) -> list[Message]:
@@ -99,11 +119,17 @@ class Editor:
     def mend(self, name: str) -> Optional[str]:
         """The text after the action for the first race, if there is one."""
         race = next(each for each in self.diagnostics(name) if each.get("code") == "data-race")
-        actions = self.request("textDocument/codeAction", textDocument=self.identify(name), range=race["range"],
-                               context={"diagnostics": [race]})
+        actions = self.request(
+            "textDocument/codeAction",
+            textDocument=self.identify(name),
+            range=race["range"],
+            context={"diagnostics": [race]},
+        )
         if not actions:
             return None
-        return apply_edits(self.texts[name], actions[0]["edit"]["changes"][self.identify(name)["uri"]])
+        return apply_edits(
+            self.texts[name], actions[0]["edit"]["changes"][self.identify(name)["uri"]]
+        )
 
     def stop(self) -> int:
         self.request("shutdown")

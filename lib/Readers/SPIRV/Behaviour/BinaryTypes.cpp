@@ -114,7 +114,8 @@ const DataType &BinaryTypes::convertStruct(const Instruction &type) {
           *member.type, *stride, find(Decoration::RowMajor).has_value());
     members.push_back(std::move(member));
   }
-  return types.addStruct(std::move(members));
+  return types.addStruct(std::move(members), /*bytes=*/0,
+                         abbreviate(binary.getName(type.result)));
 }
 
 /// Whether the variable has the decoration, or each member of its block does.

@@ -71,7 +71,8 @@ const readers::DataType &FileCode::makeType(const DataType &type) {
     for (const DataType::Member &member : type.members)
       members.push_back({abbreviate(member.name).str(), &lower(member.type),
                          member.offsetBytes});
-    return types.addStruct(std::move(members), type.getBytes().value_or(0));
+    return types.addStruct(std::move(members), type.getBytes().value_or(0),
+                           abbreviate(type.name));
   }
   case DataType::Kind::Buffer:
     // Its bytes are no integers, or each would become a host value.
