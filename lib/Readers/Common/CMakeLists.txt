@@ -3,6 +3,7 @@ gpu_validation_library(CommonReader
   DataType.cpp
   FlowGraph.cpp
   Idioms.cpp
+  Images.cpp
   Inliner.cpp
   Limits.cpp
   Memory.cpp

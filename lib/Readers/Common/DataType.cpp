@@ -85,7 +85,11 @@ const DataType &DataTypes::addFloat(unsigned width) {
   return addScalar(Kind::Float, width);
 }
 
-const DataType &DataTypes::addHandle() { return addScalar(Kind::Handle, 32); }
+const DataType &DataTypes::addHandle(std::optional<ImageShape> image) {
+  DataType &type = addScalar(Kind::Handle, 32);
+  type.image = image;
+  return type;
+}
 
 const DataType &DataTypes::addSharedMatrix(const DataType &element,
                                            uint64_t rows, uint64_t columns,

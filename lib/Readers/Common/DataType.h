@@ -10,6 +10,19 @@
 
 namespace mlir::gpu_validation::readers {
 
+/// How the texels of an image or a texel buffer are laid out.
+struct ImageShape {
+  /// Whether a coordinate follows x and y: a depth, a layer or a face.
+  bool hasThirdAxis() const { return axes == 3 || isArrayed || isCube; }
+  unsigned countCoordinates() const { return axes + (isArrayed || isCube); }
+
+  /// Without the layers. A cube has two.
+  unsigned axes = 2;
+  bool isArrayed = false;
+  bool isCube = false;
+  bool isMultisampled = false;
+};
+
 /// A type of any language, with its layout in memory. A matrix is an array of
 /// its columns. Only `DataTypes` makes one.
 struct DataType {
@@ -92,6 +105,8 @@ struct DataType {
   std::optional<program::Space> space;
   /// A pointer is an address in a buffer of the host's choice.
   bool isPhysical = false;
+  /// Of a handle that is an image, with or without a sampler.
+  std::optional<ImageShape> image;
 };
 
 /// Makes and owns types.
@@ -100,7 +115,7 @@ public:
   const DataType &getVoid() const { return types.front(); }
   const DataType &addInteger(unsigned width, bool isSigned);
   const DataType &addFloat(unsigned width);
-  const DataType &addHandle();
+  const DataType &addHandle(std::optional<ImageShape> image = {});
   const DataType &
   addSharedMatrix(const DataType &element, uint64_t rows, uint64_t columns,
                   program::Scope sharedBy = program::Scope::Subgroup);

@@ -30,12 +30,14 @@ void FunctionEffects::addCallee(const FunctionEffects &callee) {
 void FunctionEffects::addAccess(Space space) {
   touches.workgroup |= space == Space::Workgroup;
   touches.buffers |= space == Space::Buffer;
+  touches.images |= space == Space::Image;
   touchesPrivate |= space == Space::Private;
   varies |= space != Space::Constant;
 }
 
 void FunctionEffects::addUnread() {
-  for (Space space : {Space::Private, Space::Workgroup, Space::Buffer})
+  for (Space space :
+       {Space::Private, Space::Workgroup, Space::Buffer, Space::Image})
     addAccess(space);
   usesSubgroup = true;
 }
@@ -85,7 +87,8 @@ NodeId Inliner::summarize(llvm::StringRef callee,
                           : builder.add(Opcode::Opaque, 64, arguments,
                                         llvm::djbHash(callee));
   bool hasEffects = effects.touches.workgroup || effects.touches.buffers ||
-                    effects.touchesPrivate || effects.usesSubgroup;
+                    effects.touches.images || effects.touchesPrivate ||
+                    effects.usesSubgroup;
   // Even a function with no effects may misuse its own variables.
   builder.unread({program::Unread::Cause::TooManyCalls, callee.str(),
                   effects.touches, /*touchesPrivate=*/true,

@@ -89,7 +89,7 @@ void readers::selectElement(Builder &builder, Reference &reference,
 void readers::checkDescriptor(Builder &builder, const Reference &resource) {
   if (resource.kind == Reference::Kind::Resource &&
       !resource.address.path.empty())
-    builder.checkIndex(resource.address.path.front(), resource.address.object);
+    builder.checkIndex(resource.address.path.front(), resource.descriptors);
 }
 
 NodeId readers::getArrayLength(Builder &builder, const Reference &array) {
@@ -128,15 +128,11 @@ void readers::touchUnread(Builder &builder, Space space, Cause cause,
     return;
   builder.unread({cause,
                   std::move(subject),
-                  {space == Space::Workgroup, space == Space::Buffer},
+                  {space == Space::Workgroup, space == Space::Buffer,
+                   space == Space::Image},
                   /*touchesPrivate=*/space == Space::Private,
                   /*mayHoldHazards=*/false},
                  inputs);
-}
-
-void readers::writeImage(Builder &builder, ArrayRef<NodeId> inputs) {
-  builder.add(Opcode::Use, 0, inputs);
-  touchUnread(builder, Space::Buffer, Cause::Image);
 }
 
 /// Records an access that is not to an object, and returns its inputs.
@@ -148,9 +144,10 @@ static Scalars accessElsewhere(Builder &builder, const Reference &reference,
   if (reference.kind == Reference::Kind::Physical)
     touchUnread(builder, Space::Buffer, Cause::DeviceAddress, inputs);
   else if (reference.kind == Reference::Kind::Untracked)
-    touchUnread(builder, reference.space, Cause::ChosenPointer, inputs);
-  else if (reference.kind == Reference::Kind::Texel && !values.empty())
-    writeImage(builder, inputs);
+    touchUnread(builder, reference.space,
+                reference.space == Space::Image ? Cause::Image
+                                                : Cause::ChosenPointer,
+                inputs);
   else if (!values.empty())
     builder.add(Opcode::Use, 0, inputs);
   return inputs;

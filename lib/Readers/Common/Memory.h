@@ -5,6 +5,7 @@
 
 #include "DataType.h"
 
+#include <array>
 #include <map>
 
 namespace mlir::gpu_validation::readers {
@@ -18,11 +19,10 @@ struct Reference {
     Untracked,
     /// A buffer's memory, by its address on the device.
     Physical,
-    /// A texel of a storage image, as an atomic operation takes it.
-    Texel,
     /// An input, an output or the like, in which no hazard is sought.
     External,
-    /// Images or samplers, which are the same for a whole dispatch.
+    /// Images or samplers, which are the same for a whole dispatch. For an
+    /// image, `space` says so, and `address` leads to its object.
     Resource,
   };
 
@@ -34,6 +34,11 @@ struct Reference {
   NodeId selector = noNode;
   /// If the next index chooses among descriptors, their number; else none.
   NodeId descriptorCount = noNode;
+  /// For images or samplers in an array, the object that checks its index.
+  std::optional<program::ObjectId> descriptors = {};
+  /// The host values for the width, the height and the depth of an image that
+  /// is in no array. An axis that it lacks has none.
+  std::array<NodeId, 3> texels = {};
   /// If it is an element of the cooperative matrix at `address`, that matrix.
   const DataType *matrix = nullptr;
   // These are as in `program::Access`.
@@ -62,11 +67,15 @@ class ObjectTable {
 public:
   explicit ObjectTable(Builder &builder) : builder(builder) {}
   Reference declare(Declaration declaration);
-  /// Declares an image or a sampler, or an array of them.
-  Reference declareResource(std::string name, const DataType &type);
+  /// Declares an image or a sampler, or an array of them. The space of `object`
+  /// is left to this function.
+  Reference declareResource(program::Object object, const DataType &type);
 
 private:
   program::ObjectId findOrAdd(const Declaration &declaration);
+  uint32_t findVariable(program::ObjectId object, const std::string &name);
+  void declareImage(Reference &image, program::Object object,
+                    const ImageShape &shape);
   NodeId countDescriptors(program::ObjectId object, const DataType &array);
   void setSize(program::ObjectId object, const Declaration &declaration);
 
@@ -75,6 +84,8 @@ private:
   std::map<std::tuple<program::Space, std::pair<uint32_t, uint32_t>, bool>,
            program::ObjectId>
       shared;
+  /// The extents of each image.
+  std::map<program::ObjectId, std::array<NodeId, 3>> texels;
   /// The lengths that the host chooses for arrays of descriptors.
   std::map<program::ObjectId, NodeId> descriptorCounts;
   unsigned resourceCount = 0;
@@ -108,9 +119,6 @@ NodeId getArrayLength(Builder &builder, const Reference &array);
 void touchUnread(Builder &builder, program::Space space,
                  program::Unread::Cause cause,
                  llvm::ArrayRef<NodeId> inputs = {}, std::string subject = {});
-
-/// Records a write to an image, whose texels are not followed.
-void writeImage(Builder &builder, llvm::ArrayRef<NodeId> inputs);
 
 /// How many elements of a cooperative matrix each invocation holds.
 NodeId getMatrixLength(Builder &builder, const DataType &matrix);

@@ -1,6 +1,7 @@
 //===- Objects.cpp - Variables as objects and host values -----------------===//
 
 #include "Blocks.h"
+#include "Images.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace mlir::gpu_validation;
@@ -166,22 +167,56 @@ Reference ObjectTable::declare(Declaration declaration) {
   reference.isBlock = true;
   if (object.isDescriptorArray)
     reference.descriptorCount = countDescriptors(id, type);
-  if (program::Object &common = builder.getObject(id);
-      common.name != object.name) {
-    common.aliases.push_back(object.name);
-    reference.address.variable = common.aliases.size();
-  }
+  reference.address.variable = findVariable(id, object.name);
   return reference;
 }
 
-Reference ObjectTable::declareResource(std::string name, const DataType &type) {
+/// What an access through the variable `name` has as its `variable`.
+uint32_t ObjectTable::findVariable(program::ObjectId object,
+                                   const std::string &name) {
+  program::Object &common = builder.getObject(object);
+  if (common.name == name)
+    return 0;
+  common.aliases.push_back(name);
+  return common.aliases.size();
+}
+
+void ObjectTable::declareImage(Reference &image, program::Object object,
+                               const ImageShape &shape) {
+  object.space = image.space = Space::Image;
+  // Such arrays space their elements differently, and so cannot be one object.
+  if (object.isDescriptorArray && shape.hasThirdAxis())
+    image.address.object = builder.addObject(object);
+  else
+    image.address.object = findOrAdd({object});
+  image.address.variable = findVariable(image.address.object, object.name);
+  if (object.isDescriptorArray)
+    return;
+  std::array<NodeId, 3> &extents = texels[image.address.object];
+  for (unsigned axis = 0; axis != 3; ++axis) {
+    bool isChosen = axis < shape.axes || (axis == 2 && shape.isArrayed);
+    if (!isChosen || extents[axis] != noNode)
+      continue;
+    HostValue extent = getTexelExtent(axis);
+    extent.name = builder.getObject(image.address.object).name;
+    extents[axis] = builder.hostValue(builder.addHostValue(std::move(extent)));
+  }
+  image.texels = extents;
+}
+
+Reference ObjectTable::declareResource(program::Object object,
+                                       const DataType &type) {
   Reference resource{Reference::Kind::Resource, &type};
   resource.selector = builder.constant(resourceCount++);
-  if (type.kind == DataType::Kind::Array) {
-    program::Object array{Space::Constant, std::move(name)};
+  object.isDescriptorArray = type.kind == DataType::Kind::Array;
+  if (object.isDescriptorArray) {
+    program::Object array{Space::Constant, object.name};
     array.isDescriptorArray = true;
-    resource.address.object = builder.addObject(std::move(array));
-    resource.descriptorCount = countDescriptors(resource.address.object, type);
+    resource.descriptors = builder.addObject(std::move(array));
+    resource.descriptorCount = countDescriptors(*resource.descriptors, type);
   }
+  const DataType &each = object.isDescriptorArray ? *type.element : type;
+  if (each.image)
+    declareImage(resource, std::move(object), *each.image);
   return resource;
 }

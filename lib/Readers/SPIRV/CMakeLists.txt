@@ -46,6 +46,7 @@ gpu_validation_library(SPIRVReader
   Behaviour/FunctionReader.cpp
   Instructions/SPIRVArithmetic.cpp
   Instructions/SPIRVGroups.cpp
+  Instructions/SPIRVImages.cpp
   Instructions/SPIRVMemory.cpp
   Instructions/SPIRVOrdering.cpp
   Instructions/SPIRVOthers.cpp

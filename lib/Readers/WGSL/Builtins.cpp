@@ -163,27 +163,26 @@ const Expression *Typer::callTexture(StringRef name, Operands arguments) {
   for (const Expression *argument : arguments)
     operands.push_back(concretize(argument));
 
-  if (name == "textureStore" || name.starts_with("textureAtomic"))
-    return addBuiltin(Builtin::TextureWrite, name, nullptr, operands);
+  if (name == "textureStore")
+    return addBuiltin(Builtin::TextureStore, name, nullptr, operands);
+  if (name.starts_with("textureAtomic"))
+    return addBuiltin(Builtin::TextureAtomic, name, nullptr, operands);
   if (name.starts_with("textureNum") || name == "textureDimensions") {
     int64_t axes = texture.name.contains("3d") ? 3 : 2;
     if (name != "textureDimensions" || texture.name.contains("1d") ||
         texture.name == "texel_buffer")
       axes = 1;
-    return addBuiltin(Builtin::Opaque, name,
+    return addBuiltin(Builtin::TextureQuery, name,
                       types.getVector(ScalarType::U32, axes), operands);
   }
   bool isGather = name.starts_with("textureGather");
   if (!isGather && !name.starts_with("textureSample") && name != "textureLoad")
     return failOn(name, arguments);
   bool isDepth = texture.name.contains("depth") && !isGather;
-  bool varies =
-      texture.isReadWrite ||
-      llvm::is_contained(
-          {"textureSample", "textureSampleBias", "textureSampleCompare"}, name);
-  return addBuiltin(varies ? Builtin::Varying : Builtin::Opaque, name,
-                    types.getVector(texture.element->scalar, isDepth ? 1 : 4),
-                    operands);
+  return addBuiltin(
+      name == "textureLoad" ? Builtin::TextureLoad : Builtin::TextureSample,
+      name, types.getVector(texture.element->scalar, isDepth ? 1 : 4),
+      operands);
 }
 
 /// The order of a load or a store is its last template argument. An older draft

@@ -24,6 +24,7 @@ gpu_validation_library(WGSLReader
   Behaviour/ReadBuiltins.cpp
   Behaviour/ReadExpressions.cpp
   Behaviour/ReadStatements.cpp
+  Behaviour/ReadTextures.cpp
 
   LINK CommonReader
   )

@@ -193,15 +193,23 @@ enum class Operator : uint8_t {
 /// that mixes scalars with vectors, as `select` may, the scalars are splatted.
 enum class Builtin : uint8_t {
   /// A pure function that is not worth following: one of floats, a product with
-  /// a matrix, a look at a texture that is not written, or an element of an
-  /// array of textures. `Expression::name` tells them apart.
+  /// a matrix, or an element of an array of textures. `Expression::name` tells
+  /// them apart.
   Opaque,
-  /// Its result may differ each time: a texel that may be written, or whatever
-  /// needs a derivative.
+  /// Its result may differ each time, as for whatever needs a derivative.
   Varying,
-  /// These two have no result.
-  TextureWrite,
+  /// It has no result.
   Print,
+
+  /// The sizes of a texture, and the number of its levels or samples.
+  TextureQuery,
+  /// Samples or gathers.
+  TextureSample,
+  // (texture, coordinates, layer if it has any, ...).
+  TextureLoad,
+  TextureStore,
+  /// An extension in wgpu, which has no result.
+  TextureAtomic,
 
   // These five and `Select` also take floats.
   Abs,
@@ -288,6 +296,10 @@ enum class Builtin : uint8_t {
   /// Fills, multiplies or scales subgroup matrices.
   SubgroupMatrixArithmetic
 };
+
+inline bool accessesTexels(Builtin builtin) {
+  return builtin >= Builtin::TextureSample && builtin <= Builtin::TextureAtomic;
+}
 
 /// Whether `builtin` takes a pointer, or is a barrier.
 inline bool touchesMemory(Builtin builtin) {

@@ -52,12 +52,13 @@ static bool readEffects(KernelReader &reader, Operation *op) {
                               meaning.view->space == program::Space::Private
                         : !meaning.type->holdsNumbers;
   });
-  reader.builder.unread({Cause::UnknownOperation,
-                         op->getName().getStringRef().str(),
-                         {/*workgroup=*/true, /*buffers=*/true},
-                         touchesPrivate,
-                         /*mayHoldHazards=*/!known},
-                        inputs);
+  reader.builder.unread(
+      {Cause::UnknownOperation,
+       op->getName().getStringRef().str(),
+       {/*workgroup=*/true, /*buffers=*/true, /*images=*/true},
+       touchesPrivate,
+       /*mayHoldHazards=*/!known},
+      inputs);
   return false;
 }
 

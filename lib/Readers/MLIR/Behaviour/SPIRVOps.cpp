@@ -78,6 +78,13 @@ const DataType &KernelReader::convertSPIRVType(Type type) {
                                      : program::Scope::Workgroup);
   if (auto record = dyn_cast<spirv::StructType>(type))
     return convertStruct(*this, record);
+  if (auto sampled = dyn_cast<spirv::SampledImageType>(type))
+    type = sampled.getImageType();
+  if (auto image = dyn_cast<spirv::ImageType>(type))
+    return types.addHandle(readers::getSPIRVImageShape(
+        llvm::to_underlying(image.getDim()),
+        image.getArrayedInfo() == spirv::ImageArrayedInfo::Arrayed,
+        image.getSamplingInfo() == spirv::ImageSamplingInfo::MultiSampled));
   return types.addHandle();
 }
 
@@ -144,7 +151,6 @@ const Term &KernelReader::getGlobal(Operation *op) {
   }
   variable.isCoherent = op->hasAttr("coherent") || op->hasAttr("volatile");
   variable.isRestrict = op->hasAttr("restrict");
-  variable.isReadOnly = op->hasAttr("non_writable");
   variable.hasInitializer = global.getInitializer().has_value();
 
   setPlace(op->getLoc());

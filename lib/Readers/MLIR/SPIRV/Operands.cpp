@@ -56,6 +56,8 @@ SmallVector<uint32_t> gpu_validation::getLiterals(Operation *op) {
   if (auto kind =
           getEnumerator<spirv::GroupOperationAttr>(op, "group_operation"))
     literals.push_back(*kind);
+  if (auto mask = getEnumerator<spirv::ImageOperandsAttr>(op, "image_operands"))
+    literals.push_back(*mask);
   return literals;
 }
 

@@ -105,9 +105,8 @@ void BinaryCode::findEffects(FunctionCode &code) const {
     uint32_t opcode = llvm::to_underlying(instruction.opcode);
     effects.usesSubgroup |=
         readers::isSPIRVSubgroupOperation(opcode) || type.holdsMatrices;
-    if (instruction.opcode == Opcode::OpImageWrite ||
-        instruction.opcode == Opcode::OpImageTexelPointer)
-      effects.addAccess(program::Space::Buffer);
+    if (readers::accessesSPIRVImage(opcode))
+      effects.addAccess(program::Space::Image);
     if (instruction.isFromExtension() &&
         (readers::isSPIRVSplitBarrier(opcode) ||
          !readers::isSPIRVInstructionRead(opcode)))

@@ -31,12 +31,6 @@ BinaryTypes::BinaryTypes(const Module &module)
       converted[index] = &convert(global);
   for (auto [pointer, pointee] : pointers)
     pointer->element = &get(pointee);
-
-  writesImages =
-      llvm::any_of(binary.getInstructions(), [](const Instruction &other) {
-        return other.opcode == Opcode::OpImageWrite ||
-               other.opcode == Opcode::OpImageTexelPointer;
-      });
 }
 
 const DataType &BinaryTypes::get(Id type) const {
@@ -93,6 +87,11 @@ const DataType &BinaryTypes::convert(const Instruction &type) {
     return convertStruct(type);
   case Opcode::OpTypeCooperativeMatrixNV:
     return convertMatrix(type);
+  case Opcode::OpTypeImage:
+    return types.addHandle(readers::getSPIRVImageShape(
+        type[1], /*isArrayed=*/type[3] != 0, /*isMultisampled=*/type[4] != 0));
+  case Opcode::OpTypeSampledImage:
+    return types.addHandle(get(type[0]).image);
   default:
     return types.addHandle();
   }
@@ -149,7 +148,6 @@ BinaryTypes::describe(const Instruction &variable) const {
     result.isCoherent =
         find(Decoration::Coherent) || find(Decoration::Volatile);
     result.isRestrict = hasDecoration(id, block, Decoration::Restrict);
-    result.isReadOnly = !writesImages || find(Decoration::NonWritable);
     result.block = module.getVariableName(variable).str();
     // The source names a block that has no name of its own by its members.
     if (result.name.empty() && get(block).members.size() == 1)

@@ -33,7 +33,6 @@ private:
   std::vector<const readers::DataType *> converted;
   /// By struct and member.
   DenseMap<std::pair<uint64_t, uint64_t>, StringRef> memberNames;
-  bool writesImages = false;
 };
 
 } // namespace mlir::gpu_validation::spirv_reader

@@ -62,8 +62,11 @@ Term SPIRVTranslator::declare(const SPIRVVariable &variable) {
     if (storage == StorageClass::Input)
       pointee.builtIn = variable.builtIn;
     if (storage == StorageClass::UniformConstant) {
-      pointee = {objects.declareResource(variable.name, *variable.type)};
-      pointee.isReadOnly = variable.isReadOnly;
+      program::Object object{Space::Image, variable.name};
+      object.mayAlias = !variable.isRestrict;
+      object.binding = variable.binding;
+      pointee = {objects.declareResource(std::move(object), *variable.type)};
+      pointee.isCoherent = variable.isCoherent;
     }
     return makePointer(*variable.pointerType, std::move(pointee));
   }
@@ -262,10 +265,6 @@ SPIRVTranslator::translateMemory(const SPIRVOperation &operation) {
   case Op::OpPtrAccessChain:
   case Op::OpInBoundsPtrAccessChain:
     return translateChain(operation, /*hasElement=*/true);
-  case Op::OpImageTexelPointer:
-    checkDescriptor(builder, getPointee(operation, 0));
-    return makePointer(
-        type, {{Reference::Kind::Texel, type.element ? type.element : &type}});
   case Op::OpArrayLength: {
     Pointee array = getPointee(operation, 0);
     if (operation.literals.empty() ||

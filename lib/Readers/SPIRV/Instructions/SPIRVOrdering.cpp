@@ -37,7 +37,8 @@ static bool has(uint32_t mask, Mask bits) {
 
 static program::Spaces getSpaces(uint32_t semantics) {
   return {has(semantics, Semantics::WorkgroupMemory),
-          has(semantics, Semantics::UniformMemory)};
+          has(semantics, Semantics::UniformMemory),
+          has(semantics, Semantics::ImageMemory)};
 }
 
 static bool releases(uint32_t semantics) {
@@ -50,6 +51,14 @@ static bool acquires(uint32_t semantics) {
                             Semantics::SequentiallyConsistent);
 }
 
+void SPIRVTranslator::applyVisibility(Reference &reference, bool isNonPrivate,
+                                      std::optional<uint32_t> scope) {
+  if (scope)
+    reference.scope = getScope(*scope);
+  reference.isPrivate = !isNonPrivate;
+  reference.isCoherent = scope && reference.scope >= Scope::Workgroup;
+}
+
 void SPIRVTranslator::applyMemoryOperands(Pointee &pointee,
                                           const SPIRVOperation &operation,
                                           bool writes, size_t position) const {
@@ -60,13 +69,11 @@ void SPIRVTranslator::applyMemoryOperands(Pointee &pointee,
   MemoryOperand operand;
   if (size_t count = operation.memoryOperands.size())
     operand = operation.memoryOperands[std::min(position, count - 1)];
-  bool hasScope = has(operand.mask, writes ? Mask::MakePointerAvailable
-                                           : Mask::MakePointerVisible);
-  if (hasScope)
-    pointee.scope =
-        getScope(writes ? operand.availableTo : operand.visibleFrom);
-  pointee.isPrivate = !has(operand.mask, Mask::NonPrivatePointer);
-  pointee.isCoherent = hasScope && pointee.scope >= Scope::Workgroup;
+  std::optional<uint32_t> scope;
+  if (has(operand.mask,
+          writes ? Mask::MakePointerAvailable : Mask::MakePointerVisible))
+    scope = writes ? operand.availableTo : operand.visibleFrom;
+  applyVisibility(pointee, has(operand.mask, Mask::NonPrivatePointer), scope);
 }
 
 /// How an update combines its two values, or nothing for another instruction.
@@ -156,8 +163,8 @@ Barrier readers::getSPIRVBarrier(uint32_t executionScope, uint32_t memoryScope,
   if (usesVulkanMemoryModel) {
     barrier.makesAvailable = has(semantics, Semantics::MakeAvailable);
     barrier.makesVisible = has(semantics, Semantics::MakeVisible);
-  } else if (barrier.orders.buffers) {
-    // Only buffers can lack coherence here, and a fence does not make up for
+  } else if (barrier.orders.buffers || barrier.orders.images) {
+    // Only these can lack coherence here, and a fence does not make up for
     // it.
     barrier.makesAvailable = barrier.makesVisible =
         barrier.waitsFor != Scope::Invocation;

@@ -100,9 +100,6 @@ static bool followsFromOperands(const SPIRVOperation &operation) {
   Op opcode{operation.opcode};
   if (opcode == Op::OpExtInst)
     return operation.extended != 0;
-  if (opcode == Op::OpImageRead || opcode == Op::OpImageSparseRead)
-    return !operation.operands.empty() && operation.operands[0].pointee &&
-           operation.operands[0].pointee->isReadOnly;
   return isBetween(opcode, Op::OpVectorTimesMatrix, Op::OpDot) ||
          isBetween(opcode, Op::OpSampledImage, Op::OpImageQuerySamples) ||
          isBetween(opcode, Op::OpImageSparseSampleImplicitLod,
@@ -191,13 +188,11 @@ Scalars SPIRVTranslator::translateOther(const SPIRVOperation &operation) {
   if (operation.takesFunction)
     builder.unread({Cause::TensorLayout,
                     {},
-                    {/*workgroup=*/true, /*buffers=*/true},
+                    {/*workgroup=*/true, /*buffers=*/true, /*images=*/true},
                     /*touchesPrivate=*/true,
                     /*mayHoldHazards=*/false});
   if (operation.type->widths.empty()) {
-    if (opcode == Op::OpImageWrite)
-      writeImage(builder, inputs);
-    else if (!inputs.empty())
+    if (!inputs.empty())
       builder.add(program::Opcode::Use, 0, inputs);
     return {};
   }

@@ -18,8 +18,6 @@ struct Pointee : Reference {
   /// An input that tells an invocation where it is, and which component of it.
   std::optional<uint32_t> builtIn = {};
   NodeId component = noNode;
-  /// It holds images that nothing writes.
-  bool isReadOnly = false;
 };
 
 /// A value of the source.
@@ -77,7 +75,6 @@ struct SPIRVVariable {
   bool isBufferBlock = false;
   bool isCoherent = false;
   bool isRestrict = false;
-  bool isReadOnly = false;
   bool hasInitializer = false;
 };
 
@@ -85,6 +82,9 @@ struct SPIRVVariable {
 /// handles.
 std::optional<program::Space> getSPIRVSpace(uint32_t storageClass);
 DataType &addSPIRVPointer(DataTypes &types, uint32_t storageClass);
+/// The shape of an image with this `Dim`, unless it is an attachment.
+std::optional<ImageShape> getSPIRVImageShape(uint32_t dim, bool isArrayed,
+                                             bool isMultisampled);
 /// A fence has the execution scope `Invocation`.
 program::Barrier getSPIRVBarrier(uint32_t executionScope, uint32_t memoryScope,
                                  uint32_t semantics,
@@ -92,6 +92,8 @@ program::Barrier getSPIRVBarrier(uint32_t executionScope, uint32_t memoryScope,
 /// Whether an instruction is modelled, or is listed as harmless. Any other is
 /// unread code. `extended` is as in `SPIRVOperation`.
 bool isSPIRVInstructionRead(uint32_t opcode, uint32_t extended = 0);
+/// Whether it reads or writes the texels of an image.
+bool accessesSPIRVImage(uint32_t opcode);
 bool isSPIRVSplitBarrier(uint32_t opcode);
 /// Whether the result depends on which lanes of the subgroup are active.
 bool isSPIRVSubgroupOperation(uint32_t opcode);
@@ -160,7 +162,17 @@ private:
   NodeId translateMatrixAccess(const SPIRVOperation &operation, bool isStore,
                                bool isNV);
 
+  // In SPIRVImages.cpp.
+  struct ImageOperands;
+  std::optional<Term> translateImage(const SPIRVOperation &operation);
+  ImageOperands getImageOperands(const SPIRVOperation &operation, size_t first);
+  Scalars translateTexel(const SPIRVOperation &operation, bool writes);
+  Term translateTexelPointer(const SPIRVOperation &operation);
+
   // In SPIRVOrdering.cpp.
+  /// `scope` is that to which the access makes itself available or visible.
+  static void applyVisibility(Reference &reference, bool isNonPrivate,
+                              std::optional<uint32_t> scope);
   /// `position` counts the pointers of the instruction.
   void applyMemoryOperands(Pointee &pointee, const SPIRVOperation &operation,
                            bool writes, size_t position = 0) const;

@@ -388,6 +388,8 @@ Term SPIRVTranslator::translate(const SPIRVOperation &operation) {
   const DataType &type = *operation.type;
   if (std::optional<Term> term = translateMemory(operation))
     return std::move(*term);
+  if (std::optional<Term> term = translateImage(operation))
+    return std::move(*term);
 
   Result result;
   if (opcode == Op::OpUndef)

@@ -324,9 +324,6 @@ std::optional<Scalars> Computation::applyToWhole() {
     [[fallthrough]];
   case Builtin::Varying:
     return readers::getUnknown(builder, result, getInputs());
-  case Builtin::TextureWrite:
-    readers::writeImage(builder, getInputs());
-    return Scalars();
   case Builtin::Print:
     builder.add(Opcode::Use, 0, getInputs());
     return Scalars();

@@ -68,8 +68,13 @@ private:
   Scalars readPart(const Expression &access);
   Pointer putInMemory(const Expression &value);
   void selectPart(Pointer &pointer, const Expression &access);
-  void checkDescriptor(const Expression &element, NodeId index);
   NodeId readShortCircuit(const Expression &expression);
+
+  // These are in ReadTextures.cpp.
+  Pointer locateHandle(const Expression &handle);
+  Scalars readTextureBuiltin(const Expression &call);
+  Scalars readTextureQuery(const Expression &call, const Pointer &texture,
+                           NodeId level);
 
   // These are in ReadBuiltins.cpp.
   Scalars readMemoryBuiltin(const Expression &call);
@@ -91,11 +96,15 @@ private:
   DenseMap<const Variable *, Binding> bindings;
   /// A number for each constant that has no value.
   DenseMap<const Expression *, int64_t> unknownConstants;
-  /// The arrays of textures and of samplers, by name.
-  DenseMap<StringRef, readers::Reference> descriptorArrays;
+  /// The textures, the samplers and the arrays of them, by name.
+  DenseMap<StringRef, readers::Reference> resources;
   Targets targets;
   bool isInLoop = false;
 };
+
+/// The form of the update that the atomic builtin `name` makes to a `type`.
+/// This is in ReadBuiltins.cpp.
+program::Access getAtomicUpdate(StringRef name, const readers::DataType &type);
 
 /// The result of a conversion, an operator, or a builtin that touches no
 /// memory, on the values of its operands. This is in Computations.cpp.

@@ -28,7 +28,8 @@ Space wgsl::getSpace(AddressSpace space) {
 
 /// Follows "Synchronization Built-in Functions" in the WGSL specification.
 std::optional<program::Barrier> wgsl::getBarrier(Builtin builtin) {
-  constexpr program::Spaces workgroup{true, false}, buffers{false, true};
+  constexpr program::Spaces workgroup{true, false}, buffers{false, true},
+      images{false, false, true};
   switch (builtin) {
   case Builtin::WorkgroupBarrier:
     return program::Barrier{Scope::Workgroup, workgroup};
@@ -38,10 +39,11 @@ std::optional<program::Barrier> wgsl::getBarrier(Builtin builtin) {
   case Builtin::StorageBarrier:
     return program::Barrier{Scope::Workgroup, buffers};
   case Builtin::TextureBarrier:
-    return program::Barrier{Scope::Workgroup};
+    return program::Barrier{Scope::Workgroup, images};
   // This extension of wgpu is taken to mean what GLSL's function does.
   case Builtin::SubgroupBarrier:
-    return program::Barrier{Scope::Subgroup, {true, true}, Scope::Subgroup};
+    return program::Barrier{
+        Scope::Subgroup, {true, true, true}, Scope::Subgroup};
   default:
     return std::nullopt;
   }
@@ -50,6 +52,21 @@ std::optional<program::Barrier> wgsl::getBarrier(Builtin builtin) {
 //===----------------------------------------------------------------------===//
 // Types
 //===----------------------------------------------------------------------===//
+
+/// The shape of the handles with this name, if they are textures.
+static std::optional<readers::ImageShape> getTextureShape(StringRef name) {
+  if (!name.starts_with("tex"))
+    return std::nullopt;
+  readers::ImageShape shape;
+  if (name.contains("1d") || name == "texel_buffer")
+    shape.axes = 1;
+  else if (name.contains("3d"))
+    shape.axes = 3;
+  shape.isArrayed = name.ends_with("array");
+  shape.isCube = name.contains("cube");
+  shape.isMultisampled = name.contains("multisampled");
+  return shape;
+}
 
 const readers::DataType &FileCode::makeType(const DataType &type) {
   uint64_t length = type.getLength().value_or(0);
@@ -84,8 +101,9 @@ const readers::DataType &FileCode::makeType(const DataType &type) {
                         : lower(type.element),
         type.rows, type.columns);
   case DataType::Kind::Pointer:
-  case DataType::Kind::Handle:
     return types.addHandle();
+  case DataType::Kind::Handle:
+    return types.addHandle(getTextureShape(type.name));
   }
   llvm_unreachable("unknown kind of type");
 }
@@ -142,8 +160,8 @@ void FileCode::survey(const Expression *expression, FunctionEffects &effects) {
       addAccess(expression->operands.front(), effects);
     if (std::optional<program::Barrier> barrier = getBarrier(builtin))
       effects.addBarrier(*barrier, expression->offset);
-    if (builtin == Builtin::TextureWrite)
-      effects.addAccess(Space::Buffer);
+    if (accessesTexels(builtin))
+      effects.addAccess(Space::Image);
     effects.varies |= builtin == Builtin::Varying;
     effects.usesSubgroup |= builtin >= Builtin::SubgroupBarrier;
     return;

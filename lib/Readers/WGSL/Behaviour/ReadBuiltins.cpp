@@ -80,12 +80,21 @@ static Opcode getCombiner(StringRef name, const readers::DataType &type) {
 }
 
 /// WGSL's atomics are relaxed, and so order no other access.
+static Access getRelaxed(Access::Kind kind) {
+  Access form{kind};
+  form.releases = form.acquires = false;
+  return form;
+}
+
+Access wgsl::getAtomicUpdate(StringRef name, const readers::DataType &type) {
+  Access form = getRelaxed(Access::Kind::AtomicUpdate);
+  form.combiner = getCombiner(name, type);
+  return form;
+}
+
 Scalars EntryReader::readAtomic(const Expression &call, const Pointer &pointer,
                                 ArrayRef<Scalars> values) {
-  auto access = [&](Access::Kind kind, ArrayRef<NodeId> stored) {
-    Access form{kind};
-    form.releases = form.acquires = false;
-    form.combiner = getCombiner(call.name, *pointer.type);
+  auto access = [&](const Access &form, ArrayRef<NodeId> stored) {
     return readers::accessAtomically(builder, pointer, form, stored);
   };
   // No rule follows what is stored in each component of an atomic vector.
@@ -95,21 +104,21 @@ Scalars EntryReader::readAtomic(const Expression &call, const Pointer &pointer,
                : builder.add(Opcode::Unknown, 32, values[position]);
   };
   if (call.builtin == Builtin::AtomicLoad)
-    return access(Access::Kind::AtomicRead, {});
+    return access(getRelaxed(Access::Kind::AtomicRead), {});
   if (call.builtin == Builtin::AtomicStore)
-    return access(Access::Kind::AtomicWrite, getValue(0));
+    return access(getRelaxed(Access::Kind::AtomicWrite), getValue(0));
   if (call.name == "atomicExchange")
-    return access(Access::Kind::AtomicExchange, getValue(0));
+    return access(getRelaxed(Access::Kind::AtomicExchange), getValue(0));
   if (call.builtin != Builtin::AtomicCompareExchange) {
     NodeId value = getValue(0);
     if (call.name == "atomicSub" && pointer.type->holdsIntegers)
       value = readers::negate(builder, value);
-    Scalars old = access(Access::Kind::AtomicUpdate, value);
+    Scalars old = access(getAtomicUpdate(call.name, *pointer.type), value);
     return call.type ? old : Scalars();
   }
   NodeId expected = getValue(0);
-  Scalars result =
-      access(Access::Kind::AtomicCompareExchange, {getValue(1), expected});
+  Scalars result = access(getRelaxed(Access::Kind::AtomicCompareExchange),
+                          {getValue(1), expected});
   // A weak exchange may fail though it finds what it expects.
   NodeId isEqual =
       readers::combine(builder, Opcode::Equal, result.front(), expected);

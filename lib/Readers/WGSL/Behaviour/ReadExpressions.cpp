@@ -14,6 +14,10 @@ static bool isPointer(const Expression &expression) {
   return expression.type && expression.type->kind == DataType::Kind::Pointer;
 }
 
+static bool isHandle(const Expression &expression) {
+  return expression.type && expression.type->kind == DataType::Kind::Handle;
+}
+
 //===----------------------------------------------------------------------===//
 // Pointers
 //===----------------------------------------------------------------------===//
@@ -58,6 +62,8 @@ EntryReader::Pointer EntryReader::locate(const Expression &pointer) {
 EntryReader::Binding EntryReader::bind(const Expression &expression) {
   if (isPointer(expression))
     return {{}, locate(expression)};
+  if (isHandle(expression))
+    return {{}, locateHandle(expression)};
   return {evaluate(expression)};
 }
 
@@ -136,25 +142,6 @@ Scalars EntryReader::readPart(const Expression &access) {
   return readers::load(builder, pointer);
 }
 
-/// Whether `expression` is an element of a `binding_array`.
-static bool isDescriptor(const Expression &expression) {
-  return expression.kind == Kind::BuiltinCall && expression.name == "[";
-}
-
-void EntryReader::checkDescriptor(const Expression &element, NodeId index) {
-  const Expression &array = *element.operands.front();
-  StringRef name =
-      array.kind == Kind::Named ? array.variable->name : array.name;
-  auto [entry, isNew] = descriptorArrays.try_emplace(name);
-  if (isNew)
-    entry->second = objects.declareResource(abbreviate(name).str(),
-                                            code.lowerDescriptors(*array.type));
-  readers::Reference chosen = entry->second;
-  readers::selectElement(builder, chosen, index,
-                         isSigned(element.operands.back()->type->scalar));
-  readers::checkDescriptor(builder, chosen);
-}
-
 /// Whether it makes no difference to any rule if `expression` is evaluated.
 static bool isHarmless(const Expression &expression) {
   switch (expression.kind) {
@@ -170,8 +157,7 @@ static bool isHarmless(const Expression &expression) {
            (space == Space::Private || space == Space::Constant);
   }
   case Kind::BuiltinCall:
-    if (isDescriptor(expression) ||
-        expression.builtin == Builtin::TextureWrite ||
+    if (isHandle(expression) || accessesTexels(expression.builtin) ||
         expression.builtin == Builtin::Print ||
         expression.builtin >= Builtin::AtomicLoad)
       return false;
@@ -224,6 +210,9 @@ Scalars EntryReader::compute(const Expression &expression) {
   case Kind::BuiltinCall:
     if (touchesMemory(expression.builtin))
       return readMemoryBuiltin(expression);
+    if (accessesTexels(expression.builtin) ||
+        expression.builtin == Builtin::TextureQuery)
+      return readTextureBuiltin(expression);
     [[fallthrough]];
   default:
     SmallVector<Scalars, 3> operands;
@@ -233,8 +222,6 @@ Scalars EntryReader::compute(const Expression &expression) {
         return {};
     }
     builder.setPlace(expression.offset);
-    if (isDescriptor(expression))
-      checkDescriptor(expression, operands.back().front());
     return applyOperation(builder, expression, code.lower(expression.type),
                           operands);
   }
@@ -244,8 +231,8 @@ Scalars EntryReader::evaluate(const Expression &expression) {
   const readers::DataType &type = code.lower(expression.type);
   if (!spendOn(type))
     return readers::getUndefined(builder, type);
-  if (!isPointer(expression))
+  if (!isPointer(expression) && !isHandle(expression))
     return readers::conform(builder, type, compute(expression));
-  locate(expression);
+  bind(expression);
   return readers::getUndefined(builder, type);
 }
