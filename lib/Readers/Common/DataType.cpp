@@ -108,7 +108,7 @@ DataType &DataTypes::addPointer(std::optional<program::Space> space,
   DataType &type = addScalar(Kind::Pointer, 64);
   type.space = space;
   type.isPhysical = isPhysical;
-  type.holdsNumbers = isPhysical;
+  type.holdsNumbers = type.holdsAddresses = isPhysical;
   return type;
 }
 
@@ -121,6 +121,7 @@ DataType &DataTypes::addSequence(Kind kind, const DataType &element,
   type.holdsNumbers = element.holdsNumbers;
   type.holdsIntegers = element.holdsIntegers;
   type.holdsMatrices = element.holdsMatrices;
+  type.holdsAddresses = element.holdsAddresses;
   type.isUnbounded = length == 0;
   type.depth = element.depth + 1;
   type.element = &element;
@@ -184,6 +185,7 @@ const DataType &DataTypes::addStruct(std::vector<DataType::Member> members,
     type.holdsNumbers |= part.holdsNumbers;
     type.holdsIntegers |= part.holdsIntegers;
     type.holdsMatrices |= part.holdsMatrices;
+    type.holdsAddresses |= part.holdsAddresses;
     type.isUnbounded |= part.isUnbounded;
     type.depth = std::max(type.depth, part.depth + 1);
     type.isLarge |=

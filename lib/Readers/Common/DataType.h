@@ -77,6 +77,7 @@ struct DataType {
   bool holdsNumbers = false;
   bool holdsIntegers = false;
   bool holdsMatrices = false;
+  bool holdsAddresses = false;
   /// A value has too many scalars to follow, and one stands for all.
   bool isLarge = false;
   /// It is or ends in an array whose length the host chooses.

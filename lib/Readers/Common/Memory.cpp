@@ -20,11 +20,31 @@ NodeId readers::getSizeConstant(Builder &builder, uint64_t size) {
   return builder.constant(size, size > INT32_MAX ? 64 : 32);
 }
 
+Reference readers::referToAddress(NodeId address, const DataType &type) {
+  Reference reference{Reference::Kind::Physical, &type, {}, Space::Buffer};
+  reference.address.base = address;
+  reference.isCoherent = false;
+  reference.member = "*";
+  reference.isBlock = true;
+  return reference;
+}
+
+NodeId readers::getDeviceAddress(Builder &builder, const Reference &reference) {
+  NodeId sum = reference.address.base;
+  for (const program::Index &index : reference.address.path)
+    sum = builder.binary(
+        Opcode::Add, sum,
+        combine(builder, Opcode::Mul,
+                builder.resize(index.value, 64, index.form.isSigned),
+                index.strideBytes));
+  return combineWith(builder, Opcode::Add, sum, reference.address.offsetBytes);
+}
+
 //===----------------------------------------------------------------------===//
 // Parts
 //===----------------------------------------------------------------------===//
 
-/// Lets the selector of a reference that is no object depend on `step` too.
+/// Lets the selector of a reference that is not followed depend on `step` too.
 static void refineSelector(Builder &builder, Reference &reference,
                            NodeId step) {
   Scalars inputs{step};
@@ -38,9 +58,6 @@ static void refineSelector(Builder &builder, Reference &reference,
 void readers::selectMember(Builder &builder, Reference &reference,
                            unsigned index) {
   const DataType::Member &member = reference.type->members[index];
-  if (reference.kind == Reference::Kind::Physical)
-    refineSelector(builder, reference,
-                   getSizeConstant(builder, *member.offsetBytes));
   reference.address.offsetBytes += *member.offsetBytes;
   reference.isCoherent |= member.isCoherent;
   bool isBlock = std::exchange(reference.isBlock, false);
@@ -64,7 +81,7 @@ void readers::selectElement(Builder &builder, Reference &reference,
     reference.address.path.push_back(
         {index, extent, getSizeConstant(builder, strideBytes), {isSigned}});
   };
-  if (reference.kind != Reference::Kind::Object)
+  if (!reference.isFollowed())
     refineSelector(builder, reference, index);
   reference.isBlock &= reference.descriptorCount != noNode;
   if (reference.descriptorCount != noNode) {
@@ -80,7 +97,7 @@ void readers::selectElement(Builder &builder, Reference &reference,
     reference.address.offsetBytes += *component * type.strideBytes;
     if (!reference.member.empty() && type.length <= 4)
       reference.member += {'.', "xyzw"[*component]};
-  } else if (reference.kind == Reference::Kind::Object) {
+  } else if (reference.isFollowed()) {
     addStep(getExtent(builder, type), type.strideBytes);
   }
   reference.type = type.element;
@@ -141,9 +158,7 @@ static Scalars accessElsewhere(Builder &builder, const Reference &reference,
   Scalars inputs(values);
   if (reference.selector != noNode)
     inputs.push_back(reference.selector);
-  if (reference.kind == Reference::Kind::Physical)
-    touchUnread(builder, Space::Buffer, Cause::DeviceAddress, inputs);
-  else if (reference.kind == Reference::Kind::Untracked)
+  if (reference.kind == Reference::Kind::Untracked)
     touchUnread(builder, reference.space,
                 reference.space == Space::Image ? Cause::Image
                                                 : Cause::ChosenPointer,
@@ -194,6 +209,7 @@ static Scalars accessRuns(Builder &builder, const Reference &reference,
     address.offsetBytes = reference.address.offsetBytes + run.offsetBytes;
     form.partBytes = run.scalarBytes;
     form.parts = run.count;
+    form.alignmentBytes = run.offsetBytes == 0 ? reference.alignmentBytes : 0;
     size_t count = std::min<size_t>(values.size(), run.count);
     read.append(
         builder.access(address, form, run.width, values.take_front(count)));
@@ -214,6 +230,8 @@ static Scalars readMembers(Builder &builder, const Reference &reference) {
   for (unsigned index = 0; index != type.members.size(); ++index) {
     Reference member = reference;
     selectMember(builder, member, index);
+    if (*type.members[index].offsetBytes != 0)
+      member.alignmentBytes = 0;
     read.append(readMembers(builder, member));
   }
   return read;
@@ -224,15 +242,14 @@ Scalars readers::load(Builder &builder, const Reference &reference) {
   if (reference.matrix)
     return getUnknown(builder, type, load(builder, getWholeMatrix(reference)));
   checkDescriptor(builder, reference);
-  if (reference.kind == Reference::Kind::Object) {
+  if (reference.isFollowed()) {
     Scalars read = readMembers(builder, reference);
     if (type.isLarge)
       return getUnknown(builder, type, read);
     return read;
   }
   Scalars inputs = accessElsewhere(builder, reference, {});
-  if (reference.kind == Reference::Kind::Physical ||
-      reference.kind == Reference::Kind::Resource)
+  if (reference.kind == Reference::Kind::Resource)
     return getOpaque(builder, type, /*function=*/0, inputs);
   return getUnknown(builder, type, inputs);
 }
@@ -244,8 +261,7 @@ void readers::store(Builder &builder, const Reference &reference,
     NodeId old = load(builder, whole).front();
     return store(builder, whole, replaceMatrixElement(builder, old, scalars));
   }
-  if (reference.kind == Reference::Kind::Object &&
-      reference.space != Space::Constant)
+  if (reference.isFollowed() && reference.space != Space::Constant)
     accessRuns(builder, reference, {Access::Kind::Write}, scalars);
   else
     accessElsewhere(builder, reference, scalars);
@@ -254,8 +270,8 @@ void readers::store(Builder &builder, const Reference &reference,
 Scalars readers::accessAtomically(Builder &builder, const Reference &reference,
                                   const Access &form, ArrayRef<NodeId> values) {
   const DataType &type = *reference.type;
-  if (reference.kind != Reference::Kind::Object ||
-      reference.space == Space::Constant || type.isLarge)
+  if (!reference.isFollowed() || reference.space == Space::Constant ||
+      type.isLarge)
     return getUnknown(builder, type,
                       accessElsewhere(builder, reference, values));
   Scalars read;
@@ -306,7 +322,7 @@ NodeId readers::accessMatrix(Builder &builder, const DataType &matrix,
   uint64_t lines = address.isColumnMajor ? matrix.columns : matrix.length;
   uint64_t length = address.isColumnMajor ? matrix.length : matrix.columns;
   Scalars values(value == noNode ? 0 : 1, value);
-  if (line.kind != Reference::Kind::Object)
+  if (!line.isFollowed())
     return builder.add(Opcode::Unknown, 32,
                        accessElsewhere(builder, line, values));
   if (line.address.path.empty() || std::min(lines, length) == 0 ||

@@ -17,7 +17,7 @@ struct Reference {
     Object,
     /// Memory in `space` whose object is chosen at run time.
     Untracked,
-    /// A buffer's memory, by its address on the device.
+    /// A buffer's memory, at the `base` of `address`.
     Physical,
     /// An input, an output or the like, in which no hazard is sought.
     External,
@@ -26,11 +26,15 @@ struct Reference {
     Resource,
   };
 
+  bool isFollowed() const {
+    return kind == Kind::Object || kind == Kind::Physical;
+  }
+
   Kind kind = Kind::External;
   const DataType *type = nullptr;
   program::Address address = {};
   program::Space space = program::Space::Private;
-  /// What chooses the memory, unless it is an object. It may be none.
+  /// What chooses the memory, unless it is followed. It may be none.
   NodeId selector = noNode;
   /// If the next index chooses among descriptors, their number; else none.
   NodeId descriptorCount = noNode;
@@ -46,6 +50,7 @@ struct Reference {
   bool isPrivate = false;
   program::Scope scope = program::Scope::Device;
   uint32_t vectorBytes = 0;
+  uint32_t alignmentBytes = 0;
   /// In a buffer, what a formula calls the numbers at such places.
   std::string member = {};
   /// It is a whole block, for which the name of its only member is left out.
@@ -95,6 +100,11 @@ private:
 NodeId getSizeConstant(Builder &builder, uint64_t size);
 /// The length of a vector or an array, or none if it is unbounded.
 NodeId getExtent(Builder &builder, const DataType &type);
+
+/// The `type` that lies at a device address of 64 bits.
+Reference referToAddress(NodeId address, const DataType &type);
+/// The device address of a `Physical` reference.
+NodeId getDeviceAddress(Builder &builder, const Reference &reference);
 
 /// These move `reference` to one of its parts, which its type must have.
 void selectMember(Builder &builder, Reference &reference, unsigned index);

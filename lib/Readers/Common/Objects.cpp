@@ -10,7 +10,8 @@ using program::HostValue;
 using program::Space;
 
 namespace {
-/// Declares the integers of a uniform or push-constant block as host values.
+/// Declares the integers and the device addresses of a uniform or push-constant
+/// block as host values.
 struct HostValueFinder {
   void visit(const DataType &type, const std::string &name, int64_t offset);
 
@@ -71,11 +72,11 @@ static std::optional<HostValue> findScalar(const DataType *type,
 
 void HostValueFinder::visit(const DataType &type, const std::string &name,
                             int64_t offset) {
-  if (!type.holdsIntegers || room == 0)
+  if (!(type.holdsIntegers || type.holdsAddresses) || room == 0)
     return;
   if (type.depth > maxDepth && type.kind != DataType::Kind::Struct)
     return;
-  if (type.kind == DataType::Kind::Integer) {
+  if (type.kind == DataType::Kind::Integer || type.isPhysical) {
     program::HostValueId value =
         builder.addHostValue({HostValue::Kind::Scalar, name, block,
                               type.widths.front(), type.isSigned});

@@ -189,13 +189,19 @@ static void readVariable(KernelReader &reader, spirv::VariableOp op) {
 /// The dialect has no way to give the scopes that a mask may call for.
 static void addMemoryOperands(Operation *op,
                               readers::SPIRVOperation &operation) {
+  auto add = [&](uint32_t mask, StringRef alignment) {
+    readers::MemoryOperand &operand = operation.memoryOperands.emplace_back();
+    operand.mask = mask;
+    if (auto bytes = op->getAttrOfType<IntegerAttr>(alignment))
+      operand.alignmentBytes = bytes.getValue().getLimitedValue(UINT32_MAX);
+  };
   for (StringRef name : {"memory_access", "memory_operand"})
     if (auto bits = getEnumerator<spirv::MemoryAccessAttr>(op, name))
-      operation.memoryOperands.push_back({*bits});
+      add(*bits, "alignment");
   if (auto bits =
           getEnumerator<spirv::MemoryAccessAttr>(op, "source_memory_access")) {
     operation.memoryOperands.resize(1);
-    operation.memoryOperands.push_back({*bits});
+    add(*bits, "source_alignment");
   }
 }
 

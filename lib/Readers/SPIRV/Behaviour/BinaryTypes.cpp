@@ -22,6 +22,9 @@ BinaryTypes::BinaryTypes(const Module &module)
         global.opcode != newer::typeUntypedPointer)
       continue;
     DataType &pointer = readers::addSPIRVPointer(types, global[0]);
+    pointer.strideBytes =
+        binary.getDecoration(global.result, Decoration::ArrayStride)
+            .value_or(0);
     converted[index] = &pointer;
     if (global.opcode == Opcode::OpTypePointer)
       pointers.emplace_back(&pointer, global[1]);

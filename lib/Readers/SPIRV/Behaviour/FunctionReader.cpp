@@ -138,13 +138,13 @@ static void decodeMemoryOperands(const Constants &constants,
       bool isPresent = (mask & llvm::to_underlying(bit)) != 0 && !words.empty();
       return isPresent ? words.consume_front() : 0;
     };
-    take(Mask::Aligned);
+    uint32_t alignment = take(Mask::Aligned);
     uint32_t available =
         constants.get(take(Mask::MakePointerAvailable)).bits.value;
     uint32_t visible = constants.get(take(Mask::MakePointerVisible)).bits.value;
     take(Mask::AliasScopeINTELMask);
     take(Mask::NoAliasINTELMask);
-    operation.memoryOperands.push_back({mask, available, visible});
+    operation.memoryOperands.push_back({mask, available, visible, alignment});
   }
 }
 

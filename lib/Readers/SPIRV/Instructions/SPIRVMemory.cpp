@@ -46,8 +46,7 @@ Term SPIRVTranslator::makePointer(const DataType &type, Pointee pointee) {
     return {&type, getUnknown(builder, type)};
   Term pointer{&type};
   if (pointee.kind == Reference::Kind::Physical)
-    pointer.scalars = {
-        builder.resize(pointee.selector, 64, /*isSigned=*/false)};
+    pointer.scalars = {getDeviceAddress(builder, pointee)};
   pointer.pointee = &pointees.emplace_back(std::move(pointee));
   return pointer;
 }
@@ -110,12 +109,13 @@ Pointee SPIRVTranslator::getPointee(const Term &pointer) {
     return {{Reference::Kind::External, &nothing}};
   if (pointer.pointee)
     return *pointer.pointee;
-  Pointee pointee{
-      {Reference::Kind::External, type->element ? type->element : &nothing}};
+  const DataType &target = type->element ? *type->element : nothing;
+  if (type->isPhysical)
+    return {referToAddress(getScalar(pointer), target)};
+  Pointee pointee{{Reference::Kind::External, &target}};
   pointee.selector = getScalar(pointer);
   if (type->space) {
-    pointee.kind = type->isPhysical ? Reference::Kind::Physical
-                                    : Reference::Kind::Untracked;
+    pointee.kind = Reference::Kind::Untracked;
     pointee.space = *type->space;
   }
   return pointee;
@@ -137,13 +137,17 @@ Term SPIRVTranslator::retype(const Term &pointer, const DataType &type) {
 }
 
 /// Moves `pointee` by `count` of the elements that it lies among.
-static void step(Builder &builder, Pointee &pointee, NodeId count) {
+static void step(Builder &builder, Pointee &pointee, NodeId count,
+                 int64_t strideBytes) {
   if (builder.getConstant(count) == 0U)
     return;
   if (pointee.kind == Reference::Kind::Physical) {
-    pointee.selector =
-        builder.add(Opcode::Opaque, 64, {pointee.selector, count},
-                    llvm::to_underlying(Op::OpPtrAccessChain));
+    pointee = {
+        referToAddress(getDeviceAddress(builder, pointee), *pointee.type)};
+    pointee.address.path.push_back(
+        {count, noNode,
+         getSizeConstant(builder, strideBytes != 0 ? strideBytes
+                                                   : pointee.type->bytes)});
   } else if (pointee.kind == Reference::Kind::Object) {
     if (pointee.address.path.empty()) {
       pointee.kind = Reference::Kind::Untracked;
@@ -159,8 +163,9 @@ static void step(Builder &builder, Pointee &pointee, NodeId count) {
 Term SPIRVTranslator::translateChain(const SPIRVOperation &operation,
                                      bool hasElement) {
   Pointee pointee = getPointee(operation, 0);
-  if (hasElement)
-    step(builder, pointee, getOperand(operation, 1));
+  if (hasElement && !operation.operands.empty())
+    step(builder, pointee, getOperand(operation, 1),
+         operation.operands[0].type->strideBytes);
   for (size_t next = hasElement ? 2 : 1; next < operation.operands.size();
        ++next) {
     const Term &operand = operation.operands[next];

@@ -63,12 +63,16 @@ void SPIRVTranslator::applyMemoryOperands(Pointee &pointee,
                                           const SPIRVOperation &operation,
                                           bool writes, size_t position) const {
   using Mask = spv::MemoryAccessMask;
-  if (!usesVulkanMemoryModel)
-    return;
   // A single mask serves both pointers of a copy.
   MemoryOperand operand;
   if (size_t count = operation.memoryOperands.size())
     operand = operation.memoryOperands[std::min(position, count - 1)];
+  if (pointee.kind == Reference::Kind::Physical) {
+    pointee.alignmentBytes = operand.alignmentBytes;
+    pointee.isCoherent |= has(operand.mask, Mask::Volatile);
+  }
+  if (!usesVulkanMemoryModel)
+    return;
   std::optional<uint32_t> scope;
   if (has(operand.mask,
           writes ? Mask::MakePointerAvailable : Mask::MakePointerVisible))

@@ -41,6 +41,7 @@ struct MemoryOperand {
   /// The scopes of `MakePointerAvailable` and of `MakePointerVisible`. Zero is
   /// the widest, and serves where the input names none.
   uint32_t availableTo = 0, visibleFrom = 0;
+  uint32_t alignmentBytes = 0;
 };
 
 /// An instruction in a function, other than a call, a phi or a terminator.
