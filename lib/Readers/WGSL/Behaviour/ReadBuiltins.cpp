@@ -117,13 +117,15 @@ Scalars EntryReader::readAtomic(const Expression &call, const Pointer &pointer,
     return call.type ? old : Scalars();
   }
   NodeId expected = getValue(0);
-  Scalars result = access(getRelaxed(Access::Kind::AtomicCompareExchange),
-                          {getValue(1), expected});
+  Access form = getRelaxed(Access::Kind::AtomicCompareExchange);
+  form.isWeak = true;
+  Scalars result = access(form, {getValue(1), expected});
+  NodeId succeeds = result.size() == 2 ? result.pop_back_val()
+                                       : builder.add(Opcode::Unknown, 1, {});
   // A weak exchange may fail though it finds what it expects.
   NodeId isEqual =
       readers::combine(builder, Opcode::Equal, result.front(), expected);
-  result.push_back(builder.binary(Opcode::And, isEqual,
-                                  builder.add(Opcode::Unknown, 1, {})));
+  result.push_back(builder.binary(Opcode::And, isEqual, succeeds));
   return result;
 }
 
