@@ -1,5 +1,7 @@
 //===- Assess.cpp - Applying the rules to a program -----------------------===//
 
+#include "Engine/Budgets.h"
+#include "Engine/Rules/Cases.h"
 #include "Engine/Rules/Inquiry.h"
 #include "Engine/Rules/Replay.h"
 #include "llvm/ADT/Sequence.h"
@@ -19,7 +21,7 @@ class Assessor {
 public:
   Assessor(const Program &program, const Dispatch &dispatch)
       : dispatch(dispatch), survey(program), influences(survey, dispatch),
-        terms(program, dispatch), ledger(program),
+        terms(survey, dispatch), ledger(program),
         assuming{{survey, dispatch, /*hasValues=*/false, survey.getSlice(),
                   /*mayLimit=*/true}} {}
 
@@ -28,7 +30,9 @@ public:
 
 private:
   Properties proveWithoutPremises();
-  Properties applyRules(Studies &studies, Properties wanted, Ledger &into);
+  Properties applyRules(Studies &studies, Properties wanted, Ledger &into,
+                        bool mayRefute = false);
+  void proveByCases();
 
   const Dispatch &dispatch;
   Survey survey;
@@ -43,13 +47,12 @@ private:
 
 /// Returns the properties whose proofs need no limit for the host.
 Properties Assessor::applyRules(Studies &studies, Properties wanted,
-                                Ledger &into) {
+                                Ledger &into, bool mayRefute) {
   static constexpr std::pair<Rule, void (*)(Inquiry &)> rules[] = {
 #define RULE(...)
 #define HAZARD(name, ...) {Rule::name, find##name},
 #include "gpu-validation/Support/Rules.def"
   };
-  bool mayRefute = &studies == &assuming;
   Properties unlimited = wanted;
   for (auto [index, entry] : llvm::enumerate(rules)) {
     auto [rule, find] = entry;
@@ -127,8 +130,38 @@ Properties Assessor::proveWithoutPremises() {
   return settled;
 }
 
+/// A halo is filled for any radius that fits the tile, but no one polynomial
+/// shows that. If the bounds leave a host value only a few numbers, this proves
+/// what is still open of local memory for each of them.
+void Assessor::proveByCases() {
+  SmallVector<Property, 2> open;
+  for (Property property : {Property::WorkgroupRaces, Property::Initialization})
+    if (ledger.hasOnlyGaps(property))
+      open.push_back(property);
+  std::optional<Cases> cases;
+  if (!open.empty() && getTrace().getWork() < budget::workInCases)
+    cases = Cases::find(ledger, survey.program, terms);
+  if (!cases)
+    return;
+  for (int64_t number = cases->last; number >= 0 && !open.empty(); --number) {
+    Dispatch stated = dispatch;
+    stated.hostValues[cases->value] = {number, number};
+    Assessor one(survey.program, stated);
+    one.applyRules(one.assuming, Properties().set(), one.ledger);
+    one.ledger.settle(one.terms, one.assessment);
+    assessment.dependsOnSubgroupSize |= one.assessment.dependsOnSubgroupSize;
+    llvm::erase_if(open, [&](Property property) {
+      return one.assessment.proofs[property] > Proof::Conditional;
+    });
+    cases->add(number, one.assessment.conditions);
+  }
+  for (Property property : open)
+    ledger.replaceProof(property, cases->getConditions(property, terms));
+}
+
 Assessment Assessor::run() {
-  applyRules(assuming, ~proveWithoutPremises(), ledger);
+  applyRules(assuming, ~proveWithoutPremises(), ledger, /*mayRefute=*/true);
+  proveByCases();
   replayFindings(ledger, getTrace(), terms);
   if (ledger.isBudgetSpent)
     findPlainFaults(ledger, getTrace(), terms, influences);

@@ -26,6 +26,8 @@ constexpr size_t termsInChoice = 16;
 constexpr unsigned factsRead = 64;
 /// A deeper conjunction stays one fact, which bounds the recursion.
 constexpr unsigned conjunctionDepth = 32;
+/// A glance at a guard looks so deep into a conjunction.
+constexpr unsigned glanceDepth = 8;
 /// The prover tries each inequality on each symbol, so it takes only so many.
 constexpr unsigned inequalities = 24;
 /// One search of the prover. Real indices need fewer than ten eliminations.
@@ -48,6 +50,12 @@ constexpr unsigned localTurns = 260, openTurns = 33, plainTurns = 17;
 /// A loop is unrolled in full if its guard bounds it so, as `min(rows, 4)`
 /// does.
 constexpr int64_t boundedTurns = 8;
+/// A summary covers at most so many iterations, as a ring of four buffers
+/// needs.
+constexpr unsigned period = 4;
+/// The numbers that are tried as a bound of what a loop carries: those beside
+/// each of three tests.
+constexpr size_t thresholds = 9;
 /// Bodies are run by recursion, which this keeps within a thread's stack.
 constexpr unsigned nesting = 3200;
 /// A write of more parts to private memory is not kept cell by cell.
@@ -87,12 +95,17 @@ constexpr size_t bounds = 2'000'000;
 /// For the races in one object, and for witnesses once its proof has failed.
 constexpr size_t workgroupRaces = 3'000'000, bufferRaces = 600'000,
                  racesAfterFailure = 500'000;
+/// For the pairs that barriers order. All objects together get as much as a few
+/// of them get in a check.
+constexpr size_t conflicts = 4 * workgroupRaces;
 /// Two nodes that meet so often will go on meeting in later iterations.
 constexpr unsigned failuresOfPair = 4;
 /// From so many accesses on, it pays to compare whole workgroups first.
 constexpr size_t manyAccesses = 32;
 /// For showing that the sums of one trace do not wrap.
 constexpr size_t premises = 1'500'000;
+/// For the tickets of the counters in one object.
+constexpr size_t tickets = 100'000;
 /// For telling which reads are covered by writes.
 constexpr size_t coverage = 1'200'000;
 
@@ -157,6 +170,17 @@ constexpr size_t limits = 96, conditions = 32;
 constexpr ptrdiff_t alikeLimits = 4;
 /// So many elements of an array of descriptors can be kept apart, pair by pair.
 constexpr int64_t descriptors = 8;
+/// The atomics between two barriers that are held against each other.
+constexpr size_t recentAtomics = 32;
+/// The strides and offsets in which a buffer that is updated in place may
+/// differ from its source: those of four dimensions.
+constexpr size_t equalStrides = 5;
+/// The pairs of a read and a write that are compared to allow a call in place.
+constexpr size_t inPlacePairs = 4096;
+/// A proof by cases runs the program for each number up to this, as a filter's
+/// radius has, and only if one assessment took no more than this work.
+constexpr int64_t lastCase = 16;
+constexpr size_t workInCases = 500'000;
 /// The tests of a mode that one condition names. More would not be read.
 constexpr size_t modes = 3;
 

@@ -9,7 +9,10 @@ gpu_validation_library(Engine
   Prove/Formulas.cpp
   Prove/Ordering.cpp
   Prove/Overlap.cpp
+  Prove/OverlapOfData.cpp
   Prove/Premises.cpp
+  Prove/Stretches.cpp
+  Prove/Tickets.cpp
   Refute/Flow.cpp
   Refute/HostValues.cpp
   Refute/Incidents.cpp
@@ -27,8 +30,11 @@ gpu_validation_library(Engine
   Refute/Testimony.cpp
   Refute/Writers.cpp
   Run/Arithmetic.cpp
+  Run/DataSurvey.cpp
+  Run/FastDivisions.cpp
   Run/Influence.cpp
   Run/Interpreter.cpp
+  Run/Invariants.cpp
   Run/LoopSurvey.cpp
   Run/Loops.cpp
   Run/Memory.cpp

@@ -135,14 +135,16 @@ bool policy::isPlausibleForHalves(Expr limit) {
          });
 }
 
-const Symbol *policy::findRivalAxis(Expr address) {
+const Symbol *policy::findRivalAxis(Expr address, bool isEager) {
   for (const Term &term : address.getTerms()) {
     const Symbol &group = *term.symbol;
     if (group.kind == Kind::Group && !group.operands.front().isConstant() &&
         llvm::any_of(address.getTerms(), [&](const Term &other) {
           return other.symbol->kind == Kind::Group &&
                  other.symbol->datum > group.datum &&
-                 other.factor == term.factor;
+                 (other.factor == term.factor ||
+                  (isEager &&
+                   other.factor.getHigh() <= 8 * term.factor.getLow()));
         }))
       return &group;
   }
@@ -208,16 +210,67 @@ bool policy::testsOnlySizes(Guard guard) {
   });
 }
 
-bool policy::isLookup(Trace &trace, const Event &read, const Event &write) {
+bool policy::isLookup(Trace &trace, const Event &use, const Event &sweep) {
   LaneTable &lanes = trace.algebra.lanes;
-  return trace.getObject(read).space == Space::Workgroup &&
-         !trace.getAccess(read).writes() && write.value.isConcrete() &&
-         !lanes.getRange(write.value.rest, write.guard.mask).isPoint() &&
-         read.value.dependsOn(FromData | FromLocal) &&
-         llvm::all_of(read.value.getTerms(), [&](const Term &term) {
+  const Access &access = trace.getAccess(use);
+  return trace.getObject(use).space == Space::Workgroup &&
+         (!access.writes() || access.kind == Access::Kind::AtomicUpdate) &&
+         sweep.value.isConcrete() &&
+         !lanes.getRange(sweep.value.rest, sweep.guard.mask).isPoint() &&
+         use.value.dependsOn(FromData | FromLocal) &&
+         llvm::all_of(use.value.getTerms(), [&](const Term &term) {
            return term.symbol->expr.dependsOn(FromData | FromLocal) &&
                   term.symbol->range.low.getHigh() <= 0;
          });
+}
+
+bool policy::letsDataThrough(Trace &trace, const Event &access, Expr excess,
+                             Expr extent) {
+  auto isBare = [](const Term &term) {
+    return term.symbol->kind == Kind::Load;
+  };
+  if (!extent.isConstant() || !excess.dependsOn(FromData) ||
+      excess.dependsOn(FromAtomic | FromUnknown | FromHost) ||
+      (llvm::any_of(excess.getTerms(), isBare) &&
+       !access.guard.dependsOn(FromData)))
+    return false;
+  return trace.prover.provesAtMost(excess, extent, access.guard);
+}
+
+bool policy::updatesThroughIndex(Trace &trace, const Event &left,
+                                 const Event &right) {
+  if (left.value != right.value || !left.value.rest.isUniform() ||
+      left.value.isUniform() ||
+      trace.getAccess(left).writes() == trace.getAccess(right).writes())
+    return false;
+  // Two lanes that read equal data must come to the same address.
+  bool isOfData = true;
+  auto check = [&](Expr value) {
+    isOfData &= value.rest.isUniform() &&
+                llvm::all_of(value.getTerms(), [](const Term &term) {
+                  return term.factor.isUniform();
+                });
+  };
+  check(left.value);
+  walkSymbols(left.value, [&](const Symbol &symbol) {
+    if (symbol.traits.level != Level::Lane ||
+        (symbol.kind == Kind::Load && symbol.isSharedLoad &&
+         trace.program.objects[symbol.datum].space != Space::Workgroup &&
+         !trace.survey.isWritten(symbol.datum)))
+      return false;
+    isOfData &= symbol.isFunction();
+    llvm::for_each(symbol.operands, check);
+    return true;
+  });
+  return isOfData;
+}
+
+bool policy::toleratesTiming(Trace &trace, const Event &other,
+                             const Event &update) {
+  if (trace.getAccess(other).writes())
+    return other.guard.dependsOn(FromAtomic);
+  return &other < &update && (update.guard.dependsOn(FromAtomic) ||
+                              trace.getAccess(update).combiner == Opcode::Or);
 }
 
 bool policy::seedsExchange(Trace &trace, const Event &read,

@@ -60,8 +60,9 @@ bool leavesUsefulProblem(Trace &trace, const Event &access,
 bool isPlausibleForDigit(Expr limit, const Event &event, const Symbol *stride);
 /// An index that adds the ids of two axes alike, as `512 * y + x` does in
 /// workgroups of 512, is meant for one workgroup along the lower axis. This is
-/// that axis's id, or null.
-const Symbol *findRivalAxis(Expr address);
+/// that axis's id, or null. With `isEager`, it is also one whose workgroups
+/// would each have to leave room for a few more rounds.
+const Symbol *findRivalAxis(Expr address, bool isEager);
 /// Whether the dispatch may be meant to have one workgroup along `axis`,
 /// although `write` would race in two.
 bool mayBeAlone(Trace &trace, unsigned axis, const Event &write);
@@ -80,6 +81,17 @@ bool isForKernelToKeep(Expr excess);
 /// Whether the index behind `excess` is compared with data, and so is for the
 /// data to keep in bounds.
 bool isBoundedByData(const Event &access, Expr excess);
+/// Whether a mask, a clamp or a test bounds data that becomes an index, so near
+/// to `extent` that it is meant to keep it within, but leaves `excess`
+/// positive.
+bool letsDataThrough(Trace &trace, const Event &access, Expr excess,
+                     Expr extent);
+/// Whether the two read and write one element that data chooses, as a histogram
+/// does. Such data is meant to repeat.
+bool updatesThroughIndex(Trace &trace, const Event &left, const Event &right);
+/// Whether the atomic load or store `other` is meant to meet `update` in any
+/// order, as a look at a maximum is before the maximum is raised.
+bool toleratesTiming(Trace &trace, const Event &other, const Event &update);
 /// Whether `access` is a later step of a walk through memory whose length the
 /// host chooses. A smaller problem may then be all that the kernel is for.
 bool growsWithHost(Trace &trace, const Event &access);
@@ -88,9 +100,9 @@ bool growsWithHost(Trace &trace, const Event &access);
 /// need not.
 bool testsOnlySizes(Guard guard);
 bool isTestOfSize(const Symbol &test);
-/// Whether `read` looks up a table by data while many invocations fill it. Its
-/// witness takes that data to be zero.
-bool isLookup(Trace &trace, const Event &read, const Event &write);
+/// Whether `use` looks up a table by data while `sweep` has many invocations go
+/// over it. Its witness takes that data to be zero.
+bool isLookup(Trace &trace, const Event &use, const Event &sweep);
 /// Whether `read` only gives a compare-and-swap on the same place its first
 /// guess, which the loop around it corrects.
 bool seedsExchange(Trace &trace, const Event &read, const Event &exchange);

@@ -1,4 +1,5 @@
 gpu_validation_library(Kernel
+  Formula/FastDivision.cpp
   Formula/Formula.cpp
   Formula/Parser.cpp
   Formula/Printer.cpp

@@ -168,6 +168,54 @@ gpu.module @m {
 })",
      "-1 : i32", "63 : i32"},
 
+    {Rule::MisalignedAccess, R"(
+Each access through a device address claims an alignment, and is undefined if
+the address lacks it. GLSL claims 16 bytes unless `buffer_reference_align` says
+otherwise. The alignment of the host's own address is a condition.)",
+     "--device=nvidia-rtx5090", R"(
+#version 460
+#pragma shader_stage(compute)
+#extension GL_EXT_buffer_reference2 : require
+#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+layout(local_size_x = 64) in;
+layout(buffer_reference, buffer_reference_align = 16) buffer Cell { uint value; };
+layout(push_constant) uniform Job { uint64_t base; };
+void main() { Cell(base + 4 * gl_GlobalInvocationID.x).value = 1; })",
+     "align = 16", "align = 4", "glsl"},
+
+    {Rule::UnorderedAtomic, R"(
+Atomics never race. But if one invocation clears or reads a counter while another
+of its workgroup adds to it, the result depends on which comes first. Put a
+barrier between the two. A load in a loop that waits is not reported, nor is one
+that only decides whether to update.)",
+     "--device=webgpu", R"(
+@group(0) @binding(0) var<storage, read_write> totals: array<u32, 64>;
+var<workgroup> total: atomic<u32>;
+
+@compute @workgroup_size(64)
+fn main(@builtin(local_invocation_index) id: u32) {
+  atomicAdd(&total, id);
+  // Nothing waits for the sums.
+  totals[id] = atomicLoad(&total);
+})",
+     "// Nothing waits for the sums.", "workgroupBarrier();", "wgsl"},
+
+    {Rule::UncheckedExchange, R"(
+WGSL's `atomicCompareExchangeWeak` may fail although the old value is the
+expected one. Test its `exchanged` member, and try again if that is false.)",
+     "--device=webgpu", R"(
+@group(0) @binding(0) var<storage, read_write> product: atomic<u32>;
+
+@compute @workgroup_size(64)
+fn main() {
+  loop {
+    let seen = atomicLoad(&product);
+    let attempt = atomicCompareExchangeWeak(&product, seen, 3 * seen);
+    if (attempt.old_value == seen) { break; }
+  }
+})",
+     "attempt.old_value == seen", "attempt.exchanged", "wgsl"},
+
     {Rule::UnreadCode, R"(
 Part of a compute kernel was not read: an op whose effects are not known, inline
 assembly, or a function with no body. That code may race, overrun or hold a
@@ -197,6 +245,7 @@ gpu.module @m {
                   known_grid_size = array<i32: 1, 1, 1>} {
     %id = gpu.thread_id x
     %target = memref.load %targets[%id] : memref<64xindex>
+    memref.store %id, %targets[%id] : memref<64xindex>
     memref.store %id, %out[%target] : memref<64xindex>
     gpu.return
   }

@@ -49,7 +49,7 @@ void mlir::gpu_validation::printRule(Rule rule, raw_ostream &os) {
     os << (passing ? "\nThis passes" : "\nThis fails");
     if (!guide.options.empty())
       os << " with `" << getVariant(guide, guide.options, passing) << "`";
-    os << ":\n\n```mlir\n"
+    os << ":\n\n```" << guide.language << "\n"
        << getVariant(guide, guide.example, passing) << "\n```\n";
   }
 }

@@ -35,7 +35,10 @@ void main() {
 // CHECK-NEXT: constant @setup, 72 bytes, binding 0:2, may alias
 // CHECK-NEXT: workgroup @counter, 4 bytes, zeroed
 // CHECK-NEXT: workgroup @big, 2400 bytes
+// CHECK-NEXT: image @target, binding 0:4, may alias
+// CHECK-NEXT: image @source, binding 0:3, may alias
 // CHECK-NEXT: private @t, 4 bytes
+// CHECK-NEXT: buffer @far, host(far) bytes, at host(far), may alias
 // CHECK-NEXT: %0 = block
 // CHECK-NEXT:   %1 = add local.x, 1
 // CHECK-NEXT:   %2 = read @list[unsigned %1 by 16] + 16, 3 x 4 bytes
@@ -54,29 +57,25 @@ void main() {
 // CHECK-NEXT:   %13 = part %12, 0
 // CHECK-NEXT:   write @list[0 by 16] + 16 (%11)
 // CHECK-NEXT:   write @list[0 by 16] + 20 (%13)
-// CHECK-NEXT:   %14 = read @setup + 64, 1 x 8 bytes
-// CHECK-NEXT:   %15 = part %14, 0 : i64
-// CHECK-NEXT:   %16 = opaque.{{-?[0-9]+}} 0, %15 : i64
-// CHECK-NEXT:   unread.device_address %16
-// CHECK-NEXT:   %17 = opaque.{{-?[0-9]+}} %16
-// CHECK-NEXT:   %18 = atomic_compare_exchange @counter, scope device (%17, 3)
+// CHECK-NEXT:   %14 = read @far[unsigned 0 by 1], aligned to 16, as far, not coherent
+// CHECK-NEXT:   %15 = part %14, 0
+// CHECK-NEXT:   %16 = atomic_compare_exchange @counter, scope device (%15, 3)
+// CHECK-NEXT:   %17 = part %16, 0
+// CHECK-NEXT:   write @list (%17)
+// CHECK-NEXT:   %18 = read @big[1 of 2 by 1200], 300 x 4 bytes
 // CHECK-NEXT:   %19 = part %18, 0
-// CHECK-NEXT:   write @list (%19)
-// CHECK-NEXT:   %20 = read @big[1 of 2 by 1200], 300 x 4 bytes
-// CHECK-NEXT:   %21 = part %20, 0
-// CHECK:        %321 = opaque.{{[0-9]+}} %21, %22, {{.*}}, %320 : i64
-// CHECK-NEXT:   %322 = unknown %321
-// CHECK-NEXT:   write @big[0 of 2 by 1200], 300 x 4 bytes (%322)
+// CHECK:        %319 = opaque.{{[0-9]+}} %19, %20, {{.*}}, %318 : i64
+// CHECK-NEXT:   %320 = unknown %319
+// CHECK-NEXT:   write @big[0 of 2 by 1200], 300 x 4 bytes (%320)
 // CHECK-NEXT:   barrier.invocation, orders buffers, visible to device, releases if coherent, acquires if coherent
-// CHECK-NEXT:   barrier.subgroup, orders workgroup buffers, visible to subgroup
-// CHECK-NEXT:   %323 = opaque.{{-?[0-9]+}} 0
-// CHECK-NEXT:   %324 = opaque.{{-?[0-9]+}} 1
-// CHECK-NEXT:   %325 = opaque.{{-?[0-9]+}} %324, local.x, local.x : i64
+// CHECK-NEXT:   barrier.subgroup, orders workgroup buffers images, visible to subgroup
+// CHECK-NEXT:   %321 = read @source[local.x of host(source.height) by 33554432][local.x of host(source.width) by 32], 4 x 4 bytes, not coherent
+// CHECK-NEXT:   %322 = part %321, 0
+// CHECK-NEXT:   %323 = opaque.{{-?[0-9]+}} %322
+// CHECK-NEXT:   %324 = read @target[local.x of host(target.height) by 33554432][local.x of host(target.width) by 32], 4 x 4 bytes, not coherent
+// CHECK-NEXT:   %325 = part %324, 0
 // CHECK-NEXT:   %326 = opaque.{{-?[0-9]+}} %325
-// CHECK-NEXT:   %327 = opaque.{{-?[0-9]+}} %323, local.x, local.x : i64
-// CHECK-NEXT:   %328 = unknown %327
-// CHECK-NEXT:   %329 = add %326, %328
-// CHECK-NEXT:   use %323, 0, 0, %329, %329, %329, %329
-// CHECK-NEXT: unread.image
+// CHECK-NEXT:   %327 = add %323, %326
+// CHECK-NEXT:   write @target[0 of host(target.height) by 33554432][0 of host(target.width) by 32], 4 x 4 bytes, not coherent (%327, %327, %327, %327)
 // CHECK-NEXT:   exit %0
 // CHECK-NEXT: end

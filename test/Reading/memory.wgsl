@@ -60,7 +60,7 @@ var<workgroup> flag: bool;
 // CHECK-NEXT:   %14 = read @setup[unsigned local.x of 2 by 16] + 24
 // CHECK-NEXT:   %15 = part %14, 0
 // CHECK-NEXT:   write @tile[unsigned host(size.y) of default(ROWS = 4) by 32][1 of 2 by 16][%15 of 3 by 4], in a vector of 12 bytes (1065353216)
-// CHECK-NEXT:   %16 = atomic_compare_exchange @list, scope device (4, 3)
+// CHECK-NEXT:   %16 = atomic_compare_exchange.weak @list, scope device (4, 3)
 // CHECK-NEXT:   %17 = part %16, 0
 // CHECK-NEXT:   write @list[unsigned %1 by 16] + 28 (%17)
 // CHECK-NEXT:   exit %0
@@ -72,7 +72,7 @@ var<workgroup> flag: bool;
 // CHECK-NEXT: %0 = block
 // CHECK-NEXT:   barrier.workgroup, orders workgroup
 // CHECK-NEXT:   barrier.workgroup, orders buffers
-// CHECK-NEXT:   barrier.workgroup
+// CHECK-NEXT:   barrier.workgroup, orders images
 // CHECK-NEXT:   barrier.workgroup, orders workgroup
 // CHECK-NEXT:   %1 = read @flag
 // CHECK-NEXT:   %2 = part %1, 0 : i1
@@ -93,16 +93,17 @@ var<workgroup> flag: bool;
 // CHECK-NEXT: end
 
 // CHECK-LABEL: kernel 'textures'
+// CHECK-NEXT: image @changing, robust
+// CHECK-NEXT: image @fixed, robust
 // CHECK-NEXT: %0 = block
-// CHECK-NEXT:   %1 = opaque.0
-// CHECK-NEXT:   %2 = opaque.1
-// CHECK-NEXT:   %3 = opaque.{{[0-9]+}} %2, 0, 0, 0 : i64
-// CHECK-NEXT:   %4 = opaque.{{[0-9]+}} %3
-// CHECK-NEXT:   %5 = opaque.{{[0-9]+}} %3
-// CHECK-NEXT:   %6 = opaque.2
-// CHECK-NEXT:   %7 = opaque.{{[0-9]+}} %6, 0, 0 : i64
-// CHECK-NEXT:   %8 = unknown %7
-// CHECK-NEXT:   use %1, %4, %5, %8, %8, %8, %8
-// CHECK-NEXT: unread.image
+// CHECK-NEXT:   %1 = read @fixed[0 of host(fixed.height) by 33554432][0 of host(fixed.width) by 32], 4 x 4 bytes
+// CHECK-NEXT:   %2 = part %1, 0
+// CHECK-NEXT:   %3 = part %1, 1
+// CHECK-NEXT:   %4 = opaque.{{-?[0-9]+}} %2
+// CHECK-NEXT:   %5 = opaque.{{-?[0-9]+}} %3
+// CHECK-NEXT:   %6 = read @changing[0 of host(changing.height) by 33554432][0 of host(changing.width) by 32], 4 x 4 bytes
+// CHECK-NEXT:   %7 = part %6, 0
+// CHECK-NEXT:   %8 = opaque.{{-?[0-9]+}} %7
+// CHECK-NEXT:   write @changing[%5 of host(changing.height) by 33554432][%4 of host(changing.width) by 32], 4 x 4 bytes (%8, %8, %8, %8)
 // CHECK-NEXT:   exit %0
 // CHECK-NEXT: end

@@ -67,10 +67,10 @@ struct Trial {
   /// The incidents in words. Each is its kind, and then "!" if its value is
   /// used, "=" for the same value, and "?" if it is doubtful.
   std::string run() {
-    const char *kinds[] = {"race",    "bounds",  "overflow", "unwritten",
-                           "barrier", "partial", "missing",  "inactive",
-                           "count",   "zero",    "negative", "step",
-                           "endless"};
+    const char *kinds[] = {"race",      "bounds",  "overflow", "misaligned",
+                           "unwritten", "barrier", "partial",  "missing",
+                           "inactive",  "count",   "zero",     "negative",
+                           "step",      "endless"};
     program = std::move(b).finish();
     EXPECT_EQ(llvm::toString(verify(program)), "");
     auto result = execute(program, experiment);

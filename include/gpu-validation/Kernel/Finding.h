@@ -52,6 +52,8 @@ struct Gap {
     OverlapOfGroups,
     /// The size of `variable` is not known.
     Size,
+    /// The addresses in `variable` may be less aligned than they claim.
+    Alignment,
     /// `variable` may be used before it is written.
     Unwritten,
     /// A shuffle may read a lane that is missing or not active.

@@ -63,6 +63,7 @@ struct Hint {
     NeedsAtomicOrOneWriter,
     NeedsAtomicOrDispatch,
     NeedsMatchingAtomics,
+    NeedsFences,
     // Why a barrier does not order two accesses.
     OnlyFence,
     OnlySubgroup,
@@ -99,6 +100,12 @@ struct Witness {
   enum class Kind : uint8_t {
     /// The later access and the earlier.
     Race,
+    /// The same for two atomics, whose order decides a result.
+    UnorderedAtomic,
+    /// A weak compare-and-exchange on `variable`.
+    UncheckedExchange,
+    /// The access. Its offset passes a multiple of `limit` by `number`.
+    Misaligned,
     /// `number` invocations write to at most `limit` places.
     Crowding,
     /// The access. It needs `number`, in the unit of `measure`, of which there
@@ -133,6 +140,10 @@ struct Witness {
     InactiveLane,
     /// The invocation in lane `number`, whose vote is not read.
     LostVote,
+    /// Who shifts a number of `limit` bits by `number`.
+    WideShift,
+    /// A constant divided by the subgroup size is zero, and ends a loop.
+    VanishingCount,
     ZeroDivisor,
     NegativeRemainder,
     EndlessLoop,
@@ -166,6 +177,8 @@ struct Witness {
   std::vector<SpecConstant> defaults = {};
   /// It also needs particular contents of a buffer.
   bool needsData = false;
+  /// If it names those: a buffer, and the number that is read from it.
+  std::optional<std::pair<NamedObject, int64_t>> datum = {};
   /// The subgroup size at which it was found, if that may matter.
   std::optional<uint32_t> subgroupSize = {};
 

@@ -17,6 +17,7 @@ struct RuleGuide {
   /// Replacing the one by the other, in both of those, makes them pass.
   llvm::StringRef fault;
   llvm::StringRef mend;
+  llvm::StringRef language = "mlir";
 };
 
 const RuleGuide &getGuide(Rule rule);

@@ -68,7 +68,8 @@ static void checkClaim(Trace &trace, const BoundsClaim &claim,
   // Once the proof has failed, only a witness is still of interest.
   SmallVector<Expr, 2> open;
   for (Expr excess : getExcesses(algebra, claim, start)) {
-    if (!bounds.hold() && !policy::isForKernelToKeep(excess))
+    if (!bounds.hold() && !policy::isForKernelToKeep(excess) &&
+        !claim.extent.isConstant())
       bounds.openNodes.insert(event.node);
     else if (!holds(excess))
       open.push_back(excess);
@@ -86,11 +87,15 @@ static void checkClaim(Trace &trace, const BoundsClaim &claim,
   }
   for (Expr excess : open) {
     bool isFutile = false;
-    if (auto limits = findUsefulLimits(trace, claim, excess, isFutile)) {
+    bool isExpected =
+        policy::letsDataThrough(trace, event, excess, claim.extent);
+    if (auto limits = isExpected
+                          ? std::nullopt
+                          : findUsefulLimits(trace, claim, excess, isFutile)) {
       bounds.limits.emplace_back(&event, std::move(*limits));
       continue;
     }
-    bounds.doubts.push_back({claim, excess, isFutile});
+    bounds.doubts.push_back({claim, excess, isFutile, isExpected});
     bounds.openNodes.insert(event.node);
   }
 }
@@ -141,7 +146,8 @@ std::vector<ObjectBounds> engine::checkBounds(Trace &trace, Property property) {
   std::vector<ObjectBounds> objects(trace.program.objects.size());
   size_t lastWork = trace.getWork() + budget::bounds;
   for (const Event &event : trace.getEvents(Event::Kind::Access)) {
-    if (getBoundsProperty(trace.getObject(event).space) != property)
+    if (getBoundsProperty(trace.getObject(event).space) != property ||
+        trace.getObject(event).isRobust)
       continue;
     ObjectBounds &bounds = objects[trace.getAccess(event).object];
     // When the work is spent, what is known in each lane is still checked.
@@ -151,6 +157,18 @@ std::vector<ObjectBounds> engine::checkBounds(Trace &trace, Property property) {
       bounds.unchecked = &event;
       bounds.reason = Gap::Reason::TooManyAccesses;
     }
+  }
+  // Whatever passes the edge of an image is harmless if the image is robust.
+  for (auto [id, bounds] : llvm::enumerate(objects)) {
+    std::optional<Expr> robust = trace.getTerm(Formula::Kind::Robust, id);
+    if (!robust || bounds.hold())
+      continue;
+    ObjectBounds dropped;
+    dropped.guardedNodes = std::move(bounds.guardedNodes);
+    for (const Event &event : trace.getEvents(Event::Kind::Access))
+      if (trace.getAccess(event).object == id)
+        dropped.limits.push_back({&event, {{trace.algebra.negate(*robust)}}});
+    bounds = std::move(dropped);
   }
   return objects;
 }

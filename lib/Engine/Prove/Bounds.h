@@ -26,6 +26,8 @@ struct ObjectBounds {
     Expr excess;
     /// No size that the host could choose would be right.
     bool isFutile;
+    /// The kernel's own mask, clamp or test lets such data through.
+    bool isExpected;
   };
 
   /// Whether all accesses are in bounds, as long as the host keeps `limits`.
@@ -52,8 +54,7 @@ struct ObjectBounds {
 std::vector<ObjectBounds> checkBounds(Trace &trace, Property property);
 
 inline Property getRaceProperty(Space space) {
-  return space == Space::Buffer ? Property::BufferRaces
-                                : Property::WorkgroupRaces;
+  return isResource(space) ? Property::BufferRaces : Property::WorkgroupRaces;
 }
 
 inline Property getBoundsProperty(Space space) {

@@ -188,8 +188,11 @@ void Coverage::addWrite(const Event &write) {
 }
 
 /// Whether the lane of `write` passes its tests whenever `lane` passes those of
-/// `guard`. In a transposition, the two compare the same sums.
-bool Coverage::followsFrom(const Entry &write, Guard guard, unsigned lane) {
+/// `read` and reads at `address`. In a transposition, the two compare the same
+/// sums.
+bool Coverage::followsFrom(const Entry &write, const Event &read, unsigned lane,
+                           int64_t address) {
+  Guard guard = read.guard;
   for (const Fact *fact = write.guard.facts; fact; fact = fact->previous) {
     trace.steps += 2;
     if (fact->traits.level != Level::Lane)
@@ -204,8 +207,16 @@ bool Coverage::followsFrom(const Entry &write, Guard guard, unsigned lane) {
       return false;
     Expr needed =
         holds ? test->operands[0] : algebra.subtract(-1, test->operands[0]);
-    if (!Expr(needed.sum, 0).isUniform() ||
-        llvm::none_of(trace.prover.getInequalities(guard.facts),
+    if (!Expr(needed.sum, 0).isUniform())
+      return false;
+    // The address tells the value of what it is computed from.
+    if (const Sum *sum = read.value.sum;
+        sum && algebra.multiply({needed.sum, 0}, sum->divisor).sum == sum &&
+        (address - read.value.rest[lane]) / sum->divisor +
+                needed.rest[write.lane] >=
+            0)
+      continue;
+    if (llvm::none_of(trace.prover.getInequalities(guard.facts),
                       [&](Expr known) {
                         return known.sum == needed.sum &&
                                known.rest[lane] <= needed.rest[write.lane];
@@ -215,7 +226,8 @@ bool Coverage::followsFrom(const Entry &write, Guard guard, unsigned lane) {
   return true;
 }
 
-bool Coverage::isCovered(int64_t cell, const Event &read, unsigned lane) {
+bool Coverage::isCovered(int64_t cell, const Event &read, unsigned lane,
+                         int64_t address) {
   // An access beyond the object is for another rule.
   if (cell < 0 || cell >= int64_t(cells.size()))
     return cells.size() != budget::cells || cell < 0;
@@ -227,7 +239,7 @@ bool Coverage::isCovered(int64_t cell, const Event &read, unsigned lane) {
     if (!entry->guard.mask[lane])
       continue;
     if (!isPrivate && !entry->guard.hasUniformFacts() &&
-        followsFrom(*entry, read.guard, lane))
+        followsFrom(*entry, read, lane, address))
       return true;
     if (!isPrivate && entry->lane != lane && !entry->guard.hasUniformFacts())
       continue;
@@ -340,7 +352,7 @@ Mask Coverage::findUncoveredCells(const Event &read) {
          address += stride) {
       for (int64_t cell = address / cellBytes, end = cell + count; cell != end;
            ++cell) {
-        if (!isCovered(cell, read, lane))
+        if (!isCovered(cell, read, lane, address))
           return true;
         isCertain &= cell >= int64_t(cells.size()) || certain[cell];
       }

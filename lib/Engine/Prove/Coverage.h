@@ -39,8 +39,10 @@ private:
   void add(const Entry *&list, Entry entry);
   bool merge(Entry &entry, const Entry &other);
   Expr getCondition(const Entry &entry, const Fact *base);
-  bool followsFrom(const Entry &write, Guard guard, unsigned lane);
-  bool isCovered(int64_t cell, const Event &read, unsigned lane);
+  bool followsFrom(const Entry &write, const Event &read, unsigned lane,
+                   int64_t address);
+  bool isCovered(int64_t cell, const Event &read, unsigned lane,
+                 int64_t address);
   Mask findUncoveredCells(const Event &read);
   void addPrefix(const Event &write);
   bool isInPrefix(const Event &read);

@@ -2,6 +2,7 @@
 
 #include "Formulas.h"
 #include "Engine/Policy.h"
+#include "gpu-validation/Kernel/FastDivision.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
@@ -9,14 +10,18 @@ using program::HostValue;
 using Kind = Symbol::Kind;
 using Operation = Formula::Kind;
 
-HostTerms::HostTerms(const Program &program, const Dispatch &dispatch)
-    : program(program) {
+HostTerms::HostTerms(const Survey &survey, const Dispatch &dispatch)
+    : program(survey.program) {
+  static constexpr Operation sides[] = {Operation::Width, Operation::Height,
+                                        Operation::Depth};
   for (const HostValue &host : program.hostValues) {
     if (host.kind == HostValue::Kind::Bytes)
       values.push_back(Formula::getTerm(Operation::Bytes, {host.name}));
     else if (host.kind == HostValue::Kind::Extent &&
              host.measure == HostValue::Measure::Descriptors)
       values.push_back(Formula::getTerm(Operation::Length, {host.name}));
+    else if (host.measure == HostValue::Measure::Texels)
+      values.push_back(Formula::getTerm(sides[host.dimension], {host.name}));
     else
       values.push_back(Formula::getTerm(Operation::Value, {host.uniqueName}));
   }
@@ -32,6 +37,12 @@ HostTerms::HostTerms(const Program &program, const Dispatch &dispatch)
     ranges[values[id]] = stated != dispatch.hostValues.end()
                              ? stated->second
                              : Range{type.low.offset, type.high.offset};
+  }
+  for (const ResourceTerm &term : survey.data.getTerms()) {
+    values.push_back(Formula::getTerm(
+        term.kind,
+        {term.member.empty() ? getName(term.object) : term.member.str()}));
+    ranges[values.back()] = term.range;
   }
   for (auto [axis, count] : llvm::enumerate(dispatch.groups))
     ranges[Formula::getGroups(axis)] = {count.value_or(1),
@@ -73,6 +84,11 @@ Range HostTerms::getRange(const Formula &term) const {
   return found == ranges.end() ? Range{0, 1} : found->second;
 }
 
+bool HostTerms::isClaim(const Symbol &symbol) const {
+  return symbol.kind == Kind::Divides ||
+         (symbol.kind == Kind::Host && values[symbol.datum].isClaim());
+}
+
 Formula HostTerms::toFactor(const Symbol &symbol) const {
   auto apply = [&](Operation operation) {
     return Formula::get(operation, {toNumber(symbol.operands[0]),
@@ -87,6 +103,14 @@ Formula HostTerms::toFactor(const Symbol &symbol) const {
     return apply(Operation::Minimum);
   case Kind::Maximum:
     return apply(Operation::Maximum);
+  case Kind::Power:
+    return Formula::get(Operation::ShiftLeft,
+                        {1, toNumber(symbol.operands[0])});
+  case Kind::Divides:
+    return FastDivision{toNumber(symbol.operands[0]),
+                        toNumber(symbol.operands[1]),
+                        toNumber(symbol.operands[2]), symbol.datum != 0}
+        .getClaim();
   case Kind::Wrapped: {
     int64_t width = std::abs(symbol.datum);
     auto getPower = [](int64_t bits) {
@@ -176,9 +200,12 @@ Formula HostTerms::toNumber(Expr value) const {
 Formula HostTerms::toLimit(Algebra &algebra, Expr excess) const {
   assert(excess.sum && Prover::isSettledByHost(excess) &&
          "no limit on the host");
+  if (auto [test, holds] = Algebra::getLiteral(excess); test && isClaim(*test))
+    return *toClaim(algebra, algebra.negate(excess));
   // The size of a buffer is the natural subject.
   for (const auto &[symbol, factor] : excess.getTerms()) {
     if (symbol->kind != Kind::Host || factor.offset > 0 ||
+        size_t(symbol->datum) >= program.hostValues.size() ||
         program.hostValues[symbol->datum].kind == HostValue::Kind::Scalar)
       continue;
     Expr needed =
@@ -218,6 +245,9 @@ std::optional<Formula> HostTerms::toClaim(Algebra &algebra,
   auto [test, holds] = Algebra::getLiteral(condition);
   if (!test)
     return std::nullopt;
+  if (isClaim(*test))
+    return holds ? toFactor(*test)
+                 : Formula::get(Operation::Not, {toFactor(*test)});
   if (test->kind == Kind::Both) {
     std::vector<Formula> parts;
     for (Expr part : test->operands) {

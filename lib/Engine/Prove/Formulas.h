@@ -12,7 +12,7 @@ namespace mlir::gpu_validation::engine {
 /// How formulas name the numbers of one dispatch.
 class HostTerms {
 public:
-  HostTerms(const Program &program, const Dispatch &dispatch);
+  HostTerms(const Survey &survey, const Dispatch &dispatch);
 
   const Formula &getValue(program::HostValueId id) const { return values[id]; }
   /// The term for a `Host` or a `GroupCount` symbol.
@@ -31,6 +31,7 @@ public:
   std::optional<Formula> toClaim(Algebra &algebra, Expr condition) const;
 
 private:
+  bool isClaim(const Symbol &symbol) const;
   Formula toFactor(const Symbol &symbol) const;
   Formula toProduct(int64_t factor, ArrayRef<Expr> factors) const;
 

@@ -23,7 +23,7 @@ Ordering::Ordering(Trace &trace, Space space) : trace(trace), space(space) {
       hasOrderedAtomic |= access.isAtomic() && access.orders.contains(space);
       if (access.isAtomic() && program[event.node + 1].opcode == Opcode::Part) {
         atomicReads.push_back(&event);
-        readsBufferAtomically |= trace.getObject(event).space == Space::Buffer;
+        readsBufferAtomically |= isResource(trace.getObject(event).space);
       }
     }
   }
@@ -128,9 +128,19 @@ Handover Ordering::getHandover(const Event &earlier, const Event &later) {
   return handover;
 }
 
-bool Ordering::mayUseAtomics(const Event &later, bool isAcrossGroups) {
+bool Ordering::mayUseAtomics(const Event &earlier, const Event &later,
+                             bool isAcrossGroups) {
+  auto isVisible = [&](const Event &event) {
+    return trace.getAccess(event).isCoherent ||
+           llvm::any_of(trace.program.barriers,
+                        [](const Barrier &barrier) {
+                          return barrier.makesAvailable &&
+                                 barrier.visibleTo == Scope::Device;
+                        }) ||
+           hasOrderedAtomic;
+  };
   if (isAcrossGroups)
-    return readsBufferAtomically &&
+    return readsBufferAtomically && isVisible(earlier) && isVisible(later) &&
            (hasFence || hasOrderedAtomic ||
             llvm::any_of(barriers, [&](const Event *event) {
               return !getBarrier(*event) ||

@@ -51,7 +51,8 @@ public:
                                      const Event &later) const;
   /// Whether the two may be ordered by a release and an acquire through
   /// atomics, within a workgroup or between two.
-  bool mayUseAtomics(const Event &later, bool isAcrossGroups);
+  bool mayUseAtomics(const Event &earlier, const Event &later,
+                     bool isAcrossGroups);
 
   /// The barrier of an event, or null for unread code.
   const program::Barrier *getBarrier(const Event &event) const;

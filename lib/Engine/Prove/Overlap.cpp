@@ -11,82 +11,11 @@ using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
 
-Stretch engine::getStretch(Trace &trace, const Event &event) {
-  const Access &access = trace.getAccess(event);
-  int64_t bytes = int64_t(access.parts) * access.partBytes;
-  if (access.vectorBytes <= bytes || !access.writes())
-    return {event.value, bytes};
-  auto alignment = static_cast<int64_t>(llvm::PowerOf2Ceil(access.vectorBytes));
-  Expr vector = trace.algebra.factorOut(event.value, alignment).first;
-  return {trace.algebra.multiply(vector, alignment), access.vectorBytes};
-}
-
-void engine::cancelSharedTerms(Algebra &algebra, Expr &left, Expr &right,
-                               Level level) {
-  SmallVector<Term> common;
-  for (const Term &term : left.getTerms())
-    for (const Term &other : right.getTerms())
-      if (term.symbol == other.symbol && term.factor == other.factor &&
-          term.factor.isUniform() && term.symbol->traits.level <= level)
-        common.push_back(term);
-  if (common.empty())
-    return;
-  Expr sum = algebra.makeSum(common, 0);
-  for (Expr *value : {&left, &right})
-    *value =
-        value->sum == sum.sum ? value->rest : algebra.subtract(*value, sum);
-}
-
-/// By how much two values differ at most, in any two lanes.
-static int64_t getSpread(Algebra &algebra, Expr left, Expr right) {
-  Range one = algebra.getRange(left), other = algebra.getRange(right);
-  if (!isBounded(one.low) || !isBounded(one.high) || !isBounded(other.low) ||
-      !isBounded(other.high))
-    return INT64_MAX;
-  return std::max(one.high - other.low, other.high - one.low);
-}
-
-bool engine::mayMeetByWrapping(Trace &trace, const Event &left,
-                               const Event &right, Level shared) {
-  Expr one = left.value, other = right.value;
-  cancelSharedTerms(trace.algebra, one, other, shared);
-  return getSpread(trace.algebra, one, other) > INT32_MAX;
-}
-
-std::optional<Limits> engine::findLimitsForHalves(Trace &trace,
-                                                  const Event &left,
-                                                  const Event &right) {
-  Algebra &algebra = trace.algebra;
-  if (left.value.sum == right.value.sum ||
-      !(left.value.dependsOn(FromHost) || right.value.dependsOn(FromHost)))
-    return std::nullopt;
-  for (auto [lower, upper] :
-       {std::pair(&left, &right), std::pair(&right, &left)}) {
-    Stretch below = getStretch(trace, *lower),
-            above = getStretch(trace, *upper);
-    Limits limits;
-    std::optional<Expr> end = trace.prover.findHostBound(
-        below.first.plus(below.bytes), lower->guard, limits);
-    std::optional<Expr> start =
-        end ? trace.prover.findHostBound(algebra.multiply(above.first, -1),
-                                         upper->guard, limits)
-            : std::nullopt;
-    if (!start)
-      continue;
-    Expr excess = algebra.add(*end, *start);
-    limits.excesses.push_back(excess);
-    if (policy::isPlausibleForHalves(excess) &&
-        policy::isFair(trace, *lower, limits) &&
-        policy::isFair(trace, *upper, limits))
-      return limits;
-  }
-  return std::nullopt;
-}
-
 Overlap::Overlap(Trace &trace, const Event &left, const Event &right,
-                 Level shared, bool mayLimit)
+                 Level shared, Asking asking)
     : trace(trace), algebra(trace.algebra), leftEvent(left), rightEvent(right),
-      shared(shared), mayLimit(mayLimit) {
+      shared(shared), mayLimit(asking != Asking::Nothing),
+      isEager(asking == Asking::Eagerly) {
   if (!equatePaths()) {
     Stretch first = getStretch(trace, left), second = getStretch(trace, right);
     Side one = {first.first, first.bytes - 1};
@@ -106,7 +35,7 @@ Overlap::Overlap(Trace &trace, const Event &left, const Event &right,
 Overlap::Overlap(Trace &trace, const Event &left, Stretch first,
                  const Event &right, Stretch second, Level shared)
     : trace(trace), algebra(trace.algebra), leftEvent(left), rightEvent(right),
-      shared(shared), mayLimit(false) {
+      shared(shared) {
   equate({first.first, first.bytes - 1}, {second.first, second.bytes - 1});
 }
 
@@ -116,6 +45,15 @@ bool Overlap::equatePaths() {
   const Access &left = trace.getAccess(leftEvent);
   const Access &right = trace.getAccess(rightEvent);
   size_t count = left.indices.size();
+  if (trace.getObject(leftEvent).space == Space::Image) {
+    // A level or a sample comes first, and is no coordinate.
+    for (size_t back = 1; back <= std::min(count, right.indices.size()); ++back)
+      if (size_t one = count - back, other = right.indices.size() - back;
+          !left.indices[one].isCheckOnly && !right.indices[other].isCheckOnly)
+        equate({trace.getIndex(leftEvent, one, Reading::Plain)},
+               {trace.getIndex(rightEvent, other, Reading::Plain)});
+    return true;
+  }
   if ((leftEvent.value.isConcrete() && rightEvent.value.isConcrete()) ||
       count < 2 || count != right.indices.size() || left.vectorBytes != 0 ||
       right.vectorBytes != 0 || left.offsetBytes != right.offsetBytes)
@@ -152,7 +90,7 @@ bool Overlap::equatePaths() {
 
 /// Holds the host to one workgroup along an axis that has a rival.
 void Overlap::dropRivalAxis(Expr &left, Expr &right) {
-  const Symbol *group = policy::findRivalAxis(left);
+  const Symbol *group = policy::findRivalAxis(left, isEager);
   if (!group)
     return;
   limits.push_back({&leftEvent, {{group->operands.front().plus(-1)}}});
@@ -216,7 +154,9 @@ void Overlap::equate(Side left, Side right, unsigned depth) {
           {left.value.rest, right.value.rest, left.slack, right.slack});
     return;
   }
-  if (equateSymbols(left, right, depth + 1) ||
+  if (equateTickets(left, right) ||
+      equateDistinctData(left, right, depth + 1) ||
+      equateSymbols(left, right, depth + 1) ||
       splitByNumber(left, right, depth + 1) ||
       splitBySymbol(left, right, depth + 1))
     return;
@@ -434,17 +374,24 @@ bool Overlap::splitBySymbol(Side left, Side right, unsigned depth) {
   };
   if (llvm::any_of(radixes, [&](auto *radix) { return split(radix, false); }))
     return true;
-  // Strides are mostly declared from the innermost to the outermost.
-  SmallVector<const Symbol *> strides;
-  for (const Symbol *radix : radixes)
-    if (mayLimit && radix->kind == Kind::Host &&
-        radix->expr.dependsOn(FromHost))
-      strides.push_back(radix);
-  llvm::sort(strides, [](const Symbol *first, const Symbol *second) {
-    return first->datum > second->datum;
+  // Strides are mostly declared from the innermost to the outermost. One in
+  // bytes is divided by the size of an element.
+  SmallVector<std::pair<int64_t, const Symbol *>> strides;
+  for (const Symbol *radix : radixes) {
+    const Symbol *host =
+        radix->kind == Kind::Quotient && radix->operands[1].isConstant()
+            ? radix->operands[0].getSymbol()
+            : radix;
+    if (mayLimit && host && host->kind == Kind::Host &&
+        host->expr.dependsOn(FromHost))
+      strides.emplace_back(-host->datum, radix);
+  }
+  llvm::sort(strides, [](auto &first, auto &second) {
+    return std::pair(first.first, first.second->id) <
+           std::pair(second.first, second.second->id);
   });
   return llvm::any_of(ArrayRef(strides).take_front(budget::strides),
-                      [&](auto *stride) { return split(stride, true); });
+                      [&](auto &stride) { return split(stride.second, true); });
 }
 
 bool Overlap::findPair(llvm::function_ref<bool(unsigned, unsigned)> visit) {

@@ -26,6 +26,14 @@ Stretch getStretch(Trace &trace, const Event &access);
 /// same at `level`.
 void cancelSharedTerms(Algebra &algebra, Expr &left, Expr &right, Level level);
 
+/// Whether the two lie on different sides of a branch that all at `shared` take
+/// together.
+bool excludeEachOther(Trace &trace, const Event &left, const Event &right,
+                      Level shared);
+
+/// By how much two values differ at most, in any two lanes.
+int64_t getSpread(Algebra &algebra, Expr left, Expr right);
+
 /// Whether two addresses are far enough apart to be equal once they wrap.
 bool mayMeetByWrapping(Trace &trace, const Event &left, const Event &right,
                        Level shared);
@@ -39,11 +47,18 @@ std::optional<Limits> findLimitsForHalves(Trace &trace, const Event &left,
 /// wrapping.
 class Overlap {
 public:
+  /// How much a digit may ask of the host.
+  enum class Asking : uint8_t {
+    Nothing,
+    Limits,
+    /// Also one workgroup along an axis for which the next leaves little room.
+    Eagerly,
+  };
+
   /// Compares accesses of one workgroup if `shared` is `Level::Workgroup`, and
-  /// of any two if it is `Level::Dispatch`. With `mayLimit`, a digit may rest
-  /// on limits for the host.
+  /// of any two if it is `Level::Dispatch`.
   Overlap(Trace &trace, const Event &left, const Event &right, Level shared,
-          bool mayLimit = false);
+          Asking asking = Asking::Nothing);
 
   /// The same for two stretches that stand for the events' own.
   Overlap(Trace &trace, const Event &left, Stretch first, const Event &right,
@@ -73,6 +88,8 @@ private:
   void equate(Side left, Side right, unsigned depth = 0);
   void dropRivalAxis(Expr &left, Expr &right);
   bool equateSymbols(Side left, Side right, unsigned depth);
+  bool equateTickets(Side left, Side right);
+  bool equateDistinctData(Side left, Side right, unsigned depth);
   bool splitByTest(Side left, Side right);
   bool splitByNumber(Side left, Side right, unsigned depth);
   bool splitBySymbol(Side left, Side right, unsigned depth);
@@ -88,7 +105,7 @@ private:
   Algebra &algebra;
   const Event &leftEvent, &rightEvent;
   const Level shared;
-  const bool mayLimit;
+  const bool mayLimit = false, isEager = false;
   bool areApart = false;
   SmallVector<Digit, 4> digits;
   /// For an axis: the left id plus `left` equals the right id plus `right`.

@@ -285,7 +285,7 @@ Arrival Follower::run() {
       const Access &access = trace.getAccess(event);
       ArrayRef<Expr> stored =
           event.operands.drop_front(3 * access.indices.size());
-      bool leaves = trace.getObject(event).space == Space::Buffer ||
+      bool leaves = isResource(trace.getObject(event).space) ||
                     (access.writes() && access.reads());
       Arrival inAddress =
           checkUse(event, event.operands.drop_back(stored.size()), Truth::Yes);

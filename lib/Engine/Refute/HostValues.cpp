@@ -9,10 +9,14 @@ using namespace mlir::gpu_validation::engine;
 int64_t HostValues::get(const Formula &term) const {
   if (auto found = numbers.find(term); found != numbers.end())
     return found->second;
-  // Buffers lie apart and have room for a few structs, and one workgroup runs.
-  int64_t number = term.getKind() == Formula::Kind::Bytes   ? 256 * usual
-                   : term.getKind() == Formula::Kind::Value ? usual
-                                                            : 1;
+  // Buffers lie apart and have room for a few structs, images have room for any
+  // workgroup, and one workgroup runs.
+  Formula::Kind kind = term.getKind();
+  bool isSide = kind >= Formula::Kind::Width && kind <= Formula::Kind::Depth;
+  int64_t number = kind == Formula::Kind::Bytes   ? 256 * usual
+                   : isSide                       ? 4096
+                   : kind == Formula::Kind::Value ? usual
+                                                  : 1;
   Range range = terms.getRange(term);
   return std::clamp(number, range.low, range.high);
 }
@@ -22,14 +26,64 @@ void HostValues::fix(const Formula &term, int64_t number) {
   fixed.insert(term);
 }
 
-bool HostValues::holds(const Formula &claim) const {
-  std::optional<llvm::DynamicAPInt> value = claim.evaluate(
+std::optional<int64_t> HostValues::evaluate(const Formula &formula) const {
+  std::optional<llvm::DynamicAPInt> value = formula.evaluate(
       [&](const Formula &term) { return llvm::DynamicAPInt(get(term)); });
-  return value && *value != 0;
+  if (!value || *value < -largestNumber || *value > largestNumber)
+    return std::nullopt;
+  return int64_t(*value);
+}
+
+/// The division that `claim` asks for, in the modes that need it.
+static std::optional<FastDivision> findDivision(const Formula &claim) {
+  return FastDivision::match(claim.getKind() == Formula::Kind::Or
+                                 ? claim.getOperands().back()
+                                 : claim);
+}
+
+/// Gives `formula` the value `number`, if it is a term or a field of bits in
+/// one.
+void HostValues::assign(const Formula &formula, int64_t number) {
+  ArrayRef<Formula> operands = formula.getOperands();
+  if (formula.isTerm() && fixed.count(formula) == 0)
+    set(formula, number);
+  if (operands.size() != 2 || operands[1].getNumber() <= 0)
+    return;
+  int64_t whole = evaluate(operands[0]).value_or(0);
+  int64_t radix = operands[1].getNumber();
+  if (formula.getKind() == Formula::Kind::Remainder)
+    assign(operands[0], whole - whole % radix + number);
+  else if (formula.getKind() == Formula::Kind::Divide)
+    assign(operands[0], number * radix + whole % radix);
+}
+
+/// Chooses the multiplier and the shift as a host would.
+void HostValues::prepare(const FastDivision &division) {
+  int64_t divisor = evaluate(division.divisor).value_or(0);
+  if (divisor < 1 || divisor > INT32_MAX)
+    return;
+  int64_t shift = llvm::Log2_64_Ceil(divisor) - (division.addsDividend ? 0 : 1);
+  assign(division.shift, std::max<int64_t>(shift, 0));
+  assign(division.multiplier,
+         uint32_t(llvm::divideCeil(uint64_t(1) << (32 + shift), divisor)));
 }
 
 const Formula *HostValues::keep(ArrayRef<Formula> claims) {
-  auto isBroken = [&](const Formula &claim) { return !holds(claim); };
+  if (const Formula *broken = keepLimits(claims))
+    return broken;
+  for (const Formula &claim : claims)
+    if (std::optional<FastDivision> division = findDivision(claim))
+      prepare(*division);
+  const Formula *broken = llvm::find_if_not(
+      claims, [&](const Formula &claim) { return holds(claim); });
+  return broken == claims.end() ? nullptr : broken;
+}
+
+/// It leaves out the claims of fast divisions, which no search would solve.
+const Formula *HostValues::keepLimits(ArrayRef<Formula> claims) {
+  auto isBroken = [&](const Formula &claim) {
+    return !holds(claim) && !findDivision(claim);
+  };
   std::set<std::pair<Formula, int64_t>> tried;
   for (unsigned changes = 0;; ++changes) {
     const Formula *broken = llvm::find_if(claims, isBroken);

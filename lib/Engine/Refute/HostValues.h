@@ -4,6 +4,7 @@
 #define GPU_VALIDATION_LIB_ENGINE_REFUTE_HOSTVALUES_H
 
 #include "Engine/Prove/Formulas.h"
+#include "gpu-validation/Kernel/FastDivision.h"
 
 #include <set>
 
@@ -20,12 +21,19 @@ public:
   void set(const Formula &term, int64_t number) { numbers[term] = number; }
   /// Sets a term that `keep` must not change.
   void fix(const Formula &term, int64_t number);
-  bool holds(const Formula &claim) const;
+  bool holds(const Formula &claim) const {
+    return evaluate(claim).value_or(0) != 0;
+  }
   /// Changes values, though to none below one, until all `claims` hold. Returns
   /// a claim for which it finds no way, or null.
   const Formula *keep(ArrayRef<Formula> claims);
 
 private:
+  std::optional<int64_t> evaluate(const Formula &formula) const;
+  const Formula *keepLimits(ArrayRef<Formula> claims);
+  void prepare(const FastDivision &division);
+  void assign(const Formula &formula, int64_t number);
+
   const HostTerms &terms;
   int64_t usual;
   std::map<Formula, int64_t> numbers;

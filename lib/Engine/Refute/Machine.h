@@ -59,6 +59,9 @@ struct Incident {
     /// low bits are read and then the node that reads them. The value that
     /// needs more than 32 bits, and the largest that would do.
     IndexOverflow,
+    /// The access. By how much its address passes a multiple of its alignment,
+    /// and that alignment.
+    Misaligned,
     /// The read, or the `Undefined` node. It is an incident only if it is used.
     Uninitialized,
     /// One who waits at the barrier, and one who does not.

@@ -24,6 +24,8 @@ Scenario Scenario::with(const Symbol &symbol, int64_t number) const {
   other.numbers = numbers;
   other.numbers[&symbol] = number;
   other.leastGroups = leastGroups;
+  other.datum = datum;
+  other.freeTests = freeTests;
   return other;
 }
 
@@ -82,8 +84,9 @@ Evaluation Scenario::evaluateLeaf(const Symbol &symbol) {
   if (!isSet) {
     // Ragged sizes are odd, and far enough apart not to meet by chance.
     number = sizes == Sizes::Round ? 4096 : 4099 + 1226 * (symbol.datum % 16);
-    if (trace->program.hostValues[symbol.datum].kind ==
-        program::HostValue::Kind::Bytes)
+    if (!trace->survey.data.getTerm(symbol.datum) &&
+        trace->program.hostValues[symbol.datum].kind ==
+            program::HostValue::Kind::Bytes)
       number *= 64;
     if ((symbol.traits.sources & FromRange) != 0)
       number = symbol.range.high.offset;
@@ -132,6 +135,10 @@ static Evaluation apply(const Symbol &symbol, ArrayRef<int64_t> operands) {
     return known(std::min(operands[0], operands[1]));
   case Kind::Maximum:
     return known(std::max(operands[0], operands[1]));
+  case Kind::Power:
+    return operands[0] >= 0 && operands[0] < 32
+               ? known(int64_t(1) << operands[0])
+               : unknown;
   case Kind::AtLeastZero:
     return known(operands[0] >= 0);
   case Kind::IsZero:
@@ -261,6 +268,8 @@ Truth Scenario::holds(Guard guard, unsigned lane) {
       if (fact->condition.isUniform() || (test && test->kind == Kind::Opaque))
         each = Truth::WithSomeData;
     }
+    if (each == Truth::Unknown && fact->condition.dependsOn(freeTests))
+      each = Truth::WithSomeData;
     truth = std::min(truth, each);
   }
   return truth;
@@ -307,15 +316,17 @@ Truth Scenario::runs(const Event &event, unsigned lane) {
 }
 
 bool Scenario::isOutOfBounds(const Event &access, unsigned lane) {
-
+  bool isImage = trace->getObject(access).space == Space::Image;
   for (auto [position, form] :
        llvm::enumerate(trace->getAccess(access).indices)) {
     std::optional<Expr> extent = trace->getExtent(access, position);
     Expr index = trace->getIndex(access, position, Reading::Plain);
-    if (index.dependsOn(FromHost))
+    if (index.dependsOn(FromHost) && !isImage)
       continue;
     int64_t end =
         extent && extent->isConstant() ? extent->rest.offset : INT64_MAX;
+    if (Evaluation side = isImage && extent ? evaluate(*extent, lane) : unknown)
+      end = side.number;
     if (Evaluation start = evaluate(index, lane);
         start && (start.number < 0 || start.number + form.span > end))
       return true;

@@ -73,6 +73,12 @@ public:
 
   /// A dispatch whose group count is not stated has at least so many groups.
   std::array<int64_t, 3> leastGroups = {1, 1, 1};
+  /// If set, each number in a buffer that is only read has these bits.
+  std::optional<int64_t> datum;
+  /// The first read that found it.
+  const Symbol *datumRead = nullptr;
+  /// A test of something from these may go either way in each lane.
+  Sources freeTests = 0;
   /// The host values that were read, with the numbers that they had.
   llvm::MapVector<const Symbol *, int64_t> hostValuesRead;
 

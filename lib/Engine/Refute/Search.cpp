@@ -132,6 +132,8 @@ llvm::SmallSetVector<int64_t, 8> Search::getRoots(const Scenario &scenario,
 Scenario Search::begin(Scenario::Sizes sizes) {
   Scenario scenario(trace, sizes);
   scenario.leastGroups = suspicion.leastGroups;
+  scenario.datum = suspicion.datum;
+  scenario.freeTests = suspicion.freeTests;
   for (const Symbol *position : positions)
     if (position->kind == Kind::Counter)
       scenario.set(*position, 0);
@@ -259,7 +261,7 @@ std::optional<Example> Search::run() {
     lastWork = SIZE_MAX;
   if (!unstated.empty() && readsSizes && !isSpent()) {
     std::optional<Example> ragged = place(begin(Scenario::Sizes::Ragged));
-    if (suspicion.needsAllSizes && !(witness && ragged))
+    if (suspicion.needsAllSizes && witness.has_value() != ragged.has_value())
       return std::nullopt;
     if (witness)
       witness->isCertain &= ragged && isGeneral(*ragged);
@@ -267,6 +269,14 @@ std::optional<Example> Search::run() {
       witness = std::move(ragged);
   }
 
+  // Some stride makes any two addresses equal.
+  if (suspicion.needsAllSizes && !witness)
+    llvm::erase_if(boundaries, [&](const Boundary &boundary) {
+      return llvm::is_contained(suspicion.goals, boundary.value) ||
+             llvm::any_of(boundary.value.getTerms(), [](const Term &term) {
+               return term.symbol->kind == Kind::Product;
+             });
+    });
   unsigned sizesLeft = budget::sizes;
   for (size_t next = 0; next != unstated.size() && !witness && !isSpent();
        ++next) {

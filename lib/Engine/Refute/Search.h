@@ -17,9 +17,13 @@ struct Suspicion {
   SmallVector<Expr, 2> goals = {};
   /// Other guards whose edges are worth a try.
   SmallVector<Guard, 0> hints = {};
-  /// Only a fault that happens at every large size counts.
+  /// Only a fault counts that happens at every large size, or at the edge of
+  /// one of the kernel's own tests.
   bool needsAllSizes = false;
   std::array<int64_t, 3> leastGroups = {1, 1, 1};
+  /// As in `Scenario`.
+  std::optional<int64_t> datum = {};
+  Sources freeTests = 0;
 };
 
 /// A scenario in which a suspicion comes true.

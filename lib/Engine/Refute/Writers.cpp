@@ -85,8 +85,14 @@ Evaluation Scenario::evaluateLoad(const Symbol &load, unsigned lane) {
   const program::Object &object = trace->program.objects[load.datum];
   if ((load.traits.sources & FromAtomic) != 0)
     return {Truth::Unknown};
-  if (object.space == Space::Buffer || object.space == Space::Constant)
-    return {Truth::WithSomeData};
+  if (object.space >= Space::Buffer) {
+    int64_t low = load.range.low.offset, high = load.range.high.offset;
+    if (!datum || trace->survey.isWritten(load.datum) || !isBounded(high))
+      return {Truth::WithSomeData};
+    if (!datumRead)
+      datumRead = &load;
+    return {Truth::Yes, low + llvm::mod(*datum - low, high - low + 1)};
+  }
   lacksValues |= !trace->hasValues;
   if (!trace->hasValues)
     return {Truth::Unknown};

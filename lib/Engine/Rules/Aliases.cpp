@@ -1,6 +1,7 @@
 //===- Aliases.cpp - Buffers that the host might bind twice ---------------===//
 
 #include "Engine/Budgets.h"
+#include "Engine/Prove/Overlap.h"
 #include "RaceWitness.h"
 
 using namespace mlir::gpu_validation;
@@ -66,6 +67,105 @@ static std::vector<Formula> getIdleModes(Inquiry &inquiry,
   return claims;
 }
 
+/// The term of `written` that is `term` but for one value of the host. It adds
+/// the claim that those two values are equal.
+static const Term *findCounterpart(Inquiry &inquiry, const Term &term,
+                                   Expr written, std::vector<Formula> &claims) {
+  Algebra &algebra = inquiry.algebra;
+  for (const Term &other : written.getTerms()) {
+    if (other.factor != term.factor)
+      continue;
+    for (Expr one : term.symbol->getFactors()) {
+      for (Expr twin : other.symbol->getFactors()) {
+        if (!Prover::isSettledByHost(one) || !Prover::isSettledByHost(twin) ||
+            algebra.factorOut(term.symbol->expr, *one.getSymbol()).first !=
+                algebra.factorOut(other.symbol->expr, *twin.getSymbol()).first)
+          continue;
+        Formula claim =
+            Formula::get(Formula::Kind::Equal, {inquiry.terms.toNumber(one),
+                                                inquiry.terms.toNumber(twin)});
+        if (!llvm::is_contained(claims, claim))
+          claims.push_back(std::move(claim));
+        return &other;
+      }
+    }
+  }
+  return nullptr;
+}
+
+/// Whether each invocation that runs `read` also runs `write` on the same
+/// bytes, as long as the host keeps what is added to `claims`.
+static bool writesWhatItReads(Inquiry &inquiry, const Event &read,
+                              const Event &write,
+                              std::vector<Formula> &claims) {
+  Trace &trace = inquiry.trace;
+  const Access &from = trace.getAccess(read), &to = trace.getAccess(write);
+  if (!to.writes() || to.isAtomic() || to.isCooperative() ||
+      from.isCooperative() || read.value.rest.shape != write.value.rest.shape)
+    return false;
+  int64_t lead = read.value.rest.offset - write.value.rest.offset;
+  if (lead < 0 ||
+      lead + int64_t(from.parts) * from.partBytes >
+          int64_t(to.parts) * to.partBytes ||
+      !trace.algebra.lanes.contains(write.guard.mask, read.guard.mask) ||
+      !trace.guards.implies(read.guard, write.guard.facts))
+    return false;
+  Expr source = read.value, target = write.value;
+  cancelSharedTerms(trace.algebra, source, target, Level::Lane);
+  std::vector<Formula> more = claims;
+  for (const Term &term : source.getTerms()) {
+    const Term *other = llvm::is_contained(target.getTerms(), term)
+                            ? &term
+                            : findCounterpart(inquiry, term, target, more);
+    if (!other)
+      return false;
+    target = trace.algebra.subtract(
+        target, trace.algebra.multiply(other->symbol->expr, other->factor));
+  }
+  if (!target.isConcrete() || more.size() > budget::equalStrides + 1)
+    return false;
+  claims = std::move(more);
+  return true;
+}
+
+/// The claim under which a kernel may run in place, with `source` bound to the
+/// very range of `target`. No other invocation writes what one writes, so none
+/// writes what it reads there.
+static std::optional<Formula>
+findInPlaceClaim(Inquiry &inquiry, ObjectId target, ObjectId source,
+                 ArrayRef<SmallVector<const Event *, 0>> accesses) {
+  const Program &program = inquiry.program;
+  auto isPlainBuffer = [&](ObjectId id) {
+    return program.objects[id].space == Space::Buffer &&
+           !program.objects[id].isDescriptorArray;
+  };
+  // The trace takes what it reads from the source never to change.
+  auto steers = [&](NodeId read) {
+    bool isNeeded = program[read + 1].opcode != Opcode::Part;
+    for (NodeId id = read + 1; program[id].opcode == Opcode::Part; ++id)
+      isNeeded |= inquiry.survey.getSlice()[id];
+    return isNeeded;
+  };
+  if (!isPlainBuffer(target) || !isPlainBuffer(source) ||
+      inquiry.survey.isWritten(source) ||
+      accesses[target].size() * accesses[source].size() >
+          budget::inPlacePairs ||
+      llvm::any_of(inquiry.survey.getAccesses(source), steers) ||
+      llvm::any_of(program.barriers, [](const program::Barrier &barrier) {
+        return barrier.orders.buffers;
+      }))
+    return std::nullopt;
+  std::vector<Formula> claims = {
+      Formula::getTerm(Formula::Kind::Same, {inquiry.terms.getName(target),
+                                             inquiry.terms.getName(source)})};
+  for (const Event *read : accesses[source])
+    if (llvm::none_of(accesses[target], [&](const Event *write) {
+          return writesWhatItReads(inquiry, *read, *write, claims);
+        }))
+      return std::nullopt;
+  return Formula::get(Formula::Kind::And, std::move(claims));
+}
+
 void engine::keepBuffersApart(
     Inquiry &inquiry, ArrayRef<SmallVector<const Event *, 0>> accesses) {
   const auto &objects = inquiry.program.objects;
@@ -86,6 +186,8 @@ void engine::keepBuffersApart(
           getApart(inquiry.terms.getName(id), inquiry.terms.getName(other));
       std::vector<Formula> ways = getIdleModes(inquiry, otherEvents);
       ways.push_back(std::move(apart));
+      if (auto same = findInPlaceClaim(inquiry, id, other, accesses))
+        ways.push_back(std::move(*same));
       apart = Formula::get(Formula::Kind::Or, std::move(ways));
       inquiry.addCondition(goal, write->node, apart);
       inquiry.addCondition({goal.property, ObjectId(other)}, write->node,

@@ -56,9 +56,13 @@ void Inquiry::leanOnBounds(Goal goal, ObjectId object, NodeId node,
   if (bounds.hold() || (only && llvm::all_of(*only, [&](NodeId each) {
                           return bounds.holdAt(each);
                         }))) {
+    // A robust image needs no limit.
+    Expr robust = trace.getTerm(Formula::Kind::Robust, object).value_or(0);
     for (const auto &[event, more] : bounds.limits)
       if (isNeeded(*event))
-        addLimits(goal, *event, more);
+        addLimits({goal}, event->node,
+                  trace.guards.assume(event->guard, algebra.negate(robust)),
+                  more);
     return;
   }
   Gap gap = {Gap::Reason::Premise, getVariable(program.objects[object])};
@@ -193,15 +197,45 @@ void Inquiry::concludeBases() {
                        {HostTerms::getTerm(constant), constant.value}));
     if ((basis.reads & 1) != 0 && goal.property != Property::Initialization)
       leanOn(goal, {Property::Initialization}, basis.first);
-    for (auto [id, object] : llvm::enumerate(program.objects))
-      if ((basis.reads & Influence::getBit(id + 1)) != 0 &&
-          survey.mayChange(id))
-        leanOn(goal, {getRaceProperty(object.space), ObjectId(id)},
-               basis.first);
+    for (auto [id, object] : llvm::enumerate(program.objects)) {
+      if ((basis.reads & Influence::getBit(id + 1)) == 0 ||
+          !survey.mayChange(id))
+        continue;
+      leanOn(goal, {getRaceProperty(object.space), ObjectId(id)}, basis.first);
+      if (!survey.data.hasTickets(id))
+        continue;
+      leanOn(goal, {getBoundsProperty(object.space), ObjectId(id)},
+             basis.first);
+      if (object.space == Space::Workgroup && !object.isZeroed)
+        leanOn(goal, {Property::Initialization}, basis.first);
+    }
   }
 }
 
+/// A read finds one of a buffer's numbers only if it is in bounds, and if
+/// nothing changes the buffer.
+void Inquiry::leanOnContents(const Limit &limit) {
+  walkSymbols(limit.excess, [&](const Symbol &symbol) {
+    const ResourceTerm *term = symbol.kind == Symbol::Kind::Host
+                                   ? survey.data.getTerm(symbol.datum)
+                                   : nullptr;
+    if (!term || term->kind == Formula::Kind::Robust)
+      return true;
+    for (Goal goal : limit.goals) {
+      leanOn(goal, {Property::BufferBounds, term->object}, limit.node);
+      if (survey.mayChange(term->object))
+        leanOn(goal, {Property::BufferRaces, term->object}, limit.node);
+      // Two addresses that wrap may be one, and so read one number.
+      if (term->kind == Formula::Kind::Distinct &&
+          !study.getBounds(term->object).isPlain)
+        addGap(goal, limit.node, {Gap::Reason::WideIndex});
+    }
+    return true;
+  });
+}
+
 void Inquiry::concludeLimit(const Limit &limit) {
+  leanOnContents(limit);
   std::vector<Formula> ways, given;
   for (Expr mode : limit.modes)
     ways.push_back(*terms.toClaim(algebra, algebra.negate(mode)));
@@ -210,6 +244,7 @@ void Inquiry::concludeLimit(const Limit &limit) {
   if (!limit.excess.getTraits().readsSize)
     walkSymbols(getConditions(limit.guard.facts), [&](const Symbol &symbol) {
       if (symbol.kind == Symbol::Kind::Host &&
+          !terms.getTerm(symbol).isClaim() &&
           trace.prover.provesAtMost(1, symbol.expr, limit.guard))
         given.push_back(
             Formula::get(Formula::Kind::AtLeast, {terms.getTerm(symbol), 1}));

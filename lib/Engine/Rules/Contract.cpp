@@ -69,6 +69,13 @@ void Contract::dropImplied(const HostTerms &terms) {
 static bool areAlike(const Formula &left, const Formula &right) {
   if (left.getKind() == Formula::Kind::Apart)
     return right.getKind() == Formula::Kind::Apart;
+  auto allowsSame = [](const Formula &claim) {
+    return claim.getKind() == Formula::Kind::Or &&
+           claim.getOperands().size() == 2 &&
+           claim.getOperands()[1].getKind() == Formula::Kind::Same;
+  };
+  if (allowsSame(left))
+    return allowsSame(right);
   ArrayRef<Formula> one = left.getOperands(), other = right.getOperands();
   if (left.getKind() != right.getKind() || one.size() != 2 ||
       other.size() != 2 || one[0].getKind() != other[0].getKind() ||

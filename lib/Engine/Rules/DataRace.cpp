@@ -22,7 +22,8 @@ public:
   RaceCheck(Inquiry &inquiry, Space space)
       : inquiry(inquiry), trace(inquiry.trace), space(space),
         goal{getRaceProperty(space)}, ordering(trace, space) {}
-  void run();
+  /// Each object has its events in `accesses`.
+  void run(ArrayRef<SmallVector<const Event *, 0>> accesses);
 
 private:
   void checkObject(ArrayRef<const Event *> accesses);
@@ -77,15 +78,7 @@ bool RaceCheck::mayConflict(const Event &left, const Event &right,
   if (hasFailed && (!inquiry.maySearch(right.node) ||
                     !mayHaveWitness(trace, left, right, shared)))
     return false;
-  // The two sides of a branch that all take together never both run.
-  trace.steps += right.guard.facts ? right.guard.facts->depth : 0;
-  const Fact *common = getCommonFacts(left.guard.facts, right.guard.facts);
-  for (const Fact *fact = right.guard.facts;
-       fact != common && left.guard.facts != common; fact = fact->previous)
-    if (fact->condition.getTraits().level <= shared &&
-        trace.guards.decide(left.guard, fact->condition) == false)
-      return false;
-  return true;
+  return !excludeEachOther(trace, left, right, shared);
 }
 
 unsigned RaceCheck::getActorSize(const Event &earlier, const Event &later,
@@ -161,8 +154,8 @@ bool RaceCheck::mayMeet(const Conflict &conflict) {
     if (!meets)
       return false;
   }
-  for (bool mayLimit : {false, true}) {
-    Overlap overlap(trace, left, right, Level::Workgroup, mayLimit);
+  for (auto asking : {Overlap::Asking::Nothing, Overlap::Asking::Limits}) {
+    Overlap overlap(trace, left, right, Level::Workgroup, asking);
     if (!overlap.mayMeet(conflict.actorSize)) {
       addLimits(overlap);
       return false;
@@ -232,12 +225,15 @@ void RaceCheck::checkAcrossGroups(const Event &earlier, const Event &later) {
       isComparable
           ? Overlap(trace, earlier, later, Level::Dispatch).getOpenAxes()
           : getSharedAxes(trace);
-  if ((open & ~ignored) != 0 && isComparable) {
-    Overlap limited(trace, earlier, later, Level::Dispatch, /*mayLimit=*/true);
+  for (auto asking : {Overlap::Asking::Limits, Overlap::Asking::Eagerly}) {
+    if ((open & ~ignored) == 0 || !isComparable)
+      break;
+    Overlap limited(trace, earlier, later, Level::Dispatch, asking);
     if (unsigned left = limited.getOpenAxes(); (left & ~ignored) == 0) {
       addLimits(limited);
       open = left;
-    } else if (keepInHalves(earlier, later)) {
+    } else if (asking == Overlap::Asking::Limits &&
+               keepInHalves(earlier, later)) {
       return;
     }
   }
@@ -309,31 +305,52 @@ bool RaceCheck::areGroupsApart(ArrayRef<const Event *> accesses) {
 
 void RaceCheck::comparePairs(ArrayRef<const Event *> accesses) {
   bool crossesGroups =
-      space == Space::Buffer && getSharedAxes(trace) != 0 &&
+      isResource(space) && getSharedAxes(trace) != 0 &&
       (accesses.size() < budget::manyAccesses || !areGroupsApart(accesses));
   bool areCoherent = true, isAnyPrivate = false;
   for (const Event *event : accesses) {
     areCoherent &= trace.getAccess(*event).isCoherent;
     isAnyPrivate |= trace.getAccess(*event).isPrivate;
   }
-  SmallVector<const Event *> writes;
-  for (auto [index, later] : llvm::enumerate(accesses)) {
+  SmallVector<const Event *> all, writes;
+  // An unrolled loop may touch the same bytes in each iteration.
+  DenseMap<
+      std::tuple<NodeId, const Sum *, const Shape *, int64_t, const Shape *>,
+      const Event *>
+      twins;
+  auto getIndices = [&](const Event &event) {
+    return event.operands.take_front(3 * trace.getAccess(event).indices.size());
+  };
+  for (const Event *later : accesses) {
+    const Event *twin = std::exchange(
+        twins[{later->node, later->value.sum, later->value.rest.shape,
+               later->value.rest.offset, later->guard.mask.shape}],
+        later);
+    bool isNew = !twin || twin->isEcho() ||
+                 getIndices(*twin) != getIndices(*later) ||
+                 getCommonFacts(twin->guard.facts, later->guard.facts) !=
+                     twin->guard.facts;
     bool isWrite = trace.getAccess(*later).writes();
+    all.push_back(later);
     if (isWrite)
       writes.push_back(later);
-    ArrayRef<const Event *> others =
-        isWrite ? accesses.take_front(index + 1) : ArrayRef(writes);
     const Event *horizon = isAnyPrivate
                                ? accesses.front()
                                : ordering.getHorizon(*later, areCoherent);
     usesBarriers |= horizon > accesses.front();
-    for (const Event *earlier : llvm::reverse(others)) {
-      if (inquiry.lacksValues || (earlier < horizon && !crossesGroups))
+    for (const Event *earlier : llvm::reverse(isWrite ? all : writes)) {
+      if (inquiry.lacksValues ||
+          (earlier < horizon && !(crossesGroups && isNew)))
         break;
       if (earlier >= horizon)
         checkWithinGroup(*earlier, *later);
-      if (crossesGroups)
+      if (crossesGroups && isNew)
         checkAcrossGroups(*earlier, *later);
+    }
+    // Whatever races with the older of two equal accesses races with the newer.
+    if (!isNew && twin->guard == later->guard && !later->isEcho()) {
+      llvm::erase(all, twin);
+      llvm::erase(writes, twin);
     }
     if (trace.getWork() <= lastWork)
       continue;
@@ -349,10 +366,10 @@ void RaceCheck::checkObject(ArrayRef<const Event *> accesses) {
   inquiry.study.getBounds(goal.object);
   hasFailed = usesBarriers = false;
   comparedNodes.clear();
-  lastWork = trace.getWork() +
-             (inquiry.isLost({goal.property}) ? budget::racesAfterFailure
-              : space == Space::Buffer        ? budget::bufferRaces
-                                              : budget::workgroupRaces);
+  lastWork = trace.getWork() + (inquiry.isLost({goal.property})
+                                    ? budget::racesAfterFailure
+                                : isResource(space) ? budget::bufferRaces
+                                                    : budget::workgroupRaces);
   comparePairs(accesses);
   if (!trace.hasAllEchoes)
     inquiry.addGap(goal, first, {Gap::Reason::TooManyPairs});
@@ -364,18 +381,10 @@ void RaceCheck::checkObject(ArrayRef<const Event *> accesses) {
     inquiry.leanOn(goal, {Property::Barriers}, first);
 }
 
-void RaceCheck::run() {
-  if (!inquiry.examine(goal.property))
-    return;
+void RaceCheck::run(ArrayRef<SmallVector<const Event *, 0>> accesses) {
   for (unsigned axis = 0; axis != 3; ++axis)
     if (!trace.dispatch.groups[axis] && !inquiry.survey.readsGroup(axis))
       ignored |= 1U << axis;
-  std::vector<SmallVector<const Event *, 0>> accesses(trace.histories.size());
-  for (const Event &event : trace.events)
-    if (event.kind == Event::Kind::Access &&
-        trace.getObject(event).space == space)
-      accesses[trace.getAccess(event).object].push_back(&event);
-
   for (auto [id, events] : llvm::enumerate(accesses)) {
     goal.object = id;
     if (trace.program.objects[id].space != space ||
@@ -386,11 +395,18 @@ void RaceCheck::run() {
     if (findWrite(trace, events))
       checkObject(events);
   }
-  if (space == Space::Buffer)
-    keepBuffersApart(inquiry, accesses);
 }
 
 void engine::findDataRace(Inquiry &inquiry) {
-  for (Space space : {Space::Workgroup, Space::Buffer})
-    RaceCheck(inquiry, space).run();
+  Trace &trace = inquiry.trace;
+  std::vector<SmallVector<const Event *, 0>> accesses(trace.histories.size());
+  for (const Event &event : trace.events)
+    if (event.kind == Event::Kind::Access &&
+        trace.getObject(event).space != Space::Constant)
+      accesses[trace.getAccess(event).object].push_back(&event);
+  for (Space space : {Space::Workgroup, Space::Buffer, Space::Image})
+    if (inquiry.examine(getRaceProperty(space)))
+      RaceCheck(inquiry, space).run(accesses);
+  if (inquiry.wants(Property::BufferRaces))
+    keepBuffersApart(inquiry, accesses);
 }

@@ -85,12 +85,18 @@ void engine::findIndexOverflow(Inquiry &inquiry) {
                event.operands.front().rest.offset, {Property::BufferBounds});
   for (const Event &event : trace.getEvents(Event::Kind::Access)) {
     const Access &access = trace.getAccess(event);
-    for (size_t position = 0; position != access.indices.size(); ++position)
-      if (Expr index = event.operands[3 * position];
-          index.getTypical() > INT32_MAX)
+    for (size_t position = 0; position != access.indices.size(); ++position) {
+      Expr index = event.operands[3 * position];
+      // The trace has already wrapped the offset from a device address.
+      if (const Symbol *symbol = index.getSymbol();
+          symbol && symbol->kind == Symbol::Kind::Wrapped &&
+          trace.getObject(event).address)
+        index = symbol->operands.front();
+      if (index.getTypical() > INT32_MAX)
         checkWidth(
             inquiry, event, inquiry.program[event.node].operands[3 * position],
             index, trace.getLargestIndex(event, position),
             {getBoundsProperty(trace.getObject(event).space), access.object});
+    }
   }
 }

@@ -133,6 +133,12 @@ void Inquiry::report(Charge charge, Example &example) {
   Witness &witness = charge.witness;
   setValues(witness, example.scenario, terms);
   witness.needsData = example.needsData;
+  if (const Symbol *load = example.scenario.datumRead) {
+    witness.datum = {getVariable(program.objects[load->datum]),
+                     example.scenario.evaluate(load->expr, 0).number};
+    witness.needsData = true;
+    example.isCertain = false;
+  }
   witness.defaults = influences.getConstants(
       charge.defaults | influences.defaults.ofExecution(charge.node));
   Certainty certainty =

@@ -7,6 +7,7 @@
 #include "Engine/Refute/Testimony.h"
 #include "Ledger.h"
 #include "Study.h"
+#include "llvm/ADT/DenseSet.h"
 
 namespace mlir::gpu_validation::engine {
 
@@ -158,6 +159,7 @@ private:
   bool implies(const Limit &stronger, const Limit &weaker);
   void absorb(Limit &stronger, const Limit &weaker);
   void concludeBases();
+  void leanOnContents(const Limit &limit);
   void concludeLimit(const Limit &limit);
 
   Rule rule;
@@ -178,7 +180,6 @@ private:
 #define RULE(...)
 #define HAZARD(name, ...) void find##name(Inquiry &inquiry);
 #include "gpu-validation/Support/Rules.def"
-#include "llvm/ADT/DenseSet.h"
 
 } // namespace mlir::gpu_validation::engine
 

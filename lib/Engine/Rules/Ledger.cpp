@@ -107,6 +107,23 @@ Proof Ledger::getOwnProof(Goal goal) const {
              : Proof::Proved;
 }
 
+bool Ledger::hasOnlyGaps(Property property) const {
+  return getOwnProof({property}) == Proof::Unproved &&
+         llvm::none_of(entries, [&](const Entry &entry) {
+           return entry.finding.property == property;
+         });
+}
+
+void Ledger::replaceProof(Property property, std::vector<Condition> needed) {
+  auto isOfProperty = [&](Goal goal) { return goal.property == property; };
+  llvm::erase_if(gaps, [&](auto &gap) { return isOfProperty(gap.goal); });
+  llvm::erase_if(premises, [&](auto &each) { return isOfProperty(each.goal); });
+  for (Condition &condition : conditions)
+    llvm::erase_if(condition.goals, isOfProperty);
+  for (Condition &condition : needed)
+    add(std::move(condition));
+}
+
 std::vector<Formula>
 Ledger::getOtherConditions(std::optional<Property> property) const {
   std::vector<Formula> formulas;

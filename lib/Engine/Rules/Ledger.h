@@ -73,6 +73,10 @@ public:
 
   /// The proof by its own gaps, findings and conditions alone.
   Proof getOwnProof(Goal goal) const;
+  /// Whether `property` is unproved, although nothing speaks against it.
+  bool hasOnlyGaps(Property property) const;
+  /// Forgets the failed proof of `property`. Another one rests on `needed`.
+  void replaceProof(Property property, std::vector<Condition> needed);
   /// The conditions of the properties other than `property`.
   std::vector<Formula>
   getOtherConditions(std::optional<Property> property) const;

@@ -36,7 +36,8 @@ static bool reportOverrun(Inquiry &inquiry, const ObjectBounds::Doubt &doubt,
   Trace &trace = inquiry.trace;
   const BoundsClaim &claim = doubt.claim;
   const Event &event = *claim.event;
-  if (!doubt.isFutile && !policy::isForKernelToKeep(doubt.excess))
+  if (!doubt.isFutile && !doubt.isExpected &&
+      !policy::isForKernelToKeep(doubt.excess))
     return false;
   bool isBoundedByData = policy::isBoundedByData(event, doubt.excess);
   Expr isOutside = inquiry.algebra.less(0, doubt.excess);
@@ -50,13 +51,24 @@ static bool reportOverrun(Inquiry &inquiry, const ObjectBounds::Doubt &doubt,
          scenario.evaluate(event.operands[3 * *claim.position], lane).number >
              trace.getLargestIndex(event, *claim.position)))
       return Truth::No;
+    // The host may point into the middle of its memory.
+    if (start.number < 0 && trace.getObject(event).address)
+      return Truth::No;
     return isBoundedByData && truth != Truth::Yes ? Truth::No : truth;
   };
-  std::optional<Example> example =
-      inquiry.findExample(event.node, {{&event}, test, {doubt.excess}});
+  Suspicion suspicion = {{&event}, test, {doubt.excess}};
+  std::optional<Example> example;
+  if (!doubt.isExpected)
+    example = inquiry.findExample(event.node, suspicion);
+  // These are the ends of what a test, a clamp or a mask admits.
+  for (int64_t datum :
+       {claim.extent.rest.offset, int64_t(-1), int64_t(INT32_MAX)})
+    if (suspicion.datum = datum; doubt.isExpected && !example)
+      example = inquiry.findExample(event.node, suspicion);
   if (!example)
     return false;
-  example->isCertain &= !policy::growsWithHost(trace, event);
+  example->isCertain &=
+      !doubt.isExpected && !policy::growsWithHost(trace, event);
   Scenario &scenario = example->scenario;
   Witness witness = describeOverrun(trace, claim, scenario, lane);
   if (!trace.getAccess(event).writes() && inquiry.requireValues()) {

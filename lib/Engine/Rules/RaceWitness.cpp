@@ -33,6 +33,11 @@ private:
   bool isSurelyUnordered(Scenario &scenario, Pair pair);
   Witness::Excuse findExcuse(Scenario &early, Scenario &late);
   std::vector<Hint> makeHints();
+  /// Whether an atomic tells one of the two, and only one, when to run.
+  bool isHandoff() const {
+    return earlier.guard.dependsOn(FromAtomic) !=
+           later.guard.dependsOn(FromAtomic);
+  }
 
   Inquiry &inquiry;
   Trace &trace;
@@ -42,6 +47,8 @@ private:
   Stretch first, second;
   /// The read whose address comes from data, if there is one.
   const Event *lookup = nullptr;
+  /// The two update one element that data chooses, and the data is all equal.
+  bool isUpdate = false;
   /// The pairs of the last scenario, the best first.
   std::vector<Pair> pairs;
   /// The other workgroup, and whether it makes the earlier access.
@@ -59,7 +66,9 @@ Race::Race(Inquiry &inquiry, Ordering &ordering, const Conflict &conflict)
     lookup = &later;
   else if (policy::isLookup(trace, earlier, later))
     lookup = &earlier;
-  if (lookup)
+  isUpdate =
+      !conflict.axis && policy::updatesThroughIndex(trace, earlier, later);
+  if (lookup || isUpdate)
     first.first.sum = second.first.sum = nullptr;
   cancelSharedTerms(trace.algebra, first.first, second.first,
                     conflict.axis ? Level::Dispatch : Level::Workgroup);
@@ -78,7 +87,9 @@ static bool areKnown(Expr first, Expr second, bool &needsAllSizes) {
         if (!factor.dependsOn(FromHost) || kind == Symbol::Kind::Group ||
             kind == Symbol::Kind::GroupCount)
           continue;
-        if (kind != Symbol::Kind::Host || first.sum != second.sum)
+        if (!llvm::is_contained({Symbol::Kind::Host, Symbol::Kind::Minimum,
+                                 Symbol::Kind::Maximum},
+                                kind))
           return false;
         needsAllSizes = true;
       }
@@ -90,7 +101,8 @@ static bool areKnown(Expr first, Expr second, bool &needsAllSizes) {
 bool engine::mayHaveWitness(Trace &trace, const Event &earlier,
                             const Event &later, Level shared) {
   if (policy::isLookup(trace, later, earlier) ||
-      policy::isLookup(trace, earlier, later))
+      policy::isLookup(trace, earlier, later) ||
+      policy::updatesThroughIndex(trace, earlier, later))
     return true;
   Expr first = earlier.value, second = later.value;
   cancelSharedTerms(trace.algebra, first, second, shared);
@@ -131,10 +143,11 @@ void Race::findPairs(Scenario &early, Scenario &late) {
         partner = lane ^ 1;
       if (partner < count && (size == 0 || lane / size != partner / size) &&
           !(isElected(earlier, partnerRuns) && isElected(later, runs)))
-        pairs.push_back({partner, lane,
-                         std::min({runs, partnerRuns,
-                                   lookup ? Truth::WithSomeData : Truth::Yes}),
-                         address - start.number});
+        pairs.push_back(
+            {partner, lane,
+             std::min({runs, partnerRuns,
+                       lookup || isUpdate ? Truth::WithSomeData : Truth::Yes}),
+             address - start.number});
     }
   }
   auto surest = llvm::max_element(
@@ -237,7 +250,7 @@ Witness::Excuse Race::findExcuse(Scenario &early, Scenario &late) {
   using Excuse = Witness::Excuse;
   if (conflict.weakOrder)
     return conflict.weakness;
-  if (lookup)
+  if (lookup || isUpdate || conflict.isOfAtomics)
     return Excuse::None;
   if (policy::seedsExchange(trace, earlier, later) ||
       policy::seedsExchange(trace, later, earlier))
@@ -313,10 +326,15 @@ std::vector<Hint> Race::makeHints() {
 
   if (conflict.weakOrder)
     return endWith(Kind::NotOrdering, conflict.weakOrder->node);
-  if (access.isAtomic() && trace.getAccess(later).isAtomic())
+  if (access.isAtomic() && trace.getAccess(later).isAtomic() &&
+      !conflict.isOfAtomics)
     return endWith(Kind::NeedsMatchingAtomics, later.node);
   if (conflict.axis)
-    return endWith(Kind::NeedsAtomicOrDispatch, later.node);
+    return endWith(isHandoff() ? Kind::NeedsFences
+                               : Kind::NeedsAtomicOrDispatch,
+                   later.node);
+  if (isUpdate)
+    return endWith(Kind::NeedsAtomic, later.node);
   if (isOneOperation)
     return endWith(Kind::NeedsAtomicOrOneWriter, later.node);
   for (const Event *event : llvm::reverse(ordering.getBetween(earlier, later)))
@@ -342,9 +360,14 @@ bool Race::run(bool isQuiet) {
   Suspicion suspicion = {{&earlier, &later}, check};
   if (!trace.isWholeWorkgroup() ||
       !areKnown(first.first, second.first, suspicion.needsAllSizes) ||
-      ordering.mayUseAtomics(later, conflict.axis.has_value()))
+      ordering.mayUseAtomics(earlier, later, conflict.axis.has_value()))
     return false;
   suspicion.goals = {trace.algebra.subtract(first.first, second.first)};
+  if (isUpdate)
+    suspicion.datum = 0;
+  suspicion.freeTests = conflict.isOfAtomics           ? FromData | FromLocal
+                        : conflict.axis && isHandoff() ? FromAtomic
+                                                       : 0;
   if (conflict.axis) {
     suspicion.leastGroups[*conflict.axis] = 2;
     suspicion.goals.push_back(trace.getGroup(*conflict.axis));
@@ -364,14 +387,15 @@ bool Race::run(bool isQuiet) {
   Scenario late =
       neighbour && !isNeighbourEarlier ? *neighbour : example->scenario;
   Scenario earlyCopy = early, lateCopy = late;
-  Witness witness = {Witness::Kind::Race};
+  Witness witness = {conflict.isOfAtomics ? Witness::Kind::UnorderedAtomic
+                                          : Witness::Kind::Race};
   witness.excuse = findExcuse(earlyCopy, lateCopy);
   Pair pair = pairs.front();
   witness.parties = {makeParty(late, later.node, pair.second),
                      makeParty(early, earlier.node, pair.first)};
   if (lookup == &later)
     setElement(witness, early, earlier, pair.first);
-  else
+  else if (!isUpdate)
     setElement(witness, late, later, pair.second,
                std::max<int64_t>(pair.lead, 0));
   witness.variable = getVariable(inquiry.program, trace.getAccess(later));
@@ -382,11 +406,14 @@ bool Race::run(bool isQuiet) {
                int64_t(access.parts) * access.partBytes;
       });
   witness.hints = makeHints();
-  inquiry.report({later.node, std::move(witness), conflict.goal,
-                  explainConflict(inquiry, ordering, conflict),
-                  inquiry.influences.defaults.ofExecution(earlier.node) |
-                      inquiry.influences.sizeDefaults},
-                 *example);
+  example->isCertain &= !conflict.isOfAtomics;
+  inquiry.report(
+      {later.node, std::move(witness),
+       conflict.isOfAtomics ? std::nullopt : std::optional(conflict.goal),
+       explainConflict(inquiry, ordering, conflict),
+       inquiry.influences.defaults.ofExecution(earlier.node) |
+           inquiry.influences.sizeDefaults},
+      *example);
   return true;
 }
 
@@ -399,7 +426,7 @@ Gap engine::explainConflict(Inquiry &inquiry, Ordering &ordering,
              getVariable(inquiry.program, inquiry.trace.getAccess(later)),
              inquiry.explainUnknown(address)};
   Sources decided = FromData | FromLocal | FromAtomic | FromSubgroup;
-  if (ordering.mayUseAtomics(later, conflict.axis.has_value()))
+  if (ordering.mayUseAtomics(earlier, later, conflict.axis.has_value()))
     gap.obstacle = Gap::Obstacle::AtomicOrder;
   else if (!address.dependsOn(decided) &&
            (later.guard.dependsOn(decided) || earlier.guard.dependsOn(decided)))

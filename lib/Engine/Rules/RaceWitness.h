@@ -11,7 +11,7 @@ namespace mlir::gpu_validation::engine {
 /// Two accesses to one object that a proof could not keep apart.
 struct Conflict {
   const Event &earlier, &later;
-  Goal goal;
+  Goal goal = {};
   /// Lanes in one run of this many do not conflict. With zero, all lanes do.
   unsigned actorSize = 1;
   /// If set, the accesses are those of two workgroups that differ along it.
@@ -19,6 +19,8 @@ struct Conflict {
   /// This fence or barrier would order them, but for the `weakness`.
   const Event *weakOrder = nullptr;
   Witness::Excuse weakness = Witness::Excuse::None;
+  /// Both are atomic, so they do not race, but their order decides a result.
+  bool isOfAtomics = false;
 };
 
 /// Why `conflict` could not be ruled out.

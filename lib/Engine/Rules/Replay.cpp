@@ -22,6 +22,8 @@ static SmallVector<Fault, 2> getFaults(Witness::Kind kind) {
     return {Fault::OutOfBounds, Fault::IndexOverflow};
   case Witness::Kind::IndexOverflow:
     return {Fault::IndexOverflow};
+  case Witness::Kind::Misaligned:
+    return {Fault::Misaligned};
   case Witness::Kind::Uninitialized:
   case Witness::Kind::UnwrittenValue:
     return {Fault::Uninitialized};

@@ -60,7 +60,7 @@ static NodeId findPoll(Inquiry &inquiry, NodeId loop) {
   for (NodeId read : survey.testedReads) {
     const Access &access = program.getAccess(program[read]);
     AccessOperands operands(program[read], access);
-    if (program.objects[access.object].space != Space::Buffer ||
+    if (!isResource(program.objects[access.object].space) ||
         !inquiry.survey.isWritten(access.object))
       continue;
     // A loop that changes what it tests can end by itself.

@@ -2,6 +2,7 @@
 
 #include "Study.h"
 #include "Engine/Budgets.h"
+#include "Engine/Prove/Tickets.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
@@ -30,6 +31,7 @@ Study::Study(Survey &survey, const Dispatch &dispatch, bool hasValues,
   for (unsigned round = 1;; ++round) {
     premises.reset();
     interpret(survey, trace.emplace(survey, dispatch, hasValues), mayAssume);
+    findTickets(*trace);
     premises.emplace(*trace, mayLimit);
     dependsOnSubgroupSize = trace->dependsOnSubgroupSize |=
         dependsOnSubgroupSize;

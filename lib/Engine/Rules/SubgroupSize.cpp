@@ -135,6 +135,58 @@ static void checkBallot(Inquiry &inquiry, const Event &event) {
   }
 }
 
+/// `1u << lane` is undefined in the upper half of a subgroup of 64.
+static void checkShift(Inquiry &inquiry, const Event &event) {
+  unsigned lane = 0;
+  std::optional<Example> example = inquiry.findCase(event, event.value, lane);
+  if (!example || !inquiry.requireValues() ||
+      inquiry.isUsed(example->scenario, event, event.results,
+                     event.value.rest) == Truth::No)
+    return;
+  Witness witness = {Witness::Kind::WideShift,
+                     {makeParty(example->scenario, event.node, lane)}};
+  witness.number = event.operands.front().rest[lane];
+  witness.limit = inquiry.program[event.node].width;
+  // The second interpreter does not replay it.
+  example->isCertain = false;
+  inquiry.report({event.node, std::move(witness)}, *example);
+}
+
+/// Whether the program takes `count` for the end of a loop, and nowhere allows
+/// for its being zero.
+static bool endsLoopUnchecked(const Program &program, NodeId count) {
+  bool endsLoop = false;
+  for (const Node &user : program.nodes) {
+    if (!llvm::is_contained(user.operands, count))
+      continue;
+    bool isLimit =
+        (user.opcode == Opcode::LessU || user.opcode == Opcode::LessS) &&
+        program[user.operands[0]].opcode == Opcode::Part &&
+        program[program[user.operands[0]].operands[0]].opcode == Opcode::Loop;
+    if (!isLimit && (isComparison(user.opcode) || user.opcode == Opcode::MaxU ||
+                     user.opcode == Opcode::MaxS))
+      return false;
+    endsLoop |= isLimit;
+  }
+  return endsLoop;
+}
+
+/// A loop over `32 / gl_SubgroupSize` items does nothing in a subgroup of 64.
+static void checkCount(Inquiry &inquiry, const Event &event) {
+  const Program &program = inquiry.program;
+  const Node &node = program[event.node], &divisor = program[node.operands[1]];
+  if ((node.opcode != Opcode::DivU && node.opcode != Opcode::DivS) ||
+      divisor.opcode != Opcode::Position ||
+      program::Position(divisor.datum) != program::Position::SubgroupSize ||
+      !inquiry.survey.isConstant(node.operands[0]) ||
+      event.results.front() != 0 || event.guard.facts ||
+      inquiry.trace.hasPlaceholderSize() ||
+      !endsLoopUnchecked(program, event.node))
+    return;
+  inquiry.report({event.node, {Witness::Kind::VanishingCount}},
+                 Certainty::Possible);
+}
+
 void engine::findSubgroupSize(Inquiry &inquiry) {
   for (const Event &event : inquiry.trace.getEvents(Event::Kind::Claim))
     checkLaneClaim(inquiry, event);
@@ -142,4 +194,8 @@ void engine::findSubgroupSize(Inquiry &inquiry) {
     checkShuffle(inquiry, event);
   for (const Event &event : inquiry.trace.getEvents(Event::Kind::Ballot))
     checkBallot(inquiry, event);
+  for (const Event &event : inquiry.trace.getEvents(Event::Kind::Shift))
+    checkShift(inquiry, event);
+  for (const Event &event : inquiry.trace.getEvents(Event::Kind::Division))
+    checkCount(inquiry, event);
 }

@@ -16,7 +16,7 @@ static bool endangers(const program::Unread &code, Property property) {
     return code.touches.workgroup;
   case Property::BufferRaces:
   case Property::BufferBounds:
-    return code.touches.buffers;
+    return code.touches.buffers || code.touches.images;
   case Property::LocalBounds:
   case Property::Initialization:
     return code.touches.workgroup || code.touchesPrivate;

@@ -56,17 +56,9 @@ Expr Interpreter::getPosition(Position position) {
   switch (position) {
   case Position::LocalX:
   case Position::LocalY:
-  case Position::LocalZ: {
-    if (!size)
-      return getUnknown(0, Level::Lane);
-    unsigned axis = getAxis(Position::LocalX);
-    if ((*size)[axis] == 1)
-      return 0;
-    Lanes rest = getIndices();
-    for (unsigned lower = 0; lower != axis; ++lower)
-      rest = lanes.divide(rest, (*size)[lower]);
-    return lanes.modulo(rest, (*size)[axis]);
-  }
+  case Position::LocalZ:
+    return size ? trace.getLocalId(getAxis(Position::LocalX))
+                : getUnknown(0, Level::Lane);
   case Position::GroupX:
   case Position::GroupY:
   case Position::GroupZ:
@@ -177,6 +169,26 @@ Expr Interpreter::getBits(const Node &node, Expr left, Expr right,
                            {left, right, node.width, width}, {0, most});
 }
 
+/// It sees one quotient in `x / 64 + (x % 64 != 0 ? 1 : 0)`.
+Expr Interpreter::add(Expr left, Expr right) {
+  for (auto [whole, carry] : {std::pair(left, right), std::pair(right, left)}) {
+    auto [test, holds] = Algebra::getLiteral(carry);
+    const Symbol *rest = test && !holds && test->kind == Kind::IsZero
+                             ? test->operands[0].getSymbol()
+                             : nullptr;
+    if (!rest || rest->kind != Kind::Remainder)
+      continue;
+    Expr dividend = rest->operands[0], divisor = rest->operands[1];
+    if (Expr others =
+            algebra.subtract(whole, algebra.quotient(dividend, divisor));
+        others.getTerms().size() < whole.getTerms().size())
+      return algebra.add(
+          others,
+          algebra.quotient(algebra.add(dividend, divisor).plus(-1), divisor));
+  }
+  return algebra.add(left, right);
+}
+
 /// It sees a remainder in `x - x / n * n`.
 Expr Interpreter::subtract(Expr left, Expr right) {
   Expr difference = algebra.subtract(left, right);
@@ -195,11 +207,38 @@ Expr Interpreter::subtract(Expr left, Expr right) {
   return difference;
 }
 
+/// Two to the `exponent`, if the host settles that.
+std::optional<Expr> Interpreter::getPower(Expr exponent, unsigned width,
+                                          Guard guard) {
+  Range range = algebra.getRange(exponent);
+  if (width != 32 || exponent.isConcrete() || range.low < 0 || range.low > 31 ||
+      !Prover::isSettledByHost(exponent) || (range.high > 31 && !mayAssume()))
+    return std::nullopt;
+  if (range.high > 31)
+    assume(exponent.plus(-31), guard);
+  return algebra.getSymbol(Kind::Power, 0, exponent,
+                           {int64_t(1) << range.low,
+                            int64_t(1) << std::min<int64_t>(range.high, 31)},
+                           {}, policy::typicalSize);
+}
+
 Expr Interpreter::shift(const Node &node, Expr left, Expr right, Guard guard) {
   right = read(right, program[node.operands[1]].width, false, guard);
   Range amounts = algebra.getRange(right, guard.mask);
   if (node.opcode != Opcode::Shl)
     left = read(left, node.width, isSigned(node.opcode), guard);
+  if (std::optional<Expr> power = getPower(right, node.width, guard))
+    return node.opcode == Opcode::Shl ? algebra.multiply(left, *power)
+                                      : algebra.quotient(left, *power);
+  if (right.isConcrete() && amounts.high >= node.width &&
+      survey.countsLanes(node.operands[1])) {
+    Expr bits = getBits(node, left, right, guard);
+    Event &event = record(Event::Kind::Shift, current, guard,
+                          algebra.less(node.width - 1, right));
+    event.operands = keep(right);
+    event.results = keep(bits);
+    return bits;
+  }
   if (!right.isConcrete() || amounts.high >= std::min<int>(node.width, 40) ||
       (node.opcode != Opcode::Shl && !right.isConstant()))
     return getBits(node, left, right, guard);
@@ -211,6 +250,23 @@ Expr Interpreter::shift(const Node &node, Expr left, Expr right, Guard guard) {
   if (!isFollowed(multiplyBounds(left.getMagnitude(), power.getHigh())))
     return getBits(node, left, right, guard);
   return algebra.multiply(left, power);
+}
+
+/// `value & (size - 1)` is below the size, and is the remainder if the size is
+/// a power of two.
+Expr Interpreter::maskByHost(const Node &node, Expr value, Expr mask,
+                             Guard guard) {
+  Expr size = mask.plus(1), bits = getBits(node, value, mask, guard);
+  if (value == size || !isAtLeastOne(size, guard))
+    return bits;
+  auto isShown = [&](Expr left, Expr right) {
+    return trace.guards.decide(guard, algebra.isZero(getBits(node, left, right,
+                                                             guard))) == true;
+  };
+  if (size.getSymbol()->kind == Kind::Power || isShown(size, mask) ||
+      isShown(mask, size))
+    return algebra.remainder(value, size);
+  return algebra.minimum(bits, mask);
 }
 
 Expr Interpreter::combineBits(const Node &node, Expr left, Expr right,
@@ -236,6 +292,11 @@ Expr Interpreter::combineBits(const Node &node, Expr left, Expr right,
                                                 (bits + lowest) / lowest),
                               lowest);
   }
+  for (auto [value, mask] : {std::pair(left, right), std::pair(right, left)})
+    if (node.opcode == Opcode::And && mask.plus(1).getSymbol() &&
+        Prover::isSettledByHost(mask) && node.width == 32 &&
+        algebra.getRange(mask).high <= UINT32_MAX)
+      return maskByHost(node, value, mask, guard);
   // Symbols that are multiples of a larger power of two are left alone.
   for (auto [high, low] : {std::pair(left, right), std::pair(right, left)}) {
     Range range = algebra.getRange(low, guard.mask);
@@ -272,8 +333,12 @@ Expr Interpreter::restoreSign(const Node &node, Expr result, Guard guard) {
 Expr Interpreter::runArithmetic(NodeId id, Guard guard) {
   const Node &node = program[id];
   const Node &first = program[node.operands.front()];
-  Expr left = values[node.operands.front()];
-  Expr right = node.operands.size() > 1 ? values[node.operands[1]] : Expr();
+  if (const Divider *divider = survey.getDivider(id))
+    return runDivider(id, *divider, guard);
+  Expr left = trace.guards.refine(guard, values[node.operands.front()]);
+  Expr right = node.operands.size() > 1
+                   ? trace.guards.refine(guard, values[node.operands[1]])
+                   : Expr();
   for (NodeId operand : node.operands)
     if (program[operand].isIndex && values[operand].getTypical() > INT32_MAX &&
         readsHighBits(program, node))
@@ -289,7 +354,7 @@ Expr Interpreter::runArithmetic(NodeId id, Guard guard) {
     if (node.width == 1 ||
         !isFollowed(left.getMagnitude() + right.getMagnitude()))
       return getBits(node, left, right, guard);
-    return node.opcode == Opcode::Add ? algebra.add(left, right)
+    return node.opcode == Opcode::Add ? add(left, right)
                                       : subtract(left, right);
   case Opcode::Mul:
     if (node.width == 1 ||

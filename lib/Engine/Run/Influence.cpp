@@ -50,6 +50,9 @@ bool Influence::propagate(const Survey &survey) {
     Set value = 0;
     for (NodeId operand : node.operands)
       value |= values[operand];
+    if (const Divider *divider = survey.getDivider(id))
+      for (NodeId factor : divider->divisors)
+        value |= values[factor];
     switch (node.opcode) {
     case Opcode::Part:
       if (NodeId owner = node.operands.front();
@@ -62,7 +65,8 @@ bool Influence::propagate(const Survey &survey) {
     case Opcode::Access: {
       const Access &access = program.getAccess(node);
       const program::Object &object = program.objects[access.object];
-      if (access.writes() && object.space != Space::Buffer)
+      if (access.writes() &&
+          (!isResource(object.space) || survey.data.hasTickets(access.object)))
         grow(objects[access.object], value | path);
       value |= values[object.bytes];
       if (access.reads())

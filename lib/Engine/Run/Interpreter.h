@@ -33,6 +33,7 @@ private:
     /// It changes by the same amount in each iteration.
     bool isLinear = true;
     bool isUniform = true;
+    bool startsNotNegative = false;
     Symbol::Trend trend = Symbol::Free;
   };
   /// The loop that is being summarized.
@@ -82,6 +83,8 @@ private:
   Expr checkProgress(const Summarized &loop, const Edge &before,
                      const Edge &after, bool isFirst);
   unsigned countBoundedTurns(Guard entry, Guard afterFirst);
+  unsigned findPeriod(const LoopSurvey &loop, ArrayRef<Edge> starts);
+  bool followsTrend(Symbol::Trend trend, Expr before, Expr after, Guard guard);
   void summarize(Summarized &loop, const Edge &first);
   void makeGuesses(Summarized &loop, const Edge &first);
   Edge beginSummary(const Summarized &loop, const Edge &first, bool isEcho);
@@ -90,6 +93,21 @@ private:
   void leaveSummary(const Summarized &loop, const Iteration &summary,
                     size_t firstEdge);
   std::optional<Expr> getTripCount(const Iteration &summary);
+
+  // Invariants.cpp
+  /// Bounds the symbols of the open iteration, which leads from `start` to
+  /// `next`.
+  void addInvariants(const Summarized &loop, const Edge &start,
+                     const Edge &next);
+  void boundCounter(NodeId loop);
+  void boundCarried(const Symbol &carried, Expr next, int64_t sign);
+  /// The value that `symbol` had when each lane left `summary`.
+  Expr escape(const Symbol &symbol, const Iteration &summary);
+
+  // FastDivisions.cpp
+  Expr runDivider(NodeId id, const Divider &divider, Guard guard);
+  /// The quotient, if the host can see to it that it is one.
+  std::optional<Expr> divideByHost(const Divider &divider, Guard guard);
 
   // Arithmetic.cpp
   Expr runLeaf(NodeId id);
@@ -107,9 +125,12 @@ private:
   bool assumeDefined(const Node &select, Guard guard);
   Expr compareEqual(unsigned width, Expr left, Expr right, Guard guard);
   Expr getBits(const Node &node, Expr left, Expr right, Guard guard);
+  Expr add(Expr left, Expr right);
   Expr subtract(Expr left, Expr right);
   Expr divide(const Node &node, Expr left, Expr right, Guard guard);
   Expr shift(const Node &node, Expr left, Expr right, Guard guard);
+  std::optional<Expr> getPower(Expr exponent, unsigned width, Guard guard);
+  Expr maskByHost(const Node &node, Expr value, Expr mask, Guard guard);
   Expr combineBits(const Node &node, Expr left, Expr right, Guard guard);
   Expr compareUnsigned(unsigned width, Expr left, Expr right, Guard guard);
 
@@ -127,9 +148,10 @@ private:
                       Guard guard);
 
   // Memory.cpp
-  void runAccess(NodeId id, Guard guard);
+  std::optional<Expr> findMode(const Node &node, Guard guard);
+  void runAccess(NodeId id, Guard guard, unsigned modes = 0);
   void runUnread(NodeId id, Guard guard);
-  Expr load(const Event &event, unsigned part, unsigned width);
+  Expr load(const Event &event, NodeId part);
   std::optional<Expr> findStored(const Contents &contents, int64_t address,
                                  Guard guard);
   void store(const Event &event);

@@ -1,5 +1,6 @@
 //===- LoopSurvey.cpp - What the body of a loop holds ---------------------===//
 
+#include "Engine/Budgets.h"
 #include "Survey.h"
 #include "llvm/ADT/DenseSet.h"
 
@@ -19,12 +20,17 @@ static NodeId findStep(const Program &program, NodeId part, NodeId next) {
   return noNode;
 }
 
-static bool takesParity(const Program &program, const Node &node) {
+/// The number of buffers in a ring that `node` may choose among, or zero.
+static unsigned getRingSize(const Program &program, const Node &node) {
   if (node.opcode != Opcode::And && !isDivision(node.opcode))
-    return false;
+    return 0;
   const Node &right = program[node.operands[1]];
-  return right.opcode == Opcode::Constant && node.width != 1 &&
-         right.datum == (node.opcode == Opcode::And ? 1 : 2);
+  uint64_t size = right.datum + (node.opcode == Opcode::And ? 1 : 0);
+  bool isQuotient = node.opcode == Opcode::DivU || node.opcode == Opcode::DivS;
+  return right.opcode == Opcode::Constant && node.width != 1 && size >= 2 &&
+                 size <= (isQuotient ? 2 : budget::period)
+             ? size
+             : 0;
 }
 
 const LoopSurvey &Survey::getLoop(NodeId loop) {
@@ -44,14 +50,23 @@ const LoopSurvey &Survey::getLoop(NodeId loop) {
     part.step = findStep(program, id, part.next);
   }
 
+  // These are computed from the loop's parts and from constants alone.
+  llvm::BitVector counts(program.nodes.size());
   for (NodeId id = loop + 1; id != program[loop].datum; ++id) {
     const Node &node = program[id];
+    auto isCount = [&](NodeId input) { return input == loop || counts[input]; };
+    counts[id] = llvm::any_of(node.operands, isCount) &&
+                 llvm::all_of(node.operands, [&](NodeId input) {
+                   return isCount(input) || isConstant(input);
+                 });
     survey.hasBarrier |= node.opcode == Opcode::Barrier;
     survey.usesOtherLanes |= usesOtherLanes(node);
     survey.hasUnreadCode |= node.opcode == Opcode::Unread;
     survey.isLocal |=
         node.opcode == Opcode::Barrier || node.opcode == Opcode::Shuffle;
-    survey.usesParity |= slice[id] && takesParity(program, node);
+    if (unsigned size = slice[id] ? getRingSize(program, node) : 0;
+        size == 2 || counts[id])
+      survey.ring = std::max(survey.ring, size);
     if (node.opcode != Opcode::Access)
       continue;
     const Access &access = program.getAccess(node);
@@ -138,7 +153,7 @@ void Survey::followTests(NodeId loop, SmallVector<NodeId> pending,
              ? !llvm::is_contained(survey.written, access.object)
              : !isWritten(access.object));
     for (NodeId write : writes[access.object]) {
-      if (space == Space::Buffer || write < loop || write > program[loop].datum)
+      if (isResource(space) || write < loop || write > program[loop].datum)
         continue;
       follow(write);
       followConditionsOf(write, loop);

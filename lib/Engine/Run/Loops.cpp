@@ -59,28 +59,39 @@ unsigned Interpreter::countBoundedTurns(Guard entry, Guard afterFirst) {
   return 1;
 }
 
+/// Whether `part` matters, and changes in some other way than by a step.
+static bool isOtherPart(const Survey &survey, const LoopSurvey::Part &part) {
+  return survey.getSlice()[part.node] && part.step == noNode;
+}
+
+/// After how many iterations a ring of buffers is back at its start. It is zero
+/// while the states in `starts` do not tell.
+unsigned Interpreter::findPeriod(const LoopSurvey &loop,
+                                 ArrayRef<Edge> starts) {
+  if (!loop.hasBarrier || loop.ring != 0)
+    return loop.hasBarrier ? loop.ring : 1;
+  unsigned turns = starts.size() - 1;
+  bool mayReturn = false;
+  for (const LoopSurvey::Part &part : loop.parts) {
+    size_t index = program[part.node].datum;
+    Expr first = starts.front().values[index], second = starts[1].values[index];
+    Expr last = starts.back().values[index];
+    if (!isOtherPart(survey, part) || first == second ||
+        second.dependsOn(FromData | FromLocal | FromUnknown))
+      continue;
+    if (last == first)
+      return turns;
+    mayReturn |= turns == 1 || (turns < budget::period && last.isConstant());
+  }
+  return mayReturn ? 0 : 1;
+}
+
 void Interpreter::runLoop(NodeId id, Guard guard) {
   Summarized loop = {id, survey.getLoop(id)};
   steps += (program[id].datum - id) / 16;
   record(Event::Kind::Loop, id, guard);
-  auto isOtherPart = [&](const LoopSurvey::Part &part) {
-    return slice[part.node] && part.step == noNode;
-  };
-  bool hasOtherParts = llvm::any_of(loop.survey.parts, isOtherPart);
-  // Over two iterations, the side of a double buffer stays as it was.
-  if (loop.survey.hasBarrier && (hasOtherParts || loop.survey.usesParity))
-    loop.period = 2;
-  auto mayAlternate = [&](ArrayRef<Edge> starts) {
-    return loop.survey.usesParity ||
-           llvm::any_of(loop.survey.parts, [&](const LoopSurvey::Part &part) {
-             size_t index = program[part.node].datum;
-             Expr first = starts.front().values[index];
-             Expr second = starts[1].values[index];
-             return isOtherPart(part) && first != second &&
-                    !second.dependsOn(FromData | FromLocal | FromUnknown) &&
-                    (starts.size() == 2 || starts[2].values[index] == first);
-           });
-  };
+  bool hasOtherParts = llvm::any_of(
+      loop.survey.parts, [&](auto &part) { return isOtherPart(survey, part); });
   unsigned mostKnownTurns = loop.survey.isLocal ? budget::localTurns
                             : hasOtherParts     ? 2 * budget::openTurns
                                                 : budget::plainTurns;
@@ -97,9 +108,9 @@ void Interpreter::runLoop(NodeId id, Guard guard) {
       return;
     Expr isStalled = checkProgress(loop, starts.back(), *next, turns == 1);
     starts.push_back(std::move(*next));
-    if (loop.period == 2 && turns <= 2 && !mayAlternate(starts))
-      loop.period = 1;
-    if (starts.size() > loop.period + 1)
+    if (turns == 1 || loop.period == 0)
+      loop.period = findPeriod(loop.survey, starts);
+    if (loop.period != 0 && starts.size() > loop.period + 1)
       starts.erase(starts.begin(), starts.end() - loop.period - 1);
 
     const Guard &now = starts.back().guard;
@@ -109,7 +120,7 @@ void Interpreter::runLoop(NodeId id, Guard guard) {
                     : isCounted[id]
                         ? std::min(budget::openTurns, mostKnownTurns)
                         : mostUnknownTurns;
-    if (turns >= loop.period &&
+    if (loop.period != 0 && turns >= loop.period &&
         (turns >= most || trace.getWork() > lastWork ||
          algebra.getRange(isStalled, now.mask).low == 1))
       break;
@@ -142,9 +153,12 @@ void Interpreter::makeGuesses(Summarized &loop, const Edge &first) {
               ? Symbol::FallingToZero
               : Symbol::Rising;
     Expr value = first.values[index];
+    guess.startsNotNegative =
+        algebra.getRange(value, first.guard.mask).low >= 0;
     if (!policy::isMeantToFit(value, 32, /*isSigned=*/true) ||
-        (guess.trend == Symbol::FallingToZero &&
-         algebra.getRange(value, first.guard.mask).low < 0))
+        ((guess.trend == Symbol::FallingToZero ||
+          guess.trend == Symbol::NotNegative) &&
+         !guess.startsNotNegative))
       guess.trend = Symbol::Free;
   }
 }
@@ -187,9 +201,13 @@ Interpreter::Edge Interpreter::beginSummary(const Summarized &loop,
     }
     LaneRange range = Algebra::getRangeOfWidth(node.width);
     int64_t typical = 0;
-    // A rising symbol is the sum that has not wrapped.
+    // A symbol with a trend is the sum that has not wrapped.
     if (guess.trend == Symbol::Rising)
       range = {algebra.getLaneRange(value).low, unbounded};
+    else if (guess.trend == Symbol::NotNegative)
+      range.high = unbounded;
+    else if (guess.trend == Symbol::Falling)
+      range = {-unbounded, algebra.getLaneRange(value).high};
     else if (guess.trend == Symbol::FallingToZero)
       range.high = algebra.getLaneRange(value).high;
     else if (node.width != 1)
@@ -206,7 +224,7 @@ Interpreter::Edge Interpreter::beginSummary(const Summarized &loop,
 std::optional<Interpreter::Edge> Interpreter::runPeriod(const Summarized &loop,
                                                         const Edge &start) {
   std::optional<Edge> next = runIteration(loop.loop, start);
-  if (next && loop.period == 2)
+  for (unsigned turn = 1; next && turn != loop.period; ++turn)
     next = runIteration(loop.loop, *next);
   if (next)
     iteration->next = next->guard;
@@ -229,6 +247,20 @@ static bool alwaysDependsOn(Expr value, const Symbol &symbol) {
   return depends;
 }
 
+bool Interpreter::followsTrend(Symbol::Trend trend, Expr before, Expr after,
+                               Guard guard) {
+  auto isAtMost = [&](Expr lesser, Expr greater) {
+    return trace.prover.provesAtMost(lesser, greater, guard);
+  };
+  if (trend != Symbol::FallingToZero &&
+      !policy::isMeantToFit(after, 32, /*isSigned=*/true))
+    return false;
+  if (trend == Symbol::Rising)
+    return isAtMost(before, after);
+  return (trend == Symbol::Falling || isAtMost(0, after)) &&
+         (trend == Symbol::NotNegative || isAtMost(after, before));
+}
+
 /// Weakens each guess that the step from `start` to `next` does not bear out.
 bool Interpreter::checkGuesses(Summarized &loop, const Edge &start,
                                const Edge &next) {
@@ -239,10 +271,6 @@ bool Interpreter::checkGuesses(Summarized &loop, const Edge &start,
       continue;
     Guess &guess = loop.guesses[index];
     Expr before = start.values[index], after = next.values[index];
-    auto rises = [&] {
-      return policy::isMeantToFit(after, 32, /*isSigned=*/true) &&
-             trace.prover.provesAtMost(before, after, next.guard);
-    };
     if (guess.isLinear) {
       Expr error =
           algebra.subtract(after, algebra.add(before, loop.steps[index]));
@@ -252,11 +280,19 @@ bool Interpreter::checkGuesses(Summarized &loop, const Edge &start,
     }
     if (guess.isUniform && !after.isUniform())
       holds = guess.isUniform = false;
-    if ((guess.trend == Symbol::Rising && !rises()) ||
-        (guess.trend == Symbol::FallingToZero &&
-         !(trace.prover.provesAtMost(after, before, next.guard) &&
-           trace.prover.provesAtMost(0, after, next.guard)))) {
-      guess.trend = Symbol::Free;
+    // Each trend is tried once at most, and only an index is worth them all.
+    static constexpr Symbol::Trend order[] = {
+        Symbol::Rising, Symbol::FallingToZero, Symbol::Falling,
+        Symbol::NotNegative, Symbol::Free};
+    for (const Symbol::Trend *trend = llvm::find(order, guess.trend);
+         *trend != Symbol::Free;) {
+      bool needsSign =
+          *trend == Symbol::FallingToZero || *trend == Symbol::NotNegative;
+      if ((!needsSign || guess.startsNotNegative) &&
+          followsTrend(*trend, before, after, next.guard))
+        break;
+      trend = survey.data.isIndex(part.node) ? trend + 1 : std::end(order) - 1;
+      guess.trend = *trend;
       holds = false;
     }
     if (const Symbol *carried = before.getSymbol();
@@ -287,6 +323,7 @@ void Interpreter::summarize(Summarized &loop, const Edge &first) {
             symbol->operands[0] == iteration->counter)
           carried.emplace_back(before, after);
       iteration->carried = ArrayRef(carried).copy(algebra.allocator);
+      addInvariants(loop, start, *next);
       break;
     }
     iteration = outer;
@@ -308,7 +345,9 @@ void Interpreter::summarize(Summarized &loop, const Edge &first) {
     trace.hasAllEchoes &= trace.getWork() < 2 * budget::unrolling;
     if (trace.hasAllEchoes) {
       size_t edgeCount = edges.size();
-      runPeriod(loop, beginSummary(loop, *next, /*isEcho=*/true));
+      Edge start = beginSummary(loop, *next, /*isEcho=*/true);
+      if (std::optional<Edge> later = runPeriod(loop, start))
+        addInvariants(loop, start, *later);
       edges.resize(edgeCount);
     }
   }
@@ -358,14 +397,9 @@ void Interpreter::leaveSummary(const Summarized &loop, const Iteration &summary,
         value = algebra.add(atFirst, algebra.multiply(step, *trips));
       }
       SmallVector<Term> terms(value.getTerms());
-      for (Term &term : terms) {
-        const Symbol &symbol = *term.symbol;
-        if (symbol.traits.birth >= counter.id)
-          term.symbol = algebra
-                            .getSymbol(Kind::Escaped, 0, symbol.expr,
-                                       symbol.range, own, symbol.typical)
-                            .getSymbol();
-      }
+      for (Term &term : terms)
+        if (term.symbol->traits.birth >= counter.id)
+          term.symbol = escape(*term.symbol, summary).getSymbol();
       value = algebra.makeSum(terms, value.rest);
     }
     // All who start the summary leave it somehow.

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Engine/Budgets.h"
+#include "Engine/Policy.h"
 #include "Interpreter.h"
 
 using namespace mlir::gpu_validation;
@@ -57,7 +58,24 @@ std::optional<Expr> Interpreter::findStored(const Contents &contents,
   return value;
 }
 
-Expr Interpreter::load(const Event &event, unsigned part, unsigned width) {
+/// Ties a read of a buffer that never changes to the terms for its numbers.
+static void addContents(Trace &trace, const Access &access,
+                        const Symbol &load) {
+  using Kind = Formula::Kind;
+  auto get = [&](Kind kind) {
+    return *trace.getTerm(kind, access.object, access.member);
+  };
+  Algebra &algebra = trace.algebra;
+  load.distinct = get(Kind::Distinct).getSymbol();
+  algebra.addAxiom(load, algebra.subtract(get(Kind::Highest), load.expr));
+  if (!access.isMemberSigned)
+    return;
+  load.lowest = get(Kind::Lowest).getSymbol();
+  algebra.addAxiom(load, algebra.subtract(load.expr, load.lowest->expr));
+}
+
+Expr Interpreter::load(const Event &event, NodeId id) {
+  unsigned part = program[id].datum, width = program[id].width;
   const Access &access = trace.getAccess(event);
   const Contents &contents = memory[access.object];
   Expr address = event.value.plus(int64_t(part) * access.partBytes);
@@ -86,7 +104,13 @@ Expr Interpreter::load(const Event &event, unsigned part, unsigned width) {
       address, access.partBytes,
       static_cast<int64_t>(trace.histories[access.object].size()),
       contents.version};
-  LaneRange range = Algebra::getRangeOfWidth(width);
+  bool hasTerms = survey.data.isIndex(id) && width == 8 * access.partBytes &&
+                  survey.data.findTerm(Formula::Kind::Highest, access.object,
+                                       access.member);
+  bool isTicket = survey.data.isIndex(id) && drawsTicket(access);
+  int64_t typical = hasTerms || isTicket ? policy::typicalSize : 0;
+  LaneRange range =
+      Algebra::getRangeOfWidth(width, hasTerms && access.isMemberSigned);
   auto isWithinObject = [&] {
     std::optional<Expr> size = trace.sizes[access.object];
     return size && trace.prover.provesAtMost(0, address, event.guard) &&
@@ -101,13 +125,15 @@ Expr Interpreter::load(const Event &event, unsigned part, unsigned width) {
   }
   if (access.isAtomic())
     return algebra.makeSymbol(Symbol::Kind::Load, access.object, operands,
-                              range, own);
+                              range, own, typical);
   uint32_t firstNew =
       event.iteration ? event.iteration->counter.getSymbol()->id : 0;
   uint32_t nextId = algebra.getNextId();
   Expr value = algebra.getSymbol(Symbol::Kind::Load, access.object, operands,
-                                 range, own);
+                                 range, own, typical);
   const Symbol &symbol = *value.getSymbol();
+  if (hasTerms && !survey.isWritten(access.object))
+    addContents(trace, access, symbol);
   symbol.isSharedLoad = own.level != Level::Lane;
   bool isRepeated = symbol.id < nextId || symbol.traits.birth < firstNew;
   if (isRepeated)
@@ -156,16 +182,50 @@ void Interpreter::store(const Event &event) {
   }
 }
 
-void Interpreter::runAccess(NodeId id, Guard guard) {
+/// A test of the host's values that chooses between two forms of an address.
+std::optional<Expr> Interpreter::findMode(const Node &node, Guard guard) {
+  for (NodeId index :
+       AccessOperands(node, program.getAccess(node)).getAddress())
+    for (const Term &term :
+         trace.guards.refine(guard, values[index]).getTerms())
+      if (const Symbol &choice = *term.symbol;
+          choice.kind == Symbol::Kind::Choice &&
+          choice.traits.level != Level::Dispatch &&
+          choice.operands[0].getTraits().level == Level::Dispatch &&
+          Algebra::getLiteral(choice.operands[0]).first)
+        return choice.operands[0];
+  return std::nullopt;
+}
+
+void Interpreter::runAccess(NodeId id, Guard guard, unsigned modes) {
   const Node &node = program[id];
   const Access &access = program.getAccess(node);
-  Event &event = record(Event::Kind::Access, id, guard);
-  size_t count = trace.hasValues || hasCells(access.object)
+  // Each form of the address has a proof of its own.
+  if (!access.reads() && isResource(program.objects[access.object].space) &&
+      modes != budget::modes) {
+    if (std::optional<Expr> mode = findMode(node, guard)) {
+      for (Expr test : {*mode, algebra.negate(*mode)})
+        if (Guard side = trace.guards.assume(guard, test); !side.isEmpty())
+          runAccess(id, side, modes + 1);
+      return;
+    }
+  }
+  size_t count = trace.hasValues || hasCells(access.object) ||
+                         survey.data.hasTickets(access.object)
                      ? node.operands.size()
                      : 3 * access.indices.size();
   auto *operands = algebra.allocator.Allocate<Expr>(count);
   for (size_t index = 0; index != count; ++index)
-    new (operands + index) Expr(values[node.operands[index]]);
+    new (operands + index)
+        Expr(trace.guards.refine(guard, values[node.operands[index]]));
+  // Only the size of a bound buffer keeps its indices from wrapping.
+  if (const program::Object &object = program.objects[access.object];
+      object.space == Space::Image || object.address)
+    for (auto [position, form] : llvm::enumerate(access.indices))
+      if (program[node.operands[3 * position]].width == 32)
+        operands[3 * position] =
+            read(operands[3 * position], 32, form.isSigned, guard);
+  Event &event = record(Event::Kind::Access, id, guard);
   event.operands = {operands, count};
   event.value = trace.getAddress(event, Reading::Plain);
   steps += count;
@@ -173,9 +233,8 @@ void Interpreter::runAccess(NodeId id, Guard guard) {
   SmallVector<Expr, 4> results;
   for (NodeId part = id + 1; program[part].opcode == Opcode::Part; ++part)
     if (isNeeded(part))
-      results.push_back(
-          values[part] = load(event, program[part].datum, program[part].width));
-  if (trace.hasValues)
+      results.push_back(values[part] = load(event, part));
+  if (trace.hasValues || (drawsTicket(access) && survey.data.isIndex(id + 1)))
     event.results = keep(results);
   if (access.writes()) {
     trace.histories[access.object].push_back(trace.events.size() - 1);

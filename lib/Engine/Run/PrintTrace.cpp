@@ -62,11 +62,12 @@ void TracePrinter::print(Expr value) {
 
 void TracePrinter::define(ArrayRef<Expr> values) {
   static constexpr llvm::StringLiteral kinds[] = {
-      "host",    "group_count",   "group",      "counter",   "carried",
-      "escaped", "product",       "quotient",   "remainder", "minimum",
-      "maximum", "at_least_zero", "is_zero",    "both",      "choice",
-      "wrapped", "bits",          "opaque",     "unknown",   "undefined",
-      "load",    "shuffled",      "collective", "elected"};
+      "host",    "group_count", "group",    "counter",       "carried",
+      "escaped", "product",     "quotient", "remainder",     "minimum",
+      "maximum", "power",       "divides",  "at_least_zero", "is_zero",
+      "both",    "choice",      "wrapped",  "bits",          "opaque",
+      "unknown", "undefined",   "load",     "shuffled",      "collective",
+      "elected"};
   static_assert(std::size(kinds) == size_t(Symbol::Kind::Elected) + 1);
   SmallVector<const Symbol *> symbols;
   walkSymbols(values, [&](const Symbol &symbol) {
@@ -86,15 +87,19 @@ void TracePrinter::define(ArrayRef<Expr> values) {
     print(symbol->range.low);
     out << " to ";
     print(symbol->range.high);
+    for (Expr axiom : symbol->axioms) {
+      out << ", with 0 <= ";
+      print(axiom);
+    }
     out << "\n";
   }
 }
 
 void TracePrinter::print(const Event &event) {
   static constexpr llvm::StringLiteral kinds[] = {
-      "access",     "barrier", "division", "poison", "premise", "cooperation",
-      "shuffle",    "ballot",  "claim",    "step",   "loop",    "stall",
-      "wide_index", "use",     "carry",    "forget", "unread"};
+      "access",      "barrier",    "division", "shift", "poison", "premise",
+      "cooperation", "shuffle",    "ballot",   "claim", "step",   "loop",
+      "stall",       "wide_index", "use",      "carry", "forget", "unread"};
   static_assert(std::size(kinds) == size_t(Event::Kind::Unread) + 1);
   SmallVector<Expr> conditions = getConditions(event.guard.facts);
   define(event.value);

@@ -35,8 +35,8 @@ Survey::Survey(const Program &program)
       reaches(program.nodes.size(), program.nodes.size()),
       accesses(program.objects.size()), writes(program.objects.size()),
       partBytes(program.objects.size()), used(program.nodes.size()),
-      constant(program.nodes.size()), slice(program.nodes.size()),
-      followed(program.objects.size()) {
+      constant(program.nodes.size()), ofLanes(program.nodes.size()),
+      slice(program.nodes.size()), followed(program.objects.size()) {
   NodeId parent = noNode;
   for (auto [id, node] : llvm::enumerate(program.nodes)) {
     parents[id] = parent;
@@ -74,6 +74,8 @@ Survey::Survey(const Program &program)
       break;
     }
   }
+  data = DataSurvey(*this);
+  findDividers();
   takeSlice();
 }
 
@@ -89,8 +91,13 @@ void Survey::noteOperands(NodeId id) {
       (isComputed && llvm::all_of(node.operands, [&](NodeId operand) {
          return constant.test(operand);
        }));
+  ofLanes[id] =
+      node.opcode == Opcode::Position &&
+      program::Position(node.datum) >= program::Position::SubgroupSize;
   for (NodeId operand : node.operands) {
     used.set(operand);
+    if (ofLanes[operand] && isPure(node.opcode))
+      ofLanes.set(id);
     if (auto axis = getAxis(program[operand], program::Position::GroupX)) {
       groupsRead[*axis] = true;
       groupsNamed[*axis] |=
@@ -101,7 +108,7 @@ void Survey::noteOperands(NodeId id) {
 
 bool Survey::mayChange(ObjectId id) const {
   const program::Object &object = program.objects[id];
-  return (object.space == Space::Workgroup || object.space == Space::Buffer) &&
+  return (object.space == Space::Workgroup || isResource(object.space)) &&
          (isWritten(id) || (object.mayAlias && writesAlias));
 }
 
@@ -126,6 +133,9 @@ bool Survey::isSeed(const Node &node) const {
                           Opcode::Unread, Opcode::Loop},
                          node.opcode))
     return true;
+  if (node.opcode >= Opcode::Shl && node.opcode <= Opcode::ShrS &&
+      ofLanes[node.operands[1]])
+    return true;
   if (isDivision(node.opcode)) {
     if (needsNonNegativeOperands(node))
       return true;
@@ -148,11 +158,16 @@ void Survey::takeSlice() {
     }
   };
   auto follow = [&](ObjectId object) {
-    if (program.objects[object].space != Space::Private || followed[object])
+    if ((program.objects[object].space != Space::Private &&
+         !data.hasTickets(object)) ||
+        followed[object])
       return;
     followed.set(object);
+    // Other data may share a buffer with its counter.
     for (NodeId write : writes[object])
-      llvm::for_each(program[write].operands, need);
+      if (!isResource(program.objects[object].space) ||
+          drawsTicket(program.getAccess(program[write])))
+        llvm::for_each(program[write].operands, need);
   };
   for (auto [id, node] : llvm::enumerate(program.nodes)) {
     if (isSeed(node))
@@ -192,7 +207,14 @@ void Survey::takeSlice() {
       break;
     }
     default:
-      llvm::for_each(node.operands, need);
+      if (const Divider *divider = getDivider(id)) {
+        for (NodeId input :
+             {divider->dividend, divider->multiplier, divider->shift})
+          need(input);
+        llvm::for_each(divider->divisors, need);
+      } else {
+        llvm::for_each(node.operands, need);
+      }
     }
   }
 }

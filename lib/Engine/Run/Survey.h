@@ -3,7 +3,7 @@
 #ifndef GPU_VALIDATION_LIB_ENGINE_RUN_SURVEY_H
 #define GPU_VALIDATION_LIB_ENGINE_RUN_SURVEY_H
 
-#include "Engine/Values/Lanes.h"
+#include "DataSurvey.h"
 #include "gpu-validation/Kernel/Opcodes.h"
 #include "llvm/ADT/BitVector.h"
 
@@ -59,8 +59,17 @@ struct LoopSurvey {
   bool writesSharedMemory = false;
   /// It uses workgroup or private memory, or other lanes.
   bool isLocal = false;
-  /// It takes some number modulo two, as a double buffer does.
-  bool usesParity = false;
+  /// If not zero, it takes a number that changes modulo this, as a ring of so
+  /// many buffers does.
+  unsigned ring = 0;
+};
+
+/// The inputs of a quotient that is computed with a multiplier and a shift.
+struct Divider {
+  NodeId dividend, multiplier, shift;
+  bool addsDividend;
+  /// The divisor is their product.
+  SmallVector<NodeId, 4> divisors = {};
 };
 
 class Survey {
@@ -82,6 +91,8 @@ public:
   bool mayChange(ObjectId object) const;
   /// Whether `node` is computed from constants and the workgroup size alone.
   bool isConstant(NodeId node) const { return constant[node]; }
+  /// Whether `node` is computed from a lane's id or from the subgroup size.
+  bool countsLanes(NodeId node) const { return ofLanes[node]; }
   /// Whether the program reads its workgroup id along an axis, and whether it
   /// does so other than for a global id.
   bool readsGroup(unsigned axis) const { return groupsRead[axis]; }
@@ -91,8 +102,14 @@ public:
 
   /// The nodes that addresses, barriers, lanes and divisors depend on.
   const llvm::BitVector &getSlice() const { return slice; }
-  /// Whether the slice reads what is stored in a private object.
+  /// Whether the slice reads what is stored in a private object or a counter.
   bool isFollowed(ObjectId object) const { return followed[object]; }
+
+  /// Null unless `node` is a quotient of that kind.
+  const Divider *getDivider(NodeId node) const {
+    auto found = dividers.find(node);
+    return found == dividers.end() ? nullptr : &found->second;
+  }
 
   const LoopSurvey &getLoop(NodeId loop);
   /// The loop that the `If` may end by testing a counter, or none. It is known
@@ -105,8 +122,10 @@ public:
                      llvm::function_ref<void(NodeId)> visit) const;
 
   const Program &program;
+  DataSurvey data;
 
 private:
+  void findDividers();
   void noteOperands(NodeId id);
   void takeSlice();
   bool isSeed(const Node &node) const;
@@ -118,9 +137,10 @@ private:
   DenseMap<NodeId, SmallVector<NodeId, 2>> exits;
   std::vector<SmallVector<NodeId, 2>> accesses, writes;
   std::vector<uint32_t> partBytes;
-  llvm::BitVector used, constant, slice, followed;
+  llvm::BitVector used, constant, ofLanes, slice, followed;
   std::array<bool, 3> groupsRead = {}, groupsNamed = {};
   bool writesAlias = false;
+  DenseMap<NodeId, Divider> dividers;
   std::map<NodeId, LoopSurvey> loops;
   DenseMap<NodeId, NodeId> testedLoops;
 };

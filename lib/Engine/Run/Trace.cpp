@@ -16,6 +16,8 @@ static unsigned countLanes(const Dispatch &dispatch) {
 }
 
 LaneRange engine::getRangeOfType(const program::HostValue &value) {
+  if (value.measure == program::HostValue::Measure::Texels)
+    return {1, INT32_MAX};
   // An extent is passed as a signed number, and is not negative.
   if (value.kind == program::HostValue::Kind::Extent)
     return Algebra::getRangeOfWidth(value.width - 1);
@@ -101,6 +103,27 @@ Expr Trace::getGroup(unsigned axis) {
   return algebra.getSymbol(Symbol::Kind::Group, axis, count,
                            {0, algebra.getRange(count).high - 1},
                            {Level::Workgroup, FromGroup}, count.getTypical());
+}
+
+Lanes Trace::getLocalId(unsigned axis) {
+  const std::array<int64_t, 3> &size = *dispatch.workgroupSize;
+  if (size[axis] == 1)
+    return 0;
+  Lanes rest = algebra.lanes.generate([](unsigned lane) { return lane; });
+  for (unsigned lower = 0; lower != axis; ++lower)
+    rest = algebra.lanes.divide(rest, size[lower]);
+  return algebra.lanes.modulo(rest, size[axis]);
+}
+
+std::optional<Expr> Trace::getTerm(Formula::Kind kind, ObjectId object,
+                                   StringRef member) {
+  std::optional<int64_t> datum = survey.data.findTerm(kind, object, member);
+  if (!datum)
+    return std::nullopt;
+  Range range = survey.data.getTerm(*datum)->range;
+  return algebra.getSymbol(Symbol::Kind::Host, *datum, {},
+                           {range.low, range.high}, {Level::Dispatch, FromHost},
+                           policy::typicalSize);
 }
 
 Expr Trace::getUndefined(NodeId id) {

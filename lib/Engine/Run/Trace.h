@@ -41,6 +41,9 @@ struct Event {
     Barrier,
     /// The divisor.
     Division,
+    /// Whether a shift whose amount comes from the subgroup is by the width or
+    /// more. The operand is the amount.
+    Shift,
     /// Whether an operand of a remainder is negative, which makes it poison.
     Poison,
     /// A number that the trace takes to be at most zero, so that a sum does not
@@ -90,6 +93,13 @@ LaneRange getRangeOfType(const program::HostValue &value);
 
 /// How an index that is not known becomes a number.
 enum class Reading : uint8_t { Plain, Unsigned, Signed };
+
+/// The number that an atomic sum found in a counter. No other sum finds any of
+/// the `amount` numbers from there on, unless `excess` is positive.
+struct Ticket {
+  const Event *draw;
+  Expr amount, excess;
+};
 
 class Trace {
 public:
@@ -144,6 +154,11 @@ public:
 
   Expr getGroupCount(unsigned axis);
   Expr getGroup(unsigned axis);
+  /// It needs a whole workgroup.
+  Lanes getLocalId(unsigned axis);
+  /// The symbol of a `ResourceTerm`, if the program has that term.
+  std::optional<Expr> getTerm(Formula::Kind kind, ObjectId object,
+                              StringRef member = {});
   /// The value of an `Undefined` node.
   Expr getUndefined(NodeId node);
 
@@ -159,6 +174,7 @@ public:
   std::vector<std::vector<uint32_t>> histories;
   /// The size of each object in bytes, if it has one.
   std::vector<std::optional<Expr>> sizes;
+  DenseMap<const Symbol *, Ticket> tickets;
   /// The reads whose value was taken to be that of an earlier read, and with
   /// them those whose value other invocations may be taken to share. Both are
   /// true only of memory that is free of races.

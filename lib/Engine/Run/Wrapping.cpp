@@ -116,7 +116,10 @@ Expr Interpreter::compareEqual(unsigned width, Expr left, Expr right,
 
 Expr Interpreter::compareUnsigned(unsigned width, Expr left, Expr right,
                                   Guard guard) {
-  Expr first = read(left, width, /*isSigned=*/false, guard);
+  // Such a test may be meant to skip data that is negative.
+  Expr first = left.dependsOn(FromData) && algebra.getRange(left).low < 0
+                   ? algebra.wrap(left, width, /*isSigned=*/false)
+                   : read(left, width, /*isSigned=*/false, guard);
   Expr second = read(right, width, /*isSigned=*/false, guard);
   if (first == left || left.isConcrete() || second != right || !mayAssume() ||
       !policy::isMeantToFit(left, width, /*isSigned=*/true) ||

@@ -61,6 +61,7 @@ public:
   /// A symbol that is equal to no other, and that is born now.
   Expr makeSymbol(Symbol::Kind kind, int64_t datum, ArrayRef<Expr> operands,
                   LaneRange range, Traits own, int64_t typical = 0);
+  void addAxiom(const Symbol &symbol, Expr axiom);
   /// The id that the next symbol will have.
   uint32_t getNextId() const { return symbolCount + 1; }
 
@@ -84,6 +85,9 @@ private:
   LaneRange multiplyRanges(LaneRange left, LaneRange right);
   Expr getCondition(Symbol::Kind kind, ArrayRef<Expr> operands, Mask certain,
                     Mask possible);
+  const Symbol *findCommonFactor(Expr dividend, Expr divisor);
+  std::optional<Expr> compareChoice(Expr value);
+  std::optional<Expr> compareExtremum(Expr value);
   Expr getExtremum(Symbol::Kind kind, Expr left, Expr right);
 
   Expr getNegative(Expr value);

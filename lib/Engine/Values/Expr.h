@@ -134,7 +134,7 @@ struct Expr {
 struct Symbol {
   /// The comments give the operands, and then the datum.
   enum class Kind : uint8_t {
-    /// Datum: a `HostValueId`.
+    /// Datum: a `HostValueId`, or the datum of a `ResourceTerm`.
     Host,
     /// Datum: the axis.
     GroupCount,
@@ -153,6 +153,11 @@ struct Symbol {
     Remainder,
     Minimum,
     Maximum,
+    /// (exponent). A power of two.
+    Power,
+    /// (multiplier, shift, divisor). Whether a `FastDivision` is right. Datum:
+    /// whether it adds the dividend.
+    Divides,
     /// (value). This and the next two are one or zero.
     AtLeastZero,
     IsZero,
@@ -182,7 +187,7 @@ struct Symbol {
     Elected,
   };
   /// How a carried value compares with its first value.
-  enum Trend : uint8_t { Free, Rising, FallingToZero };
+  enum Trend : uint8_t { Free, NotNegative, Rising, Falling, FallingToZero };
 
   Kind kind;
   uint32_t id = 0;
@@ -193,6 +198,12 @@ struct Symbol {
   int64_t typical = 0;
   /// The symbol as an expression.
   Expr expr = {};
+  /// Values that are not negative in any lane that has this symbol's value,
+  /// beyond those that follow from its kind.
+  mutable ArrayRef<Expr> axioms = {};
+  /// For a `Load` of an index that the host keeps: the term for the least of
+  /// its buffer's numbers, and the claim that they all differ.
+  mutable const Symbol *lowest = nullptr, *distinct = nullptr;
   /// A comparison on which the end of a loop depends.
   mutable bool isLoopTest = false;
   /// For `Carried`: whether its next value always depends on it.
@@ -203,9 +214,10 @@ struct Symbol {
   /// Whether its operands in a lane settle its value in that lane.
   bool isFunction() const {
     return llvm::is_contained({Kind::Product, Kind::Quotient, Kind::Remainder,
-                               Kind::Minimum, Kind::Maximum, Kind::AtLeastZero,
-                               Kind::IsZero, Kind::Both, Kind::Choice,
-                               Kind::Wrapped, Kind::Bits, Kind::Opaque},
+                               Kind::Minimum, Kind::Maximum, Kind::Power,
+                               Kind::Divides, Kind::AtLeastZero, Kind::IsZero,
+                               Kind::Both, Kind::Choice, Kind::Wrapped,
+                               Kind::Bits, Kind::Opaque},
                               kind);
   }
   /// The symbols that it is the product of, as expressions.

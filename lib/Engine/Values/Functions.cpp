@@ -20,10 +20,26 @@ static int64_t takeGreater(int64_t left, int64_t right) {
   return std::max(left, right);
 }
 
+/// A symbol of which both are multiples, as `width` is in `row * width` and
+/// `width * height`. It is positive wherever the divisor is.
+const Symbol *Algebra::findCommonFactor(Expr dividend, Expr divisor) {
+  if (divisor.getTerms().size() != 1 || divisor.rest != 0 ||
+      divisor.getTerms().front().factor.getLow() <= 0)
+    return nullptr;
+  for (Expr factor : divisor.getTerms().front().symbol->getFactors())
+    if (getRange(factor).low >= 0 &&
+        factorOut(dividend, *factor.getSymbol()).second == 0)
+      return factor.getSymbol();
+  return nullptr;
+}
+
 Expr Algebra::quotient(Expr dividend, Expr divisor) {
   if (!divisor.isConstant() || divisor == 0) {
     if (dividend == 0)
       return 0;
+    if (const Symbol *common = findCommonFactor(dividend, divisor))
+      return quotient(factorOut(dividend, *common).first,
+                      factorOut(divisor, *common).first);
     Range range = getRange(dividend);
     return getSymbol(Kind::Quotient, 0, {dividend, divisor},
                      {takeLesser(range.low, 0), takeGreater(range.high, 0)}, {},
@@ -56,6 +72,10 @@ Expr Algebra::remainder(Expr dividend, Expr divisor) {
   if (!divisor.isConstant() || divisor == 0) {
     if (dividend == 0)
       return 0;
+    if (const Symbol *common = findCommonFactor(dividend, divisor))
+      return multiply(remainder(factorOut(dividend, *common).first,
+                                factorOut(divisor, *common).first),
+                      common->expr);
     Range range = getRange(dividend);
     int64_t high = takeGreater(getRange(divisor).high - 1, 0);
     int64_t typical = divisor.getTypical();
@@ -133,11 +153,56 @@ static bool startsNegative(Expr value) {
   return value.getTerms().front().factor.getHigh() <= 0;
 }
 
+/// A loop may advance an index only while it passes a test, and then test it
+/// again. If `value` holds such a choice, this compares each of its sides.
+std::optional<Expr> Algebra::compareChoice(Expr value) {
+  const Term &last = value.getTerms().back();
+  if (last.symbol->kind != Kind::Choice)
+    return std::nullopt;
+  ArrayRef<Expr> operands = last.symbol->operands;
+  const Symbol *test = getLiteral(operands[0]).first;
+  if (test && test->kind == Kind::Both)
+    test = getLiteral(test->operands[1]).first;
+  Expr others = factorOut(value, *last.symbol).second;
+  if (!test || test->kind != Kind::AtLeastZero || !others.sum ||
+      others.sum != test->operands[0].sum)
+    return std::nullopt;
+  auto compare = [&](Expr side) {
+    return atLeastZero(add(others, multiply(side, last.factor)));
+  };
+  // One side at most leads on to further choices, which keeps this linear.
+  if (!operands[1].isConcrete() && !operands[2].isConcrete())
+    return std::nullopt;
+  return choose(operands[0], compare(operands[1]), compare(operands[2]));
+}
+
+/// `i < min(2 * lane + 2, n)` is `i < n` in the lanes that pass the first test.
+std::optional<Expr> Algebra::compareExtremum(Expr value) {
+  const Term &last = value.getTerms().back();
+  Kind kind = last.symbol->kind;
+  if ((kind != Kind::Minimum && kind != Kind::Maximum) ||
+      value.getTerms().size() != 1 || last.factor.offset <= 0 ||
+      !last.factor.isUniform() || last.symbol->traits.level != Level::Lane)
+    return std::nullopt;
+  ArrayRef<Expr> sides = last.symbol->operands;
+  if (!sides[0].isConcrete() && !sides[1].isConcrete())
+    return std::nullopt;
+  auto compare = [&](Expr side) {
+    return atLeastZero(add(value.rest, multiply(side, last.factor)));
+  };
+  return kind == Kind::Minimum ? both(compare(sides[0]), compare(sides[1]))
+                               : either(compare(sides[0]), compare(sides[1]));
+}
+
 Expr Algebra::atLeastZero(Expr value) {
   if (value.isConcrete())
     return lanes.atLeastZero(value.rest);
   if (startsNegative(value))
     return negate(atLeastZero(subtract(-1, value)));
+  if (std::optional<Expr> sides = compareChoice(value))
+    return *sides;
+  if (std::optional<Expr> sides = compareExtremum(value))
+    return *sides;
   // 64 * turn + lane < 64 * tiles holds for all lanes or for none.
   if (value.sum->divisor != 1)
     value = factorOut(value, value.sum->divisor).first;
@@ -205,6 +270,15 @@ Expr Algebra::choose(Expr condition, Expr ifTrue, Expr ifFalse) {
     return ifFalse;
   if (condition.isConcrete() && ifTrue.isConcrete() && ifFalse.isConcrete())
     return add(ifFalse, multiply(subtract(ifTrue, ifFalse), condition));
+  // `n < d ? 0 : n / d` only saves a division.
+  for (auto [zero, other, isSmall] :
+       {std::tuple(ifTrue, ifFalse, true), std::tuple(ifFalse, ifTrue, false)})
+    if (const Symbol *ratio = other.getSymbol();
+        zero == 0 && ratio && ratio->kind == Kind::Quotient &&
+        getRange(ratio->operands[0]).low >= 0 &&
+        less(ratio->operands[0], ratio->operands[1]) ==
+            (isSmall ? condition : negate(condition)))
+      return other;
   LaneRange first = getLaneRange(ifTrue), second = getLaneRange(ifFalse);
   LaneRange range = {lanes.map(first.low, second.low, takeLesser),
                      lanes.map(first.high, second.high, takeGreater)};
@@ -228,8 +302,13 @@ Expr Algebra::choose(Expr condition, Expr ifTrue, Expr ifFalse) {
     return add(multiply(ifTrue, condition),
                multiply(ifFalse, negate(condition)));
   // What both sides share stays outside, where it can cancel.
-  if (ifTrue.sum && ifTrue.sum == ifFalse.sum)
-    return add({ifTrue.sum, 0}, choose(condition, ifTrue.rest, ifFalse.rest));
+  SmallVector<Term> common;
+  for (const Term &term : ifTrue.getTerms())
+    if (llvm::is_contained(ifFalse.getTerms(), term))
+      common.push_back(term);
+  if (Expr shared = makeSum(common, 0); shared != 0)
+    return add(shared, choose(condition, subtract(ifTrue, shared),
+                              subtract(ifFalse, shared)));
   if (ifTrue.rest.shape && ifTrue.rest.shape == ifFalse.rest.shape) {
     Lanes shared = {ifTrue.rest.shape, 0};
     return add(shared, choose(condition, subtract(ifTrue, shared),

@@ -30,7 +30,8 @@ Mask Guards::getPossibleLanes(Expr condition) {
       algebra.getLaneRange(condition).high.plus(-1));
 }
 
-std::optional<bool> Guards::decide(Guard guard, Expr condition) {
+std::optional<bool> Guards::decide(Guard guard, Expr condition,
+                                   unsigned depth) {
   Range range = algebra.getRange(condition, guard.mask);
   if (range.low > 0 || range.high <= 0)
     return range.low > 0;
@@ -56,7 +57,34 @@ std::optional<bool> Guards::decide(Guard guard, Expr condition) {
     if (isTrue ? lead.low >= 0 : lead.high <= 0)
       return isTrue == holds;
   }
-  return std::nullopt;
+  if (!symbol || symbol->kind != Kind::Both || !guard.facts ||
+      depth == budget::glanceDepth)
+    return std::nullopt;
+  std::optional<bool> right = decide(guard, symbol->operands[1], depth + 1);
+  if (!right)
+    return std::nullopt;
+  std::optional<bool> both =
+      *right ? decide(guard, symbol->operands[0], depth + 1) : false;
+  return both ? std::optional(*both == holds) : std::nullopt;
+}
+
+Expr Guards::refine(Guard guard, Expr value) {
+  if (!guard.facts)
+    return value;
+  for (const Term &term : value.getTerms()) {
+    for (const Expr &factor : term.symbol->getFactors()) {
+      const Symbol &choice = *factor.getSymbol();
+      if (choice.kind != Kind::Choice)
+        continue;
+      if (std::optional<bool> holds = decide(guard, choice.operands[0])) {
+        auto [multiple, others] = algebra.factorOut(value, choice);
+        Expr side = choice.operands[*holds ? 1 : 2];
+        return refine(guard,
+                      algebra.add(others, algebra.multiply(multiple, side)));
+      }
+    }
+  }
+  return value;
 }
 
 Guard Guards::assume(Guard guard, Expr condition, unsigned depth) {

@@ -47,7 +47,9 @@ public:
   /// The lanes of `guard` in which `condition` holds.
   Guard assume(Guard guard, Expr condition, unsigned depth = 0);
   /// What `guard` says of `condition`, as far as a glance at its facts shows.
-  std::optional<bool> decide(Guard guard, Expr condition);
+  std::optional<bool> decide(Guard guard, Expr condition, unsigned depth = 0);
+  /// `value` with the side of each choice that a glance at `guard` settles.
+  Expr refine(Guard guard, Expr value);
   /// Whether every lane that runs under `guard` finds `facts` true.
   bool implies(Guard guard, const Fact *facts);
   /// A condition that tells the lanes of `guard` from the other lanes of

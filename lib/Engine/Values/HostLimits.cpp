@@ -90,6 +90,7 @@ Prover::boundMultiple(Expr value, Guard guard, unsigned depth, Limits &others) {
 std::optional<Expr> Prover::findHostBound(Expr value, Guard guard,
                                           Limits &limits) {
   stepsLeft = budget::proverSteps;
+  asked = value;
   auto multiple = boundMultiple(value, guard, 0, limits);
   if (!multiple)
     return std::nullopt;
@@ -202,7 +203,9 @@ std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
         limit(rewrite.value.plus(1 - rewrite.scale), guard, depth + 1);
     if (!limits)
       continue;
-    limits->isRestrictive |= rewrite.isRestrictive;
+    // A value that falls from the start is at its worst there anyway.
+    limits->isRestrictive |=
+        rewrite.isRestrictive && algebra.factorOut(asked, *symbol).first == 0;
     if (isFound)
       loosen(*best, *limits);
     else if (!best || !limits->isRestrictive)
@@ -227,5 +230,6 @@ std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
 
 std::optional<Limits> Prover::findLimits(Expr excess, Guard guard) {
   stepsLeft = budget::proverSteps;
+  asked = excess;
   return limit(excess, guard, 0);
 }

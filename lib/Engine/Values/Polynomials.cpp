@@ -90,6 +90,14 @@ Expr Algebra::makeSymbol(Kind kind, int64_t datum, ArrayRef<Expr> operands,
   return createSymbol(kind, datum, operands, range, own, typical)->expr;
 }
 
+void Algebra::addAxiom(const Symbol &symbol, Expr axiom) {
+  if (llvm::is_contained(symbol.axioms, axiom))
+    return;
+  SmallVector<Expr> axioms(symbol.axioms);
+  axioms.push_back(axiom);
+  symbol.axioms = ArrayRef(axioms).copy(allocator);
+}
+
 Expr Algebra::makeSum(SmallVectorImpl<Term> &terms, Lanes rest) {
   llvm::sort(terms, [](const Term &left, const Term &right) {
     return left.symbol->id < right.symbol->id;

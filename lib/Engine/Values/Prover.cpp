@@ -5,6 +5,7 @@
 
 #include <numeric>
 
+using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
 
@@ -18,7 +19,8 @@ bool Prover::isSettledByHost(Expr value) {
     isPlain &= ++size < budget::symbolsInCondition &&
                llvm::is_contained({Kind::Host, Kind::GroupCount, Kind::Product,
                                    Kind::Quotient, Kind::Remainder,
-                                   Kind::Minimum, Kind::Maximum, Kind::Wrapped},
+                                   Kind::Minimum, Kind::Maximum, Kind::Power,
+                                   Kind::Divides, Kind::Wrapped},
                                   symbol.kind);
     return isPlain;
   });
@@ -69,7 +71,7 @@ ArrayRef<Expr> Prover::getInequalities(const Fact *facts) {
 }
 
 SmallVector<Expr, 4> Prover::getAxioms(const Symbol &symbol) {
-  SmallVector<Expr, 4> axioms;
+  SmallVector<Expr, 4> axioms(symbol.axioms);
   auto isAtLeast = [&](Expr greater, Expr lesser) {
     axioms.push_back(algebra.subtract(greater, lesser));
   };
@@ -103,8 +105,19 @@ SmallVector<Expr, 4> Prover::getAxioms(const Symbol &symbol) {
   case Kind::Carried:
     if (symbol.datum == Symbol::Rising)
       isAtLeast(self, operands[1]);
-    else if (symbol.datum == Symbol::FallingToZero)
+    else if (symbol.datum >= Symbol::Falling)
       isAtLeast(operands[1], self);
+    break;
+  case Kind::Bits:
+    // Neither a mask nor a shift to the right makes a number larger.
+    if (symbol.datum == int64_t(program::Opcode::And) ||
+        (symbol.datum == int64_t(program::Opcode::ShrU) &&
+         algebra.getRange(operands[1]).low >= 0 &&
+         algebra.getRange(operands[1]).high < operands[3].rest[0]))
+      for (Expr operand : operands.take_front(
+               symbol.datum == int64_t(program::Opcode::And) ? 2 : 1))
+        if (!operand.isConcrete() && algebra.getRange(operand).low >= 0)
+          isAtLeast(operand, self);
     break;
   default:
     break;
@@ -154,7 +167,18 @@ Prover::eliminate(Expr value, const Symbol &symbol, int sign, Guard guard,
   if (even != rewrites.end())
     std::rotate(rewrites.begin(), even, even + 1);
   size_t tested = rewrites.size();
-  llvm::for_each(getAxioms(symbol), use);
+  for (Expr axiom : getAxioms(symbol)) {
+    if (!llvm::is_contained(symbol.axioms, axiom))
+      use(axiom);
+    // The test at the head of a loop is stricter than the loop's invariant.
+    else if (llvm::none_of(getInequalities(guard.facts), [&](Expr known) {
+               return known.sum == axiom.sum &&
+                      known.rest.shape == axiom.rest.shape &&
+                      known.rest.offset <= axiom.rest.offset;
+             }))
+      use(guards.decide(guard, algebra.isZero(axiom)) == false ? axiom.plus(-1)
+                                                               : axiom);
+  }
   for (auto [index, rewrite] : llvm::enumerate(rewrites))
     rewrite.isTested = index < tested || symbol.kind == Kind::Minimum;
 
@@ -291,9 +315,12 @@ bool Prover::isPositiveForSizes(Expr value, Mask mask,
     for (const Expr &part : symbol->getFactors()) {
       if (algebra.getRange(part, mask).low >= 0)
         continue;
-      if (!part.dependsOn(FromHost) || !isSettledByHost(part))
+      if (const Symbol *lowest = part.getSymbol()->lowest)
+        signedValues.push_back(lowest->expr);
+      else if (part.dependsOn(FromHost) && isSettledByHost(part))
+        signedValues.push_back(part);
+      else
         return false;
-      signedValues.push_back(part);
     }
   }
   return true;

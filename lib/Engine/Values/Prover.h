@@ -65,6 +65,9 @@ public:
   /// Values that the newest of `facts` keep from being negative.
   ArrayRef<Expr> getInequalities(const Fact *facts);
 
+  /// Values that are not negative wherever `symbol` has a value.
+  SmallVector<Expr, 4> getAxioms(const Symbol &symbol);
+
   /// The steps that all searches have taken.
   size_t getWork() const { return work; }
 
@@ -96,7 +99,6 @@ private:
   std::optional<Expr> boundByHost(const Symbol &quotient, Guard guard,
                                   unsigned depth);
 
-  SmallVector<Expr, 4> getAxioms(const Symbol &symbol);
   SmallVector<Rewrite, 4>
   eliminate(Expr value, const Symbol &symbol, int sign, Guard guard,
             llvm::function_ref<bool(Expr)> isNotNegative);
@@ -115,6 +117,8 @@ private:
   DenseMap<std::tuple<const Sum *, const Shape *, const Shape *, const Fact *>,
            Bound>
       bounds;
+  /// The value for which limits are being sought.
+  Expr asked;
   unsigned stepsLeft = 0;
   size_t work = 0;
 };

@@ -17,10 +17,12 @@ std::string gpu_validation::describe(const NamedObject &variable) {
   if (!variable.name.empty())
     return "'" + variable.name + "'";
   if (variable.binding)
-    return formatv("the buffer at binding {0}:{1}", variable.binding->first,
-                   variable.binding->second);
+    return formatv("the {0} at binding {1}:{2}",
+                   variable.space == Space::Image ? "image" : "buffer",
+                   variable.binding->first, variable.binding->second);
   return variable.space == Space::Private     ? "a private variable"
          : variable.space == Space::Workgroup ? "a workgroup variable"
+         : variable.space == Space::Image     ? "an image"
                                               : "a buffer";
 }
 
@@ -50,9 +52,9 @@ std::string gpu_validation::describe(const Unread &code) {
   case Unread::Cause::TooManyVariables:
     return "too many variables change in nested control flow";
   case Unread::Cause::Image:
-    return "it writes an image, and images are not followed";
+    return "an image is chosen at run time, or one of its samples is written";
   case Unread::Cause::DeviceAddress:
-    return "a buffer is reached through its device address";
+    return "a device address is not one of the host's values plus an offset";
   case Unread::Cause::TensorLayout:
     return "a cooperative matrix is accessed through a tensor layout";
   case Unread::Cause::ChosenPointer:
@@ -127,6 +129,9 @@ std::string gpu_validation::describe(const Gap &gap) {
     return describeOverlap(gap, variable);
   case Reason::Size:
     return "the size of " + variable + " is not known";
+  case Reason::Alignment:
+    return "it is not known whether each address in " + variable +
+           " has the alignment that its access claims";
   case Reason::Unwritten:
     return "it is not known whether all that is used of " + variable +
            " was written first";

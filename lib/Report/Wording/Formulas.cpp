@@ -1,6 +1,7 @@
 //===- Formulas.cpp - Formulas in English ---------------------------------===//
 
 #include "Phrases.h"
+#include "gpu-validation/Kernel/FastDivision.h"
 #include "gpu-validation/Report/Wording.h"
 #include "gpu-validation/Support/Prose.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -22,6 +23,11 @@ public:
     ArrayRef<Formula> operands = claim.getOperands();
     if (claim.getKind() == Kind::And)
       return describeConjunction(operands);
+    if (std::optional<FastDivision> division = FastDivision::match(claim))
+      return formatv("the multiplier {0} and the shift {1} divide by {2}",
+                     describeSubject(division->multiplier),
+                     describeSubject(division->shift),
+                     describeSubject(division->divisor));
     if (isApartOrSame(claim))
       return describeApartOrSame(claim);
     if (claim.getKind() == Kind::Or) {

@@ -90,6 +90,20 @@ static std::string describeFault(const Witness &witness) {
         witness.touchesVector
             ? ", since a write to a component may touch the whole vector"
             : "");
+  case Kind::UnorderedAtomic:
+    return formatv(
+        "{0} while {1} may still be {2} it; both are atomic, but the "
+        "result depends on which comes first",
+        describeAccess(witness), describeParty(witness, 1),
+        witness.parties[1].action == Action::Write ? "writing" : "reading");
+  case Kind::UncheckedExchange:
+    return "this weak compare-and-exchange on " + variable +
+           " may fail although the values are equal, and nothing tests its "
+           "'exchanged' member";
+  case Kind::Misaligned:
+    return formatv("{0} accesses {1} at {2} bytes past a multiple of {3}, but "
+                   "the access claims an alignment of {3} bytes",
+                   who, variable, number, witness.limit);
   case Kind::Crowding:
     return formatv(
         "{0} invocations write {1} at once, each at one of at most {2} places, "
@@ -146,6 +160,12 @@ static std::string describeFault(const Witness &witness) {
     return formatv("only the first 32 bits of this ballot are read, so the "
                    "vote of {0} in lane {1} is lost",
                    who, number);
+  case Kind::WideShift:
+    return formatv("{0} shifts a number of {1} bits by {2}, which is undefined",
+                   who, witness.limit, number);
+  case Kind::VanishingCount:
+    return "this division by the subgroup size gives zero, so the loop that it "
+           "ends never runs";
   case Kind::ZeroDivisor:
     return who + " divides by zero";
   case Kind::NegativeRemainder:
@@ -185,6 +205,8 @@ static StringRef describeExcuse(const Witness &witness) {
   case Witness::Excuse::NotCoherent:
     return witness.variable->space == program::Space::Buffer
                ? "; a fence orders only a buffer that is declared coherent"
+           : witness.variable->space == program::Space::Image
+               ? "; a fence orders only an image that is declared coherent"
                : "; nothing makes the write available and visible to the other "
                  "invocation";
   case Witness::Excuse::Private:
@@ -204,7 +226,10 @@ static std::string describeWitness(const Witness &witness) {
       values.push_back(
           formatv("{0} workgroups along {1}", number, "xyz"[term.getNumber()]));
   std::string text = values.empty() ? "" : "with " + formatList(values) + ", ";
-  if (witness.needsData)
+  if (witness.datum)
+    text += formatv("if {0} holds {1}, ", describe(witness.datum->first),
+                    witness.datum->second);
+  else if (witness.needsData)
     text += "if the data leads there, ";
   text += describeFault(witness) + describeExcuse(witness).str();
   if (!witness.defaults.empty() && witness.kind != Witness::Kind::DefaultSteps)
@@ -214,8 +239,10 @@ static std::string describeWitness(const Witness &witness) {
 
 static std::string describeHint(Hint::Kind kind, const Witness &witness) {
   using Kind = Hint::Kind;
-  bool isInBuffer =
-      witness.variable && witness.variable->space == program::Space::Buffer;
+  auto space = witness.variable ? witness.variable->space : program::Space();
+  StringRef memory = space == program::Space::Buffer  ? "buffers"
+                     : space == program::Space::Image ? "images"
+                                                      : "workgroup memory";
   switch (kind) {
   case Kind::OtherAccess:
   case Kind::OtherAccessInLastIteration:
@@ -224,9 +251,11 @@ static std::string describeHint(Hint::Kind kind, const Witness &witness) {
         getName(witness.parties[1].action),
         kind == Kind::OtherAccess ? "" : ", in the loop's previous iteration");
   case Kind::NeedsBarrier:
-    return isInBuffer ? "a barrier here that orders buffers would order them, "
-                        "but only within one workgroup"
-                      : "a barrier here would order them";
+    if (!isResource(space))
+      return "a barrier here would order them";
+    return formatv("a barrier here that orders {0} would order them, but only "
+                   "within one workgroup",
+                   memory);
   case Kind::NeedsAtomic:
     return "an atomic operation here would mend it";
   case Kind::NeedsAtomicOrOneWriter:
@@ -238,6 +267,10 @@ static std::string describeHint(Hint::Kind kind, const Witness &witness) {
   case Kind::NeedsMatchingAtomics:
     return "two atomic operations race unless they have one size, and a scope "
            "that covers both invocations";
+  case Kind::NeedsFences:
+    return "an atomic operation hands memory to another workgroup only if that "
+           "memory is coherent, with a fence before the operation and one "
+           "after";
   case Kind::OnlyFence:
     return "this fence makes nobody wait; a barrier here would order them";
   case Kind::OnlySubgroup:
@@ -246,7 +279,7 @@ static std::string describeHint(Hint::Kind kind, const Witness &witness) {
   case Kind::OtherMemory:
     return formatv(
         "this does not order {0}; a barrier here that does would order them",
-        isInBuffer ? "buffers" : "workgroup memory");
+        memory);
   case Kind::OnlyReleases:
     return "this releases but does not acquire; a barrier here that does both "
            "would order them";

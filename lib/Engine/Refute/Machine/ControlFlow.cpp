@@ -39,8 +39,8 @@ void Interpreter::restEffectsOn(NodeId block, Basis basis) {
       if (const Access &access = program.getAccess(node); access.writes())
         contents[access.object] |= basis;
     } else if (node.opcode == Opcode::Barrier) {
-      bufferRaces.restOn(basis);
-      workgroupRaces.restOn(basis);
+      for (RaceDetector &detector : detectors)
+        detector.restOn(basis);
     } else if (node.opcode == Opcode::Unread &&
                program.unread[node.datum].isCode()) {
       ambient |= basis;

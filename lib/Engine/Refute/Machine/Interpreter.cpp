@@ -38,8 +38,9 @@ Interpreter::Interpreter(const Plan &plan, const Experiment &experiment,
     : plan(plan), program(plan.program), experiment(experiment),
       laneCount(laneCount), meter(experiment.steps), ledger(program, meter),
       rows(program.nodes.size()), spread(program.nodes.size()),
-      bufferRaces(plan, experiment, meter, Space::Buffer, laneCount),
-      workgroupRaces(plan, experiment, meter, Space::Workgroup, laneCount),
+      detectors{{{plan, experiment, meter, Space::Workgroup, laneCount},
+                 {plan, experiment, meter, Space::Buffer, laneCount},
+                 {plan, experiment, meter, Space::Image, laneCount}}},
       contents(program.objects.size()) {}
 
 void Interpreter::learnFrom(Interpreter &first) {
@@ -74,8 +75,8 @@ void Interpreter::runGroup() {
   paths.assign(laneCount, {});
   pathsBasis = 0;
   variables = {};
-  bufferRaces.beginGroup(group);
-  workgroupRaces.beginGroup(group);
+  for (RaceDetector &detector : detectors)
+    detector.beginGroup(group);
 
   for (NodeId id = 1; id < program.nodes.size();) {
     const Node &node = program[id];
@@ -171,16 +172,16 @@ void Interpreter::runBarrier(NodeId id) {
     if (barrier.half != program::Barrier::Half::Arrival)
       ledger.report(makeAbsence(Kind::DivergentBarrier, id, active.front(),
                                 findAbsent(active, 0)));
-    bufferRaces.restOn(onDoubt);
-    workgroupRaces.restOn(onDoubt);
+    for (RaceDetector &detector : detectors)
+      detector.restOn(onDoubt);
     // Those who are absent may yet write what the others go on to read.
     for (auto [object, basis] : llvm::zip_equal(program.objects, contents))
       if (object.space == Space::Workgroup)
         basis |= onDoubt;
     meter.spend(contents.size() / 16);
   }
-  bufferRaces.passBarrier(barrier, active);
-  workgroupRaces.passBarrier(barrier, active);
+  for (RaceDetector &detector : detectors)
+    detector.passBarrier(barrier, active);
 }
 
 void Interpreter::runUnread(const program::Unread &code) {
@@ -188,7 +189,7 @@ void Interpreter::runUnread(const program::Unread &code) {
   if (code.isCode()) {
     hasRunUnreadCode = true;
     ambient |= code.mayHoldHazards ? onDoubt : 0;
-    for (Space space : {Space::Workgroup, Space::Buffer})
+    for (Space space : {Space::Workgroup, Space::Buffer, Space::Image})
       spaces[size_t(space)] |= code.touches.contains(space) ? onDoubt : 0;
     spaces[size_t(Space::Private)] |= code.touchesPrivate ? onDoubt : 0;
   } else if (code.cause >= Cause::ChosenPointer) {

@@ -193,10 +193,11 @@ private:
   llvm::DenseMap<NodeId, std::optional<llvm::SmallVector<unsigned>>> loops;
 
   PageTable buffers, variables;
-  RaceDetector bufferRaces, workgroupRaces;
+  /// One for each space that invocations share.
+  std::array<RaceDetector, 3> detectors;
   /// What the contents of each object rest on, and those of each space.
   std::vector<Basis> contents;
-  std::array<Basis, 4> spaces = {};
+  std::array<Basis, 5> spaces = {};
   uint32_t lastSerial = 0;
   Foresight lateRaces, foreseen;
   bool isSecondPass = false;

@@ -23,8 +23,7 @@ PageTable::Page &Interpreter::getPage(const Request &request, uint64_t offset) {
   Space space = program.objects[object].space;
   uint64_t owner =
       llvm::Make_64(space == Space::Private ? request.lane : 0, object);
-  return (space == Space::Buffer ? buffers : variables)
-      .get(owner, offset, meter);
+  return (isResource(space) ? buffers : variables).get(owner, offset, meter);
 }
 
 //===----------------------------------------------------------------------===//
@@ -132,13 +131,22 @@ bool Interpreter::locate(Request &request) {
                          : base < 0 ? base
                                     : end - 1,
                          size.value_or(0));
+  if (access.alignmentBytes != 0 && object.address)
+    if (uint64_t residue =
+            (uint64_t(experiment.hostValues[*object.address]) + offset) %
+            access.alignmentBytes)
+      ledger.report(makeIncident(Kind::Misaligned, request, request.basis,
+                                 residue, access.alignmentBytes));
   if (!fault && addSaturating(base, end) != INT64_MAX) {
     request.offset = base + offset;
     return true;
   }
 
   Value result = {0, 0, fault ? request.basis : onDoubt};
-  if (fault && access.reads())
+  // A robust image drops the access, and the host is asked for one.
+  if (object.space == Space::Image)
+    result.basis |= onData;
+  else if (fault && access.reads())
     result.mark = ledger.spoil(*fault);
   else if (fault)
     ledger.report(*fault);
@@ -248,8 +256,7 @@ std::optional<Value> Interpreter::getValueToStore(const Request &request,
   Value value = rows[source][request.lane];
   value.number = value.getBits(width);
   // A bad value that has reached its use stays only as a doubt.
-  if (access.isAtomic() ||
-      program.objects[access.object].space == Space::Buffer)
+  if (access.isAtomic() || isResource(program.objects[access.object].space))
     value = {value.number, 0, value.getBasis()};
 
   if (compares) {
@@ -285,8 +292,10 @@ Mark Interpreter::findRaces(const Request &request, uint64_t offset,
                             const Value *stored, bool isTaken) {
   const Access &access = request.access;
   Space space = program.objects[access.object].space;
-  if ((space != Space::Workgroup && space != Space::Buffer) ||
-      !plan.usages[access.object].isWritten)
+  auto *detector = llvm::find_if(detectors, [&](const RaceDetector &each) {
+    return each.getSpace() == space;
+  });
+  if (detector == detectors.end() || !plan.usages[access.object].isWritten)
     return 0;
 
   Mark mark = 0;
@@ -328,11 +337,10 @@ Mark Interpreter::findRaces(const Request &request, uint64_t offset,
                    : word < offset + 8 ? bits >> (8 * (word - offset))
                                        : 0;
     }
-    (space == Space::Buffer ? bufferRaces : workgroupRaces)
-        .check(getPage(request, word).words[word % PageTable::pageBytes / 4],
-               {request.id, &access, maskBytes(word, begin, end),
-                stored != nullptr},
-               touch, report);
+    detector->check(
+        getPage(request, word).words[word % PageTable::pageBytes / 4],
+        {request.id, &access, maskBytes(word, begin, end), stored != nullptr},
+        touch, report);
   }
   return mark;
 }
@@ -340,14 +348,16 @@ Mark Interpreter::findRaces(const Request &request, uint64_t offset,
 void Interpreter::serve(Request &request) {
   const Access &access = request.access;
   unsigned lane = request.lane;
-  if (access.isAtomic() ||
-      program.objects[access.object].space == Space::Buffer)
+  if (access.isAtomic() || isResource(program.objects[access.object].space))
     for (NodeId value : AccessOperands(program[request.id], access).getValues())
       use(rows[value][lane], request.id, lane);
   bool isInBounds = locate(request);
   // A store that is out of bounds may land anywhere in its object.
   if (access.writes())
-    contents[access.object] |= isInBounds ? request.basis : onDoubt;
+    contents[access.object] |=
+        isInBounds || program.objects[access.object].space == Space::Image
+            ? request.basis
+            : onDoubt;
   if (!isInBounds)
     return;
 
@@ -373,13 +383,16 @@ void Interpreter::serve(Request &request) {
     result.basis = old.basis;
     result.mark = ledger.unite(old.mark, races);
   }
+  // A weak exchange may always fail.
+  if (access.isWeak && program[next].opcode == Opcode::Part)
+    rows[next][lane] = invent(1, 1, onDoubt);
 }
 
 void Interpreter::runAccess(NodeId id) {
   const Access &access = program.getAccess(program[id]);
   if (access.isAtomic())
-    for (RaceDetector *races : {&bufferRaces, &workgroupRaces})
-      races->passAtomic(access, program[id + 1].opcode == Opcode::Part);
+    for (RaceDetector &detector : detectors)
+      detector.passAtomic(access, program[id + 1].opcode == Opcode::Part);
   size_t cost = llvm::SaturatingMultiply<size_t>(
       access.parts,
       llvm::divideCeil(std::max(access.partBytes, access.vectorBytes), 8));

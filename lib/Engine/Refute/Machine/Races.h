@@ -49,6 +49,7 @@ public:
   RaceDetector(const Plan &plan, const Experiment &experiment, Meter &meter,
                Space space, unsigned laneCount);
 
+  Space getSpace() const { return space; }
   /// The histories of workgroup memory are void afterwards.
   void beginGroup(unsigned index);
   void passBarrier(const program::Barrier &barrier,

@@ -1,0 +1,67 @@
+//===- OverlapOfData.cpp - Digits that come from memory -------------------===//
+
+#include "Engine/Policy.h"
+#include "Overlap.h"
+
+using namespace mlir::gpu_validation;
+using namespace mlir::gpu_validation::engine;
+
+/// Two places within the runs that one counter has handed out are equal only if
+/// one sum drew both.
+bool Overlap::equateTickets(Side left, Side right) {
+  auto findTicket = [&](Side side) -> const Term * {
+    for (const Term &term : side.value.getTerms())
+      if (term.factor.isUniform() && term.factor.offset > 0 &&
+          trace.tickets.contains(term.symbol))
+        return &term;
+    return nullptr;
+  };
+  const Term *one = findTicket(left), *other = findTicket(right);
+  if (!one || !other || one->factor != other->factor)
+    return false;
+  const Ticket &ticket = trace.tickets.at(one->symbol);
+  const Event &draw = *ticket.draw;
+  const Event &otherDraw = *trace.tickets.at(other->symbol).draw;
+  bool mayWrap = algebra.getRange(ticket.excess).high > 0;
+  if (&trace.getObject(draw) != &trace.getObject(otherDraw) ||
+      draw.value != otherDraw.value || (mayWrap && !mayLimit) ||
+      (shared == Level::Dispatch && !isResource(trace.getObject(draw).space)))
+    return false;
+
+  int64_t start = std::min(left.value.rest.getLow(), right.value.rest.getLow());
+  auto isInRun = [&](Side side, const Term &term, const Event &event) {
+    Expr place =
+        algebra.factorOut(side.value, *term.symbol).second.plus(-start);
+    Expr length =
+        algebra.multiply(trace.tickets.at(term.symbol).amount, term.factor);
+    return algebra.factorOut(side.value, *term.symbol).first == term.factor &&
+           trace.prover.provesAtMost(0, place, event.guard) &&
+           trace.prover.provesAtMost(place.plus(side.slack + 1), length,
+                                     event.guard);
+  };
+  if (!isInRun(left, *one, leftEvent) || !isInRun(right, *other, rightEvent))
+    return false;
+  if (mayWrap)
+    limits.push_back({&leftEvent, {{ticket.excess}}});
+  areApart = one->symbol != other->symbol;
+  Lanes ids = algebra.lanes.generate([](unsigned lane) { return lane; });
+  digits.push_back({ids, ids});
+  llvm::fill(groupDigits, Digit());
+  return true;
+}
+
+/// If the numbers in a buffer all differ, equal numbers were read at one place.
+bool Overlap::equateDistinctData(Side left, Side right, unsigned depth) {
+  auto getLoad = [](Side side) {
+    const Symbol *load = Expr(side.value.sum, 0).getSymbol();
+    return load && load->distinct && side.slack == 0 ? load : nullptr;
+  };
+  const Symbol *one = getLoad(left), *other = getLoad(right);
+  if (!mayLimit || !one || !other || one->distinct != other->distinct ||
+      left.value.rest != right.value.rest || !left.value.rest.isUniform() ||
+      policy::updatesThroughIndex(trace, leftEvent, rightEvent))
+    return false;
+  limits.push_back({&leftEvent, {{algebra.negate(one->distinct->expr)}}});
+  equate({one->operands.front()}, {other->operands.front()}, depth);
+  return true;
+}

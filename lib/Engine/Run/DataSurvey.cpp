@@ -1,0 +1,111 @@
+//===- DataSurvey.cpp - The data that steers a kernel ---------------------===//
+
+#include "Engine/Values/Algebra.h"
+#include "Survey.h"
+
+using namespace mlir::gpu_validation;
+using namespace mlir::gpu_validation::engine;
+
+/// The operands of `node` with which its value rises and falls.
+static ArrayRef<NodeId> getSteadyOperands(const Node &node) {
+  switch (node.opcode) {
+  case Opcode::Add:
+  case Opcode::Sub:
+  case Opcode::Mul:
+  case Opcode::MinU:
+  case Opcode::MinS:
+  case Opcode::MaxU:
+  case Opcode::MaxS:
+  case Opcode::ExtendU:
+  case Opcode::ExtendS:
+  case Opcode::Truncate:
+    return node.operands;
+  case Opcode::DivU:
+  case Opcode::DivS:
+  case Opcode::Shl:
+  case Opcode::ShrU:
+  case Opcode::ShrS:
+    return node.operands.front();
+  case Opcode::Select:
+    return ArrayRef(node.operands).drop_front();
+  default:
+    return {};
+  }
+}
+
+void DataSurvey::findIndices(const Survey &survey) {
+  const Program &program = survey.program;
+  SmallVector<NodeId> pending;
+  auto markPending = [&] {
+    while (!pending.empty()) {
+      NodeId id = pending.pop_back_val();
+      const Node &node = program[id];
+      if (indices[id] || isLeaf(node.opcode))
+        continue;
+      indices.set(id);
+      llvm::append_range(pending, getSteadyOperands(node));
+      if (node.opcode == Opcode::Part &&
+          program[node.operands.front()].opcode != Opcode::Access)
+        survey.forEachSource(node,
+                             [&](NodeId from) { pending.push_back(from); });
+    }
+  };
+  for (const Node &node : program.nodes)
+    if (node.opcode == Opcode::Access &&
+        program.objects[program.getAccess(node).object].space != Space::Image)
+      llvm::append_range(
+          pending, AccessOperands(node, program.getAccess(node)).getAddress());
+  markPending();
+  // A ticket that is compared elects one invocation.
+  auto isTicket = [&](NodeId id) {
+    const Node &node = program[id];
+    return node.opcode == Opcode::Part &&
+           program[node.operands.front()].opcode == Opcode::Access &&
+           drawsTicket(program.getAccess(program[node.operands.front()]));
+  };
+  for (const Node &node : program.nodes)
+    if (isComparison(node.opcode) &&
+        llvm::any_of(node.operands,
+                     [&](NodeId id) { return isIndex(id) || isTicket(id); }))
+      llvm::append_range(pending, node.operands);
+  markPending();
+}
+
+DataSurvey::DataSurvey(const Survey &survey)
+    : indices(survey.program.nodes.size()),
+      counters(survey.program.objects.size()),
+      firstDatum(survey.program.hostValues.size()) {
+  using Kind = Formula::Kind;
+  const Program &program = survey.program;
+  findIndices(survey);
+  for (auto [id, object] : llvm::enumerate(program.objects))
+    if (object.space == Space::Image)
+      terms.push_back({Kind::Robust, ObjectId(id), {}, {0, 1}});
+  for (NodeId id : indices.set_bits()) {
+    const Node &part = program[id];
+    if (part.opcode != Opcode::Part ||
+        program[part.operands.front()].opcode != Opcode::Access)
+      continue;
+    const Access &access = program.getAccess(program[part.operands.front()]);
+    if (drawsTicket(access))
+      counters.set(access.object);
+    if (access.member.empty() || part.width != 8 * access.partBytes ||
+        (survey.isWritten(access.object) && !drawsTicket(access)) ||
+        findTerm(Kind::Highest, access.object, access.member))
+      continue;
+    auto [low, high] =
+        Algebra::getRangeOfWidth(part.width, access.isMemberSigned);
+    for (Kind kind : {Kind::Highest, Kind::Lowest})
+      terms.push_back(
+          {kind, access.object, access.member, {low.offset, high.offset}});
+    terms.push_back({Kind::Distinct, access.object, access.member, {0, 1}});
+  }
+}
+
+std::optional<int64_t> DataSurvey::findTerm(Formula::Kind kind, ObjectId object,
+                                            StringRef member) const {
+  for (auto [index, term] : llvm::enumerate(terms))
+    if (term.kind == kind && term.object == object && term.member == member)
+      return firstDatum + index;
+  return std::nullopt;
+}
