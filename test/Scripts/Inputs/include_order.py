@@ -38,6 +38,7 @@ ROWS = {part: row for row, parts in enumerate(ORDER) for part in parts}
 # The files that stand outside those folders, and the part that each counts as.
 LOOSE_FILES = {
     "Engine/Engine.h": "Engine/Values",
+    "Engine/Conflicts.h": "Engine/Values",
     "Engine/Budgets.h": "Engine/Values",
     "Engine/Policy.h": "Engine/Values",
     "Engine/Policy.cpp": "Engine/Run",
