@@ -22,7 +22,9 @@ static constexpr std::pair<StringLiteral, Kind> meaningNames[] = {
     {"workgroup_barrier", Kind::WorkgroupBarrier},
     {"binding", Kind::Binding},
     {"allocation", Kind::Allocation},
-    {"pure", Kind::Pure}};
+    {"pure", Kind::Pure},
+    {"reads", Kind::Reads},
+    {"writes", Kind::Writes}};
 
 std::optional<OpMeaning> OpMeaning::parse(StringRef name) {
   auto [stem, axis] = name.split('.');

@@ -16,6 +16,7 @@ gpu_validation_library(Kernel
   Program/Descriptors.cpp
   Program/Draft.cpp
   Program/Finish.cpp
+  Program/FloatRanges.cpp
   Program/Fold.cpp
   Program/HostValues.cpp
   Program/Identities.cpp

@@ -41,7 +41,7 @@ void main() {
 // CHECK-NEXT: buffer @sums, host(sums) bytes, binding 0:0, may alias
 // CHECK-NEXT: private @t, 4 bytes
 // CHECK-NEXT: private @i, 4 bytes
-// CHECK-NEXT: private @param, 4 bytes
+// CHECK-NEXT: private @x, 4 bytes
 // CHECK-NEXT: %0 = block
 // CHECK-NEXT:   %1 = block
 // CHECK-NEXT:     %2 = loop (0)

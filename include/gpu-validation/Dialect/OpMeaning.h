@@ -32,6 +32,10 @@ struct OpMeaning {
     Allocation,
     /// Its results depend on its operands alone.
     Pure,
+    /// It reads or writes its memrefs, and does nothing else: the element or
+    /// the vector at the indices that follow one, or else all of it.
+    Reads,
+    Writes,
   };
 
   /// Parses a name such as "barrier" or "thread_id.x".

@@ -24,6 +24,8 @@ struct SpecConstant {
   /// The default, with its type's sign. A boolean is 0 or 1, and a float is its
   /// bits.
   int64_t value = 0;
+  /// The default of a float as a decimal number, and otherwise empty.
+  std::string floatValue = {};
 };
 
 } // namespace mlir::gpu_validation

@@ -174,6 +174,8 @@ bool prune(Draft &draft);
 bool splitDescriptorArrays(Draft &draft);
 /// Turns integers at constant places in unwritten buffers into host values.
 bool readBufferScalars(Draft &draft);
+/// Clamps the integers that are made of floats, and decides comparisons.
+bool boundFloats(Draft &draft);
 /// Gives each indirect access its object, or leaves it unread.
 bool resolveAddresses(Draft &draft);
 

@@ -129,14 +129,50 @@ static NodeId simplifyBinary(Draft &draft, const Node &node) {
   return noNode;
 }
 
+/// The node that holds just the `width` bits of `id` from the bit `offset` on,
+/// if `id` was packed from such fields. It is a constant if they are all zero.
+static NodeId findField(Draft &draft, NodeId id, unsigned offset,
+                        unsigned width, unsigned room = 8) {
+  const Node &node = draft[id];
+  if (offset == 0 && node.width == width)
+    return id;
+  if (room == 0 || offset + width > node.width || node.operands.empty())
+    return noNode;
+  NodeId first = node.operands.front(), last = node.operands.back();
+  uint64_t amount = draft.getBits(last).value_or(node.width);
+  auto find = [&](NodeId within, unsigned from) {
+    return findField(draft, within, from, width, room - 1);
+  };
+  switch (node.opcode) {
+  case Opcode::ExtendU:
+    return offset >= draft[first].width ? draft.getConstant(0, width)
+                                        : find(first, offset);
+  case Opcode::ExtendS:
+    return find(first, offset);
+  case Opcode::ShrU:
+    return amount < node.width ? find(first, offset + amount) : noNode;
+  case Opcode::Shl:
+    if (amount >= node.width)
+      return noNode;
+    if (amount >= offset + width)
+      return draft.getConstant(0, width);
+    return amount <= offset ? find(first, offset - amount) : noNode;
+  case Opcode::Or: {
+    NodeId left = find(first, offset), right = find(last, offset);
+    if (draft.getBits(left) == 0U)
+      return right;
+    return draft.getBits(right) == 0U ? left : noNode;
+  }
+  default:
+    return noNode;
+  }
+}
+
 static NodeId simplifyUnary(Draft &draft, const Node &node) {
   if (draft.getBits(node.operands[0]))
     return foldConstants(draft, node);
-  const Node &inner = draft[node.operands[0]];
-  if (node.opcode == Opcode::Truncate &&
-      (inner.opcode == Opcode::ExtendU || inner.opcode == Opcode::ExtendS) &&
-      draft[inner.operands[0]].width == node.width)
-    return inner.operands[0];
+  if (node.opcode == Opcode::Truncate)
+    return findField(draft, node.operands[0], 0, node.width);
   return noNode;
 }
 

@@ -265,6 +265,27 @@ Scalars readers::repack(Builder &builder, ArrayRef<NodeId> values,
   return result;
 }
 
+static unsigned getFieldWidth(size_t count) {
+  return std::max<size_t>(32 / count, 1);
+}
+
+Scalars readers::packFloats(Builder &builder, ArrayRef<NodeId> floats,
+                            int64_t function) {
+  Scalars fields;
+  for (NodeId value : floats)
+    fields.push_back(builder.add(Opcode::Opaque, getFieldWidth(floats.size()),
+                                 value, function));
+  return repack(builder, fields, 32);
+}
+
+Scalars readers::unpackFloats(Builder &builder, NodeId word, unsigned count,
+                              int64_t function) {
+  Scalars floats = repack(builder, word, getFieldWidth(count));
+  for (NodeId &value : floats)
+    value = builder.add(Opcode::Opaque, 32, value, function);
+  return floats;
+}
+
 NodeId readers::pick(Builder &builder, ArrayRef<NodeId> values, NodeId index) {
   NodeId result = values.back();
   for (size_t position = values.size() - 1; position-- != 0;)

@@ -67,6 +67,12 @@ NodeId insertBits(Builder &builder, NodeId value, NodeId field, NodeId offset,
                   NodeId count);
 /// The same bits in scalars of `width` bits, with the lowest first.
 Scalars repack(Builder &builder, llvm::ArrayRef<NodeId> values, unsigned width);
+/// A word of 32 bits with an equal field for each float, which the pure
+/// `function` makes of that float alone; and the other way round.
+Scalars packFloats(Builder &builder, llvm::ArrayRef<NodeId> floats,
+                   int64_t function);
+Scalars unpackFloats(Builder &builder, NodeId word, unsigned count,
+                     int64_t function);
 /// The one of `values` at `index`, or the last if there is none.
 NodeId pick(Builder &builder, llvm::ArrayRef<NodeId> values, NodeId index);
 

@@ -1,6 +1,8 @@
 //===- Specializer.cpp - The user's values for a file's constants ---------===//
 
 #include "Specializer.h"
+#include "llvm/ADT/APFloat.h"
+#include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -16,6 +18,33 @@ std::string gpu_validation::describe(const Defaults &defaults) {
                          : names.back();
   names.resize(std::min(names.size(), maxShown) - 1);
   return "the defaults of " + llvm::join(names, ", ") + " and " + last;
+}
+
+std::string gpu_validation::spellFloat(uint64_t bits, unsigned width) {
+  using llvm::APFloat;
+  if (width != 16 && width != 32 && width != 64)
+    return "";
+  const llvm::fltSemantics &format = width == 16   ? APFloat::IEEEhalf()
+                                     : width == 32 ? APFloat::IEEEsingle()
+                                                   : APFloat::IEEEdouble();
+  APFloat value(format, llvm::APInt(width, bits & llvm::maxUIntN(width)));
+  llvm::SmallString<32> text;
+  constexpr unsigned maxDigits = 17, maxPadding = 9;
+  for (unsigned digits = 1; digits <= maxDigits; ++digits) {
+    text.clear();
+    value.toString(text, digits, maxPadding);
+    if (!value.isFinite() || (!text.str().contains("E+") &&
+                              APFloat(format, text).bitwiseIsEqual(value)))
+      break;
+  }
+  return text.str().str();
+}
+
+Defaults Specializer::keepDefault(unsigned index, int64_t value,
+                                  unsigned floatWidth) {
+  (*constants)[index].value = value;
+  (*constants)[index].floatValue = spellFloat(value, floatWidth);
+  return {constants, index};
 }
 
 llvm::Expected<unsigned> Specializer::declare(StringRef name,

@@ -13,6 +13,10 @@ namespace mlir::gpu_validation {
 /// Such as "the defaults of A (id 0) and B (id 1)".
 std::string describe(const Defaults &defaults);
 
+/// The float of IEEE 754 that has these bits, in the fewest digits that give it
+/// again.
+std::string spellFloat(uint64_t bits, unsigned width);
+
 /// Matches the specialization constants or overrides of one file with the
 /// values that the user gave.
 class Specializer {
@@ -26,11 +30,8 @@ public:
   bool isSet(unsigned index) const { return texts[index]; }
 
   /// Notes the default of a constant that is not set, and returns the set that
-  /// holds only this constant.
-  Defaults keepDefault(unsigned index, int64_t value) {
-    (*constants)[index].value = value;
-    return {constants, index};
-  }
+  /// holds only this constant. A float gives its bits and their number.
+  Defaults keepDefault(unsigned index, int64_t value, unsigned floatWidth = 0);
 
   /// These read the value of a constant that is set.
   llvm::Expected<bool> readBool(unsigned index) const;

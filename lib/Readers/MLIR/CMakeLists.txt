@@ -17,6 +17,7 @@ gpu_validation_library(MLIRReader
   Behaviour/ArithmeticOps.cpp
   Behaviour/ControlOps.cpp
   Behaviour/DescribedOps.cpp
+  Behaviour/FloatOps.cpp
   Behaviour/GPUOps.cpp
   Behaviour/KernelInputs.cpp
   Behaviour/KernelReader.cpp

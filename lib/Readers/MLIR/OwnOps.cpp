@@ -48,6 +48,8 @@ static bool suits(OpMeaning meaning, Operation *op) {
     return meaning.kind == OpMeaning::Kind::Pure;
   if (meaning.isBarrier())
     return op->getNumResults() == 0;
+  if (meaning.kind >= OpMeaning::Kind::Reads)
+    return llvm::none_of(op->getResultTypes(), llvm::IsaPred<BaseMemRefType>);
   Type type = op->getNumResults() == 1 ? op->getResult(0).getType() : Type();
   if (meaning.isId())
     return type && type.isIntOrIndex() && getScalarBits(type) != 0 &&

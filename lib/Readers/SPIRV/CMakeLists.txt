@@ -45,6 +45,7 @@ gpu_validation_library(SPIRVReader
   Behaviour/EntryReader.cpp
   Behaviour/FunctionReader.cpp
   Instructions/SPIRVArithmetic.cpp
+  Instructions/SPIRVFloats.cpp
   Instructions/SPIRVGroups.cpp
   Instructions/SPIRVImages.cpp
   Instructions/SPIRVMemory.cpp

@@ -96,7 +96,8 @@ llvm::Error Constants::applyValue(const Instruction &constant,
     bool isSigned = type.opcode == Opcode::OpTypeInt && scalar.bits.isKnown() &&
                     getSignedness(binary, type) != Signedness::Unsigned;
     scalar.defaults = specializer.keepDefault(
-        index, isSigned ? scalar.bits.getSigned() : scalar.bits.value);
+        index, isSigned ? scalar.bits.getSigned() : scalar.bits.value,
+        type.opcode == Opcode::OpTypeFloat ? type[0] : 0);
     return llvm::Error::success();
   }
   llvm::Expected<uint64_t> value = readValue(binary, specializer, index, type);

@@ -278,11 +278,12 @@ llvm::Error Resolver::specialize(const Declaration &declaration,
     int64_t number = isInteger(scalar) && isSigned(scalar)
                          ? llvm::SignExtend64(bits, getWidth(scalar))
                          : bits;
-    value.expression =
-        typer.makeConstant(typer.types.getScalar(scalar),
-                           hasValue ? initial->value : ConstantValue(),
-                           (initial ? initial->defaults : Defaults()) |
-                               specializer.keepDefault(*index, number));
+    value.expression = typer.makeConstant(
+        typer.types.getScalar(scalar),
+        hasValue ? initial->value : ConstantValue(),
+        (initial ? initial->defaults : Defaults()) |
+            specializer.keepDefault(*index, number,
+                                    isFloat(scalar) ? getWidth(scalar) : 0));
     return llvm::Error::success();
   }
   llvm::Expected<Constant> constant = readOverride(*index, scalar);

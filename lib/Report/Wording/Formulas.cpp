@@ -254,7 +254,12 @@ private:
     if (isCount)
       return formatv("{0} {1} {2} {3}", list, isPlural ? "each hold" : "holds",
                      amount, bound == 1 ? "byte" : "bytes");
-    if (bound == 0 && relation == Kind::AtLeast)
+    // The formula of a float's default has its bits, and the term its number.
+    if (ArrayRef<std::string> names =
+            comparisons[0].getOperands()[0].getNames();
+        kind == Kind::Spec && relation == Kind::Equal && names.size() > 2)
+      amount = names[2];
+    else if (bound == 0 && relation == Kind::AtLeast)
       amount = "not negative";
     else if (bound == 0 && kind != Kind::Spec &&
              (relation == Kind::Equal || relation == Kind::Unequal))

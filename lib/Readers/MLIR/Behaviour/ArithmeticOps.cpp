@@ -1,6 +1,6 @@
 //===- ArithmeticOps.cpp - The arith, index and math dialects -------------===//
 //
-// The ops on floats need no entry here: any pure op is an opaque function.
+// A pure op that has no entry here or in FloatOps.cpp is an opaque function.
 //
 //===----------------------------------------------------------------------===//
 

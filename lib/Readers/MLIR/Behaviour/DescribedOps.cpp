@@ -47,11 +47,65 @@ static void readBinding(KernelReader &reader, Operation *op) {
   known = &reader.getView(result);
 }
 
+/// Reads or writes the memref that is the operand at `position`. What one
+/// element or vector gives is returned.
+static readers::Scalars accessOperand(KernelReader &reader, Operation *op,
+                                      unsigned position, bool writes) {
+  Value memref = op->getOperand(position);
+  auto type = cast<MemRefType>(memref.getType());
+  const readers::DataType &element = reader.getType(type.getElementType());
+  program::Access form{writes ? program::Access::Kind::Write
+                              : program::Access::Kind::Read};
+  auto access = [&](ArrayRef<NodeId> indices, uint32_t count) {
+    readers::Scalars stored;
+    if (writes)
+      stored = {reader.builder.add(program::Opcode::Unknown,
+                                   element.widths.front(),
+                                   reader.getInputs(op->getOperands()))};
+    return reader.access(memref, indices, form, stored, count);
+  };
+  ValueRange indices =
+      op->getOperands().drop_front(position + 1).take_front(type.getRank());
+  if (int64_t(indices.size()) != type.getRank() ||
+      !llvm::all_of(indices.getTypes(), llvm::IsaPred<IndexType>)) {
+    reader.forEachElement(memref, [&](ArrayRef<NodeId> each) {
+      reader.builder.add(program::Opcode::Use, 0, access(each, 1));
+    });
+    return {};
+  }
+  uint32_t count = 1;
+  for (Type moved :
+       writes ? TypeRange(op->getOperands()) : TypeRange(op->getResults()))
+    if (auto vector = dyn_cast<VectorType>(moved);
+        vector && vector.getRank() == 1 && !indices.empty() &&
+        vector.getElementType() == type.getElementType())
+      count = vector.getNumElements();
+  return access(reader.getIndices(indices), count);
+}
+
+static void readDescribedAccess(KernelReader &reader, Operation *op,
+                                bool writes) {
+  if (!reader.isFollowed(op))
+    return reader.skipOp(op);
+  readers::Scalars inputs = reader.getInputs(op->getOperands());
+  for (OpOperand &operand : op->getOpOperands())
+    if (isa<MemRefType>(operand.get().getType()))
+      inputs.append(
+          accessOperand(reader, op, operand.getOperandNumber(), writes));
+  for (Value result : op->getResults())
+    reader.define(result, readers::getUnknown(reader.builder,
+                                              reader.getType(result.getType()),
+                                              inputs));
+}
+
 void KernelReader::readDescribedOp(Operation *op, OpMeaning meaning) {
   if (meaning.isBarrier()) {
     builder.barrier(getDescribedBarrier(meaning));
     return;
   }
+  if (meaning.kind >= OpMeaning::Kind::Reads)
+    return readDescribedAccess(*this, op,
+                               meaning.kind == OpMeaning::Kind::Writes);
   Value result = op->getResult(0);
   if (meaning.isId())
     return define(result, builder.resize(getId(builder, meaning),

@@ -25,9 +25,10 @@ void OpTable::addEntry(TypeID id, Entry entry) {
 const OpTable::Entry *OpTable::find(OperationName name) {
   static const OpTable table = [] {
     OpTable all;
-    for (auto *add : {addAffineOps, addAllocationOps, addArithmeticOps,
-                      addControlOps, addGPUOps, addLoweredOps, addMappedOps,
-                      addMemoryOps, addSPIRVOps, addVectorOps, addViewOps})
+    for (auto *add :
+         {addAffineOps, addAllocationOps, addArithmeticOps, addControlOps,
+          addFloatOps, addGPUOps, addLoweredOps, addMappedOps, addMemoryOps,
+          addSPIRVOps, addVectorOps, addViewOps})
       add(all);
     return all;
   }();

@@ -65,6 +65,7 @@ void addAffineOps(OpTable &table);
 void addAllocationOps(OpTable &table);
 void addArithmeticOps(OpTable &table);
 void addControlOps(OpTable &table);
+void addFloatOps(OpTable &table);
 void addGPUOps(OpTable &table);
 void addLoweredOps(OpTable &table);
 void addMappedOps(OpTable &table);
@@ -73,6 +74,11 @@ void addSPIRVOps(OpTable &table);
 void addVectorOps(OpTable &table);
 void addViewOps(OpTable &table);
 
+/// Reads an op on floats. Unless it `isExact`, a compiler may approximate it.
+void readFloatOp(KernelReader &reader, Operation *op,
+                 program::FloatFunction function, bool isExact);
+/// The order that a predicate such as "olt" tests, if it tests one.
+std::optional<program::FloatFunction> getFloatComparison(StringRef predicate);
 /// The mask that a `vector.mask` around `op` gives it, or null.
 Value getEnclosingMask(Operation *op);
 /// The barrier that an op of the gpu dialect is or holds.
@@ -194,6 +200,10 @@ public:
   /// Reads or writes `count` neighbouring elements of a memref.
   Scalars access(Value memref, ArrayRef<NodeId> indices, program::Access form,
                  ArrayRef<NodeId> values = {}, uint32_t count = 1);
+  /// Emits loops over the indices of a memref, or over those below `sizes`.
+  void forEachElement(Value memref, function_ref<void(ArrayRef<NodeId>)> visit);
+  void forEachIndex(ArrayRef<NodeId> sizes,
+                    function_ref<void(ArrayRef<NodeId>)> visit);
   /// Says that code which is not read gets `values`, and with them any memory.
   void expose(ValueRange values);
   /// Records that code which is not followed may touch the memory of `view`.

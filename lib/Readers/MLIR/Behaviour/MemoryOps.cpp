@@ -69,30 +69,43 @@ void KernelReader::touchUnread(const MemRefView &view, Cause cause,
   readers::touchUnread(builder, view.space, cause, inputs, subject.str());
 }
 
-/// Copies the elements that start with `indices`.
-static void copyElements(KernelReader &reader, memref::CopyOp op,
-                         Scalars indices) {
-  const MemRefView &from = reader.getView(op.getSource());
-  if (indices.size() == from.dimensions.size()) {
-    reader.access(op.getTarget(), indices, {Kind::Write},
-                  reader.access(op.getSource(), indices, {Kind::Read}));
-    return;
-  }
+/// Emits the loops that follow those of `indices`.
+static void emitLoopNest(KernelReader &reader, ArrayRef<NodeId> sizes,
+                         Scalars indices,
+                         function_ref<void(ArrayRef<NodeId>)> visit) {
+  if (indices.size() == sizes.size())
+    return visit(indices);
   program::Builder &builder = reader.builder;
-  reader.emitLoop(builder.indexConstant(0),
-                  from.dimensions[indices.size()].size,
+  reader.emitLoop(builder.indexConstant(0), sizes[indices.size()],
                   builder.indexConstant(1), /*isSigned=*/true, /*isIndex=*/true,
                   [&](NodeId index) {
                     indices.push_back(index);
-                    copyElements(reader, op, indices);
+                    emitLoopNest(reader, sizes, indices, visit);
                   });
 }
 
-static void readCopy(KernelReader &reader, memref::CopyOp op) {
+void KernelReader::forEachIndex(ArrayRef<NodeId> sizes,
+                                function_ref<void(ArrayRef<NodeId>)> visit) {
   constexpr size_t maxRank = 32;
-  if (reader.getView(op.getSource()).dimensions.size() > maxRank)
-    return reader.readOtherOp(op);
-  copyElements(reader, op, {});
+  if (sizes.size() > maxRank)
+    builder.unread({Cause::TooDeep});
+  else
+    emitLoopNest(*this, sizes, {}, visit);
+}
+
+void KernelReader::forEachElement(Value memref,
+                                  function_ref<void(ArrayRef<NodeId>)> visit) {
+  Scalars sizes;
+  for (const MemRefView::Dimension &dimension : getView(memref).dimensions)
+    sizes.push_back(dimension.size);
+  forEachIndex(sizes, visit);
+}
+
+static void readCopy(KernelReader &reader, memref::CopyOp op) {
+  reader.forEachElement(op.getSource(), [&](ArrayRef<NodeId> indices) {
+    reader.access(op.getTarget(), indices, {Kind::Write},
+                  reader.access(op.getSource(), indices, {Kind::Read}));
+  });
 }
 
 static Opcode getAtomicCombiner(arith::AtomicRMWKind kind) {

@@ -7,6 +7,7 @@
 
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "KernelReader.h"
+#include "Readers/Common/Specializer.h"
 #include "Readers/MLIR/SPIRV/Operands.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 
@@ -121,12 +122,14 @@ static Scalars readSpecConstant(KernelReader &reader, Operation *symbol) {
                    reader.getType(value.getType()).isSigned
                        ? llvm::SignExtend64(*bits, width)
                        : int64_t(*bits)});
+  if (isa<FloatType>(value.getType()) && !value.getType().isBF16())
+    list->back().floatValue = spellFloat(*bits, width);
   scalars.front() = builder.defaultOf({std::move(list), 0}, *bits, width);
   return scalars;
 }
 
-static readers::SPIRVVariable describe(KernelReader &reader, Type type,
-                                       std::string name) {
+static readers::SPIRVVariable describeVariable(KernelReader &reader, Type type,
+                                               std::string name) {
   auto pointer = cast<spirv::PointerType>(type);
   return {llvm::to_underlying(pointer.getStorageClass()), &reader.getType(type),
           &reader.getType(pointer.getPointeeType()), std::move(name)};
@@ -137,7 +140,7 @@ const Term &KernelReader::getGlobal(Operation *op) {
     return found->second;
   auto global = cast<spirv::GlobalVariableOp>(op);
   readers::SPIRVVariable variable =
-      describe(*this, global.getType(), global.getSymName().str());
+      describeVariable(*this, global.getType(), global.getSymName().str());
   variable.block = variable.name;
   variable.builtIn = getSPIRVBuiltIn(op);
   if (std::optional<uint32_t> binding = global.getBinding())
@@ -175,7 +178,7 @@ static void readAddress(KernelReader &reader, spirv::AddressOfOp op) {
 
 static void readVariable(KernelReader &reader, spirv::VariableOp op) {
   Term pointer = reader.translator.declare(
-      describe(reader, op.getType(), reader.getName(op, "private")));
+      describeVariable(reader, op.getType(), reader.getName(op, "private")));
   reader.translator.initialize(pointer, op.getInitializer()
                                             ? &reader.get(op.getInitializer())
                                             : nullptr);
@@ -234,6 +237,7 @@ bool KernelReader::readSPIRVOp(Operation *op) {
     addMemoryOperands(op, operation);
   }
   operation.literals = literals;
+  translator.hasRelaxedPrecision |= op->hasAttr("relaxed_precision");
   define(op->getResults(), Meaning{translator.translate(operation)});
   return true;
 }

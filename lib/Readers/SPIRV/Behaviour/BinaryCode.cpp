@@ -15,6 +15,9 @@ BinaryCode::BinaryCode(const Module &module)
     usesVulkanMemoryModel |=
         global.opcode == Opcode::OpMemoryModel &&
         global.get<spv::MemoryModel>(1) == spv::MemoryModel::Vulkan;
+    hasRelaxedPrecision |=
+        global.opcode == Opcode::OpDecorate &&
+        global.get<spv::Decoration>(1) == spv::Decoration::RelaxedPrecision;
     for (const Scalar &scalar : module.constants.getComponents(global.result))
       hasZeroDivision |= scalar.zeroDivision != nullptr;
   }

@@ -51,6 +51,7 @@ public:
   BinaryTypes types;
   size_t entryCount = 0;
   bool usesVulkanMemoryModel = false;
+  bool hasRelaxedPrecision = false;
   /// A specialization constant divides by zero.
   bool hasZeroDivision = false;
 

@@ -17,6 +17,7 @@ static constexpr unsigned maxConstantDepth = 16;
 EntryReader::EntryReader(const BinaryCode &code)
     : code(code), binary(code.module.binary) {
   translator.usesVulkanMemoryModel = code.usesVulkanMemoryModel;
+  translator.hasRelaxedPrecision = code.hasRelaxedPrecision;
 }
 
 NodeId EntryReader::getConstant(const Scalar &scalar, unsigned width) {

@@ -46,6 +46,7 @@ private:
   void emit(const Instruction &instruction);
   void emitUnknown(const Instruction &instruction);
   void emitVariable(const Instruction &variable);
+  void nameCopy(Id variable, StringRef temporary, Id original);
   void emitEnd(const Instruction &terminator);
   Term emitCall(const Instruction &call);
   bool emitPerElement(const Instruction &call);
@@ -217,6 +218,31 @@ void FunctionReader::emitVariable(const Instruction &variable) {
   else if (reader.inliner.isInCall())
     translator.initialize(pointer, nullptr);
   define(variable, std::move(pointer));
+  if (Id initializer = BinaryTypes::getInitializer(variable))
+    nameCopy(variable.result, "indexable", initializer);
+}
+
+/// glslang copies each argument to a variable named `param`, and a value that
+/// it indexes to one named `indexable`. Such a copy takes the name of the
+/// parameter or of the variable that was loaded, or else has none.
+void FunctionReader::nameCopy(Id variable, StringRef temporary, Id original) {
+  const Binary &binary = reader.binary;
+  if (binary.getName(variable) != temporary || binary.isGlobal(variable))
+    return;
+  auto getObject = [&](Id pointer) -> program::Object * {
+    const readers::Pointee *pointee = get(pointer).pointee;
+    if (!pointee || pointee->kind != readers::Reference::Kind::Object)
+      return nullptr;
+    return &builder.getObject(pointee->address.object);
+  };
+  std::string name = binary.getName(original).str();
+  if (const Instruction &source = binary.get(original);
+      source.opcode == Opcode::OpLoad)
+    if (const program::Object *loaded = getObject(source[0]))
+      name = loaded->name;
+  if (program::Object *copy = getObject(variable);
+      copy && copy->space == program::Space::Private)
+    copy->name = std::move(name);
 }
 
 Term FunctionReader::emitCall(const Instruction &call) {
@@ -226,6 +252,8 @@ Term FunctionReader::emitCall(const Instruction &call) {
   SmallVector<Term, 4> arguments;
   for (Id argument : call.from(1))
     arguments.push_back(get(argument));
+  for (auto [argument, parameter] : llvm::zip(call.from(1), callee.parameters))
+    nameCopy(argument, "param", parameter.result);
   if (reader.inliner.enter(callee.name, callee.effects)) {
     Term returned = readFunction(reader, callee, arguments);
     reader.inliner.leave();
@@ -301,6 +329,9 @@ void FunctionReader::emit(const Instruction &instruction) {
                                 getCarrier(instruction).get(builder)});
   case Opcode::OpFunctionCall:
     return define(instruction, emitCall(instruction));
+  case Opcode::OpStore:
+    nameCopy(instruction[0], "indexable", instruction[1]);
+    break;
   case Opcode::OpExtInst: {
     StringRef set = reader.binary.get(instruction[0]).getString(0);
     if (set.starts_with("NonSemantic.") || set.contains("DebugInfo"))

@@ -125,6 +125,8 @@ public:
 
   /// In the Vulkan memory model, each access says whether it is coherent.
   bool usesVulkanMemoryModel = false;
+  /// A float may have fewer bits than its type says, so none has a range.
+  bool hasRelaxedPrecision = false;
   /// The stage has workgroups, for which a barrier can wait.
   bool hasWorkgroups = true;
   /// It is a task shader, whose payload is workgroup memory.
@@ -146,9 +148,12 @@ private:
                         size_t first = 0);
   /// Tells the pure functions of SPIR-V apart.
   static int64_t getFunction(const SPIRVOperation &operation);
-  Scalars mapOpaque(const SPIRVOperation &operation);
   NodeId getOperand(const SPIRVOperation &operation, size_t position);
   uint32_t getEnumerator(const SPIRVOperation &operation, size_t position);
+
+  // In SPIRVFloats.cpp.
+  Scalars mapOpaque(const SPIRVOperation &operation);
+  Result translatePacking(const SPIRVOperation &operation);
 
   // In SPIRVMemory.cpp.
   std::optional<Term> translateMemory(const SPIRVOperation &operation);

@@ -83,16 +83,6 @@ int64_t SPIRVTranslator::getFunction(const SPIRVOperation &operation) {
   return operation.opcode + (int64_t{operation.extended ^ literal} << 16);
 }
 
-Scalars SPIRVTranslator::mapOpaque(const SPIRVOperation &operation) {
-  if (operation.type->kind == DataType::Kind::SharedMatrix)
-    return translateOther(operation);
-  return mapComponents(
-      operation, operation.operands.size(), [&](const Scalars &inputs) {
-        return builder.add(Opcode::Opaque, operation.type->widths.front(),
-                           inputs, getFunction(operation));
-      });
-}
-
 /// The result is a struct of the low and the high halves.
 Scalars SPIRVTranslator::translateWide(const SPIRVOperation &operation) {
   Op opcode{operation.opcode};
@@ -268,7 +258,7 @@ SPIRVTranslator::translateExtended(const SPIRVOperation &operation) {
                             number == GLSLstd450Ldexp;
   if (isForEachComponent)
     return mapOpaque(operation);
-  return std::nullopt;
+  return translatePacking(operation);
 }
 
 /// Where the part of `type` at `indices` starts among its scalars. It is absent

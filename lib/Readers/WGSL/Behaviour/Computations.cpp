@@ -1,16 +1,18 @@
 //===- Computations.cpp - WGSL's operators and functions of values --------===//
 //
 // Integers and booleans are followed exactly, with the results that WGSL gives
-// where other languages leave them undefined. Floats are only named.
+// where other languages leave them undefined. Floats only have ranges.
 //
 //===----------------------------------------------------------------------===//
 
 #include "EntryReader.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::wgsl;
 using llvm::ArrayRef;
+using program::FloatFunction;
 using program::Opcode;
 using program::Reduction;
 using program::ShuffleKind;
@@ -39,6 +41,7 @@ private:
     return isSigned(scalar) ? ifSigned : ifUnsigned;
   }
   int64_t getFunction() const;
+  std::optional<FloatFunction> getFloatFunction() const;
   Scalars getInputs() const;
   NodeId getOpaque(ArrayRef<NodeId> inputs);
 
@@ -81,7 +84,51 @@ Scalars Computation::getInputs() const {
   return inputs;
 }
 
+std::optional<FloatFunction> Computation::getFloatFunction() const {
+  if (operation.kind == Kind::Convert) {
+    ScalarType target = operation.type->scalar;
+    if (target == ScalarType::Bool)
+      return std::nullopt;
+    if (!isFloat(scalar))
+      return isSigned(scalar) ? FloatFunction::FromSigned
+                              : FloatFunction::FromUnsigned;
+    return isFloat(target)    ? FloatFunction::Convert
+           : isSigned(target) ? FloatFunction::ToSigned
+                              : FloatFunction::ToUnsigned;
+  }
+  if (operation.kind == Kind::Unary)
+    return FloatFunction::Negate;
+  // A product with a matrix is a builtin that has its operator's name.
+  if (operation.kind == Kind::BuiltinCall && operation.name == "*")
+    return std::nullopt;
+  return llvm::StringSwitch<std::optional<FloatFunction>>(operation.name)
+      .Case("+", FloatFunction::Add)
+      .Case("-", FloatFunction::Sub)
+      .Case("*", FloatFunction::Mul)
+      .Case("/", FloatFunction::Div)
+      .Case("<", FloatFunction::Less)
+      .Case("<=", FloatFunction::LessOrEqual)
+      .Case(">", FloatFunction::Greater)
+      .Case(">=", FloatFunction::GreaterOrEqual)
+      .Case("fma", FloatFunction::MulAdd)
+      .Case("abs", FloatFunction::Abs)
+      .Case("min", FloatFunction::Min)
+      .Case("max", FloatFunction::Max)
+      .Case("clamp", FloatFunction::Clamp)
+      .Case("saturate", FloatFunction::Saturate)
+      .Case("floor", FloatFunction::Floor)
+      .Case("ceil", FloatFunction::Ceil)
+      .Case("trunc", FloatFunction::Truncate)
+      .Case("round", FloatFunction::Round)
+      .Case("fract", FloatFunction::Fract)
+      .Case("step", FloatFunction::Step)
+      .Default(std::nullopt);
+}
+
 NodeId Computation::getOpaque(ArrayRef<NodeId> inputs) {
+  if (std::optional<FloatFunction> known = getFloatFunction())
+    return builder.addFloat({*known, /*assumesNumbers=*/true},
+                            result.widths.front(), inputs, getFunction());
   return builder.add(Opcode::Opaque, result.widths.front(), inputs,
                      getFunction());
 }
@@ -317,6 +364,13 @@ std::optional<Scalars> Computation::applyToWhole() {
       return Scalars{dot(operands[0], operands[1])};
     [[fallthrough]];
   case Builtin::Opaque:
+    if (getFloatFunction())
+      return std::nullopt;
+    if (operation.name.starts_with("pack"))
+      return readers::packFloats(builder, operands[0], getFunction());
+    if (operation.name.starts_with("unpack"))
+      return readers::unpackFloats(builder, operands[0].front(),
+                                   result.widths.size(), getFunction());
     return readers::getOpaque(builder, result, getFunction(), getInputs());
   case Builtin::SubgroupMatrixArithmetic:
     if (operation.name.starts_with("subgroupMatrixMultiply"))
