@@ -48,6 +48,10 @@ GPUValidationDialect::verifyOperationAttribute(Operation *op,
     return expect(isa<PolicyAttr>(value), "a #gpu_validation.policy");
   if (name == requirementsAttrName)
     return expect(isa<DictionaryAttr>(value), "a dictionary");
+  if (name == keepAttrName)
+    return expect(isa<UnitAttr>(value) &&
+                      op->getName().getStringRef() == "gpu.barrier",
+                  "a unit attribute, on a gpu.barrier");
   if (name == stageAttrName) {
     auto stage = dyn_cast<StringAttr>(value);
     return expect(

@@ -1,5 +1,9 @@
 gpu_validation_library(Passes
   AfterEach.cpp
+  Barriers/Choice.cpp
+  Barriers/HittingSet.cpp
+  Barriers/Placement.cpp
+  Barriers/Sites.cpp
   KernelChanges.cpp
   OptionText.cpp
   PassOutput.cpp

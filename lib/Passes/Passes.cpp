@@ -1,5 +1,6 @@
 //===- Passes.cpp - The passes --------------------------------------------===//
 
+#include "Barriers/Placement.h"
 #include "PassOutput.h"
 #include "gpu-validation/Checks/AssessmentCache.h"
 #include "gpu-validation/Dialect/Dialect.h"
@@ -23,6 +24,7 @@ namespace mlir::gpu_validation {
 #define GEN_PASS_DEF_DERIVEREQUIREMENTSPASS
 #define GEN_PASS_DEF_FITWORKGROUPSPASS
 #define GEN_PASS_DEF_PIPELINEPASS
+#define GEN_PASS_DEF_PLACEBARRIERSPASS
 #define GEN_PASS_DEF_VERIFYCONTRACTSPASS
 #define GEN_PASS_DEF_VERIFYHAZARDSPASS
 #define GEN_PASS_DEF_VERIFYMEMORYPASS
@@ -105,29 +107,38 @@ struct DevicePass : Base {
   std::vector<DeviceSelector> selectors = std::vector<DeviceSelector>(1);
 };
 
-/// A pass with the options of `gpu-validate check`.
+/// A pass with the options that say how kernels are read and dispatched.
 template <typename Base>
-struct JudgingPass : Base {
+struct ReadingPass : Base {
   using Base::Base;
 
-  llvm::Error readOptions(AnalysisOptions &analysis, CheckOptions &checks,
-                          Specialization &values) {
+  llvm::Error readStatements(AnalysisOptions &analysis, CheckOptions &checks) {
     checks.policy = {this->strictHelpers,     *this->allowedOps,
                      *this->deniedOps,        *this->reservedLabels,
                      *this->reservedSuffixes, *this->silenced,
                      *this->raised,           *this->describedOps};
     checks.reportOnly = this->reportOnly;
-    checks.strict = this->strict;
-    checks.prove = this->prove;
-    checks.listRequirements = !this->reportFile.empty();
     analysis.policy = checks.policy;
     if (this->pushConstants)
       analysis.scalarArguments = ScalarArguments::PushConstants;
     if (llvm::Error error = checks.policy.verify())
       return error;
-    if (llvm::Error error =
-            Assumptions::parse(*this->assume, *this->bufferSizes)
-                .moveInto(checks.assumptions))
+    return Assumptions::parse(*this->assume, *this->bufferSizes)
+        .moveInto(checks.assumptions);
+  }
+};
+
+/// A pass with the options of `gpu-validate check`.
+template <typename Base>
+struct JudgingPass : ReadingPass<Base> {
+  using ReadingPass<Base>::ReadingPass;
+
+  llvm::Error readOptions(AnalysisOptions &analysis, CheckOptions &checks,
+                          Specialization &values) {
+    checks.strict = this->strict;
+    checks.prove = this->prove;
+    checks.listRequirements = !this->reportFile.empty();
+    if (llvm::Error error = this->readStatements(analysis, checks))
       return error;
     return parseSpecialization(*this->spec, "spec").moveInto(values);
   }
@@ -284,6 +295,23 @@ struct FitWorkgroups final
       return;
     addFitReports(*reports, fitted, *results);
     if (failed(emitFindings(*results, options, &getContext())))
+      signalPassFailure();
+  }
+};
+
+struct PlaceBarriers final
+    : ReadingPass<
+          DevicePass<base::PlaceBarriersPassBase<PlaceBarriers>, true>> {
+  using ReadingPass::ReadingPass;
+
+  void runOnOperation() override {
+    PlacementOptions options = {inserts, removes};
+    options.checks.listRequirements = false;
+    std::vector<Result> races;
+    if (isUsable(readStatements(options.analysis, options.checks)) &&
+        isUsable(placeBarriers(getOperation(), selectors, options)
+                     .moveInto(races)) &&
+        failed(emitFindings(races, options.checks, &getContext())))
       signalPassFailure();
   }
 };

@@ -23,6 +23,7 @@ def GPUValidation_Dialect : Dialect {
     | `gpu_validation.policy` | a module or a kernel | a `#gpu_validation.policy`; all the enclosing ones add up |
     | `gpu_validation.stage` | a function | `"vertex"`, `"fragment"` or `"compute"`, which makes it an entry point |
     | `gpu_validation.name` | a kernel's argument | the binding's name, as a string |
+    | `gpu_validation.keep` | a `gpu.barrier` | none; `gpu-validation-place-barriers` does not remove it |
     | `gpu_validation.requirements` | a kernel | a dictionary that the derive pass writes and nothing reads |
   }];
   let useDefaultAttributePrinterParser = 1;
@@ -33,6 +34,7 @@ def GPUValidation_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral policyAttrName = "gpu_validation.policy";
     static constexpr ::llvm::StringLiteral stageAttrName = "gpu_validation.stage";
     static constexpr ::llvm::StringLiteral nameAttrName = "gpu_validation.name";
+    static constexpr ::llvm::StringLiteral keepAttrName = "gpu_validation.keep";
     static constexpr ::llvm::StringLiteral requirementsAttrName = "gpu_validation.requirements";
 
   private:

@@ -15,6 +15,10 @@ defvar devicesOption = ListOption<"devices", "device", "std::string",
     "Profile names, FILE.json, FILE.json#PROFILE or 'all'">;
 defvar reportOnlyOption = Option<"reportOnly", "report-only", "bool", "false",
     "Turn errors into warnings">;
+defvar assumeOption = ListOption<"assume", "assume", "std::string",
+    "NAME=VALUE or NAME=LOW..HIGH for a scalar argument, or a member of a push-constant or uniform block">;
+defvar bufferSizeOption = ListOption<"bufferSizes", "buffer-size", "std::string",
+    "BINDING=BYTES, where BINDING is a buffer's name or SET:BINDING">;
 defvar policyOptions = [
     ListOption<"silenced", "silence", "std::string",
         "RULE or RULE@KERNEL, whose findings are dropped">,
@@ -38,10 +42,8 @@ defvar verifyOptions = [devicesOption, setOption, scalarsOption, reportOnlyOptio
         "Write a report to this file: SARIF if it ends in .sarif, and otherwise JSON">,
     ListOption<"spec", "spec", "std::string",
         "ID=VALUE for specialization constants; the value subgroup-size tries each size of the device">,
-    ListOption<"assume", "assume", "std::string",
-        "NAME=VALUE or NAME=LOW..HIGH for a scalar argument, or a member of a push-constant or uniform block">,
-    ListOption<"bufferSizes", "buffer-size", "std::string",
-        "BINDING=BYTES, where BINDING is a buffer's name or SET:BINDING">,
+    assumeOption,
+    bufferSizeOption,
     Option<"prove", "prove", "bool", "false",
         "Show the conditions of the proofs as remarks, and their gaps as warnings">]
     # policyOptions;
@@ -110,6 +112,24 @@ def FitWorkgroupsPass : Pass<"gpu-validation-fit-workgroups"> {
   let options = [deviceOption, setOption, scalarsOption, reportOnlyOption];
   let dependentDialects = ["arith::ArithDialect", "GPUValidationDialect", "gpu::GPUDialect",
                            "scf::SCFDialect"];
+}
+
+def PlaceBarriersPass : Pass<"gpu-validation-place-barriers"> {
+  let summary = "Insert the barriers that kernels lack, and remove those that they do not need";
+  let description = [{
+    Each edit is a remark with its reason. A race that no barrier mends is an
+    error. [The guide](embedding.md#placing-barriers) says what is left alone.
+
+    ```sh
+    gpu-validation-opt --gpu-validation-place-barriers=device=desktop in.mlir
+    ```
+  }];
+  let options = [
+      Option<"inserts", "insert", "bool", "true", "Insert barriers that mend races">,
+      Option<"removes", "remove", "bool", "true", "Remove barriers that no proof needs">,
+      devicesOption, setOption, scalarsOption, reportOnlyOption, assumeOption,
+      bufferSizeOption] # policyOptions;
+  let dependentDialects = ["GPUValidationDialect", "gpu::GPUDialect"];
 }
 
 def PipelinePass : Pass<"gpu-validation-pipeline"> {

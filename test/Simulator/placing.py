@@ -1,0 +1,148 @@
+#!/usr/bin/env python3
+"""Runs gpu-validation-place-barriers on generated kernels, and simulates what it makes of them.
+
+Each kernel is placed as it is, and with its barriers stripped. On inputs on which the kernel had no
+fault, the result must have none and must compute the same. The only excuse is a stripped kernel
+that still has a race, and of which `check` does not say otherwise. A second run must edit nothing.
+"""
+from __future__ import annotations
+
+import collections
+import copy
+import pathlib
+import re
+import subprocess
+import sys
+
+import as_mlir
+import checking
+import drawing
+import planting
+import tree
+import trials
+from checking import runner
+from dispatches import DEVICES
+from simulator import Run, Trial, run_quickly
+from tree import Barrier, Kernel, Language, Listing, Space
+
+REMARK = re.compile(r"^<stdin>:(\d+):\d+: remark: (inserted|removed) a barrier", re.MULTILINE)
+
+
+def place(text: str, lanes: int) -> subprocess.CompletedProcess[str]:
+    done = subprocess.run(
+        [runner.find_tool("gpu-validation-opt"),
+         f"--gpu-validation-place-barriers=device={DEVICES[lanes].name} report-only=true"],
+        input=text, capture_output=True, text=True)
+    if done.returncode != 0:
+        raise checking.ToolError(done.stderr[-2000:])
+    return done
+
+
+def edit(kernel: Kernel, listing: Listing, line: int, action: str) -> None:
+    """Makes in the tree the edit that a remark tells of."""
+    owner, text = listing.owner_of(line), listing.lines[line - 1].strip()
+    block = next(block for block, each in tree.places(kernel.body) if each is owner)
+    assert owner
+    if action == "removed":
+        block.remove(owner)
+        return
+    # A barrier before the test of a loop runs on entry, and after each iteration.
+    if text.startswith(("scf.yield", "scf.condition")):
+        tree.inner_blocks(owner)[0].append(Barrier())
+    if not text.startswith("scf.yield"):
+        block.insert(block.index(owner), Barrier())
+
+
+def place_all(kernels: list[Kernel], counts: collections.Counter[str]) -> None:
+    """Edits kernels that share a subgroup size."""
+    listings = [as_mlir.write(kernel) for kernel in kernels]
+    places = [(kernel, listing, line) for kernel, listing in zip(kernels, listings)
+              for line in range(1, len(listing.lines) + 1)]
+    text = "".join(listing.text() for listing in listings)
+    done = place(text, kernels[0].lanes)
+    edits = REMARK.findall(done.stderr)
+    for line, action in edits:
+        edit(*places[int(line) - 1], action)
+        counts[action] += 1
+    if done.stdout.count("gpu.barrier") - text.count("gpu.barrier") != sum(
+            1 if action == "inserted" else -1 for _, action in edits):
+        raise checking.ToolError("the remarks do not tell of the edits")
+    if again := REMARK.search(place(done.stdout, kernels[0].lanes).stderr):
+        before = done.stdout.splitlines()[:int(again[1])]
+        name = re.findall(r"@module_(\w+)", "".join(before))[-1]
+        raise checking.ToolError(f"a second run {again[2]} a barrier in {name}")
+
+
+def make_version(kernel: Kernel, name: str) -> Kernel:
+    version = copy.deepcopy(kernel)
+    version.name += f"_{name}"
+    for block, statement in list(tree.places(version.body)):
+        if name == "stripped" and isinstance(statement, Barrier):
+            block.remove(statement)
+    return version
+
+
+def list_trials(kernel: Kernel, is_drawn: bool) -> list[Trial]:
+    if not is_drawn:
+        return trials.usual_trials(kernel)
+    names = [array.name for array in tree.arrays_of(kernel.body)]
+    return [Trial((2, 1, 1), ((0, 0, 0), (1, 0, 0)), {"n": n, "m": 3}, dict.fromkeys(names, 4096),
+                  dict.fromkeys(names, trials.contents(0)), turns=200) for n in (2, 9)]
+
+
+def get_numbers(run: Run) -> object:
+    """None if they may differ from run to run, by the order of atomic operations."""
+    read = set(tree.leaves(run.kernel.body))
+    if any(isinstance(s, tree.AtomicAdd) and tree.Name(s.name) in read
+           for s in tree.walk(run.kernel.body)):
+        return None
+    return {(array.name, element): value for (array, _, element), value in run.memory.items()
+            if array.space == Space.BUFFER}
+
+
+def claims_no_race(kernel: Kernel, folder: pathlib.Path) -> bool:
+    path, _ = checking.write(kernel, Language.MLIR, folder)
+    proofs = checking.validate("check", path, checking.flags_of(kernel)[0])[0]["proofs"]
+    return {proofs["workgroup_races"], proofs["buffer_races"]} <= {"proved", "conditional"}
+
+
+def judge(version: Kernel, originals: list[Run], folder: pathlib.Path) -> str:
+    for original in originals:
+        run = run_quickly(version, Language.MLIR, original.trial)
+        rules = {fault.rule for fault in run.faults}
+        if ("data-race" in rules and "divergent-barrier" not in rules
+                and version.name.endswith("stripped") and not claims_no_race(version, folder)):
+            return "not mended"
+        if rules or get_numbers(run) != get_numbers(original):
+            print(f"{version.name}: {', '.join(sorted(rules)) or 'the numbers change'}")
+            checking.write(version, Language.MLIR, folder)
+            return "wrong"
+    return "right" if originals else "not run"
+
+
+def main() -> int:
+    parser = checking.make_parser(__doc__)
+    parser.add_argument("--drawn", action="store_true", help="use kernels that have no patterns")
+    options = parser.parse_args()
+    table = {name: collections.Counter[str]() for name in ("given", "stripped")}
+    numbers = range(options.first, options.first + options.count)
+    with checking.folder_for(options.keep) as folder:
+        for start in range(0, options.count, checking.BATCH):
+            # The patterned kernels with even numbers are correct.
+            kernels = [drawing.generate(options.seed, n, Language.MLIR) if options.drawn
+                       else planting.generate(options.seed, 2 * n)
+                       for n in numbers[start:start + checking.BATCH]]
+            originals = [[run for trial in list_trials(kernel, options.drawn)
+                          if not (run := run_quickly(kernel, Language.MLIR, trial)).faults
+                          and not run.is_cut_off] for kernel in kernels]
+            for name, counts in table.items():
+                versions = [make_version(kernel, name) for kernel in kernels]
+                for lanes in {kernel.lanes for kernel in kernels}:
+                    place_all([each for each in versions if each.lanes == lanes], counts)
+                counts.update(judge(*pair, folder) for pair in zip(versions, originals))
+    checking.print_table(["inserted", "removed", "right", "not mended", "not run", "wrong"], table)
+    return 1 if any(counts["wrong"] or not counts["right"] for counts in table.values()) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
