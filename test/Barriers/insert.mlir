@@ -136,6 +136,22 @@ gpu.module @m {
     gpu.return
   }
 
+  // The host is not asked to keep a step out of the way.
+  // CHECK-LABEL: @step
+  // CHECK: gpu.barrier
+  // CHECK-NEXT: scf.if
+  gpu.func @step(%step: index) workgroup(%a: !tile) kernel
+      attributes {known_block_size = array<i32: 64, 1, 1>} {
+    %t = gpu.thread_id x
+    %reaches = arith.cmpi uge, %t, %step : index
+    memref.store %t, %a[%t] : !tile
+    scf.if %reaches {
+      %below = arith.subi %t, %step : index
+      %x = memref.load %a[%below] : !tile
+    }
+    gpu.return
+  }
+
   // Only a divergent barrier could order these two.
   // SAYS: :[[@LINE+10]]:{{.*}} warning: {{.*}} [data-race]
   // CHECK-LABEL: @divergent

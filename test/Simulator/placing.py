@@ -3,13 +3,14 @@
 
 Each kernel is placed as it is, and with its barriers stripped. On inputs on which the kernel had no
 fault, the result must have none and must compute the same. The only excuse is a stripped kernel
-that still has a race, and of which `check` does not say otherwise. A second run must edit nothing.
+that still has a race on inputs for which `check` proves nothing. A second run must edit nothing.
 """
 from __future__ import annotations
 
 import collections
 import copy
 import pathlib
+import random
 import re
 import subprocess
 import sys
@@ -21,7 +22,7 @@ import planting
 import tree
 import trials
 from checking import runner
-from dispatches import DEVICES
+from dispatches import DEVICES, Dispatches
 from simulator import Run, Trial, run_quickly
 from tree import Barrier, Kernel, Language, Listing, Space
 
@@ -100,10 +101,13 @@ def get_numbers(run: Run) -> object:
             if array.space == Space.BUFFER}
 
 
-def claims_no_race(kernel: Kernel, folder: pathlib.Path) -> bool:
+def claims_no_race(kernel: Kernel, trial: Trial, folder: pathlib.Path) -> bool:
     path, _ = checking.write(kernel, Language.MLIR, folder)
-    proofs = checking.validate("check", path, checking.flags_of(kernel)[0])[0]["proofs"]
-    return {proofs["workgroup_races"], proofs["buffer_races"]} <= {"proved", "conditional"}
+    result = checking.validate("check", path, checking.flags_of(kernel)[0])[0]
+    formulas = [condition["formula"] for condition in result["conditions"]]
+    return ({result["proofs"][key] for key in ("workgroup_races", "buffer_races")}
+            <= {"proved", "conditional"}
+            and Dispatches(kernel, Language.MLIR, formulas, random.Random(0)).keeps(trial))
 
 
 def judge(version: Kernel, originals: list[Run], folder: pathlib.Path) -> str:
@@ -111,7 +115,8 @@ def judge(version: Kernel, originals: list[Run], folder: pathlib.Path) -> str:
         run = run_quickly(version, Language.MLIR, original.trial)
         rules = {fault.rule for fault in run.faults}
         if ("data-race" in rules and "divergent-barrier" not in rules
-                and version.name.endswith("stripped") and not claims_no_race(version, folder)):
+                and version.name.endswith("stripped")
+                and not claims_no_race(version, original.trial, folder)):
             return "not mended"
         if rules or get_numbers(run) != get_numbers(original):
             print(f"{version.name}: {', '.join(sorted(rules)) or 'the numbers change'}")

@@ -98,6 +98,16 @@ static bool mayRace(const Reading &reading) {
       .has_value();
 }
 
+/// Whether races in workgroup memory are ruled out only under a condition, which
+/// a barrier may lift.
+static bool asksHostForOrder(const Reading &reading) {
+  return llvm::any_of(reading.found, [](const CodeFindings &found) {
+    return llvm::any_of(found.proofs, [](const SizedProofs &each) {
+      return each.proofs[Property::WorkgroupRaces] == Proof::Conditional;
+    });
+  });
+}
+
 static std::set<Formula> getClaims(const SizedProofs &proofs) {
   std::set<Formula> claims;
   for (const Caveat &condition : proofs.conditions) {
@@ -182,7 +192,9 @@ void Placement::choose(ArrayRef<Task *> tasks, bool areProposed) {
 static bool hasNoEdit(const Task *task) { return task->choices.empty(); }
 
 void Placement::insert(Tasks tasks) {
-  llvm::erase_if(tasks, [](Task *task) { return !mayRace(task->current); });
+  llvm::erase_if(tasks, [](Task *task) {
+    return !mayRace(task->current) && !asksHostForOrder(task->current);
+  });
   for (Task *task : tasks)
     task->candidates = sites.propose(task->current.kernel);
   readTrials(tasks);
