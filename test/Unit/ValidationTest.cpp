@@ -10,6 +10,7 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Parser/Parser.h"
+#include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "gtest/gtest.h"
@@ -337,4 +338,28 @@ TEST(Shaders, AreCheckedInMemory) {
   options.spec = {{"width", "1"}};
   EXPECT_TRUE(errorToBool(validateShader(text, options).takeError()));
   EXPECT_TRUE(errorToBool(validateShader({"fn (", "b.wgsl"}).takeError()));
+}
+
+TEST_F(Validation, EachRunOfAManagerNamesItsOwnGuiltyPass) {
+  struct Widen : PassWrapper<Widen, OperationPass<gpu::GPUFuncOp>> {
+    MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Widen)
+    StringRef getArgument() const override { return "widen"; }
+    void runOnOperation() override {
+      getOperation().setKnownBlockSize(ArrayRef{32, 16, 1});
+    }
+  };
+  std::vector<std::string> notes;
+  ScopedDiagnosticHandler handler(&context, [&](Diagnostic &diagnostic) {
+    notes.push_back(std::prev(diagnostic.getNotes().end())->str());
+  });
+  PassManager manager(&context);
+  cantFail(enableValidationAfterEach(manager, {getProfile("android16")}));
+  manager.nest<gpu::GPUModuleOp>().addNestedPass<gpu::GPUFuncOp>(
+      std::make_unique<Widen>());
+  for (unsigned run = 0; run != 2; ++run) {
+    parse(transpose);
+    EXPECT_TRUE(failed(manager.run(*module)));
+  }
+  EXPECT_EQ(notes, std::vector<std::string>(
+                       2, "this first appears after the pass 'widen'"));
 }

@@ -98,8 +98,8 @@ static bool mayRace(const Reading &reading) {
       .has_value();
 }
 
-/// Whether races in workgroup memory are ruled out only under a condition, which
-/// a barrier may lift.
+/// Whether races in workgroup memory are ruled out only under a condition,
+/// which a barrier may lift.
 static bool asksHostForOrder(const Reading &reading) {
   return llvm::any_of(reading.found, [](const CodeFindings &found) {
     return llvm::any_of(found.proofs, [](const SizedProofs &each) {
