@@ -6,8 +6,11 @@
 #                        [REPORT file] [DEPENDS file-or-target...])
 #   gpu_validation_compile(TARGET SOURCES file... [DEVICE device]
 #                          [OPTIONS flag...] [OUTPUT_DIRECTORY folder])
+#   gpu_validation_header(TARGET [PROJECT file] [SOURCES file...] [OUTPUT name.h]
+#                         [DEVICES device...] [OPTIONS flag...]
+#                         [DEPENDS file-or-target...])
 #
-# Both add TARGET to the default build. A file that is not in the current source
+# Each adds TARGET to the default build. A file that is not in the current source
 # folder is taken to be generated in the current build folder.
 #
 # `check` is one command for the project's inputs and the sources together. The
@@ -18,6 +21,9 @@
 # `compile` is a command for each source. It writes the binaries and the
 # manifest of `dir/name.mlir` to OUTPUT_DIRECTORY/name/, which is under
 # TARGET/ in the current build folder unless given.
+#
+# `header` takes the inputs that `check` takes, and writes OUTPUT, or TARGET.h,
+# under TARGET/ in the current build folder. Link TARGET to include it.
 
 # Sets `flags` to the --device options and `files` to what they read.
 function(_gpu_validation_devices flags files)
@@ -51,14 +57,9 @@ function(_gpu_validation_locate out source)
   set(${out} "${path}" PARENT_SCOPE)
 endfunction()
 
-function(gpu_validation_check target)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "PROJECT;REPORT"
-    "SOURCES;DEVICES;OPTIONS;DEPENDS")
-  if(ARG_UNPARSED_ARGUMENTS OR NOT (ARG_SOURCES OR ARG_PROJECT))
-    message(FATAL_ERROR "usage: gpu_validation_check(TARGET [PROJECT file] "
-                        "[SOURCES file...] [DEVICES device...] [OPTIONS flag...] "
-                        "[REPORT file] [DEPENDS file-or-target...])")
-  endif()
+# Sets `flags` and `files` for the caller's ARG_DEVICES, ARG_SOURCES and
+# ARG_PROJECT.
+function(_gpu_validation_inputs)
   _gpu_validation_devices(flags files ${ARG_DEVICES})
   foreach(source IN LISTS ARG_SOURCES)
     _gpu_validation_locate(path "${source}")
@@ -71,6 +72,19 @@ function(gpu_validation_check target)
       "--generated=${CMAKE_CURRENT_BINARY_DIR}")
     list(APPEND files "${path}")
   endif()
+  set(flags "${flags}" PARENT_SCOPE)
+  set(files "${files}" PARENT_SCOPE)
+endfunction()
+
+function(gpu_validation_check target)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "PROJECT;REPORT"
+    "SOURCES;DEVICES;OPTIONS;DEPENDS")
+  if(ARG_UNPARSED_ARGUMENTS OR NOT (ARG_SOURCES OR ARG_PROJECT))
+    message(FATAL_ERROR "usage: gpu_validation_check(TARGET [PROJECT file] "
+                        "[SOURCES file...] [DEVICES device...] [OPTIONS flag...] "
+                        "[REPORT file] [DEPENDS file-or-target...])")
+  endif()
+  _gpu_validation_inputs()
 
   if(ARG_REPORT)
     cmake_path(ABSOLUTE_PATH ARG_REPORT BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
@@ -97,6 +111,33 @@ function(gpu_validation_check target)
     DEPFILE "${stamp}.d"
     COMMENT "Checking the kernels of ${target}" VERBATIM)
   add_custom_target(${target} ALL DEPENDS "${stamp}")
+endfunction()
+
+function(gpu_validation_header target)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "PROJECT;OUTPUT"
+    "SOURCES;DEVICES;OPTIONS;DEPENDS")
+  if(ARG_UNPARSED_ARGUMENTS OR NOT (ARG_SOURCES OR ARG_PROJECT))
+    message(FATAL_ERROR "usage: gpu_validation_header(TARGET [PROJECT file] "
+                        "[SOURCES file...] [OUTPUT name.h] [DEVICES device...] "
+                        "[OPTIONS flag...] [DEPENDS file-or-target...])")
+  endif()
+  _gpu_validation_inputs()
+  if(NOT ARG_OUTPUT)
+    set(ARG_OUTPUT ${target}.h)
+  endif()
+  cmake_path(ABSOLUTE_PATH ARG_OUTPUT BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${target}")
+  cmake_path(GET ARG_OUTPUT PARENT_PATH folder)
+  file(MAKE_DIRECTORY "${folder}")
+  add_custom_command(OUTPUT "${ARG_OUTPUT}"
+    COMMAND GPUValidation::gpu-validate header ${flags} -o "${ARG_OUTPUT}"
+            "--depfile=${ARG_OUTPUT}.d" ${ARG_OPTIONS}
+    DEPENDS ${files} ${ARG_DEPENDS} GPUValidation::gpu-validate
+    DEPFILE "${ARG_OUTPUT}.d"
+    COMMENT "Writing the header of ${target}" VERBATIM)
+  add_custom_target(${target}-file ALL DEPENDS "${ARG_OUTPUT}")
+  add_library(${target} INTERFACE)
+  add_dependencies(${target} ${target}-file)
+  target_include_directories(${target} INTERFACE "${folder}")
 endfunction()
 
 function(gpu_validation_compile target)

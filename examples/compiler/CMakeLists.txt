@@ -28,6 +28,7 @@ gpu_validation_compile(kernels SOURCES kernels/scale.mlir DEVICE android15)
 find_package(MLIR REQUIRED CONFIG)
 find_program(LIT lit REQUIRED HINTS ${LLVM_TOOLS_BINARY_DIR})
 enable_testing()
+add_subdirectory(../host checked)
 add_test(NAME lit COMMAND ${LIT} -v ${PROJECT_SOURCE_DIR}/test
   -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_TOOLS_BINARY_DIR}
   -Dplugin=$<TARGET_FILE:GPUValidation::Plugin>)

@@ -48,6 +48,9 @@ struct ValidationOptions {
   /// Report each condition of a proof as a remark, and each gap as an undecided
   /// warning. `Result` lists both in any case.
   bool prove = false;
+  /// Formulas that the host keeps, such as "bytes(words) == 4 * count". It is
+  /// an error if they cannot all hold, or name what no kernel has.
+  std::vector<std::string> relations = {};
 };
 
 /// Adds the pass that applies every rule and emits the findings as diagnostics.

@@ -1,6 +1,6 @@
 //===- AssessKernel.cpp - Running the engine on a kernel ------------------===//
 
-#include "Dispatches.h"
+#include "Host.h"
 #include "Judge.h"
 #include "gpu-validation/Checks/AssessmentCache.h"
 #include "gpu-validation/Device/Chips.h"
@@ -234,10 +234,13 @@ CodeFindings gpu_validation::assessKernel(const Kernel &kernel, uint32_t sizes,
   AssessmentCache &cache = options.assessments ? *options.assessments : own;
   for (auto [launch, located] : llvm::enumerate(dispatches)) {
     bool isNamed = dispatches.size() > 1 && !isa<UnknownLoc>(located.location);
+    std::unique_ptr<Host> host =
+        Host::create(kernel, located, device, options.assumptions, cache);
     for (uint32_t left = sizes; left != 0;) {
       uint32_t size = located.dispatch.subgroupSize = getSmallestSize(left);
-      auto assessment = cache.get(kernel.behaviour, located.dispatch);
-      if (left == sizes && assessment->dependsOnSubgroupSize)
+      auto assessment = host ? host->assess(size)
+                             : cache.get(kernel.behaviour, located.dispatch);
+      if (!host && left == sizes && assessment->dependsOnSubgroupSize)
         cache.prepare(kernel.behaviour, located.dispatch, left & ~size,
                       kernel.location.getContext());
       if (device && isChip(*device))

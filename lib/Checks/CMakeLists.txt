@@ -10,9 +10,13 @@ gpu_validation_library(Checks
   DispatchChecks.cpp
   Dispatches.cpp
   FeatureChecks.cpp
+  Host.cpp
+  HostFaults.cpp
   HostNames.cpp
+  HostScope.cpp
   Judge.cpp
   LaneChecks.cpp
+  LayoutChecks.cpp
   LeastDevice.cpp
   MatrixAlignment.cpp
   MatrixChecks.cpp
@@ -22,6 +26,7 @@ gpu_validation_library(Checks
   ResourceChecks.cpp
   StageChecks.cpp
   StageLimitChecks.cpp
+  Statements.cpp
   SubgroupChecks.cpp
   SubgroupSizeChecks.cpp
   SubgroupSweep.cpp

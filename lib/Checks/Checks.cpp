@@ -28,3 +28,14 @@ Result gpu_validation::checkFaults(ArrayRef<Finding> faults,
   conclude(result, options);
   return result;
 }
+
+void gpu_validation::appendFindings(std::vector<Finding> findings,
+                                    const CheckOptions &options,
+                                    Result &result) {
+  Result added;
+  added.kernel = result.kernel;
+  added.findings = std::move(findings);
+  conclude(added, options);
+  result.verdict = std::max(result.verdict, added.verdict);
+  llvm::move(added.findings, std::back_inserter(result.findings));
+}

@@ -108,6 +108,13 @@ static void addAssumptions(Dispatch &dispatch, const Kernel &kernel,
   }
 }
 
+Dispatch gpu_validation::getStatedValues(const Kernel &kernel,
+                                         const Assumptions &assumptions) {
+  Dispatch dispatch;
+  addAssumptions(dispatch, kernel, assumptions);
+  return dispatch;
+}
+
 static void addConstants(Dispatch &dispatch, const program::Program &program,
                          ArrayRef<LaunchConstant> constants) {
   for (auto [id, value] : llvm::enumerate(program.hostValues)) {
@@ -157,8 +164,7 @@ class DispatchList {
 public:
   DispatchList(const Kernel &kernel, const Device *device,
                const Assumptions &assumptions);
-  void add(const GroupCounts &counts, ArrayRef<LaunchConstant> constants,
-           Location location);
+  void add(const GroupCounts &counts, const Launch &launch);
   bool isFull() const { return dispatches.size() > maxDispatches; }
 
   std::vector<LocatedDispatch> dispatches;
@@ -193,18 +199,27 @@ DispatchList::DispatchList(const Kernel &kernel, const Device *device,
     addAssumptions(common, kernel, assumptions);
 }
 
-void DispatchList::add(const GroupCounts &counts,
-                       ArrayRef<LaunchConstant> constants, Location location) {
+void DispatchList::add(const GroupCounts &counts, const Launch &launch) {
   // A launch with no workgroups runs nothing.
   if (isFull() || llvm::is_contained(counts, 0))
     return;
   Dispatch dispatch = common;
   dispatch.groups = unify(counts, common.groups).value_or(counts);
-  addConstants(dispatch, kernel.behaviour->program, constants);
-  if (llvm::none_of(dispatches, [&](const LocatedDispatch &earlier) {
-        return isSameLaunch(earlier.dispatch, dispatch);
-      }))
-    dispatches.push_back({std::move(dispatch), location});
+  addConstants(dispatch, kernel.behaviour->program, launch.constants);
+  for (LocatedDispatch &earlier : dispatches) {
+    if (!isSameLaunch(earlier.dispatch, dispatch))
+      continue;
+    // Where room is short, one with no relations stands for both launches.
+    if (earlier.relations != launch.relations) {
+      if (dispatches.size() < maxDispatches / 2)
+        continue;
+      earlier.relations.clear();
+    }
+    earlier.hasAllRelations |= launch.hasAllRelations;
+    return;
+  }
+  dispatches.push_back({std::move(dispatch), launch.location, launch.relations,
+                        launch.hasAllRelations});
 }
 
 std::vector<LocatedDispatch>
@@ -238,17 +253,17 @@ gpu_validation::getDispatches(const Kernel &kernel, const Device *device,
     bool isDescribed = false;
     for (StatedCounts &stated : statements) {
       if (std::optional<GroupCounts> both = unify(counts, stated.counts)) {
-        list.add(*both, launch->constants, launch->location);
+        list.add(*both, *launch);
         isDescribed = stated.describesLaunch = true;
       }
     }
     if (!isDescribed)
-      list.add(counts, launch->constants, launch->location);
+      list.add(counts, *launch);
   }
   for (const StatedCounts &stated : statements)
     if (!stated.describesLaunch)
-      list.add(stated.counts, {}, stated.location);
+      list.add(stated.counts, {stated.location});
   if (list.dispatches.empty())
-    list.add({}, {}, kernel.location);
+    list.add({}, {kernel.location});
   return std::move(list.dispatches);
 }

@@ -5,8 +5,8 @@
 
 #include "gpu-validation/Device/Device.h"
 #include "gpu-validation/Engine/Engine.h"
+#include "gpu-validation/Kernel/Assumptions.h"
 #include "gpu-validation/Kernel/Kernel.h"
-#include "gpu-validation/Support/Assumptions.h"
 
 namespace mlir::gpu_validation {
 
@@ -16,6 +16,9 @@ constexpr size_t maxDispatches = 16;
 struct LocatedDispatch {
   engine::Dispatch dispatch;
   Location location;
+  /// As in `Launch`.
+  std::vector<Formula> relations = {};
+  bool hasAllRelations = true;
 };
 
 /// The distinct launches of a kernel that has a behaviour, in source order.
@@ -23,6 +26,10 @@ struct LocatedDispatch {
 std::vector<LocatedDispatch> getDispatches(const Kernel &kernel,
                                            const Device *device,
                                            const Assumptions &assumptions);
+
+/// A dispatch with only the numbers and ranges that `assumptions` state.
+engine::Dispatch getStatedValues(const Kernel &kernel,
+                                 const Assumptions &assumptions);
 
 /// Whether two dispatches are equal but for their subgroup sizes.
 bool isSameLaunch(const engine::Dispatch &left, const engine::Dispatch &right);

@@ -1,8 +1,8 @@
 //===- HostNames.cpp - What assumptions may name --------------------------===//
 
 #include "gpu-validation/Checks/HostNames.h"
-#include "Dispatches.h"
 #include "Judge.h"
+#include "Statements.h"
 #include "gpu-validation/Kernel/Behaviour.h"
 #include "gpu-validation/Support/Spelling.h"
 
@@ -37,11 +37,25 @@ gpu_validation::getNames(const program::Object &object, const Kernel &kernel) {
   return names;
 }
 
-HostNames::HostNames(ArrayRef<Kernel> kernels) {
+void HostNames::addRelations(const Kernel &kernel, const Assumptions &inForce) {
+  HostScope scope(kernel, inForce.constants);
+  for (HostScope::Name &name : scope.getKnownNames())
+    names.insert(std::move(name));
+  for (const Relation &relation : inForce.relations)
+    for (const Formula &claim : getConjuncts(relation.formula))
+      if (scope.knows(claim))
+        applied.insert(claim.str());
+  if (conflict.empty())
+    conflict = findConflict(scope, inForce);
+}
+
+HostNames::HostNames(ArrayRef<Kernel> kernels, const Assumptions &inForce) {
   for (const Kernel &kernel : kernels) {
     hasStoredImport |= isStoredImport(kernel);
     if (!kernel.behaviour)
       continue;
+    if (!inForce.relations.empty())
+      addRelations(kernel, inForce);
     const program::Program &program = kernel.behaviour->program;
     for (const HostValue &value : program.hostValues)
       for (std::string &name : getNames(value))
@@ -65,8 +79,21 @@ HostNames::HostNames(ArrayRef<Kernel> kernels) {
 void HostNames::append(const HostNames &other) {
   values.insert(other.values.begin(), other.values.end());
   buffers.insert(other.buffers.begin(), other.buffers.end());
+  names.insert(other.names.begin(), other.names.end());
+  applied.insert(other.applied.begin(), other.applied.end());
+  if (conflict.empty())
+    conflict = other.conflict;
   hasStoredImport |= other.hasStoredImport;
 }
+
+/// Completes "no kernel has", in the order of `HostScope::Sort`.
+static constexpr StringLiteral sortNames[] = {
+    "an integer argument, push constant or uniform named",
+    "the specialization constant",
+    "the buffer or image",
+    "a buffer or a member of integers named",
+    "a member named",
+    "an array named"};
 
 /// The error for an assumption that names none of `candidates`.
 static llvm::Error refuseName(const Assumption &assumption, StringRef what,
@@ -97,12 +124,37 @@ llvm::Error HostNames::verifyValue(const Assumption &assumption) const {
   }
   if (isFound)
     return llvm::Error::success();
-  SmallVector<StringRef> names;
+  SmallVector<StringRef> candidates;
   for (const IntegerName &value : values)
-    names.push_back(value.name);
-  return refuseName(assumption,
-                    "an integer argument, push constant or uniform named",
-                    names, hasStoredImport);
+    candidates.push_back(value.name);
+  return refuseName(assumption, sortNames[0], candidates, hasStoredImport);
+}
+
+llvm::Error HostNames::verifyClaim(const Formula &claim,
+                                   StringRef spelling) const {
+  std::set<Formula> terms = getTerms(claim);
+  if (terms.empty() || applied.count(claim.str()) != 0)
+    return llvm::Error::success();
+  for (const Formula &term : terms) {
+    for (const HostScope::Name &name : HostScope::getNeededNames(term)) {
+      if (names.count(name) != 0)
+        continue;
+      SmallVector<StringRef> candidates;
+      for (const auto &[sort, known] : names)
+        if (sort == name.first)
+          candidates.push_back(known);
+      return refuseName({name.second, 0, 0, spelling.str()},
+                        sortNames[llvm::to_underlying(name.first)], candidates,
+                        hasStoredImport);
+    }
+  }
+  // A claim about group counts alone needs no kernel.
+  if (llvm::all_of(terms, [](const Formula &term) {
+        return term.getKind() == Formula::Kind::Groups;
+      }))
+    return llvm::Error::success();
+  return llvm::createStringError(
+      spelling + ": no one kernel has all the names in " + claim.str());
 }
 
 llvm::Error HostNames::verify(const Assumptions &assumptions) const {
@@ -114,6 +166,12 @@ llvm::Error HostNames::verify(const Assumptions &assumptions) const {
       return refuseName(assumption, "the buffer",
                         llvm::to_vector_of<StringRef>(buffers),
                         hasStoredImport);
+  for (const Relation &relation : assumptions.relations)
+    for (const Formula &claim : getConjuncts(relation.formula))
+      if (llvm::Error error = verifyClaim(claim, relation.spelling))
+        return error;
+  if (!conflict.empty())
+    return llvm::createStringError(conflict);
   return llvm::Error::success();
 }
 
@@ -121,5 +179,5 @@ llvm::Error gpu_validation::verifyAssumptions(const Assumptions &assumptions,
                                               ArrayRef<Kernel> kernels) {
   if (assumptions.empty())
     return llvm::Error::success();
-  return HostNames(kernels).verify(assumptions);
+  return HostNames(kernels, assumptions).verify(assumptions);
 }

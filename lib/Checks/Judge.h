@@ -118,6 +118,8 @@ void checkAgreement(Judge &judge, StringRef what,
 /// none against every other count.
 void checkCoverage(Judge &judge);
 void checkStages(Judge &judge);
+/// Holds the stated offsets and strides against the kernel's, on any device.
+void checkLayouts(Judge &judge);
 /// A kernel's workgroup memory on CUDA and ROCm, in bytes.
 struct ChipMemory {
   Quantity getTotal() const { return fixed + dynamic; }
@@ -135,8 +137,12 @@ void checkOnChip(Judge &judge);
 /// subgroup sizes. A violation at only some sizes is a gap.
 void mergeProofs(ArrayRef<SizedProofs> all, const SourceLocation &kernel,
                  Result &result);
-/// Drops the conditions that the limits of `device` imply. A proof that has
-/// none left is no longer conditional.
+/// The most that `number` can be on `device`, if it is made of sums and
+/// products of what the device limits.
+std::optional<uint64_t> getLargest(const Formula &number, const Device &device);
+/// A proof that has none of `conditions` is no longer conditional.
+void updateConditionalProofs(Proofs &proofs, ArrayRef<Caveat> conditions);
+/// Drops the conditions that the limits of `device` imply.
 void dropKeptConditions(SizedProofs &proofs, const Device &device);
 /// Adds the findings that `--prove` asks for.
 void reportCaveats(Result &result);

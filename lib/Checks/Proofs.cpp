@@ -9,10 +9,8 @@
 using namespace mlir::gpu_validation;
 using namespace mlir;
 
-/// The most that `number` can be on `device`, if it is made of sums and
-/// products of what the device limits.
-static std::optional<uint64_t> getLargest(const Formula &number,
-                                          const Device &device) {
+std::optional<uint64_t> gpu_validation::getLargest(const Formula &number,
+                                                   const Device &device) {
   using Kind = Formula::Kind;
   if (number.getKind() == Kind::Number && number.getNumber() >= 0)
     return number.getNumber();
@@ -61,12 +59,17 @@ void gpu_validation::dropKeptConditions(SizedProofs &proofs,
     condition.formula = Formula::get(Formula::Kind::And, std::move(claims));
     return false;
   });
-  Proofs before = std::exchange(proofs.proofs, {});
+  updateConditionalProofs(proofs.proofs, proofs.conditions);
+}
+
+void gpu_validation::updateConditionalProofs(Proofs &proofs,
+                                             ArrayRef<Caveat> conditions) {
+  Proofs before = std::exchange(proofs, {});
   for (Property property : allProperties)
     if (before[property] != Proof::Conditional)
-      proofs.proofs.weaken(property, before[property]);
-  for (const Caveat &condition : proofs.conditions)
-    proofs.proofs.weaken(condition.property, Proof::Conditional);
+      proofs.weaken(property, before[property]);
+  for (const Caveat &condition : conditions)
+    proofs.weaken(condition.property, Proof::Conditional);
 }
 
 static void addNew(std::vector<Caveat> &caveats, const Caveat &caveat) {

@@ -2,6 +2,7 @@
 
 #include "gpu-validation/Checks/SubgroupSweep.h"
 #include "Judge.h"
+#include "Statements.h"
 #include "gpu-validation/Checks/AssessmentCache.h"
 #include "gpu-validation/Device/Chips.h"
 
@@ -27,6 +28,7 @@ static std::vector<Finding> judgeNeeds(const Kernel &kernel,
     for (auto [family, check] : families)
       if (!options.family || options.family == family)
         check(judge);
+  checkLayouts(judge);
   for (const Finding &fault : kernel.needs.faults)
     if (holdsOn(fault, device))
       judge.findings.push_back(fault);
@@ -63,6 +65,8 @@ void SubgroupSweep::add(const Kernel &kernel, uint32_t sizes) {
     requirements.emplace_back(sizes, getRequirements(kernel, device));
 
   CodeFindings code = assessKernel(kernel, sizes, &device, options);
+  if (hasProofs)
+    listStatements(kernel, options.assumptions, code.proofs, result);
   llvm::move(code.proofs, std::back_inserter(proofs));
   if (!isChip(device))
     llvm::append_range(code.findings, findStatedLaneFaults(kernel));

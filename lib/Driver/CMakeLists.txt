@@ -7,6 +7,7 @@ gpu_validation_library(Driver
   Dialects.cpp
   Driver.cpp
   FleetCommands.cpp
+  HeaderCommand.cpp
   InfoCommands.cpp
   Options.cpp
   PrintPrograms.cpp

@@ -53,6 +53,7 @@ ExitStatus runCheck(Session &session);
 /// Does the work of `check --print-program`, if that flag was given.
 std::optional<ExitStatus> printPrograms(Session &session, Workload &workload);
 ExitStatus runCompile(Session &session);
+ExitStatus runHeader(Session &session);
 ExitStatus runRequire(Session &session);
 ExitStatus runAdvise(Session &session);
 ExitStatus runDevices(Session &session);

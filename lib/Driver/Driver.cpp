@@ -26,6 +26,7 @@ EXAMPLES:
   gpu-validate check sum.comp -DHALF=1 --spec=0=256,64 --one-of=sum
   gpu-validate check sum.wgsl --prove --groups=4 --assume=rows=1..256
   gpu-validate compile kernels.mlir -o out --device=desktop
+  gpu-validate header shaders/ -o kernels.h
   gpu-validate require shaders/ -o profile.json
   gpu-validate advise --op-class=image-2d --problem-size=1920x1080
   gpu-validate rules workgroup-memory
@@ -100,7 +101,8 @@ int gpu_validation::runDriver(int argc, char **argv,
       {&commands.check, runCheck},     {&commands.compile, runCompile},
       {&commands.devices, runDevices}, {&commands.rules, runRules},
       {&commands.require, runRequire}, {&commands.advise, runAdvise},
-      {&commands.import, runImport},   {&commands.condense, runCondense}};
+      {&commands.import, runImport},   {&commands.condense, runCondense},
+      {&commands.header, runHeader}};
   const auto *chosen =
       llvm::find_if(table, [](const auto &row) { return bool(*row.first); });
   if (chosen == std::end(table))

@@ -15,15 +15,16 @@ Commands &gpu_validation::getCommands() {
 
 static Commands &commands = getCommands();
 static const cl::cat ours(commands.category);
-static cl::SubCommandGroup judging{&commands.check, &commands.compile,
-                                   &commands.require};
-static cl::SubCommandGroup reading{&commands.check, &commands.compile,
-                                   &commands.require, &commands.advise,
-                                   &commands.import};
-static cl::SubCommandGroup withProject{&commands.check, &commands.require,
-                                       &commands.advise};
-static cl::SubCommandGroup readingGLSL{&commands.check, &commands.require,
-                                       &commands.advise, &commands.import};
+static cl::SubCommandGroup judging{&commands.check, &commands.header,
+                                   &commands.compile, &commands.require};
+static cl::SubCommandGroup reading{&commands.check,   &commands.header,
+                                   &commands.compile, &commands.require,
+                                   &commands.advise,  &commands.import};
+static cl::SubCommandGroup withProject{&commands.check, &commands.header,
+                                       &commands.require, &commands.advise};
+static cl::SubCommandGroup readingGLSL{&commands.check, &commands.header,
+                                       &commands.require, &commands.advise,
+                                       &commands.import};
 static cl::SubCommandGroup reporting{&commands.check, &commands.compile};
 static cl::SubCommandGroup withDevice{&commands.check, &commands.compile,
                                       &commands.advise, &commands.devices};
@@ -40,12 +41,14 @@ static cl::list<std::string> ruleOperands(cl::Positional, cl::desc("[RULE...]"),
                                           cl::sub(commands.rules), ours);
 
 static cl::list<std::string> devices(
-    "device", cl::value_desc("D"), cl::sub(withDevice), ours,
+    "device", cl::value_desc("D"), cl::sub(withDevice),
+    cl::sub(commands.header), ours,
     cl::desc("A profile, FILE.json, FILE.json#PROFILE or 'all'; may repeat.\n"
              "A folder of device files is a fleet, which a filter may follow,\n"
              "as in reports/#android,arm,1.1"));
 static cl::list<std::string> overrides(
-    "set", cl::value_desc("FIELD=VALUE"), cl::sub(withDevice), ours,
+    "set", cl::value_desc("FIELD=VALUE"), cl::sub(withDevice),
+    cl::sub(commands.header), ours,
     cl::desc("Override a field of the device, as in shaderFloat64=false"));
 static cl::list<std::string>
     specs("spec", cl::value_desc("ID=VALUE"), cl::sub(reading), ours,
@@ -96,7 +99,7 @@ static cl::opt<bool> splitInput(
     ours, cl::desc("Split MLIR files at '// -----', and read each part alone"));
 static SingleFlag<std::string>
     depfile("depfile", cl::value_desc("TARGET.d"), cl::sub(commands.check),
-            ours,
+            cl::sub(commands.header), ours,
             cl::desc("Write a Make rule that lists the files that were read"));
 
 static SingleFlag<std::string>
@@ -113,7 +116,8 @@ static cl::list<std::string> assumedValues(
     "assume", cl::value_desc("NAME=VALUE"), cl::sub(judging),
     cl::sub(commands.import), ours,
     cl::desc("The value, or the range LOW..HIGH, that the host gives to a\n"
-             "scalar argument, a push constant or a uniform; may repeat"));
+             "scalar argument, a push constant or a uniform; or a formula,\n"
+             "such as 'bytes(words) == 4 * count'; may repeat"));
 static cl::list<std::string> bufferSizes(
     "buffer-size", cl::value_desc("BINDING=BYTES"), cl::sub(judging),
     cl::sub(commands.import), ours,
@@ -162,10 +166,10 @@ static SingleFlag<ScalarArguments> scalarArguments(
                clEnumValN(ScalarArguments::PushConstants, "push-constants",
                           "one block of push constants")));
 static cl::opt<bool>
-    reportOnly("report-only", cl::sub(reporting), ours,
-               cl::desc("Turn errors into warnings, and exit with 0"));
+    reportOnly("report-only", cl::sub(reporting), cl::sub(commands.header),
+               ours, cl::desc("Turn errors into warnings, and exit with 0"));
 static cl::opt<bool>
-    strict("strict", cl::sub(reporting), ours,
+    strict("strict", cl::sub(reporting), cl::sub(commands.header), ours,
            cl::desc("Fail on warnings and undecided verdicts too"));
 static cl::opt<bool>
     prove("prove", cl::sub(reporting), ours,
@@ -255,6 +259,8 @@ static llvm::Error parsePolicy(Settings &settings) {
 static llvm::Error refuseConflicts(const cl::list<std::string> &flag) {
   llvm::StringMap<StringRef> values;
   for (StringRef setting : flag) {
+    if (&flag == &assumedValues && Assumptions::isFormula(setting))
+      continue;
     auto [name, value] = setting.split('=');
     if (StringRef first = values.try_emplace(name.trim(), value).first->second;
         first != value)
@@ -295,7 +301,7 @@ static llvm::Error parseSettings(Settings &settings) {
 static bool readsDefaultProject() {
   // With a class of operation, advice is asked for no kernel.
   bool wantsInput =
-      commands.check || commands.require ||
+      commands.check || commands.header || commands.require ||
       (commands.advise &&
        commands.advise.OptionsMap.lookup("op-class")->getNumOccurrences() == 0);
   return changedFiles || (wantsInput && files.empty() &&

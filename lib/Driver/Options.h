@@ -17,6 +17,8 @@ struct Commands {
       "check", "Check MLIR, SPIR-V, WGSL or GLSL files against devices"};
   llvm::cl::SubCommand compile{
       "compile", "Check an MLIR file, then write its SPIR-V and a manifest"};
+  llvm::cl::SubCommand header{
+      "header", "Write the kernels' conditions and layouts as a header for C"};
   llvm::cl::SubCommand devices{"devices",
                                "List the built-in profiles, or show a device"};
   llvm::cl::SubCommand condense{

@@ -32,6 +32,9 @@ llvm::Error Session::verifyOutputs() {
        !llvm::sys::fs::exists(options.output)))
     return llvm::createStringError("-o and --depfile name the same file");
   const Commands &commands = getCommands();
+  if (commands.header)
+    return llvm::joinErrors(guard.verify(options.output, "-o"),
+                            guard.verifyReport(options.depfile, "--depfile"));
   if (!commands.check && !commands.require && !commands.condense)
     return guard.verify(options.output, "-o");
   return llvm::joinErrors(guard.verifyReport(options.output, "-o"),
@@ -60,7 +63,8 @@ Session::load(Workload &workload, function_ref<bool(const Job &)> isWanted) {
     const Settings &settings = job.entry->settings;
     Kernels kernels = input->analyze(settings.getAnalysisOptions());
     if (!settings.assumptions.empty())
-      job.names = HostNames(kernels.getKernels());
+      job.names = HostNames(kernels.getKernels(),
+                            workload.getCheckOptions(job).assumptions);
     loaded.push_back({job, std::move(*input), std::move(kernels)});
   }
   if (workload.reportFailures())

@@ -4,6 +4,7 @@ gpu_validation_library(Kernel
   Formula/Parser.cpp
   Formula/Printer.cpp
   Archive.cpp
+  Assumptions.cpp
   DataBlock.cpp
   Finding.cpp
   Kernel.cpp
@@ -27,6 +28,13 @@ gpu_validation_library(Kernel
   Program/Simplify.cpp
   Program/Variables.cpp
   Program/Verifier.cpp
+  Reasoner/Claims.cpp
+  Reasoner/Polynomial.cpp
+  Reasoner/Reasoner.cpp
+  Reasoner/Refute.cpp
+  Reasoner/Search.cpp
+  Reasoner/Simplex.cpp
+  Reasoner/System.cpp
 
   LINK Vulkan
   )

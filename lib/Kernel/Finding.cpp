@@ -23,6 +23,8 @@ static constexpr StringLiteral gapReasons[] = {"index",
                                                "fault-at-some-sizes",
                                                "short-buffer",
                                                "wide-index",
+                                               "ruled-out-fault",
+                                               "broken-condition",
                                                "too-large",
                                                "too-many-pairs",
                                                "too-many-accesses",
@@ -82,6 +84,7 @@ StringRef mlir::gpu_validation::getName(Witness::Kind kind) {
                                             "idle-counter",
                                             "negative-step",
                                             "default-steps",
+                                            "broken-condition",
                                             "unread-code"};
   static_assert(std::size(names) == size_t(Witness::Kind::UnreadCode) + 1);
   return names[llvm::to_underlying(kind)];

@@ -1,5 +1,6 @@
 gpu_validation_library(Passes
   AfterEach.cpp
+  AssertConditions.cpp
   Barriers/Choice.cpp
   Barriers/HittingSet.cpp
   Barriers/Placement.cpp

@@ -1,7 +1,7 @@
 //===- OptionText.cpp - Options in the syntax of a pass -------------------===//
 
 #include "OptionText.h"
-#include "gpu-validation/Support/Assumptions.h"
+#include "gpu-validation/Kernel/Assumptions.h"
 #include "gpu-validation/Support/Specialization.h"
 #include "gpu-validation/Tooling/DeviceSelector.h"
 #include "mlir/Pass/PassOptions.h"
@@ -59,6 +59,8 @@ gpu_validation::parseValidationOptions(StringRef text) {
   for (const Assumption &value : stated.values)
     options.assume[value.name] =
         (Twine(value.low) + ".." + Twine(value.high)).str();
+  llvm::copy_if(*given.assume, std::back_inserter(options.relations),
+                Assumptions::isFormula);
   for (const Assumption &size : stated.bufferBytes)
     options.bufferSizes[size.name] = size.low;
   return options;

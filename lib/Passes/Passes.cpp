@@ -1,5 +1,6 @@
 //===- Passes.cpp - The passes --------------------------------------------===//
 
+#include "AssertConditions.h"
 #include "Barriers/Placement.h"
 #include "PassOutput.h"
 #include "gpu-validation/Checks/AssessmentCache.h"
@@ -8,7 +9,9 @@
 #include "gpu-validation/Tooling/Specialize.h"
 #include "gpu-validation/Validation.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
@@ -19,6 +22,7 @@
 namespace mlir::gpu_validation {
 #define GEN_PASS_DECL
 #include "gpu-validation/Passes/Passes.h.inc"
+#define GEN_PASS_DEF_ASSERTCONDITIONSPASS
 #define GEN_PASS_DEF_ATTACHDEVICEPASS
 #define GEN_PASS_DEF_COMPILEPASS
 #define GEN_PASS_DEF_DERIVEREQUIREMENTSPASS
@@ -140,7 +144,11 @@ struct JudgingPass : ReadingPass<Base> {
     checks.listRequirements = !this->reportFile.empty();
     if (llvm::Error error = this->readStatements(analysis, checks))
       return error;
-    return parseSpecialization(*this->spec, "spec").moveInto(values);
+    if (llvm::Error error =
+            parseSpecialization(*this->spec, "spec").moveInto(values))
+      return error;
+    checks.assumptions.constants = values;
+    return llvm::Error::success();
   }
 
   /// Emits the findings, writes the report, and fails the pass if it should.
@@ -252,6 +260,28 @@ struct Compile final : JudgingPass<DevicePass<base::CompilePassBase<Compile>>> {
   }
 };
 
+struct AssertConditions final
+    : DevicePass<
+          AnalyzingPass<base::AssertConditionsPassBase<AssertConditions>>> {
+  using DevicePass::DevicePass;
+
+  void runOnOperation() override {
+    CheckOptions checks;
+    ArrayRef<Kernel> kernels = getKernels().getKernels();
+    if (!isUsable(
+            Assumptions::parse(*assume, {}).moveInto(checks.assumptions)) ||
+        !isUsable(verifyAssumptions(checks.assumptions, kernels)))
+      return;
+    for (const Kernel &kernel : kernels) {
+      llvm::Expected<Device> device = selectors.front().select(kernel.op);
+      if (!isUsable(device.takeError()))
+        return;
+      checks.policy = lookupPolicy(kernel.op, {});
+      assertConditions(kernel, *device, checks);
+    }
+  }
+};
+
 struct AttachDevice final
     : DevicePass<base::AttachDevicePassBase<AttachDevice>> {
   using DevicePass::DevicePass;
@@ -331,6 +361,7 @@ void gpu_validation::addValidationPipeline(OpPassManager &manager,
   passOptions.prove = options.prove;
   llvm::append_range(passOptions.spec, toSettings(options.spec));
   llvm::append_range(passOptions.assume, toSettings(options.assume));
+  llvm::append_range(passOptions.assume, options.relations);
   llvm::append_range(passOptions.bufferSizes, toSettings(options.bufferSizes));
   auto pass = std::make_unique<Pipeline>(passOptions);
   pass->selectors = {DeviceSelector(options.device)};

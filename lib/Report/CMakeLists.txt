@@ -4,6 +4,12 @@ gpu_validation_library(Report
   Diagnostics.cpp
   Fingerprint.cpp
   FleetReport.cpp
+  Header/Dispatch.cpp
+  Header/Header.cpp
+  Header/Prelude.cpp
+  Header/Structs.cpp
+  Header/Tests.cpp
+  Header/Text.cpp
   JSONReader.cpp
   JSONWriter.cpp
   Matrix.cpp

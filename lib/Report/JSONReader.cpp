@@ -293,7 +293,10 @@ static bool fromJSON(const Value &value, Result &out, Path path) {
                      .map("findings", out.findings)
                      .map("proofs", out.proofs)
                      .map("conditions", out.conditions)
-                     .map("gaps", out.gaps);
+                     .map("gaps", out.gaps)
+                     .map("statements", out.statements)
+                     .map("value_types", out.valueTypes)
+                     .map("fingerprint", out.fingerprint);
   for (Finding &finding : out.findings)
     completeCaveats(finding, out.conditions);
   return isValid;

@@ -198,6 +198,18 @@ static void write(json::OStream &out, const Result &result) {
   });
   if (result.proofs)
     writeProofs(out, result);
+  if (result.statements) {
+    out.attributeArray("statements", [&] {
+      for (const Formula &statement : *result.statements)
+        out.value(toJSONText(statement.str()));
+    });
+    out.attributeObject("value_types", [&] {
+      for (const auto &[name, type] : result.valueTypes)
+        out.attribute(*toJSONText(name).getAsString(), toJSONText(type));
+    });
+  }
+  if (!result.fingerprint.empty())
+    out.attribute("fingerprint", toJSONText(result.fingerprint));
 }
 
 void mlir::gpu_validation::writeJSON(const Report &report, raw_ostream &os) {

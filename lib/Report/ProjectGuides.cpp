@@ -17,7 +17,34 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {
   spirv.ExecutionMode @k "LocalSize", 64, 1, 1
 })";
 
+static constexpr llvm::StringLiteral clearsWords = R"(
+gpu.module @m {
+  gpu.func @k(%words: memref<?xi32>, %count: index) kernel
+      attributes {known_block_size = array<i32: 64, 1, 1>} {
+    %zero = arith.constant 0 : i32
+    %i = gpu.global_id x
+    %inside = arith.cmpi ule, %i, %count : index
+    scf.if %inside {
+      memref.store %zero, %words[%i] : memref<?xi32>
+    }
+    gpu.return
+  }
+})";
+
 static constexpr RuleGuide projectGuides[] = {
+    {Rule::LayoutMismatch, R"(
+The host states an `offset` or a `stride` that the kernel does not have, so the
+kernel reads its data from the wrong place. A note shows the kernel's layout
+with its padding. A `vec3` is the usual cause, since it is aligned to 16 bytes.)",
+     "--assume=stride(arg0)==8", clearsWords, "==8", "==4"},
+
+    {Rule::StrongerCondition, R"(
+A host that kept the baseline's conditions may break one of today's, or a
+property that the baseline decided is now unproved. Mend the kernel, or mend the
+host and write the baseline anew. Here `before.json` is the report on the
+passing example.)",
+     "--baseline=before.json", clearsWords, "cmpi ule", "cmpi ult"},
+
     {Rule::NoVariant, R"(
 A device needs only one variant of a `one-of` group, and this device fails on
 all of them. Their own errors are shown too, and say what a fallback must do

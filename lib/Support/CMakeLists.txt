@@ -1,5 +1,4 @@
 gpu_validation_library(Support
-  Assumptions.cpp
   Files.cpp
   Interrupts.cpp
   JSON.cpp

@@ -43,6 +43,7 @@ gpu_validation_library(Tooling
   Project/Selection.cpp
   Project/Settings.cpp
   Project/SettingsReader.cpp
+  Project/StrongerConditions.cpp
   Project/Unit.cpp
   Project/Workload.cpp
   Project/YAML.cpp

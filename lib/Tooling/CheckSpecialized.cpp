@@ -46,7 +46,7 @@ llvm::Expected<std::vector<Result>> gpu_validation::checkSpecialized(
     // The first form gives the results that do not depend on the size.
     if (size == 1) {
       if (!checks.assumptions.empty())
-        names = HostNames(kernels.getKernels());
+        names = HostNames(kernels.getKernels(), checks.assumptions);
       bool isSwept =
           llvm::any_of(input->constants->usedKeys, [&](StringRef key) {
             return llvm::is_contained(sizeKeys, key);

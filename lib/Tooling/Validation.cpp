@@ -21,10 +21,13 @@ gpu_validation::getCheckOptions(const ValidationOptions &options) {
   CheckOptions checks;
   checks.reportOnly = options.reportOnly;
   checks.prove = options.prove;
-  if (llvm::Error error = Assumptions::parse(toSettings(options.assume),
-                                             toSettings(options.bufferSizes))
-                              .moveInto(checks.assumptions))
+  std::vector<std::string> statements = toSettings(options.assume);
+  llvm::append_range(statements, options.relations);
+  if (llvm::Error error =
+          Assumptions::parse(statements, toSettings(options.bufferSizes))
+              .moveInto(checks.assumptions))
     return error;
+  checks.assumptions.constants = options.spec;
   return checks;
 }
 

@@ -6,8 +6,8 @@
 #include "gpu-validation/Checks/Finding.h"
 #include "gpu-validation/Device/Device.h"
 #include "gpu-validation/Dialect/Policy.h"
+#include "gpu-validation/Kernel/Assumptions.h"
 #include "gpu-validation/Kernel/Kernel.h"
-#include "gpu-validation/Support/Assumptions.h"
 #include "gpu-validation/Support/RuleTable.h"
 
 namespace mlir::gpu_validation {
@@ -57,6 +57,10 @@ inline bool failsRun(const Finding &finding, bool strict, bool reportOnly) {
 /// The result for faults that belong to no kernel.
 Result checkFaults(llvm::ArrayRef<Finding> faults, const Device &device,
                    const CheckOptions &options = {});
+
+/// Adds `findings`, which have their messages, to a `result` that is complete.
+void appendFindings(std::vector<Finding> findings, const CheckOptions &options,
+                    Result &result);
 
 /// The subgroup sizes that `kernel` may meet on `device` if the host requires
 /// none, as a mask.

@@ -83,6 +83,9 @@ struct Result {
   bool isPassedOver = false;
   /// The position of the device among those of the run.
   unsigned deviceIndex = 0;
+  /// Identifies the kernel, its variant and its device from one run to the
+  /// next.
+  std::string fingerprint = {};
 };
 
 } // namespace mlir::gpu_validation

@@ -3,8 +3,7 @@
 #ifndef GPU_VALIDATION_CHECKS_HOSTNAMES_H
 #define GPU_VALIDATION_CHECKS_HOSTNAMES_H
 
-#include "gpu-validation/Kernel/Kernel.h"
-#include "gpu-validation/Support/Assumptions.h"
+#include "gpu-validation/Checks/HostScope.h"
 
 #include <set>
 
@@ -14,18 +13,19 @@ namespace mlir::gpu_validation {
 class HostNames {
 public:
   HostNames() = default;
-  explicit HostNames(ArrayRef<Kernel> kernels);
+  /// `inForce` has all that is stated of these kernels.
+  HostNames(ArrayRef<Kernel> kernels, const Assumptions &inForce);
   void append(const HostNames &other);
 
   /// Fails if an assumption names nothing, or does not fit the type of
-  /// something that it names.
+  /// something that it names, or if those in force cannot all hold.
   llvm::Error verify(const Assumptions &assumptions) const;
 
   /// For `Kernel/Archive.h`. The binding fails if it misses a field.
   template <typename Self>
   static auto getFields(Self &self) {
-    auto &[values, buffers, hasStoredImport] = self;
-    return std::tie(values, buffers, hasStoredImport);
+    auto &[values, buffers, names, applied, conflict, hasStoredImport] = self;
+    return std::tie(values, buffers, names, applied, conflict, hasStoredImport);
   }
 
 private:
@@ -41,9 +41,16 @@ private:
     }
   };
   llvm::Error verifyValue(const Assumption &assumption) const;
+  llvm::Error verifyClaim(const Formula &claim, StringRef spelling) const;
+  void addRelations(const Kernel &kernel, const Assumptions &inForce);
 
   std::set<IntegerName> values;
   std::set<std::string> buffers;
+  /// What a formula may name, and the claims whose names one kernel all has.
+  std::set<HostScope::Name> names;
+  std::set<std::string> applied;
+  /// The first message about relations that cannot all hold.
+  std::string conflict;
   bool hasStoredImport = false;
 };
 

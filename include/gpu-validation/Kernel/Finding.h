@@ -76,6 +76,11 @@ struct Gap {
     /// The type of `variable` has `number` bytes, and its buffer only `limit`.
     ShortBuffer,
     WideIndex,
+    /// There is a fault, but the host's relations rule out the case that shows
+    /// it.
+    RuledOutFault,
+    /// The host's relations never keep a condition.
+    BrokenCondition,
 
     // A budget is spent.
     TooLarge,

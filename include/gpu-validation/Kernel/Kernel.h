@@ -68,6 +68,9 @@ struct Launch {
   /// arguments, which are called `arg0` and so on. A value whose name starts
   /// with '%' is the host's own.
   std::vector<Formula> relations = {};
+  /// No code that was not read could keep the host from a dispatch that the
+  /// relations allow.
+  bool hasAllRelations = true;
 };
 
 /// How `compile` passes scalar arguments and extents.

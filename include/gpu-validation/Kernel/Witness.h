@@ -152,6 +152,8 @@ struct Witness {
     NegativeStep,
     /// No fault: steps and divisors are right with the `defaults`.
     DefaultSteps,
+    /// The `values` break the finding's condition, but no fault was shown.
+    BrokenCondition,
     /// No fault is known in `code`, since it was not read.
     UnreadCode,
   };

@@ -22,6 +22,10 @@ public:
                              const Result &result) const {
     return hash(finding, result, "");
   }
+  /// For the kernel of `result`, with its variant and its device.
+  std::string get(const Result &result) const {
+    return hash({Rule::StrongerCondition}, result, "");
+  }
 
 private:
   std::string hash(const Finding &finding, const Result &result,

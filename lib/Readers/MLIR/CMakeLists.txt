@@ -6,6 +6,7 @@ gpu_validation_library(MLIRReader
   FunctionSummary.cpp
   GPUBinaries.cpp
   HostRanges.cpp
+  HostRelations.cpp
   Inventory.cpp
   Kernels.cpp
   Launches.cpp

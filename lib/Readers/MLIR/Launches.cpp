@@ -1,5 +1,6 @@
 //===- Launches.cpp - How hosts start kernels -----------------------------===//
 
+#include "HostRelations.h"
 #include "Inventory.h"
 #include "gpu-validation/Dialect/Dialect.h"
 #include "gpu-validation/Readers/MLIR/Signature.h"
@@ -194,7 +195,9 @@ static void addLaunch(LaunchOp op, HostRanges &ranges, Kernel &kernel) {
   if (op.hasClusterSize())
     launch.clusterSize = evaluate(
         {op.getClusterSizeX(), op.getClusterSizeY(), op.getClusterSizeZ()});
-  launch.constants = findConstants(getArguments(op), ranges);
+  SmallVector<Value> arguments = getArguments(op);
+  launch.constants = findConstants(arguments, ranges);
+  addRelations(launch, {grid.x, grid.y, grid.z}, arguments, ranges);
   if (isSkipped(op, ranges))
     launch.groups.reset();
   kernel.launches.push_back(std::move(launch));

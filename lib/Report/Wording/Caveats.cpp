@@ -160,6 +160,11 @@ std::string gpu_validation::describe(const Gap &gap) {
                    variable, gap.number, gap.limit);
   case Reason::WideIndex:
     return "an 'index' needs more than 32 bits, and is followed only that far";
+  case Reason::RuledOutFault:
+    return "it has a fault for some values, and what is known of the host "
+           "rules out only those that were tried";
+  case Reason::BrokenCondition:
+    return "the host does not keep a condition that the proof needs";
   case Reason::TooLarge:
     return "the kernel is too large to be followed";
   case Reason::TooManyPairs:

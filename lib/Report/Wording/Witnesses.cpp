@@ -183,6 +183,9 @@ static std::string describeFault(const Witness &witness) {
   case Kind::DefaultSteps:
     return "no loop step or divisor is zero with " + describeDefaults(witness) +
            "; check other values with --spec";
+  case Kind::BrokenCondition:
+    return "the host breaks a condition of this code, and a fault was neither "
+           "found nor ruled out";
   case Kind::UnreadCode:
     return describeUnreadCode(*witness.code);
   }
@@ -218,14 +221,19 @@ static StringRef describeExcuse(const Witness &witness) {
 
 /// Such as "with rows = 5, invocation (0, 0, 0) divides by zero".
 static std::string describeWitness(const Witness &witness) {
-  std::vector<std::string> values;
+  std::vector<std::string> values, facts;
   for (const auto &[term, number] : witness.values)
-    if (term.getKind() != Formula::Kind::Groups)
+    if (term.isClaim())
+      facts.push_back(describe(
+          number != 0 ? term : Formula::get(Formula::Kind::Not, {term})));
+    else if (term.getKind() != Formula::Kind::Groups)
       values.push_back(formatv("{0} = {1}", describeTerm(term), number));
     else if (number != 1)
       values.push_back(
           formatv("{0} workgroups along {1}", number, "xyz"[term.getNumber()]));
   std::string text = values.empty() ? "" : "with " + formatList(values) + ", ";
+  if (!facts.empty())
+    text += "where " + formatList(facts) + ", ";
   if (witness.datum)
     text += formatv("if {0} holds {1}, ", describe(witness.datum->first),
                     witness.datum->second);
@@ -368,6 +376,9 @@ static void addWitness(Finding &finding, StringRef stage, StringRef kernel,
     if (!witness.parties.empty())
       finding.notes.push_back({finding.location, describeWitness(witness)});
   }
+  if (const Formula *condition = finding.getFormula())
+    finding.notes.push_back(
+        {finding.location, "the condition is that " + describe(*condition)});
   for (const Hint &hint : witness.hints)
     finding.notes.push_back(
         {hint.location, describeHint(hint.kind, witness) +
@@ -387,7 +398,7 @@ void gpu_validation::addWording(Result &result) {
   std::string kernel = result.kernel.value_or("");
   for (Finding &finding : result.findings) {
     bool needsLanes = finding.witness && finding.witness->needsLanes();
-    if (!finding.caveats.empty())
+    if (!finding.witness && !finding.caveats.empty())
       finding.message =
           describeCaveats(finding.caveats, "kernel '" + kernel + "'");
     else if (finding.witness)

@@ -4,6 +4,7 @@
 #include "Baseline.h"
 #include "Choices.h"
 #include "FleetCheck.h"
+#include "StrongerConditions.h"
 #include "gpu-validation/Support/Files.h"
 
 using namespace mlir;
@@ -44,6 +45,16 @@ gpu_validation::concludeRun(Workload &workload, std::vector<Outcome> outcomes,
   Conclusion conclusion;
   Report &report = conclusion.report;
   std::vector<ProjectFinding> findings;
+  Fingerprinter fingerprinter(plan.folder ? getAbsolutePath(*plan.folder)
+                                          : findRepositoryRoot(),
+                              workload.getObserver().getSources());
+  if (needsFingerprints || earlier)
+    for (Outcome &outcome : outcomes)
+      for (Result &result : outcome.results)
+        if (result.statements)
+          result.fingerprint = fingerprinter.get(result);
+  if (earlier)
+    findStrongerConditions(*earlier, fingerprinter, workload, outcomes);
   report.choices = chooseVariants(outcomes, plan, findings);
   if (plan.fleet)
     report.fleet = tallyFleet(*plan.fleet, outcomes, findings);
@@ -54,9 +65,6 @@ gpu_validation::concludeRun(Workload &workload, std::vector<Outcome> outcomes,
     if (!remark.settings->exceptions.covers(remark.finding.rule, ""))
       findings.push_back(remark);
 
-  Fingerprinter fingerprinter(plan.folder ? getAbsolutePath(*plan.folder)
-                                          : findRepositoryRoot(),
-                              workload.getObserver().getSources());
   std::optional<Baseline> baseline;
   if (earlier)
     baseline.emplace(*earlier, fingerprinter);

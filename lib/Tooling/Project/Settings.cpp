@@ -104,6 +104,7 @@ void Settings::merge(const Settings &later) {
   takeIfGiven(host.problemSize, later.host.problemSize);
   llvm::append_range(host.bufferLabels, later.host.bufferLabels);
   llvm::append_range(assumptions.values, later.assumptions.values);
+  llvm::append_range(assumptions.relations, later.assumptions.relations);
   llvm::append_range(assumptions.bufferBytes, later.assumptions.bufferBytes);
   takeIfGiven(scalarArguments, later.scalarArguments);
   policy.merge(later.policy);

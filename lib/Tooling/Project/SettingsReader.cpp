@@ -148,18 +148,27 @@ Combinations SettingsReader::getCombinations(const YAMLNode &node,
 
 void SettingsReader::readAssumptions(const YAMLNode &node, bool areSizes,
                                      Assumptions &assumptions) {
-  for (const auto &[location, text] : getSettings(node)) {
+  std::vector<Note> statements;
+  for (const YAMLNode *item : areSizes ? std::vector{&node} : getItems(node))
+    if (areSizes || item->kind != Kind::Scalar)
+      llvm::append_range(statements, getSettings(*item));
+    else
+      statements.push_back({item->location, getText(*item)});
+  for (const auto &[location, text] : statements) {
     ArrayRef<std::string> none, one(text);
     llvm::Expected<Assumptions> parsed =
         Assumptions::parse(areSizes ? none : one, areSizes ? one : none);
     if (!parsed)
       return check(location, parsed.takeError());
-    Assumption &assumption =
-        (areSizes ? parsed->bufferBytes : parsed->values).front();
-    assumption.spelling = location.file + ":" + std::to_string(location.line) +
-                          ": " + assumption.spelling;
-    (areSizes ? assumptions.bufferBytes : assumptions.values)
-        .push_back(assumption);
+    std::string place =
+        location.file + ":" + std::to_string(location.line) + ": ";
+    auto take = [&](auto &from, auto &to) {
+      for (auto &statement : from)
+        to.emplace_back(std::move(statement)).spelling.insert(0, place);
+    };
+    take(parsed->values, assumptions.values);
+    take(parsed->bufferBytes, assumptions.bufferBytes);
+    take(parsed->relations, assumptions.relations);
   }
 }
 

@@ -291,6 +291,7 @@ bool Job::isExcepted(Rule rule, StringRef kernel,
 
 CheckOptions Workload::getCheckOptions(const Job &job) const {
   CheckOptions options = job.entry->settings.getCheckOptions();
+  options.assumptions.constants = job.getSpecialization();
   options.isExcepted = [&](const Result &result, const Finding &finding) {
     return job.isExcepted(finding.rule, result.kernel.value_or(""),
                           finding.location);
