@@ -3,7 +3,7 @@
 #include "gpu-validation/Report/SourceLines.h"
 #include "gpu-validation/Support/Files.h"
 #include "gpu-validation/Support/Paths.h"
-#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -40,18 +40,37 @@ StringRef SourceLines::getLine(const SourceLocation &location,
       [](char letter) { return letter == '\n' || letter == '\r'; });
 }
 
+static std::vector<const char *> findSurplusBytes(StringRef text) {
+  std::vector<const char *> surplus;
+  for (const UTF8 *next = text.bytes_begin(); next != text.bytes_end();) {
+    unsigned bytes =
+        *next < 0x80
+            ? 1
+            : std::max(getUTF8SequenceSize(next, text.bytes_end()), 1U);
+    surplus.insert(surplus.end(), bytes - (bytes == 4 ? 2 : 1),
+                   reinterpret_cast<const char *>(next));
+    next += bytes;
+  }
+  return surplus;
+}
+
 unsigned SourceLines::getUTF16Column(const SourceLocation &location) {
   if (location.column <= 1)
     return 1;
+  const char *start = getLine(location, 0).data();
+  if (!start)
+    return location.column;
   File &file = getFile(location.file);
-  if (!file.isASCII)
-    file.isASCII = file.buffer == 0 ||
-                   isASCII(sources.getMemoryBuffer(file.buffer)->getBuffer());
-  if (*file.isASCII)
-    return location.column;
-  StringRef before = getLine(location, location.column - 1);
-  SmallVector<UTF16, 128> units;
-  if (!convertUTF8ToUTF16String(before, units))
-    return location.column;
-  return location.column - before.size() + units.size();
+  StringRef text = sources.getMemoryBuffer(file.buffer)->getBuffer();
+  if (!file.surplus)
+    file.surplus = findSurplusBytes(text);
+  const char *next =
+      sources.FindLocForLineAndColumn(file.buffer, location.line + 1, 0)
+          .getPointer();
+  const char *end =
+      start +
+      std::min<size_t>(location.column - 1, (next ? next : text.end()) - start);
+  size_t dropped =
+      lower_bound(*file.surplus, end) - lower_bound(*file.surplus, start);
+  return location.column - std::min<size_t>(dropped, location.column - 1);
 }

@@ -27,7 +27,9 @@ private:
   struct File {
     /// Zero for a file that cannot be read.
     unsigned buffer = 0;
-    std::optional<bool> isASCII;
+    /// The bytes for which UTF-16 has no code unit, in order. A minified file
+    /// has all its findings on one line, which must not be read for each.
+    std::optional<std::vector<const char *>> surplus;
   };
   File &getFile(llvm::StringRef path);
 

@@ -86,15 +86,27 @@ llvm::Expected<std::vector<std::string>>
 Planner::findFiles(const ProjectFile::Entry &written) {
   std::vector<std::string> files;
   llvm::StringSet<> seen;
+  // A file meets only the patterns that name a part of its path, or none.
+  llvm::StringMap<std::vector<const PathPattern *>> excluded;
+  for (const PathPattern &pattern : written.excluded) {
+    std::vector<std::string> parts = pattern.getPlainParts();
+    excluded[parts.empty() ? "" : parts.back()].push_back(&pattern);
+  }
+  auto isExcluded = [&](StringRef file) {
+    SmallVector<StringRef> parts{""};
+    file.split(parts, '/');
+    return llvm::any_of(parts, [&](StringRef part) {
+      return llvm::any_of(excluded[part], [&](const PathPattern *pattern) {
+        return pattern->matchesEnd(file);
+      });
+    });
+  };
   for (const auto &[pattern, location] : written.files) {
     llvm::Expected<std::vector<std::string>> matches = match(pattern, location);
     if (!matches)
       return matches.takeError();
     for (const std::string &file : *matches)
-      if (seen.insert(file).second &&
-          llvm::none_of(written.excluded, [&](const PathPattern &excluded) {
-            return excluded.matchesEnd(file);
-          }))
+      if (seen.insert(file).second && !isExcluded(file))
         files.push_back(file);
   }
   if (files.empty())
