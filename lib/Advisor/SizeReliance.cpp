@@ -91,8 +91,9 @@ std::optional<StringRef> AxisReader::findReliance(NodeId id) const {
 /// Why `node` may make invocations depend on each other, if it may.
 static std::optional<StringRef> findCooperation(const Program &program,
                                                 const Node &node) {
-  if (node.opcode == Opcode::Barrier &&
-      program.barriers[node.datum].waitsFor != Scope::Invocation)
+  if ((node.opcode == Opcode::Barrier &&
+       program.barriers[node.datum].waitsFor != Scope::Invocation) ||
+      (node.opcode == Opcode::Sync && program.syncs[node.datum].usesBarrier()))
     return "its invocations wait for each other";
   if (node.opcode == Opcode::Unread &&
       program.unread[node.datum].mayHoldHazards)

@@ -119,6 +119,22 @@ gpu.module @m {
 })",
      "arith.cmpi eq, %flag, %zero : i32", "arith.constant false"},
 
+    {Rule::Deadlock, R"(
+A phase of a named barrier or of an mbarrier ends when enough invocations have
+arrived, and when the copies have brought all the bytes that it expects. If
+either number is never reached, those who wait for the phase wait forever. Make
+the barrier's count that of the invocations that really arrive.)",
+     "", R"(
+gpu.module @m [#nvvm.target<chip = "sm_80">] {
+  gpu.func @k() kernel attributes {known_block_size = array<i32: 64, 1, 1>} {
+    %id = arith.constant 1 : i32
+    %count = arith.constant 128 : i32
+    nvvm.barrier id = %id number_of_threads = %count
+    gpu.return
+  }
+})",
+     "128 : i32", "64 : i32"},
+
     {Rule::InactiveLane, R"(
 A shuffle gives an undefined value if the lane that it reads has returned, or is
 on another side of a branch. It is a fault if that value is used. A cooperative

@@ -168,6 +168,11 @@ public:
   /// This becomes a read whose result is used.
   void checkIndex(Index index, std::optional<ObjectId> descriptors = {});
   void barrier(Barrier barrier);
+  /// A step that needs no memory. `id` names the barrier, if there is one.
+  void sync(Sync step, NodeId number = noNode, NodeId id = noNode);
+  /// A step on the mbarrier at `address`. It also writes or reads those eight
+  /// bytes, so that their bounds and their initialization are checked.
+  void sync(Sync step, NodeId number, const Address &address);
   void cooperate(Scope scope) { add(Opcode::Cooperate, 0, {}, int64_t(scope)); }
   /// A reader gives the results of such code as `Unknown`.
   void unread(Unread code, llvm::ArrayRef<NodeId> inputs = {});

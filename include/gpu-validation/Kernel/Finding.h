@@ -60,6 +60,10 @@ struct Gap {
     IdleLane,
     /// A cooperative operation may be reached by only some of its lanes.
     PartialCooperation,
+    /// The phases of the barriers that count depend on what is not known.
+    UnknownPhases,
+    /// An arrival or a wait may fall in another phase than is meant.
+    UnorderedPhases,
     /// The proof leans on the property `premise`, which is not decided for
     /// `variable`.
     Premise,

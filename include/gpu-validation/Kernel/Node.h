@@ -110,6 +110,8 @@ enum class Opcode : uint8_t {
   Access,
   /// Datum: an index into `Program::barriers`.
   Barrier,
+  /// (barrier or none, number or none). Datum: an index into `Program::syncs`.
+  Sync,
   /// (values...). The values leave the kernel in a way that is no access to an
   /// object, such as a write to an image.
   Use,

@@ -21,6 +21,7 @@
 #define GPU_VALIDATION_KERNEL_PROGRAM_H
 
 #include "gpu-validation/Kernel/Node.h"
+#include "gpu-validation/Kernel/Sync.h"
 #include "gpu-validation/Support/SpecConstant.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
@@ -217,6 +218,10 @@ struct Access {
   /// The variable that it goes through: zero for the object's own name, or one
   /// more than an index into `Object::aliases`.
   uint32_t variable = 0;
+  /// If it is asynchronous, whatever it reads counts as used.
+  Queue queue = Queue::None;
+  /// A barrier orders it after a plain write only with a `Sync::ProxyFence`.
+  bool usesAsyncProxy = false;
 
   bool reads() const {
     return kind != Kind::Write && kind != Kind::AtomicWrite;
@@ -224,6 +229,7 @@ struct Access {
   bool writes() const { return kind != Kind::Read && kind != Kind::AtomicRead; }
   /// Whether it writes a value that does not depend on what was there.
   bool overwrites() const { return !reads() || kind == Kind::AtomicExchange; }
+  bool isAsynchronous() const { return queue != Queue::None; }
   bool isCooperative() const { return madeBy != Scope::Invocation; }
   bool isAtomic() const { return kind != Kind::Read && kind != Kind::Write; }
 };
@@ -268,6 +274,9 @@ struct Barrier {
   /// all to have arrived.
   enum class Half : uint8_t { Both, Arrival, Wait };
   Half half = Half::Both;
+  /// Hardware seems to order these too, but no document promises it. That
+  /// serves no proof, but excuses a race.
+  Spaces mayOrder = {};
 };
 
 /// What code that was not translated may do.
@@ -328,6 +337,7 @@ struct Program {
   std::vector<HostValue> hostValues;
   std::vector<Access> accesses;
   std::vector<Barrier> barriers;
+  std::vector<Sync> syncs;
   std::vector<Reduction> reductions;
   std::vector<Unread> unread;
   std::vector<Call> calls;

@@ -64,6 +64,8 @@ struct Hint {
     NeedsAtomicOrDispatch,
     NeedsMatchingAtomics,
     NeedsFences,
+    NeedsWait,
+    NeedsProxyFence,
     // Why a barrier does not order two accesses.
     OnlyFence,
     OnlySubgroup,
@@ -126,6 +128,10 @@ struct Witness {
     /// One who runs a cooperative operation, and one who does not.
     PartialCooperation,
     SpinWait,
+    /// One who waits for a phase that lacks `number` of its `limit` arrivals.
+    MissingArrivals,
+    /// One who waits for a phase that lacks `number` bytes.
+    MissingBytes,
     /// These four need `number` lanes, or the lane with that number, which a
     /// subgroup lacks. The number is absent if it is known only at run time.
     ShuffleWidth,

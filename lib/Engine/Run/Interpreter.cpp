@@ -203,6 +203,9 @@ void Interpreter::runNode(NodeId id, Guard guard) {
   case Opcode::Barrier:
     record(Event::Kind::Barrier, id, guard);
     return;
+  case Opcode::Sync:
+    record(Event::Kind::Sync, id, guard);
+    return;
   case Opcode::ClaimLanes:
     record(Event::Kind::Claim, id, guard, readFirst(/*isSigned=*/true));
     return;

@@ -97,9 +97,10 @@ void TracePrinter::define(ArrayRef<Expr> values) {
 
 void TracePrinter::print(const Event &event) {
   static constexpr llvm::StringLiteral kinds[] = {
-      "access",      "barrier",    "division", "shift", "poison", "premise",
-      "cooperation", "shuffle",    "ballot",   "claim", "step",   "loop",
-      "stall",       "wide_index", "use",      "carry", "forget", "unread"};
+      "access", "barrier", "sync",        "division", "shift",
+      "poison", "premise", "cooperation", "shuffle",  "ballot",
+      "claim",  "step",    "loop",        "stall",    "wide_index",
+      "use",    "carry",   "forget",      "unread"};
   static_assert(std::size(kinds) == size_t(Event::Kind::Unread) + 1);
   SmallVector<Expr> conditions = getConditions(event.guard.facts);
   define(event.value);

@@ -128,9 +128,9 @@ void Survey::forEachSource(const Node &part,
 
 /// Whether some rule looks at `node` itself.
 bool Survey::isSeed(const Node &node) const {
-  if (llvm::is_contained({Opcode::Access, Opcode::Barrier, Opcode::ClaimLanes,
-                          Opcode::Cooperate, Opcode::ForwardStep,
-                          Opcode::Unread, Opcode::Loop},
+  if (llvm::is_contained({Opcode::Access, Opcode::Barrier, Opcode::Sync,
+                          Opcode::ClaimLanes, Opcode::Cooperate,
+                          Opcode::ForwardStep, Opcode::Unread, Opcode::Loop},
                          node.opcode))
     return true;
   if (node.opcode >= Opcode::Shl && node.opcode <= Opcode::ShrS &&

@@ -39,6 +39,8 @@ struct Event {
     /// The first byte. The operands are those of the node, before they wrap.
     Access,
     Barrier,
+    /// Which barrier. The one operand is the number.
+    Sync,
     /// The divisor.
     Division,
     /// Whether a shift whose amount comes from the subgroup is by the width or

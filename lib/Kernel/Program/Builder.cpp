@@ -330,6 +330,35 @@ void Builder::barrier(Barrier barrier) {
   barriers.push_back(std::move(barrier));
 }
 
+void Builder::sync(Sync step, NodeId number, NodeId id) {
+  std::vector<Sync> &syncs = state->draft.program.syncs;
+  auto toWord = [&](NodeId value) {
+    return value == noNode ? noNode : resize(value, 32, /*isSigned=*/false);
+  };
+  state->append(Opcode::Sync, 0, {toWord(id), toWord(number)}, syncs.size());
+  syncs.push_back(step);
+}
+
+void Builder::sync(Sync step, NodeId number, const Address &address) {
+  Access form = {Access::Kind::Read};
+  form.partBytes = 8;
+  if (step.kind == Sync::Kind::Initialize) {
+    form.kind = Access::Kind::Write;
+    access(address, form, 64, constant(0, 64));
+  } else {
+    add(Opcode::Use, 0, access(address, form, 64));
+  }
+  NodeId offset = constant(address.offsetBytes);
+  for (const Index &index : address.path)
+    if (!index.form.isCheckOnly)
+      offset = binary(
+          Opcode::Add, offset,
+          binary(Opcode::Mul, resize(index.value, 32, index.form.isSigned),
+                 resize(index.strideBytes, 32, /*isSigned=*/false)));
+  step.object = address.object;
+  sync(step, number, offset);
+}
+
 void Builder::unread(Unread code, ArrayRef<NodeId> inputs) {
   std::vector<Unread> &unread = state->draft.program.unread;
   state->append(Opcode::Unread, 0, state->keepValues(inputs), unread.size());

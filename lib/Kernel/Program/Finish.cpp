@@ -204,6 +204,8 @@ void Renumberer::copyPositioned(NodeId id) {
     return moveEntry(node.datum, old.accesses, result.accesses);
   case Opcode::Barrier:
     return moveEntry(node.datum, old.barriers, result.barriers);
+  case Opcode::Sync:
+    return moveEntry(node.datum, old.syncs, result.syncs);
   case Opcode::Reduce:
     return moveEntry(node.datum, old.reductions, result.reductions);
   case Opcode::Unread:

@@ -21,8 +21,14 @@ constexpr const char *opcodeNames[] = {
     "extend_u", "extend_s", "truncate", "count_ones", "count_leading_zeros",
     "count_trailing_zeros", "reverse_bits", "elect", "ballot", "shuffle",
     "broadcast_first", "reduce", "claim_lanes", "cooperate", "access", "barrier",
-    "use",
-    "forward_step", "unread", "if", "block", "loop", "exit", "end", "part"};
+    "sync", "use", "forward_step", "unread", "if", "block", "loop", "exit",
+    "end", "part"};
+constexpr const char *syncNames[] = {
+    "commit", "await", "proxy_fence", "signal", "meet", "initialize", "arrive",
+    "expect", "deliver", "track", "wait"};
+constexpr const char *queueNames[] = {
+    "none", "copies", "bulk_reads", "bulk_writes", "products", "loads",
+    "deliveries"};
 constexpr const char *positionNames[] = {
     "local.x", "local.y", "local.z", "group.x", "group.y", "group.z",
     "groups.x", "groups.y", "groups.z", "size.x", "size.y", "size.z",
@@ -182,6 +188,10 @@ void Printer::printAccess(const Node &node) {
     out << ", aligned to " << access.alignmentBytes;
   if (!access.member.empty())
     out << (access.isMemberSigned ? ", as signed " : ", as ") << access.member;
+  if (access.isAsynchronous())
+    out << ", in " << queueNames[size_t(access.queue)];
+  if (access.usesAsyncProxy)
+    out << ", async proxy";
   if (access.isCooperative())
     out << ", by " << scopeNames[size_t(access.madeBy)];
   if (access.isPrivate)
@@ -202,6 +212,7 @@ void Printer::printBarrier(const Barrier &barrier) {
   if (barrier.half != Barrier::Half::Both)
     out << (barrier.half == Barrier::Half::Arrival ? ".arrive" : ".wait");
   printSpaces(", orders", barrier.orders);
+  printSpaces(", may order", barrier.mayOrder);
   if (barrier.visibleTo != Scope::Workgroup)
     out << ", visible to " << scopeNames[size_t(barrier.visibleTo)];
   if (isEmpty(barrier.orders))
@@ -244,6 +255,17 @@ void Printer::printDatum(const Node &node) {
   }
   case Opcode::Barrier:
     return printBarrier(program.barriers[node.datum]);
+  case Opcode::Sync: {
+    const Sync &step = program.syncs[node.datum];
+    out << "." << syncNames[size_t(step.kind)];
+    if (step.queue != Queue::None)
+      out << "." << queueNames[size_t(step.queue)];
+    out << (step.releases ? "" : ".relaxed")
+        << (step.isPromised ? "" : ".unpromised");
+    if (step.usesMemory())
+      out << " @" << program.objects[step.object].name;
+    return;
+  }
   case Opcode::Unread: {
     const Unread &code = program.unread[node.datum];
     out << "." << causeNames[size_t(code.cause)];

@@ -25,6 +25,7 @@ static bool alwaysStays(Draft &draft, NodeId id) {
   case Opcode::Cooperate:
   case Opcode::Access:
   case Opcode::Barrier:
+  case Opcode::Sync:
   case Opcode::Use:
   case Opcode::ForwardStep:
   case Opcode::Unread:

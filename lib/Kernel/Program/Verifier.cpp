@@ -212,6 +212,9 @@ bool Verifier::isWellFormed(NodeId id) const {
     return isWellFormedAccess(program, node);
   case Opcode::Barrier:
     return operands.empty() && isIndexInto(node.datum, program.barriers);
+  case Opcode::Sync:
+    return operands.size() == 2 && isIndexInto(node.datum, program.syncs) &&
+           (operands[0] != noNode) == program.syncs[node.datum].usesBarrier();
   case Opcode::Unread:
     return areValues(program, operands) &&
            isIndexInto(node.datum, program.unread);

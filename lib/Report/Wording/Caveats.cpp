@@ -135,6 +135,10 @@ std::string gpu_validation::describe(const Gap &gap) {
   case Reason::Unwritten:
     return "it is not known whether all that is used of " + variable +
            " was written first";
+  case Reason::UnknownPhases:
+    return "the phases of this barrier depend on values that are not known";
+  case Reason::UnorderedPhases:
+    return "nothing keeps this use of a barrier from falling in another phase";
   case Reason::IdleLane:
     return "a shuffle may read a lane that is missing or not active";
   case Reason::PartialCooperation:

@@ -141,6 +141,14 @@ static std::string describeFault(const Witness &witness) {
   case Kind::SpinWait:
     return "this loop ends only when another workgroup writes " + variable +
            ", but a device need not run that workgroup while this one waits";
+  case Kind::MissingArrivals:
+    return formatv("{0} waits here forever, since the barrier needs {1} "
+                   "arrivals and gets only {2}",
+                   who, witness.limit, witness.limit - number);
+  case Kind::MissingBytes:
+    return formatv("{0} waits here forever, since the barrier expects {1} more "
+                   "bytes than the copies bring",
+                   who, number);
   case Kind::ShuffleWidth:
   case Kind::RotateWidth:
   case Kind::ClusterSize:
@@ -279,6 +287,12 @@ static std::string describeHint(Hint::Kind kind, const Witness &witness) {
     return "an atomic operation hands memory to another workgroup only if that "
            "memory is coherent, with a fence before the operation and one "
            "after";
+  case Kind::NeedsWait:
+    return "this access is asynchronous and still in flight; a barrier does "
+           "not complete it, so wait for it first";
+  case Kind::NeedsProxyFence:
+    return "this access uses the async proxy, so the writer needs a proxy "
+           "fence after its write";
   case Kind::OnlyFence:
     return "this fence makes nobody wait; a barrier here would order them";
   case Kind::OnlySubgroup:

@@ -124,6 +124,9 @@ void Interpreter::runNode(NodeId id) {
     return runAccess(id);
   case Opcode::Barrier:
     return runBarrier(id);
+  case Opcode::Sync:
+    ambient |= onDoubt;
+    return;
   case Opcode::Use:
     for (NodeId operand : node.operands)
       for (unsigned lane : active)
