@@ -132,6 +132,21 @@ def PlaceBarriersPass : Pass<"gpu-validation-place-barriers"> {
   let dependentDialects = ["GPUValidationDialect", "gpu::GPUDialect"];
 }
 
+def AssertConditionsPass : Pass<"gpu-validation-assert-conditions", "ModuleOp"> {
+  let summary = "Assert each kernel's conditions before its launches";
+  let description = [{
+    Puts a `cf.assert` before a launch for each condition that the host's code
+    does not already show.
+
+    ```sh
+    gpu-validation-opt --gpu-validation-assert-conditions=device=desktop in.mlir
+    ```
+  }];
+  let options = [deviceOption, setOption, scalarsOption, assumeOption];
+  let dependentDialects = ["arith::ArithDialect", "cf::ControlFlowDialect",
+                           "memref::MemRefDialect"];
+}
+
 def PipelinePass : Pass<"gpu-validation-pipeline"> {
   let summary = "Apply every rule";
   let description = [{
