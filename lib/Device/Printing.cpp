@@ -214,7 +214,7 @@ void gpu_validation::printProfileReference(raw_ostream &os) {
         "field that the\n"
         "source does not state, which holds the core minimum of the Vulkan "
         "version.\n"
-        "[Devices](devices.md) tells how to choose one.\n\n"
+        "[Devices](../devices.md) tells how to choose one.\n\n"
         "| Name | Kind | API | Workgroup size | Invocations | Workgroup memory "
         "| Subgroup size |\n"
         "|---|---|---|---|--:|--:|---|\n";

@@ -53,7 +53,7 @@ gpu.module @m {
 
     {Rule::UnsupportedOp, R"(
 Every op in a kernel, and in the functions that it reaches, must be one that
-`compile` lowers; docs/supported-ops.md lists them. Host code is not judged. A
+`compile` lowers; docs/reference/supported-ops.md lists them. Host code is not judged. A
 compiler with lowerings of its own adds ops with the policy's `allow_ops`, and
 says what they are with `describe_ops`.)",
      "", R"(

@@ -118,7 +118,7 @@ def PlaceBarriersPass : Pass<"gpu-validation-place-barriers"> {
   let summary = "Insert the barriers that kernels lack, and remove those that they do not need";
   let description = [{
     Each edit is a remark with its reason. A race that no barrier mends is an
-    error. [The guide](embedding.md#placing-barriers) says what is left alone.
+    error. [The guide](../embedding.md#placing-barriers) says what is left alone.
 
     ```sh
     gpu-validation-opt --gpu-validation-place-barriers=device=desktop in.mlir

@@ -7,7 +7,7 @@ import re
 import subprocess
 import sys
 
-count = 0
+count, faults = 0, []
 for page in sys.argv[1:]:
     for block in re.findall(r"^```console\n(.*?)^```", pathlib.Path(page).read_text(), re.M | re.S):
         for entry in re.split(r"^\$ ", block, flags=re.M)[1:]:
@@ -17,6 +17,9 @@ for page in sys.argv[1:]:
                                      stderr=subprocess.STDOUT).stdout
             pattern = "".join(r"(?:.*\n)*?" if line == "..." else re.escape(line) + "\n"
                               for line in shown)
-            assert re.fullmatch(pattern, printed), f"{page}: {command} prints:\n{printed}"
+            if not re.fullmatch(pattern, printed):
+                faults.append(f"{page}: {command} prints:\n{printed}")
             count += 1
+if faults:
+    sys.exit("\n".join(faults))
 print(count, "commands")

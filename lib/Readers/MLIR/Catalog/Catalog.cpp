@@ -68,7 +68,7 @@ static StringRef getAdvice(StringRef name) {
     if (name.starts_with(prefix))
       return text;
   return "it has no lowering to SPIR-V; rewrite it with the ops in "
-         "docs/supported-ops.md";
+         "docs/reference/supported-ops.md";
 }
 
 /// An op of the spirv dialect passes through, if it stands on its own.
