@@ -57,8 +57,8 @@ function(_gpu_validation_locate out source)
   set(${out} "${path}" PARENT_SCOPE)
 endfunction()
 
-# Sets `flags` and `files` for the caller's ARG_DEVICES, ARG_SOURCES and
-# ARG_PROJECT.
+# Sets `flags` and `files` for the caller's ARG_DEVICES, ARG_SOURCES,
+# ARG_PROJECT and ARG_OPTIONS.
 function(_gpu_validation_inputs)
   _gpu_validation_devices(flags files ${ARG_DEVICES})
   foreach(source IN LISTS ARG_SOURCES)
@@ -71,6 +71,9 @@ function(_gpu_validation_inputs)
     list(APPEND flags "--project=${path}" --whole-project
       "--generated=${CMAKE_CURRENT_BINARY_DIR}")
     list(APPEND files "${path}")
+  endif()
+  if(NOT ARG_OPTIONS MATCHES "(^|;)--?cache(=|;)")
+    list(APPEND flags "--cache=${CMAKE_BINARY_DIR}/CMakeFiles/gpu-validation-cache")
   endif()
   set(flags "${flags}" PARENT_SCOPE)
   set(files "${files}" PARENT_SCOPE)
@@ -96,10 +99,6 @@ function(gpu_validation_check target)
     endif()
   elseif(NOT ARG_OPTIONS MATCHES "(^|;)-o(=|;)")
     list(APPEND flags --quiet)
-  endif()
-
-  if(NOT ARG_OPTIONS MATCHES "(^|;)--?cache(=|;)")
-    list(APPEND flags "--cache=${CMAKE_BINARY_DIR}/CMakeFiles/gpu-validation-cache")
   endif()
 
   set(stamp "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.stamp")

@@ -5,6 +5,10 @@ add_executable(print-reference Tools/PrintReference.cpp)
 gpu_validation_configure(print-reference)
 target_link_libraries(print-reference PRIVATE GPUValidationMLIRReader GPUValidationReport MLIR LLVM)
 
+add_executable(evaluate-formulas Tools/EvaluateFormulas.cpp)
+gpu_validation_configure(evaluate-formulas)
+target_link_libraries(evaluate-formulas PRIVATE GPUValidationKernel MLIR LLVM)
+
 function(add_reference_page page definitions)
   set(source ${PROJECT_SOURCE_DIR}/include/gpu-validation/${definitions})
   set(output ${PROJECT_BINARY_DIR}/docs/${page}.md)

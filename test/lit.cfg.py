@@ -31,6 +31,7 @@ config.substitutions += [
     ("%{root}", config.root_dir),
     ("%{build}", config.build_dir),
     ("%{compiler}", config.compiler),
+    ("%{c-compiler}", config.c_compiler),
     ("%{plugin}", os.path.join(config.build_dir, "lib", "GPUValidationPlugin.so")),
 ]
 

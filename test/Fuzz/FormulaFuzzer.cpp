@@ -1,7 +1,7 @@
 //===- FormulaFuzzer.cpp - Fuzzes formulas --------------------------------===//
 //
 // Whatever parses must print as text that parses to an equal formula, with the
-// same value. Seeds: the code in docs/formulas.md.
+// same value. Seeds: the code in docs/contracts.md.
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,7 +1,7 @@
 //===- Formula.h - What a host must keep, or promises ---------------------===//
 //
 // One small language over the numbers of a dispatch, as in
-// `bytes(sums) >= 4 * rows`. docs/formulas.md defines it.
+// `bytes(sums) >= 4 * rows`. docs/contracts.md defines it.
 //
 //===----------------------------------------------------------------------===//
 

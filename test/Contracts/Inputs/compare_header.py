@@ -1,10 +1,11 @@
-"""compare_header.py COMPILER [COUNT]: holds generated C against exact arithmetic.
+"""compare_header.py COMPILER [COUNT]: holds generated C against Formula's evaluator and Python's arithmetic.
 
 Each kernel has one random formula as its statement, and no condition.
 """
 import json
 import operator
 import random
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -78,6 +79,14 @@ def holds(claim: Formula, values: Values) -> bool:
         return False
 
 
+def evaluate_with_formula(claim: Formula, points: list[Values]) -> list[bool]:
+    def substitute(point: Values) -> str:
+        # A literal has only 64 signed bits.
+        return re.sub(r"\b[a-d]\b", lambda name: "(({} << 32) + {})".format(*divmod(point[name[0]], 2**32)), claim[0])
+    values = subprocess.check_output(["evaluate-formulas"], input="\n".join(map(substitute, points)), text=True)
+    return [value == "1" for value in values.split()]
+
+
 random.seed(1)
 points = [{name: pick(*ends) for name, ends in RANGES.items()} for _ in range(300)]
 claims: list[Formula] = []
@@ -105,5 +114,5 @@ subprocess.run([sys.argv[1], "-xc", "-std=c99", "-pedantic", "-Wall", "-Werror",
 lines = subprocess.check_output(["./random"], text=True).split()
 assert len(lines) == len(claims)
 for claim, line in zip(claims, lines):
-    for point, digit in zip(points, line, strict=True):
-        assert holds(claim, point) == (digit == "1"), (claim[0], point, digit)
+    for point, digit, value in zip(points, line, evaluate_with_formula(claim, points), strict=True):
+        assert holds(claim, point) == value == (digit == "1"), (claim[0], point, digit, value)
