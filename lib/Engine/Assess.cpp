@@ -22,7 +22,7 @@ public:
   Assessor(const Program &program, const Dispatch &dispatch)
       : dispatch(dispatch), survey(program), influences(survey, dispatch),
         terms(survey, dispatch), ledger(program),
-        assuming{{survey, dispatch, /*hasValues=*/false, survey.getSlice(),
+        assuming{{survey, dispatch, Detail::Slice, survey.getSlice(),
                   /*mayLimit=*/true}} {}
 
   Assessment run();
@@ -32,6 +32,7 @@ private:
   Properties proveWithoutPremises();
   Properties applyRules(Studies &studies, Properties wanted, Ledger &into,
                         bool mayRefute = false);
+  void proveWithoutUnrolling();
   void proveByCases();
 
   const Dispatch &dispatch;
@@ -75,7 +76,7 @@ Properties Assessor::applyRules(Studies &studies, Properties wanted,
       }
       assert(!trace.hasValues && "a trace with all values lacks none");
       if (!studies.whole)
-        studies.whole.emplace(survey, dispatch, /*hasValues=*/true,
+        studies.whole.emplace(survey, dispatch, Detail::AllValues,
                               study->mayAssume, study->mayLimit);
     }
   }
@@ -114,20 +115,30 @@ Properties Assessor::proveWithoutPremises() {
   llvm::BitVector mayAssume = assuming.sliced.mayAssume;
   for (const Premises::Condition &condition : premises.conditions)
     mayAssume.reset(condition.event->node);
-  Studies exact = {{survey, dispatch, /*hasValues=*/false, std::move(mayAssume),
+  Studies exact = {{survey, dispatch, Detail::Slice, std::move(mayAssume),
                     /*mayLimit=*/false}};
   Properties local = Properties().set();
   local.reset(getIndex(Property::BufferRaces))
       .reset(getIndex(Property::BufferBounds));
   Ledger found(program);
   Properties settled = applyRules(exact, local, found);
-  for (Property property : allProperties)
-    if (found.getOwnProof({property}) > Proof::Conditional)
-      settled.reset(getIndex(property));
-  found.entries.clear();
-  found.isBudgetSpent = false;
-  ledger.take(found, settled);
-  return settled;
+  return ledger.replaceProofs(found, settled);
+}
+
+/// The unrolled stores of a tile may be too many to compare, or to list a limit
+/// for each. This tries again with one event for each nest of loops.
+void Assessor::proveWithoutUnrolling() {
+  Properties open;
+  for (Property property : {Property::BufferRaces, Property::BufferBounds})
+    open[getIndex(property)] = ledger.hasOnlyGaps(property);
+  auto loops = getTrace().getEvents(Event::Kind::Loop);
+  if (open.none() || loops.empty())
+    return;
+  Studies rolled = {{survey, dispatch, Detail::Rolled, survey.getSlice(),
+                     /*mayLimit=*/true}};
+  Ledger found(survey.program);
+  applyRules(rolled, open, found, /*mayRefute=*/true);
+  ledger.replaceProofs(found, open);
 }
 
 /// A halo is filled for any radius that fits the tile, but no one polynomial
@@ -155,15 +166,27 @@ void Assessor::proveByCases() {
     });
     cases->add(number, one.assessment.conditions);
   }
-  for (Property property : open)
-    ledger.replaceProof(property, cases->getConditions(property, terms));
+  Ledger found(survey.program);
+  for (Property property : open) {
+    found.examined.set(getIndex(property));
+    for (Condition &condition : cases->getConditions(property, terms))
+      found.add(std::move(condition));
+  }
+  ledger.replaceProofs(found, found.examined);
 }
 
 Assessment Assessor::run() {
   applyRules(assuming, ~proveWithoutPremises(), ledger, /*mayRefute=*/true);
+  proveWithoutUnrolling();
   proveByCases();
   replayFindings(ledger, getTrace(), terms);
-  if (ledger.isBudgetSpent)
+  auto isOpen = [&](Property property) {
+    return ledger.getOwnProof({property}) > Proof::Conditional;
+  };
+  if (ledger.isBudgetSpent ||
+      (isTimed(survey.program) &&
+       (isOpen(Property::Barriers) || isOpen(Property::WorkgroupRaces) ||
+        isOpen(Property::BufferRaces))))
     findPlainFaults(ledger, getTrace(), terms, influences);
   ledger.settle(terms, assessment);
   assessment.dependsOnSubgroupSize |= getTrace().dependsOnSubgroupSize;

@@ -53,6 +53,8 @@ constexpr int64_t boundedTurns = 8;
 /// A summary covers at most so many iterations, as a ring of four buffers
 /// needs.
 constexpr unsigned period = 4;
+/// A ring of asynchronous copies may have so many buffers.
+constexpr unsigned copyPeriod = 16;
 /// The numbers that are tried as a bound of what a loop carries: those beside
 /// each of three tests.
 constexpr size_t thresholds = 9;
@@ -102,6 +104,8 @@ constexpr size_t conflicts = 4 * workgroupRaces;
 constexpr unsigned failuresOfPair = 4;
 /// From so many accesses on, it pays to compare whole workgroups first.
 constexpr size_t manyAccesses = 32;
+/// The entries of all the clocks of one timeline, which take four bytes each.
+constexpr size_t timeline = 16'000'000;
 /// For showing that the sums of one trace do not wrap.
 constexpr size_t premises = 1'500'000;
 /// For the tickets of the counters in one object.
@@ -154,6 +158,8 @@ constexpr size_t firstReplay = 100'000, replays = 32'000'000;
 constexpr size_t touchesPerStep = 8;
 /// For a run that only looks for faults, which every unproved kernel pays for.
 constexpr size_t plainSearch = 4'000'000;
+/// The same where such a run is the only search: for a missing wait, say.
+constexpr size_t timedSearch = 16'000'000;
 /// How many host values are changed in search of a dispatch that keeps all the
 /// conditions. A chain of strides needs one change for each.
 constexpr unsigned hostChanges = 96;

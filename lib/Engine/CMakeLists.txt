@@ -10,6 +10,7 @@ gpu_validation_library(Engine
   Prove/Ordering.cpp
   Prove/Overlap.cpp
   Prove/OverlapOfData.cpp
+  Prove/Phases.cpp
   Prove/Premises.cpp
   Prove/Stretches.cpp
   Prove/Tickets.cpp
@@ -23,6 +24,7 @@ gpu_validation_library(Engine
   Refute/Machine/Ordering.cpp
   Refute/Machine/Plan.cpp
   Refute/Machine/Races.cpp
+  Refute/Machine/Schedules.cpp
   Refute/Machine/Subgroups.cpp
   Refute/Machine/Values.cpp
   Refute/Scenario.cpp
@@ -43,6 +45,8 @@ gpu_validation_library(Engine
   Run/Survey.cpp
   Run/Trace.cpp
   Run/Wrapping.cpp
+  Time/Counters.cpp
+  Time/Timeline.cpp
   Values/Functions.cpp
   Values/Guard.cpp
   Values/HostLimits.cpp

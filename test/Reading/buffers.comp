@@ -52,6 +52,6 @@ void main() {
 // CHECK-NEXT:   write @few[2][unsigned local.x by 4], not coherent (%13)
 // CHECK-NEXT:   write @any[1 of host(any.length) by 1099511627776][unsigned local.x by 4], not coherent (0)
 // CHECK-NEXT:   write @any[unsigned local.x of host(any.length) by 1099511627776][0 by 4], not coherent (1)
-// CHECK-NEXT:   %14 = atomic_update.min_s @sink, scope device, orders buffers, no acquire (3)
+// CHECK-NEXT:   %14 = atomic_update.min_s @sink, as signed sink.total, scope device, orders buffers, no acquire (3)
 // CHECK-NEXT:   exit %0
 // CHECK-NEXT: end

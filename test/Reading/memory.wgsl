@@ -60,7 +60,7 @@ var<workgroup> flag: bool;
 // CHECK-NEXT:   %14 = read @setup[unsigned local.x of 2 by 16] + 24
 // CHECK-NEXT:   %15 = part %14, 0
 // CHECK-NEXT:   write @tile[unsigned host(size.y) of default(ROWS = 4) by 32][1 of 2 by 16][%15 of 3 by 4], in a vector of 12 bytes (1065353216)
-// CHECK-NEXT:   %16 = atomic_compare_exchange.weak @list, scope device (4, 3)
+// CHECK-NEXT:   %16 = atomic_compare_exchange.weak @list, as list.total, scope device (4, 3)
 // CHECK-NEXT:   %17 = part %16, 0
 // CHECK-NEXT:   write @list[unsigned %1 by 16] + 28 (%17)
 // CHECK-NEXT:   exit %0

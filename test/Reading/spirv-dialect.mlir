@@ -71,7 +71,7 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader, GroupNonUniformA
 // CHECK-NEXT:           end
 // CHECK-NEXT:           %9 = part %6, 0
 // CHECK-NEXT:           %10 = reduce.add.inclusive.subgroup %3, none
-// CHECK-NEXT:           %11 = atomic_update.add @words[%9 by 4], scope workgroup, orders buffers (%10)
+// CHECK-NEXT:           %11 = atomic_update.add @words[%9 by 4], as signed words, scope workgroup, orders buffers (%10)
 // CHECK-NEXT:           exit %4
 // CHECK-NEXT:         end
 // CHECK-NEXT:         exit %1

@@ -187,40 +187,54 @@ void Coverage::addWrite(const Event &write) {
       addCells(write.value.rest[lane], {{1, write.guard.facts}, lane, nullptr});
 }
 
-/// Whether the lane of `write` passes its tests whenever `lane` passes those of
-/// `read` and reads at `address`. In a transposition, the two compare the same
-/// sums.
+/// Whether `needed` is not negative in the lane `writer`, whenever `lane` runs
+/// `read` at `address`. In a transposition, the two compare the same sums.
+bool Coverage::holdsForWriter(Expr needed, unsigned writer, const Event &read,
+                              unsigned lane, int64_t address) {
+  if (algebra.getLaneRange(needed).low[writer] >= 0)
+    return true;
+  Expr symbols = {needed.sum, 0};
+  if (const Symbol *least = symbols.getSymbol();
+      least && least->kind == Symbol::Kind::Minimum && !symbols.isUniform())
+    return llvm::all_of(least->operands, [&](Expr side) {
+      return holdsForWriter(algebra.add(side, needed.rest), writer, read, lane,
+                            address);
+    });
+  if (!symbols.sum || !symbols.isUniform())
+    return false;
+  // The address tells the value of what it is computed from.
+  if (const Sum *sum = read.value.sum;
+      sum && algebra.multiply(symbols, sum->divisor).sum == sum)
+    if ((address - read.value.rest[lane]) / sum->divisor +
+            needed.rest[writer] >=
+        0)
+      return true;
+  return llvm::any_of(trace.prover.getInequalities(read.guard.facts),
+                      [&](Expr known) {
+                        return known.sum == needed.sum &&
+                               known.rest[lane] <= needed.rest[writer];
+                      });
+}
+
+/// Whether the lane of `write` passes its tests whenever `lane` runs `read` at
+/// `address`.
 bool Coverage::followsFrom(const Entry &write, const Event &read, unsigned lane,
                            int64_t address) {
-  Guard guard = read.guard;
+  Guard all = {1, read.guard.facts};
   for (const Fact *fact = write.guard.facts; fact; fact = fact->previous) {
     trace.steps += 2;
     if (fact->traits.level != Level::Lane)
-      return trace.guards.implies({1, guard.facts}, fact);
+      return trace.guards.implies(all, fact);
     if (fact->condition.isUniform()) {
-      if (trace.guards.decide({1, guard.facts}, fact->condition) != true)
+      if (trace.guards.decide(all, fact->condition) != true)
         return false;
       continue;
     }
     auto [test, holds] = Algebra::getLiteral(fact->condition);
-    if (!test || test->kind != Symbol::Kind::AtLeastZero)
-      return false;
-    Expr needed =
-        holds ? test->operands[0] : algebra.subtract(-1, test->operands[0]);
-    if (!Expr(needed.sum, 0).isUniform())
-      return false;
-    // The address tells the value of what it is computed from.
-    if (const Sum *sum = read.value.sum;
-        sum && algebra.multiply({needed.sum, 0}, sum->divisor).sum == sum &&
-        (address - read.value.rest[lane]) / sum->divisor +
-                needed.rest[write.lane] >=
-            0)
-      continue;
-    if (llvm::none_of(trace.prover.getInequalities(guard.facts),
-                      [&](Expr known) {
-                        return known.sum == needed.sum &&
-                               known.rest[lane] <= needed.rest[write.lane];
-                      }))
+    if (!test || test->kind != Symbol::Kind::AtLeastZero ||
+        !holdsForWriter(holds ? test->operands[0]
+                              : algebra.subtract(-1, test->operands[0]),
+                        write.lane, read, lane, address))
       return false;
   }
   return true;

@@ -39,6 +39,8 @@ private:
   void add(const Entry *&list, Entry entry);
   bool merge(Entry &entry, const Entry &other);
   Expr getCondition(const Entry &entry, const Fact *base);
+  bool holdsForWriter(Expr needed, unsigned writer, const Event &read,
+                      unsigned lane, int64_t address);
   bool followsFrom(const Entry &write, const Event &read, unsigned lane,
                    int64_t address);
   bool isCovered(int64_t cell, const Event &read, unsigned lane,

@@ -2,6 +2,7 @@
 
 #include "Ordering.h"
 #include "Engine/Budgets.h"
+#include "Engine/Time/Flight.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
@@ -15,6 +16,8 @@ Ordering::Ordering(Trace &trace, Space space) : trace(trace), space(space) {
       barriers.push_back(&event);
       hasFence |= getBarrier(event)->waitsFor == Scope::Invocation &&
                   getBarrier(event)->orders.contains(space);
+    } else if (event.kind == Event::Kind::Sync) {
+      syncs.push_back(&event);
     } else if (event.kind == Event::Kind::Unread) {
       if (program.unread[program[event.node].datum].mayHoldHazards)
         barriers.push_back(&event);
@@ -99,10 +102,49 @@ const Event *Ordering::getHorizon(const Event &later, bool areCoherent) {
   return entry->second;
 }
 
-Handover Ordering::getHandover(const Event &earlier, const Event &later) {
+const Event *Ordering::getEnd(const Event &earlier, const Event &later) {
+  const Access &access = trace.getAccess(earlier);
+  bool needsFence = needsProxyFence(access, trace.getAccess(later));
+  bool isComplete = !access.isAsynchronous();
+  if (isComplete && !needsFence)
+    return &earlier;
+  if (const Event *known = ends.lookup({&earlier, needsFence}))
+    return known < &later ? known : nullptr;
+
+  Flight flight(access.queue, Trust::Promises);
+  bool restsOnLater = false;
+  for (auto next = llvm::lower_bound(syncs, &earlier);
+       next != syncs.end() && *next < &later; ++next) {
+    const Event &event = **next;
+    Expr number = event.operands.front();
+    ++trace.steps;
+    if (!number.isConstant() ||
+        !trace.algebra.lanes.contains(event.guard.mask, earlier.guard.mask))
+      continue;
+    if (!trace.guards.implies(earlier.guard, event.guard.facts)) {
+      if (!event.guard.hasUniformFacts() ||
+          !trace.guards.implies(later.guard, event.guard.facts))
+        continue;
+      restsOnLater = true;
+    }
+    const program::Sync &step =
+        trace.program.syncs[trace.program[event.node].datum];
+    isComplete = isComplete || flight.pass(step, number.rest.offset);
+    if (!isComplete ||
+        (needsFence && step.kind != program::Sync::Kind::ProxyFence))
+      continue;
+    if (!restsOnLater)
+      ends[{&earlier, needsFence}] = &event;
+    return &event;
+  }
+  return nullptr;
+}
+
+Handover Ordering::getHandover(const Event &earlier, const Event &end,
+                               const Event &later) {
   LaneTable &lanes = trace.algebra.lanes;
   Handover handover(space);
-  for (const Event *event : getBetween(earlier, later)) {
+  for (const Event *event : getBetween(end, later)) {
     trace.steps += 4;
     const Barrier *barrier = getBarrier(*event);
     if (!barrier)

@@ -43,8 +43,13 @@ public:
   /// An event such that all accesses before it are ordered before `later`, if
   /// they are not private, and `areCoherent` is true of them.
   const Event *getHorizon(const Event &later, bool areCoherent);
-  /// What surely happens between the two.
-  Handover getHandover(const Event &earlier, const Event &later);
+  /// The event with which the invocation of `earlier` has surely completed it,
+  /// and has fenced it if `later` needs that. Null if none comes before
+  /// `later`.
+  const Event *getEnd(const Event &earlier, const Event &later);
+  /// What surely happens between the two, after the event `end`.
+  Handover getHandover(const Event &earlier, const Event &end,
+                       const Event &later);
 
   /// The barriers, fences and pieces of unread code between two events.
   ArrayRef<const Event *> getBetween(const Event &earlier,
@@ -60,7 +65,9 @@ public:
 private:
   Trace &trace;
   Space space;
-  std::vector<const Event *> barriers, atomicReads;
+  std::vector<const Event *> barriers, atomicReads, syncs;
+  /// The ends that need nothing of the later access, with and without a fence.
+  DenseMap<std::pair<const Event *, unsigned>, const Event *> ends;
   bool hasFence = false, hasOrderedAtomic = false,
        readsBufferAtomically = false;
   DenseMap<std::tuple<size_t, const Fact *, unsigned>, const Event *> horizons;

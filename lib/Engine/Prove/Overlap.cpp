@@ -182,37 +182,56 @@ void Overlap::equate(Side left, Side right, unsigned depth) {
 
 /// Handles `symbol + numbers` on both sides.
 bool Overlap::equateSymbols(Side left, Side right, unsigned depth) {
-  ArrayRef<Term> terms = left.value.getTerms();
-  if (left.value.sum != right.value.sum || terms.size() != 1 ||
-      (terms.front().factor != 1 && terms.front().factor != -1) ||
-      left.slack != 0 || right.slack != 0)
+  ArrayRef<Term> ones = left.value.getTerms(), others = right.value.getTerms();
+  if (ones.size() != 1 || others.size() != 1 ||
+      ones[0].factor != others[0].factor ||
+      (ones[0].factor != 1 && ones[0].factor != -1) || left.slack != 0 ||
+      right.slack != 0)
     return false;
-  const Symbol &symbol = *terms.front().symbol;
-  if (symbol.kind == Kind::Group) {
-    groupDigits[symbol.datum] = {left.value.rest, right.value.rest};
+  const Symbol &one = *ones[0].symbol, &other = *others[0].symbol;
+  if (one.kind == Kind::Group && &one == &other) {
+    groupDigits[one.datum] = {left.value.rest, right.value.rest};
     return true;
   }
-  if (left.value != right.value || !left.value.rest.isUniform())
+  if (one.kind != other.kind || one.datum != other.datum)
     return false;
-  if (symbol.kind == Kind::Wrapped) {
+  if (one.kind == Kind::Wrapped && left.value.rest == right.value.rest &&
+      left.value.rest.isUniform()) {
     // Equal bits mean equal numbers only if those span too little to wrap.
-    Expr one = symbol.operands[0], other = one;
-    cancelSharedTerms(algebra, one, other, shared);
-    if (getSpread(algebra, one, other) <=
-        symbol.range.high.offset - symbol.range.low.offset)
-      equate({one}, {other}, depth);
+    Expr first = one.operands[0], second = other.operands[0];
+    cancelSharedTerms(algebra, first, second, shared);
+    if (getSpread(algebra, first, second) <=
+        one.range.high.offset - one.range.low.offset)
+      equate({first}, {second}, depth);
     return true;
   }
-  if ((symbol.kind != Kind::Quotient && symbol.kind != Kind::Remainder) ||
-      symbol.operands[1].getTraits().level > shared)
+  if ((one.kind != Kind::Quotient && one.kind != Kind::Remainder) ||
+      one.operands[1] != other.operands[1] ||
+      one.operands[1].getTraits().level > shared)
     return false;
+
   // A quotient and its remainder together settle the dividend.
-  bool hasPartner = llvm::any_of(equalParts, [&](const Symbol *other) {
-    return other->kind != symbol.kind && other->operands == symbol.operands;
-  });
-  equalParts.push_back(&symbol);
-  if (hasPartner)
-    equate({symbol.operands[0]}, {symbol.operands[0]}, depth);
+  Expr sign = ones[0].factor, divisor = one.operands[1];
+  EqualPart part = {&one, &other, algebra.multiply(left.value.rest, sign),
+                    algebra.multiply(right.value.rest, sign)};
+  if (one.kind == Kind::Quotient)
+    for (Expr *rest : {&part.leftRest, &part.rightRest})
+      *rest = algebra.multiply(*rest, divisor);
+  const EqualPart *found =
+      llvm::find_if(equalParts, [&](const EqualPart &each) {
+        return each.left->kind != one.kind &&
+               each.left->operands == one.operands &&
+               each.right->operands == other.operands;
+      });
+  if (found == equalParts.end()) {
+    equalParts.push_back(part);
+    return left.value == right.value;
+  }
+  equate({algebra.add(one.operands[0],
+                      algebra.add(part.leftRest, found->leftRest))},
+         {algebra.add(other.operands[0],
+                      algebra.add(part.rightRest, found->rightRest))},
+         depth);
   return true;
 }
 
@@ -236,16 +255,21 @@ bool Overlap::isNotPositive(Expr excess, const Event &event, bool mayUseLimits,
       break;
     if (!room.dependsOn(FromGroup) || room.rest.isUniform())
       continue;
+    int64_t step = room.rest.shape->divisor;
     auto getWeight = [&](Lanes numbers) {
-      return numbers.shape ? numbers.shape->divisor / room.rest.shape->divisor
-                           : 0;
+      return numbers.shape ? numbers.shape->divisor / step : 0;
     };
-    Expr weight = getWeight(excess.rest);
-    for (const auto &[symbol, factor] : excess.getTerms())
+    // A digit counts in larger units than the test does.
+    Expr scaled = algebra.multiply(
+        excess, excess.rest.shape
+                    ? step / std::gcd(step, excess.rest.shape->divisor)
+                    : 1);
+    Expr weight = getWeight(scaled.rest);
+    for (const auto &[symbol, factor] : scaled.getTerms())
       if (symbol->range.low.getLow() >= 0)
         weight = algebra.add(weight,
                              algebra.multiply(symbol->expr, getWeight(factor)));
-    if (Expr even = algebra.add(excess, algebra.multiply(room, weight));
+    if (Expr even = algebra.add(scaled, algebra.multiply(room, weight));
         isEven(even)) {
       excess = even;
       isEvened = true;

@@ -84,6 +84,13 @@ private:
     int64_t leftSlack = 0, rightSlack = 0;
   };
 
+  /// Two quotients or two remainders that are equal but for some numbers. Those
+  /// are scaled to the dividends.
+  struct EqualPart {
+    const Symbol *left, *right;
+    Expr leftRest, rightRest;
+  };
+
   bool equatePaths();
   void equate(Side left, Side right, unsigned depth = 0);
   void dropRivalAxis(Expr &left, Expr &right);
@@ -110,8 +117,7 @@ private:
   SmallVector<Digit, 4> digits;
   /// For an axis: the left id plus `left` equals the right id plus `right`.
   std::array<std::optional<Digit>, 3> groupDigits;
-  /// The quotients and remainders that are the same on both sides.
-  SmallVector<const Symbol *, 2> equalParts;
+  SmallVector<EqualPart, 2> equalParts;
 };
 
 } // namespace mlir::gpu_validation::engine

@@ -2,6 +2,7 @@
 
 #include "Tickets.h"
 #include "Engine/Budgets.h"
+#include "Engine/Time/Flight.h"
 #include "Ordering.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -121,14 +122,16 @@ static void addTicket(Trace &trace, const Event &draw,
   if (!Prover::isSettledByHost(total))
     return;
 
-  trace.repeatedReads.set(draw.node);
   trace.sharedReads.set(draw.node);
   const Symbol &ticket = *draw.results.front().getSymbol();
   Expr amount = trace.getStored(draw, 0);
-  if (std::optional<Expr> start = findStart(trace, draw, stores))
+  if (std::optional<Expr> start = findStart(trace, draw, stores);
+      start && trace.survey.data.isInAddress(draw.node + 1)) {
+    trace.repeatedReads.set(draw.node);
     algebra.addAxiom(ticket,
                      algebra.subtract(algebra.add(*start, total),
                                       algebra.add(ticket.expr, amount)));
+  }
   // A store that may come late starts the numbers anew.
   if (draw.value.isConstant() &&
       (stores.empty() ||
@@ -138,7 +141,8 @@ static void addTicket(Trace &trace, const Event &draw,
 }
 
 void engine::findTickets(Trace &trace) {
-  if (!trace.isWholeWorkgroup() || !trace.isComplete || !trace.hasAllEchoes)
+  if (!trace.isWholeWorkgroup() || !trace.isComplete || !trace.hasAllEchoes ||
+      isTimed(trace.program))
     return;
   for (auto [object, history] : llvm::enumerate(trace.histories)) {
     if (!trace.survey.data.hasTickets(object))

@@ -29,8 +29,10 @@ Experiment engine::makeExperiment(Trace &trace, const HostTerms &terms,
 }
 
 bool engine::doesHarm(const Program &program, const Incident &incident) {
-  auto writes = [&](const Incident::Actor &actor) {
-    return program.getAccess(program[actor.node]).writes();
+  // What an asynchronous access reads counts as used.
+  auto matters = [&](const Incident::Actor &actor) {
+    const program::Access &access = program.getAccess(program[actor.node]);
+    return access.writes() || access.isAsynchronous();
   };
   // What an access touches may follow from a value that an earlier fault
   // spoils.
@@ -41,9 +43,9 @@ bool engine::doesHarm(const Program &program, const Incident &incident) {
     return true;
   switch (incident.kind) {
   case Fault::Race:
-    return writes(incident.actor) && writes(incident.other);
+    return matters(incident.actor) && matters(incident.other);
   case Fault::OutOfBounds:
-    return writes(incident.actor);
+    return matters(incident.actor);
   case Fault::MissingLane:
   case Fault::InactiveLane:
   case Fault::ZeroDivisor:

@@ -80,6 +80,10 @@ struct Incident {
     NegativeStep,
     /// The loop, which the invocation is shown never to leave.
     EndlessLoop,
+    /// One who waits for a phase. The arrivals that it lacks, and all it needs.
+    MissingArrivals,
+    /// The same. The bytes that it lacks, or less than zero for too many.
+    MissingBytes,
   };
   struct Actor {
     program::NodeId node = program::noNode;
@@ -101,6 +105,8 @@ struct Incident {
   /// Two writes that race store the same bytes, or the reader has itself just
   /// stored the bytes that the other writes.
   bool storesSameValue = false;
+  /// All that a race lacks is a wait, or a proxy fence.
+  bool lacksWait = false, lacksProxyFence = false;
   /// Code that was not read, and that may touch this memory or hold a barrier,
   /// has run before, or an earlier fault has left behaviour undefined.
   bool isDoubtful = false;

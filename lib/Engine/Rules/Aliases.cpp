@@ -147,7 +147,7 @@ findInPlaceClaim(Inquiry &inquiry, ObjectId target, ObjectId source,
     return isNeeded;
   };
   if (!isPlainBuffer(target) || !isPlainBuffer(source) ||
-      inquiry.survey.isWritten(source) ||
+      inquiry.survey.isWritten(source) || isTimed(program) ||
       accesses[target].size() * accesses[source].size() >
           budget::inPlacePairs ||
       llvm::any_of(inquiry.survey.getAccesses(source), steers) ||

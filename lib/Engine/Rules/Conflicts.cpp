@@ -56,7 +56,7 @@ class ConflictSearch {
 public:
   ConflictSearch(Survey &survey, const Dispatch &dispatch,
                  ArrayRef<NodeId> present, ArrayRef<NodeId> proposed)
-      : study(survey, dispatch, /*hasValues=*/false, survey.getSlice(),
+      : study(survey, dispatch, Detail::Slice, survey.getSlice(),
               /*mayLimit=*/true),
         trace(*study.trace), present(llvm::from_range, present),
         proposed(llvm::from_range, proposed) {}
@@ -323,7 +323,8 @@ void ConflictSearch::findBarriers() {
 Conflicts ConflictSearch::run() && {
   const Program &program = trace.program;
   found.isComplete = trace.isComplete && trace.hasAllEchoes &&
-                     trace.isWholeWorkgroup() && program.unread.empty();
+                     trace.isWholeWorkgroup() && program.unread.empty() &&
+                     !isTimed(program);
   if (!found.isComplete)
     return std::move(found);
   findBarriers();

@@ -35,6 +35,7 @@ private:
   void checkWithinGroup(const Event &earlier, const Event &later);
   void checkAcrossGroups(const Event &earlier, const Event &later);
   bool mayMeet(const Conflict &conflict);
+  bool mayMeetInAnyPhase(const Conflict &conflict);
   bool keepInHalves(const Event &left, const Event &right);
   void addLimits(const Overlap &overlap);
   void addGap(const Conflict &conflict);
@@ -164,6 +165,21 @@ bool RaceCheck::mayMeet(const Conflict &conflict) {
   return !keepInHalves(left, right);
 }
 
+/// The same, among the lanes that no counting barrier orders.
+bool RaceCheck::mayMeetInAnyPhase(const Conflict &conflict) {
+  Phases &phases = inquiry.study.getPhases();
+  if (!phases.areKnown() || &conflict.earlier == &conflict.later)
+    return mayMeet(conflict);
+  usesBarriers = true;
+  Event earlier = conflict.earlier, later = conflict.later;
+  return llvm::any_of(phases.getUnordered(conflict.earlier, conflict.later),
+                      [&](std::pair<Mask, Mask> lanes) {
+                        std::tie(earlier.guard.mask, later.guard.mask) = lanes;
+                        return mayMeet(
+                            {earlier, later, goal, conflict.actorSize});
+                      });
+}
+
 /// Asks the host to keep one access wholly below the other, if it can.
 bool RaceCheck::keepInHalves(const Event &left, const Event &right) {
   std::optional<Limits> limits = findLimitsForHalves(trace, left, right);
@@ -180,7 +196,9 @@ bool RaceCheck::keepInHalves(const Event &left, const Event &right) {
 void RaceCheck::checkWithinGroup(const Event &earlier, const Event &later) {
   if (!mayConflict(earlier, later, Level::Workgroup))
     return;
-  Handover handover = ordering.getHandover(earlier, later);
+  const Event *end = ordering.getEnd(earlier, later);
+  Handover handover =
+      end ? ordering.getHandover(earlier, *end, later) : Handover(space);
   usesBarriers |= handover.scope == Scope::Workgroup;
   Conflict conflict = {earlier, later, goal};
   const Access &one = trace.getAccess(earlier), &other = trace.getAccess(later);
@@ -199,10 +217,16 @@ void RaceCheck::checkWithinGroup(const Event &earlier, const Event &later) {
                                     conflict.weakness == Witness::Excuse::None
                                         ? handover.scope
                                         : Scope::Invocation);
-  if (!mayMeet(conflict))
+  // An access that is still in flight may meet its own invocation's next.
+  if (!end && &earlier != &later)
+    conflict.actorSize = 0;
+  if (!mayMeetInAnyPhase(conflict))
     return;
   ++failures[{earlier.node, later.node, Level::Workgroup}];
-  if (inquiry.isSettled(later.node) ||
+  // Where time matters, the search for a witness is left to a plain run.
+  bool isTimed = &earlier != &later &&
+                 (end != &earlier || inquiry.survey.hasCountingBarriers);
+  if (isTimed || inquiry.isSettled(later.node) ||
       !(reportRace(inquiry, ordering, conflict) ||
         reportCrowding(inquiry, conflict)))
     addGap(conflict);
@@ -307,12 +331,14 @@ void RaceCheck::comparePairs(ArrayRef<const Event *> accesses) {
   bool crossesGroups =
       isResource(space) && getSharedAxes(trace) != 0 &&
       (accesses.size() < budget::manyAccesses || !areGroupsApart(accesses));
-  bool areCoherent = true, isAnyPrivate = false;
+  bool areCoherent = true, isAnyPrivate = false, usesAsyncProxy = false;
   for (const Event *event : accesses) {
     areCoherent &= trace.getAccess(*event).isCoherent;
     isAnyPrivate |= trace.getAccess(*event).isPrivate;
+    usesAsyncProxy |= trace.getAccess(*event).usesAsyncProxy;
   }
-  SmallVector<const Event *> all, writes;
+  // A barrier alone does not order those that linger.
+  SmallVector<const Event *> all, writes, lingering;
   // An unrolled loop may touch the same bytes in each iteration.
   DenseMap<
       std::tuple<NodeId, const Sum *, const Shape *, int64_t, const Shape *>,
@@ -347,11 +373,23 @@ void RaceCheck::comparePairs(ArrayRef<const Event *> accesses) {
       if (crossesGroups && isNew)
         checkAcrossGroups(*earlier, *later);
     }
-    // Whatever races with the older of two equal accesses races with the newer.
-    if (!isNew && twin->guard == later->guard && !later->isEcho()) {
-      llvm::erase(all, twin);
-      llvm::erase(writes, twin);
+    for (const Event *earlier : lingering) {
+      if (earlier >= horizon)
+        break;
+      if (!isWrite && !trace.getAccess(*earlier).writes())
+        continue;
+      if (const Event *end = ordering.getEnd(*earlier, *later);
+          !end || end >= horizon)
+        checkWithinGroup(*earlier, *later);
     }
+    if (trace.getAccess(*later).isAsynchronous() || (usesAsyncProxy && isWrite))
+      lingering.push_back(later);
+    // Whatever races with the older of two equal accesses races with the newer,
+    // unless a counting barrier puts it between the two.
+    if (!isNew && twin->guard == later->guard && !later->isEcho() &&
+        !inquiry.survey.hasCountingBarriers)
+      for (auto *events : {&all, &writes, &lingering})
+        llvm::erase(*events, twin);
     if (trace.getWork() <= lastWork)
       continue;
     if (!hasFailed)
@@ -375,6 +413,7 @@ void RaceCheck::checkObject(ArrayRef<const Event *> accesses) {
     inquiry.addGap(goal, first, {Gap::Reason::TooManyPairs});
   inquiry.restOnWorkgroupSize(goal, first);
   inquiry.restOnEach(goal, Opcode::Barrier);
+  inquiry.restOnEach(goal, Opcode::Sync);
   if (!comparedNodes.empty() && !inquiry.isLost(goal))
     inquiry.leanOnBounds(goal, goal.object, first, &comparedNodes);
   if (usesBarriers)

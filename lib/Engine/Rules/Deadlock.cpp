@@ -1,4 +1,9 @@
 //===- Deadlock.cpp - Barriers whose phase never ends ---------------------===//
+//
+// This proves that none does. The witness of one that does comes from a run on
+// plain numbers, in PlainFaults.cpp.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Inquiry.h"
 
@@ -6,7 +11,21 @@ using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
 
 void engine::findDeadlock(Inquiry &inquiry) {
-  for (const Event &event : inquiry.trace.getEvents(Event::Kind::Sync))
-    for (Property property : allProperties)
-      inquiry.addGap({property}, event.node, {Gap::Reason::UnknownPhases});
+  const Goal goal = {Property::Barriers};
+  if (!inquiry.survey.hasCountingBarriers || !inquiry.wants(goal.property))
+    return;
+  const Program &program = inquiry.program;
+  for (auto [id, node] : llvm::enumerate(program.nodes)) {
+    if (node.opcode != Opcode::Sync)
+      continue;
+    inquiry.restOn(goal, id);
+    inquiry.restOnWorkgroupSize(goal, id);
+    // An mbarrier counts only as long as nothing else writes its bytes.
+    if (const program::Sync &sync = program.syncs[node.datum];
+        sync.kind == program::Sync::Kind::Initialize)
+      inquiry.leanOn(goal, {Property::WorkgroupRaces, sync.object}, id);
+  }
+  if (const Phases &phases = inquiry.study.getPhases();
+      phases.obstacle != noNode)
+    inquiry.addGap(goal, phases.obstacle, {phases.reason});
 }

@@ -114,14 +114,21 @@ bool Ledger::hasOnlyGaps(Property property) const {
          });
 }
 
-void Ledger::replaceProof(Property property, std::vector<Condition> needed) {
-  auto isOfProperty = [&](Goal goal) { return goal.property == property; };
-  llvm::erase_if(gaps, [&](auto &gap) { return isOfProperty(gap.goal); });
-  llvm::erase_if(premises, [&](auto &each) { return isOfProperty(each.goal); });
+Properties Ledger::replaceProofs(Ledger &other, Properties wanted) {
+  for (Property property : allProperties)
+    if (other.getOwnProof({property}) > Proof::Conditional)
+      wanted.reset(getIndex(property));
+  auto isWanted = [&](Goal goal) {
+    return wanted.test(getIndex(goal.property));
+  };
+  llvm::erase_if(gaps, [&](auto &gap) { return isWanted(gap.goal); });
+  llvm::erase_if(premises, [&](auto &each) { return isWanted(each.goal); });
   for (Condition &condition : conditions)
-    llvm::erase_if(condition.goals, isOfProperty);
-  for (Condition &condition : needed)
-    add(std::move(condition));
+    llvm::erase_if(condition.goals, isWanted);
+  other.entries.clear();
+  other.isBudgetSpent = false;
+  take(other, wanted);
+  return wanted;
 }
 
 std::vector<Formula>

@@ -75,8 +75,9 @@ public:
   Proof getOwnProof(Goal goal) const;
   /// Whether `property` is unproved, although nothing speaks against it.
   bool hasOnlyGaps(Property property) const;
-  /// Forgets the failed proof of `property`. Another one rests on `needed`.
-  void replaceProof(Property property, std::vector<Condition> needed);
+  /// Takes from `other` the proof of each `wanted` property that it decides, in
+  /// place of any that has failed here. Returns those properties.
+  Properties replaceProofs(Ledger &other, Properties wanted);
   /// The conditions of the properties other than `property`.
   std::vector<Formula>
   getOtherConditions(std::optional<Property> property) const;

@@ -5,6 +5,7 @@
 #include "Engine/Prove/Bounds.h"
 #include "Engine/Refute/Incidents.h"
 #include "Engine/Refute/Testimony.h"
+#include "Engine/Time/Flight.h"
 #include "Replay.h"
 
 using namespace mlir::gpu_validation;
@@ -36,37 +37,151 @@ static Influence::Set getSteering(Trace &trace, const Node &node) {
              : 0;
 }
 
+static bool isDeadlock(const Incident &incident) {
+  return incident.kind == Fault::MissingArrivals ||
+         incident.kind == Fault::MissingBytes;
+}
+
+/// What would mend a race that lacks only a wait or a fence.
+static std::optional<Hint> explainTiming(const Program &program,
+                                         const Incident &race) {
+  for (NodeId node : {race.other.node, race.actor.node}) {
+    const Access &access = program.getAccess(program[node]);
+    if (race.lacksWait && access.isAsynchronous())
+      return Hint{Hint::Kind::NeedsWait, program[node].origin};
+    if (race.lacksProxyFence && access.usesAsyncProxy)
+      return Hint{Hint::Kind::NeedsProxyFence, program[node].origin};
+  }
+  return std::nullopt;
+}
+
 static Ledger::Entry describeIncident(Trace &trace,
                                       const Experiment &experiment,
                                       const Incident &incident,
                                       Witness &witness) {
   const Program &program = trace.program;
   const Node &node = program[incident.actor.node];
+  auto blame = [&](Rule rule, Goal goal) -> Ledger::Entry {
+    retell(witness, trace, experiment, incident);
+    Finding finding = {rule};
+    finding.origin = node.origin;
+    finding.property = goal.property;
+    return {finding, goal};
+  };
+  if (isDeadlock(incident)) {
+    witness.kind = incident.kind == Fault::MissingBytes
+                       ? Witness::Kind::MissingBytes
+                       : Witness::Kind::MissingArrivals;
+    witness.parties = {{Party::Action::Wait}};
+    witness.number = 0;
+    witness.limit = incident.limit;
+    return blame(Rule::Deadlock, {Property::Barriers});
+  }
+
   const Access &access = program.getAccess(node);
   Space space = program.objects[access.object].space;
-  bool isRace = incident.kind == Fault::Race;
-  witness.kind = isRace ? Witness::Kind::Race : Witness::Kind::OutOfBounds;
-  witness.parties.resize(isRace ? 2 : 1);
   witness.variable = getVariable(program, access);
   witness.element.emplace();
-  if (!isRace) {
-    witness.number = 0;
-    const Node &size = program[program.objects[access.object].bytes];
-    bool isInBytes = size.opcode == Opcode::HostValue
-                         ? experiment.hostValues[size.datum] == incident.limit
-                         : size.datum == incident.limit;
-    witness.measure =
-        isInBytes ? Witness::Measure::Bytes : Witness::Measure::Index;
-  } else if (incident.other.node != incident.actor.node) {
-    witness.hints = {
-        {Hint::Kind::OtherAccess, program[incident.other.node].origin}};
+  if (incident.kind == Fault::Race) {
+    witness.kind = Witness::Kind::Race;
+    witness.parties.resize(2);
+    if (incident.other.node != incident.actor.node)
+      witness.hints = {
+          {Hint::Kind::OtherAccess, program[incident.other.node].origin}};
+    if (std::optional<Hint> hint = explainTiming(program, incident))
+      witness.hints.push_back(*hint);
+    return blame(Rule::DataRace, {getRaceProperty(space), access.object});
   }
-  retell(witness, trace, experiment, incident);
+  witness.kind = Witness::Kind::OutOfBounds;
+  witness.parties.resize(1);
+  witness.number = 0;
+  const Node &size = program[program.objects[access.object].bytes];
+  bool isInBytes = size.opcode == Opcode::HostValue
+                       ? experiment.hostValues[size.datum] == incident.limit
+                       : size.datum == incident.limit;
+  witness.measure =
+      isInBytes ? Witness::Measure::Bytes : Witness::Measure::Index;
+  return blame(Rule::OutOfBounds, {getBoundsProperty(space), access.object});
+}
 
-  Finding finding = {isRace ? Rule::DataRace : Rule::OutOfBounds};
-  finding.origin = node.origin;
-  finding.property = isRace ? getRaceProperty(space) : getBoundsProperty(space);
-  return {finding, Goal{*finding.property, access.object}};
+namespace {
+/// What one run's incident owes to the values that the run was given.
+class Debts {
+public:
+  Debts(Trace &trace, const Influences &influences);
+  void addAccess(NodeId node, const Incident &incident);
+  /// Adds every wait, fence and barrier, since any may be what is missed.
+  void addSteps();
+  void reset() {
+    ofPaths = ofAddresses = 0;
+    defaults = influences.sizeDefaults;
+    testsOnlySizes = true;
+  }
+
+  Influence::Set ofPaths = 0, ofAddresses = 0, defaults = 0;
+  bool testsOnlySizes = true;
+
+private:
+  void addPath(NodeId node, Event::Kind kind);
+
+  Trace &trace;
+  const Influences &influences;
+  Influence steering;
+  /// The nodes whose address or number is the same whatever the host does, in
+  /// each run that the trace has. A loop's counter is such a number.
+  llvm::BitVector isFixed;
+};
+} // namespace
+
+Debts::Debts(Trace &trace, const Influences &influences)
+    : trace(trace), influences(influences),
+      steering(
+          trace.survey,
+          [&](NodeId id) { return getSteering(trace, trace.program[id]); }),
+      isFixed(trace.program.nodes.size(), trace.isComplete) {
+  Sources free = ~(FromCounter | FromGroup | FromRange);
+  for (const Event &event : trace.events)
+    if (event.value.dependsOn(free) || (event.kind == Event::Kind::Sync &&
+                                        event.operands.front().dependsOn(free)))
+      isFixed.reset(event.node);
+}
+
+void Debts::addPath(NodeId node, Event::Kind kind) {
+  ofPaths |= steering.ofPath(node);
+  // Of a node that the trace did not reach, nothing is known.
+  Event absent = {kind, node, {}};
+  const Event &first = trace.getFirstRun(absent);
+  testsOnlySizes &= steering.ofPath(node) == 0 ||
+                    (&first != &absent && policy::testsOnlySizes(first.guard));
+}
+
+void Debts::addAccess(NodeId node, const Incident &incident) {
+  const Program &program = trace.program;
+  const Access &access = program.getAccess(program[node]);
+  const program::Object &object = program.objects[access.object];
+  if (!isFixed[node] || object.space != Space::Workgroup ||
+      incident.kind != Fault::Race)
+    for (NodeId operand : AccessOperands(program[node], access).getAddress())
+      ofAddresses |= steering.ofValue(operand);
+  if (incident.kind == Fault::OutOfBounds)
+    ofAddresses |= steering.ofValue(object.bytes);
+  addPath(node, Event::Kind::Access);
+  defaults |= influences.defaults.ofAddress(program, node);
+  trace.dependsOnSubgroupSize |=
+      influences.subgroups.ofAddress(program, node) != 0;
+}
+
+void Debts::addSteps() {
+  for (auto [id, node] : llvm::enumerate(trace.program.nodes)) {
+    if (node.opcode != Opcode::Sync && node.opcode != Opcode::Barrier)
+      continue;
+    if (!isFixed[id])
+      ofAddresses |= steering.ofValue(id);
+    addPath(id, node.opcode == Opcode::Sync ? Event::Kind::Sync
+                                            : Event::Kind::Barrier);
+    defaults |= influences.defaults.ofExecution(id);
+  }
+  trace.dependsOnSubgroupSize = true;
 }
 
 void engine::findPlainFaults(Ledger &ledger, Trace &trace,
@@ -78,55 +193,40 @@ void engine::findPlainFaults(Ledger &ledger, Trace &trace,
       values.keep(ledger.getOtherConditions(std::nullopt)))
     return;
   Experiment experiment = makeExperiment(trace, terms, values);
-  experiment.steps = budget::plainSearch;
+  experiment.steps =
+      isTimed(program) ? budget::timedSearch : budget::plainSearch;
   experiment.data = Experiment::Data::Counting;
   for (unsigned axis = 0; axis != 3; ++axis)
     if (trace.dispatch.groups[axis] > 1 && experiment.groups.size() == 1)
       experiment.groups.emplace_back()[axis] = 1;
-  Influence steering(
-      trace.survey, [&](NodeId id) { return getSteering(trace, program[id]); });
 
+  Debts debts(trace, influences);
   for (const Incident &incident : execute(program, experiment).incidents) {
-    if ((incident.kind != Fault::Race && incident.kind != Fault::OutOfBounds) ||
-        incident.restsOnGuess || incident.restsOnData ||
+    if (incident.restsOnGuess || incident.restsOnData || incident.isDoubtful ||
+        !(isDeadlock(incident) || incident.kind == Fault::Race ||
+          incident.kind == Fault::OutOfBounds) ||
         !doesHarm(program, incident))
       continue;
-    Influence::Set ofPaths = 0, ofAddresses = 0,
-                   defaults = influences.sizeDefaults;
-    bool testsOnlySizes = true;
-    for (NodeId node : {incident.actor.node, incident.other.node}) {
-      if (node == noNode)
-        continue;
-      const Access &access = program.getAccess(program[node]);
-      for (NodeId operand : AccessOperands(program[node], access).getAddress())
-        ofAddresses |= steering.ofValue(operand);
-      if (incident.kind == Fault::OutOfBounds)
-        ofAddresses |= steering.ofValue(program.objects[access.object].bytes);
-      ofPaths |= steering.ofPath(node);
-      defaults |= influences.defaults.ofAddress(program, node);
-      // Of a node that the trace did not reach, nothing is known.
-      Event absent = {Event::Kind::Access, node, {}};
-      const Event &first = trace.getFirstRun(absent);
-      testsOnlySizes &=
-          steering.ofPath(node) == 0 ||
-          (&first != &absent && policy::testsOnlySizes(first.guard));
-      trace.dependsOnSubgroupSize |=
-          influences.subgroups.ofAddress(program, node) != 0;
-    }
-    if (ofAddresses != 0 || (ofPaths & ByData) != 0)
+    debts.reset();
+    for (NodeId node : {incident.actor.node, incident.other.node})
+      if (program[node].opcode == Opcode::Access)
+        debts.addAccess(node, incident);
+    if (isTimed(program) && incident.kind != Fault::OutOfBounds)
+      debts.addSteps();
+    if (debts.ofAddresses != 0 || (debts.ofPaths & ByData) != 0)
       continue;
     Witness witness = {};
     Ledger::Entry entry =
         describeIncident(trace, experiment, incident, witness);
-    witness.defaults = influences.getConstants(defaults);
+    witness.defaults = influences.getConstants(debts.defaults);
     for (auto [id, number] : llvm::enumerate(experiment.hostValues))
-      if (ofPaths != 0 &&
+      if (debts.ofPaths != 0 &&
           program.hostValues[id].kind != program::HostValue::Kind::Bytes)
         witness.values.emplace_back(terms.getValue(id), number);
     for (auto [axis, count] : llvm::enumerate(experiment.groupCounts))
       if (!trace.dispatch.groups[axis])
         witness.values.emplace_back(Formula::getGroups(axis), count);
-    if (!testsOnlySizes || !witness.defaults.empty())
+    if (!debts.testsOnlySizes || !witness.defaults.empty())
       entry.finding.setCertainty(Certainty::Possible);
     entry.finding.witness = std::make_shared<const Witness>(std::move(witness));
     ledger.add(std::move(entry));

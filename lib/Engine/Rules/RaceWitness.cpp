@@ -185,7 +185,7 @@ bool Race::isSurelyUnordered(Scenario &scenario, Pair pair) {
         here.runs(*event, pair.second) == Truth::No)
       continue;
     const program::Barrier *barrier = ordering.getBarrier(*event);
-    if (!barrier)
+    if (!barrier || barrier->mayOrder.contains(trace.getObject(later).space))
       return false;
     handover.pass(*event, *barrier, /*isAfter=*/true, /*isBefore=*/true);
   }

@@ -13,9 +13,9 @@ namespace mlir::gpu_validation::engine {
 /// that a run on plain numbers does not bear out.
 void replayFindings(Ledger &ledger, Trace &trace, const HostTerms &terms);
 
-/// Runs one ordinary dispatch, and reports the races and overruns in it that
-/// need neither data nor particular values from the host. This finds what a
-/// spent budget would hide.
+/// Runs one ordinary dispatch, and reports the races, overruns and deadlocks in
+/// it that need neither data nor particular values from the host. This finds
+/// what a spent budget would hide, and all the faults of timing.
 void findPlainFaults(Ledger &ledger, Trace &trace, const HostTerms &terms,
                      const Influences &influences);
 

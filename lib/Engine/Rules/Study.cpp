@@ -24,13 +24,13 @@ static Influence getInfluenceOfReads(const Survey &survey,
           }};
 }
 
-Study::Study(Survey &survey, const Dispatch &dispatch, bool hasValues,
+Study::Study(Survey &survey, const Dispatch &dispatch, Detail detail,
              llvm::BitVector assumingNodes, bool mayLimit)
     : mayAssume(std::move(assumingNodes)), mayLimit(mayLimit) {
   bool dependsOnSubgroupSize = false;
   for (unsigned round = 1;; ++round) {
     premises.reset();
-    interpret(survey, trace.emplace(survey, dispatch, hasValues), mayAssume);
+    interpret(survey, trace.emplace(survey, dispatch, detail), mayAssume);
     findTickets(*trace);
     premises.emplace(*trace, mayLimit);
     dependsOnSubgroupSize = trace->dependsOnSubgroupSize |=

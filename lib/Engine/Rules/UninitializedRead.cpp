@@ -29,6 +29,13 @@ static bool startsUnwritten(const program::Object &object) {
          (object.space == Space::Private || object.space == Space::Workgroup);
 }
 
+/// Whether anything is done with what the access `node` reads.
+static bool isTaken(const Program &program, NodeId node) {
+  const Access &access = program.getAccess(program[node]);
+  return program[node + 1].opcode == Opcode::Part ||
+         (access.reads() && access.isAsynchronous());
+}
+
 /// The reads of memory that may not have been written, with their lanes.
 static SmallVector<std::pair<const Event *, Mask>>
 findUncoveredReads(Inquiry &inquiry) {
@@ -45,7 +52,8 @@ findUncoveredReads(Inquiry &inquiry) {
   size_t lastWork = inquiry.trace.getWork() + budget::coverage;
   SmallVector<bool> leansOnBounds(program.objects.size());
   std::vector<std::optional<Coverage>> coverages(program.objects.size());
-  for (const Event &event : inquiry.trace.getEvents(Event::Kind::Access)) {
+  std::vector<const Event *> events = inquiry.study.getPhases().sortAccesses();
+  for (const Event &event : llvm::make_pointee_range(events)) {
     const Access &access = inquiry.trace.getAccess(event);
     const program::Object &object = program.objects[access.object];
     if (!startsUnwritten(object))
@@ -61,15 +69,20 @@ findUncoveredReads(Inquiry &inquiry) {
         coverage->addWrite(event);
       continue;
     }
-    if (program[event.node + 1].opcode == Opcode::Part && !coverage->isFull()) {
+    if (isTaken(program, event.node) && !coverage->isFull()) {
       // Which cells a read touches is known only if it stays in bounds.
       if (!std::exchange(leansOnBounds[access.object], true))
         inquiry.leanOnBounds(initialization, access.object, event.node);
       bool isFollowed = inquiry.study.getBounds(access.object).isPlain &&
                         inquiry.trace.getWork() <= lastWork;
-      if (Mask lanes = isFollowed ? coverage->getUncoveredLanes(event)
-                                  : event.guard.mask;
-          lanes != 0)
+      Mask lanes =
+          isFollowed ? coverage->getUncoveredLanes(event) : event.guard.mask;
+      // The search for a use follows neither time nor what an engine reads.
+      if (lanes != 0 && object.space == Space::Workgroup &&
+          (access.isAsynchronous() || inquiry.survey.hasCountingBarriers))
+        inquiry.addGap(initialization, event.node,
+                       {Gap::Reason::Unwritten, getVariable(object)});
+      else if (lanes != 0)
         reads.emplace_back(&event, lanes);
     }
     // The others are looked for in the trace that has all values.
@@ -301,7 +314,7 @@ void engine::findUninitializedRead(Inquiry &inquiry) {
   for (auto [id, object] : llvm::enumerate(program.objects)) {
     ArrayRef<NodeId> accesses = inquiry.survey.getAccesses(id);
     if (!startsUnwritten(object) || llvm::none_of(accesses, [&](NodeId node) {
-          return program[node + 1].opcode == Opcode::Part;
+          return isTaken(program, node);
         }))
       continue;
     for (NodeId node : accesses)

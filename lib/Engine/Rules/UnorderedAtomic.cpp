@@ -52,6 +52,8 @@ static void checkAtomics(Inquiry &inquiry, const Event &earlier,
 
 void engine::findUnorderedAtomic(Inquiry &inquiry) {
   Trace &trace = inquiry.trace;
+  if (inquiry.survey.hasCountingBarriers)
+    return;
   // The atomics since the last barrier at which anyone waits, one of each node.
   SmallVector<const Event *> recent;
   llvm::DenseSet<std::pair<NodeId, NodeId>> seen;

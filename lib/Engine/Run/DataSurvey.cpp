@@ -56,6 +56,7 @@ void DataSurvey::findIndices(const Survey &survey) {
       llvm::append_range(
           pending, AccessOperands(node, program.getAccess(node)).getAddress());
   markPending();
+  inAddresses = indices;
   // A ticket that is compared elects one invocation.
   auto isTicket = [&](NodeId id) {
     const Node &node = program[id];

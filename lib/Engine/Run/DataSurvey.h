@@ -31,6 +31,8 @@ public:
   /// Whether the value of `node` reaches an index through nothing but plain
   /// arithmetic, or is compared with such a value. A mask ends that way.
   bool isIndex(program::NodeId node) const { return indices[node]; }
+  /// The same, without the values that are only compared.
+  bool isInAddress(program::NodeId node) const { return inAddresses[node]; }
   /// Whether an atomic sum in `object` gives an index.
   bool hasTickets(program::ObjectId object) const { return counters[object]; }
 
@@ -47,7 +49,7 @@ public:
 private:
   void findIndices(const Survey &survey);
 
-  llvm::BitVector indices, counters;
+  llvm::BitVector indices, inAddresses, counters;
   std::vector<ResourceTerm> terms;
   int64_t firstDatum = 0;
 };

@@ -204,8 +204,7 @@ void Interpreter::runNode(NodeId id, Guard guard) {
     record(Event::Kind::Barrier, id, guard);
     return;
   case Opcode::Sync:
-    record(Event::Kind::Sync, id, guard);
-    return;
+    return runSync(id, guard);
   case Opcode::ClaimLanes:
     record(Event::Kind::Claim, id, guard, readFirst(/*isSigned=*/true));
     return;

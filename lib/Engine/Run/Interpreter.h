@@ -85,6 +85,8 @@ private:
   unsigned countBoundedTurns(Guard entry, Guard afterFirst);
   unsigned findPeriod(const LoopSurvey &loop, ArrayRef<Edge> starts);
   bool followsTrend(Symbol::Trend trend, Expr before, Expr after, Guard guard);
+  void rewind(size_t firstEvent, size_t firstEdge);
+  void rollUp(Summarized &loop, const Edge &first);
   void summarize(Summarized &loop, const Edge &first);
   void makeGuesses(Summarized &loop, const Edge &first);
   Edge beginSummary(const Summarized &loop, const Edge &first, bool isEcho);
@@ -150,6 +152,7 @@ private:
   // Memory.cpp
   std::optional<Expr> findMode(const Node &node, Guard guard);
   void runAccess(NodeId id, Guard guard, unsigned modes = 0);
+  void runSync(NodeId id, Guard guard);
   void runUnread(NodeId id, Guard guard);
   Expr load(const Event &event, NodeId part);
   std::optional<Expr> findStored(const Contents &contents, int64_t address,

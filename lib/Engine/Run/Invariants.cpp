@@ -92,11 +92,16 @@ void Interpreter::boundCarried(const Symbol &carried, Expr next, int64_t sign) {
     return true;
   };
 
+  int64_t ofFirst = prover.getUpperBound(first, iteration->entry);
+  auto adoptNumber = [&](Guard guard) {
+    int64_t most = std::max(ofFirst, prover.getUpperBound(after, guard));
+    return std::abs(most) < INT32_MAX / 2 && adopt(most);
+  };
+  if (adoptNumber(iteration->next))
+    return;
   // What one step from the start can reach may be all that any can.
   if (Guard early = goesOnFrom(first); !early.isEmpty()) {
-    int64_t most = std::max(prover.getUpperBound(first, iteration->entry),
-                            prover.getUpperBound(after, early));
-    if (std::abs(most) < INT32_MAX / 2 && adopt(most))
+    if (adoptNumber(early))
       return;
     Limits limits;
     if (std::optional<Expr> bound = prover.findHostBound(after, early, limits);

@@ -21,14 +21,15 @@ static NodeId findStep(const Program &program, NodeId part, NodeId next) {
 }
 
 /// The number of buffers in a ring that `node` may choose among, or zero.
-static unsigned getRingSize(const Program &program, const Node &node) {
+static unsigned getRingSize(const Program &program, const Node &node,
+                            unsigned most) {
   if (node.opcode != Opcode::And && !isDivision(node.opcode))
     return 0;
   const Node &right = program[node.operands[1]];
   uint64_t size = right.datum + (node.opcode == Opcode::And ? 1 : 0);
   bool isQuotient = node.opcode == Opcode::DivU || node.opcode == Opcode::DivS;
   return right.opcode == Opcode::Constant && node.width != 1 && size >= 2 &&
-                 size <= (isQuotient ? 2 : budget::period)
+                 size <= (isQuotient ? 2 : most)
              ? size
              : 0;
 }
@@ -50,6 +51,12 @@ const LoopSurvey &Survey::getLoop(NodeId loop) {
     part.step = findStep(program, id, part.next);
   }
 
+  bool hasSync = llvm::any_of(
+      llvm::ArrayRef(program.nodes).slice(loop, program[loop].datum - loop),
+      [](const Node &node) { return node.opcode == Opcode::Sync; });
+  survey.hasBarrier = survey.isLocal = hasSync;
+  survey.longestPeriod = hasSync ? budget::copyPeriod : budget::period;
+
   // These are computed from the loop's parts and from constants alone.
   llvm::BitVector counts(program.nodes.size());
   for (NodeId id = loop + 1; id != program[loop].datum; ++id) {
@@ -64,7 +71,8 @@ const LoopSurvey &Survey::getLoop(NodeId loop) {
     survey.hasUnreadCode |= node.opcode == Opcode::Unread;
     survey.isLocal |=
         node.opcode == Opcode::Barrier || node.opcode == Opcode::Shuffle;
-    if (unsigned size = slice[id] ? getRingSize(program, node) : 0;
+    if (unsigned size =
+            slice[id] ? getRingSize(program, node, survey.longestPeriod) : 0;
         size == 2 || counts[id])
       survey.ring = std::max(survey.ring, size);
     if (node.opcode != Opcode::Access)

@@ -81,9 +81,31 @@ unsigned Interpreter::findPeriod(const LoopSurvey &loop,
       continue;
     if (last == first)
       return turns;
-    mayReturn |= turns == 1 || (turns < budget::period && last.isConstant());
+    mayReturn |=
+        turns == 1 || (turns < loop.longestPeriod && last.isConstant());
   }
   return mayReturn ? 0 : 1;
+}
+
+/// Takes back all that has happened from `firstEvent` and `firstEdge` on.
+void Interpreter::rewind(size_t firstEvent, size_t firstEdge) {
+  trace.events.resize(firstEvent, {Event::Kind::Forget, noNode, {}});
+  edges.resize(firstEdge);
+  for (std::vector<uint32_t> &history : trace.histories)
+    while (!history.empty() && history.back() >= firstEvent)
+      history.pop_back();
+}
+
+/// Runs one iteration only to see the steps, and then summarizes all of them.
+void Interpreter::rollUp(Summarized &loop, const Edge &first) {
+  size_t firstEvent = trace.events.size(), firstEdge = edges.size();
+  std::optional<Edge> next = runIteration(loop.loop, first);
+  if (!next)
+    return;
+  rewind(firstEvent, firstEdge);
+  for (auto [after, before] : llvm::zip_equal(next->values, first.values))
+    loop.steps.push_back(algebra.subtract(after, before));
+  summarize(loop, first);
 }
 
 void Interpreter::runLoop(NodeId id, Guard guard) {
@@ -97,6 +119,10 @@ void Interpreter::runLoop(NodeId id, Guard guard) {
                                                 : budget::plainTurns;
 
   SmallVector<Edge, 3> starts = {{id, guard, getOperands(program[id])}};
+  if (trace.isRolled && !hasOtherParts && loop.survey.ring == 0 &&
+      llvm::none_of(loop.survey.written,
+                    [&](ObjectId object) { return hasCells(object); }))
+    return rollUp(loop, starts.front());
   size_t lastWork =
       std::min(trace.getWork() + budget::oneLoop, budget::unrolling);
   unsigned mostUnknownTurns = 0;
@@ -327,11 +353,7 @@ void Interpreter::summarize(Summarized &loop, const Edge &first) {
       break;
     }
     iteration = outer;
-    trace.events.resize(firstEvent, {Event::Kind::Forget, noNode, {}});
-    edges.resize(firstEdge);
-    for (std::vector<uint32_t> &history : trace.histories)
-      while (!history.empty() && history.back() >= firstEvent)
-        history.pop_back();
+    rewind(firstEvent, firstEdge);
   }
   lastGuesses[loop.loop] = loop.guesses;
   const Iteration &summary = *iteration;

@@ -89,10 +89,19 @@ Expr Interpreter::load(const Event &event, NodeId id) {
         return *value;
   }
 
+  // An unrolled loop may walk an array of the host's values.
+  if (address.isConstant())
+    for (auto [offset, host] : trace.getObject(event).members)
+      if (offset == address.rest.offset &&
+          program.hostValues[host].width == width)
+        return getHostValue(host);
+
   Space space = trace.getObject(event).space;
   bool isLocal = space == Space::Private || space == Space::Workgroup;
   Traits own = {Level::Dispatch, isLocal ? FromLocal : FromData};
-  if (space == Space::Private || access.isAtomic() || access.isCooperative())
+  // With counting barriers, two lanes may make one read at different times.
+  if (space == Space::Private || access.isAtomic() || access.isCooperative() ||
+      (survey.hasCountingBarriers && survey.mayChange(access.object)))
     own.level = Level::Lane;
   else if (isLocal || survey.isWritten(access.object))
     own.level = Level::Workgroup;
@@ -240,6 +249,19 @@ void Interpreter::runAccess(NodeId id, Guard guard, unsigned modes) {
     trace.histories[access.object].push_back(trace.events.size() - 1);
     store(event);
   }
+}
+
+void Interpreter::runSync(NodeId id, Guard guard) {
+  SmallVector<Expr, 4> operands = getOperands(program[id]);
+  for (Expr &operand : operands)
+    operand = trace.guards.refine(guard, operand);
+  record(Event::Kind::Sync, id, guard, operands[0]).operands =
+      keep(operands[1]);
+  // A write that the trace has yet to reach may be what is waited for.
+  if (program.syncs[program[id].datum].waits())
+    for (ObjectId object = 0; object != program.objects.size(); ++object)
+      if (survey.mayChange(object))
+        forgetHistory(object, id, guard);
 }
 
 void Interpreter::runUnread(NodeId id, Guard guard) {

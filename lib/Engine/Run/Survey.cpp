@@ -1,6 +1,7 @@
 //===- Survey.cpp - The structure of a program, and its slice -------------===//
 
 #include "Survey.h"
+#include "Engine/Time/Flight.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
@@ -31,7 +32,9 @@ bool engine::usesOtherLanes(const Node &node) {
 }
 
 Survey::Survey(const Program &program)
-    : program(program), parents(program.nodes.size()),
+    : program(program),
+      hasCountingBarriers(engine::hasCountingBarriers(program)),
+      parents(program.nodes.size()),
       reaches(program.nodes.size(), program.nodes.size()),
       accesses(program.objects.size()), writes(program.objects.size()),
       partBytes(program.objects.size()), used(program.nodes.size()),

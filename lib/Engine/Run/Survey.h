@@ -62,6 +62,8 @@ struct LoopSurvey {
   /// If not zero, it takes a number that changes modulo this, as a ring of so
   /// many buffers does.
   unsigned ring = 0;
+  /// The most iterations that one summary of it may cover.
+  unsigned longestPeriod = 0;
 };
 
 /// The inputs of a quotient that is computed with a multiplier and a shift.
@@ -122,6 +124,7 @@ public:
                      llvm::function_ref<void(NodeId)> visit) const;
 
   const Program &program;
+  const bool hasCountingBarriers;
   DataSurvey data;
 
 private:

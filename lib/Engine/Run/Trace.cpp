@@ -26,12 +26,13 @@ LaneRange engine::getRangeOfType(const program::HostValue &value) {
                        value.isSigned && value.width != 1);
 }
 
-Trace::Trace(const Survey &survey, const Dispatch &dispatch, bool hasValues)
+Trace::Trace(const Survey &survey, const Dispatch &dispatch, Detail detail)
     : survey(survey), program(survey.program), dispatch(dispatch),
       algebra(countLanes(dispatch)), guards(algebra), prover(algebra, guards),
       histories(program.objects.size()), sizes(program.objects.size()),
       repeatedReads(program.nodes.size()), sharedReads(program.nodes.size()),
-      hasValues(hasValues) {}
+      hasValues(detail == Detail::AllValues),
+      isRolled(detail == Detail::Rolled) {}
 
 const Event &Trace::getFirstRun(const Event &event) {
   if (firstRuns.empty())

@@ -103,9 +103,18 @@ struct Ticket {
   Expr amount, excess;
 };
 
+/// How much of a program a trace spells out.
+enum class Detail : uint8_t {
+  /// The slice, with each plain counted loop as one iteration. Its few events
+  /// stand for all the accesses of a nest of loops.
+  Rolled,
+  Slice,
+  AllValues,
+};
+
 class Trace {
 public:
-  Trace(const Survey &survey, const Dispatch &dispatch, bool hasValues);
+  Trace(const Survey &survey, const Dispatch &dispatch, Detail detail);
 
   /// The events of one kind, without those of echoes.
   auto getEvents(Event::Kind kind) const {
@@ -183,6 +192,7 @@ public:
   llvm::BitVector repeatedReads, sharedReads;
   /// Every value was computed, and not only those of the slice.
   const bool hasValues;
+  const bool isRolled;
   /// False if the budget ran out before the end of the program.
   bool isComplete = true;
   /// False if the budget left no room for the echo of some loop.

@@ -87,7 +87,6 @@ private:
                     Mask possible);
   const Symbol *findCommonFactor(Expr dividend, Expr divisor);
   std::optional<Expr> compareChoice(Expr value);
-  std::optional<Expr> compareExtremum(Expr value);
   Expr getExtremum(Symbol::Kind kind, Expr left, Expr right);
 
   Expr getNegative(Expr value);

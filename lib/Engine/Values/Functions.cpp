@@ -176,32 +176,12 @@ std::optional<Expr> Algebra::compareChoice(Expr value) {
   return choose(operands[0], compare(operands[1]), compare(operands[2]));
 }
 
-/// `i < min(2 * lane + 2, n)` is `i < n` in the lanes that pass the first test.
-std::optional<Expr> Algebra::compareExtremum(Expr value) {
-  const Term &last = value.getTerms().back();
-  Kind kind = last.symbol->kind;
-  if ((kind != Kind::Minimum && kind != Kind::Maximum) ||
-      value.getTerms().size() != 1 || last.factor.offset <= 0 ||
-      !last.factor.isUniform() || last.symbol->traits.level != Level::Lane)
-    return std::nullopt;
-  ArrayRef<Expr> sides = last.symbol->operands;
-  if (!sides[0].isConcrete() && !sides[1].isConcrete())
-    return std::nullopt;
-  auto compare = [&](Expr side) {
-    return atLeastZero(add(value.rest, multiply(side, last.factor)));
-  };
-  return kind == Kind::Minimum ? both(compare(sides[0]), compare(sides[1]))
-                               : either(compare(sides[0]), compare(sides[1]));
-}
-
 Expr Algebra::atLeastZero(Expr value) {
   if (value.isConcrete())
     return lanes.atLeastZero(value.rest);
   if (startsNegative(value))
     return negate(atLeastZero(subtract(-1, value)));
   if (std::optional<Expr> sides = compareChoice(value))
-    return *sides;
-  if (std::optional<Expr> sides = compareExtremum(value))
     return *sides;
   // 64 * turn + lane < 64 * tiles holds for all lanes or for none.
   if (value.sum->divisor != 1)

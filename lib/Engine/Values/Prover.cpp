@@ -202,9 +202,13 @@ Prover::eliminate(Expr value, const Symbol &symbol, int sign, Guard guard,
 
 SmallVector<Prover::Case, 2>
 Prover::splitCases(Expr value, const Symbol &symbol, Guard guard) {
+  static const std::array<Expr, 2> truths = {1, 0};
   ArrayRef<Expr> operands = symbol.operands;
   Expr condition;
-  if (symbol.kind == Kind::Choice)
+  if (symbol.kind >= Kind::AtLeastZero && symbol.kind <= Kind::Both) {
+    condition = symbol.expr;
+    operands = truths;
+  } else if (symbol.kind == Kind::Choice)
     condition = operands[0];
   else if (symbol.kind == Kind::Minimum)
     condition = algebra.less(operands[0], operands[1]);

@@ -188,7 +188,7 @@ static void applyMember(const Reference &reference, Access &form) {
   const DataType *scalar = reference.type;
   while (scalar->isSequence())
     scalar = scalar->element;
-  if (form.kind != Access::Kind::Read || reference.type->isLarge ||
+  if (!form.reads() || reference.type->isLarge ||
       scalar->kind != DataType::Kind::Integer)
     return;
   form.member = reference.member;
@@ -277,6 +277,7 @@ Scalars readers::accessAtomically(Builder &builder, const Reference &reference,
   Scalars read;
   program::Address address = reference.address;
   Access each = form;
+  applyMember(reference, each);
   // An atomic on a vector is atomic for each component.
   for (const DataType::Run &run : type.runs) {
     each.partBytes = run.scalarBytes;

@@ -146,6 +146,11 @@ static std::string describeFault(const Witness &witness) {
                    "arrivals and gets only {2}",
                    who, witness.limit, witness.limit - number);
   case Kind::MissingBytes:
+    if (number < 0)
+      return formatv(
+          "{0} waits for a phase that ends too early or never, since the "
+          "copies bring {1} more bytes than the barrier expects",
+          who, -number);
     return formatv("{0} waits here forever, since the barrier expects {1} more "
                    "bytes than the copies bring",
                    who, number);

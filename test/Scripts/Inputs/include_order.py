@@ -19,6 +19,7 @@ ORDER = [
     ["Readers/SPIRV", "Readers/WGSL"],
     ["Readers/MLIR"],
     ["Engine/Values"],
+    ["Engine/Time"],
     ["Engine/Run"],
     ["Engine/Prove"],
     ["Engine/Refute"],

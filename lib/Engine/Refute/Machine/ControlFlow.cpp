@@ -38,7 +38,8 @@ void Interpreter::restEffectsOn(NodeId block, Basis basis) {
     } else if (node.opcode == Opcode::Access) {
       if (const Access &access = program.getAccess(node); access.writes())
         contents[access.object] |= basis;
-    } else if (node.opcode == Opcode::Barrier) {
+    } else if (node.opcode == Opcode::Barrier || node.opcode == Opcode::Sync) {
+      stepsBasis |= basis;
       for (RaceDetector &detector : detectors)
         detector.restOn(basis);
     } else if (node.opcode == Opcode::Unread &&

@@ -17,12 +17,15 @@ Run execute(const program::Program &program, const Experiment &experiment) {
     return {{}, /*isComplete=*/false};
 
   machine::Plan plan(program);
-  auto first =
-      std::make_unique<machine::Interpreter>(plan, experiment, laneCount);
+  std::deque<machine::Schedule> schedules;
+  if (plan.isTimed)
+    machine::Interpreter(plan, experiment, laneCount, schedules).run();
+  auto first = std::make_unique<machine::Interpreter>(plan, experiment,
+                                                      laneCount, schedules);
   Run run = first->run();
   if (!first->needsSecondPass())
     return run;
-  machine::Interpreter second(plan, experiment, laneCount);
+  machine::Interpreter second(plan, experiment, laneCount, schedules);
   second.learnFrom(*first);
   first.reset();
   size_t steps = run.steps;
@@ -34,10 +37,11 @@ Run execute(const program::Program &program, const Experiment &experiment) {
 namespace machine {
 
 Interpreter::Interpreter(const Plan &plan, const Experiment &experiment,
-                         unsigned laneCount)
+                         unsigned laneCount, std::deque<Schedule> &schedules)
     : plan(plan), program(plan.program), experiment(experiment),
       laneCount(laneCount), meter(experiment.steps), ledger(program, meter),
       rows(program.nodes.size()), spread(program.nodes.size()),
+      schedules(schedules),
       detectors{{{plan, experiment, meter, Space::Workgroup, laneCount},
                  {plan, experiment, meter, Space::Buffer, laneCount},
                  {plan, experiment, meter, Space::Image, laneCount}}},
@@ -64,8 +68,11 @@ Run Interpreter::run() {
     else if (node.width != 0)
       rows[id] = {&values[size_t(plan.places[id].row) * laneCount], ~0U};
 
-  for (; group != experiment.groups.size() && !meter.isSpent(); ++group)
+  for (; group != experiment.groups.size() && !meter.isSpent(); ++group) {
+    beginSchedule();
     runGroup();
+    endSchedule();
+  }
   return {ledger.getIncidents(), !meter.isSpent(), meter.getSteps()};
 }
 
@@ -75,8 +82,6 @@ void Interpreter::runGroup() {
   paths.assign(laneCount, {});
   pathsBasis = 0;
   variables = {};
-  for (RaceDetector &detector : detectors)
-    detector.beginGroup(group);
 
   for (NodeId id = 1; id < program.nodes.size();) {
     const Node &node = program[id];
@@ -125,8 +130,7 @@ void Interpreter::runNode(NodeId id) {
   case Opcode::Barrier:
     return runBarrier(id);
   case Opcode::Sync:
-    ambient |= onDoubt;
-    return;
+    return runSync(id);
   case Opcode::Use:
     for (NodeId operand : node.operands)
       for (unsigned lane : active)
@@ -177,6 +181,7 @@ void Interpreter::runBarrier(NodeId id) {
                                 findAbsent(active, 0)));
     for (RaceDetector &detector : detectors)
       detector.restOn(onDoubt);
+    stepsBasis |= onDoubt;
     // Those who are absent may yet write what the others go on to read.
     for (auto [object, basis] : llvm::zip_equal(program.objects, contents))
       if (object.space == Space::Workgroup)
@@ -185,6 +190,7 @@ void Interpreter::runBarrier(NodeId id) {
   }
   for (RaceDetector &detector : detectors)
     detector.passBarrier(barrier, active);
+  noteStep(id);
 }
 
 void Interpreter::runUnread(const program::Unread &code) {

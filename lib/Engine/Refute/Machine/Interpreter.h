@@ -48,10 +48,22 @@ private:
   Page *lastPage = nullptr;
 };
 
+/// The timeline of one workgroup. It needs a pass of its own, since an access
+/// may be ordered by steps that the other invocation has yet to take.
+struct Schedule {
+  Timeline timeline;
+  /// What its steps rest on, and whether those are all that the workgroup
+  /// takes.
+  Basis basis;
+  bool isComplete;
+};
+
 class Interpreter {
 public:
+  /// In a timed program, it adds the schedule of each workgroup that has none,
+  /// and finds no races there.
   Interpreter(const Plan &plan, const Experiment &experiment,
-              unsigned laneCount);
+              unsigned laneCount, std::deque<Schedule> &schedules);
 
   /// Takes over the races that a finished pass has found.
   void learnFrom(Interpreter &first);
@@ -104,6 +116,13 @@ private:
     if (value.mark)
       ledger.use(value.mark, id, lane, getBasis(lane));
   }
+
+  // Schedules.cpp
+  bool isScouting() const { return plan.isTimed && group == schedules.size(); }
+  void beginSchedule();
+  void runSync(NodeId id);
+  void noteStep(NodeId id);
+  void endSchedule();
 
   // ControlFlow.cpp. Those that return a node return the next one to run.
   Frame &open(NodeId id);
@@ -191,6 +210,10 @@ private:
   /// For each block, what `restEffectsOn` has already spread from it.
   std::vector<Basis> spread;
   llvm::DenseMap<NodeId, std::optional<llvm::SmallVector<unsigned>>> loops;
+
+  std::deque<Schedule> &schedules;
+  std::vector<Step> steps;
+  Basis stepsBasis = 0;
 
   PageTable buffers, variables;
   /// One for each space that invocations share.

@@ -295,7 +295,8 @@ Mark Interpreter::findRaces(const Request &request, uint64_t offset,
   auto *detector = llvm::find_if(detectors, [&](const RaceDetector &each) {
     return each.getSpace() == space;
   });
-  if (detector == detectors.end() || !plan.usages[access.object].isWritten)
+  if (detector == detectors.end() || !plan.usages[access.object].isWritten ||
+      isScouting())
     return 0;
 
   Mark mark = 0;
@@ -312,6 +313,9 @@ Mark Interpreter::findRaces(const Request &request, uint64_t offset,
     occurrence.incident.actor = race.later;
     occurrence.incident.other = race.earlier;
     occurrence.incident.storesSameValue = race.storesSameValue;
+    occurrence.incident.lacksWait = race.order == Timeline::Order::InFlight;
+    occurrence.incident.lacksProxyFence =
+        race.order == Timeline::Order::Unfenced;
     if (isTaken && race.doesEarlierWrite)
       mark = ledger.unite(mark, ledger.spoil(occurrence));
     else

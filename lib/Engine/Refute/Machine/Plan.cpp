@@ -1,6 +1,7 @@
 //===- Plan.cpp - Nesting, lifetimes and what ends a loop -----------------===//
 
 #include "Plan.h"
+#include "Engine/Time/Flight.h"
 #include "gpu-validation/Kernel/Opcodes.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
@@ -21,7 +22,8 @@ bool isSharedLeaf(const Node &node) {
 
 Plan::Plan(const Program &program)
     : program(program), places(program.nodes.size()),
-      usages(program.objects.size()) {
+      usages(program.objects.size()), isTimed(engine::isTimed(program)),
+      hasCountingBarriers(engine::hasCountingBarriers(program)) {
   findJoins();
   assignRows();
   findUsages();
@@ -92,6 +94,8 @@ void Plan::findUsages() {
       const Access &access = program.getAccess(node);
       usages[access.object].isWritten |= access.writes();
       usages[access.object].hasPrivateAccess |= access.isPrivate;
+      usages[access.object].lingers |=
+          access.isAsynchronous() || access.usesAsyncProxy;
     } else if (node.opcode == Opcode::Barrier) {
       hasSubgroupBarrier |=
           program.barriers[node.datum].waitsFor == Scope::Subgroup;

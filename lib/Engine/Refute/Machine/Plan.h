@@ -32,6 +32,8 @@ struct Plan {
   struct Usage {
     bool isWritten = false;
     bool hasPrivateAccess = false;
+    /// Some access to it needs more than a barrier.
+    bool lingers = false;
   };
 
   const Program &program;
@@ -40,6 +42,7 @@ struct Plan {
   std::vector<Usage> usages;
   uint32_t rowCount = 0;
   bool hasSubgroupBarrier = false;
+  const bool isTimed, hasCountingBarriers;
 
 private:
   void findJoins();

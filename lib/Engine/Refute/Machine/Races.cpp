@@ -13,8 +13,10 @@ RaceDetector::RaceDetector(const Plan &plan, const Experiment &experiment,
       laneCount(laneCount), inSubgroup(space, Scope::Subgroup, 0),
       inWorkgroup(space, Scope::Workgroup, 0), sites(1) {}
 
-void RaceDetector::beginGroup(unsigned index) {
+void RaceDetector::beginGroup(unsigned index, Timeline *groupTimeline) {
   group = index;
+  timeline = groupTimeline;
+  time = 0;
   inSubgroup = Ordering(space, Scope::Subgroup, laneCount);
   inWorkgroup = Ordering(space, Scope::Workgroup, laneCount);
   if (space == Space::Workgroup) {
@@ -45,9 +47,10 @@ void RaceDetector::passAtomic(const Access &access, bool isValueTaken) {
 
 /// Whether barriers order the site before all that its workgroup does next.
 bool RaceDetector::isSettled(const Site &site) const {
-  return site.group == group &&
+  const Plan::Usage &usage = plan.usages[site.form.access->object];
+  return site.group == group && !usage.lingers && !plan.hasCountingBarriers &&
          site.touches.back().time < inWorkgroup.getSettledTime() &&
-         !plan.usages[site.form.access->object].hasPrivateAccess;
+         !usage.hasPrivateAccess;
 }
 
 /// Whether both are atomic against each other if `scope` holds both.
@@ -58,14 +61,22 @@ static bool areAtomic(const Access &left, const Access &right, Scope scope) {
 }
 
 /// The two touches are of one workgroup.
-bool RaceDetector::isRace(const Site &site, const Touch &earlier,
-                          const Access &access, unsigned lane) const {
+Timeline::Order RaceDetector::getOrder(const Site &site, const Touch &earlier,
+                                       const Access &access,
+                                       unsigned lane) const {
+  using Order = Timeline::Order;
   const Access &other = *site.form.access;
+  Order timed = timeline
+                    ? timeline->getOrder({earlier.time, earlier.lane, &other},
+                                         {time, lane, &access})
+                    : Order::None;
+  if (timed != Order::None)
+    return timed;
   unsigned size = experiment.subgroupSize;
   Scope fewest = std::min(other.madeBy, access.madeBy);
   Scope most = std::max(other.madeBy, access.madeBy);
   if (earlier.lane == lane && most == Scope::Invocation)
-    return false;
+    return Order::Ordered;
   bool isOneSubgroup = most >= Scope::Workgroup
                            ? laneCount <= size
                            : earlier.lane / size == lane / size;
@@ -73,10 +84,11 @@ bool RaceDetector::isRace(const Site &site, const Touch &earlier,
   bool isAlone =
       isOneSubgroup && (size == 1 || lane / size * size + 1 == laneCount);
   if (isAlone || fewest >= shared || areAtomic(other, access, shared))
-    return false;
-  return other.isPrivate || access.isPrivate ||
-         !(isOneSubgroup ? inSubgroup : inWorkgroup)
-              .isOrdered(earlier.lane, earlier.time, lane);
+    return Order::Ordered;
+  bool isOrdered = !timeline && !other.isPrivate && !access.isPrivate &&
+                   (isOneSubgroup ? inSubgroup : inWorkgroup)
+                       .isOrdered(earlier.lane, earlier.time, lane);
+  return isOrdered ? Order::Ordered : Order::None;
 }
 
 /// Any invocation of its scope may make a cooperative access.
@@ -110,14 +122,21 @@ void RaceDetector::compare(Site &site, const Form &form, const Touch &touch,
   // What an atomic update stores is not known.
   bool areStoresKnown = (!form.writes || access.overwrites()) &&
                         (!site.form.writes || other.overwrites());
+  // An asynchronous access does not wait for its own invocation's store.
+  areStoresKnown &= (form.writes && site.form.writes) ||
+                    !(access.isAsynchronous() || other.isAsynchronous());
 
   // One race of each sort is enough, but each value that is spoiled counts.
   unsigned sorts = 0;
   meter.spend(site.touches.size() / budget::touchesPerStep);
   for (Touch &earlier : site.touches) {
     bool spoils = form.writes && earlier.serial != 0;
-    if ((spoils && earlier.spoiledBy == form.node) ||
-        (isOneGroup && !isRace(site, earlier, access, touch.lane)))
+    if (spoils && earlier.spoiledBy == form.node)
+      continue;
+    Timeline::Order order = isOneGroup
+                                ? getOrder(site, earlier, access, touch.lane)
+                                : Timeline::Order::None;
+    if (order == Timeline::Order::Ordered)
       continue;
     bool isSame =
         areStoresKnown && storeSameBytes(earlier, touch, overlap) &&
@@ -132,8 +151,10 @@ void RaceDetector::compare(Site &site, const Form &form, const Touch &touch,
                  both,
                  isSame,
                  site.form.writes,
-                 spoils ? earlier.serial : 0};
-    if (isOneGroup && earlier.lane == touch.lane)
+                 spoils ? earlier.serial : 0,
+                 order};
+    if (isOneGroup && earlier.lane == touch.lane &&
+        order == Timeline::Order::None)
       nameOtherLane(race, other.madeBy, access.madeBy);
     if (spoils)
       earlier.spoiledBy = form.node;
@@ -146,7 +167,8 @@ void RaceDetector::recallOwnStore(History history, Touch &read) {
   for (; history != 0; history = sites[history].next) {
     const Site &site = sites[history];
     if (!site.form.writes || site.group != group ||
-        site.form.access->isAtomic() || isSettled(site))
+        site.form.access->isAtomic() || site.form.access->isAsynchronous() ||
+        isSettled(site))
       continue;
     meter.spend(site.touches.size() / budget::touchesPerStep);
     for (const Touch &touch : site.touches) {

@@ -3,6 +3,7 @@
 #ifndef GPU_VALIDATION_LIB_ENGINE_REFUTE_MACHINE_RACES_H
 #define GPU_VALIDATION_LIB_ENGINE_REFUTE_MACHINE_RACES_H
 
+#include "Engine/Time/Timeline.h"
 #include "Ledger.h"
 #include "Ordering.h"
 #include "Plan.h"
@@ -42,6 +43,7 @@ public:
     bool doesEarlierWrite = false;
     /// The serial of the earlier access, if the later spoils what it read.
     uint32_t spoiled = 0;
+    Timeline::Order order = Timeline::Order::None;
   };
   /// The list of a word's touches, which the word's owner keeps. Zero is empty.
   using History = uint32_t;
@@ -50,8 +52,10 @@ public:
                Space space, unsigned laneCount);
 
   Space getSpace() const { return space; }
-  /// The histories of workgroup memory are void afterwards.
-  void beginGroup(unsigned index);
+  /// The histories of workgroup memory are void afterwards. If there is a
+  /// timeline, it alone says what is ordered.
+  void beginGroup(unsigned index, Timeline *groupTimeline);
+  void passSync() { ++time; }
   void passBarrier(const program::Barrier &barrier,
                    llvm::ArrayRef<unsigned> active);
   void passAtomic(const Access &access, bool isValueTaken);
@@ -75,8 +79,8 @@ private:
   void recallOwnStore(History history, Touch &read);
   void compare(Site &site, const Form &form, const Touch &touch,
                llvm::function_ref<void(const Race &)> report);
-  bool isRace(const Site &site, const Touch &earlier, const Access &access,
-              unsigned lane) const;
+  Timeline::Order getOrder(const Site &site, const Touch &earlier,
+                           const Access &access, unsigned lane) const;
   void nameOtherLane(Race &race, Scope earlier, Scope later) const;
   void remember(Site &site, const Touch &touch);
   bool isSettled(const Site &site) const;
@@ -88,6 +92,7 @@ private:
   unsigned laneCount, group = 0;
   uint32_t time = 0;
   Ordering inSubgroup, inWorkgroup;
+  Timeline *timeline = nullptr;
   Basis basis = 0;
   /// What could order accesses through atomics, which is not modelled.
   bool takesAtomicValue = false, hasFence = false, hasBarrier = false;
