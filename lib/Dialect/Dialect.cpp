@@ -52,6 +52,13 @@ GPUValidationDialect::verifyOperationAttribute(Operation *op,
     return expect(isa<UnitAttr>(value) &&
                       op->getName().getStringRef() == "gpu.barrier",
                   "a unit attribute, on a gpu.barrier");
+  if (name == "gpu_validation.box_bytes") {
+    auto bytes = dyn_cast<IntegerAttr>(value);
+    return expect(bytes && bytes.getValue().isStrictlyPositive() &&
+                      op->getName().getStringRef().starts_with(
+                          "nvvm.cp.async.bulk.tensor."),
+                  "a positive integer, on an nvvm.cp.async.bulk.tensor op");
+  }
   if (name == stageAttrName) {
     auto stage = dyn_cast<StringAttr>(value);
     return expect(

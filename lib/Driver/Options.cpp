@@ -146,7 +146,7 @@ static cl::list<std::string> describedOps(
     "describe-op", cl::value_desc("OP=MEANING"), cl::CommaSeparated,
     cl::sub(judging), ours,
     cl::desc("Allow an op, and say what it is: an id such as thread_id.x,\n"
-             "barrier, binding, allocation or pure"));
+             "barrier, binding, allocation, pure, reads or writes"));
 static cl::list<std::string>
     silenced("silence", cl::value_desc("RULE[@WHERE]"), cl::CommaSeparated,
              cl::sub(judging), ours,

@@ -33,12 +33,13 @@ gpu.module @m [#nvvm.target<chip = "sm_80">] {
 
   // A lane's number comes from constants, but is not the same in all lanes.
   // CHECK-LABEL: kernel 'lanes'
-  // CHECK: [[LANE:%[0-9]+]] = unknown 0, 0
+  // CHECK: [[LANE:%[0-9]+]] = min_u lane, 32
   // CHECK-NEXT: read @{{\[}}[[LANE]] of 4 by 4]
   // CHECK: cooperate.subgroup
   gpu.func @lanes(%v: vector<4xf32>, %a: f32) kernel {
     %zero = arith.constant 0 : i32
-    %lane = rocdl.mbcnt.lo %zero, %zero : (i32, i32) -> i32
+    %all = arith.constant -1 : i32
+    %lane = rocdl.mbcnt.lo %all, %zero : (i32, i32) -> i32
     %element = llvm.extractelement %v[%lane : i32] : vector<4xf32>
     %product = amdgpu.mfma 16x16x4 %a * %a + %v blgp = none : f32, f32, vector<4xf32>
     gpu.return

@@ -48,25 +48,26 @@ TEST(Treatment, OfEachOpThatMayStandInAKernel) {
     if (getTreatment(name) == OpTreatment::Unread)
       unread.push_back(name.getStringRef().str());
   expectListed(R"(
-      affine.{dma_*,parallel} builtin.module cf.assert func.{call_indirect,func}
-      amdgpu.{gather_to_lds,lds_barrier,memory_counter_wait,raw_buffer_*}
-      amdgpu.{tensor_*,transpose_load}
+      affine.{dma_*,parallel} builtin.module func.{call_indirect,func}
+      amdgpu.{lds_barrier,tensor_*}
       gpu.{alloc,binary,create_*,dealloc,destroy_*,func,host_*,launch*}
       gpu.{memcpy,memset,module,sddmm*,set_*,sp*,wait}
-      linalg.*
-      llvm.{atomicrmw,blocktag,call*,cmpxchg,comdat*,fence,func,invoke}
-      llvm.{landingpad,linker_options,load,module_flags,resume,store,va_arg}
-      llvm.intr.{*annotation,*invariant*,*trap,coro.*,eh.*,masked.*,matrix.*}
-      llvm.intr.{mem*,stack*,va*,*vp.*load,*vp.*store,vscale}
+      linalg.{*pack,softmax,winograd_*}
+      llvm.{blocktag,comdat*,func,invoke,landingpad,linker_options}
+      llvm.{module_flags,resume,va_arg}
+      llvm.intr.{*annotation,invariant.*,debugtrap,coro.*,eh.*,matrix.*}
+      llvm.intr.masked.{compressstore,expandload,gather,scatter}
+      llvm.intr.{stack*,va*,*vp.*load,*vp.*store,vscale}
       llvm.mlir.{alias,global*,ifunc}
       memref.{dma_*,global,realloc}
-      nvgpu.{device_async_*,ldmatrix,mbarrier.*,tma.*,warpgroup.*}
-      nvvm.{bar*,breakpoint,cluster*,cp.async.*,elect.sync,fence.*}
-      nvvm.{griddepcontrol,ldmatrix,mapa,match.sync,mbarrier.*,memory.barrier}
-      nvvm.{redux.sync,setmaxregister,shfl.sync,st.bulk,stmatrix,tcgen05.*}
-      nvvm.{vote.sync,wgmma.*,wmma.load,wmma.store}
-      rocdl.{ballot,*barrier*,cluster.load.*,ds[._]*,flat.prefetch,global.*}
-      rocdl.{load.to.lds,permlane*,raw.*,readlane,s.wait*,tensor.*,update.dpp}
+      nvgpu.{mbarrier.get,mbarrier.test.wait,tma.create.descriptor}
+      nvvm.{barrier0,breakpoint,cluster*,griddepcontrol,mapa,st.bulk,tcgen05.*}
+      nvvm.cp.async.bulk.{shared.cluster.shared.cta,tensor.reduce}
+      nvvm.{fence.sc.cluster,fence.*sync_restrict}
+      nvvm.mbarrier.{arrive_drop*,complete_tx}
+      rocdl.{barrier,cluster.load.*,ds.atomic.*,ds.load.*,raw.buffer.*,tensor.*}
+      rocdl.global.load.{async.*,tr*} rocdl.s.{get.*,wakeup.barrier}
+      rocdl.s.barrier.{init,join,leave,signal.*} rocdl.s.wait.{async,tensor}cnt
       scf.{forall.in_parallel,reduce}
       spirv.{ARM.Graph*,CL.printf,EntryPoint,ExecutionMode,func,module}
       spirv.{*Generic*,GlobalVariable,INTEL.SubgroupBlock*,*SpecConstant*}

@@ -16,12 +16,27 @@ gpu_validation_library(MLIRReader
   Behaviour/AffineOps.cpp
   Behaviour/AllocationOps.cpp
   Behaviour/ArithmeticOps.cpp
+  Behaviour/Chips/AMDMemory.cpp
+  Behaviour/Chips/AMDWaves.cpp
+  Behaviour/Chips/Chips.cpp
+  Behaviour/Chips/LibraryCalls.cpp
+  Behaviour/Chips/LLVMMemory.cpp
+  Behaviour/Chips/LLVMObjects.cpp
+  Behaviour/Chips/LLVMTypes.cpp
+  Behaviour/Chips/LLVMValues.cpp
+  Behaviour/Chips/NVIDIABarriers.cpp
+  Behaviour/Chips/NVIDIACopies.cpp
+  Behaviour/Chips/NVIDIAMatrices.cpp
+  Behaviour/Chips/NVIDIAWarps.cpp
+  Behaviour/Chips/Pointers.cpp
   Behaviour/ControlOps.cpp
+  Behaviour/Demands.cpp
   Behaviour/DescribedOps.cpp
   Behaviour/FloatOps.cpp
   Behaviour/GPUOps.cpp
   Behaviour/KernelInputs.cpp
   Behaviour/KernelReader.cpp
+  Behaviour/LinalgOps.cpp
   Behaviour/LoweredOps.cpp
   Behaviour/MappedOps.cpp
   Behaviour/MemRefView.cpp

@@ -3,6 +3,7 @@
 #include "EntryAttributes.h"
 #include "gpu-validation/Dialect/Dialect.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMAttrs.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
 
 using namespace mlir;
@@ -14,7 +15,13 @@ static spirv::EntryPointABIAttr getABI(Operation *function) {
 }
 
 static bool isMarkedKernel(Operation *function) {
-  return gpu::GPUDialect::isKernel(function) || getABI(function);
+  auto convention = function->getAttrOfType<LLVM::CConvAttr>("CConv");
+  return gpu::GPUDialect::isKernel(function) || getABI(function) ||
+         function->hasAttr("nvvm.kernel") ||
+         function->hasAttr("rocdl.kernel") ||
+         (convention && llvm::is_contained({LLVM::CConv::PTX_Kernel,
+                                            LLVM::CConv::AMDGPU_KERNEL},
+                                           convention.getCallingConv()));
 }
 
 static std::optional<Stage> getStageAttribute(Operation *function) {

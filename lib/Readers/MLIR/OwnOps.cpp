@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "OwnOps.h"
+#include "Readers/MLIR/Behaviour/OpTreatments.h"
 #include "Readers/MLIR/Catalog/Types.h"
 #include "Vocabulary.h"
 #include "gpu-validation/Readers/MLIR/Allocations.h"
@@ -165,6 +166,7 @@ static void addDoubts(Operation *op, const Policy &policy, Needs &needs) {
                          "RegionBranchOpInterface for it, or check the kernel "
                          "after it is lowered");
   bool isExplained = op->hasTrait<OpTrait::ConstantLike>() ||
+                     getTreatment(op->getName()) == OpTreatment::Modelled ||
                      (isMemoryEffectFree(op) && op->getNumOperands() != 0);
   if (op->getNumResults() != 0 && !givesMemory(op) && !isExplained &&
       !needs.unexplainedValue)

@@ -13,9 +13,9 @@ using readers::Scalars;
 namespace {
 /// Evaluates expressions over the operands of one op, dimensions first.
 struct AffineReader {
-  AffineReader(KernelReader &reader, ValueRange values, unsigned dimensions)
-      : builder(reader.builder), operands(reader.getIndices(values)),
-        dimensions(dimensions) {}
+  AffineReader(KernelReader &reader, ArrayRef<NodeId> values,
+               unsigned dimensions)
+      : builder(reader.builder), operands(values), dimensions(dimensions) {}
   NodeId read(AffineExpr expression);
 
   program::Builder &builder;
@@ -54,7 +54,7 @@ NodeId AffineReader::read(AffineExpr expression) {
   return known[expression] = node;
 }
 
-Scalars KernelReader::applyMap(AffineMap map, ValueRange operands) {
+Scalars KernelReader::applyMap(AffineMap map, ArrayRef<NodeId> operands) {
   AffineReader reader(*this, operands, map.getNumDims());
   Scalars results;
   for (AffineExpr expression : map.getResults())
@@ -83,7 +83,8 @@ static void readFor(KernelReader &reader, affine::AffineForOp op) {
 static void readIf(KernelReader &reader, affine::AffineIfOp op) {
   program::Builder &builder = reader.builder;
   IntegerSet set = op.getIntegerSet();
-  AffineReader constraints(reader, op.getOperands(), set.getNumDims());
+  AffineReader constraints(reader, reader.getIndices(op.getOperands()),
+                           set.getNumDims());
   NodeId holds = builder.constant(1, 1);
   for (auto [expression, isEquality] :
        llvm::zip_equal(set.getConstraints(), set.getEqFlags())) {

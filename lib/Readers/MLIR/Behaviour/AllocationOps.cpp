@@ -143,23 +143,20 @@ static std::optional<int64_t> getLaunchedBytes(const Kernel &kernel) {
   return common;
 }
 
-/// The one object for the workgroup memory whose size the launch gives.
-static program::ObjectId getDynamicMemory(KernelReader &reader,
-                                          StringRef name) {
-  if (reader.dynamicMemory)
-    return *reader.dynamicMemory;
-  program::Builder &builder = reader.builder;
+program::ObjectId KernelReader::getDynamicMemory(StringRef name) {
+  if (dynamicMemory)
+    return *dynamicMemory;
   program::Object object{Space::Workgroup, name.str()};
-  std::optional<int64_t> bytes = getLaunchedBytes(reader.kernel);
+  std::optional<int64_t> bytes = getLaunchedBytes(kernel);
   object.bytes = bytes ? builder.indexConstant(*bytes)
                        : builder.hostValue(builder.addHostValue(
                              {HostValue::Kind::Bytes, object.name}));
-  return reader.dynamicMemory.emplace(builder.addObject(std::move(object)));
+  return dynamicMemory.emplace(builder.addObject(std::move(object)));
 }
 
 static void readDynamicMemory(KernelReader &reader,
                               gpu::DynamicSharedMemoryOp op) {
-  MemRefView view{getDynamicMemory(reader, "dynamic_shared_memory"),
+  MemRefView view{reader.getDynamicMemory("dynamic_shared_memory"),
                   Space::Workgroup, /*elementBytes=*/1};
   NodeId bytes = reader.builder.getObject(*view.object).bytes;
   layOut(reader.builder, view, op.getType(), bytes, [&](auto...) {
@@ -173,7 +170,7 @@ static void readDynamicMemory(KernelReader &reader,
 static void readExternShared(KernelReader &reader, memref::GetGlobalOp op) {
   MemRefView view = reader.makeUntrackedView(op.getType(), Space::Workgroup,
                                              getChipElementBytes(op.getType()));
-  view.object = getDynamicMemory(reader, op.getName());
+  view.object = reader.getDynamicMemory(op.getName());
   view.axes.front().extent = view.capacity = noNode;
   reader.define(op, std::move(view));
 }

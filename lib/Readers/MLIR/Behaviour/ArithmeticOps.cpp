@@ -59,37 +59,34 @@ static bool isIndex(Value value) {
   return getElementTypeOrSelf(value.getType()).isIndex();
 }
 
-static auto readBinary(Opcode opcode) {
-  return [opcode](KernelReader &reader, Operation *op) {
-    bool onIndices = isIndex(op->getResult(0));
-    reader.mapElements(op, [&](const Scalars &in) {
-      return reader.builder.binary(opcode, in[0], in[1], onIndices);
-    });
-  };
+void gpu_validation::readBinaryOp(KernelReader &reader, Operation *op,
+                                  Opcode opcode) {
+  bool onIndices = isIndex(op->getResult(0));
+  reader.mapElements(op, [&](const Scalars &in) {
+    return reader.builder.binary(opcode, in[0], in[1], onIndices);
+  });
 }
 
-static auto readCount(Opcode opcode) {
-  return [opcode](KernelReader &reader, Operation *op) {
-    reader.mapElements(op, [&](const Scalars &in) {
-      return reader.builder.add(opcode, reader.builder.getWidth(in[0]), in[0]);
-    });
-  };
+void gpu_validation::readUnaryOp(KernelReader &reader, Operation *op,
+                                 Opcode opcode) {
+  reader.mapElements(op, [&](const Scalars &in) {
+    return reader.builder.add(opcode, reader.builder.getWidth(in[0]), in[0]);
+  });
 }
 
-static auto readResize(bool isSigned) {
-  return [isSigned](KernelReader &reader, Operation *op) {
-    Value result = op->getResult(0);
-    if (isa<MemRefType>(result.getType()))
-      return reader.readOtherOp(op);
-    unsigned width = getScalarBits(result.getType());
-    reader.mapElements(op, [&](const Scalars &in) {
-      // An index that is cut from 64 bits was meant to keep them.
-      if (isIndex(result) && reader.builder.getWidth(in[0]) > width)
-        return reader.builder.add(Opcode::Truncate, width, in[0], 0,
-                                  /*isIndex=*/true);
-      return reader.builder.resize(in[0], width, isSigned);
-    });
-  };
+void gpu_validation::readResizeOp(KernelReader &reader, Operation *op,
+                                  bool isSigned) {
+  Value result = op->getResult(0);
+  if (isa<MemRefType>(result.getType()))
+    return reader.readOtherOp(op);
+  unsigned width = getScalarBits(result.getType());
+  reader.mapElements(op, [&](const Scalars &in) {
+    // An index that is cut from 64 bits was meant to keep them.
+    if (isIndex(result) && reader.builder.getWidth(in[0]) > width)
+      return reader.builder.add(Opcode::Truncate, width, in[0], 0,
+                                /*isIndex=*/true);
+    return reader.builder.resize(in[0], width, isSigned);
+  });
 }
 
 static auto readCeilingDivision(bool isSigned) {
@@ -126,9 +123,11 @@ static void readComparison(KernelReader &reader, Operation *op,
   });
 }
 
-static void readSelect(KernelReader &reader, arith::SelectOp op) {
-  if (isa<MemRefType>(op.getType()))
+void gpu_validation::readSelectOp(KernelReader &reader, Operation *op) {
+  if (isa<MemRefType>(op->getResult(0).getType()))
     return reader.readOtherOp(op);
+  for (Value choice : op->getOperands().drop_front())
+    reader.pointers.choose(choice.getType(), reader.getScalars(choice));
   reader.mapElements(op, [&](const Scalars &in) {
     return reader.builder.select(in[0], in[1], in[2]);
   });
@@ -153,23 +152,39 @@ static void readExtended(KernelReader &reader, Operation *op) {
 }
 
 static void addBinaryOps(OpTable &table) {
-  table.addPlain<arith::AddIOp, index::AddOp>(readBinary(Opcode::Add));
-  table.addPlain<arith::SubIOp, index::SubOp>(readBinary(Opcode::Sub));
-  table.addPlain<arith::MulIOp, index::MulOp>(readBinary(Opcode::Mul));
-  table.addPlain<arith::DivUIOp, index::DivUOp>(readBinary(Opcode::DivU));
-  table.addPlain<arith::DivSIOp, index::DivSOp>(readBinary(Opcode::DivS));
-  table.addPlain<arith::RemUIOp, index::RemUOp>(readBinary(Opcode::RemU));
-  table.addPlain<arith::RemSIOp, index::RemSOp>(readBinary(Opcode::RemS));
-  table.addPlain<arith::AndIOp, index::AndOp>(readBinary(Opcode::And));
-  table.addPlain<arith::OrIOp, index::OrOp>(readBinary(Opcode::Or));
-  table.addPlain<arith::XOrIOp, index::XOrOp>(readBinary(Opcode::Xor));
-  table.addPlain<arith::ShLIOp, index::ShlOp>(readBinary(Opcode::Shl));
-  table.addPlain<arith::ShRUIOp, index::ShrUOp>(readBinary(Opcode::ShrU));
-  table.addPlain<arith::ShRSIOp, index::ShrSOp>(readBinary(Opcode::ShrS));
-  table.addPlain<arith::MinUIOp, index::MinUOp>(readBinary(Opcode::MinU));
-  table.addPlain<arith::MinSIOp, index::MinSOp>(readBinary(Opcode::MinS));
-  table.addPlain<arith::MaxUIOp, index::MaxUOp>(readBinary(Opcode::MaxU));
-  table.addPlain<arith::MaxSIOp, index::MaxSOp>(readBinary(Opcode::MaxS));
+  table.addPlain<arith::AddIOp, index::AddOp>(
+      readWith(readBinaryOp, Opcode::Add));
+  table.addPlain<arith::SubIOp, index::SubOp>(
+      readWith(readBinaryOp, Opcode::Sub));
+  table.addPlain<arith::MulIOp, index::MulOp>(
+      readWith(readBinaryOp, Opcode::Mul));
+  table.addPlain<arith::DivUIOp, index::DivUOp>(
+      readWith(readBinaryOp, Opcode::DivU));
+  table.addPlain<arith::DivSIOp, index::DivSOp>(
+      readWith(readBinaryOp, Opcode::DivS));
+  table.addPlain<arith::RemUIOp, index::RemUOp>(
+      readWith(readBinaryOp, Opcode::RemU));
+  table.addPlain<arith::RemSIOp, index::RemSOp>(
+      readWith(readBinaryOp, Opcode::RemS));
+  table.addPlain<arith::AndIOp, index::AndOp>(
+      readWith(readBinaryOp, Opcode::And));
+  table.addPlain<arith::OrIOp, index::OrOp>(readWith(readBinaryOp, Opcode::Or));
+  table.addPlain<arith::XOrIOp, index::XOrOp>(
+      readWith(readBinaryOp, Opcode::Xor));
+  table.addPlain<arith::ShLIOp, index::ShlOp>(
+      readWith(readBinaryOp, Opcode::Shl));
+  table.addPlain<arith::ShRUIOp, index::ShrUOp>(
+      readWith(readBinaryOp, Opcode::ShrU));
+  table.addPlain<arith::ShRSIOp, index::ShrSOp>(
+      readWith(readBinaryOp, Opcode::ShrS));
+  table.addPlain<arith::MinUIOp, index::MinUOp>(
+      readWith(readBinaryOp, Opcode::MinU));
+  table.addPlain<arith::MinSIOp, index::MinSOp>(
+      readWith(readBinaryOp, Opcode::MinS));
+  table.addPlain<arith::MaxUIOp, index::MaxUOp>(
+      readWith(readBinaryOp, Opcode::MaxU));
+  table.addPlain<arith::MaxSIOp, index::MaxSOp>(
+      readWith(readBinaryOp, Opcode::MaxS));
   table.addPlain<arith::CeilDivUIOp, index::CeilDivUOp>(
       readCeilingDivision(/*isSigned=*/false));
   table.addPlain<arith::CeilDivSIOp, index::CeilDivSOp>(
@@ -198,17 +213,17 @@ void gpu_validation::addArithmeticOps(OpTable &table) {
   table.add<index::SizeOfOp>([](KernelReader &reader, index::SizeOfOp op) {
     reader.define(op, reader.builder.indexConstant(indexBits));
   });
-  table.add<arith::SelectOp>(readSelect);
+  table.addPlain<arith::SelectOp>(readSelectOp);
   table.addPlain<arith::ExtUIOp, arith::TruncIOp, arith::BitcastOp,
                  arith::IndexCastUIOp, index::CastUOp>(
-      readResize(/*isSigned=*/false));
+      readWith(readResizeOp, /*isSigned=*/false));
   table.addPlain<arith::ExtSIOp, arith::IndexCastOp, index::CastSOp>(
-      readResize(/*isSigned=*/true));
-  table.addPlain<math::CtPopOp>(readCount(Opcode::CountOnes));
+      readWith(readResizeOp, /*isSigned=*/true));
+  table.addPlain<math::CtPopOp>(readWith(readUnaryOp, Opcode::CountOnes));
   table.addPlain<math::CountLeadingZerosOp>(
-      readCount(Opcode::CountLeadingZeros));
+      readWith(readUnaryOp, Opcode::CountLeadingZeros));
   table.addPlain<math::CountTrailingZerosOp>(
-      readCount(Opcode::CountTrailingZeros));
+      readWith(readUnaryOp, Opcode::CountTrailingZeros));
   table.addPlain<math::AbsIOp>([](KernelReader &reader, Operation *op) {
     reader.mapElements(op, [&](const Scalars &in) {
       return readers::absolute(reader.builder, in[0]);

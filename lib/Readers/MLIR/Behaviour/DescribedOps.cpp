@@ -99,10 +99,8 @@ static void readDescribedAccess(KernelReader &reader, Operation *op,
 }
 
 void KernelReader::readDescribedOp(Operation *op, OpMeaning meaning) {
-  if (meaning.isBarrier()) {
-    builder.barrier(getDescribedBarrier(meaning));
-    return;
-  }
+  if (meaning.isBarrier())
+    return addFencedBarrier(*this, getDescribedBarrier(meaning));
   if (meaning.kind >= OpMeaning::Kind::Reads)
     return readDescribedAccess(*this, op,
                                meaning.kind == OpMeaning::Kind::Writes);

@@ -239,7 +239,7 @@ void gpu_validation::addGPUOps(OpTable &table) {
   table.addPlain<gpu::SubgroupSizeOp>(readPosition(Position::SubgroupSize));
   table.addPlain<gpu::NumSubgroupsOp>(readPosition(Position::SubgroupCount));
   table.addPlain<gpu::BarrierOp>([](KernelReader &reader, Operation *op) {
-    reader.builder.barrier(*getGPUBarrier(op));
+    addFencedBarrier(reader, *getGPUBarrier(op));
   });
   table.addPlain<gpu::PrintfOp>([](KernelReader &reader, Operation *op) {
     reader.builder.add(Opcode::Use, 0, reader.getInputs(op->getOperands()));

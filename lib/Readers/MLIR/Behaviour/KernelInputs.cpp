@@ -74,6 +74,10 @@ void ArgumentReader::read() {
     return readBuffer(memref);
   if (auto pointer = dyn_cast<spirv::PointerType>(value.getType()))
     return readPointer(pointer);
+  auto function = dyn_cast<FunctionOpInterface>(reader.kernel.op);
+  if (readLLVMArgument(reader, value, name,
+                       function ? function.getArgAttrDict(index) : nullptr))
+    return;
   const DataType &type = reader.getType(value.getType());
   if (type.kind != DataType::Kind::Integer)
     return reader.define(

@@ -25,10 +25,10 @@ void OpTable::addEntry(TypeID id, Entry entry) {
 const OpTable::Entry *OpTable::find(OperationName name) {
   static const OpTable table = [] {
     OpTable all;
-    for (auto *add :
-         {addAffineOps, addAllocationOps, addArithmeticOps, addControlOps,
-          addFloatOps, addGPUOps, addLoweredOps, addMappedOps, addMemoryOps,
-          addSPIRVOps, addVectorOps, addViewOps})
+    for (auto *add : {addAffineOps, addAllocationOps, addArithmeticOps,
+                      addChipOps, addControlOps, addFloatOps, addGPUOps,
+                      addDemands, addLinalgOps, addLoweredOps, addMappedOps,
+                      addMemoryOps, addSPIRVOps, addVectorOps, addViewOps})
       add(all);
     return all;
   }();
@@ -79,7 +79,7 @@ const DataType &KernelReader::convertType(Type type) {
                                   width > 1 && !type.isUnsignedInteger());
   }
   if (auto vector = dyn_cast<VectorType>(type)) {
-    if (vector.isScalable())
+    if (vector.isScalable() || !vector.getElementType().isIntOrIndexOrFloat())
       return types.addHandle();
     uint64_t count = 1;
     for (int64_t size : vector.getShape())
@@ -94,7 +94,8 @@ const DataType &KernelReader::convertType(Type type) {
   if (depth >= maxTypeDepth)
     return types.addHandle();
   llvm::SaveAndRestore deeper(depth, depth + 1);
-  return convertSPIRVType(type);
+  const DataType *lowered = pointers.convertType(type);
+  return lowered ? *lowered : convertSPIRVType(type);
 }
 
 const DataType &KernelReader::getType(Type type) {
@@ -215,9 +216,11 @@ void KernelReader::mapElements(Operation *op,
 
 bool KernelReader::isFollowed(Operation *op) {
   auto isPlain = [&](Type type) {
-    if (auto memref = dyn_cast<MemRefType>(type))
-      type = memref.getElementType();
-    const DataType &converted = getType(type);
+    auto memref = dyn_cast<MemRefType>(type);
+    const DataType &converted =
+        getType(memref ? memref.getElementType() : type);
+    if (memref && converted.kind > DataType::Kind::Vector)
+      return false;
     return converted.holdsNumbers && !converted.isLarge;
   };
   return llvm::all_of(op->getOperandTypes(), isPlain) &&

@@ -3,6 +3,7 @@
 #ifndef GPU_VALIDATION_LIB_READERS_MLIR_BEHAVIOUR_KERNELREADER_H
 #define GPU_VALIDATION_LIB_READERS_MLIR_BEHAVIOUR_KERNELREADER_H
 
+#include "Chips/Pointers.h"
 #include "MemRefView.h"
 #include "ModuleFacts.h"
 #include "Readers/SPIRV/Instructions/SPIRVTranslator.h"
@@ -17,7 +18,8 @@ class KernelReader;
 
 /// What a value of the IR stands for.
 struct Meaning : readers::Term {
-  /// Set for a ranked memref, which has no scalars.
+  /// Set for a ranked memref, which has no scalars, and for a value of the
+  /// nvgpu dialect that stands for one.
   const MemRefView *view = nullptr;
 };
 using Meanings = SmallVector<Meaning, 2>;
@@ -60,13 +62,24 @@ private:
   llvm::StringMap<Entry> namedEntries;
 };
 
+/// A reader for the table that passes `argument` on to `read`.
+template <typename Argument>
+auto readWith(void (*read)(KernelReader &, Operation *, Argument),
+              Argument argument) {
+  return
+      [=](KernelReader &reader, Operation *op) { read(reader, op, argument); };
+}
+
 // Each is in the file of its name.
 void addAffineOps(OpTable &table);
 void addAllocationOps(OpTable &table);
 void addArithmeticOps(OpTable &table);
+void addChipOps(OpTable &table);
 void addControlOps(OpTable &table);
 void addFloatOps(OpTable &table);
 void addGPUOps(OpTable &table);
+void addDemands(OpTable &table);
+void addLinalgOps(OpTable &table);
 void addLoweredOps(OpTable &table);
 void addMappedOps(OpTable &table);
 void addMemoryOps(OpTable &table);
@@ -74,6 +87,16 @@ void addSPIRVOps(OpTable &table);
 void addVectorOps(OpTable &table);
 void addViewOps(OpTable &table);
 
+/// Reads an op that is `opcode` on each element of two operands.
+void readBinaryOp(KernelReader &reader, Operation *op, program::Opcode opcode);
+/// The same for one operand.
+void readUnaryOp(KernelReader &reader, Operation *op, program::Opcode opcode);
+void readResizeOp(KernelReader &reader, Operation *op, bool isSigned);
+void readSelectOp(KernelReader &reader, Operation *op);
+/// Each of these returns whether it knows what it is given, and has read it.
+bool readLibraryCall(KernelReader &reader, Operation *call);
+bool readLLVMArgument(KernelReader &reader, Value argument,
+                      const std::string &name, DictionaryAttr attributes);
 /// Reads an op on floats. Unless it `isExact`, a compiler may approximate it.
 void readFloatOp(KernelReader &reader, Operation *op,
                  program::FloatFunction function, bool isExact);
@@ -88,6 +111,8 @@ std::optional<program::Barrier> getAssemblyBarrier(Operation *op);
 /// The barrier that ends `op`, if it is an `scf.forall` over threads.
 std::optional<program::Barrier> getForallBarrier(Operation *op);
 program::Barrier getDescribedBarrier(OpMeaning meaning);
+/// Adds a barrier or a fence that AMD's back end may put a wait before.
+void addFencedBarrier(KernelReader &reader, program::Barrier barrier);
 
 /// Values that reach a point by several ways, such as the results of an `if`.
 class Carriers {
@@ -148,7 +173,10 @@ public:
 
   // Constants and maps, in ArithmeticOps.cpp and AffineOps.cpp.
   Scalars getConstant(Attribute value, const readers::DataType &type);
-  Scalars applyMap(AffineMap map, ValueRange operands);
+  Scalars applyMap(AffineMap map, ArrayRef<NodeId> operands);
+  Scalars applyMap(AffineMap map, ValueRange operands) {
+    return applyMap(map, getIndices(operands));
+  }
 
   // The kernel's inputs, in KernelInputs.cpp.
   void readInputs();
@@ -193,6 +221,8 @@ public:
                       std::optional<unsigned> argument = {});
   /// Defines `memref` as new workgroup or private memory.
   void readAllocation(Value memref, ValueRange dynamicSizes);
+  /// The one object for the workgroup memory whose size the launch gives.
+  program::ObjectId getDynamicMemory(StringRef name);
   MemRefView makeUntrackedView(MemRefType type, program::Space space,
                                std::optional<int64_t> elementBytes = {});
   /// The name that a user knows `value` by, or else `prefix` and a number.
@@ -216,6 +246,9 @@ public:
   readers::DataTypes types;
   readers::Inliner inliner{builder, facts.kernelCount};
   readers::SPIRVTranslator translator{builder};
+  Pointers pointers{*this};
+  /// The objects of the LLVM dialect's globals.
+  DenseMap<Operation *, program::ObjectId> globalObjects;
   /// The memory that lasts as long as the kernel, by the op that declares it.
   DenseMap<const void *, const MemRefView *> staticViews;
   /// The workgroup memory whose size the launch gives, once it is used.

@@ -1,15 +1,10 @@
-//===- LoweredOps.cpp - Assembly, and ops of the lower dialects -----------===//
-//
-// These ops are known by name, so that a host need not link their dialects.
-//
-//===----------------------------------------------------------------------===//
+//===- LoweredOps.cpp - Assembly, and ops that end an invocation ----------===//
 
 #include "KernelReader.h"
 #include "llvm/Support/Regex.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
-using program::NodeId;
 
 /// Barrier 0 with no count is the one that `__syncthreads` uses (PTX ISA,
 /// "Parallel Synchronization and Communication Instructions: bar").
@@ -39,33 +34,11 @@ static void readAssembly(KernelReader &reader, Operation *op) {
     reader.skipOp(op, KernelReader::Cause::InlineAssembly);
 }
 
-/// The vector is the first operand, and the index the last.
-static void readVectorElement(KernelReader &reader, Operation *op) {
-  if (op->getNumOperands() > 1)
-    if (auto vector = dyn_cast<VectorType>(op->getOperand(0).getType()))
-      reader.builder.checkIndex(
-          {reader.getScalar(op->getOperands().back()),
-           reader.builder.constant(vector.getNumElements())});
-  reader.readOtherOp(op);
-}
-
-static void readFirstLane(KernelReader &reader, Operation *op) {
-  if (!op->isRegistered() || !reader.isFollowed(op))
-    return reader.readOtherOp(op);
-  reader.mapElements(op, [&](const readers::Scalars &in) {
-    return reader.builder.add(program::Opcode::BroadcastFirst,
-                              reader.builder.getWidth(in[0]), in[0]);
-  });
-}
-
 void gpu_validation::addLoweredOps(OpTable &table) {
   for (StringRef name : {"llvm.inline_asm", "nvvm.inline_ptx"})
     table.addNamed(name, readAssembly);
-  for (StringRef name : {"llvm.extractelement", "llvm.insertelement"})
-    table.addNamed(name, readVectorElement);
   for (StringRef name : {"llvm.unreachable", "nvvm.exit", "ub.unreachable"})
     table.addNamed(name, [](KernelReader &reader, Operation *) {
       reader.builder.exit(reader.builder.getBody());
     });
-  table.addNamed("rocdl.readfirstlane", readFirstLane);
 }

@@ -57,6 +57,9 @@ struct MemRefView {
   int64_t offset = 0;
   /// How many elements the memory holds, or none.
   NodeId capacity = program::noNode;
+  /// For one of AMD's buffers, the bytes after the prefix beyond which an
+  /// access does nothing. It has 64 bits, or is none.
+  NodeId windowBytes = program::noNode;
   llvm::SmallVector<Axis, 2> axes = {};
   llvm::SmallVector<Dimension, 2> dimensions = {};
 };

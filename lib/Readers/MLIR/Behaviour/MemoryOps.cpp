@@ -31,6 +31,8 @@ Scalars KernelReader::access(Value memref, ArrayRef<NodeId> indices,
         form.partBytes,
         view.elementBytes / llvm::PowerOf2Ceil(element.widths.size()));
   form.parts = count * element.widths.size();
+  if (view.windowBytes != program::noNode)
+    return pointers.access(pointers.locate(view, indices), form, width, values);
   // A view of bytes holds other numbers than its buffer does.
   if (form.kind == Kind::Read && view.object && view.prefix.empty() &&
       view.space == program::Space::Buffer && element.holdsIntegers) {
@@ -53,6 +55,7 @@ void KernelReader::expose(ValueRange values) {
   for (Value value : values) {
     const Meaning &meaning = get(value);
     readers::expose(builder, meaning);
+    pointers.release(value.getType(), Scalars(meaning.scalars));
     if (meaning.view && meaning.view->object)
       builder.getObject(*meaning.view->object).isExposed = true;
   }

@@ -91,11 +91,21 @@ static bool escapesSummary(ModuleFacts &facts, Operation *op) {
   if (isa<CallOpInterface>(op))
     return !facts.getCallee(op);
   OperationName name = op->getName();
-  if (llvm::is_contained({"llvm.inline_asm", "nvvm.exit", "nvvm.inline_ptx"},
-                         name.getStringRef()))
+  // A summary knows no pointers, and no barriers that count.
+  if (llvm::is_contained({"amdgpu", "cf", "llvm", "nvgpu", "nvvm", "rocdl"},
+                         name.getDialectNamespace()) &&
+      OpTable::find(name) && !isMemoryEffectFree(op))
     return !getAssemblyBarrier(op);
   return readers::isSPIRVSplitBarrier(getSPIRVOpcode(name).first) ||
          (getTreatment(name) == OpTreatment::Unread && !facts.getMeaning(op));
+}
+
+static bool mayMeetOthers(Operation *op) {
+  if (isa<gpu::ReturnOp, gpu::TerminatorOp, gpu::PrintfOp>(op))
+    return false;
+  return op->getName().getStringRef() == "llvm.call_intrinsic" ||
+         (mayReadOtherLanes(op->getName()) &&
+          (op->getNumOperands() != 0 || op->getNumResults() == 0));
 }
 
 SmallVector<Operation *> ModuleFacts::describeBody(Operation *function,
@@ -116,6 +126,11 @@ SmallVector<Operation *> ModuleFacts::describeBody(Operation *function,
         callee.effects.addBarrier(getDescribedBarrier(*meaning), /*place=*/0);
     if (callee.effects.barrier && !callee.barrier)
       callee.barrier = op;
+    StringRef name = op->getName().getStringRef();
+    callee.loadsIntoWorkgroup |=
+        name == "amdgpu.gather_to_lds" ||
+        (name.starts_with("rocdl.") && name.ends_with(".lds"));
+    callee.meetsOthers |= callee.effects.barrier || mayMeetOthers(op);
     if (isa<CallOpInterface>(op))
       if (Operation *target = getCallee(op))
         called.push_back(target);
@@ -144,6 +159,8 @@ const ModuleFacts::Callee &ModuleFacts::describe(Operation *function) {
       Visit &visit = stack.back();
       const Callee &done = callees[visit.pending.pop_back_val()];
       visit.callee->effects.addCallee(done.effects);
+      visit.callee->loadsIntoWorkgroup |= done.loadsIntoWorkgroup;
+      visit.callee->meetsOthers |= done.meetsOthers;
       if (!visit.callee->barrier)
         visit.callee->barrier = done.barrier;
     }

@@ -34,6 +34,10 @@ public:
     readers::FunctionEffects effects;
     /// The op that is the barrier among the effects.
     Operation *barrier = nullptr;
+    /// It may wait for other invocations, or read their values.
+    bool meetsOthers = false;
+    /// It has one of AMD's loads straight into workgroup memory.
+    bool loadsIntoWorkgroup = false;
   };
   const Callee &describe(Operation *function);
   /// The `spirv.GlobalVariable` ops in `module` that have initializers.

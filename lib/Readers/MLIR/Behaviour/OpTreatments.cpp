@@ -26,20 +26,28 @@ static constexpr StringLiteral matrixAccesses[] = {
 
 static constexpr StringLiteral harmlessOps[] = {
     // Hints and output.
-    "affine.prefetch", "amdgpu.sched_barrier", "llvm.intr.assume",
-    "llvm.intr.dbg.", "llvm.intr.expect", "llvm.intr.experimental.noalias.",
-    "llvm.intr.lifetime.", "llvm.intr.prefetch", "nvvm.nanosleep",
-    "nvvm.pmevent", "nvvm.prefetch", "rocdl.iglp.opt", "rocdl.s.nop",
+    "affine.prefetch", "amdgpu.sched_barrier", "llvm.intr.dbg.",
+    "llvm.intr.experimental.noalias.", "nvgpu.tma.prefetch.",
+    "nvvm.cp.async.bulk.prefetch", "nvvm.cp.async.bulk.tensor.prefetch",
+    "nvvm.nanosleep", "nvvm.pmevent", "nvvm.prefetch", "nvvm.setmaxregister",
+    "rocdl.flat.prefetch", "rocdl.global.prefetch", "rocdl.iglp.opt",
+    "rocdl.s.nop",
     "rocdl.s.setprio", "rocdl.s.sleep", "rocdl.sched.", "vector.print",
+    // Fences of what no property covers: a tensor map, the state of an
+    // mbarrier in other workgroups, and the registers of a product.
+    "nvgpu.tma.fence.descriptor", "nvvm.fence.mbarrier.init",
+    "nvvm.fence.proxy.acquire", "nvvm.fence.proxy.release",
+    "nvvm.wgmma.fence.aligned",
+    // Exchanges between lanes that are defined for any lane.
+    "nvvm.match.sync", "nvvm.redux.sync", "rocdl.ds_", "rocdl.permlane",
+    "rocdl.update.dpp",
     // Registers.
     "nvvm.read.ptx.sreg.", "rocdl.cluster.id.", "rocdl.grid.dim.",
-    "rocdl.mbcnt.", "rocdl.wavefrontsize", "rocdl.workgroup.",
+    "rocdl.wavefrontsize", "rocdl.workgroup.",
     "rocdl.workitem.id.",
     // Arithmetic that its dialect does not declare to be pure.
-    "llvm.sdiv", "llvm.srem", "llvm.udiv", "llvm.urem", "nvvm.convert.",
-    "nvvm.dot.accumulate.", "rocdl.cvt.",
-    // Each access to this memory is unread.
-    "llvm.alloca"};
+    "nvgpu.warpgroup.mma.init.", "nvvm.convert.", "nvvm.dot.accumulate.",
+    "rocdl.cvt."};
 
 /// These are declared to be pure, but have indices that may be out of bounds.
 static constexpr StringLiteral indexingOps[] = {

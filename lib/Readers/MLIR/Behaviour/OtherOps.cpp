@@ -50,7 +50,8 @@ static bool readEffects(KernelReader &reader, Operation *op) {
     const Meaning &meaning = reader.get(operand);
     return meaning.view ? !meaning.view->object ||
                               meaning.view->space == program::Space::Private
-                        : !meaning.type->holdsNumbers;
+                        : !meaning.type->holdsNumbers ||
+                              reader.pointers.holdsPointers(operand.getType());
   });
   reader.builder.unread(
       {Cause::UnknownOperation,

@@ -27,6 +27,8 @@ void Carriers::set(ArrayRef<Meaning> values) const {
   for (const Meaning &value : values)
     if (value.view && value.view->object)
       reader.builder.getObject(*value.view->object).isExposed = true;
+  for (auto [value, carrier] : llvm::zip(values, carriers))
+    reader.pointers.choose(carrier.first, value.scalars);
   for (auto [index, carrier] : llvm::enumerate(carriers))
     carrier.second.set(
         reader.builder,
@@ -72,7 +74,7 @@ static DenseIntElementsAttr getCases(Operation *branch) {
   StringRef name = branch->getName().getStringRef();
   return name == "spirv.Switch"
              ? branch->getAttrOfType<DenseIntElementsAttr>("literals")
-         : name == "cf.switch"
+         : name == "cf.switch" || name == "llvm.switch"
              ? branch->getAttrOfType<DenseIntElementsAttr>("case_values")
              : nullptr;
 }
@@ -227,6 +229,8 @@ void KernelReader::readReturn(ValueRange results) {
 void KernelReader::readCall(Operation *call) {
   FunctionOpInterface callee = facts.getCallee(call);
   if (!callee) {
+    if (readLibraryCall(*this, call))
+      return;
     Scalars inputs = getInputs(call->getOperands());
     expose(call->getOperands());
     auto symbol = dyn_cast_if_present<SymbolRefAttr>(

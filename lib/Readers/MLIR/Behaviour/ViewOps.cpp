@@ -40,6 +40,8 @@ static int64_t getViewedBytes(KernelReader &reader, memref::ViewOp op) {
 static void readByteView(KernelReader &reader, memref::ViewOp op) {
   program::Builder &builder = reader.builder;
   const MemRefView &from = reader.getView(op.getSource());
+  if (from.windowBytes != noNode)
+    return reader.skipOp(op);
   MemRefView view{from.object, from.space, getViewedBytes(reader, op),
                   from.prefix};
   NodeId shift = addIndices(builder, from.getOffset(builder),
@@ -62,7 +64,7 @@ static void readTypeCast(KernelReader &reader, vector::TypeCastOp op) {
   };
   // A vector of three has padding, so its scalars do not follow each other.
   Type source = op.getMemRefType().getElementType();
-  if (isNativeVector(source))
+  if (isNativeVector(source) || from.windowBytes != noNode)
     return reader.readOtherOp(op);
   MemRefView view{from.object, from.space,
                   from.elementBytes / countScalars(op.getMemRefType()) *
