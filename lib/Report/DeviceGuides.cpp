@@ -94,6 +94,10 @@ than the subgroup, in a workgroup that fills more lanes, is a warning. A
 required size must be one that the device has and lets a host require. Code that
 a test of the subgroup size guards counts only at the sizes where it runs.
 
+The rule also finds code that is written for at most 32 lanes: a shift such as
+`1u << lane`, a ballot of which only the first word is read, and a loop whose
+count is divided by the subgroup size down to zero.
+
 Where the host can require a size that serves, the kernel passes with a remark,
 and the report and the manifest give `required_subgroup_size`.)",
      "--device=lavapipe", R"(

@@ -11,6 +11,8 @@ it, and nothing puts one access before the other. Within a workgroup, a barrier
 orders accesses if it waits for the whole workgroup and covers that kind of
 memory. A fence does not, and neither does being in the same subgroup. No barrier
 orders two workgroups, so they must use separate parts of a buffer, or atomics.
+An atomic hands other memory to a workgroup only if that memory is coherent, with
+a fence before the atomic and one after it. Images count as buffers do.
 
 The finding names both invocations, both accesses and the element. It is only a
 warning if all the writers store the same value.)",
@@ -39,7 +41,8 @@ within its buffer. The finding names the invocation, the index and the extent.
 Where the answer depends on a number that the host chooses, such as the size of
 a buffer, there is no finding, and the report lists a condition that the host
 must keep. State the number with `--assume`, `--buffer-size` or `--groups` to
-have the condition checked.)",
+have the condition checked. An access may pass the edge of an image if the host
+makes it robust.)",
      "--groups=4 --buffer-size=out=1020", R"(
 gpu.module @m {
   gpu.func @k(%out: memref<?xf32> {gpu_validation.name = "out"}) kernel

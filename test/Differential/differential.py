@@ -135,7 +135,7 @@ class Comparison:
 def judge(trial: Trial, outcome: runner.Outcome, is_new_layer: bool) -> str:
     if any(result["verdict"] == "undecided" for result in trial.results):
         return "undecided"
-    # docs/differential.md explains the departures.
+    # README.md explains the departures.
     refused_by_driver = any(re.match("vk[A-Z]", vuid) for vuid, _ in outcome.complaints)
     unjudged_topic = "tessellation outputs" if is_new_layer else "colour outputs"
     if (trial.errors() == {"stage-limit"} and trial.topic == unjudged_topic
