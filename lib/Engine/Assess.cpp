@@ -178,8 +178,8 @@ void Assessor::proveByCases() {
 Assessment Assessor::run() {
   applyRules(assuming, ~proveWithoutPremises(), ledger, /*mayRefute=*/true);
   proveWithoutUnrolling();
-  proveByCases();
   replayFindings(ledger, getTrace(), terms);
+  proveByCases();
   auto isOpen = [&](Property property) {
     return ledger.getOwnProof({property}) > Proof::Conditional;
   };

@@ -56,6 +56,13 @@ ArrayRef<Expr> Prover::getInequalities(const Fact *facts) {
          facts = facts->previous) {
       SmallVector<Expr, 2> rooms;
       algebra.addInequalities(facts->condition, rooms);
+      // What is below a lane's own minimum is below both of its sides.
+      for (size_t index = 0, count = rooms.size(); index != count; ++index)
+        if (const Symbol *least = Expr(rooms[index].sum, 0).getSymbol();
+            least && least->kind == Kind::Minimum && !least->expr.isUniform())
+          for (Expr side : least->operands)
+            if (!side.isConcrete())
+              rooms.push_back(algebra.add(side, rooms[index].rest));
       // Each turn of an unrolled loop makes the test of the last one stricter.
       for (Expr room : rooms)
         if (llvm::none_of(found, [&](Expr newer) {
