@@ -100,8 +100,9 @@ static std::string describeNeeds(const Result &result) {
   llvm::append_range(phrases, needs.features);
   for (const Requirements::Binding &binding : needs.bindings)
     phrases.push_back(llvm::formatv(
-        "{0} '{1}' at {2}:{3}", llvm::join(llvm::split(binding.kind, '_'), " "),
-        binding.name, binding.set, binding.binding));
+        "{0}{1} at {2}:{3}", llvm::join(llvm::split(binding.kind, '_'), " "),
+        binding.name.empty() ? "" : " '" + binding.name + "'", binding.set,
+        binding.binding));
   std::string text = phrases.empty() ? "" : "\nneeds";
   for (const std::string &phrase : phrases)
     text += "\n  " + makePrintable(phrase);

@@ -152,6 +152,7 @@ class Hovers(Session):
         self.assertEqual(editor.hover("a.wgsl", "tile"), "")
         editor.edit("a.mlir", MLIR % "")
         self.assertIn("workgroup_races: violated", editor.hover("a.mlir", "turn"))
+        self.assertIn("storage buffer at 0:0", editor.hover("a.mlir", "turn"))
 
     def test_show_layouts(self) -> None:
         editor = self.start()
