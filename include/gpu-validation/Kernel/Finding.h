@@ -111,6 +111,7 @@ struct Gap {
     Atomic,
     AtomicOrder,
     ElectedByData,
+    Timing,
   };
 
   Reason reason;

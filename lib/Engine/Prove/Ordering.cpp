@@ -47,16 +47,18 @@ ArrayRef<const Event *> Ordering::getBetween(const Event &earlier,
 void Handover::pass(const Event &event, const Barrier &barrier, bool isAfter,
                     bool isBefore) {
   bool isNamed = barrier.orders.contains(space);
+  Acquire own = {barrier.visibleTo, barrier.makesVisible};
   if (isNamed && barrier.releases && isAfter && barrier.visibleTo >= released) {
     released = barrier.visibleTo;
     isAvailable |= barrier.makesAvailable;
     if (scope < Scope::Workgroup)
       release = &event;
-    fence = barrier.acquires && barrier.half == Barrier::Half::Both ? &barrier
-                                                                    : nullptr;
+    fence.reset();
+    if (barrier.acquires && barrier.half == Barrier::Half::Both)
+      fence = own;
   }
-  auto acquire = [&](const Barrier &by) {
-    Scope reached = std::min({met, by.visibleTo, Scope::Workgroup});
+  auto acquire = [&](Acquire by) {
+    Scope reached = std::min({met, by.scope, Scope::Workgroup});
     if (reached < scope || reached == Scope::Invocation)
       return;
     makesVisible = by.makesVisible || (makesVisible && reached == scope);
@@ -74,7 +76,7 @@ void Handover::pass(const Event &event, const Barrier &barrier, bool isAfter,
     }
   }
   if (isNamed && barrier.acquires && isBefore)
-    acquire(barrier);
+    acquire(own);
 }
 
 const Event *Ordering::getHorizon(const Event &later, bool areCoherent) {

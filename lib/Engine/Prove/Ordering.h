@@ -31,7 +31,11 @@ private:
   /// Whether writes are available now, and were so at the last wait.
   bool isAvailable = false, wasAvailable = false;
   /// GLSL orders buffers by a fence before the barrier, with none after it.
-  const program::Barrier *fence = nullptr;
+  struct Acquire {
+    program::Scope scope;
+    bool makesVisible;
+  };
+  std::optional<Acquire> fence;
 };
 
 /// The order that the barriers of a trace put on the accesses to one space. It

@@ -223,10 +223,9 @@ void RaceCheck::checkWithinGroup(const Event &earlier, const Event &later) {
   if (!mayMeetInAnyPhase(conflict))
     return;
   ++failures[{earlier.node, later.node, Level::Workgroup}];
-  // Where time matters, the search for a witness is left to a plain run.
-  bool isTimed = &earlier != &later &&
-                 (end != &earlier || inquiry.survey.hasCountingBarriers);
-  if (isTimed || inquiry.isSettled(later.node) ||
+  conflict.isTimed = &earlier != &later &&
+                     (end != &earlier || inquiry.survey.hasCountingBarriers);
+  if (conflict.isTimed || inquiry.isSettled(later.node) ||
       !(reportRace(inquiry, ordering, conflict) ||
         reportCrowding(inquiry, conflict)))
     addGap(conflict);

@@ -171,7 +171,8 @@ bool Race::isSurelyUnordered(Scenario &scenario, Pair pair) {
         scenario.holds(loop->counter, pair.second) != Truth::No)
       return false;
 
-  Handover handover(trace.getObject(later).space);
+  Space space = trace.getObject(later).space;
+  Handover handover(space);
   for (const Event *event : ordering.getBetween(earlier, later)) {
     std::optional<Scenario> inLoop;
     for (const Iteration *loop = event->iteration; loop; loop = loop->outer)
@@ -185,9 +186,10 @@ bool Race::isSurelyUnordered(Scenario &scenario, Pair pair) {
         here.runs(*event, pair.second) == Truth::No)
       continue;
     const program::Barrier *barrier = ordering.getBarrier(*event);
-    if (!barrier || barrier->mayOrder.contains(trace.getObject(later).space))
+    if (!barrier)
       return false;
-    handover.pass(*event, *barrier, /*isAfter=*/true, /*isBefore=*/true);
+    handover.pass(*event, trustHardware(*barrier, space), /*isAfter=*/true,
+                  /*isBefore=*/true);
   }
   return handover.scope == Scope::Invocation ||
          (handover.scope == Scope::Subgroup &&
@@ -431,6 +433,8 @@ Gap engine::explainConflict(Inquiry &inquiry, Ordering &ordering,
   else if (!address.dependsOn(decided) &&
            (later.guard.dependsOn(decided) || earlier.guard.dependsOn(decided)))
     gap.obstacle = Gap::Obstacle::ElectedByData;
+  else if (conflict.isTimed && gap.obstacle == Gap::Obstacle::Computation)
+    gap.obstacle = Gap::Obstacle::Timing;
   return gap;
 }
 

@@ -21,6 +21,9 @@ struct Conflict {
   Witness::Excuse weakness = Witness::Excuse::None;
   /// Both are atomic, so they do not race, but their order decides a result.
   bool isOfAtomics = false;
+  /// Their order may rest on a wait or on a counting barrier. The search for a
+  /// witness is then left to a plain run.
+  bool isTimed = false;
 };
 
 /// Why `conflict` could not be ruled out.

@@ -16,6 +16,17 @@ enum class Trust : uint8_t {
   Hardware,
 };
 
+/// `barrier` with all that hardware may do for `space` at it.
+inline program::Barrier trustHardware(program::Barrier barrier,
+                                      program::Space space) {
+  if (barrier.mayOrder.contains(space)) {
+    barrier.orders = barrier.mayOrder;
+    barrier.releases = barrier.acquires = true;
+    barrier.visibleTo = std::max(barrier.visibleTo, barrier.waitsFor);
+  }
+  return barrier;
+}
+
 /// Follows an access through the later steps of its own invocation.
 class Flight {
 public:

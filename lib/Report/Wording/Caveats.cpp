@@ -92,6 +92,8 @@ static std::string describeOverlap(const Gap &gap, StringRef variable) {
   std::string reason = "the address " + describeObstacle(gap.obstacle).str();
   if (gap.obstacle == Gap::Obstacle::AtomicOrder)
     reason = "their order rests on atomic operations";
+  else if (gap.obstacle == Gap::Obstacle::Timing)
+    reason = "no wait, fence or barrier is known to order them";
   else if (gap.obstacle == Gap::Obstacle::ElectedByData)
     reason = "data decides who makes the access";
   return formatv("two {0} may use the same element of {1}, as {2}",

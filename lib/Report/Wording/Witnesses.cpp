@@ -142,18 +142,15 @@ static std::string describeFault(const Witness &witness) {
     return "this loop ends only when another workgroup writes " + variable +
            ", but a device need not run that workgroup while this one waits";
   case Kind::MissingArrivals:
-    return formatv("{0} waits here forever, since the barrier needs {1} "
-                   "arrivals and gets only {2}",
-                   who, witness.limit, witness.limit - number);
+    return formatv("{0} waits here forever, since the phase gets {1} of the "
+                   "{2} arrivals that it needs",
+                   who, witness.limit - number, witness.limit);
   case Kind::MissingBytes:
-    if (number < 0)
-      return formatv(
-          "{0} waits for a phase that ends too early or never, since the "
-          "copies bring {1} more bytes than the barrier expects",
-          who, -number);
-    return formatv("{0} waits here forever, since the barrier expects {1} more "
-                   "bytes than the copies bring",
-                   who, number);
+    return formatv("{0} waits for a phase that {1}, since the copies bring {2} "
+                   "byte{3} {4} than the barrier expects",
+                   who, number < 0 ? "ends too early or never" : "never ends",
+                   std::abs(number), std::abs(number) == 1 ? "" : "s",
+                   number < 0 ? "more" : "less");
   case Kind::ShuffleWidth:
   case Kind::RotateWidth:
   case Kind::ClusterSize:

@@ -2,7 +2,8 @@
 """Runs the checks that a test file lists, and compares each report with the one that it pins.
 
     --- NAME        starts a kernel's file, which ends at a line of three dashes
-    $ FLAG...       checks the latest file; -D flags go to the GLSL compiler
+    $ FLAG...       checks the latest file; -D flags go to the GLSL compiler, or in MLIR
+                    fill in each {{NAME=default}}
     > TEXT          a line of that check's report: every finding, and the chosen proofs
 
 All other lines are prose. After a deliberate change, run this with --update and read the diff.
@@ -13,6 +14,7 @@ import argparse
 import difflib
 import json
 import pathlib
+import re
 import shlex
 import subprocess
 import sys
@@ -32,8 +34,13 @@ def run(command: list[str], folder: pathlib.Path, statuses: tuple[int, ...]) -> 
 
 def check(file: pathlib.Path, words: list[str]) -> list[dict[str, Any]]:
     name, flags = file.name, [word for word in words if not word.startswith("-D")]
-    if file.suffix == ".comp":
-        defines = [word for word in words if word.startswith("-D")]
+    defines = [word for word in words if word.startswith("-D")]
+    if file.suffix == ".mlir" and "{{" in file.read_text():
+        values = dict(word[2:].split("=", 1) for word in defines)
+        name = f"filled-{name}"
+        file.with_name(name).write_text(re.sub(
+            r"\{\{(\w+)=(.*?)\}\}", lambda hole: values.get(hole[1], hole[2]), file.read_text()))
+    elif file.suffix == ".comp":
         run(["glslangValidator", "--target-env", "vulkan1.2", "-g", *defines, name,
              "-o", f"{name}.spv"], file.parent, (0,))
         name += ".spv"

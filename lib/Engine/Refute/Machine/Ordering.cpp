@@ -8,9 +8,7 @@ namespace mlir::gpu_validation::engine::machine {
 void Ordering::pass(const program::Barrier &barrier,
                     llvm::ArrayRef<unsigned> active, uint32_t time) {
   using Half = program::Barrier::Half;
-  bool covers =
-      (barrier.orders.contains(space) && barrier.visibleTo >= scope) ||
-      barrier.mayOrder.contains(space);
+  bool covers = barrier.orders.contains(space) && barrier.visibleTo >= scope;
   bool releases = covers && barrier.releases;
   bool acquires = covers && barrier.acquires;
   bool meets = barrier.waitsFor >= scope;

@@ -25,8 +25,9 @@ void RaceDetector::beginGroup(unsigned index, Timeline *groupTimeline) {
   }
 }
 
-void RaceDetector::passBarrier(const program::Barrier &barrier,
+void RaceDetector::passBarrier(const program::Barrier &promised,
                                llvm::ArrayRef<unsigned> active) {
+  program::Barrier barrier = trustHardware(promised, space);
   ++time;
   inSubgroup.pass(barrier, active, time);
   inWorkgroup.pass(barrier, active, time);

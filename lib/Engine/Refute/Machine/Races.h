@@ -56,7 +56,7 @@ public:
   /// timeline, it alone says what is ordered.
   void beginGroup(unsigned index, Timeline *groupTimeline);
   void passSync() { ++time; }
-  void passBarrier(const program::Barrier &barrier,
+  void passBarrier(const program::Barrier &promised,
                    llvm::ArrayRef<unsigned> active);
   void passAtomic(const Access &access, bool isValueTaken);
   /// From now on, the order of accesses rests on `more`.
