@@ -152,6 +152,17 @@ gpu.module @m {
     gpu.return
   }
 
+  // SAYS: remark: kernel 'unproved' may still have a race, because there is no proof of workgroup_races
+  // CHECK-LABEL: @unproved
+  gpu.func @unproved(%in: !row) workgroup(%a: !tile) kernel
+      attributes {known_block_size = array<i32: 64, 1, 1>, known_grid_size = array<i32: 1, 1, 1>} {
+    %t = gpu.thread_id x
+    %slot = memref.load %in[%t] : !row
+    %at = arith.muli %slot, %slot : index
+    memref.store %t, %a[%at] : !tile
+    gpu.return
+  }
+
   // Only a divergent barrier could order these two.
   // SAYS: :[[@LINE+10]]:{{.*}} warning: {{.*}} [data-race]
   // CHECK-LABEL: @divergent

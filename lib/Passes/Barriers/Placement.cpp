@@ -92,10 +92,9 @@ static std::optional<Property> findUndecided(const Reading &reading,
   return std::nullopt;
 }
 
-static bool mayRace(const Reading &reading) {
+static std::optional<Property> findOpenRaces(const Reading &reading) {
   return findUndecided(reading,
-                       {Property::WorkgroupRaces, Property::BufferRaces})
-      .has_value();
+                       {Property::WorkgroupRaces, Property::BufferRaces});
 }
 
 /// Whether races in workgroup memory are ruled out only under a condition,
@@ -193,7 +192,7 @@ static bool hasNoEdit(const Task *task) { return task->choices.empty(); }
 
 void Placement::insert(Tasks tasks) {
   llvm::erase_if(tasks, [](Task *task) {
-    return !mayRace(task->current) && !asksHostForOrder(task->current);
+    return !findOpenRaces(task->current) && !asksHostForOrder(task->current);
   });
   for (Task *task : tasks)
     task->candidates = sites.propose(task->current.kernel);
@@ -318,6 +317,25 @@ static void finishTask(Task &task) {
         task.obstacle);
 }
 
+/// Whether something in `program` starts at one place and ends at another. A
+/// barrier then does more than to order two accesses: it may publish what a
+/// wait completed, keep an arrival in its phase, or block those who have yet to
+/// arrive elsewhere.
+static bool hasSplitSteps(const program::Program &program) {
+  return llvm::any_of(program.nodes, [&](const program::Node &node) {
+    switch (node.opcode) {
+    case program::Opcode::Sync:
+      return true;
+    case program::Opcode::Access:
+      return program.getAccess(node).isAsynchronous();
+    case program::Opcode::Barrier:
+      return program.barriers[node.datum].half != program::Barrier::Half::Both;
+    default:
+      return false;
+    }
+  });
+}
+
 /// Why nothing can be said about the barriers of `kernel`, if that is so.
 static std::string findUnknown(const Kernel &kernel) {
   if (!kernel.behaviour)
@@ -327,6 +345,8 @@ static std::string findUnknown(const Kernel &kernel) {
     gap.code = unread.front();
     return describe(gap);
   }
+  if (hasSplitSteps(kernel.behaviour->program))
+    return "it has asynchronous accesses, or barriers that count arrivals";
   return getValues(kernel.getWorkgroupSize().size)
              ? ""
              : "its workgroup size is not known";
@@ -364,14 +384,23 @@ Placement::run(MutableArrayRef<DeviceSelector> devices) {
   std::vector<Result> results;
   for (Task &task : all) {
     finishTask(task);
-    if (!mayRace(task.current))
+    std::optional<Property> open = findOpenRaces(task.current);
+    if (!open)
       continue;
+    bool isTold = !task.obstacle.empty();
     for (const Device &device : task.devices) {
       results.push_back(checkAndAdvise(task.current.kernel, device, checks));
       llvm::erase_if(results.back().findings, [](const Finding &finding) {
         return finding.rule != Rule::DataRace;
       });
+      isTold |= !results.back().findings.empty();
     }
+    if (!isTold)
+      emitRemark(task.current.kernel.location) << makePrintable(
+          ("kernel '" + task.current.kernel.name +
+           "' may still have a race, because there is no proof of " +
+           getName(*open))
+              .str());
   }
   return results;
 }
