@@ -11,6 +11,7 @@
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassInstrumentation.h"
 #include "mlir/Pass/PassManager.h"
+#include "llvm/ADT/BitVector.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -99,20 +100,46 @@ static bool awaitsDistribution(Operation *op) {
   return isa<scf::ParallelOp>(op) || (forall && !forall.getMapping());
 }
 
-static bool isDistributed(const Kernel &kernel) {
+static bool tellsInvocationsApart(const program::Node &node) {
   using program::Position;
-  auto tellsInvocationsApart = [](const program::Node &node) {
-    return node.opcode == program::Opcode::Position &&
-           llvm::is_contained({Position::LocalX, Position::LocalY,
-                               Position::LocalZ, Position::Subgroup,
-                               Position::Lane},
-                              Position(node.datum));
-  };
-  return kernel.behaviour &&
-         llvm::any_of(kernel.behaviour->program.nodes, tellsInvocationsApart) &&
-         llvm::none_of(kernel.behaviour->ops, [](Operation *op) {
-           return op && awaitsDistribution(op);
-         });
+  return node.opcode == program::Opcode::Position &&
+         llvm::is_contained({Position::LocalX, Position::LocalY,
+                             Position::LocalZ, Position::Subgroup,
+                             Position::Lane},
+                            Position(node.datum));
+}
+
+/// Whether `node` is a linalg op's write to memory that invocations share.
+static bool isStructuredWrite(const Behaviour &behaviour,
+                              const program::Node &node) {
+  if (node.opcode != program::Opcode::Access)
+    return false;
+  const program::Access &access = behaviour.program.getAccess(node);
+  Operation *op = behaviour.getOp(node.origin);
+  return access.writes() && op &&
+         op->getName().getDialectNamespace() == "linalg" &&
+         behaviour.program.objects[access.object].space !=
+             program::Space::Private;
+}
+
+/// A linalg op that does the same in all invocations has yet to be tiled over
+/// them.
+static bool isDistributed(const Kernel &kernel) {
+  if (!kernel.behaviour ||
+      llvm::any_of(kernel.behaviour->ops,
+                   [](Operation *op) { return op && awaitsDistribution(op); }))
+    return false;
+  const program::Program &program = kernel.behaviour->program;
+  llvm::BitVector varies(program.nodes.size());
+  for (auto [id, node] : llvm::enumerate(program.nodes)) {
+    varies[id] = tellsInvocationsApart(node) ||
+                 llvm::any_of(node.operands, [&](program::NodeId operand) {
+                   return operand != program::noNode && varies[operand];
+                 });
+    if (!varies[id] && isStructuredWrite(*kernel.behaviour, node))
+      return false;
+  }
+  return varies.any();
 }
 
 /// Whether `finding` may mean only that the lowering is not finished.

@@ -39,11 +39,17 @@
 // Work that is not yet spread over invocations is no fault. Once it is, all the
 // ops have the location of the one that they came from, and so are printed.
 // RUN: %{opt} linalg.mlir --convert-linalg-to-parallel-loops --convert-scf-to-cf 2>&1 | count 0
-// RUN: expect-exit 1 %{opt} tiled.mlir --cse --convert-linalg-to-loops 2>&1 | FileCheck %s --check-prefix=OPS
-// OPS: error: {{.*}} [data-race]
+// RUN: mlir-opt tiled.mlir --convert-linalg-to-loops --mlir-print-debuginfo | %{opt} --cse 2>&1 | FileCheck %s --check-prefix=OPS
+// OPS: warning: {{.*}} [data-race]
 // OPS: note: it happens here: memref.store
 // OPS: note: the read{{.*}}: %{{[0-9]+}} = memref.load
-// OPS: after the pass 'convert-linalg-to-loops'
+
+// A linalg op is spread over invocations once each has its own tile.
+// RUN: %{opt} tiled.mlir --cse --convert-linalg-to-loops 2>&1 | %{only}=INPUT
+// RUN: %{opt} partly.mlir --cse 2>&1 | count 0
+// RUN: expect-exit 1 %{opt} partly.mlir --cse --convert-linalg-to-loops 2>&1 | FileCheck %s --check-prefix=LOWERED
+// LOWERED: error: {{.*}} [data-race]
+// LOWERED: after the pass 'convert-linalg-to-loops'
 
 // RUN: expect-exit 2 %{opt}=devise=desktop reverse.mlir 2>&1 | FileCheck %s --check-prefix=OPTION
 // OPTION: the options 'devise=desktop' are malformed
@@ -111,6 +117,22 @@ func.func @add(%a: memref<8x8xf32>, %sum: memref<8x8xf32>) {
   gpu.launch blocks(%b, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
              threads(%t, %ty, %tz) in (%sx = %c64, %sy = %c1, %sz = %c1) {
     linalg.add ins(%a, %sum : memref<8x8xf32>, memref<8x8xf32>) outs(%sum : memref<8x8xf32>)
+    gpu.terminator
+  }
+  return
+}
+
+//--- partly.mlir
+!tile = memref<8xf32, #gpu.address_space<workgroup>>
+func.func @accumulate(%in: memref<8xf32>, %out: memref<8xf32>) {
+  %c1 = arith.constant 1 : index
+  %c8 = arith.constant 8 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+             threads(%t, %ty, %tz) in (%sx = %c8, %sy = %c1, %sz = %c1) workgroup(%tile: !tile) {
+    %x = memref.load %in[%t] : memref<8xf32>
+    memref.store %x, %tile[%t] : !tile
+    gpu.barrier
+    linalg.add ins(%tile, %out : !tile, memref<8xf32>) outs(%out : memref<8xf32>)
     gpu.terminator
   }
   return
