@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import argparse
 import dataclasses
+import itertools
 import math
 import pathlib
 import random
@@ -22,6 +23,7 @@ HERE = pathlib.Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "Runner"))
 import runner  # noqa: E402
 
+STOCK = "mlir-opt-22"
 ANY = "!transform.any_op"
 WAYS = ("inputs", "all", "looped")
 
@@ -106,22 +108,24 @@ def run(*command: object, text: str | None = None) -> str:
     return done.stdout
 
 
-def list_kernels(size: int) -> Iterator[tuple[str, str]]:
-    for problem in list_problems(size):
-        for way in WAYS:
-            yield f"{problem.name}-{way}", run(
-                "mlir-opt", "--transform-interpreter", "--canonicalize",
-                "--convert-linalg-to-loops", "--fold-memref-alias-ops", "--canonicalize", "--cse",
+def list_kernels(size: int = 32, pattern: str = "") -> Iterator[tuple[str, str]]:
+    """The name and the text of each kernel whose name has `pattern`."""
+    for problem, way in itertools.product(list_problems(size), WAYS):
+        if re.search(pattern, name := f"{problem.name}-{way}"):
+            yield name, run(
+                STOCK, "--transform-interpreter", "--canonicalize", "--convert-linalg-to-loops",
+                "--fold-memref-alias-ops", "--canonicalize", "--cse",
                 text=write_linalg(problem, way))
     for path in sorted((HERE / "Inputs").glob("*.mlir")):
-        yield path.stem, run("mlir-opt", path)
+        if re.search(pattern, path.stem):
+            yield path.stem, run(STOCK, path)
 
 
 def eliminate(text: str) -> str:
     """The stock pass skips a gpu.func, so there its patterns are applied by a script."""
     if "gpu.func" not in text:
-        return run("mlir-opt", "--gpu-eliminate-barriers", text=text)
-    return run("mlir-opt", "--transform-interpreter", text=f"""
+        return run(STOCK, "--gpu-eliminate-barriers", text=text)
+    return run(STOCK, "--transform-interpreter", text=f"""
         module attributes {{transform.with_named_sequence}} {{ {text}
         transform.named_sequence @__transform_main(%root: {ANY} {{transform.readonly}}) {{
           %k = transform.structured.match ops{{["gpu.func"]}} in %root : ({ANY}) -> {ANY}
@@ -130,12 +134,12 @@ def eliminate(text: str) -> str:
           transform.yield }} }}""")
 
 
-def place(text: str, device: str) -> str:
+def place(text: str, device: str = "lavapipe") -> str:
     return run(runner.find_tool("gpu-validation-opt"),
                f"--gpu-validation-place-barriers=device={device}", text=text)
 
 
-def build(text: str, folder: pathlib.Path, device: str) -> None:
+def build(text: str, folder: pathlib.Path, device: str = "lavapipe") -> None:
     """Compiles a kernel, all of whose properties must be decided."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "kernel.mlir").write_text(text)
@@ -155,17 +159,16 @@ def compute(text: str, folder: pathlib.Path) -> list[list[runner.Number]]:
     return results
 
 
-def compare(text: str, folder: pathlib.Path, options: argparse.Namespace) -> list[int]:
+def compare(text: str, folder: pathlib.Path) -> list[int]:
     """The barriers that a kernel has, that stock MLIR leaves, that we leave and that we insert."""
-    stock, kept = eliminate(text), place(text, options.device)
-    inserted = place(text.replace("gpu.barrier", ""), options.device)
-    if any(place(result, options.device) != result for result in (kept, inserted)):
+    stock, kept = eliminate(text), place(text)
+    inserted = place(text.replace("gpu.barrier", ""))
+    if any(place(result) != result for result in (kept, inserted)):
         raise runner.RunError("a second run changes the kernel")
     numbers = []
     for name, version in (("given", text), ("kept", kept), ("inserted", inserted)):
-        build(version, folder / name, options.device)
-        if options.device == "lavapipe":
-            numbers.append(compute(version, folder / name))
+        build(version, folder / name)
+        numbers.append(compute(version, folder / name))
     if any(each != numbers[0] for each in numbers):
         raise runner.RunError("the numbers change")
     counts = [version.count("gpu.barrier") for version in (text, stock, kept, inserted)]
@@ -177,18 +180,14 @@ def compare(text: str, folder: pathlib.Path, options: argparse.Namespace) -> lis
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--keep", type=pathlib.Path, help="leave the binaries in this folder")
-    parser.add_argument("--size", type=int, default=32, help="of the generated kernels' matrices")
-    parser.add_argument("--device", default="lavapipe", help="for any other, nothing is run")
     parser.add_argument("--only", default="", help="a pattern for the kernels' names")
     options = parser.parse_args()
     rows, failures = [], 0
     print(f"{'':20} given stock kept inserted")
     with tempfile.TemporaryDirectory() as scratch:
-        for name, text in list_kernels(options.size):
-            if not re.search(options.only, name):
-                continue
+        for name, text in list_kernels(pattern=options.only):
             try:
-                rows.append(compare(text, (options.keep or pathlib.Path(scratch)) / name, options))
+                rows.append(compare(text, (options.keep or pathlib.Path(scratch)) / name))
                 print(f"{name:20}", *(f"{count:5}" for count in rows[-1]))
             except runner.RunError as error:
                 print(f"{name}: {error}")

@@ -53,7 +53,9 @@ class Buffers(unittest.TestCase):
                 done = subprocess.run(["gpu-validate", "check", path, "--format=json",
                                        "--device=android15"], capture_output=True)
                 expected = json.loads(done.stdout)["results"]
+                # Only the driver keeps baselines, which are what fingerprints are for.
                 for result in expected:
+                    result.pop("fingerprint", None)
                     for finding in result["findings"]:
                         del finding["fingerprint"]
                 status, report = check(path.read_bytes(), "device=android15", str(path))
@@ -66,8 +68,9 @@ class Buffers(unittest.TestCase):
             found, report = check(TABLE, options)
             self.assertEqual((found, report["results"][0]["proofs"]["local_bounds"]),
                              (status, proof))
-        self.assertEqual(check(TABLE, "device=desktop set=maxComputeSharedMemorySize=1024")[0], PASS)
-        self.assertEqual(check(TABLE, "device=desktop set=maxComputeSharedMemorySize=1023")[0], FAIL)
+        for limit, status in ((1024, PASS), (1023, FAIL)):
+            options = f"device=desktop set=maxComputeSharedMemorySize={limit}"
+            self.assertEqual(check(TABLE, options)[0], status)
 
     def test_an_unknown_size_is_undecided(self) -> None:
         self.assertEqual(check(b"gpu.module @m { gpu.func @k() kernel { gpu.return } }")[0],

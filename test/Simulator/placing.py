@@ -117,6 +117,7 @@ def judge(version: Kernel, originals: list[Run], folder: pathlib.Path) -> str:
         if ("data-race" in rules and "divergent-barrier" not in rules
                 and version.name.endswith("stripped")
                 and not claims_no_race(version, original.trial, folder)):
+            checking.write(version, Language.MLIR, folder)
             return "not mended"
         if rules or get_numbers(run) != get_numbers(original):
             print(f"{version.name}: {', '.join(sorted(rules)) or 'the numbers change'}")
