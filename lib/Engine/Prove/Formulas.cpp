@@ -38,6 +38,10 @@ HostTerms::HostTerms(const Survey &survey, const Dispatch &dispatch)
                              ? stated->second
                              : Range{type.low.offset, type.high.offset};
   }
+  for (auto [id, object] : llvm::enumerate(program.objects))
+    if (int64_t size = program[object.bytes].datum;
+        survey.isBehindPointer(id) && !dispatch.hostValues.count(size))
+      ranges[values[size]].high = largestNumber;
   for (const ResourceTerm &term : survey.data.getTerms()) {
     values.push_back(Formula::getTerm(
         term.kind,

@@ -96,7 +96,6 @@ Premises::Premises(Trace &trace, bool mayLimit)
       failed.insert(event.node);
   }
 
-  DenseMap<NodeId, Influence::Set> causes;
   for (Condition &condition : conditions)
     condition.cause = causes
                           .try_emplace(condition.event->node,

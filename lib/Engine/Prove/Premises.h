@@ -27,6 +27,8 @@ public:
   };
   std::vector<Condition> conditions;
   Influence influence;
+  /// The cause of each node that takes a premise itself.
+  DenseMap<NodeId, Influence::Set> causes;
   /// While there are any, the trace is not to be trusted.
   llvm::SmallSetVector<NodeId, 4> failed;
 

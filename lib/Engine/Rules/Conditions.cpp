@@ -16,6 +16,9 @@ void Inquiry::restOn(Goal goal, NodeId node, bool usesReads) {
                ? influence.ofAddress(program, node)
                : influence.ofExecution(node);
   });
+  // An access itself takes it that a coordinate or an offset does not wrap.
+  if (Influence::Set own = study.premises->causes.lookup(node))
+    getBasis(goal, node).premises |= own;
 }
 
 void Inquiry::restOnPath(Goal goal, NodeId node) {

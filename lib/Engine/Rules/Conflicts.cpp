@@ -246,8 +246,11 @@ ConflictSearch::classify(const Event &earlier, const Event &later,
   if (mayMeet(earlier, later, /*mayLimit=*/false)) {
     if (areAtomic)
       return Kind::Atomics;
-    if (mayMeet(earlier, later, /*mayLimit=*/true) &&
-        !findLimitsForHalves(trace, earlier, later))
+    // The host cannot see workgroup memory, so there a barrier is better than
+    // a condition.
+    if (trace.getObject(later).space == Space::Workgroup ||
+        (mayMeet(earlier, later, /*mayLimit=*/true) &&
+         !findLimitsForHalves(trace, earlier, later)))
       return Kind::Race;
   } else if (bounds.holdAt(earlier.node) && bounds.holdAt(later.node)) {
     return std::nullopt;

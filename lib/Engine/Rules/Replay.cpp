@@ -131,37 +131,70 @@ static std::vector<Formula> addModestSizes(std::vector<Formula> claims,
   return claims;
 }
 
-/// Makes `witness` name the element of `incident`, which exists, and the host's
-/// values that lead there. Returns false if the two tell of different accesses.
-static bool pinDown(Witness &witness, Trace &trace, const HostTerms &terms,
-                    const Experiment &experiment, const Incident &incident) {
-  const Program &program = trace.program;
-  if (incident.element.empty() || witness.parties.empty() ||
-      !llvm::is_contained({Witness::Kind::Race, Witness::Kind::Uninitialized},
-                          witness.kind))
-    return false;
-  Influence hosts(trace.survey, [&](NodeId id) {
-    return program[id].opcode == Opcode::HostValue
-               ? Influence::getBit(program[id].datum)
-               : 0;
-  });
-  Influence::Set steering = 0;
-  for (auto [party, actor] :
-       llvm::zip(witness.parties, std::array{incident.actor, incident.other})) {
-    if (!(party.origin == program[actor.node].origin))
-      return false;
-    steering |= hosts.ofAddress(program, actor.node);
-  }
+/// Tells for each node which of the host's values it depends on.
+static Influence getInfluenceOfHost(const Survey &survey) {
+  return {survey, [&](NodeId id) {
+            const Node &node = survey.program[id];
+            return node.opcode == Opcode::HostValue
+                       ? Influence::getBit(node.datum)
+                       : 0;
+          }};
+}
+
+/// Adds the scalars of `hosts` to `witness`, unless it or the host states them.
+static void nameValues(Witness &witness, Influence::Set hosts,
+                       const Program &program, const HostTerms &terms,
+                       const Experiment &experiment) {
   for (auto [id, number] : llvm::enumerate(experiment.hostValues))
-    if ((steering & Influence::getBit(id)) != 0 &&
+    if ((hosts & Influence::getBit(id)) != 0 &&
         program.hostValues[id].kind == program::HostValue::Kind::Scalar &&
         !terms.getRange(terms.getValue(id)).isPoint() &&
         !llvm::is_contained(llvm::make_first_range(witness.values),
                             terms.getValue(id)))
       witness.values.emplace_back(terms.getValue(id), number);
+}
+
+/// The trace takes a multiplier and a shift for a division, and so never reads
+/// them. This names those that lead to `incident`.
+static void nameDividers(Witness &witness, Trace &trace, const HostTerms &terms,
+                         const Experiment &experiment,
+                         const Incident &incident) {
+  const Program &program = trace.program;
+  SmallVector<NodeId> inputs;
+  for (NodeId id = 0; id != program.nodes.size(); ++id)
+    if (const Divider *divider = trace.survey.getDivider(id))
+      inputs.append({divider->multiplier, divider->shift});
+  if (inputs.empty())
+    return;
+  Influence hosts = getInfluenceOfHost(trace.survey);
+  Influence::Set steering = hosts.ofExecution(incident.actor.node) |
+                            hosts.ofExecution(incident.other.node);
+  for (NodeId input : inputs)
+    nameValues(witness, steering & hosts.ofValue(input), program, terms,
+               experiment);
+}
+
+/// Makes `witness` name the element of `incident`, which exists, and the host's
+/// values that lead there, unless the two tell of different accesses.
+static void pinDown(Witness &witness, Trace &trace, const HostTerms &terms,
+                    const Experiment &experiment, const Incident &incident) {
+  const Program &program = trace.program;
+  if (incident.element.empty() || witness.parties.empty() ||
+      (incident.restsOnData && !witness.element) ||
+      !llvm::is_contained({Witness::Kind::Race, Witness::Kind::Uninitialized},
+                          witness.kind))
+    return;
+  Influence hosts = getInfluenceOfHost(trace.survey);
+  Influence::Set steering = 0;
+  for (auto [party, actor] :
+       llvm::zip(witness.parties, std::array{incident.actor, incident.other})) {
+    if (!(party.origin == program[actor.node].origin))
+      return;
+    steering |= hosts.ofAddress(program, actor.node);
+  }
+  nameValues(witness, steering, program, terms, experiment);
   witness.element.emplace();
   retell(witness, trace, experiment, incident);
-  return true;
 }
 
 /// Returns whether the finding stands. If it `mayStray`, its access is not
@@ -196,6 +229,7 @@ static bool replayFinding(Ledger::Entry &entry, ArrayRef<Formula> conditions,
     for (auto &[term, number] : witness.values)
       number = values->get(term);
     retell(witness, trace, experiment, *incident);
+    nameDividers(witness, trace, terms, experiment, *incident);
     finding.witness = std::make_shared<const Witness>(std::move(witness));
     return true;
   };
@@ -213,8 +247,10 @@ static bool replayFinding(Ledger::Entry &entry, ArrayRef<Formula> conditions,
     return true;
   if (std::optional<Incident> incident =
           runs.findIncident(finding, experiment)) {
-    if (mayStray && pinDown(witness, trace, terms, experiment, *incident))
-      finding.witness = std::make_shared<const Witness>(std::move(witness));
+    if (mayStray)
+      pinDown(witness, trace, terms, experiment, *incident);
+    nameDividers(witness, trace, terms, experiment, *incident);
+    finding.witness = std::make_shared<const Witness>(std::move(witness));
     return true;
   }
   finding.setCertainty(Certainty::Possible);

@@ -228,8 +228,8 @@ void Interpreter::runAccess(NodeId id, Guard guard, unsigned modes) {
     new (operands + index)
         Expr(trace.guards.refine(guard, values[node.operands[index]]));
   // Only the size of a bound buffer keeps its indices from wrapping.
-  if (const program::Object &object = program.objects[access.object];
-      object.space == Space::Image || object.address)
+  if (program.objects[access.object].space == Space::Image ||
+      survey.isBehindPointer(access.object))
     for (auto [position, form] : llvm::enumerate(access.indices))
       if (program[node.operands[3 * position]].width == 32)
         operands[3 * position] =

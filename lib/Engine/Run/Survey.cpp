@@ -115,6 +115,14 @@ bool Survey::mayChange(ObjectId id) const {
          (isWritten(id) || (object.mayAlias && writesAlias));
 }
 
+bool Survey::isBehindPointer(ObjectId id) const {
+  const program::Object &object = program.objects[id];
+  const Node &size = program[object.bytes];
+  return object.space == Space::Buffer && !object.binding &&
+         size.opcode == Opcode::HostValue &&
+         program.hostValues[size.datum].kind == program::HostValue::Kind::Bytes;
+}
+
 ArrayRef<NodeId> Survey::getExits(NodeId target) const {
   auto found = exits.find(target);
   return found == exits.end() ? ArrayRef<NodeId>() : found->second;

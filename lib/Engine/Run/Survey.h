@@ -91,6 +91,9 @@ public:
   bool isWritten(ObjectId object) const { return !writes[object].empty(); }
   /// Whether another invocation may write the object, also through an alias.
   bool mayChange(ObjectId object) const;
+  /// Whether the host passes a bare pointer to the object. Unlike a binding,
+  /// such memory may hold more than 32 bits can count.
+  bool isBehindPointer(ObjectId object) const;
   /// Whether `node` is computed from constants and the workgroup size alone.
   bool isConstant(NodeId node) const { return constant[node]; }
   /// Whether `node` is computed from a lane's id or from the subgroup size.

@@ -137,6 +137,9 @@ static void makeDirect(Draft &draft, NodeId id, ObjectId object,
   access.indices = std::move(indices);
   access.object = object;
   access.offsetBytes += sum.constant;
+  // An atomic states no alignment, and needs that of its scalar.
+  if (access.isAtomic())
+    access.alignmentBytes = std::max(access.alignmentBytes, access.partBytes);
   if (!access.member.empty())
     access.member.replace(0, 1, draft.program.objects[object].name);
 }

@@ -129,7 +129,7 @@ void RaceDetector::compare(Site &site, const Form &form, const Touch &touch,
 
   // One race of each sort is enough, but each value that is spoiled counts.
   unsigned sorts = 0;
-  meter.spend(site.touches.size() / budget::touchesPerStep);
+  meter.spend(llvm::divideCeil(site.touches.size(), budget::touchesPerStep));
   for (Touch &earlier : site.touches) {
     bool spoils = form.writes && earlier.serial != 0;
     if (spoils && earlier.spoiledBy == form.node)
@@ -171,7 +171,7 @@ void RaceDetector::recallOwnStore(History history, Touch &read) {
         site.form.access->isAtomic() || site.form.access->isAsynchronous() ||
         isSettled(site))
       continue;
-    meter.spend(site.touches.size() / budget::touchesPerStep);
+    meter.spend(llvm::divideCeil(site.touches.size(), budget::touchesPerStep));
     for (const Touch &touch : site.touches) {
       // Of two stores between the same barriers, either may be the later.
       if (touch.lane != read.lane || (own && touch.time < own->time))
