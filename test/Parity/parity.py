@@ -3,13 +3,16 @@
 
 The forms are MLIR, the binary that `compile` makes of it, that binary after `spirv-opt -O`, and
 WGSL. Each is compared with the MLIR, unless the simulator finds that it means something else.
+What stock lowering to NVVM and to ROCDL makes of it is compared too, with both checked for a chip.
 """
 from __future__ import annotations
 
 import collections
+import math
 import pathlib
 import subprocess
 import sys
+from typing import Iterator
 
 sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[1] / "Simulator"))
 import checking  # noqa: E402
@@ -19,6 +22,9 @@ from dispatches import DEVICES  # noqa: E402
 from tree import Kernel, Language  # noqa: E402
 
 FORMS = {"binary": Language.SPIRV, "optimized": Language.SPIRV, "WGSL": Language.WGSL}
+# For each, a chip and the pass. The kernels are written for an `index` of 32 bits.
+LOWERINGS = {"NVVM": ("sm_80", "convert-gpu-to-nvvm{index-bitwidth=32}"),
+             "ROCDL": ("gfx942", "convert-gpu-to-rocdl{index-bitwidth=32 chipset=gfx942}")}
 OTHER_MEANING, DIFFERS = "means something else", "differs"
 COLUMNS = ["both pass", "both fail", "both undecided", OTHER_MEANING, DIFFERS]
 
@@ -91,9 +97,68 @@ def compare(kernel: Kernel, form: str, reference: checking.Result, result: check
     return DIFFERS
 
 
+def lower(sources: Files, form: str) -> Files:
+    """The kernels that stock MLIR can lower. It lacks some subgroup ops for each vendor."""
+    mark = "// -----\n"
+    passes = f"convert-scf-to-cf,{LOWERINGS[form][1]},reconcile-unrealized-casts"
+    text = subprocess.run(["mlir-opt", "--split-input-file",
+                           f"--pass-pipeline=builtin.module(gpu.module({passes}))"],
+                          input=mark.join(path.read_text() for path in sources.values()),
+                          capture_output=True, text=True).stdout
+    lowered = {}
+    for (kernel, path), part in zip(sources.items(), text.split(mark), strict=True):
+        if part.strip():
+            lowered[kernel] = path.with_suffix(f".{form}.mlir")
+            lowered[kernel].write_text(part)
+    return lowered
+
+
+def restate(kernel: Kernel) -> list[str]:
+    """What the lowered kernel must be told, as it has lost its names and its buffers' sizes."""
+    flags, position = [], 0
+    for array in tree.arrays_of(kernel.body):
+        if array.space == tree.Space.BUFFER:
+            if array.is_sized:
+                flags.append(f"--assume=bytes(arg{position + 1}) == {4 * math.prod(array.shape)}")
+            position += 3 + 2 * (len(array.shape) if array.is_sized else 1)
+    return flags + [flag.replace("--assume=n=", f"--assume=arg{position}=")
+                    for flag in checking.flags_of(kernel)[1:]]
+
+
+def is_changed_by_lowering(kernel: Kernel, summary: str) -> bool:
+    """Whether lowering may take the fault away.
+
+    It makes each atomic release and acquire, gives a shuffle a value for any lane, and lets an
+    `index` wrap as any integer does.
+    """
+    kinds = {type(statement) for statement in tree.walk(kernel.body)}
+    rules = set(summary.split())
+    return bool("data-race" in rules and kinds & {tree.AtomicAdd, tree.Poll}
+                or rules & {"subgroup-size", "inactive-lane"} and tree.Shuffle in kinds
+                or "index-overflow" in rules)
+
+
+def compare_lowered(sources: Files, form: str) -> Iterator[str]:
+    """The column in which each kernel counts. Only an error's rule must stay the same."""
+    device = f"--device={LOWERINGS[form][0]}"
+    for kernel, path in lower(sources, form).items():
+        (reference,) = checking.validate("check", sources[kernel], device,
+                                         *checking.flags_of(kernel)[1:])
+        (result,) = checking.validate("check", path, device, *restate(kernel))
+        before, after = summarize(reference), summarize(result)
+        if before == after or reference["verdict"] == result["verdict"] != "fail":
+            yield f"both {result['verdict']}"
+        elif is_changed_by_lowering(kernel, before):
+            yield OTHER_MEANING
+        else:
+            print(f"{kernel.name} {device} {restate(kernel)}: {DIFFERS}: MLIR is '{before}', "
+                  f"and {form} is '{after}'")
+            yield DIFFERS
+
+
 def main() -> int:
     options = checking.make_parser(__doc__).parse_args()
-    table = {form: collections.Counter[str]() for form in FORMS}
+    table = {form: collections.Counter[str]() for form in [*FORMS, *LOWERINGS]}
     for kernels, folder in checking.batches(options):
         files = write_forms(kernels, folder)
         results = {form: checking.check_or_exit(paths) for form, paths in files.items()}
@@ -105,6 +170,8 @@ def main() -> int:
                 if column == DIFFERS or (column == OTHER_MEANING and options.verbose):
                     print(f"{kernel.name} {' '.join(checking.flags_of(kernel))}: {column}: MLIR "
                           f"is '{summarize(reference)}', and {form} is '{summarize(result)}'")
+        for form in LOWERINGS:
+            table[form].update(compare_lowered(files["MLIR"], form))
     checking.print_table(COLUMNS, table)
     return int(any(counts[DIFFERS] for counts in table.values()))
 

@@ -6,6 +6,7 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/Utils/InferIntRangeCommon.h"
@@ -172,6 +173,11 @@ IntegerValueRange HostRanges::computeResult(OpResult result,
     return IntegerValueRange::join(yielded(op->getRegion(0), frame),
                                    yielded(op->getRegion(1), frame));
   }
+
+  // Lowering leaves such casts between an `index` and its 64 bits.
+  if (isa<UnrealizedConversionCastOp>(op) && op->getNumOperands() == 1 &&
+      op->getNumResults() == 1 && op->getOperand(0).getType().isIntOrIndex())
+    return getRange(op->getOperand(0), frame);
 
   if (auto dim = dyn_cast<memref::DimOp>(op))
     if (std::optional<APInt> axis = getConstant(dim.getIndex(), frame))

@@ -2,7 +2,9 @@
 
 #include "HostRelations.h"
 #include "Inventory.h"
+#include "Readers/MLIR/Catalog/Types.h"
 #include "gpu-validation/Dialect/Dialect.h"
+#include "gpu-validation/Readers/MLIR/Layout.h"
 #include "gpu-validation/Readers/MLIR/Signature.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -169,6 +171,42 @@ static std::vector<LaunchConstant> findConstants(ValueRange arguments,
   return constants;
 }
 
+/// Tells a launch of a kernel that has been lowered what its `operands` are.
+/// Each memref has become a bare pointer, or two pointers, an offset, sizes and
+/// strides.
+static void addLoweredArguments(Launch &launch, ValueRange operands,
+                                size_t argumentCount, HostRanges &ranges) {
+  bool isBare = operands.size() == argumentCount;
+  std::vector<LaunchConstant> constants;
+  std::vector<Formula> sizes;
+  unsigned next = 0;
+  for (Value operand : operands) {
+    auto type = dyn_cast<MemRefType>(operand.getType());
+    if (!type) {
+      for (LaunchConstant constant : findConstants(operand, ranges))
+        constants.push_back({next, std::nullopt, constant.value});
+      ++next;
+      continue;
+    }
+    std::string pointer = "arg" + std::to_string(isBare ? next : next + 1);
+    if (std::optional<int64_t> span = getSpan(type);
+        span && type.getLayout().isIdentity())
+      if (auto bytes = (getChipBytes(type.getElementType()) * *span).getValue())
+        sizes.push_back(Formula::get(
+            Formula::Kind::Equal,
+            {Formula::getTerm(Formula::Kind::Bytes, {pointer}), *bytes}));
+    for (unsigned axis = 0; !isBare && axis != type.getRank(); ++axis)
+      if (std::optional<int64_t> extent = ranges.getExtent(operand, axis))
+        constants.push_back({next + 3 + axis, std::nullopt, *extent});
+    next += isBare ? 1 : 3 + (2 * type.getRank());
+  }
+  launch.hasAllRelations = false;
+  if (next != argumentCount)
+    return;
+  launch.constants = std::move(constants);
+  llvm::append_range(launch.relations, sizes);
+}
+
 static SmallVector<Value> getArguments(gpu::LaunchOp op) {
   return KernelInputs(op).arguments;
 }
@@ -196,8 +234,15 @@ static void addLaunch(LaunchOp op, HostRanges &ranges, Kernel &kernel) {
     launch.clusterSize = evaluate(
         {op.getClusterSizeX(), op.getClusterSizeY(), op.getClusterSizeZ()});
   SmallVector<Value> arguments = getArguments(op);
-  launch.constants = findConstants(arguments, ranges);
-  addRelations(launch, {grid.x, grid.y, grid.z}, arguments, ranges);
+  auto function = dyn_cast<FunctionOpInterface>(kernel.op);
+  if (function && !llvm::equal(function.getArgumentTypes(),
+                               ValueRange(arguments).getTypes())) {
+    addRelations(launch, {grid.x, grid.y, grid.z}, {}, ranges);
+    addLoweredArguments(launch, arguments, function.getNumArguments(), ranges);
+  } else {
+    launch.constants = findConstants(arguments, ranges);
+    addRelations(launch, {grid.x, grid.y, grid.z}, arguments, ranges);
+  }
   if (isSkipped(op, ranges))
     launch.groups.reset();
   kernel.launches.push_back(std::move(launch));

@@ -10,6 +10,7 @@
 #include "Vocabulary.h"
 #include "gpu-validation/Readers/MLIR/Allocations.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
 
@@ -151,9 +152,11 @@ static void addDoubts(Operation *op, const Policy &policy, Needs &needs) {
     fault.targets = policy.allows(name) ? Targets::All : Targets::Chips;
   };
   bool isPure = policy.getMeaning(name) || isMemoryEffectFree(op);
-  bool passesMemory = isa<ViewLikeOpInterface>(op) ||
-                      (isPure && llvm::any_of(op->getOperandTypes(),
-                                              llvm::IsaPred<BaseMemRefType>));
+  bool passesMemory =
+      isa<ViewLikeOpInterface>(op) ||
+      (isa<UnrealizedConversionCastOp>(op) && op->getNumOperands() != 0) ||
+      (isPure &&
+       llvm::any_of(op->getOperandTypes(), llvm::IsaPred<BaseMemRefType>));
   if (givesMemory(op) && !passesMemory)
     addDoubt(quote(op) +
              " gives memory that cannot be counted; say what it is with "

@@ -56,7 +56,9 @@ std::string gpu_validation::describe(const Unread &code) {
   case Unread::Cause::DeviceAddress:
     return "a device address is not one of the host's values plus an offset";
   case Unread::Cause::TensorLayout:
-    return "a cooperative matrix is accessed through a tensor layout";
+    return code.subject.empty()
+               ? "a cooperative matrix is accessed through a tensor layout"
+               : "only the host knows the memory behind a " + code.subject;
   case Unread::Cause::ChosenPointer:
     return "a pointer is chosen at run time";
   case Unread::Cause::ChosenMemRef:

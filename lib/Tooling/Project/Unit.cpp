@@ -54,7 +54,8 @@ llvm::Error Unit::runBuild(const UnsavedFiles &unsaved, Cache *cache) {
   if (llvm::Error error = take(runBuildCommand(path, options)))
     return error;
   StringRef built = source.bytes->getBuffer();
-  if (source.isText())
+  // MLIR that is printed with its locations has the lines of its own source.
+  if (source.isText() && !built.contains("\n#loc"))
     alignLines(original->text ? original->text->getBuffer() : "", built);
   if (source.kind != Source::Kind::GLSL)
     return llvm::Error::success();

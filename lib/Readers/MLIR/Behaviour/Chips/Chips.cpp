@@ -97,7 +97,10 @@ Scalars gpu_validation::accessBytes(KernelReader &reader,
   Scalars stored;
   if (form.writes())
     stored = {reader.builder.add(Opcode::Unknown, width, inputs)};
-  return reader.pointers.access(place, form, width, stored);
+  Scalars read = reader.pointers.access(place, form, width, stored);
+  if (form.isAsynchronous() && !read.empty())
+    reader.builder.add(Opcode::Use, 0, read.front());
+  return read;
 }
 
 void gpu_validation::accessRun(KernelReader &reader,

@@ -163,12 +163,8 @@ static std::optional<Scalars> accessFor(KernelReader &reader, Operation *op,
 template <typename Op>
 static Access getPlainForm(KernelReader &reader, Op op, Access::Kind plain,
                            Access::Kind atomic) {
-  bool isFlag = false;
-  if (op.getVolatile_())
-    if (std::optional<uint64_t> tag =
-            reader.builder.getLiteral(reader.getScalar(op.getAddr())))
-      isFlag = tag == 0U || reader.builder.getObject(*tag - 1).space ==
-                                program::Space::Buffer;
+  bool isFlag = op.getVolatile_() && reader.pointers.getSpace(op.getAddr()) ==
+                                         program::Space::Buffer;
   if (op.getOrdering() == AtomicOrdering::not_atomic && !isFlag)
     return {plain};
   return getAtomicForm(atomic, op.getOrdering(), op.getSyncscope());
@@ -294,6 +290,10 @@ static void readBytes(KernelReader &reader, Operation *op) {
   form.partBytes = llvm::MinAlign(bytes.value_or(1), 4);
   unsigned width = 8 * form.partBytes;
   Value from = op->getOperand(1);
+  bool mayCopyPadding =
+      !from.getType().isInteger() &&
+      reader.pointers.getSpace(from) != program::Space::Buffer &&
+      reader.pointers.getSpace(op->getOperand(0)) != program::Space::Private;
 
   auto move = [&](NodeId index) {
     auto access = [&](Value pointer, Access::Kind kind,
@@ -313,6 +313,11 @@ static void readBytes(KernelReader &reader, Operation *op) {
     // A loop may read what it has written, which a move must not.
     if (index != noNode && isa<LLVM::MemmoveOp>(op))
       values = {builder.add(Opcode::Unknown, width, values)};
+    // The bytes may be a struct's padding, which nothing needs to have written.
+    if (mayCopyPadding)
+      for (NodeId &value : values)
+        value = builder.select(builder.add(Opcode::Unknown, 1, {}), value,
+                               builder.add(Opcode::Unknown, width, {}));
     access(op->getOperand(0), Access::Kind::Write, values);
   };
   if (bytes && *bytes / form.partBytes <= maxParts) {

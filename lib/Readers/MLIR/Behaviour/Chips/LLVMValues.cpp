@@ -1,6 +1,7 @@
 //===- LLVMValues.cpp - Arithmetic and aggregates of the LLVM dialect -----===//
 
 #include "Chips.h"
+#include "gpu-validation/Readers/MLIR/Layout.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/BuiltinOps.h"
 
@@ -138,13 +139,19 @@ static void readShuffleVector(KernelReader &reader, LLVM::ShuffleVectorOp op) {
   reader.define(op, std::move(chosen));
 }
 
+static bool isDescriptor(Type type) {
+  auto record = dyn_cast<LLVM::LLVMStructType>(type);
+  ArrayRef<Type> fields = record ? record.getBody() : ArrayRef<Type>();
+  return fields.size() >= 3 && isa<LLVM::LLVMPointerType>(fields[0]) &&
+         fields[1] == fields[0] && fields[2].isInteger();
+}
+
 /// The descriptor that a memref is lowered to: two pointers, the offset, the
 /// sizes and the strides.
 static Scalars describeMemRef(KernelReader &reader, const MemRefView &view,
-                              LLVM::LLVMStructType type) {
+                              Type type) {
   program::Builder &builder = reader.builder;
-  if (!view.object || view.windowBytes != program::noNode ||
-      type.getBody().empty() || !isa<LLVM::LLVMPointerType>(type.getBody()[0]))
+  if (!view.object || view.windowBytes != program::noNode)
     return {};
   Pointers::Place start{reader.pointers.pointAt(*view.object)};
   start.address.path.append(view.prefix);
@@ -161,6 +168,40 @@ static Scalars describeMemRef(KernelReader &reader, const MemRefView &view,
   return fields;
 }
 
+/// The memref that such a descriptor stands for, if its object is known.
+static std::optional<MemRefView>
+readDescriptor(KernelReader &reader, ArrayRef<NodeId> fields, MemRefType type) {
+  constexpr size_t pointerScalars = Pointers::Offset + 1;
+  program::Builder &builder = reader.builder;
+  size_t rank = type.getRank();
+  if (fields.size() != (2 * pointerScalars) + 1 + (2 * rank))
+    return std::nullopt;
+  ArrayRef<NodeId> pointer = fields.slice(pointerScalars, pointerScalars);
+  uint64_t tag = builder.getLiteral(pointer[Pointers::Tag]).value_or(0);
+  if (tag == 0)
+    return std::nullopt;
+  auto getNumber = [&](size_t index) {
+    return builder.add(Opcode::Truncate, indexBits,
+                       fields[(2 * pointerScalars) + index], 0,
+                       /*isIndex=*/true);
+  };
+  MemRefView view{tag - 1, builder.getObject(tag - 1).space,
+                  getElementBytes(type)};
+  view.prefix.push_back(
+      {pointer[Pointers::Offset], program::noNode, builder.constant(1)});
+  Scalars sizes;
+  for (auto [axis, size] : llvm::enumerate(type.getShape()))
+    sizes.push_back(ShapedType::isStatic(size) ? builder.indexConstant(size)
+                                               : getNumber(1 + axis));
+  layOut(builder, view, type, sizes,
+         [&](program::HostValue::Measure measure, unsigned axis) {
+           return getNumber(measure == program::HostValue::Measure::Offset
+                                ? 0
+                                : 1 + rank + axis);
+         });
+  return view;
+}
+
 /// Such casts stand between the parts of a kernel that is half lowered.
 static void readConversion(KernelReader &reader,
                            UnrealizedConversionCastOp op) {
@@ -171,13 +212,16 @@ static void readConversion(KernelReader &reader,
   if ((from.getType().isIndex() && to.getType().isInteger()) ||
       (from.getType().isInteger() && to.getType().isIndex()))
     return readResizeOp(reader, op, /*isSigned=*/true);
-  auto memref = dyn_cast<MemRefType>(from.getType());
-  auto descriptor = dyn_cast<LLVM::LLVMStructType>(to.getType());
-  if (!memref || !descriptor ||
-      getElementBytes(memref) != getChipElementBytes(memref))
-    return reader.readOtherOp(op);
-  reader.expose(from);
-  reader.define(to, describeMemRef(reader, reader.getView(from), descriptor));
+  if (hasWholeBytes(from) && isDescriptor(to.getType())) {
+    reader.expose(from);
+    return reader.define(
+        to, describeMemRef(reader, reader.getView(from), to.getType()));
+  }
+  if (isDescriptor(from.getType()) && hasWholeBytes(to))
+    if (std::optional<MemRefView> view = readDescriptor(
+            reader, reader.getScalars(from), cast<MemRefType>(to.getType())))
+      return reader.define(to, std::move(*view));
+  reader.readOtherOp(op);
 }
 
 static void readLLVMFloatOp(KernelReader &reader, Operation *op,

@@ -49,39 +49,62 @@ static bool readIntegerCall(KernelReader &reader, Operation *call,
   return true;
 }
 
-/// Whether the declaration of `name` says that it computes its result from its
-/// operands alone.
-static bool isDeclaredPure(KernelReader &reader, Operation *call,
-                           StringAttr name) {
-  auto callee = reader.facts.symbols.lookupNearestSymbolFrom<LLVM::LLVMFuncOp>(
-      call, name);
-  LLVM::MemoryEffectsAttr effects =
-      callee ? callee.getMemoryEffectsAttr() : nullptr;
-  return effects && effects.getArgMem() == LLVM::ModRefInfo::NoModRef &&
-         effects.getInaccessibleMem() == LLVM::ModRefInfo::NoModRef &&
-         effects.getOther() == LLVM::ModRefInfo::NoModRef &&
-         !callee.getConvergent();
+/// The functions of CUDA's runtime that share libdevice's prefix end in
+/// "_impl".
+static bool isLibraryName(StringRef name) {
+  return name.starts_with("__ocml_") ||
+         (name.starts_with("__nv_") && !name.ends_with("_impl"));
 }
 
-/// Reads a pure function of numbers, and returns whether `call` can be one.
-static bool readPureCall(KernelReader &reader, Operation *call) {
-  if (call->getNumResults() != 1)
+/// Whether the declaration of `callee` says that it touches no memory but the
+/// copies that it is passed by value.
+static bool isDeclaredPure(LLVM::LLVMFuncOp callee) {
+  LLVM::MemoryEffectsAttr effects = callee.getMemoryEffectsAttr();
+  if (!effects || effects.getInaccessibleMem() != LLVM::ModRefInfo::NoModRef ||
+      effects.getOther() != LLVM::ModRefInfo::NoModRef)
     return false;
-  auto isPointer = [&](Type type) {
-    return reader.pointers.holdsPointers(type);
-  };
-  if (llvm::any_of(call->getOperandTypes(), isPointer) ||
-      !reader.isFollowed(call))
+  return effects.getArgMem() == LLVM::ModRefInfo::NoModRef ||
+         llvm::all_of(llvm::enumerate(callee.getArgumentTypes()),
+                      [&](auto each) {
+                        return each.value().isIntOrFloat() ||
+                               callee.getArgAttr(each.index(), "llvm.byval");
+                      });
+}
+
+/// Reads a call of a pure function, and returns whether it can be one. `callee`
+/// is its declaration, or null.
+static bool readPureCall(KernelReader &reader, Operation *call,
+                         LLVM::LLVMFuncOp callee) {
+  if (call->getNumResults() != 1 || !reader.isFollowed(call) ||
+      (callee && callee.getNumArguments() != call->getNumOperands()))
     return false;
+  Scalars inputs;
+  for (auto [index, operand] : llvm::enumerate(call->getOperands())) {
+    auto copied = callee
+                      ? callee.getArgAttrOfType<TypeAttr>(index, "llvm.byval")
+                      : nullptr;
+    if (!copied) {
+      reader.expose(operand);
+      inputs.append(reader.getScalars(operand));
+    } else if (isa<LLVM::LLVMPointerType>(operand.getType()) &&
+               isStorable(reader, copied.getValue())) {
+      inputs.append(accessValue(reader, reader.pointers.locate(operand),
+                                copied.getValue(),
+                                {program::Access::Kind::Read}));
+    } else {
+      return false;
+    }
+  }
+  // A function with no operand, such as an id, may differ between invocations,
+  // and so may one that involves other lanes.
   Value result = call->getResult(0);
-  const readers::DataType &type = reader.getType(result.getType());
-  Scalars inputs = reader.getInputs(call->getOperands());
-  // A function with no operand, such as an id, may differ between invocations.
-  reader.define(result,
-                inputs.empty()
-                    ? readers::getUnknown(reader.builder, type)
-                    : readers::getOpaque(reader.builder, type,
-                                         reader.getFunction(call), inputs));
+  if (inputs.empty() ||
+      (callee && callee.getConvergent() && !isLibraryName(callee.getName())))
+    defineUnknown(reader, call, inputs);
+  else
+    reader.define(result, readers::getOpaque(reader.builder,
+                                             reader.getType(result.getType()),
+                                             reader.getFunction(call), inputs));
   return true;
 }
 
@@ -96,7 +119,6 @@ bool gpu_validation::readLibraryCall(KernelReader &reader, Operation *call) {
     return false;
 
   StringRef name = symbol.getValue();
-  bool isMathematical = false;
   if (name.consume_front("llvm.nvvm.")) {
     if (readNVIDIABarrierCall(reader, call, name) ||
         readNVIDIACopyCall(reader, call, name) ||
@@ -107,11 +129,9 @@ bool gpu_validation::readLibraryCall(KernelReader &reader, Operation *call) {
              name.consume_front("__ockl_")) {
     if (readAMDCall(reader, call, name))
       return true;
-  } else if (name.consume_front("__nv_") || name.consume_front("__ocml_")) {
+  } else if (name.consume_front("__nv_")) {
     if (readIntegerCall(reader, call, name))
       return true;
-    // The functions of CUDA's runtime that share the prefix end in "_impl".
-    isMathematical = !name.ends_with("_impl");
   } else if (name == "vprintf" || name == "__assertfail") {
     reader.builder.add(Opcode::Use, 0, reader.getInputs(call->getOperands()));
     defineUnknown(reader, call, {});
@@ -119,6 +139,16 @@ bool gpu_validation::readLibraryCall(KernelReader &reader, Operation *call) {
       reader.builder.exit(reader.builder.getBody());
     return true;
   }
-  return (isMathematical || isDeclaredPure(reader, call, symbol)) &&
-         readPureCall(reader, call);
+
+  auto callee = reader.facts.symbols.lookupNearestSymbolFrom<LLVM::LLVMFuncOp>(
+      call, symbol);
+  bool takesNumbers = llvm::none_of(call->getOperandTypes(), [&](Type type) {
+    return reader.pointers.holdsPointers(type);
+  });
+  // An intrinsic that involves other lanes may be a barrier.
+  bool isPure =
+      callee && isDeclaredPure(callee) &&
+      !(callee.getConvergent() && symbol.getValue().starts_with("llvm."));
+  return (isPure || (isLibraryName(symbol) && takesNumbers)) &&
+         readPureCall(reader, call, callee);
 }

@@ -108,7 +108,7 @@ static void accessBulkBuffer(KernelReader &reader, Value pointer, NodeId bytes,
     accessRun(reader, reader.pointers.locate(pointer), bytes, 1, form);
   else
     readers::touchUnread(reader.builder, program::Space::Buffer,
-                         KernelReader::Cause::TensorLayout);
+                         KernelReader::Cause::TensorLayout, {}, "tensor map");
 }
 
 static void loadInBulk(KernelReader &reader, Operation *op, const Place &tile,

@@ -179,6 +179,14 @@ Place Pointers::locateRun(const MemRefView &view, ArrayRef<NodeId> indices) {
 // Objects
 //===----------------------------------------------------------------------===//
 
+std::optional<Space> Pointers::getSpace(Value pointer) {
+  std::optional<uint64_t> tag =
+      reader.builder.getLiteral(reader.getScalars(pointer)[Tag]);
+  if (!tag)
+    return std::nullopt;
+  return tag == 0U ? Space::Buffer : reader.builder.getObject(*tag - 1).space;
+}
+
 void Pointers::forEachTag(Type type, ArrayRef<NodeId> scalars,
                           function_ref<void(NodeId)> visit) {
   if (!holdsPointers(type))

@@ -64,6 +64,8 @@ public:
   /// The offset of `place` in its object, in 64 bits.
   NodeId getOffset(const Place &place);
   Place locate(Value pointer);
+  /// The memory that `pointer` points into, if that is known by now.
+  std::optional<program::Space> getSpace(Value pointer);
   /// The place of `count` neighbouring elements of a memref.
   Place locate(const MemRefView &view, ArrayRef<NodeId> indices,
                uint32_t count = 1);
