@@ -13,7 +13,7 @@ gpu.module @m [#nvvm.target<chip = "sm_80">] {
   gpu.func @assembly() kernel {
     llvm.inline_asm has_side_effects "bar.sync 0;", "" : () -> ()
     nvvm.inline_ptx "barrier.cta.sync.aligned 0;"
-    llvm.inline_asm has_side_effects "bar.sync 0, 32;", "" : () -> ()
+    llvm.inline_asm has_side_effects "bar.red.or.pred p, 0, q;", "" : () -> ()
     llvm.inline_asm has_side_effects "bar.sync 0; exit;", "" : () -> ()
     llvm.inline_asm "bar.sync 0;", "" : () -> ()
     gpu.return

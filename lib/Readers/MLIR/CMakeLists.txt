@@ -19,6 +19,7 @@ gpu_validation_library(MLIRReader
   Behaviour/Chips/AMDMemory.cpp
   Behaviour/Chips/AMDWaves.cpp
   Behaviour/Chips/Chips.cpp
+  Behaviour/Chips/InlinePTX.cpp
   Behaviour/Chips/LibraryCalls.cpp
   Behaviour/Chips/LLVMMemory.cpp
   Behaviour/Chips/LLVMObjects.cpp

@@ -10,6 +10,7 @@
 #include "Vocabulary.h"
 #include "gpu-validation/Readers/MLIR/Allocations.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
@@ -114,6 +115,16 @@ static void addLLVMGlobal(Operation *op, SymbolTableCollection &symbols,
   needs.workgroupVariables.push_back(std::move(variable));
 }
 
+/// Each op is lowered to a global of its own, with eight bytes for each
+/// mbarrier.
+static void addBarrierGroup(nvgpu::MBarrierCreateOp op, Needs &needs) {
+  Quantity bytes = Quantity::known(int64_t{8} * op.getType().getNumBarriers());
+  WorkgroupVariable variable{op.getLoc(), "", bytes, bytes};
+  variable.chipBytes = bytes;
+  variable.identity = op;
+  needs.workgroupVariables.push_back(std::move(variable));
+}
+
 /// After lowering to LLVM, private memory is an `llvm.alloca`.
 static void addLLVMAlloca(Operation *op, Needs &needs) {
   auto type = op->getAttrOfType<TypeAttr>("elem_type");
@@ -186,6 +197,8 @@ void gpu_validation::addOwnOpNeeds(Operation *op, const Policy &policy,
                                    Needs &needs) {
   if (op->getName().getStringRef() == "llvm.mlir.addressof")
     return addLLVMGlobal(op, symbols, needs);
+  if (auto group = dyn_cast<nvgpu::MBarrierCreateOp>(op))
+    return addBarrierGroup(group, needs);
   if (op->getName().getStringRef() == "llvm.alloca")
     addLLVMAlloca(op, needs);
   std::optional<OpMeaning> meaning = findMeaning(op, policy);

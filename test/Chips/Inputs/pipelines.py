@@ -149,8 +149,8 @@ def write_script(pipeline: Pipeline) -> list[str]:
         sizes, loops = ([0, 8, 16], 2) if pipeline.product == "mma" else ([0, 0, 16], 1)
         tiled = script.add(f"structured.tile_using_for {warp} tile_sizes {sizes}", 1 + loops)
         # The pipeliner takes no loop that holds another.
-        for loop in range(loops, 0, -1):
-            script.lines.append(f"transform.loop.unroll {tiled[:-1]}{loop} {{factor = 2}} : {ANY}")
+        for inner in range(loops, 0, -1):
+            script.lines.append(f"transform.loop.unroll {tiled[:-1]}{inner} {{factor = 2}} : {ANY}")
     script.apply("canonicalization")
     launch = script.add(f"gpu.map_forall_to_blocks {script.find('func.func')} generate_gpu_launch")
     script.add(f"gpu.map_nested_forall_to_threads {launch} block_dims = [128, 1, 1]")

@@ -14,7 +14,7 @@ import re
 import subprocess
 import sys
 import tempfile
-from typing import Any
+from typing import Any, Iterator
 
 PROPERTIES = ("barriers", "workgroup_races", "initialization")
 REMOVABLE = re.compile(
@@ -35,13 +35,17 @@ def run(command: list[str], text: str | None = None, statuses: tuple[int, ...] =
     return done.stdout
 
 
-def lower(texts: list[str], chip: str) -> list[str]:
+def lower(texts: list[str], chip: str) -> Iterator[list[str]]:
+    """The kernels in the vendor's dialect, and for NVIDIA then with inline assembly."""
     passes = ([f"--convert-gpu-to-rocdl=chipset={chip}"] if chip.startswith("gfx")
               else ["--convert-gpu-to-nvvm"])
     first = [] if chip.startswith("gfx") else ["--convert-nvgpu-to-nvvm"]
     mark = "// -----\n"
-    return run(["mlir-opt", "--split-input-file", *FIRST, *first, "--convert-vector-to-llvm",
-                "--convert-scf-to-cf", *passes, *LAST], mark.join(texts)).split(mark)
+    text = run(["mlir-opt", "--split-input-file", *FIRST, *first, "--convert-vector-to-llvm",
+                "--convert-scf-to-cf", *passes, *LAST], mark.join(texts))
+    yield text.split(mark)
+    if not chip.startswith("gfx"):
+        yield run(["mlir-opt", "--split-input-file", "--convert-nvvm-to-llvm"], text).split(mark)
 
 
 def summarize(result: dict[str, Any]) -> str:
@@ -82,13 +86,17 @@ def list_forms(name: str, text: str) -> list[tuple[str, str]]:
 def judge(name: str, text: str, chip: str, keep: pathlib.Path | None,
           lowers: bool = True) -> list[str]:
     """A line for each form of a kernel. What is not as it must be stands in capitals."""
-    labels, texts = map(list, zip(*list_forms(name, text)))
+    forms = list_forms(name, text)
+    texts = [each for _, each in forms]
     with tempfile.TemporaryDirectory() as scratch:
         folder = keep or pathlib.Path(scratch)
         outcomes = check(texts, chip, folder / name)
-        lowered = check(lower(texts, chip), chip, folder / f"{name}-low") if lowers else outcomes
+        lowered = outcomes
+        for step in lower(texts, chip) if lowers else []:
+            if lowered == outcomes:
+                lowered = check(step, chip, folder / f"{name}-low")
     return [f"{label}: {outcome}" + ("" if after == outcome else f", but LOWERED {after}")
-            for label, outcome, after in zip(labels, outcomes, lowered)]
+            for (label, _), outcome, after in zip(forms, outcomes, lowered)]
 
 
 def holds(lines: list[str]) -> bool:

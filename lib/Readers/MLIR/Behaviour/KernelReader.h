@@ -94,6 +94,7 @@ void readUnaryOp(KernelReader &reader, Operation *op, program::Opcode opcode);
 void readResizeOp(KernelReader &reader, Operation *op, bool isSigned);
 void readSelectOp(KernelReader &reader, Operation *op);
 /// Each of these returns whether it knows what it is given, and has read it.
+bool readInlinePTX(KernelReader &reader, Operation *op);
 bool readLibraryCall(KernelReader &reader, Operation *call);
 bool readLLVMArgument(KernelReader &reader, Value argument,
                       const std::string &name, DictionaryAttr attributes);

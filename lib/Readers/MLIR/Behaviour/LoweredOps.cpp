@@ -30,15 +30,22 @@ gpu_validation::getAssemblyBarrier(Operation *op) {
 static void readAssembly(KernelReader &reader, Operation *op) {
   if (std::optional<program::Barrier> barrier = getAssemblyBarrier(op))
     reader.builder.barrier(std::move(*barrier));
-  else
+  else if (!readInlinePTX(reader, op))
     reader.skipOp(op, KernelReader::Cause::InlineAssembly);
+}
+
+static void readEnd(KernelReader &reader, Operation *op) {
+  // This is what an optimizer leaves of a kernel that always does something
+  // undefined.
+  Block *entry = &reader.kernel.op->getRegion(0).front();
+  if (op->getName().stripDialect() == "unreachable" && op->getBlock() == entry)
+    reader.skipOp(op);
+  reader.builder.exit(reader.builder.getBody());
 }
 
 void gpu_validation::addLoweredOps(OpTable &table) {
   for (StringRef name : {"llvm.inline_asm", "nvvm.inline_ptx"})
     table.addNamed(name, readAssembly);
   for (StringRef name : {"llvm.unreachable", "nvvm.exit", "ub.unreachable"})
-    table.addNamed(name, [](KernelReader &reader, Operation *) {
-      reader.builder.exit(reader.builder.getBody());
-    });
+    table.addNamed(name, readEnd);
 }

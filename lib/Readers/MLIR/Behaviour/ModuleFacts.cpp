@@ -94,7 +94,8 @@ static bool escapesSummary(ModuleFacts &facts, Operation *op) {
   // A summary knows no pointers, and no barriers that count.
   if (llvm::is_contained({"amdgpu", "cf", "llvm", "nvgpu", "nvvm", "rocdl"},
                          name.getDialectNamespace()) &&
-      OpTable::find(name) && !isMemoryEffectFree(op))
+      OpTable::find(name) &&
+      (!isMemoryEffectFree(op) || name.getStringRef() == "llvm.inline_asm"))
     return !getAssemblyBarrier(op);
   return readers::isSPIRVSplitBarrier(getSPIRVOpcode(name).first) ||
          (getTreatment(name) == OpTreatment::Unread && !facts.getMeaning(op));

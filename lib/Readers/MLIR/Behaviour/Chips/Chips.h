@@ -84,6 +84,23 @@ void accessRun(KernelReader &reader, const Pointers::Place &place,
                const program::Access &form);
 program::Access getQueuedForm(program::Access::Kind kind, program::Queue queue);
 
+/// Copies `count` units of `unit` bytes. If `present` is not none, only that
+/// many are read, from `firstUnit` on, and the rest become zeros.
+void copyAsynchronously(KernelReader &reader, const Pointers::Place &target,
+                        const Pointers::Place &source,
+                        const Pointers::Place &firstUnit, uint64_t count,
+                        uint32_t unit, program::NodeId present);
+/// An `ldmatrix` or an `stmatrix`, for which each of the first lanes names a
+/// row.
+void moveTiles(KernelReader &reader, Operation *op, const Pointers::Place &row,
+               uint64_t tiles, program::Access::Kind kind, ValueRange stored);
+/// Reads what a `wgmma` does, if its descriptors `a` and `b` can be followed.
+bool multiplyTiles(KernelReader &reader, Value a, bool transposesA, Value b,
+                   bool transposesB, uint64_t rows, uint64_t columns);
+
+/// A step on a named barrier. With no `count`, it is for all the warps.
+void meetAtBarrier(KernelReader &reader, program::Sync::Kind kind,
+                   program::NodeId id, program::NodeId count);
 /// Waits until at most the `newest` groups of `queue` are in flight.
 void await(KernelReader &reader, program::Queue queue, uint64_t newest,
            bool isPromised = true);

@@ -179,10 +179,22 @@ static void readLLVMLoad(KernelReader &reader, LLVM::LoadOp op) {
 }
 
 static void readLLVMStore(KernelReader &reader, LLVM::StoreOp op) {
-  accessFor(
-      reader, op, op.getAddr(), op.getValue().getType(),
-      getPlainForm(reader, op, Access::Kind::Write, Access::Kind::AtomicWrite),
-      reader.getScalars(op.getValue()));
+  program::Builder &builder = reader.builder;
+  auto store = [&](const Access &form) {
+    accessFor(reader, op, op.getAddr(), op.getValue().getType(), form,
+              reader.getScalars(op.getValue()));
+  };
+  Access form =
+      getPlainForm(reader, op, Access::Kind::Write, Access::Kind::AtomicWrite);
+  if (!form.isAtomic() || op.getOrdering() != AtomicOrdering::not_atomic)
+    return store(form);
+  // To CUDA a volatile store is still a plain one. It may be either here, so
+  // that a race on it is neither ruled out nor an error.
+  builder.beginIf(builder.add(Opcode::Unknown, 1, {}));
+  store(form);
+  builder.beginElse();
+  store({Access::Kind::Write});
+  builder.end();
 }
 
 static Opcode getUpdateCombiner(LLVM::AtomicBinOp kind) {

@@ -119,6 +119,8 @@ static ObjectId declareGlobal(KernelReader &reader, LLVM::GlobalOp global,
                          : isConstant ? Space::Constant
                                       : Space::Buffer,
                          std::move(name)};
+  // The host can ask for the address of a variable, and pass it.
+  object.mayAlias = object.space == Space::Buffer;
   if (bytes != 0)
     object.bytes = readers::getSizeConstant(reader.builder, bytes);
   reader.setPlace(global.getLoc());
@@ -130,7 +132,7 @@ static void readAddressOf(KernelReader &reader, LLVM::AddressOfOp op) {
       op, op.getGlobalNameAttr());
   std::optional<int64_t> bytes =
       global ? reader.pointers.getBytes(global.getGlobalType()) : std::nullopt;
-  if (!bytes)
+  if (!bytes || global.getAddrSpace() > ConstantSpace)
     return reader.define(op, Scalars());
   auto [entry, isNew] = reader.globalObjects.try_emplace(global);
   if (isNew)
@@ -182,8 +184,15 @@ static void readPointerToInteger(KernelReader &reader, LLVM::PtrToIntOp op) {
 static void readIntegerToPointer(KernelReader &reader, LLVM::IntToPtrOp op) {
   if (!op.getArg().getType().isInteger())
     return reader.readOtherOp(op);
-  reader.define(op, reader.pointers.pointAtAddress(
-                        op.getType(), reader.getScalar(op.getArg())));
+  Pointers &pointers = reader.pointers;
+  if (std::optional<Pointers::Place> place = pointers.locateNumber(
+          op.getArg(),
+          cast<LLVM::LLVMPointerType>(op.getType()).getAddressSpace())) {
+    place->base[Pointers::Offset] = pointers.getOffset(*place);
+    return reader.define(op, std::move(place->base));
+  }
+  reader.define(
+      op, pointers.pointAtAddress(op.getType(), reader.getScalar(op.getArg())));
 }
 
 void gpu_validation::addLLVMObjects(OpTable &table) {

@@ -25,6 +25,9 @@ const DataType *Pointers::convertType(Type type) {
     return &types.addArray(*convertPart(array.getElementType()),
                            array.getNumElements());
   if (auto record = dyn_cast<LLVM::LLVMStructType>(type)) {
+    // A struct with a name may hold itself.
+    if (record.isIdentified() && !getBytes(type))
+      return &types.addHandle();
     for (Type member : record.getBody())
       members.push_back({"", convertPart(member)});
   } else if (auto pointer = dyn_cast<LLVM::LLVMPointerType>(type)) {

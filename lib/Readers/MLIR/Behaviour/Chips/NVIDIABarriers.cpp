@@ -20,17 +20,21 @@ using Place = Pointers::Place;
 // Named barriers
 //===----------------------------------------------------------------------===//
 
-/// Barrier 0 with no count is the workgroup's own. Any other with no count
-/// waits for all the warps. `id` and `count` may be null.
+/// Barrier 0 with no count is the workgroup's own.
+void gpu_validation::meetAtBarrier(KernelReader &reader, Sync::Kind kind,
+                                   NodeId id, NodeId count) {
+  if (count == program::noNode && reader.builder.getLiteral(id) == 0U)
+    reader.builder.barrier({Scope::Workgroup, chipMemory});
+  else
+    reader.builder.sync({kind}, count, id);
+}
+
+/// `id` and `count` may be null.
 static void readNamedBarrier(KernelReader &reader, Sync::Kind kind, Value id,
                              Value count) {
-  program::Builder &builder = reader.builder;
-  NodeId name = id ? reader.getScalar(id) : builder.constant(0);
-  if (count)
-    return builder.sync({kind}, reader.getScalar(count), name);
-  if (builder.getLiteral(name) == 0U)
-    return builder.barrier({Scope::Workgroup, chipMemory});
-  builder.sync({kind}, program::noNode, name);
+  meetAtBarrier(reader, kind,
+                id ? reader.getScalar(id) : reader.builder.constant(0),
+                count ? reader.getScalar(count) : program::noNode);
 }
 
 /// The workgroup's barrier, which also combines a predicate of each invocation.

@@ -18,23 +18,27 @@ using Place = Pointers::Place;
 // cp.async
 //===----------------------------------------------------------------------===//
 
-/// Copies `count` units of `unit` bytes. If `present` is not null, only that
-/// many are read, from `firstUnit` on, and the rest become zeros.
-static void copyAsynchronously(KernelReader &reader, const Place &target,
-                               const Place &source, const Place &firstUnit,
-                               uint64_t count, uint32_t unit, Value present) {
+void gpu_validation::copyAsynchronously(KernelReader &reader,
+                                        const Place &target,
+                                        const Place &source,
+                                        const Place &firstUnit, uint64_t count,
+                                        uint32_t unit, NodeId present) {
   program::Builder &builder = reader.builder;
   program::Access read = getQueuedForm(AccessKind::Read, Queue::Copies);
-  NodeId given = present ? reader.getScalar(present) : builder.constant(count);
+  NodeId given = present != program::noNode ? present : builder.constant(count);
   builder.beginIf(readers::combineWith(builder, Opcode::Equal, given, count));
   accessBytes(reader, source, count * unit, read);
-  if (present) {
+  if (present != program::noNode) {
     builder.beginElse();
     accessRun(reader, firstUnit, given, unit, read);
   }
   builder.end();
   accessBytes(reader, target, count * unit,
               getQueuedForm(AccessKind::Write, Queue::Copies));
+}
+
+static NodeId getPresent(KernelReader &reader, Value count) {
+  return count ? reader.getScalar(count) : program::noNode;
 }
 
 static void readMemRefCopy(KernelReader &reader, nvgpu::DeviceAsyncCopyOp op) {
@@ -50,7 +54,7 @@ static void readMemRefCopy(KernelReader &reader, nvgpu::DeviceAsyncCopyOp op) {
       pointers.locate(*to, reader.getIndices(op.getDstIndices()), count),
       pointers.locate(*from, indices, count),
       pointers.locateRun(*from, indices), count, to->elementBytes,
-      op.getSrcElements());
+      getPresent(reader, op.getSrcElements()));
   defineUnknown(reader, op, {});
 }
 
@@ -58,7 +62,7 @@ static void copyPointers(KernelReader &reader, Value target, Value source,
                          uint32_t bytes, Value present) {
   Place from = reader.pointers.locate(source);
   copyAsynchronously(reader, reader.pointers.locate(target), from, from, bytes,
-                     /*unit=*/1, present);
+                     /*unit=*/1, getPresent(reader, present));
 }
 
 static void readCommit(KernelReader &reader, Operation *op, Queue queue) {

@@ -25,10 +25,11 @@ static constexpr uint32_t warpLanes = 32;
 // ldmatrix, stmatrix and wmma
 //===----------------------------------------------------------------------===//
 
-/// Each of the first lanes names one row. The warp meets for the op, but no
-/// document says that this orders its accesses.
-static void moveTiles(KernelReader &reader, Operation *op, const Place &row,
-                      uint64_t tiles, AccessKind kind, ValueRange stored) {
+/// The warp meets for the op, but no document says that this orders its
+/// accesses.
+void gpu_validation::moveTiles(KernelReader &reader, Operation *op,
+                               const Place &row, uint64_t tiles,
+                               AccessKind kind, ValueRange stored) {
   program::Builder &builder = reader.builder;
   program::Barrier meeting{Scope::Subgroup,
                            {},
@@ -261,18 +262,25 @@ static void readOperand(KernelReader &reader, const TileDescriptor &tile,
   }
 }
 
-static void readLoweredProduct(KernelReader &reader, NVVM::WgmmaMmaAsyncOp op) {
-  std::optional<TileDescriptor> a =
-      decodeDescriptor(reader, op.getDescriptorA());
-  std::optional<TileDescriptor> b =
-      decodeDescriptor(reader, op.getDescriptorB());
-  if (!a || !b)
-    return reader.skipOp(op);
+bool gpu_validation::multiplyTiles(KernelReader &reader, Value a,
+                                   bool transposesA, Value b, bool transposesB,
+                                   uint64_t rows, uint64_t columns) {
+  std::optional<TileDescriptor> left = decodeDescriptor(reader, a);
+  std::optional<TileDescriptor> right = decodeDescriptor(reader, b);
+  if (!left || !right)
+    return false;
   reader.builder.cooperate(Scope::Subgroup);
-  readOperand(reader, *a, op.getShape().getM(),
-              op.getLayoutA() == NVVM::MMALayout::col);
-  readOperand(reader, *b, op.getShape().getN(),
-              op.getLayoutB() == NVVM::MMALayout::row);
+  readOperand(reader, *left, rows, transposesA);
+  readOperand(reader, *right, columns, transposesB);
+  return true;
+}
+
+static void readLoweredProduct(KernelReader &reader, NVVM::WgmmaMmaAsyncOp op) {
+  if (!multiplyTiles(
+          reader, op.getDescriptorA(), op.getLayoutA() == NVVM::MMALayout::col,
+          op.getDescriptorB(), op.getLayoutB() == NVVM::MMALayout::row,
+          op.getShape().getM(), op.getShape().getN()))
+    return reader.skipOp(op);
   defineUnknown(reader, op,
                 op.getScaleD() == NVVM::WGMMAScaleOut::zero
                     ? Scalars()

@@ -149,6 +149,48 @@ Place Pointers::locate(Value pointer) {
   return place;
 }
 
+/// The pointer whose address `sum` adds `terms` to, or null. Only an address in
+/// workgroup memory fits in 32 bits.
+static Value findAddressed(Value sum, bool isShared,
+                           SmallVectorImpl<Value> &terms, unsigned depth = 0) {
+  constexpr unsigned maxDepth = 8;
+  Operation *op = sum.getDefiningOp();
+  if (depth == maxDepth || !(sum.getType().isInteger(64) ||
+                             (isShared && sum.getType().isInteger(32))))
+    return nullptr;
+  if (isa_and_present<LLVM::PtrToIntOp>(op))
+    return op->getOperand(0);
+  if (!isa_and_present<LLVM::AddOp, LLVM::TruncOp, LLVM::ZExtOp>(op))
+    return nullptr;
+  for (auto [index, operand] : llvm::enumerate(op->getOperands()))
+    if (Value pointer = findAddressed(operand, isShared, terms, depth + 1)) {
+      if (isa<LLVM::AddOp>(op))
+        terms.push_back(op->getOperand(1 - index));
+      return pointer;
+    }
+  return nullptr;
+}
+
+std::optional<Place> Pointers::locateNumber(Value address,
+                                            unsigned addressSpace) {
+  bool isShared = addressSpace == SharedSpace;
+  SmallVector<Value> terms;
+  Value pointer = isa<LLVM::LLVMPointerType>(address.getType())
+                      ? address
+                      : findAddressed(address, isShared, terms);
+  if (!pointer)
+    return std::nullopt;
+  // A global address is the same as a generic one, but no other is.
+  Place place = locate(pointer);
+  if (place.addressSpace != addressSpace &&
+      std::max(place.addressSpace, addressSpace) > GlobalSpace)
+    return std::nullopt;
+  for (Value term : terms)
+    place = place.after(
+        {reader.getScalar(term), noNode, reader.builder.constant(1)});
+  return place;
+}
+
 Place Pointers::locate(const MemRefView &view, ArrayRef<NodeId> indices,
                        uint32_t count) {
   program::Builder &builder = reader.builder;

@@ -64,6 +64,9 @@ public:
   /// The offset of `place` in its object, in 64 bits.
   NodeId getOffset(const Place &place);
   Place locate(Value pointer);
+  /// The place of a pointer, or of an integer that is the address of one in
+  /// `addressSpace` plus other numbers.
+  std::optional<Place> locateNumber(Value address, unsigned addressSpace);
   /// The memory that `pointer` points into, if that is known by now.
   std::optional<program::Space> getSpace(Value pointer);
   /// The place of `count` neighbouring elements of a memref.
