@@ -4,6 +4,7 @@ from __future__ import annotations
 import operator
 from typing import Callable
 
+import floats
 from tree import Language
 
 WORD = 2**32
@@ -38,6 +39,7 @@ ORDERS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 FORMS = {
     "add": f"({{}} + {{}} & {MASK})", "sub": f"({{}} - {{}} & {MASK})",
     "mul": f"({{}} * {{}} & {MASK})", "divu": "({} // {})", "remu": "({} % {})",
+    "mulhi": "({} * {} >> 32)",
     "divs": "quotient({}, {})", "rems": "remainder({}, {})",
     "and": "({} & {})", "or": "({} | {})", "xor": "({} ^ {})",
     "shl": f"({{}} << {{}} & {MASK})", "shru": "({} >> {})",
@@ -73,11 +75,13 @@ def is_plain(operation: str, right: int | None, language: Language) -> bool:
         return right is not None and right < 32
     if operation in DIVISIONS:
         return right not in (None, 0, MASK) and (operation, language) != ("rems", Language.GLSL)
-    return True
+    return operation not in floats.OPERATIONS
 
 
 def compute(operation: str, left: int, right: int, language: Language) -> int | str:
     """The result, or else the reason why the language leaves it undefined."""
+    if operation in floats.OPERATIONS:
+        return floats.compute(operation, left, right, language)
     if operation in SHIFTS and right >= 32:
         if language != Language.WGSL:
             return "a shift by 32 or more"

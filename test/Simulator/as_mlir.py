@@ -1,8 +1,10 @@
 """Prints a kernel in the gpu dialect."""
 from __future__ import annotations
 
+import math
 from typing import Iterable
 
+import floats
 import tree
 from arithmetic import signed
 from tree import Array, Block, Kernel, Listing, Space, Statement
@@ -12,6 +14,12 @@ OPERATIONS = {"add": "addi", "sub": "subi", "mul": "muli", "divu": "divui", "div
               "shl": "shli", "shru": "shrui", "shrs": "shrsi", "minu": "minui", "maxu": "maxui",
               "mins": "minsi", "maxs": "maxsi"}
 EXTENSIONS = {"lowu": "extui", "lows": "extsi"}
+FLOAT_OPERATIONS = {
+    **{f"f{name}": f"arith.{name}f" for name in "add sub mul div neg minimum maximum".split()},
+    **{name: f"math.{name}" for name in ("floor", "ceil", "trunc")},
+    "fmin": "arith.minnumf", "fmax": "arith.maxnumf", "fabs": "math.absf",
+    "round": "math.roundeven", "utof": "arith.uitofp", "stof": "arith.sitofp",
+    "ftou": "arith.fptoui", "ftos": "arith.fptosi"}
 REDUCTIONS = {"add": "add", "minu": "minui", "maxu": "maxui", "and": "and", "or": "or"}
 GIVEN = {"x": "gpu.thread_id x", "y": "gpu.thread_id y", "width": "gpu.block_dim x",
          "group": "gpu.block_id x", "lane": "gpu.lane_id", "subgroup": "gpu.subgroup_id : index",
@@ -74,11 +82,11 @@ class FunctionPrinter:
                 return self.define(f"memref.load {self.cells[name]}[] : memref<{self.type}>")
             case tree.Name(name):
                 return self.values[name]
-            case tree.Given("n"):
-                return self.cast("%n", "i32", self.type)
             case tree.Given("m"):
                 return "%m" if self.type == "i32" else self.define(
                     "arith.index_cast %m : i32 to index")
+            case tree.Given(name) if name in tree.HOST_VALUES:
+                return self.cast(f"%{name}", "i32", self.type)
             case tree.Given(name):
                 return self.cast(self.define(GIVEN[name]), "index", self.type)
             case tree.Length(array):
@@ -89,6 +97,19 @@ class FunctionPrinter:
                 low = self.define(f"arith.trunci {self.word(left)} : i32 to i{bits}")
                 return self.cast(self.define(f"arith.{EXTENSIONS[operation]} {low} : "
                                              f"i{bits} to i32"), "i32", self.type)
+            case tree.Arithmetic(operation, _, _) if operation in floats.GIVING_FLOATS:
+                return self.cast(self.define(f"arith.bitcast {self.real(node)} : f32 to i32"),
+                                 "i32", self.type)
+            case tree.Arithmetic(operation, left, _) if operation in floats.TO_INTEGER:
+                return self.cast(self.define(f"{FLOAT_OPERATIONS[operation]} {self.real(left)} : "
+                                             "f32 to i32"), "i32", self.type)
+            case tree.Comparison(predicate, left, right) if predicate in floats.ORDERS:
+                return self.define(f"arith.cmpf o{predicate[1:]}, {self.real(left)}, "
+                                   f"{self.real(right)} : f32")
+            case tree.Arithmetic("mulhi", left, right):
+                operands, high = f"{self.word(left)}, {self.word(right)}", self.fresh()
+                self.line(f"{self.fresh()}, {high} = arith.mului_extended {operands} : i32")
+                return self.cast(high, "i32", self.type)
             case tree.Arithmetic(operation, left, right):
                 operands = self.each([left, right])
                 return self.define(f"arith.{OPERATIONS[operation]} {operands} : {self.type}")
@@ -101,6 +122,21 @@ class FunctionPrinter:
                 operands = self.each([condition, left, right])
                 return self.define(f"arith.select {operands} : {self.type}")
         raise TypeError(node)
+
+    def real(self, node: tree.Expression) -> str:
+        """The value as an `f32`."""
+        match node:
+            case tree.Constant(bits) if math.isfinite(floats.to_float(bits)):
+                return self.define(f"arith.constant {floats.to_float(bits):.8e} : f32")
+            case tree.Select(condition, left, right):
+                return self.define(f"arith.select {self.value(condition)}, {self.real(left)}, "
+                                   f"{self.real(right)} : f32")
+            case tree.Arithmetic(operation, left, _) if operation in floats.TO_FLOAT:
+                return self.define(f"{FLOAT_OPERATIONS[operation]} {self.word(left)} : i32 to f32")
+            case tree.Arithmetic(operation, left, right) if operation in floats.GIVING_FLOATS:
+                operands = map(self.real, [left] if operation in floats.UNARY else [left, right])
+                return self.define(f"{FLOAT_OPERATIONS[operation]} {', '.join(operands)} : f32")
+        return self.define(f"arith.bitcast {self.word(node)} : i32 to f32")
 
     def each(self, nodes: Iterable[tree.Expression | tree.Condition]) -> str:
         return ", ".join([self.value(node) for node in nodes])
@@ -149,6 +185,8 @@ class FunctionPrinter:
         else:
             self.line(f"{head}scf.while ({self.enter(carried)}) : {types} -> {types} {{")
             self.depth += 1
+            self.block(statement.body if statement.is_tested_last else [])
+            self.owner = statement
             state = ", ".join(self.values[name] for name in carried)
             self.line(f"scf.condition({self.value(statement.condition)})"
                       + (f" {state} : {self.numbers(len(carried))}" if carried else ""))
@@ -156,7 +194,7 @@ class FunctionPrinter:
             self.line("} do {")
             arguments = ", ".join(f"{value}: {self.type}" for value in self.rename(carried))
             self.line(f"^body({arguments}):")
-            self.region(statement.body, carried)
+            self.region([] if statement.is_tested_last else statement.body, carried)
         self.line("}")
         self.values.update(zip(carried, results))
 

@@ -33,7 +33,10 @@ class Translator:
         if isinstance(node, tree.Given):
             return "given_" + node.name
         if isinstance(node, tree.Length):
-            return f"me.run.trial.lengths['{node.array.name}']"
+            if node.array.space == tree.Space.IMAGE:
+                return f"me.run.trial.extents['{node.array.name}'][{node.axis}]"
+            array = node.array.descriptors[node.axis] if node.array.descriptors else node.array
+            return f"me.run.trial.lengths['{array.name}']"
         if isinstance(node, tree.Select):
             test, one, other = map(self.value, (node.condition, node.if_true, node.if_false))
             return (f"me.select({test}, {one}, {other})" if self.is_tracking
@@ -114,7 +117,8 @@ class Translator:
             if isinstance(s, tree.Loop):
                 head.append(f" {target} = {self.value(s.following)} if {turn} "
                             f"else {self.value(s.start)}")
-            head.append(f" if not {self.steer(s.condition)}: break")
+            is_due = turn if isinstance(s, tree.While) and s.is_tested_last else "True"
+            head.append(f" if {is_due} and not {self.steer(s.condition)}: break")
         self.lines += [indent + line for line in [*head, " turns -= 1", f" if turns < 0: {cut}"]]
         self.block(s.body, indent + " ", moment)
 

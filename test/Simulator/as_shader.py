@@ -2,7 +2,9 @@
 from __future__ import annotations
 
 import abc
+import math
 
+import floats
 import tree
 from arithmetic import HALF, ORDERS, signed
 from tree import Block, Kernel, Listing, Statement
@@ -15,8 +17,14 @@ FORMS: dict[str, tuple[str, bool | None]] = {
     **{name + letter: (form, letter == "s") for letter in "us" for name, form in [
         ("div", "({} / {})"), ("rem", "({} % {})"), ("shr", "({} >> {})"), ("min", "min({}, {})"),
         ("max", "max({}, {})")]},
+    "mulhi": ("mulhi({}, {})", False),
     **{letter + name: (f"({{}} {sign} {{}})", letter == "s")
        for letter in "us" for name, sign in ORDERS.items()}}
+FLOAT_FORMS = {
+    **{f"f{name}": f"({{}} {sign} {{}})" for name, sign in [
+        ("add", "+"), ("sub", "-"), ("mul", "*"), ("div", "/"), *ORDERS.items()]},
+    **{name: name + "({})" for name in ("floor", "ceil", "trunc", "round", "fract")},
+    "fmin": "min({}, {})", "fmax": "max({}, {})", "fneg": "(-{})", "fabs": "abs({})"}
 SHUFFLES = {"idx": "subgroupShuffle", "xor": "subgroupShuffleXor", "up": "subgroupShuffleUp",
             "down": "subgroupShuffleDown"}
 COLLECTIVES = {"add": "subgroupAdd({})", "minu": "subgroupMin({})", "maxu": "subgroupMax({})",
@@ -30,10 +38,15 @@ class ShaderPrinter(abc.ABC):
     # The types without and with a sign, and the suffix of a signed literal.
     types: tuple[str, str]
     suffix: str
-    # The forms of a selection, of the low bits of a number, and of a buffer's length.
+    # The forms of a selection and of the low bits of a number.
     select: str
     low_bits: str
-    length: str
+    # The first and the last line of a `do`-`while`.
+    do_while: tuple[str, str]
+    # The type of a float, and the forms that turn bits without a sign into one, and back.
+    float_type: str
+    from_bits: str
+    to_bits: str
 
     def __init__(self, kernel: Kernel) -> None:
         self.kernel, self.listing, self.is_signed = kernel, Listing(), kernel.is_signed
@@ -50,8 +63,12 @@ class ShaderPrinter(abc.ABC):
     def barrier(self, barrier: tree.Barrier) -> str:
         """The calls that make up a barrier."""
 
+    @abc.abstractmethod
+    def length(self, length: tree.Length) -> str:
+        """A buffer's length or an image's extent, without a sign."""
+
     def load(self, access: tree.Access) -> str:
-        return self.element(access)
+        return self.cast(self.element(access), access.array.has_sign, False)
 
     def store(self, access: tree.Access, value: str) -> str:
         return f"{self.element(access)} = {value};"
@@ -74,14 +91,19 @@ class ShaderPrinter(abc.ABC):
             text = f"{signed(node.value)}{self.suffix}"
             return text if node.value < HALF else f"({text})"
         if isinstance(node, tree.Given):
-            text = f"host.{node.name}" if node.name in ("n", "m") else self.given(node.name)
+            text = f"host.{node.name}" if node.name in tree.HOST_VALUES else self.given(node.name)
             return self.cast(text, node.name == "m", sign)
         if isinstance(node, tree.Length):
-            return self.cast(self.length.format(node.array.name), False, sign)
+            return self.cast(self.length(node), False, sign)
         if isinstance(node, tree.Select):
             return self.select.format(self.test(node.condition), self.value(node.if_true, sign),
                                       self.value(node.if_false, sign))
         assert isinstance(node, tree.Arithmetic)
+        if node.operation in floats.GIVING_FLOATS:
+            return self.cast(self.to_bits.format(self.real(node)), False, sign)
+        if node.operation in floats.TO_INTEGER:
+            has_sign = floats.TO_INTEGER[node.operation]
+            return self.cast(f"{self.types[has_sign]}({self.real(node.left)})", has_sign, sign)
         if node.operation in ("lowu", "lows"):
             assert isinstance(node.right, tree.Constant)
             has_sign = node.operation == "lows"
@@ -92,15 +114,35 @@ class ShaderPrinter(abc.ABC):
         right = self.value(node.right, has_sign and not node.operation.startswith("sh"))
         return self.cast(form.format(self.value(node.left, has_sign), right), has_sign, sign)
 
+    def real(self, node: tree.Expression) -> str:
+        """An expression as a float."""
+        match node:
+            case tree.Constant(bits) if math.isfinite(floats.to_float(bits)):
+                text = f"{floats.to_float(bits):#.9g}"
+                return text if bits < HALF else f"({text})"
+            case tree.Select(condition, one, other):
+                return self.select.format(self.test(condition), self.real(one), self.real(other))
+            case tree.Arithmetic("fmin", tree.Arithmetic("fmax", value, tree.Constant(0) as low),
+                                 tree.Constant(bits) as high) if floats.to_float(bits) > 0:
+                return f"clamp({', '.join(map(self.real, (value, low, high)))})"
+            case tree.Arithmetic(operation, left, _) if operation in floats.TO_FLOAT:
+                return f"{self.float_type}({self.value(left, floats.TO_FLOAT[operation])})"
+            case tree.Arithmetic(operation, left, right) if operation in floats.GIVING_FLOATS:
+                return FLOAT_FORMS[operation].format(self.real(left), self.real(right))
+        return self.from_bits.format(self.value(node, False))
+
     def test(self, node: tree.Condition) -> str:
         if isinstance(node, tree.Junction):
             sign = "&&" if node.operation == "and" else "||"
             return f"({self.test(node.left)} {sign} {self.test(node.right)})"
+        if node.predicate in floats.ORDERS:
+            return FLOAT_FORMS[node.predicate].format(self.real(node.left), self.real(node.right))
         form, has_sign = FORMS[node.predicate]
         return form.format(self.value(node.left, has_sign), self.value(node.right, has_sign))
 
     def element(self, access: tree.Access) -> str:
-        return access.array.name + "".join(f"[{self.value(index)}]" for index in access.indices)
+        indices = [] if access.array.is_scalar else access.indices
+        return access.array.name + "".join(f"[{self.value(index)}]" for index in indices)
 
     def bind(self, name: str, unsigned: str) -> str:
         return f"{self.declare(name, False)} = {self.cast(unsigned, False, self.is_signed)};"
@@ -138,6 +180,8 @@ class ShaderPrinter(abc.ABC):
                 return f"{self.declare(s.name, False)} = find_{s.name}({arguments});"
             case tree.If():
                 return f"if {self.test(s.condition)} {{"
+            case tree.While(is_tested_last=True):
+                return self.do_while[0]
             case tree.While():
                 return f"while {self.test(s.condition)} {{"
             case tree.For():
@@ -157,4 +201,7 @@ class ShaderPrinter(abc.ABC):
                 if isinstance(statement, tree.If) and statement.otherwise:
                     self.listing.add(depth, "} else {", statement)
                     self.block(statement.otherwise, depth + 1)
-                self.listing.add(depth, "}", statement)
+                end = "}"
+                if isinstance(statement, tree.While) and statement.is_tested_last:
+                    end = self.do_while[1].format(self.test(statement.condition))
+                self.listing.add(depth, end, statement)

@@ -3,9 +3,14 @@ from __future__ import annotations
 
 import tree
 from as_shader import ShaderPrinter
-from tree import Kernel, Listing, Space
+from tree import Array, Kernel, Listing, Space
 
-BARRIERS = {Space.BUFFER: "storageBarrier();", Space.WORKGROUP: "workgroupBarrier();"}
+BARRIERS = {Space.BUFFER: "storageBarrier();", Space.WORKGROUP: "workgroupBarrier();",
+            Space.IMAGE: "textureBarrier();"}
+SPACES = {Space.BUFFER: "<storage, read_write>", Space.WORKGROUP: "<workgroup>",
+          Space.PRIVATE: "<private>", Space.IMAGE: ""}
+# By the number of axes.
+IMAGES = {1: "1d", 2: "2d", 3: "2d_array"}
 # The builtin that gives each value, with its type and the component.
 BUILTINS = {"x": ("local_invocation_id", "vec3u", ".x"),
             "y": ("local_invocation_id", "vec3u", ".y"),
@@ -21,8 +26,9 @@ BUILTINS = {"x": ("local_invocation_id", "vec3u", ".x"),
 
 class WGSLPrinter(ShaderPrinter):
     types, suffix = ("u32", "i32"), "i"
-    select, length = "select({2}, {1}, {0})", "arrayLength(&{})"
-    low_bits = "extractBits({}, 0u, {}u)"
+    select, low_bits = "select({2}, {1}, {0})", "extractBits({}, 0u, {}u)"
+    do_while = "loop {", "continuing {{ break if !{}; }} }}"
+    float_type, from_bits, to_bits = "f32", "bitcast<f32>({})", "bitcast<u32>({})"
 
     def __init__(self, kernel: Kernel) -> None:
         super().__init__(kernel)
@@ -42,11 +48,30 @@ class WGSLPrinter(ShaderPrinter):
     def barrier(self, barrier: tree.Barrier) -> str:
         return " ".join(BARRIERS[space] for space in barrier.orders)
 
+    def length(self, length: tree.Length) -> str:
+        array = length.array
+        if array.space != Space.IMAGE:
+            return f"arrayLength(&{array.name})"
+        if length.axis == 2:
+            return f"textureNumLayers({array.name})"
+        component = "" if len(array.shape) == 1 else "." + "xy"[length.axis]
+        return f"textureDimensions({array.name}){component}"
+
+    def texel(self, access: tree.Access) -> str:
+        x, *others = map(self.value, access.indices)
+        return ", ".join([access.array.name, f"vec2({x}, {others[0]})" if others else x,
+                          *others[1:]])
+
     def load(self, access: tree.Access) -> str:
-        element = self.element(access)
-        return f"atomicLoad(&{element})" if access.array in self.atomics else element
+        if access.array.space == Space.IMAGE:
+            return f"textureLoad({self.texel(access)}).x"
+        if access.array in self.atomics:
+            return f"atomicLoad(&{self.element(access)})"
+        return super().load(access)
 
     def store(self, access: tree.Access, value: str) -> str:
+        if access.array.space == Space.IMAGE:
+            return f"textureStore({self.texel(access)}, vec4u({value}));"
         if access.array in self.atomics:
             return f"atomicStore(&{self.element(access)}, {value});"
         return super().store(access, value)
@@ -54,18 +79,23 @@ class WGSLPrinter(ShaderPrinter):
     def add(self, access: tree.Access, value: str) -> str:
         return f"atomicAdd(&{self.element(access)}, {value})"
 
+    def type_of(self, array: Array) -> str:
+        if array.space == Space.IMAGE:
+            return f"texture_storage_{IMAGES[len(array.shape)]}<r32uint, read_write>"
+        element = "atomic<u32>" if array in self.atomics else self.types[array.has_sign]
+        for extent in [] if array.is_scalar else reversed(array.shape):
+            element = f"array<{element}, {extent}>" if array.is_sized else f"array<{element}>"
+        return element
+
     def declarations(self) -> None:
         add = self.listing.add
         members = (f"{name}: {self.types[name == 'm']}" for name in self.kernel.host_values)
         add(0, f"struct Host {{ {', '.join(members)} }}")
         add(0, "@group(0) @binding(0) var<uniform> host: Host;")
         for binding, array in enumerate(tree.arrays_of(self.kernel.body), 1):
-            element = "atomic<u32>" if array in self.atomics else "u32"
-            for extent in reversed(array.shape):
-                element = f"array<{element}, {extent}>" if array.is_sized else f"array<{element}>"
-            start = (f"@group(0) @binding({binding}) var<storage, read_write>"
-                     if array.space == Space.BUFFER else f"var<{array.space.value}>")
-            add(0, f"{start} {array.name}: {element};")
+            place = f"@group(0) @binding({binding}) " if array.space.is_bound else ""
+            space = SPACES[array.space]
+            add(0, f"{place}var{space} {array.name}: {self.type_of(array)};")
 
     def shader(self) -> Listing:
         kernel, add, lines = self.kernel, self.listing.add, self.listing.lines

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import dataclasses
 import random
-from typing import Sequence, TypeVar
+from typing import Callable, Sequence, TypeVar
 
 from arithmetic import DIVISIONS, HALF, MASK, SHIFTS, WORD
 from tree import (Array, Assign, AtomicAdd, Barrier, Block, Collective, Condition, Constant,
@@ -53,11 +53,19 @@ class Scope:
         (self.uniform if is_uniform else self.varying).extend([value] * 3)
 
 
+Kind = Callable[[Scope], Block]
+
+
 def negate(condition: Condition) -> Condition:
     if isinstance(condition, Junction):
         return Junction("or" if condition.operation == "and" else "and", negate(condition.left),
                         negate(condition.right))
     return compare(OPPOSITES[condition.predicate], condition.left, condition.right)
+
+
+def extent_of(array: Array) -> Expression:
+    """What the last index must stay below. Only the host knows that behind a device address."""
+    return lift(array.shape[-1]) if array.is_sized else N if array.alignment else Length(array)
 
 
 class Drawer:
@@ -68,6 +76,8 @@ class Drawer:
                              self.chance(0.15), is_signed=self.chance(0.35), host_values=("n", "m"))
         self.size = size = self.kernel.size
         self.has_subgroups = self.chance(0.25)
+        # The numbers of statements that the kernel's own block may have.
+        self.lengths = [2, 2, 3, 3, 4]
 
         self.tile = Array("tile", Space.WORKGROUP, [self.one([size, size, size, 2 * size])])
         self.table = Array("table", Space.PRIVATE, [self.one([2, 3, 4])])
@@ -229,13 +239,18 @@ class Drawer:
             index = self.own(scope, GROUP)
         else:
             index = self.number(scope, 2, is_uniform)
-        extent = lift(array.shape[-1]) if array.is_sized else Length(array)
         guard = None
         if array.is_sized or self.chance(0.6):
-            index, guard = self.confine(scope, index, extent, is_store and is_shared)
+            index, guard = self.confine(scope, index, extent_of(array), is_store and is_shared)
         indices = [self.number(scope, 1, True) & 1, index] if array is self.grid else [index]
+        return self.touch(scope, array, indices, guard, is_store, is_atomic=is_atomic,
+                          is_elected=is_elected, is_uniform=is_uniform)
 
-        name = self.fresh("v")
+    def touch(self, scope: Scope, array: Array, indices: list[Expression], guard: Condition | None,
+              is_store: bool, *, is_atomic: bool = False, is_elected: bool = False,
+              is_uniform: bool = False) -> Block:
+        """One access under its guard, mostly between barriers if it writes what others see."""
+        name, is_shared = self.fresh("v"), array.space != Space.PRIVATE
         block: Block
         if is_store:
             block = [Store(array, indices, self.pick(SUM + T, self.number(scope, 1)))]
@@ -356,14 +371,19 @@ class Drawer:
             body = [*body[:at], If(jump.condition, taken, body[at + 1:])]
         return [*before, While(going, [*body, Assign(loop.name, loop.following)])]
 
-    def block(self, scope: Scope) -> Block:
-        kinds = [self.access] * 8 + [self.define] * 2 + [self.assign] * (1 + scope.is_in_loop * 2)
+    def kinds(self, scope: Scope) -> list[Kind]:
+        """Each kind of statement that may stand in `scope`, as often as it is likely."""
+        kinds: list[Kind] = [*[self.access] * 8, *[self.define] * 2]
+        kinds += [self.assign] * (1 + scope.is_in_loop * 2)
         kinds += [self.subgroup_op] * (4 * self.has_subgroups)
-        kinds += [self.branch, self.loop] * (4, 1, 0)[scope.depth]
+        kinds += [self.branch, self.loop] * (4, 1, 0)[min(scope.depth, 2)]
         if scope.depth == 0 or (not self.is_mlir and self.chance(0.3)):
             kinds.append(self.leave)
-        block: Block = []
-        for _ in range(self.one([1, 1, 2] if scope.depth else [2, 2, 3, 3, 4])):
+        return kinds
+
+    def block(self, scope: Scope) -> Block:
+        kinds, block = self.kinds(scope), Block()
+        for _ in range(self.one([1, 1, 2] if scope.depth else self.lengths)):
             block += self.one(kinds)(scope)
         return block
 
@@ -381,6 +401,10 @@ class Drawer:
             block = [If(self.one([self.below(T, self.pick(N, M)), self.condition(scope)]), block)]
         return block + self.barrier(scope, 0.97)
 
+    def prepare(self, scope: Scope) -> Block:
+        return [statement for array in dict.fromkeys(self.arrays) if array.space != Space.BUFFER
+                for statement in self.fill(scope, array)]
+
     def draw(self) -> Kernel:
         kernel, x = self.kernel, Given("x")
         scope = Scope([N, N, N, M, M, GROUP, GROUP, Given("groups"),
@@ -394,9 +418,7 @@ class Drawer:
             Let("t", x if is_flat else Given("y") * kernel.width + x),
             Let("g", Given("global") if is_flat and self.chance(0.6) else GROUP * self.size + T),
             Variable("sum", T)]
-        for array in dict.fromkeys(self.arrays):
-            if array.space != Space.BUFFER:
-                body += self.fill(scope, array)
+        body += self.prepare(scope)
         if self.chance(0.4):
             scope.variables += [(Name("total"), True)] * 2
             body.append(Variable("total", self.uniform(scope)))
@@ -408,8 +430,3 @@ class Drawer:
         if self.chance(0.08) and N in leaves(body):
             kernel.assumed, kernel.states_groups = self.one([5, HALF - 1]), False
         return kernel
-
-
-def generate(seed: int, number: int, language: Language) -> Kernel:
-    """The kernel depends on nothing but the arguments."""
-    return Drawer(f"k{number}", language, random.Random(f"{seed}/{number}")).draw()

@@ -4,7 +4,7 @@ from __future__ import annotations
 import collections
 import dataclasses
 import random
-from typing import Any, Iterable, Iterator, NamedTuple
+from typing import Any, Iterable, Iterator, NamedTuple, Sequence
 
 import arithmetic
 import checking
@@ -20,11 +20,12 @@ REPLAYED, NOT_REPLAYED, CUT_OFF = "errors replayed", "not replayed", "replay cut
 # It replays, but a negative or huge value for a term that it leaves open can hide it.
 FRAIL = "replays on ordinary values only"
 TRIALS, NOT_ORDINARY, NOT_KEPT = "dispatches run", "no ordinary dispatch", "no dispatch"
+SHARED = "with two bindings on one range"
 
 # The rules that the simulator has. The two for a missing lane stand in for each other.
 LANE_RULES = {"subgroup-size", "inactive-lane"}
 RULES = {"divergent-barrier", "data-race", "out-of-bounds", "uninitialized-read", "zero-step",
-         "index-overflow", "spin-wait", "negative-remainder", *LANE_RULES}
+         "index-overflow", "spin-wait", "negative-remainder", "misaligned-access", *LANE_RULES}
 # An undefined result is an arbitrary number, unless a finding of one of these rules owns up to it.
 ADMISSIONS = {arithmetic.ZERO_DIVISOR: {"zero-step"}, simulator.INACTIVE_LANE: LANE_RULES}
 
@@ -47,8 +48,9 @@ class Complaint(NamedTuple):
 def proof_against(fault: Fault) -> str | None:
     """The proof that says that there is no such fault."""
     statement = fault.statements[0]
-    in_buffer = isinstance(statement, Access) and statement.array.space == Space.BUFFER
+    in_buffer = isinstance(statement, Access) and statement.array.space.is_bound
     return {"divergent-barrier": "barriers", "uninitialized-read": "initialization",
+            "misaligned-access": "buffer_bounds",
             "data-race": "buffer_races" if in_buffer else "workgroup_races",
             "out-of-bounds": "buffer_bounds" if in_buffer else "local_bounds"}.get(fault.rule)
 
@@ -89,6 +91,8 @@ class Judge:
                 return
             values = dispatches.vary(start, turn)
             trial = dispatches.trial(values, dispatches.workgroups(values), TRIAL_TURNS)
+            trial = dataclasses.replace(trial, is_backwards=turn % 3 == 2)
+            self.counts[SHARED] += bool(trial.aliases)
             run = simulator.run_quickly(self.kernel, self.language, trial)
             work += run.clock
             yield run
@@ -193,6 +197,11 @@ class Judge:
         if not all(self.listing.owner_of(place["line"]) in fault.statements for place in places):
             return False
         element = tuple(index & arithmetic.MASK for index in witness.get("element") or ())
+        if isinstance(access := fault.statements[0], Access) and access.array.space == Space.IMAGE:
+            # A report lists the layer first and x last, as for an array.
+            element = element[::-1]
+        elif isinstance(access, Access) and access.array.descriptors:
+            element = element[-1:]
         if element and fault.element and element != fault.element:
             return False
         actors = list(map(self.actors, parties))
@@ -204,7 +213,8 @@ class Judge:
     def shows(self, finding: Finding, trial: Trial, budgets: Iterable[int]) -> bool | None:
         """Whether the trial has the finding's fault, or None if it was cut off before that."""
         # Only a tracking run sees the faults that lie in where a number comes from.
-        is_plain = finding["rule"] in ("out-of-bounds", "data-race", "divergent-barrier")
+        is_plain = finding["rule"] in ("out-of-bounds", "data-race", "divergent-barrier",
+                                       "misaligned-access")
         for turns in budgets:
             longer = dataclasses.replace(trial, turns=turns)
             run = (simulator.run_quickly(self.kernel, self.language, longer) if is_plain
@@ -214,6 +224,19 @@ class Judge:
             if not run.is_cut_off:
                 return False
         return None
+
+    def moves_with_data(self, finding: Finding, trial: Trial, budgets: Sequence[int]) -> bool:
+        """Whether a race replays on zeros, and the trial's data only takes it somewhere else."""
+        zeros = dataclasses.replace(trial, contents=dict.fromkeys(trial.contents, [0]))
+        if finding["rule"] != "data-race" or not self.shows(finding, zeros, budgets):
+            return False
+        moved = {**finding, "witness": {**finding["witness"], "element": None}}
+        return bool(self.shows(moved, trial, budgets)) or self.overruns(finding, trial, budgets)
+
+    def overruns(self, finding: Finding, trial: Trial, budgets: Sequence[int]) -> bool:
+        """Whether the access of a race is out of bounds instead."""
+        overrun = {**finding, "rule": "out-of-bounds", "witness": None}
+        return finding["rule"] == "data-race" and bool(self.shows(overrun, trial, budgets))
 
     def objection(self, finding: Finding, is_awkward: bool) -> tuple[str, str] | None:
         """Why the finding does not replay, in a few words and in full."""
@@ -245,8 +268,11 @@ class Judge:
                 answers.add(self.shows(finding, trial, budgets))
                 if True in answers:
                     break
-            if answers == {False} and values is not start and any(
-                    not 0 <= values[name] < 2**16 for name in self.kernel.host_values):
+            if answers == {False} and values is not start and (
+                    any(not 0 <= values[name] < 2**16 for name in self.kernel.host_values[:2])
+                    or self.overruns(finding, trials[0], budgets)):
+                is_frail = True
+            elif answers == {False} and self.moves_with_data(finding, trials[0], budgets):
                 is_frail = True
             elif answers == {False}:
                 return ("does not replay" + ("" if values is start else " if open terms change"),

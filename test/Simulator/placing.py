@@ -17,8 +17,8 @@ import sys
 
 import as_mlir
 import checking
-import drawing
 import planting
+import topics
 import tree
 import trials
 from checking import runner
@@ -135,8 +135,8 @@ def main() -> int:
     with checking.folder_for(options.keep) as folder:
         for start in range(0, options.count, checking.BATCH):
             # The patterned kernels with even numbers are correct.
-            kernels = [drawing.generate(options.seed, n, Language.MLIR) if options.drawn
-                       else planting.generate(options.seed, 2 * n)
+            kernels = [topics.generate(options.seed, n, Language.MLIR, topics.PLAIN)
+                       if options.drawn else planting.generate(options.seed, 2 * n)
                        for n in numbers[start:start + checking.BATCH]]
             originals = [[run for trial in list_trials(kernel, options.drawn)
                           if not (run := run_quickly(kernel, Language.MLIR, trial)).faults

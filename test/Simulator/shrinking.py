@@ -74,13 +74,14 @@ def is_closed(block: Block, outer: set[object]) -> bool:
 
 def is_printable(body: Block) -> bool:
     """Compilers refuse an unknown name, and a constant index that is out of range."""
-    lengths: set[object] = {tree.Length(array) for array in tree.arrays_of(body)}
+    lengths: set[object] = {tree.Length(array, axis) for array in tree.arrays_of(body)
+                            for axis in range(len(array.descriptors or array.shape))}
     return is_closed(body, lengths) and not any(map(has_wild_constant, tree.walk(body)))
 
 
 def has_wild_constant(s: Statement) -> bool:
     return isinstance(s, tree.Access) and any(
-        isinstance(index, Constant) and index.value >= extent
+        isinstance(index, Constant) and index.value >= (extent if s.array.is_sized else 2**16)
         for index, extent in zip(s.indices, s.array.shape))
 
 

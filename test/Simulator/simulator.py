@@ -19,7 +19,7 @@ import tree
 from arithmetic import HALF, MASK, WORD, signed
 from tree import Access, Array, Kernel, Language, Space, Statement
 
-BUFFER, WORKGROUP, PRIVATE = Space.BUFFER, Space.WORKGROUP, Space.PRIVATE
+BUFFER, IMAGE, WORKGROUP, PRIVATE = Space.BUFFER, Space.IMAGE, Space.WORKGROUP, Space.PRIVATE
 INACTIVE_LANE = "a shuffle from a lane that is not active"
 
 Point = tuple[int, int, int]
@@ -32,7 +32,7 @@ Moment = tuple[int, ...]
 # Where an invocation stands, the value that it offers to a subgroup op, and a shuffle's amount.
 # There is no statement where a loop was cut off.
 Wait = tuple[Moment, Statement | None, int, int]
-# An array, its owner (an invocation, a workgroup, or None for a buffer) and an element.
+# An array, its owner (an invocation, a workgroup, or None for the host) and an element.
 Cell = tuple[Array, Actor | Point | None, Element]
 # An access: its statement, its workgroup and phase, and whether it was still certain what runs.
 Touch = tuple[Access, Point, int, bool]
@@ -46,13 +46,25 @@ class Trial:
     workgroups: tuple[Point, ...]
     # The bits of the host's values.
     host: dict[str, int]
-    # For each buffer, its number of elements, and the numbers that repeat to fill it.
+    # For each buffer and each array of descriptors, its number of elements.
     lengths: dict[str, int]
+    # For each buffer and image, the numbers that repeat to fill it.
     contents: dict[str, Sequence[int]]
     # The seed of the numbers that the language leaves undefined. They are all 0 for seed 0.
     garbage: int = 0
     # The iterations of loops after which an invocation is cut off.
     turns: int = 2000
+    # The elements of buffers that hold some other number at first, by name and index.
+    pinned: dict[tuple[str, int], int] = dataclasses.field(default_factory=dict)
+    # The extents of each image, and the images that drop an access beyond them.
+    extents: dict[str, list[int]] = dataclasses.field(default_factory=dict)
+    robust: frozenset[str] = frozenset()
+    # Where each buffer starts that is reached by its device address.
+    addresses: dict[str, int] = dataclasses.field(default_factory=dict)
+    # A buffer that is bound to the very range of another, with that other.
+    aliases: dict[str, str] = dataclasses.field(default_factory=dict)
+    # Whether the last invocation of a workgroup runs first.
+    is_backwards: bool = False
 
 
 class Fault(NamedTuple):
@@ -107,7 +119,7 @@ class Invocation:
     def __init__(self, group: Workgroup, index: int) -> None:
         self.group, self.run, self.actor = group, group.run, (group.position, index)
         self.owners: dict[Space, Actor | Point | None] = {
-            PRIVATE: self.actor, WORKGROUP: group.position, BUFFER: None}
+            PRIVATE: self.actor, WORKGROUP: group.position, BUFFER: None, IMAGE: None}
 
     def fault(self, rule: str, statement: Statement, element: Element | None = None,
               is_firm: bool = True) -> Fault:
@@ -171,32 +183,52 @@ class Invocation:
         run, array = self.run, access.array
         if run.is_tracking:
             element = self.follow(access, element)
+        if array.descriptors:
+            if element[0] >= run.trial.lengths[array.name]:
+                run.record(self.fault("out-of-bounds", access, element[1:]))
+                return None
+            array, element = array.descriptors[element[0]], element[1:]
         shape = run.shapes[array]
         if len(shape) == 2 and run.language == Language.SPIRV:
             # `compile` flattens arrays, so a column past the end lands in the next row.
             element = divmod((element[0] * shape[1] + element[1]) % WORD, shape[1])
-        if element[0] >= shape[0] or element[-1] >= shape[-1]:
-            run.record(self.fault("out-of-bounds", access, element))
+        if array.alignment:
+            offset = element[0] if array.counts_bytes else 4 * element[0]
+            # An atomic operation claims no more than the alignment of its type.
+            alignment = 4 if isinstance(access, tree.AtomicAdd) else array.alignment
+            if (run.trial.addresses[array.name] + offset) % alignment:
+                run.record(self.fault("misaligned-access", access))
+        if any(map(operator.ge, element, shape)):
+            if array.name not in run.trial.robust:
+                run.record(self.fault("out-of-bounds", access, element))
             return None
         run.clock += 1
+        array = run.aliases.get(array, array)
         cell = (array, self.owners[array.space], element)
         if array in run.noted:
             group = self.group
             touch = (access, group.position, group.phases[array.space], group.is_defined)
-            run.touches[cell].append((touch, self.actor, run.clock))
+            run.touches[cell].append(entry := (touch, self.actor, run.clock))
+            # Two accesses that are not aligned may share only some of their bytes.
+            for byte in (1, 2, 3) if array.counts_bytes else ():
+                run.touches[array, None, (element[0] + byte,)].append(entry)
         return cell
 
     def read(self, access: Access, cell: Cell | None) -> int:
         run = self.run
         if cell is None:
-            return undefined(run.garbage())
+            # Beyond a robust image, Vulkan gives zero. WGSL may also give some other texel.
+            is_zero = access.array.name in run.trial.robust and run.language != Language.WGSL
+            return 0 if is_zero else undefined(run.garbage())
         array, _, element = cell
         now, value = self.group.phases[array.space], run.memory.get(cell)
         is_raced = bool(run.raced) and (cell, self.group.position, now) in run.raced
-        if array.space is BUFFER:
+        if array.space.is_bound:
             if value is None:
                 contents = run.trial.contents[array.name]
-                value = contents[element[0] % len(contents)] & MASK
+                place = element[0] // 4 if array.counts_bytes else sum(element)
+                value = run.trial.pinned.get((array.name, place),
+                                             contents[place % len(contents)]) & MASK
         elif run.has_zeroed_memory:
             value = 0 if value is None else value
         else:
@@ -260,7 +292,7 @@ class Workgroup:
     def __init__(self, run: Run, position: Point) -> None:
         self.run, self.position = run, position
         # For each memory, the number of its barriers that all invocations have passed together.
-        self.phases = {BUFFER: 0, WORKGROUP: 0, PRIVATE: 0}
+        self.phases = dict.fromkeys(Space, 0)
         # False once a fault has made it uncertain what runs next.
         self.is_defined = True
 
@@ -271,12 +303,13 @@ class Workgroup:
         return self.run.code(
             Invocation(self, index), trial.turns, x, y, kernel.width,
             overall if overall < WORD else Wrapped(overall & MASK), group, group_y,
-            *trial.groups[:2], lane, kernel.lanes, subgroup, trial.host["n"], trial.host.get("m"))
+            *trial.groups[:2], lane, kernel.lanes, subgroup, *map(trial.host.get, tree.HOST_VALUES))
 
     def execute(self) -> None:
         steps = [self.start(index) for index in range(self.run.kernel.size)]
+        order = sorted(range(len(steps)), reverse=self.run.trial.is_backwards)
         waits: dict[int, Wait] = {
-            index: wait for index, each in enumerate(steps) if (wait := next(each, None))}
+            index: wait for index in order if (wait := next(steps[index], None))}
         while waits:
             moment = min([wait[0] for wait in waits.values()])
             present = {index: wait for index, wait in waits.items() if wait[0] == moment}
@@ -299,7 +332,7 @@ class Workgroup:
             return {index: self.shuffle(statement, index, present) for index in present}
         assert isinstance(statement, tree.Collective)
         lanes, answers = self.run.kernel.lanes, dict[int, int]()
-        for _, subgroup in itertools.groupby(present, lambda index: index // lanes):
+        for _, subgroup in itertools.groupby(sorted(present), lambda index: index // lanes):
             values = {index: present[index][2] for index in subgroup}
             answers.update(zip(values, combine(statement.mode, values, lanes)))
         return answers
@@ -352,13 +385,24 @@ def survey(kernel: Kernel, language: Language) -> tuple[list[Array], set[Array],
     kinds: dict[Array, set[type]] = collections.defaultdict(set)
     for s in tree.walk(kernel.body):
         if isinstance(s, Access):
-            kinds[s.array].add(type(s))
+            for array in s.array.descriptors or [s.array]:
+                kinds[array].add(type(s))
     # In WGSL, every access to an array of atomics is atomic.
     atomics = tree.atomic_arrays_of(kernel.body) if language == Language.WGSL else set()
     racy = {array for array, used in kinds.items()
             if array.space is not PRIVATE and array not in atomics
             and (tree.Store in used or {tree.Load, tree.AtomicAdd} <= used)}
     return list(kinds), racy, racy | {array for array, used in kinds.items() if tree.Poll in used}
+
+
+def shape_of(array: Array, trial: Trial) -> list[int]:
+    """The number of indices along each axis that are in bounds."""
+    if array.is_sized:
+        return array.shape
+    if array.space is IMAGE:
+        return trial.extents[array.name]
+    length = trial.lengths[array.name]
+    return [4 * length - 3 if array.counts_bytes else length]
 
 
 class Side(NamedTuple):
@@ -383,7 +427,10 @@ class Run:
         self.is_tracking, self.has_zeroed_memory = is_tracking, language == Language.WGSL
         self.code = as_python.translate(kernel, language, is_tracking)
         arrays, racy, self.noted = survey(kernel, language)
-        self.shapes = {a: a.shape if a.is_sized else [trial.lengths[a.name]] for a in arrays}
+        self.shapes = {array: shape_of(array, trial) for array in arrays}
+        self.aliases = {one: other for one in arrays for other in arrays
+                        if trial.aliases.get(one.name) == other.name}
+        racy, self.noted = (some | set(self.aliases.values()) for some in (racy, self.noted))
         self.memory: dict[Cell, int] = {}
         self.first_writes: dict[Cell, tuple[int, Actor | None]] = {}
         self.touches: dict[Cell, list[tuple[Touch, Actor, int]]] = collections.defaultdict(list)

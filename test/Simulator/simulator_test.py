@@ -3,7 +3,7 @@ import dataclasses
 import random
 import unittest
 
-import drawing
+import topics
 import trials
 from arithmetic import HALF, MASK, compute
 from dispatches import Dispatches
@@ -178,7 +178,7 @@ class SimulatorTest(unittest.TestCase):
     def test_quick_and_tracking_runs_agree(self) -> None:
         for number in range(45):
             language = [Language.WGSL, Language.GLSL, Language.MLIR][number % 3]
-            kernel = drawing.generate(0, number, language)
+            kernel = topics.generate(0, number, language)
             dispatches = Dispatches(kernel, language, [], random.Random(0))
             values = dispatches.vary(dispatches.find(True) or {}, number % 8)
             trial = dataclasses.replace(dispatches.trial(values, ((0, 0, 0),), 20), garbage=4)

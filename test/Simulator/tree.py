@@ -1,7 +1,8 @@
 """A small kernel as an abstract tree, in no particular language.
 
-Every number has 32 bits and wraps. Expressions are pure, and each access to memory is a statement
-of its own. Expressions compare by value, and statements by identity.
+Every number has 32 bits and wraps, and an operation on floats takes those bits for a float.
+Expressions are pure, and each access to memory is a statement of its own. Expressions compare by
+value, and statements by identity.
 """
 from __future__ import annotations
 
@@ -22,6 +23,12 @@ class Space(str, enum.Enum):
     PRIVATE = "private"
     WORKGROUP = "workgroup"
     BUFFER = "buffer"
+    IMAGE = "image"
+
+    @property
+    def is_bound(self) -> bool:
+        """Whether the host supplies the memory, which all workgroups then share."""
+        return self in (Space.BUFFER, Space.IMAGE)
 
 
 class Expression:
@@ -81,21 +88,26 @@ class Given(Expression):
     name: str
 
 
-# What the dispatch gives. Ids and counts are along x unless their name says otherwise. The host
-# supplies `n` without a sign and `m` with one.
+# Only `m` has a sign. The last two may be chosen so that they divide by `n`.
+HOST_VALUES = ("n", "m", "shift", "multiplier")
+# What the dispatch gives. Ids and counts are along x unless their name says otherwise.
 GIVEN = ("x", "y", "width", "global", "group", "group_y", "groups", "groups_y", "lane", "lanes",
-         "subgroup", "n", "m")
+         "subgroup", *HOST_VALUES)
 
 
 @dataclasses.dataclass(frozen=True)
 class Length(Expression):
-    """The number of elements in a buffer of open length."""
+    """The number of elements in a buffer of open length, or along one axis of an image.
+
+    For an array of descriptors, `axis` chooses the buffer.
+    """
     array: Array
+    axis: int = 0
 
 
 @dataclasses.dataclass(frozen=True)
 class Arithmetic(Expression):
-    # A key of `arithmetic.FORMS`.
+    # A key of `arithmetic.FORMS`, or one of `floats.OPERATIONS`.
     operation: str
     left: Expression
     right: Expression
@@ -103,7 +115,7 @@ class Arithmetic(Expression):
 
 @dataclasses.dataclass(frozen=True)
 class Comparison:
-    # As `arith.cmpi` spells it.
+    # As `arith.cmpi` spells it, or a key of `floats.ORDERS`.
     predicate: str
     left: Expression
     right: Expression
@@ -144,8 +156,19 @@ class Array:
     name: str
     space: Space
     shape: list[int]
-    # False for a buffer whose type leaves its length open.
+    # False for an image, and for a buffer whose type leaves its length open.
     is_sized: bool = True
+    # Whether a shader declares the numbers with a sign. Such an array is only read.
+    has_sign: bool = False
+    # Whether a shader declares the one element as a plain number.
+    is_scalar: bool = False
+    # For a buffer behind a device address, the alignment in bytes that each access claims.
+    alignment: int = 0
+    # Whether an index is an offset in bytes from that address.
+    counts_bytes: bool = False
+    # For an array of descriptors, the buffers that the first index chooses among. If the array is
+    # not sized, the host binds only the first few.
+    descriptors: list[Array] = dataclasses.field(default_factory=list)
 
 
 class Statement:
@@ -205,8 +228,8 @@ class Poll(Access):
 @dataclasses.dataclass(eq=False)
 class Barrier(Statement):
     """Waits for the workgroup."""
-    # The memory that it asks to order. `gpu.barrier` orders all, and GLSL's `barrier()` always
-    # orders workgroup memory.
+    # The memory that it asks to order. `gpu.barrier` orders all that MLIR has, and GLSL's
+    # `barrier()` always orders workgroup memory.
     orders: tuple[Space, ...] = (Space.BUFFER, Space.WORKGROUP)
 
 
@@ -260,6 +283,8 @@ class Loop(Statement):
 class While(Statement):
     condition: Condition
     body: Block
+    # True for a `do`-`while`.
+    is_tested_last: bool = False
 
 
 @dataclasses.dataclass(eq=False)
@@ -305,6 +330,8 @@ class Kernel:
     # and no sign. The bits that it computes are the same.
     is_signed: bool = False
     host_values: tuple[str, ...] = ("n",)
+    # The keys of `topics.TOPICS` from which it was drawn.
+    topics: tuple[str, ...] = ()
     arrays: list[Array] = dataclasses.field(default_factory=list)
     body: Block = dataclasses.field(default_factory=list)
 
@@ -364,6 +391,11 @@ def leaves(node: object) -> Iterator[Name | Given | Length]:
 
 def arrays_of(block: Block) -> list[Array]:
     return list(dict.fromkeys(s.array for s in walk(block) if isinstance(s, Access)))
+
+
+def memories_of(block: Block) -> list[Array]:
+    """The same, with each array of descriptors replaced by its buffers."""
+    return [memory for array in arrays_of(block) for memory in array.descriptors or [array]]
 
 
 def atomic_arrays_of(block: Block) -> set[Array]:

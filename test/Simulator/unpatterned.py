@@ -12,13 +12,14 @@ import dataclasses
 import functools
 import multiprocessing
 import pathlib
+import re
 import sys
 from typing import Iterator, NamedTuple
 
 import checking
-import drawing
 import judge
 import shrinking
+import topics
 import tree
 from judge import Complaint
 from tree import Kernel, Language, Listing, Space
@@ -27,8 +28,13 @@ LANGUAGES = {language.name.lower(): language for language in checking.WRITERS}
 # Large, since each batch starts glslc once and gpu-validate once for each set of flags.
 BATCH = 600
 KERNELS = "kernels"
-COLUMNS = [KERNELS, judge.TRIALS, judge.REFUTED, judge.REPLAYED, judge.FRAIL, judge.NOT_REPLAYED,
-           judge.CUT_OFF, judge.NOT_ORDINARY, judge.NOT_KEPT]
+COLUMNS = [KERNELS, judge.PROOFS, judge.TRIALS, judge.SHARED, judge.REFUTED, judge.REPLAYED,
+           judge.FRAIL, judge.NOT_REPLAYED, judge.CUT_OFF, judge.NOT_ORDINARY, judge.NOT_KEPT]
+# The kinds of condition that are counted, each with a pattern that finds it in a formula.
+CONDITIONS = "kernels with such a condition"
+TERMS = {**{term: rf"\b{term}\(" for term in "highest lowest distinct same robust length".split()},
+         "highest(counter)": r"highest\(counter", "shift": r"\b1 << ", "multiplier": "multiplier",
+         "alignment": r"(far|results)\b[^%]* % \d+ == 0"}
 STATES = ["proved", "conditional", "unproved", "violated"]
 
 Table = dict[str, collections.Counter[str]]
@@ -42,7 +48,10 @@ class Case(NamedTuple):
 
 
 def language_of(options: argparse.Namespace, number: int) -> Language:
-    return LANGUAGES[options.language or list(LANGUAGES)[number % len(LANGUAGES)]]
+    if options.language:
+        return LANGUAGES[options.language]
+    languages = topics.TOPICS[options.topic or topics.PLAIN]
+    return languages[number % len(languages)]
 
 
 def properties_at_stake(kernel: Kernel, language: Language) -> set[str]:
@@ -53,18 +62,18 @@ def properties_at_stake(kernel: Kernel, language: Language) -> set[str]:
             at_stake.add("barriers")
         elif isinstance(s, tree.Access):
             space = s.array.space
-            at_stake.add("buffer_bounds" if space == Space.BUFFER else "local_bounds")
+            at_stake.add("buffer_bounds" if space.is_bound else "local_bounds")
             if isinstance(s, tree.Store):
                 if space != Space.PRIVATE:
-                    at_stake.add(f"{space.value}_races")
-            elif space != Space.BUFFER and language != Language.WGSL:
+                    at_stake.add("buffer_races" if space.is_bound else "workgroup_races")
+            elif not space.is_bound and language != Language.WGSL:
                 at_stake.add("initialization")
     return at_stake
 
 
 def examine(kernels: dict[Kernel, Language], folder: pathlib.Path, table: Table, warnings: bool
             ) -> Iterator[tuple[Kernel, Listing, checking.Result, list[Complaint]]]:
-    """Checks and judges kernels, and counts them in `table` by language and by property."""
+    """Checks and judges kernels, and counts them in `table` by language, property and topic."""
     paths, listings = {}, {}
     for at, (kernel, language) in enumerate(kernels.items()):
         # The smaller forms of one kernel share its name, which seeds their dispatches.
@@ -80,7 +89,10 @@ def examine(kernels: dict[Kernel, Language], folder: pathlib.Path, table: Table,
             yield kernel, listing, result, [Complaint("gpu-validate fails", result["failure"])]
             continue
         for proof in properties_at_stake(kernel, language):
-            table[proof][result["proofs"][proof]] += 1
+            for row in (proof, *kernel.topics):
+                table[row][result["proofs"][proof]] += 1
+        table[CONDITIONS].update(term for term, pattern in TERMS.items() if any(
+            re.search(pattern, condition["formula"]) for condition in result["conditions"]))
         yield kernel, listing, result, judge.Judge(kernel, language, listing, result,
                                                    counts).complaints(None, warnings)
 
@@ -91,7 +103,7 @@ def new_table() -> Table:
 
 def run_batch(options: argparse.Namespace, numbers: range) -> tuple[Table, list[Case]]:
     table, languages = new_table(), [language_of(options, number) for number in numbers]
-    kernels = {drawing.generate(options.seed, number, language): language
+    kernels = {topics.generate(options.seed, number, language, options.topic): language
                for number, language in zip(numbers, languages)}
     with checking.folder_for(options.keep) as folder:
         judged = examine(kernels, folder, table, options.verbose)
@@ -103,7 +115,7 @@ def run_batch(options: argparse.Namespace, numbers: range) -> tuple[Table, list[
 def report(options: argparse.Namespace, case: Case) -> str:
     """All that a reader needs to follow one case."""
     language, kind = language_of(options, case.number), case.complaint.kind
-    kernel = drawing.generate(options.seed, case.number, language)
+    kernel = topics.generate(options.seed, case.number, language, options.topic)
 
     def judged(kernels: list[Kernel]) -> Iterator[tuple[Kernel, Listing, checking.Result, str]]:
         with checking.folder_for(None) as folder:
@@ -125,7 +137,8 @@ def report(options: argparse.Namespace, case: Case) -> str:
               if state != "proved"]
     return "\n".join([
         f"{'FAIL' if case.complaint.is_failure else 'note'} --seed={options.seed} "
-        f"--first={case.number} --count=1 --language={language.name.lower()}, checked with "
+        f"--first={case.number} --count=1 --language={language.name.lower()}"
+        + (f" --topic={options.topic}" if options.topic else "") + ", checked with "
         + " ".join(checking.flags_of(kernel)),
         f"  {kind}: {text}", f"  proofs: {', '.join(proofs) or 'all are proved'}",
         *(f"  {c['proof']} needs {c['formula']}" for c in result.get("conditions", [])),
@@ -137,10 +150,15 @@ def parse_options() -> argparse.Namespace:
     parser = checking.make_parser(__doc__)
     parser.add_argument("--jobs", type=int, default=1, help="the number of processes")
     parser.add_argument("--language", choices=LANGUAGES, help="by default, each in turn")
+    parser.add_argument("--topic", choices=topics.TOPICS,
+                        help="by default, each kernel has one or two at random")
     parser.add_argument("--shrink", action="store_true", help="shrink the kernels that are shown")
     parser.add_argument("--show", type=int, default=1,
                         help="how many kernels to print for each kind of failure")
-    return parser.parse_args()
+    options = parser.parse_args()
+    if options.topic and language_of(options, 0) not in topics.TOPICS[options.topic]:
+        parser.error(f"{options.language} lacks the topic '{options.topic}'")
+    return options
 
 
 def print_summary(table: Table, kinds: dict[str, list[Case]]) -> None:
@@ -148,11 +166,15 @@ def print_summary(table: Table, kinds: dict[str, list[Case]]) -> None:
     checking.print_table(COLUMNS, {**languages,
                                    "all": sum(languages.values(), collections.Counter[str]())})
     print()
-    shares = {name: counts for name, counts in sorted(table.items()) if name not in languages}
+    shares = {name: counts for name, counts in sorted(table.items())
+              if name not in (*languages, *topics.TOPICS, CONDITIONS)}
     shares["all"] = sum(shares.values(), collections.Counter[str]())
+    shares.update((f"topic {name}", table[name]) for name in topics.TOPICS if name in table)
     checking.print_table(STATES, {
         f"{name}, {sum(counts[state] for state in judge.DECIDED) / (counts.total() or 1):.0%} "
         "decided": counts for name, counts in shares.items()})
+    print()
+    checking.print_table(list(TERMS), {CONDITIONS: table[CONDITIONS]})
     print()
     for kind, cases in kinds.items():
         print(f"{len(cases):6} {kind}: {' '.join(f'k{case.number}' for case in cases[:8])}")
