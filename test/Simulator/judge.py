@@ -26,6 +26,8 @@ SHARED = "with two bindings on one range"
 LANE_RULES = {"subgroup-size", "inactive-lane"}
 RULES = {"divergent-barrier", "data-race", "out-of-bounds", "uninitialized-read", "zero-step",
          "index-overflow", "spin-wait", "negative-remainder", "misaligned-access", *LANE_RULES}
+# The faults that stay faults if their access goes to another element, or out of bounds.
+MOVABLE = {"data-race", "uninitialized-read"}
 # An undefined result is an arbitrary number, unless a finding of one of these rules owns up to it.
 ADMISSIONS = {arithmetic.ZERO_DIVISOR: {"zero-step"}, simulator.INACTIVE_LANE: LANE_RULES}
 
@@ -226,17 +228,19 @@ class Judge:
         return None
 
     def moves_with_data(self, finding: Finding, trial: Trial, budgets: Sequence[int]) -> bool:
-        """Whether a race replays on zeros, and the trial's data only takes it somewhere else."""
-        zeros = dataclasses.replace(trial, contents=dict.fromkeys(trial.contents, [0]))
-        if finding["rule"] != "data-race" or not self.shows(finding, zeros, budgets):
+        """Whether it replays on zeros or ones, and the trial's data only takes it elsewhere."""
+        plain = (dataclasses.replace(trial, contents=dict.fromkeys(trial.contents, [number]))
+                 for number in (0, 1))
+        if finding["rule"] not in MOVABLE or not any(
+                self.shows(finding, each, budgets) for each in plain):
             return False
         moved = {**finding, "witness": {**finding["witness"], "element": None}}
         return bool(self.shows(moved, trial, budgets)) or self.overruns(finding, trial, budgets)
 
     def overruns(self, finding: Finding, trial: Trial, budgets: Sequence[int]) -> bool:
-        """Whether the access of a race is out of bounds instead."""
+        """Whether the faulty access is out of bounds instead."""
         overrun = {**finding, "rule": "out-of-bounds", "witness": None}
-        return finding["rule"] == "data-race" and bool(self.shows(overrun, trial, budgets))
+        return finding["rule"] in MOVABLE and bool(self.shows(overrun, trial, budgets))
 
     def objection(self, finding: Finding, is_awkward: bool) -> tuple[str, str] | None:
         """Why the finding does not replay, in a few words and in full."""

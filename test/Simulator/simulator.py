@@ -260,7 +260,9 @@ class Invocation:
         """An addition to what was never written leaves it as undefined as it was."""
         cell = self.locate(access, element)
         old = self.read(access, cell)
-        self.write(access, cell, derive(old + addend & MASK, old, addend))
+        self.write(access, cell, addend)
+        if cell is not None:
+            self.run.memory[cell] = derive(old + addend & MASK, old, addend)
         return old
 
     def poll(self, poll: Access, element: Element) -> None:

@@ -1,13 +1,16 @@
 """Tests the simulator itself, on kernels whose faults are plain to see."""
 import dataclasses
+import math
 import random
 import unittest
+from typing import Any
 
 import topics
 import trials
 from arithmetic import HALF, MASK, compute
 from dispatches import Dispatches
-from simulator import Run, run_quickly, simulate
+from floats import to_bits
+from simulator import Run, Trial, run_quickly, simulate
 from tree import (Array, AtomicAdd, Barrier, Block, Collective, Constant, Expression, For, Given,
                   If, JumpIf, Kernel, Language, Length, Load, Loop, Name, Poll, ReturnIf, Shuffle,
                   Space, Store, apply, compare)
@@ -41,6 +44,53 @@ def kept(body: Block) -> list[int]:
     """The value of `v` in each invocation of the first workgroup."""
     memory = run([*body, KEEP]).memory
     return [memory[SINK, None, (x,)] for x in range(12)]
+
+
+class FloatTest(unittest.TestCase):
+    def test_results_are_rounded_to_32_bits(self) -> None:
+        for operation, left, right, result in [
+                ("fadd", 2**24, 1, 2**24), ("fmul", 3e38, 2, math.inf), ("fdiv", -1, 0, -math.inf),
+                ("fract", -1e-10, 0, 1), ("round", 2.5, 0, 2), ("fmin", math.nan, 1, 1),
+                ("fmax", 1, math.nan, 1), ("fminimum", 1, math.nan, math.nan)]:
+            self.assertEqual(compute(operation, to_bits(left), to_bits(right), Language.MLIR),
+                             to_bits(result), operation)
+
+    def test_each_language_converts_in_its_way(self) -> None:
+        languages = Language.WGSL, Language.GLSL, Language.MLIR
+        for number, results in [(-0.5, [0, 0, 0]), (-1, [0, None, None]), (math.nan, [0, 0, None]),
+                                (2**32, [2**32 - 256, None, None])]:
+            found = [compute("ftou", to_bits(number), 0, language) for language in languages]
+            self.assertEqual([None if isinstance(each, str) else each for each in found], results)
+
+
+class HostMemoryTest(unittest.TestCase):
+    def rules(self, body: Block, **inputs: Any) -> set[str]:
+        trial = Trial((1, 1, 1), ((0, 0, 0),), {}, inputs.pop("lengths", {}), {}, **inputs)
+        return {fault.rule for fault in simulate(make_kernel(body), Language.GLSL, trial)}
+
+    def test_an_image_has_edges_unless_it_is_robust(self) -> None:
+        body: Block = [Store(Array("i", Space.IMAGE, [1, 1], False), [X, ONE], X)]
+        self.assertEqual(self.rules(body, extents={"i": [12, 2]}), set())
+        self.assertEqual(self.rules(body, extents={"i": [12, 1]}), {"out-of-bounds"})
+        self.assertEqual(self.rules(body, extents={"i": [12, 1]}, robust=frozenset("i")), set())
+
+    def test_an_address_is_aligned_and_has_bytes(self) -> None:
+        far = Array("far", Space.BUFFER, [1], False, alignment=4, counts_bytes=True)
+        for stride, address, length, rules in [
+                (4, 8, 12, set()), (4, 8, 11, {"out-of-bounds"}), (4, 6, 12, {"misaligned-access"}),
+                (3, 8, 12, {"misaligned-access", "data-race"})]:
+            self.assertEqual(self.rules([Store(far, [X * stride], X)], lengths={"far": length},
+                                        addresses={"far": address}), rules)
+
+    def test_each_descriptor_has_its_size_and_two_may_be_one(self) -> None:
+        many = Array("many", Space.BUFFER, [2, 1], False,
+                     descriptors=[Array(name, Space.BUFFER, [1], False) for name in "ab"])
+        body: Block = [Store(many, [X & 1, X // 2], X)]
+        lengths = {"many": 2, "a": 6, "b": 6}
+        self.assertEqual(self.rules(body, lengths=lengths), set())
+        for less in ({"many": 1}, {"b": 5}):
+            self.assertEqual(self.rules(body, lengths={**lengths, **less}), {"out-of-bounds"})
+        self.assertEqual(self.rules(body, lengths=lengths, aliases={"a": "b"}), {"data-race"})
 
 
 class ArithmeticTest(unittest.TestCase):
