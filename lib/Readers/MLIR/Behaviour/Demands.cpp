@@ -104,6 +104,11 @@ static void readAssumption(KernelReader &reader, LLVM::AssumeOp op) {
   constexpr size_t maxClaims = 64;
   SmallVector<Value> claims{op.getCond()};
   for (size_t next = 0; next != claims.size(); ++next) {
+    // A variable of type `bool` widens a claim and narrows it again.
+    if (auto narrow = claims[next].getDefiningOp<LLVM::TruncOp>())
+      if (auto wide = narrow.getArg().getDefiningOp<LLVM::ZExtOp>();
+          wide && wide.getArg().getType() == narrow.getType())
+        claims[next] = wide.getArg();
     Operation *both = claims[next].getDefiningOp();
     if (claims.size() < maxClaims &&
         (isa_and_present<LLVM::AndOp>(both) ||
