@@ -13,6 +13,8 @@ gpu_validation_library(Checks
   Host.cpp
   HostFaults.cpp
   HostNames.cpp
+  HostPrograms.cpp
+  HostProofs.cpp
   HostScope.cpp
   Judge.cpp
   LaneChecks.cpp
@@ -22,6 +24,7 @@ gpu_validation_library(Checks
   MatrixChecks.cpp
   PrivateMemoryChecks.cpp
   Proofs.cpp
+  Rehearsal.cpp
   Requirements.cpp
   ResourceChecks.cpp
   StageChecks.cpp

@@ -100,8 +100,9 @@ bool Host::isLeftToHost(const Formula &claim, const Example &example) const {
   auto isLimited = [&](const Formula &term) {
     if (hasStatedRange(term) || scope.findDefault(term))
       return true;
-    if (term.isClaim() || mentioned.count(term) == 0)
-      return false;
+    if (bool isMentioned = mentioned.count(term) != 0;
+        term.isClaim() || !isMentioned)
+      return isMentioned;
     std::optional<program::HostValueId> id = scope.findValue(term);
     Formulas others;
     for (const Formula &other : terms)

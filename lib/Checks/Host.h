@@ -4,8 +4,8 @@
 // launch shows, are held against what it gives:
 //
 // - A condition that follows from them goes away.
-// - Where they break one, the engine runs again on an example. A condition is
-//   sufficient and need not be necessary, so only that run can give an error.
+// - Where they break one, the kernel is run on examples. A condition is
+//   sufficient and need not be necessary, so only such a run can give an error.
 // - A finding stands only if its witness keeps them.
 //
 //===----------------------------------------------------------------------===//
@@ -44,6 +44,11 @@ private:
     NeverKept,
   };
   class Inquest;
+
+  /// The engine's best proofs, from the ways in which it can be told of the
+  /// host.
+  std::unique_ptr<Inquest> findBestProofs();
+  std::optional<engine::Assessment> proveByCases() const;
 
   /// `stated` and `more`, with what holds of the terms of those and of `about`.
   Formulas getPremises(ArrayRef<Formula> more, ArrayRef<Formula> about) const;

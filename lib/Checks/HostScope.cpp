@@ -4,7 +4,6 @@
 #include "Dispatches.h"
 #include "gpu-validation/Kernel/Behaviour.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringMap.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -87,19 +86,21 @@ void HostScope::addName(Sort sort, StringRef name, const Formula &meaning) {
 }
 
 void HostScope::addObjects() {
-  llvm::StringMap<unsigned> uses;
+  // The engine, too, numbers only buffers that share a name within a space.
+  std::map<std::pair<program::Space, StringRef>, unsigned> uses;
   auto isBound = [&](const program::Object &object) {
     return program::isResource(object.space) || object.binding ||
            object.isDescriptorArray ||
            program[object.bytes].opcode == program::Opcode::HostValue;
   };
   for (const program::Object &object : program.objects)
-    uses[object.name] += isBound(object) ? 1 : 0;
+    uses[{object.space, object.name}] += isBound(object) ? 1 : 0;
   for (const program::Object &object : program.objects) {
     std::string &own = objectNames.emplace_back();
     if (!isBound(object))
       continue;
-    own = object.binding && (object.name.empty() || uses[object.name] > 1)
+    own = object.binding &&
+                  (object.name.empty() || uses[{object.space, object.name}] > 1)
               ? formatBinding(object.binding->first, object.binding->second)
               : object.name;
     SmallVector<std::string, 3> names = getNames(object, kernel);

@@ -132,6 +132,7 @@ static bool fromJSON(const Value &value, Party &out, Path path) {
 static bool fromJSON(const Value &value, Witness &out, Path path) {
   std::map<std::string, int64_t> values;
   std::string object;
+  std::optional<int64_t> bytes;
   std::optional<std::vector<int64_t>> element;
   std::vector<Party> parties;
   if (!Fields(value, path)
@@ -140,12 +141,17 @@ static bool fromJSON(const Value &value, Witness &out, Path path) {
            .map("needs_data", out.needsData)
            .map("subgroup_size", out.subgroupSize)
            .map("object", object)
+           .map("object_bytes", bytes)
            .map("element", element)
            .map("parties", parties))
     return false;
   // An object that has no name is null.
   if (value.getAsObject()->get("object"))
     out.variable = NamedObject{object};
+  if (bytes) {
+    out.measure = Witness::Measure::Bytes;
+    out.limit = *bytes;
+  }
   if (element)
     out.element.emplace(element->begin(), element->end());
   out.parties.assign(parties.begin(), parties.end());

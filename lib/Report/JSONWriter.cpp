@@ -45,6 +45,9 @@ static void write(json::OStream &out, const Witness &witness) {
     out.attribute("subgroup_size", *witness.subgroupSize);
   if (witness.variable)
     out.attribute("object", textOrNull(witness.variable->name));
+  if (witness.kind == Witness::Kind::OutOfBounds &&
+      witness.measure == Witness::Measure::Bytes)
+    out.attribute("object_bytes", witness.limit);
   if (witness.element)
     out.attribute("element", json::Array(*witness.element));
   out.attributeArray("parties", [&] {

@@ -73,8 +73,14 @@ Reasoner::Judgement Reasoner::judge(const Formula &claim, unsigned seed) const {
     return {Answer::Follows};
   if (std::optional<Example> example = findCounterexample(claim, seed))
     return {Answer::Contradicted, std::move(*example)};
-  return {reasoner::refute(question, Budget(longProofSteps)) ? Answer::Follows
-                                                             : Answer::Unknown};
+  // Of two equations for one term the first defines it, and the other may be
+  // the one that the claim needs.
+  System reversed(llvm::to_vector(llvm::reverse(premises)));
+  reversed.deny(claim);
+  return {reasoner::refute(reversed, Budget(shortProofSteps)) ||
+                  reasoner::refute(question, Budget(longProofSteps))
+              ? Answer::Follows
+              : Answer::Unknown};
 }
 
 bool Reasoner::isContradictory() const {

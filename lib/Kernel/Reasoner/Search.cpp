@@ -221,7 +221,8 @@ std::optional<std::vector<Integer>> search(const System &system, unsigned seed,
     return std::nullopt;
   LocalSearch search(system, std::move(knowledge), seed, budget);
   for (unsigned count = 0; count != maxAttempts && !search.isSpent(); ++count) {
-    size_t first = std::min<size_t>(seed, std::size(startingSizes) - 1);
+    size_t first =
+        seed == 0 ? 0 : 1 + ((seed - 1) % (std::size(startingSizes) - 1));
     if (!search.attempt(
             startingSizes[(first + count) % std::size(startingSizes)]))
       continue;

@@ -173,10 +173,38 @@ Polynomial System::getAtom(Atom::Kind kind, const Polynomial &left,
   return entry->second;
 }
 
+/// The quotient of a long division, if it leaves fewer terms than it was given.
+/// Otherwise zero.
+static Polynomial divideLong(const Polynomial &dividend,
+                             const Polynomial &divisor) {
+  auto getLeading = [](const Polynomial &value) {
+    // With atoms in rising order, this is a graded order of monomials.
+    return *llvm::max_element(value.terms, [](auto &left, auto &right) {
+      return left.first.size() != right.first.size()
+                 ? left.first.size() < right.first.size()
+                 : left.first < right.first;
+    });
+  };
+  auto [part, scale] = getLeading(divisor);
+  Polynomial whole, rest = dividend;
+  while (!rest.terms.empty() && whole.terms.size() != maxPolynomialTerms) {
+    auto [monomial, factor] = getLeading(rest);
+    std::optional<Monomial> cofactor = getCofactor(monomial, part);
+    if (!cofactor || factor % scale != 0)
+      break;
+    whole.add(factor / scale, *cofactor);
+    rest = rest - divisor * Polynomial(factor / scale, *cofactor);
+  }
+  return rest.terms.size() < dividend.terms.size() ? whole : 0;
+}
+
 /// Takes out what divides evenly, so that equal quotients get one atom.
 Polynomial System::divide(Polynomial dividend, Polynomial divisor) {
   Polynomial whole;
-  if (divisor.terms.size() == 1) {
+  if (divisor.terms.size() > 1) {
+    whole = divideLong(dividend, divisor);
+    dividend = dividend - whole * divisor;
+  } else if (divisor.terms.size() == 1) {
     auto [part, scale] = *divisor.terms.begin();
     for (const auto &[monomial, factor] : dividend.terms)
       if (std::optional<Monomial> rest = getCofactor(monomial, part))
