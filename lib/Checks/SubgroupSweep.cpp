@@ -50,9 +50,12 @@ void SubgroupSweep::add(const Kernel &kernel, uint32_t sizes) {
   requiresSize |= kernel.requiredSubgroupSize.has_value();
   if (asked)
     sizes = *(result.requiredSubgroupSize = asked);
-  assessed |= sizes;
   unasked |= asked.value_or(sizes & getUnaskedSubgroupSizes(kernel, device));
   requirable |= asked ? 0 : sizes & getRequirableSubgroupSizes(kernel, device);
+  // A size that the device neither picks nor lets the host pick costs nothing.
+  if (!isBuiltForEachSize && unasked != 0)
+    sizes &= unasked | requirable;
+  assessed |= sizes;
 
   result.module = kernel.moduleName;
   result.kernel = kernel.name;

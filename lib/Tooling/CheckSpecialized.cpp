@@ -34,6 +34,13 @@ llvm::Expected<std::vector<Result>> gpu_validation::checkSpecialized(
   std::vector<SubgroupSweep> sweeps;
   AssessmentCache assessments;
   for (uint32_t size = 1; size <= largestSubgroupSize; size *= 2) {
+    // The first size starts the sweeps, and the last ends them.
+    if (size != 1 && size != largestSubgroupSize &&
+        llvm::none_of(sweeps, [&](const SubgroupSweep &sweep) {
+          auto [least, most] = sweep.getDevice().getSubgroupRange();
+          return least <= size && size <= most;
+        }))
+      continue;
     Specialization sized = values;
     for (const std::string &key : sizeKeys)
       sized[key] = std::to_string(size);
