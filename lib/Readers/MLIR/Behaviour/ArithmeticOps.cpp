@@ -131,6 +131,7 @@ void gpu_validation::readSelectOp(KernelReader &reader, Operation *op) {
   reader.mapElements(op, [&](const Scalars &in) {
     return reader.builder.select(in[0], in[1], in[2]);
   });
+  reader.pointers.noteSelect(op);
 }
 
 static void readExtended(KernelReader &reader, Operation *op) {
@@ -201,6 +202,7 @@ static void addBinaryOps(OpTable &table) {
 }
 
 void gpu_validation::addArithmeticOps(OpTable &table) {
+  constexpr bool withSign = true;
   addBinaryOps(table);
   table.add<arith::ConstantOp>([](KernelReader &reader, arith::ConstantOp op) {
     reader.define(
@@ -216,9 +218,9 @@ void gpu_validation::addArithmeticOps(OpTable &table) {
   table.addPlain<arith::SelectOp>(readSelectOp);
   table.addPlain<arith::ExtUIOp, arith::TruncIOp, arith::BitcastOp,
                  arith::IndexCastUIOp, index::CastUOp>(
-      readWith(readResizeOp, /*isSigned=*/false));
+      readWith(readResizeOp, !withSign));
   table.addPlain<arith::ExtSIOp, arith::IndexCastOp, index::CastSOp>(
-      readWith(readResizeOp, /*isSigned=*/true));
+      readWith(readResizeOp, withSign));
   table.addPlain<math::CtPopOp>(readWith(readUnaryOp, Opcode::CountOnes));
   table.addPlain<math::CountLeadingZerosOp>(
       readWith(readUnaryOp, Opcode::CountLeadingZeros));

@@ -200,8 +200,9 @@ void gpu_validation::addAMDWaves(OpTable &table) {
   // No proof rests on these, and `s.barrier` excuses what they may order.
   table.addPlain<ROCDL::WaitStorecntOp, ROCDL::WaitExpcntOp>(
       [](KernelReader &, Operation *) {});
-  table.addPlain<ROCDL::MbcntLoOp>(readWith(readLaneCount, /*isHigh=*/false));
-  table.addPlain<ROCDL::MbcntHiOp>(readWith(readLaneCount, /*isHigh=*/true));
+  constexpr bool highHalf = true;
+  table.addPlain<ROCDL::MbcntLoOp>(readWith(readLaneCount, !highHalf));
+  table.addPlain<ROCDL::MbcntHiOp>(readWith(readLaneCount, highHalf));
   table.addPlain<ROCDL::BallotOp>(readWaveBallot);
   table.addPlain<ROCDL::ReadfirstlaneOp>(readFirstLane);
   table.add<ROCDL::ReadlaneOp>([](KernelReader &reader, auto op) {

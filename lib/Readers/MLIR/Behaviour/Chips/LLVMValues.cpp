@@ -268,6 +268,7 @@ static void addLLVMFloats(OpTable &table) {
 }
 
 static void addLLVMIntegers(OpTable &table) {
+  constexpr bool withSign = true;
   auto as = [](Opcode opcode) { return readWith(readBinaryOp, opcode); };
   table.addPlain<LLVM::AddOp>(as(Opcode::Add));
   table.addPlain<LLVM::SubOp>(as(Opcode::Sub));
@@ -309,8 +310,8 @@ static void addLLVMIntegers(OpTable &table) {
     });
   });
   table.addPlain<LLVM::ZExtOp, LLVM::TruncOp>(
-      readWith(readResizeOp, /*isSigned=*/false));
-  table.addPlain<LLVM::SExtOp>(readWith(readResizeOp, /*isSigned=*/true));
+      readWith(readResizeOp, !withSign));
+  table.addPlain<LLVM::SExtOp>(readWith(readResizeOp, withSign));
   table.add<LLVM::ICmpOp>(readLLVMComparison);
 }
 

@@ -14,6 +14,9 @@ using readers::Reference;
 using readers::Scalars;
 using Place = Pointers::Place;
 
+/// An access is followed into at most this many objects.
+static constexpr size_t maxChoices = 32;
+
 //===----------------------------------------------------------------------===//
 // Arithmetic
 //===----------------------------------------------------------------------===//
@@ -257,6 +260,24 @@ void Pointers::choose(Type type, ArrayRef<NodeId> scalars) {
   });
 }
 
+void Pointers::noteSelect(Operation *select) {
+  Value result = select->getResult(0);
+  if (!isa<LLVM::LLVMPointerType>(result.getType()))
+    return;
+  llvm::SmallSetVector<uint32_t, 2> tags;
+  for (Value choice : select->getOperands().drop_front()) {
+    NodeId tag = reader.getScalars(choice)[Tag];
+    if (std::optional<uint64_t> known = reader.builder.getLiteral(tag))
+      tags.insert(*known);
+    else if (auto found = selected.find(tag); found != selected.end())
+      tags.insert_range(found->second);
+    else
+      return;
+  }
+  if (tags.size() <= maxChoices)
+    selected[reader.getScalars(result)[Tag]] = std::move(tags);
+}
+
 void Pointers::release(Type type, ArrayRef<NodeId> scalars) {
   auto releaseTag = [&](uint32_t tag) {
     if (tag == 0)
@@ -331,7 +352,6 @@ Scalars Pointers::reachTag(const Place &place, std::optional<uint32_t> tag,
 /// rest.
 Scalars Pointers::reach(const Place &place, ArrayRef<uint8_t> widths, Use use,
                         function_ref<void()> miss) {
-  constexpr size_t maxChoices = 32;
   program::Builder &builder = reader.builder;
   std::optional<uint32_t> known = builder.getLiteral(place.base[Tag]);
   if (known || builder.isFull())
@@ -346,15 +366,20 @@ Scalars Pointers::reach(const Place &place, ArrayRef<uint8_t> widths, Use use,
       builder.set(variable, result);
   };
   program::Builder::Label done = builder.beginBlock();
-  for (uint32_t tag :
-       llvm::to_vector(chosen.getArrayRef().take_back(maxChoices))) {
+  auto tags = llvm::to_vector(chosen.getArrayRef().take_back(maxChoices));
+  std::optional<uint32_t> last;
+  if (auto found = selected.find(place.base[Tag]); found != selected.end()) {
+    tags.assign(found->second.begin(), found->second.end());
+    last = tags.pop_back_val();
+  }
+  for (uint32_t tag : tags) {
     builder.beginIf(
         readers::combineWith(builder, Opcode::Equal, place.base[Tag], tag));
     emitCase(tag);
     builder.exit(done);
     builder.end();
   }
-  emitCase(std::nullopt);
+  emitCase(last);
   builder.end();
   Scalars results;
   for (program::Builder::Variable variable : variables)

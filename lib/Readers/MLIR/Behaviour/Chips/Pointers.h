@@ -77,7 +77,9 @@ public:
 
   /// Notes that the pointers in a value may be chosen among at run time.
   void choose(Type type, ArrayRef<NodeId> scalars);
-  /// Notes that they go where they are not followed.
+  /// Notes which objects the result of a select may lie in, if it is a pointer.
+  void noteSelect(Operation *select);
+  /// Notes that pointers go where they are not followed.
   void release(Type type, ArrayRef<NodeId> scalars);
 
   /// Runs `use` on the memory at `place`, whichever object that is in, and
@@ -111,6 +113,8 @@ private:
   DenseSet<Type> typesWithPointers;
   /// The tags that a pointer may have if its own is no constant.
   llvm::SetVector<uint32_t> chosen;
+  /// All the values of a tag that is selected from constants.
+  DenseMap<NodeId, llvm::SmallSetVector<uint32_t, 2>> selected;
   /// An address may lie in workgroup or private memory.
   bool hasReleasedLocal = false;
   /// An address was taken to lie in a buffer, because none could lie elsewhere.
