@@ -8,11 +8,11 @@ readme = root / "README.md"
 manual = sorted(root.glob("docs/**/*.md"))
 
 
-def read_prose(page):
+def read_prose(page: pathlib.Path) -> str:
     return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S)
 
 
-def get_anchors(page):
+def get_anchors(page: pathlib.Path) -> set[str]:
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-")
             for heading in re.findall(r"^#+ (.*)", read_prose(page), re.M)}
 
