@@ -152,6 +152,19 @@ gpu.module @m {
     gpu.return
   }
 
+  // The host could keep these two apart, but a barrier asks nothing of it.
+  // CHECK-LABEL: @lifted
+  // CHECK: memref.store
+  // CHECK-NEXT: gpu.barrier
+  gpu.func @lifted(%n: index) workgroup(%a: memref<256xindex, #gpu.address_space<workgroup>>) kernel
+      attributes {known_block_size = array<i32: 64, 1, 1>, known_grid_size = array<i32: 1, 1, 1>} {
+    %t = gpu.thread_id x
+    %u = arith.addi %t, %n : index
+    memref.store %t, %a[%t] : memref<256xindex, #gpu.address_space<workgroup>>
+    memref.store %t, %a[%u] : memref<256xindex, #gpu.address_space<workgroup>>
+    gpu.return
+  }
+
   // SAYS: remark: kernel 'unproved' may still have a race, because there is no proof of workgroup_races
   // CHECK-LABEL: @unproved
   gpu.func @unproved(%in: !row) workgroup(%a: !tile) kernel

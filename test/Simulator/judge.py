@@ -242,6 +242,11 @@ class Judge:
         overrun = {**finding, "rule": "out-of-bounds", "witness": None}
         return finding["rule"] in MOVABLE and bool(self.shows(overrun, trial, budgets))
 
+    def has_undefined_result(self, trial: Trial) -> bool:
+        """Whether the trial divides by zero or the like, after which an index may be anything."""
+        longer = dataclasses.replace(trial, turns=TRIAL_TURNS)
+        return bool(simulator.run_quickly(self.kernel, self.language, longer).undefined_results)
+
     def objection(self, finding: Finding, is_awkward: bool) -> tuple[str, str] | None:
         """Why the finding does not replay, in a few words and in full."""
         if finding["rule"] not in RULES:
@@ -274,7 +279,8 @@ class Judge:
                     break
             if answers == {False} and values is not start and (
                     any(not 0 <= values[name] < 2**16 for name in self.kernel.host_values[:2])
-                    or self.overruns(finding, trials[0], budgets)):
+                    or self.overruns(finding, trials[0], budgets)
+                    or self.has_undefined_result(trials[0])):
                 is_frail = True
             elif answers == {False} and self.moves_with_data(finding, trials[0], budgets):
                 is_frail = True
