@@ -100,9 +100,10 @@ bool Host::isLeftToHost(const Formula &claim, const Example &example) const {
   auto isLimited = [&](const Formula &term) {
     if (hasStatedRange(term) || scope.findDefault(term))
       return true;
-    if (bool isMentioned = mentioned.count(term) != 0;
-        term.isClaim() || !isMentioned)
-      return isMentioned;
+    if (term.isClaim())
+      return isRelated(term);
+    if (mentioned.count(term) == 0)
+      return false;
     std::optional<program::HostValueId> id = scope.findValue(term);
     Formulas others;
     for (const Formula &other : terms)

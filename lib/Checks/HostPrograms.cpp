@@ -3,6 +3,7 @@
 #include "HostPrograms.h"
 #include "gpu-validation/Kernel/Behaviour.h"
 #include "llvm/ADT/IntEqClasses.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -31,9 +32,23 @@ gpu_validation::joinBuffers(const HostScope &scope, ArrayRef<Formula> claims) {
       ranges.join(*first, *second);
   }
 
+  // A size that the host gives is the range's, and a type's is only its least.
+  const program::Program &program = scope.program;
+  auto getSize = [&](program::ObjectId id) {
+    const Node &size = program[program.objects[id].bytes];
+    return std::pair(size.opcode == Opcode::HostValue,
+                     size.opcode == Opcode::Constant ? size.datum : INT64_MAX);
+  };
+  auto largest =
+      llvm::to_vector(llvm::seq<program::ObjectId>(program.objects.size()));
+  for (program::ObjectId id : llvm::seq(program.objects.size()))
+    if (program::ObjectId &best = largest[ranges.findLeader(id)];
+        getSize(best) < getSize(id))
+      best = id;
+
   std::shared_ptr<Behaviour> joined;
-  for (auto [index, own] : llvm::enumerate(scope.program.accesses)) {
-    program::ObjectId kept = ranges.findLeader(own.object);
+  for (auto [index, own] : llvm::enumerate(program.accesses)) {
+    program::ObjectId kept = largest[ranges.findLeader(own.object)];
     if (kept == own.object)
       continue;
     if (!joined)
@@ -42,6 +57,9 @@ gpu_validation::joinBuffers(const HostScope &scope, ArrayRef<Formula> claims) {
     aliases.push_back(scope.program.getName(own));
     joined->program.accesses[index].object = kept;
     joined->program.accesses[index].variable = aliases.size();
+    if (NodeId size = program.objects[own.object].bytes;
+        program[size].opcode == Opcode::HostValue)
+      joined->program.nodes[size] = program[program.objects[kept].bytes];
   }
   return joined ? joined : scope.kernel.behaviour;
 }

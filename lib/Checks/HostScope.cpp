@@ -62,6 +62,11 @@ static Formula getSizeTerm(std::string name) {
   return Formula::getTerm(Term::Bytes, {std::move(name)});
 }
 
+/// An element of an array of descriptors is known by the name of its array.
+static StringRef dropSubscript(StringRef name) {
+  return name.ends_with("]") ? name.rsplit('[').first : name;
+}
+
 HostScope::HostScope(const Kernel &kernel, const Specialization &constants)
     : kernel(kernel), program(kernel.behaviour->program) {
   addObjects();
@@ -107,7 +112,8 @@ void HostScope::addObjects() {
     names.push_back(own);
     llvm::append_range(names, object.aliases);
     for (const std::string &name : names)
-      addName(Sort::Resource, name, getSizeTerm(own));
+      addName(Sort::Resource, dropSubscript(name),
+              getSizeTerm(dropSubscript(own).str()));
     if (const Argument *memref = findArgument(own))
       addPlacement(Sort::Stride, names,
                    {memref->elementBytes, nullptr, memref->location});
@@ -231,12 +237,9 @@ SmallVector<HostScope::Name, 2> HostScope::getNeededNames(const Formula &term) {
     break;
   }
   SmallVector<Name, 2> names;
-  for (StringRef name : term.getNames()) {
-    // An element of an array of descriptors is known if the array is.
-    if (sort == Sort::Resource && name.ends_with("]"))
-      name = name.rsplit('[').first;
-    names.emplace_back(sort, name.str());
-  }
+  for (StringRef name : term.getNames())
+    names.emplace_back(sort,
+                       sort == Sort::Resource ? dropSubscript(name) : name);
   return names;
 }
 

@@ -12,20 +12,28 @@ import sys
 from typing import Any
 
 import checking
-import drawing
 import judge
+import topics
 from dispatches import DEVICES, Dispatches
 from formulas import FormulaError
 from tree import Given, Kernel, Language, leaves
 
 FORMS = ["{a} % {k} == 0", "{a} == {k} * {b}", "{a} == {b} + {k}", "{a} <= {b}",
          "{a} <= {k} * {k}", "{a} > {k}", "{a} == {k} || {b} < {k}", "{a} * {b} <= {k} * {k}"]
-SIZE = r"bytes\(\w+\)"
+SIZE = r"bytes\([\w\[\]]+\)|\w+\.dim0"
 GRIDS = ["groups.x == ceil_div({a}, {k})", "groups.x * {k} <= {a}", "groups.y * groups.z == 1",
          "groups.x == 1 || {a} == {k}", "groups.x * groups.y <= {k}"]
 
 
-def change(dice: random.Random, formula: str) -> str:
+def split(formula: str) -> list[str]:
+    return [formula] if "||" in formula else formula.split(" && ")
+
+
+def change(dice: random.Random, formula: str, pairs: list[tuple[str, str]]) -> str:
+    """The simulator can bind each of `pairs` to one range."""
+    names = re.fullmatch(r"apart\((\w+), (\w+)\)", formula)
+    if names and tuple(sorted(names.groups())) in pairs:
+        return f"{formula} || {formula.replace('apart', 'same', 1)}"
     if dice.random() < 0.5:
         formula = formula.replace(" >= ", " == ", 1)
     numbers = list(re.finditer(r"(?<= )\d+\b", formula))
@@ -39,8 +47,9 @@ def change(dice: random.Random, formula: str) -> str:
 def draw(kernel: Kernel, language: Language, plain: checking.Result) -> list[str]:
     """Statements that some dispatch keeps."""
     dice = random.Random(kernel.name)
-    formulas = [condition["formula"] for condition in plain["conditions"]]
-    drawn = [change(dice, formula) for formula in formulas if dice.random() < 0.7]
+    formulas = [part for condition in plain["conditions"] for part in split(condition["formula"])]
+    pairs = Dispatches(kernel, language, [], dice).pairs
+    drawn = [change(dice, formula, pairs) for formula in formulas if dice.random() < 0.7]
     names = [name for name in kernel.host_values if Given(name) in leaves(kernel.body)]
     for forms in (FORMS, GRIDS) * 2 if names else ():
         drawn.append(dice.choice(forms).format(a=dice.choice(names), b=dice.choice(names),
@@ -52,8 +61,9 @@ def draw(kernel: Kernel, language: Language, plain: checking.Result) -> list[str
                 kept.append(statement)
         except FormulaError:
             pass
-    # The simulator's buffers hold whole words.
-    return kept + [f"{size} % 4 == 0" for size in sorted(set(re.findall(SIZE, " ".join(kept))))]
+    # The simulator's buffers hold whole words, and at least one.
+    return kept + [f"{size} >= 1" if size.endswith("dim0") else f"{size} % 4 == 0 && {size} >= 4"
+                   for size in sorted(set(re.findall(SIZE, " ".join(kept))))]
 
 
 def complete(witness: dict[str, Any], statements: list[str]) -> None:
@@ -76,7 +86,7 @@ def make_entry(kernel: Kernel, path: str, statements: list[str]) -> checking.Res
 def main() -> None:
     options = checking.make_parser(__doc__).parse_args()
     languages = list(checking.WRITERS)
-    kernels = {drawing.generate(options.seed, n, languages[n % 3]): languages[n % 3]
+    kernels = {topics.generate(options.seed, n, languages[n % 3]): languages[n % 3]
                for n in range(options.first, options.first + options.count)}
     with checking.folder_for(options.keep) as folder:
         files = {kernel: checking.write(kernel, kernels[kernel], folder) for kernel in kernels}
