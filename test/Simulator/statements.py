@@ -68,7 +68,8 @@ def draw(kernel: Kernel, language: Language, plain: checking.Result) -> list[str
 
 def complete(witness: dict[str, Any], statements: list[str]) -> None:
     """Adds the size that is overrun, and the values that an equation gives."""
-    values = witness.setdefault("values", {})
+    values = {term.replace(" ", ""): number for term, number in witness.get("values", {}).items()}
+    witness["values"] = values
     if f"bytes({witness.get('object')})" in " ".join(statements) and "object_bytes" in witness:
         values[f"bytes({witness['object']})"] = witness["object_bytes"]
     for statement in statements:
