@@ -240,6 +240,17 @@ bool Coverage::followsFrom(const Entry &write, const Event &read, unsigned lane,
   return true;
 }
 
+bool Coverage::isImplied(const Fact *known, const Fact *needed) {
+  // The cells of one read were mostly written under one guard.
+  if (lastImplication.first != std::pair(known, needed)) {
+    auto [entry, isNew] = implications.try_emplace({known, needed});
+    if (isNew)
+      entry->second = trace.guards.implies({1, known}, needed);
+    lastImplication = *entry;
+  }
+  return lastImplication.second;
+}
+
 bool Coverage::isCovered(int64_t cell, const Event &read, unsigned lane,
                          int64_t address) {
   // An access beyond the object is for another rule.
@@ -258,12 +269,7 @@ bool Coverage::isCovered(int64_t cell, const Event &read, unsigned lane,
     if (!isPrivate && entry->lane != lane && !entry->guard.hasUniformFacts())
       continue;
     ++trace.steps;
-    auto [known, isNew] =
-        implications.try_emplace({read.guard.facts, entry->guard.facts});
-    if (isNew)
-      known->second =
-          trace.guards.implies({1, read.guard.facts}, entry->guard.facts);
-    if (known->second)
+    if (isImplied(read.guard.facts, entry->guard.facts))
       return true;
   }
   return false;

@@ -43,6 +43,7 @@ private:
                       unsigned lane, int64_t address);
   bool followsFrom(const Entry &write, const Event &read, unsigned lane,
                    int64_t address);
+  bool isImplied(const Fact *known, const Fact *needed);
   bool isCovered(int64_t cell, const Event &read, unsigned lane,
                  int64_t address);
   Mask findUncoveredCells(const Event &read);
@@ -62,6 +63,8 @@ private:
   SmallVector<const Event *> symbolicWrites;
   SmallVector<Prefix> prefixes;
   DenseMap<std::pair<const Fact *, const Fact *>, bool> implications;
+  std::pair<std::pair<const Fact *, const Fact *>, bool> lastImplication = {
+      {}, true};
   DenseMap<std::pair<const Fact *, const Fact *>, unsigned> failedMerges;
 };
 

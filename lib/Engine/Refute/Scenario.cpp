@@ -43,6 +43,8 @@ Evaluation Scenario::evaluate(Expr value, unsigned lane) {
     if (factor[lane] == 0)
       continue;
     Evaluation term = evaluate(*symbol, lane);
+    if (term.truth == Truth::Unknown)
+      return unknown;
     total = {
         std::min(total.truth, term.truth),
         addBounds(total.number, multiplyBounds(term.number, factor[lane]))};

@@ -12,7 +12,10 @@ const Scenario::Footprint &Scenario::getFootprint(const Event &write) {
     return *known->second;
   auto footprint = std::make_shared<Footprint>();
   writesSeen += trace->algebra.lanes.size();
-  for (unsigned lane = 0; lane != trace->algebra.lanes.size(); ++lane) {
+  // A lane whose address is unknown may hide the write of any other.
+  for (unsigned lane = 0; lane != trace->algebra.lanes.size() &&
+                          footprint->elsewhere != Truth::Unknown;
+       ++lane) {
     if (runs(write, lane) == Truth::No)
       continue;
     if (Evaluation address = evaluate(write.value, lane))

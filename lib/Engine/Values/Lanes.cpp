@@ -1,6 +1,7 @@
 //===- Lanes.cpp - One number for each invocation -------------------------===//
 
 #include "Lanes.h"
+#include "llvm/Support/xxhash.h"
 
 #include <numeric>
 
@@ -17,7 +18,12 @@ Lanes LaneTable::internScratch() {
     differences |= number -= offset;
   if (differences == 0)
     return offset;
-  if (const Shape *known = shapes.lookup(scratch))
+  auto getBytes = [](ArrayRef<int64_t> numbers) {
+    return StringRef(reinterpret_cast<const char *>(numbers.data()),
+                     numbers.size() * sizeof(int64_t));
+  };
+  uint32_t hash = llvm::xxh3_64bits(getBytes(scratch));
+  if (const Shape *known = shapes.lookup({getBytes(scratch), hash}))
     return {known, offset};
 
   ArrayRef<int64_t> numbers = ArrayRef(scratch).copy(allocator);
@@ -29,7 +35,7 @@ Lanes LaneTable::internScratch() {
         (shape->divisor == 0 || number % shape->divisor != 0))
       shape->divisor = std::gcd(shape->divisor, number);
   }
-  shapes[numbers] = shape;
+  shapes[{getBytes(numbers), hash}] = shape;
   return {shape, offset};
 }
 

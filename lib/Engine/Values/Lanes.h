@@ -11,6 +11,7 @@
 
 #include "gpu-validation/Engine/Engine.h"
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/CachedHashString.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Allocator.h"
@@ -152,7 +153,8 @@ private:
 
   llvm::BumpPtrAllocator allocator;
   std::vector<int64_t> scratch;
-  DenseMap<ArrayRef<int64_t>, const Shape *> shapes;
+  /// By the bytes of their numbers.
+  DenseMap<llvm::CachedHashStringRef, const Shape *> shapes;
   DenseMap<Key, Lanes> results;
   DenseMap<std::tuple<const Shape *, const Shape *>, Range> ranges;
   size_t work = 0;

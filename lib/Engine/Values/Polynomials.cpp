@@ -277,9 +277,16 @@ LaneRange Algebra::multiplyRanges(LaneRange left, LaneRange right) {
   if (left.low.isUniform() && left.high.isUniform() && right.low.isUniform() &&
       right.high.isUniform())
     return {getCorners(0).first, getCorners(0).second};
-  if (left.low.getLow() >= 0 && right.low.getLow() >= 0)
-    return {lanes.map(left.low, right.low, multiplyBounds),
-            lanes.map(left.high, right.high, multiplyBounds)};
+  auto multiply = [&](Lanes one, Lanes other) {
+    return isBounded(multiplyBounds(one.getMagnitude(), other.getMagnitude()))
+               ? lanes.multiply(one, other)
+               : lanes.map(one, other, multiplyBounds);
+  };
+  bool isFactor = right.low == right.high;
+  if (right.low.getLow() >= 0 && (isFactor || left.low.getLow() >= 0))
+    return {multiply(left.low, right.low), multiply(left.high, right.high)};
+  if (isFactor && right.low.getHigh() <= 0)
+    return {multiply(left.high, right.low), multiply(left.low, right.low)};
   return {lanes.generate([&](unsigned lane) { return getCorners(lane).first; }),
           lanes.generate([&](unsigned at) { return getCorners(at).second; })};
 }
