@@ -35,6 +35,13 @@ static std::optional<Limits> findUsefulLimits(Trace &trace,
         /*isOfLanes=*/trace.getFirstRun(event).value == event.value);
   else
     limits = trace.prover.findLimits(excess, event.guard);
+  // A later turn of a loop that the host counts may surely pass the end.
+  if (LaneRange range = trace.algebra.getLaneRange(excess);
+      !limits && !excess.isConcrete() &&
+      trace.getFirstRun(event).value != event.value &&
+      trace.algebra.lanes.getRange(range.low, event.guard.mask).high > 0)
+    limits = trace.prover.findLimitsToSkip(event.guard, event.guard.mask,
+                                           /*isOfLanes=*/false);
   isFutile = limits && !policy::isFair(trace, event, *limits);
   if (!limits || isFutile ||
       !(claim.extent.dependsOn(FromHost) ||

@@ -24,7 +24,8 @@ bool Overlap::equateTickets(Side left, Side right) {
   const Event &otherDraw = *trace.tickets.at(other->symbol).draw;
   bool mayWrap = algebra.getRange(ticket.excess).high > 0;
   if (&trace.getObject(draw) != &trace.getObject(otherDraw) ||
-      draw.value != otherDraw.value || (mayWrap && !mayLimit) ||
+      draw.value != otherDraw.value ||
+      (mayWrap && (!mayLimit || ticket.excess.isConcrete())) ||
       (shared == Level::Dispatch && !isResource(trace.getObject(draw).space)))
     return false;
 

@@ -69,6 +69,11 @@ void engine::retell(Witness &witness, Trace &trace,
     witness.element = incident.element;
   if (witness.number && witness.kind != Witness::Kind::Crowding)
     witness.number = incident.number;
-  if (incident.kind == Fault::OutOfBounds)
-    witness.limit = incident.limit;
+  if (incident.kind != Fault::OutOfBounds)
+    return;
+  witness.limit = incident.limit;
+  if (incident.isInBytes)
+    witness.measure = Witness::Measure::Bytes;
+  else if (witness.measure == Witness::Measure::Bytes)
+    witness.measure = Witness::Measure::Index;
 }

@@ -98,6 +98,7 @@ struct Incident {
   /// The indices of the element, for an access.
   llvm::SmallVector<int64_t, 2> element = {};
   int64_t number = 0, limit = 0;
+  bool isInBytes = false;
   /// If the incident gives a bad value: the store to a buffer, the address, the
   /// branch or the `Use` that the value reaches, or none. The value of a race
   /// is the part of the read that the write overlaps.
@@ -129,6 +130,10 @@ struct Run {
   /// is repeated to follow what was read, and so may take twice as long.
   size_t steps = 0;
 };
+
+/// Whether the indices of the access `node` are only the terms of a pointer's
+/// offset. Its element is then one number, which counts its own scalars.
+bool isFlat(const program::Program &program, const program::Node &node);
 
 Run execute(const program::Program &program, const Experiment &experiment);
 

@@ -1,6 +1,7 @@
 //===- Testimony.cpp - The parts of a witness -----------------------------===//
 
 #include "Testimony.h"
+#include "Machine.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
@@ -48,15 +49,28 @@ void engine::setElement(Witness &witness, Scenario &scenario,
   const Access &access = trace.getAccess(event);
   witness.variable = getVariable(trace.program, access);
   SmallVector<int64_t, 2> element;
+  // A copy leaves out of the witness the values that only an index reads.
+  auto evaluate = [&](Expr index) {
+    Scenario copy = scenario;
+    Evaluation result = copy.evaluate(index, lane);
+    return copy.hostValuesRead.size() == scenario.hostValuesRead.size()
+               ? result
+               : Evaluation{Truth::Unknown};
+  };
+  if (isFlat(trace.program, trace.program[event.node])) {
+    if (Evaluation byte = evaluate(event.value))
+      witness.element = {llvm::divideFloorSigned(
+          byte.number +
+              std::min<int64_t>(bytesIn, (access.parts - 1) * access.partBytes),
+          int64_t(access.partBytes))};
+    return;
+  }
   for (auto [position, form] : llvm::enumerate(access.indices)) {
     if (form.isCheckOnly)
       continue;
     Reading reading = form.isSigned ? Reading::Signed : Reading::Unsigned;
-    // A copy leaves out of the witness the values that only this index reads.
-    Scenario copy = scenario;
-    Evaluation index =
-        copy.evaluate(trace.getIndex(event, position, reading), lane);
-    if (!index || copy.hostValuesRead.size() != scenario.hostValuesRead.size())
+    Evaluation index = evaluate(trace.getIndex(event, position, reading));
+    if (!index)
       return;
     if (Expr stride = event.operands[3 * position + 2];
         form.span > 1 && stride.isConstant() && stride.rest.offset > 0)

@@ -126,7 +126,10 @@ void Inquiry::report(Charge charge, Certainty certainty) {
   finding.witness = std::make_shared<const Witness>(std::move(charge.witness));
   if (charge.goal)
     finding.property = charge.goal->property;
-  ledger.add({std::move(finding), charge.goal, std::move(charge.gap)});
+  Ledger::Entry entry = {std::move(finding), charge.goal,
+                         std::move(charge.gap)};
+  entry.lacksFigures = charge.lacksFigures;
+  ledger.add(std::move(entry));
 }
 
 void Inquiry::report(Charge charge, Example &example) {

@@ -71,6 +71,7 @@ public:
     Gap gap = {Gap::Reason::OpenWarning};
     /// More that it rests on than the defaults that reach `node`.
     Influence::Set defaults = 0;
+    bool lacksFigures = false;
   };
   /// Reports a finding with the severity that its example earns.
   void report(Charge charge, Example &example);

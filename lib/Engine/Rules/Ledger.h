@@ -61,6 +61,8 @@ public:
     Gap gap = {Gap::Reason::OpenWarning};
     /// A run has shown the fault, though no harm that comes of it.
     bool isHarmlessInRun = false;
+    /// Ranges show the fault, but only a run can give the witness its numbers.
+    bool lacksFigures = false;
   };
 
   /// Keeps the surest finding for each rule and place.

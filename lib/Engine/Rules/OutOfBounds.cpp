@@ -52,7 +52,8 @@ static bool reportOverrun(Inquiry &inquiry, const ObjectBounds::Doubt &doubt,
              trace.getLargestIndex(event, *claim.position)))
       return Truth::No;
     // The host may point into the middle of its memory.
-    if (start.number < 0 && trace.getObject(event).address)
+    if (start.number < 0 &&
+        trace.survey.isBehindPointer(trace.getAccess(event).object))
       return Truth::No;
     return isBoundedByData && truth != Truth::Yes ? Truth::No : truth;
   };
@@ -78,7 +79,9 @@ static bool reportOverrun(Inquiry &inquiry, const ObjectBounds::Doubt &doubt,
     if (inquiry.isUsed(scenario, event, event.results, lanes) == Truth::No)
       witness.excuse = Witness::Excuse::UnusedValue;
   }
-  inquiry.report({event.node, std::move(witness), goal, gap}, *example);
+  Inquiry::Charge charge = {event.node, std::move(witness), goal, gap};
+  charge.lacksFigures = !scenario.evaluate(claim.getStart(trace), lane);
+  inquiry.report(std::move(charge), *example);
   return true;
 }
 

@@ -95,12 +95,7 @@ static Ledger::Entry describeIncident(Trace &trace,
   witness.kind = Witness::Kind::OutOfBounds;
   witness.parties.resize(1);
   witness.number = 0;
-  const Node &size = program[program.objects[access.object].bytes];
-  bool isInBytes = size.opcode == Opcode::HostValue
-                       ? experiment.hostValues[size.datum] == incident.limit
-                       : size.datum == incident.limit;
-  witness.measure =
-      isInBytes ? Witness::Measure::Bytes : Witness::Measure::Index;
+  witness.measure = Witness::Measure::Index;
   return blame(Rule::OutOfBounds, {getBoundsProperty(space), access.object});
 }
 
@@ -165,6 +160,9 @@ void Debts::addAccess(NodeId node, const Incident &incident) {
       ofAddresses |= steering.ofValue(operand);
   if (incident.kind == Fault::OutOfBounds)
     ofAddresses |= steering.ofValue(object.bytes);
+  // The host may point into the middle of its memory.
+  if (incident.number < 0 && trace.survey.isBehindPointer(access.object))
+    ofAddresses |= ByHost;
   addPath(node, Event::Kind::Access);
   defaults |= influences.defaults.ofAddress(program, node);
   trace.dependsOnSubgroupSize |=

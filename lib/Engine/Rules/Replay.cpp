@@ -155,8 +155,8 @@ static void nameValues(Witness &witness, Influence::Set hosts,
 }
 
 /// The trace takes a multiplier and a shift for a division, and so never reads
-/// them. This names those that lead to `incident`.
-static void nameDividers(Witness &witness, Trace &trace, const HostTerms &terms,
+/// them. This names those that lead to `incident`, and says if there are any.
+static bool nameDividers(Witness &witness, Trace &trace, const HostTerms &terms,
                          const Experiment &experiment,
                          const Incident &incident) {
   const Program &program = trace.program;
@@ -165,13 +165,15 @@ static void nameDividers(Witness &witness, Trace &trace, const HostTerms &terms,
     if (const Divider *divider = trace.survey.getDivider(id))
       inputs.append({divider->multiplier, divider->shift});
   if (inputs.empty())
-    return;
+    return false;
+  size_t known = witness.values.size();
   Influence hosts = getInfluenceOfHost(trace.survey);
   Influence::Set steering = hosts.ofExecution(incident.actor.node) |
                             hosts.ofExecution(incident.other.node);
   for (NodeId input : inputs)
     nameValues(witness, steering & hosts.ofValue(input), program, terms,
                experiment);
+  return witness.values.size() != known;
 }
 
 /// Makes `witness` name the element of `incident`, which exists, and the host's
@@ -205,6 +207,8 @@ static bool replayFinding(Ledger::Entry &entry, ArrayRef<Formula> conditions,
   Finding &finding = entry.finding;
   Witness witness = *finding.witness;
   bool isError = finding.getCertainty() == Certainty::Certain;
+  if (entry.lacksFigures && !isError)
+    return false;
   if (getFaults(witness.kind).empty() || (witness.parties.empty() && !isError))
     return true;
   // Its workgroups are part of the case, and its values are if they can be.
@@ -249,10 +253,14 @@ static bool replayFinding(Ledger::Entry &entry, ArrayRef<Formula> conditions,
           runs.findIncident(finding, experiment)) {
     if (mayStray)
       pinDown(witness, trace, terms, experiment, *incident);
-    nameDividers(witness, trace, terms, experiment, *incident);
+    if (nameDividers(witness, trace, terms, experiment, *incident) ||
+        entry.lacksFigures)
+      retell(witness, trace, experiment, *incident);
     finding.witness = std::make_shared<const Witness>(std::move(witness));
     return true;
   }
+  if (entry.lacksFigures)
+    return false;
   finding.setCertainty(Certainty::Possible);
   std::optional<Incident> incident = runs.findIncident(finding, experiment);
   entry.isHarmlessInRun =

@@ -2,10 +2,23 @@
 
 #include "Interpreter.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+
+using mlir::gpu_validation::program::AccessOperands;
+
+bool mlir::gpu_validation::engine::isFlat(const program::Program &program,
+                                          const program::Node &node) {
+  const program::Access &access = program.getAccess(node);
+  const program::Object &object = program.objects[access.object];
+  AccessOperands operands(node, access);
+  return object.address ||
+         (object.blocks.empty() && !access.indices.empty() &&
+          llvm::all_of(llvm::seq(access.indices.size()), [&](size_t position) {
+            return operands.getExtent(position) == program::noNode;
+          }));
+}
 
 namespace mlir::gpu_validation::engine::machine {
-
-using program::AccessOperands;
 
 PageTable::Page &PageTable::find(Key key, Meter &meter) {
   std::unique_ptr<Page> &page = pages[key];
@@ -58,6 +71,11 @@ Occurrence Interpreter::makeIncident(Kind kind, const Request &request,
   basis |= spaces[size_t(program.objects[access.object].space)];
   Occurrence occurrence =
       makeIncident(kind, request.id, request.lane, basis, number, limit);
+  if (isFlat(program, program[request.id])) {
+    occurrence.incident.element = {llvm::divideFloorSigned(
+        int64_t(request.offset), int64_t(access.partBytes))};
+    return occurrence;
+  }
   AccessOperands operands(program[request.id], access);
   for (auto [position, form] : llvm::enumerate(access.indices))
     if (NodeId index = operands.getIndex(position); !form.isCheckOnly)
@@ -125,12 +143,15 @@ bool Interpreter::locate(Request &request) {
   int64_t end =
       addSaturating(offset, multiplySaturating(access.parts, access.partBytes));
   std::optional<int64_t> size = getSize(object);
-  if (!fault && (base < 0 || offset < 0 || (size && end > *size)))
+  request.offset = offset;
+  if (!fault && (base < 0 || offset < 0 || (size && end > *size))) {
     fault = makeIncident(Kind::OutOfBounds, request, request.basis,
                          offset < 0 ? offset
                          : base < 0 ? base
                                     : end - 1,
                          size.value_or(0));
+    fault->incident.isInBytes = true;
+  }
   if (access.alignmentBytes != 0 && object.address)
     if (uint64_t residue =
             (uint64_t(experiment.hostValues[*object.address]) + offset) %
