@@ -22,7 +22,8 @@ endif()
 
 # These headers are the stable C++ interface. No other is installed.
 foreach(header Validation.h Advisor/Advice.h Advisor/Sizes.h Checks/Finding.h
-    Device/Device.h Device/Fields.def Device/Vocabulary.h Kernel/Finding.h Kernel/Formula.h Kernel/Node.h Kernel/Program.h Kernel/Witness.h Support/SpecConstant.h
+    Device/Device.h Device/Fields.def Device/Vocabulary.h Kernel/Finding.h Kernel/Formula.h
+    Kernel/Node.h Kernel/Program.h Kernel/Sync.h Kernel/Witness.h Support/SpecConstant.h
     Report/Report.h Support/Proof.h Support/Rule.h Support/Rules.def
     Support/Spelling.h)
   cmake_path(GET header PARENT_PATH folder)
