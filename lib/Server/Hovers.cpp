@@ -5,6 +5,7 @@
 #include "gpu-validation/Kernel/DataBlock.h"
 #include "gpu-validation/Kernel/Locations.h"
 #include "gpu-validation/Report/Terminal.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;

@@ -29,9 +29,11 @@ static int countUnits(uint8_t byte) {
 
 size_t Text::getOffset(lsp::Position position) const {
   StringRef rest = getLine(std::max(position.line, 0));
-  for (int units = 0; !rest.empty(); rest = rest.drop_front())
-    if ((units += countUnits(rest.front())) > position.character)
+  for (int units = 0; !rest.empty(); rest = rest.drop_front()) {
+    units += countUnits(rest.front());
+    if (units > position.character)
       break;
+  }
   return rest.begin() - bytes.begin();
 }
 

@@ -21,6 +21,25 @@ static std::array<Expr, 2> getExcesses(Algebra &algebra,
           algebra.subtract(start.plus(claim.span), claim.extent)};
 }
 
+/// The same as `Prover::findLimits`, but where an access reaches past the index
+/// that is tested, it asks only for the last whole step.
+static std::optional<Limits> findTightLimits(Trace &trace, const Event &event,
+                                             Expr excess) {
+  std::optional<Limits> limits = trace.prover.findLimits(excess, event.guard);
+  if (!limits || limits->excesses.empty() || !excess.getTraits().readsSize ||
+      limits->excesses.front().rest.offset <=
+          std::max<int64_t>(trace.getAccess(event).offsetBytes, 0))
+    return limits;
+  Guard rounded = trace.prover.roundToSteps(event.guard);
+  if (rounded == event.guard || rounded.isEmpty())
+    return limits;
+  std::optional<Limits> tight = trace.prover.findLimits(excess, rounded);
+  return tight && tight->excesses.size() == limits->excesses.size() &&
+                 !tight->isRestrictive
+             ? tight
+             : limits;
+}
+
 /// The limits that keep `excess` at zero or below, if a host might keep them.
 static std::optional<Limits> findUsefulLimits(Trace &trace,
                                               const BoundsClaim &claim,
@@ -34,7 +53,7 @@ static std::optional<Limits> findUsefulLimits(Trace &trace,
                                       trace.algebra.less(0, excess).rest),
         /*isOfLanes=*/trace.getFirstRun(event).value == event.value);
   else
-    limits = trace.prover.findLimits(excess, event.guard);
+    limits = findTightLimits(trace, event, excess);
   // A later turn of a loop that the host counts may surely pass the end.
   if (LaneRange range = trace.algebra.getLaneRange(excess);
       !limits && !excess.isConcrete() &&
@@ -149,6 +168,37 @@ static void checkAccess(Trace &trace, const Event &event,
     bounds.unchecked = &event;
 }
 
+/// Under `isWhole || i < n`, each side has its own bound. This gives `event`
+/// once for each, if the host alone settles one of them.
+static SmallVector<const Event *, 2> splitByMode(Trace &trace,
+                                                 const Event &event) {
+  Algebra &algebra = trace.algebra;
+  unsigned read = 0;
+  for (const Fact *fact = event.guard.facts; fact && read++ != budget::modes;
+       fact = fact->previous) {
+    auto [neither, holds] = Algebra::getLiteral(fact->condition);
+    if (!neither || holds || neither->kind != Symbol::Kind::Both)
+      continue;
+    Expr mode = algebra.negate(neither->operands[0]);
+    Expr test = algebra.negate(neither->operands[1]);
+    if (test.getTraits().level == Level::Dispatch)
+      std::swap(mode, test);
+    if (mode.getTraits().level != Level::Dispatch ||
+        mode.dependsOn(~(FromHost | FromRange)) ||
+        test.getTraits().level == Level::Dispatch)
+      continue;
+    SmallVector<const Event *, 2> sides;
+    for (Expr side : {mode, algebra.both(algebra.negate(mode), test)}) {
+      auto *copy = new (algebra.allocator) Event(event);
+      copy->guard = trace.guards.assume(event.guard, side);
+      if (!copy->guard.isEmpty())
+        sides.push_back(copy);
+    }
+    return sides;
+  }
+  return {&event};
+}
+
 std::vector<ObjectBounds> engine::checkBounds(Trace &trace, Property property) {
   std::vector<ObjectBounds> objects(trace.program.objects.size());
   size_t lastWork = trace.getWork() + budget::bounds;
@@ -159,7 +209,8 @@ std::vector<ObjectBounds> engine::checkBounds(Trace &trace, Property property) {
     ObjectBounds &bounds = objects[trace.getAccess(event).object];
     // When the work is spent, what is known in each lane is still checked.
     if (trace.getWork() <= lastWork || event.value.isConcrete()) {
-      checkAccess(trace, event, bounds);
+      for (const Event *side : splitByMode(trace, event))
+        checkAccess(trace, *side, bounds);
     } else if (!bounds.unchecked) {
       bounds.unchecked = &event;
       bounds.reason = Gap::Reason::TooManyAccesses;

@@ -46,13 +46,14 @@ static std::optional<FastDivision> findDivision(const Formula &claim) {
 void HostValues::assign(const Formula &formula, int64_t number) {
   ArrayRef<Formula> operands = formula.getOperands();
   if (formula.isTerm() && fixed.count(formula) == 0)
-    set(formula, number);
+    set(formula,
+        terms.getRange(formula).low == INT32_MIN ? int32_t(number) : number);
   if (operands.size() != 2 || operands[1].getNumber() <= 0)
     return;
   int64_t whole = evaluate(operands[0]).value_or(0);
   int64_t radix = operands[1].getNumber();
   if (formula.getKind() == Formula::Kind::Remainder)
-    assign(operands[0], whole - whole % radix + number);
+    assign(operands[0], whole - llvm::mod(whole, radix) + number);
   else if (formula.getKind() == Formula::Kind::Divide)
     assign(operands[0], number * radix + whole % radix);
 }

@@ -97,8 +97,10 @@ std::optional<Expr> Interpreter::divideByHost(const Divider &divider,
   Expr divisor = 1;
   for (NodeId factor : divider.divisors)
     divisor = algebra.multiply(divisor, getNumber(factor));
-  std::array operands = {getNumber(divider.multiplier),
-                         getNumber(divider.shift), divisor};
+  // A multiplier mostly has its highest bit set, whatever its type says.
+  std::array operands = {
+      algebra.wrap(values[divider.multiplier], 32, /*isSigned=*/false),
+      getNumber(divider.shift), divisor};
   if (!llvm::all_of(operands, Prover::isSettledByHost))
     return std::nullopt;
 

@@ -5,6 +5,8 @@
 #include "Prover.h"
 #include "llvm/Support/SaveAndRestore.h"
 
+#include <numeric>
+
 using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
 
@@ -19,6 +21,30 @@ std::optional<Limits> Prover::findLimitsToSkip(Guard guard, Mask lanes,
     return Limits{{values.plus(most + 1)}};
   }
   return std::nullopt;
+}
+
+/// What follows from `room` not being negative, if it moves in steps.
+static std::optional<Expr> countSteps(Algebra &algebra, Expr room) {
+  SmallVector<Term> settled;
+  int64_t step = room.rest.shape ? room.rest.shape->divisor : 0;
+  for (const Term &term : room.getTerms())
+    if (term.factor.isUniform() && Prover::isSettledByHost(term.symbol->expr))
+      settled.push_back(term);
+    else
+      step = std::gcd(step, term.factor.getDivisor());
+  if (settled.empty() || step <= 1)
+    return std::nullopt;
+  Expr end = algebra.makeSum(settled, room.rest.offset);
+  return algebra.add(
+      algebra.quotient(end, step),
+      algebra.factorOut(algebra.subtract(room, end), step).first);
+}
+
+Guard Prover::roundToSteps(Guard guard) {
+  for (Expr room : llvm::reverse(getInequalities(guard.facts)))
+    if (std::optional<Expr> steps = countSteps(algebra, room))
+      guard = guards.assume(guard, algebra.atLeastZero(*steps));
+  return guard;
 }
 
 /// Only host values are left in `excess`, which may still differ between lanes.

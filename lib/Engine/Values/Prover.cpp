@@ -46,6 +46,27 @@ static bool isMultipleOf(const Symbol &product, const Symbol &symbol) {
   return llvm::is_contained(product.getFactors(), symbol.expr);
 }
 
+/// Adds what follows from the one inequality in `rooms`, where elimination
+/// would not find it.
+static void addConsequences(Algebra &algebra, SmallVectorImpl<Expr> &rooms) {
+  Expr room = rooms.front();
+  // What is below a lane's own minimum is below both of its sides.
+  if (const Symbol *least = Expr(room.sum, 0).getSymbol();
+      least && least->kind == Kind::Minimum && !least->expr.isUniform())
+    for (Expr side : least->operands)
+      if (!side.isConcrete())
+        rooms.push_back(algebra.add(side, room.rest));
+  // If `i * pitch < n * pitch`, then `i < n`.
+  if (room.rest != -1 || !room.sum ||
+      room.getTerms().back().symbol->kind != Kind::Product)
+    return;
+  for (Expr pitch : room.getTerms().back().symbol->getFactors())
+    if (auto [steps, rest] = algebra.factorOut(room, *pitch.getSymbol());
+        rest == -1 && Prover::isSettledByHost(pitch) &&
+        algebra.getRange(pitch).low >= 0)
+      rooms.insert(rooms.begin(), steps.plus(-1));
+}
+
 ArrayRef<Expr> Prover::getInequalities(const Fact *facts) {
   if (!facts)
     return {};
@@ -56,13 +77,8 @@ ArrayRef<Expr> Prover::getInequalities(const Fact *facts) {
          facts = facts->previous) {
       SmallVector<Expr, 2> rooms;
       algebra.addInequalities(facts->condition, rooms);
-      // What is below a lane's own minimum is below both of its sides.
-      for (size_t index = 0, count = rooms.size(); index != count; ++index)
-        if (const Symbol *least = Expr(rooms[index].sum, 0).getSymbol();
-            least && least->kind == Kind::Minimum && !least->expr.isUniform())
-          for (Expr side : least->operands)
-            if (!side.isConcrete())
-              rooms.push_back(algebra.add(side, rooms[index].rest));
+      if (rooms.size() == 1)
+        addConsequences(algebra, rooms);
       // Each turn of an unrolled loop makes the test of the last one stricter.
       for (Expr room : rooms)
         if (llvm::none_of(found, [&](Expr newer) {
@@ -246,7 +262,16 @@ int64_t Prover::bound(Expr value, Guard guard, int64_t enough, unsigned depth) {
     if (best <= enough || known->second.isLeast)
       return best;
   }
-  best = search(value, guard, best, enough, depth);
+  // A multiple of four that is at most three is at most zero.
+  int64_t step = std::gcd(value.sum->divisor,
+                          value.rest.shape ? value.rest.shape->divisor : 0);
+  auto roundDown = [&](int64_t number) {
+    return isBounded(number)
+               ? number - llvm::mod(number - value.rest.offset, step)
+               : number;
+  };
+  best = roundDown(search(value, guard, best,
+                          addBounds(roundDown(enough), step - 1), depth));
   bounds[key] = {addBounds(best, -value.rest.offset),
                  best > enough && (depth == 0 || stepsLeft != 0)};
   return best;

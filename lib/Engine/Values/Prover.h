@@ -48,6 +48,10 @@ public:
   /// What the host must keep for `excess` to be at most zero under `guard`.
   std::optional<Limits> findLimits(Expr excess, Guard guard);
 
+  /// `guard` with what its tests say of whole steps. If `4 * i < n`, then `i`
+  /// is at most `(n - 1) / 4`.
+  Guard roundToSteps(Guard guard);
+
   /// A number in the host's values alone that `value` does not exceed under
   /// `guard`, as long as the host keeps what is added to `limits`.
   std::optional<Expr> findHostBound(Expr value, Guard guard, Limits &limits);

@@ -7,6 +7,7 @@
 
 #include "Draft.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace mlir::gpu_validation;
@@ -71,8 +72,11 @@ bool AddressSum::add(NodeId id, int64_t scale) {
   const Node &node = draft[id];
   if (std::optional<uint64_t> bits = draft.getBits(id))
     return addConstant(*bits, scale);
-  if (scale == 1 && !base && (base = findBase(node)))
-    return true;
+  if (scale == 1 && !base) {
+    base = findBase(node);
+    if (base)
+      return true;
+  }
   if (isBinary(node.opcode) && room != 0) {
     --room;
     NodeId left = node.operands[0], right = node.operands[1];

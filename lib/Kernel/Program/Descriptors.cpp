@@ -8,6 +8,7 @@
 
 #include "Draft.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 
 #include <map>
 #include <set>

@@ -174,8 +174,8 @@ Operand DispatchWriter::getOperand(const Formula &term) const {
   if (term.getKind() == Term::Groups)
     return {formatv("dispatch->groups[{0}]", term.getNumber()), false, 32};
   const std::string &name = getSubject(term);
-  auto getContents = [&](StringRef form) -> Operand {
-    return {formatv(form.data(), contents.get(name)), true, 64,
+  auto getContents = [&](const char *form) -> Operand {
+    return {formatv(form, contents.get(name)), true, 64,
             contents.get(name) + ".known"};
   };
   switch (term.getKind()) {

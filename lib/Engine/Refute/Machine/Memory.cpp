@@ -158,7 +158,11 @@ bool Interpreter::locate(Request &request) {
             access.alignmentBytes)
       ledger.report(makeIncident(Kind::Misaligned, request, request.basis,
                                  residue, access.alignmentBytes));
-  if (!fault && addSaturating(base, end) != INT64_MAX) {
+  // No device binds more than 32 bits can count.
+  bool isPossible =
+      addSaturating(base, end) != INT64_MAX &&
+      (object.space != Space::Buffer || !object.binding || end <= UINT32_MAX);
+  if (!fault && isPossible) {
     request.offset = base + offset;
     return true;
   }
