@@ -68,6 +68,10 @@ Formulas Host::getExamplePremises(ArrayRef<Formula> more,
   for (const Formula &term : getTerms(premises + about)) {
     if (std::optional<int64_t> number = scope.findDefault(term))
       premises.push_back(Formula::get(Term::Equal, {term, *number}));
+    if (term.getKind() == Term::Lowest)
+      premises.push_back(Formula::get(
+          Term::AtMost,
+          {term, Formula::getTerm(Term::Highest, term.getNames())}));
     if (term.getKind() >= Term::Width && term.getKind() <= Term::Depth)
       premises.push_back(Formula::get(Term::AtLeast, {term, 1}));
     if (term.getKind() != Term::Value)

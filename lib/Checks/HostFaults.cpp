@@ -185,6 +185,22 @@ void Host::Inquest::adopt(Finding finding, const Example &example,
   result.findings.push_back(std::move(finding));
 }
 
+/// The engine replays an error with usual numbers for the values that its
+/// witness leaves open, and the statements may rule those out.
+bool Host::Inquest::leavesRelatedValueOpen(const Finding &finding) const {
+  if (finding.getCertainty() != Certainty::Certain || host.isReadFromCode)
+    return false;
+  return llvm::any_of(
+      findSteeringValues(scope.program, finding).set_bits(), [&](unsigned id) {
+        const Formula &term = scope.getTerm(id);
+        return term.getKind() == Term::Value && host.isRelated(term) &&
+               dispatch.hostValues.count(id) == 0 &&
+               llvm::none_of(finding.witness->values, [&](const auto &value) {
+                 return scope.bind(value.first) == term;
+               });
+      });
+}
+
 /// Replaces each witness that the relations rule out, or drops its finding.
 void Host::Inquest::vetFindings() {
   std::vector<Finding> doubtful;
@@ -193,7 +209,7 @@ void Host::Inquest::vetFindings() {
     for (const auto &[term, number] : finding.witness->values)
       if (Formula bound = scope.bind(term); host.isRelated(bound))
         values.push_back(Formula::get(Term::Equal, {bound, number}));
-    if (allowsData(*finding.witness) &&
+    if (allowsData(*finding.witness) && !leavesRelatedValueOpen(finding) &&
         (values.empty() ||
          Reasoner(host.getPremises(values, {})).findExample()))
       return false;

@@ -41,6 +41,7 @@ private:
     std::shared_ptr<const Behaviour> behaviour;
   };
 
+  bool leavesRelatedValueOpen(const Finding &finding) const;
   void vetFindings();
   void addOwnConditions();
   void settleConditions();

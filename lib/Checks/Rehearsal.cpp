@@ -151,15 +151,10 @@ Finding Rehearser::describe(const Incident &incident) const {
   witness.needsData = incident.restsOnData;
   witness.involvesSubgroups = involvesSubgroups(incident);
   if (!isRace) {
-    const program::Node &size = program[object.bytes];
-    int64_t bytes = size.opcode == program::Opcode::HostValue
-                        ? experiment.hostValues[size.datum]
-                        : size.datum;
     witness.number = incident.number;
     witness.limit = incident.limit;
-    witness.measure = object.bytes != program::noNode && bytes == incident.limit
-                          ? Witness::Measure::Bytes
-                          : Witness::Measure::Index;
+    witness.measure =
+        incident.isInBytes ? Witness::Measure::Bytes : Witness::Measure::Index;
   } else if (incident.other.node != incident.actor.node) {
     witness.hints = {
         {Hint::Kind::OtherAccess, program[incident.other.node].origin}};

@@ -48,13 +48,15 @@ def draw(kernel: Kernel, language: Language, plain: checking.Result) -> list[str
     """Statements that some dispatch keeps."""
     dice = random.Random(kernel.name)
     formulas = [part for condition in plain["conditions"] for part in split(condition["formula"])]
-    pairs = Dispatches(kernel, language, [], dice).pairs
-    drawn = [change(dice, formula, pairs) for formula in formulas if dice.random() < 0.7]
+    free = Dispatches(kernel, language, [], dice)
+    drawn = [change(dice, formula, free.pairs) for formula in formulas if dice.random() < 0.7]
     names = [name for name in kernel.host_values if Given(name) in leaves(kernel.body)]
     for forms in (FORMS, GRIDS) * 2 if names else ():
         drawn.append(dice.choice(forms).format(a=dice.choice(names), b=dice.choice(names),
                                                k=dice.choice([2, 3, 4, 8, 16, kernel.size])))
-    kept: list[str] = []
+    # The simulator has no more descriptors than the kernel was drawn with.
+    kept = [f"{term} <= {limits.high}" for term, limits in free.ranges.items()
+            if term.startswith("length(") and term in " ".join(formulas)]
     for statement in dice.sample(drawn, min(len(drawn), dice.randint(2, 8))):
         try:
             if Dispatches(kernel, language, [*kept, statement], dice).find(is_ordinary=True):
@@ -76,6 +78,8 @@ def complete(witness: dict[str, Any], statements: list[str]) -> None:
         if match := re.fullmatch(r"(\w+) == (\d+) \* (\w+)", statement):
             if match[3] in values:
                 values.setdefault(match[1], int(match[2]) * values[match[3]])
+        elif (match := re.fullmatch(r"(\w+) == (\w+) \+ (\d+)", statement)) and match[1] in values:
+            values.setdefault(match[2], values[match[1]] - int(match[3]))
 
 
 def make_entry(kernel: Kernel, path: str, statements: list[str]) -> checking.Result:
