@@ -65,6 +65,9 @@ def summarize(result: checking.Result) -> str:
     if "index-overflow" in rules:
         # An index that grows past 2^32 first passes 2^31, which is negative only as an `index`.
         rules.discard("out-of-bounds")
+    if "out-of-bounds" in rules:
+        # Where an array is flat, an index that passes its row lands in the next, and races there.
+        rules.discard("data-race")
     return " ".join([result["verdict"], *sorted(rules)])
 
 
@@ -74,12 +77,12 @@ def all_faults(kernel: Kernel, language: Language) -> set[str]:
     return {fault.rule for fault in faults}
 
 
-def has_constant_zero(kernel: Kernel) -> bool:
+def has_constant_zero(kernel: Kernel, with_steps: bool) -> bool:
     """Whether a step or a divisor is made of the workgroup's width alone.
 
     An optimizer works such a zero out, and removes the `i += 0` or the division.
     """
-    operands = [s.step for s in tree.walk(kernel.body) if isinstance(s, tree.For)]
+    operands = [s.step for s in tree.walk(kernel.body) if with_steps and isinstance(s, tree.For)]
     operands += [s.value.right for s in tree.walk(kernel.body)
                  if isinstance(s, tree.Store) and isinstance(s.value, tree.Arithmetic)]
     return any(isinstance(operand, tree.Arithmetic) and operand.operation != "mul"
@@ -91,8 +94,10 @@ def compare(kernel: Kernel, form: str, reference: checking.Result, result: check
     if summarize(result) == summarize(reference):
         return f"both {result['verdict']}"
     broken = all_faults(kernel, Language.MLIR)
+    # WGSL defines a division by zero, also behind a test that the simulator's data never passes.
     if all_faults(kernel, FORMS[form]) != broken or (
-            form == "optimized" and "zero-step" in broken and has_constant_zero(kernel)):
+            form in ("optimized", "WGSL") and "zero-step" in summarize(reference)
+            and has_constant_zero(kernel, with_steps=form == "optimized")):
         return OTHER_MEANING
     return DIFFERS
 

@@ -61,7 +61,10 @@ static std::optional<Limits> findUsefulLimits(Trace &trace,
       trace.algebra.lanes.getRange(range.low, event.guard.mask).high > 0)
     limits = trace.prover.findLimitsToSkip(event.guard, event.guard.mask,
                                            /*isOfLanes=*/false);
-  isFutile = limits && !policy::isFair(trace, event, *limits);
+  // No binding is large enough for an offset that needs more than 32 bits.
+  isFutile = limits ? !policy::isFair(trace, event, *limits)
+                    : trace.getObject(event).binding &&
+                          trace.prover.provesAtMost(1, excess, event.guard);
   if (!limits || isFutile ||
       !(claim.extent.dependsOn(FromHost) ||
         policy::leavesUsefulProblem(trace, event, *limits)))

@@ -56,12 +56,17 @@ private:
 
 void Search::addBoundaries(Guard guard) {
   walkSymbols(getConditions(guard.facts), [&](const Symbol &symbol) {
-    if ((symbol.kind == Kind::AtLeastZero || symbol.kind == Kind::IsZero) &&
-        boundaries.size() < budget::boundaries &&
-        llvm::none_of(boundaries, [&](const Boundary &known) {
-          return known.value == symbol.operands.front();
-        }))
-      boundaries.push_back({symbol.operands.front(), guard.mask});
+    // An id or a remainder that is zero or one is its own test.
+    bool isBit = symbol.kind == Kind::Group || symbol.kind == Kind::Remainder;
+    if (isBit || symbol.kind == Kind::AtLeastZero ||
+        symbol.kind == Kind::IsZero) {
+      Expr value = isBit ? symbol.expr : symbol.operands.front();
+      if (boundaries.size() < budget::boundaries &&
+          llvm::none_of(boundaries, [&](const Boundary &known) {
+            return known.value == value;
+          }))
+        boundaries.push_back({value, guard.mask});
+    }
     return symbol.kind == Kind::Both || symbol.kind == Kind::Choice;
   });
 }

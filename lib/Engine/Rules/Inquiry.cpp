@@ -86,8 +86,10 @@ Truth Inquiry::findLane(Scenario &scenario, const Event &event, Expr condition,
 
 std::optional<Example> Inquiry::findCase(const Event &event, Expr condition,
                                          unsigned &lane) {
-  if (condition.dependsOn(FromHost | FromData | FromLocal) ||
-      algebra.getRange(condition, event.guard.mask).high == 0 ||
+  // It may still hold in some lanes whatever those do.
+  if (condition.dependsOn(FromHost | FromData | FromLocal))
+    condition = algebra.getLaneRange(condition).low;
+  if (algebra.getRange(condition, event.guard.mask).high == 0 ||
       isSettled(event.node))
     return std::nullopt;
   auto test = [&](Scenario &scenario) {
