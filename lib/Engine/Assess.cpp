@@ -183,11 +183,15 @@ Assessment Assessor::run() {
   auto isOpen = [&](Property property) {
     return ledger.getOwnProof({property}) > Proof::Conditional;
   };
-  if (ledger.isBudgetSpent ||
-      (isTimed(survey.program) &&
-       (isOpen(Property::Barriers) || isOpen(Property::WorkgroupRaces) ||
-        isOpen(Property::BufferRaces))))
-    findPlainFaults(ledger, getTrace(), terms, influences);
+  bool hasOpenOrder = isOpen(Property::Barriers) ||
+                      isOpen(Property::WorkgroupRaces) ||
+                      isOpen(Property::BufferRaces);
+  size_t steps = isTimed(survey.program) && hasOpenOrder ? budget::timedSearch
+                 : ledger.isBudgetSpent                  ? budget::plainSearch
+                 : !ledger.gaps.empty()                  ? budget::briefSearch
+                                                         : 0;
+  if (steps != 0)
+    findPlainFaults(ledger, getTrace(), terms, influences, steps);
   ledger.settle(terms, assessment);
   assessment.dependsOnSubgroupSize |= getTrace().dependsOnSubgroupSize;
   return std::move(assessment);

@@ -156,8 +156,9 @@ constexpr int64_t enumeratedCases = 16;
 constexpr size_t firstReplay = 100'000, replays = 32'000'000;
 /// In such a run, looking at so many earlier touches of a word is one step.
 constexpr size_t touchesPerStep = 8;
-/// For a run that only looks for faults, which every unproved kernel pays for.
-constexpr size_t plainSearch = 4'000'000;
+/// For a run that only looks for faults, which every unproved kernel pays for,
+/// and for a longer one where a spent budget has left code unexamined.
+constexpr size_t briefSearch = 100'000, plainSearch = 4'000'000;
 /// The same where such a run is the only search: for a missing wait, say.
 constexpr size_t timedSearch = 16'000'000;
 /// How many host values are changed in search of a dispatch that keeps all the

@@ -204,7 +204,11 @@ class Judge:
             element = element[::-1]
         elif isinstance(access, Access) and access.array.descriptors:
             element = element[-1:]
-        if element and fault.element and element != fault.element:
+        meant = fault.element
+        if isinstance(access, Access) and access.array.counts_bytes and meant:
+            # A report counts words from the address.
+            meant = (meant[0] // 4,)
+        if element and meant and element != meant:
             return False
         actors = list(map(self.actors, parties))
         if len(fault.sides) == 2 == len(actors) and len(actors[0] | actors[1]) == 1:

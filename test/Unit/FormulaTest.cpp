@@ -41,8 +41,8 @@ TEST(Formula, PrintsWhatItReads) {
        {"bytes(0:1) >= 4 * ((rows - 1) * pitch + n)", "a - (b - c) - -5",
         "bytes(B[2]) > highest(nodes.left)", "spec(0) == spec(ROWS)",
         "(b.c < 1 && !apart(a, 0:2)) || !(groups.z == 1)", "(a < b) == (c < d)",
-        "(a < b) * 4", "1 << n + 1 <= (1 << n) + 1", "-(a * b) / -c",
-        "min(a + 1, ceil_div(width, width(image)))",
+        "(a < b) * 4", "!!apart(a, b)", "1 << n + 1 <= (1 << n) + 1",
+        "-(a * b) / -c", "min(a + 1, ceil_div(width, width(image)))",
         "`min` + `groups.x` + `a b` + `a``b` + ``", "bytes(`a, b`)",
         "-9223372036854775808 < 9223372036854775807"})
     EXPECT_EQ(reprintFormula(text), text);

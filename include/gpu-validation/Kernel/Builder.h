@@ -174,6 +174,9 @@ public:
   /// bytes, so that their bounds and their initialization are checked.
   void sync(Sync step, NodeId number, const Address &address);
   void cooperate(Scope scope) { add(Opcode::Cooperate, 0, {}, int64_t(scope)); }
+  void cooperate(Scope scope, NodeId team) {
+    add(Opcode::Cooperate, 0, team, int64_t(scope));
+  }
   /// A reader gives the results of such code as `Unknown`.
   void unread(Unread code, llvm::ArrayRef<NodeId> inputs = {});
 

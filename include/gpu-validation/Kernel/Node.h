@@ -102,7 +102,10 @@ enum class Opcode : uint8_t {
   /// Datum: a `LaneClaim`.
   ClaimLanes,
   /// All invocations of a scope must run the operation that follows together,
-  /// as for a product of cooperative matrices. Datum: the `Scope`.
+  /// as for a product of cooperative matrices. Datum: the `Scope`. With an
+  /// operand, only a team of them must, and perhaps from different places: the
+  /// lanes of a subgroup that a mask names, or each run of so many invocations
+  /// of a workgroup.
   Cooperate,
 
   /// (value, extent and stride of each index; then the values to store).

@@ -145,6 +145,9 @@ struct Object {
   /// The language says what an access past the edge of this image does, so the
   /// host need not prevent such an access.
   bool isRobust = false;
+  /// The host may point into the middle of its memory, so an access before the
+  /// start is not known to be a fault.
+  bool mayStartEarlier = false;
   /// The host value that holds the device address at which the object starts.
   std::optional<HostValueId> address = {};
   /// If the host fills it: its layout, as each of its variables has it.
@@ -209,7 +212,7 @@ struct Access {
   /// An `AtomicCompareExchange` that may fail although the values are equal.
   /// Its second part tells whether it succeeded.
   bool isWeak = false;
-  /// If not zero, it claims that its device address is a multiple of this.
+  /// If not zero, it claims that its address is a multiple of this.
   uint32_t alignmentBytes = 0;
   /// If it reads integers from a buffer: what a formula calls them, as in
   /// "ids" or "nodes.left", and whether their type has a sign.
@@ -350,6 +353,14 @@ struct Program {
   const Node &operator[](NodeId id) const { return nodes[id]; }
   const Access &getAccess(const Node &node) const {
     return accesses[node.datum];
+  }
+  /// The least byte that `access` may touch. A negative index into a run-time
+  /// array must not reach the members before that array.
+  int64_t getFloor(const Access &access) const {
+    const Object &object = objects[access.object];
+    return object.blocks.empty() || object.address
+               ? 0
+               : std::max<int64_t>(access.offsetBytes, 0);
   }
   /// The name of the variable that `access` goes through.
   const std::string &getName(const Access &access) const {

@@ -17,7 +17,7 @@ Expr BoundsClaim::getStart(Trace &trace, Reading reading) const {
 /// The values that are at most zero if `claim` holds for `start`.
 static std::array<Expr, 2> getExcesses(Algebra &algebra,
                                        const BoundsClaim &claim, Expr start) {
-  return {algebra.multiply(start, -1),
+  return {algebra.subtract(claim.floor, start),
           algebra.subtract(start.plus(claim.span), claim.extent)};
 }
 
@@ -79,7 +79,8 @@ static void checkClaim(Trace &trace, const BoundsClaim &claim,
   Expr start = claim.getStart(trace);
   if (claim.extent.isConstant()) {
     Range range = algebra.getRange(start, event.guard.mask);
-    if (range.low >= 0 && range.high + claim.span <= claim.extent.rest.offset) {
+    if (range.low >= claim.floor &&
+        range.high + claim.span <= claim.extent.rest.offset) {
       if (!start.isConcrete())
         bounds.guardedNodes.insert(event.node);
       return;
@@ -163,10 +164,10 @@ static void checkAccess(Trace &trace, const Event &event,
         trace.prover.provesAtMost(getReach(trace, event), *size, event.guard))))
     return;
   if (size)
-    checkClaim(
-        trace,
-        {&event, std::nullopt, int64_t(access.parts) * access.partBytes, *size},
-        bounds);
+    checkClaim(trace,
+               {&event, std::nullopt, int64_t(access.parts) * access.partBytes,
+                *size, trace.program.getFloor(access)},
+               bounds);
   else if (!bounds.unchecked)
     bounds.unchecked = &event;
 }

@@ -8,7 +8,7 @@
 
 namespace mlir::gpu_validation::engine {
 
-/// A claim that `span` units from some start lie within `extent`.
+/// A claim that `span` units from some start lie from `floor` to `extent`.
 struct BoundsClaim {
   Expr getStart(Trace &trace, Reading reading = Reading::Plain) const;
 
@@ -17,6 +17,7 @@ struct BoundsClaim {
   std::optional<size_t> position;
   int64_t span;
   Expr extent;
+  int64_t floor = 0;
 };
 
 struct ObjectBounds {

@@ -35,6 +35,23 @@ static NodeId findGuardedBarrier(Inquiry &inquiry) {
   return noNode;
 }
 
+/// The wait of a split barrier never ends unless an arrival came before it.
+static void checkHalves(Inquiry &inquiry, Goal goal) {
+  using Half = program::Barrier::Half;
+  const Event *arrival = nullptr;
+  for (const Event &event : inquiry.trace.events) {
+    if (event.kind != Event::Kind::Barrier)
+      continue;
+    Half half = getBarrier(inquiry.program, event.node).half;
+    if (half == Half::Wait &&
+        !(arrival &&
+          inquiry.trace.guards.implies(event.guard, arrival->guard.facts)))
+      inquiry.addGap(goal, event.node, {Gap::Reason::UnknownPhases});
+    if (half != Half::Both)
+      arrival = half == Half::Arrival ? &event : nullptr;
+  }
+}
+
 void engine::findDivergentBarrier(Inquiry &inquiry) {
   const Goal goal = {Property::Barriers};
   if (!inquiry.examine(goal.property))
@@ -49,6 +66,16 @@ void engine::findDivergentBarrier(Inquiry &inquiry) {
     if (waitsForAll(node))
       inquiry.restOn(goal, node);
 
+  // Those who are absent may complete the barrier by its number, which is zero.
+  bool isShared =
+      llvm::any_of(trace.getEvents(Event::Kind::Sync), [&](const Event &event) {
+        const program::Sync &step =
+            inquiry.program.syncs[inquiry.program[event.node].datum];
+        return step.usesBarrier() && !step.usesMemory() &&
+               trace.algebra.getRange(event.value, event.guard.mask).low <= 0;
+      });
+  checkHalves(inquiry, goal);
+
   // Barriers that follow each other mostly have one guard.
   const Event *last = nullptr;
   Parting parting = {};
@@ -60,6 +87,10 @@ void engine::findDivergentBarrier(Inquiry &inquiry) {
       inquiry.restOnWorkgroupSize(goal, event.node);
     if (isReachedByAll(trace, event) || inquiry.isSettled(event.node))
       continue;
+    if (isShared) {
+      inquiry.addGap(goal, event.node, {Gap::Reason::UnknownPhases});
+      continue;
+    }
     if (!last || !(last->guard == event.guard) ||
         last->iteration != event.iteration)
       parting = findParting(inquiry, event, trace.algebra.lanes.size(),

@@ -2,6 +2,7 @@
 
 #include "Engine/Refute/Flow.h"
 #include "Parting.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
@@ -17,7 +18,7 @@ static bool isReachedByWholeSubgroups(Trace &trace, const Event &event) {
 
 /// The invocations that must run `node` together.
 static Scope getCooperation(const Program &program, const Node &node) {
-  if (node.opcode == Opcode::Cooperate)
+  if (node.opcode == Opcode::Cooperate && node.operands.empty())
     return static_cast<Scope>(node.datum);
   return node.opcode == Opcode::Access ? program.getAccess(node).madeBy
                                        : Scope::Invocation;
@@ -56,6 +57,64 @@ static void checkCooperation(Inquiry &inquiry) {
   }
 }
 
+static bool namesTeam(const Node &node) {
+  return node.opcode == Opcode::Cooperate && !node.operands.empty();
+}
+
+/// Whether those who run `event` are just the teams that they name.
+static bool hasWholeTeams(Trace &trace, const Event &event) {
+  bool isMask = Scope(trace.program[event.node].datum) == Scope::Subgroup;
+  Event unmasked = event;
+  unmasked.guard.mask = 1;
+  if (!event.value.isConcrete() ||
+      !(isReachedByAll(trace, unmasked) ||
+        (isMask && isReachedByWholeSubgroups(trace, unmasked))))
+    return false;
+  unsigned count = trace.algebra.lanes.size();
+  int64_t size = isMask ? trace.getSubgroupSize() : event.value.rest.offset;
+  trace.steps += count;
+  if (size <= 0 || (!isMask && count % size != 0))
+    return !trace.isWholeWorkgroup() && event.guard.mask == 1;
+  for (unsigned first = 0; first < count; first += size) {
+    auto team =
+        llvm::seq<unsigned>(first, std::min<int64_t>(first + size, count));
+    uint32_t all = 0, present = 0;
+    for (unsigned lane : team) {
+      all |= 1U << lane % 32;
+      present |= uint32_t(event.guard.mask[lane]) << lane % 32;
+    }
+    if (!llvm::all_of(team, [&](unsigned lane) {
+          return isMask ? !event.guard.mask[lane] ||
+                              (event.value.rest[lane] & all) == present
+                        : event.guard.mask[lane] == event.guard.mask[first];
+        }))
+      return false;
+  }
+  return true;
+}
+
+/// The rest of a team may come by another way, or may have ended. So to miss
+/// some is no finding.
+static void checkTeams(Inquiry &inquiry) {
+  const Event *last = nullptr;
+  for (const Event &event : inquiry.trace.events) {
+    if (event.kind != Event::Kind::Cooperation ||
+        !namesTeam(inquiry.program[event.node]))
+      continue;
+    if (last && last->guard == event.guard && last->value == event.value &&
+        last->iteration == event.iteration)
+      continue;
+    last = &event;
+    if (!hasWholeTeams(inquiry.trace, event))
+      for (Property property : {Property::Barriers, Property::Initialization})
+        inquiry.addGap({property, Goal::elsewhere}, event.node,
+                       {Gap::Reason::PartialCooperation});
+  }
+  for (auto [id, node] : llvm::enumerate(inquiry.program.nodes))
+    if (namesTeam(node))
+      inquiry.restOn({Property::Barriers, Goal::elsewhere}, id);
+}
+
 /// Looks for a case in which `shuffle` reads an invocation that exists and is
 /// elsewhere, and the value is used.
 static bool reportInactiveSource(Inquiry &inquiry, const Event &shuffle,
@@ -72,13 +131,24 @@ static bool reportInactiveSource(Inquiry &inquiry, const Event &shuffle,
       return std::nullopt;
     return other;
   };
+  bool hasTeams = llvm::any_of(inquiry.program.nodes, namesTeam);
+  auto mayMeetElsewhere = [&](Scenario &scenario, unsigned lane,
+                              unsigned source) {
+    return hasTeams &&
+           llvm::any_of(inquiry.trace.getEvents(Event::Kind::Shuffle),
+                        [&](const Event &other) {
+                          return scenario.runs(other, source) != Truth::No &&
+                                 scenario.runs(other, lane) != Truth::Yes;
+                        });
+  };
   auto test = [&](Scenario &scenario) {
     std::vector<bool> isReader(lanes.size());
     for (unsigned lane = lanes.size(); lane-- != 0;) {
       std::optional<unsigned> source =
           idle[lane] ? getSource(scenario, lane) : std::nullopt;
       isReader[lane] = source && scenario.runs(shuffle, lane) == Truth::Yes &&
-                       scenario.runs(shuffle, *source) == Truth::No;
+                       scenario.runs(shuffle, *source) == Truth::No &&
+                       !mayMeetElsewhere(scenario, lane, *source);
       reader = isReader[lane] ? lane : reader;
     }
     Mask readers =
@@ -143,4 +213,5 @@ void engine::findInactiveLane(Inquiry &inquiry) {
     checkCooperation(inquiry);
   if (inquiry.wants(Property::Initialization))
     checkShuffleSources(inquiry);
+  checkTeams(inquiry);
 }

@@ -1,7 +1,9 @@
 //===- MisalignedAccess.cpp - Addresses less aligned than they claim ------===//
 //
 // An access through a device address states an alignment, and is undefined if
-// the address lacks it (VUID-RuntimeSpirv-PhysicalStorageBuffer64-06315).
+// the address lacks it (VUID-RuntimeSpirv-PhysicalStorageBuffer64-06315). So is
+// one through a pointer on a chip. There no formula names the object's own
+// address, which is taken to be aligned.
 //
 //===----------------------------------------------------------------------===//
 
@@ -66,8 +68,6 @@ static bool reportMisalignment(Inquiry &inquiry, Goal goal, const Event &event,
 }
 
 void engine::findMisalignedAccess(Inquiry &inquiry) {
-  if (!inquiry.wants(Property::BufferBounds))
-    return;
   Trace &trace = inquiry.trace;
   // For each object: how far its first aligned access lies past a multiple of
   // the alignment, and that alignment.
@@ -76,24 +76,29 @@ void engine::findMisalignedAccess(Inquiry &inquiry) {
     const Access &access = trace.getAccess(event);
     const program::Object &object = trace.getObject(event);
     int64_t alignment = access.alignmentBytes;
-    if (alignment <= 1 || !object.address || inquiry.isSettled(event.node))
+    Goal goal = {getBoundsProperty(object.space), access.object};
+    if (alignment <= 1 || !inquiry.wants(goal.property) ||
+        inquiry.isSettled(event.node))
       continue;
-    Goal goal = {Property::BufferBounds, access.object};
     inquiry.restOn(goal, event.node);
     Range residues = trace.algebra.lanes.getRange(
         trace.algebra.lanes.modulo(event.value.rest, alignment),
         event.guard.mask);
     auto [residue, known] =
-        firsts.try_emplace(access.object, residues.low, alignment)
+        firsts
+            .try_emplace(access.object, object.address ? residues.low : 0,
+                         alignment)
             .first->second;
-    if (residues.isPoint() &&
+    if (residues.isPoint() && (object.address || residues.low == 0) &&
         (residues.low - residue) % std::gcd(alignment, known) == 0 &&
         alignTerms(inquiry, goal, event.node, event.value, alignment)) {
+      if (!object.address)
+        continue;
       Formula address = inquiry.terms.getValue(*object.address);
       if (residues.low != 0)
         address = Formula::get(Formula::Kind::Add, {address, residues.low});
       inquiry.addCondition(goal, event.node, getMultiple(address, alignment));
-    } else if (residue != 0 ||
+    } else if (residue != 0 || (!object.address && residues.isPoint()) ||
                !reportMisalignment(inquiry, goal, event, alignment)) {
       inquiry.addGap(goal, event.node,
                      {Gap::Reason::Alignment, getVariable(object)});

@@ -13,6 +13,8 @@ static Witness describeOverrun(Trace &trace, const BoundsClaim &claim,
   Witness witness = {Witness::Kind::OutOfBounds,
                      {makeParty(scenario, event.node, lane)}};
   int64_t start = scenario.evaluate(claim.getStart(trace), lane).number;
+  if (start < claim.floor)
+    start -= claim.floor;
   witness.number = start < 0 ? start : start + claim.span - 1;
   witness.limit = scenario.evaluate(claim.extent, lane).number;
   bool isPlain = access.indices.size() == 1 && claim.span == 1 &&
@@ -51,9 +53,7 @@ static bool reportOverrun(Inquiry &inquiry, const ObjectBounds::Doubt &doubt,
          scenario.evaluate(event.operands[3 * *claim.position], lane).number >
              trace.getLargestIndex(event, *claim.position)))
       return Truth::No;
-    // The host may point into the middle of its memory.
-    if (start.number < 0 &&
-        trace.survey.isBehindPointer(trace.getAccess(event).object))
+    if (start.number < 0 && trace.getObject(event).mayStartEarlier)
       return Truth::No;
     return isBoundedByData && truth != Truth::Yes ? Truth::No : truth;
   };

@@ -1,6 +1,5 @@
 //===- PlainFaults.cpp - Faults that any ordinary dispatch shows ----------===//
 
-#include "Engine/Budgets.h"
 #include "Engine/Policy.h"
 #include "Engine/Prove/Bounds.h"
 #include "Engine/Refute/Incidents.h"
@@ -160,8 +159,7 @@ void Debts::addAccess(NodeId node, const Incident &incident) {
       ofAddresses |= steering.ofValue(operand);
   if (incident.kind == Fault::OutOfBounds)
     ofAddresses |= steering.ofValue(object.bytes);
-  // The host may point into the middle of its memory.
-  if (incident.number < 0 && trace.survey.isBehindPointer(access.object))
+  if (incident.number < 0 && object.mayStartEarlier)
     ofAddresses |= ByHost;
   addPath(node, Event::Kind::Access);
   defaults |= influences.defaults.ofAddress(program, node);
@@ -184,15 +182,14 @@ void Debts::addSteps() {
 
 void engine::findPlainFaults(Ledger &ledger, Trace &trace,
                              const HostTerms &terms,
-                             const Influences &influences) {
+                             const Influences &influences, size_t steps) {
   const Program &program = trace.program;
   HostValues values(terms, policy::typicalSize);
   if (!trace.isWholeWorkgroup() ||
       values.keep(ledger.getOtherConditions(std::nullopt)))
     return;
   Experiment experiment = makeExperiment(trace, terms, values);
-  experiment.steps =
-      isTimed(program) ? budget::timedSearch : budget::plainSearch;
+  experiment.steps = steps;
   experiment.data = Experiment::Data::Counting;
   for (unsigned axis = 0; axis != 3; ++axis)
     if (trace.dispatch.groups[axis] > 1 && experiment.groups.size() == 1)

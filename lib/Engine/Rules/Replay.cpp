@@ -155,25 +155,28 @@ static void nameValues(Witness &witness, Influence::Set hosts,
 }
 
 /// The trace takes a multiplier and a shift for a division, and so never reads
-/// them. This names those that lead to `incident`, and says if there are any.
-static bool nameDividers(Witness &witness, Trace &trace, const HostTerms &terms,
-                         const Experiment &experiment,
-                         const Incident &incident) {
+/// them. If they lead to `incident`, this makes `witness` tell of that run. It
+/// does so in any case if the witness `lacksFigures`.
+static void completeFigures(Witness &witness, bool lacksFigures, Trace &trace,
+                            const HostTerms &terms,
+                            const Experiment &experiment,
+                            const Incident &incident) {
   const Program &program = trace.program;
   SmallVector<NodeId> inputs;
   for (NodeId id = 0; id != program.nodes.size(); ++id)
     if (const Divider *divider = trace.survey.getDivider(id))
       inputs.append({divider->multiplier, divider->shift});
-  if (inputs.empty())
-    return false;
-  size_t known = witness.values.size();
+  if (inputs.empty() && !lacksFigures)
+    return;
   Influence hosts = getInfluenceOfHost(trace.survey);
   Influence::Set steering = hosts.ofExecution(incident.actor.node) |
                             hosts.ofExecution(incident.other.node);
-  for (NodeId input : inputs)
-    nameValues(witness, steering & hosts.ofValue(input), program, terms,
-               experiment);
-  return witness.values.size() != known;
+  if (!lacksFigures && llvm::none_of(inputs, [&](NodeId input) {
+        return (steering & hosts.ofValue(input)) != 0;
+      }))
+    return;
+  nameValues(witness, steering, program, terms, experiment);
+  retell(witness, trace, experiment, incident);
 }
 
 /// Makes `witness` name the element of `incident`, which exists, and the host's
@@ -233,7 +236,8 @@ static bool replayFinding(Ledger::Entry &entry, ArrayRef<Formula> conditions,
     for (auto &[term, number] : witness.values)
       number = values->get(term);
     retell(witness, trace, experiment, *incident);
-    nameDividers(witness, trace, terms, experiment, *incident);
+    completeFigures(witness, entry.lacksFigures, trace, terms, experiment,
+                    *incident);
     finding.witness = std::make_shared<const Witness>(std::move(witness));
     return true;
   };
@@ -253,9 +257,8 @@ static bool replayFinding(Ledger::Entry &entry, ArrayRef<Formula> conditions,
           runs.findIncident(finding, experiment)) {
     if (mayStray)
       pinDown(witness, trace, terms, experiment, *incident);
-    if (nameDividers(witness, trace, terms, experiment, *incident) ||
-        entry.lacksFigures)
-      retell(witness, trace, experiment, *incident);
+    completeFigures(witness, entry.lacksFigures, trace, terms, experiment,
+                    *incident);
     finding.witness = std::make_shared<const Witness>(std::move(witness));
     return true;
   }

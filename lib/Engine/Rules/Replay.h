@@ -17,7 +17,7 @@ void replayFindings(Ledger &ledger, Trace &trace, const HostTerms &terms);
 /// it that need neither data nor particular values from the host. This finds
 /// what a spent budget would hide, and all the faults of timing.
 void findPlainFaults(Ledger &ledger, Trace &trace, const HostTerms &terms,
-                     const Influences &influences);
+                     const Influences &influences, size_t steps);
 
 } // namespace mlir::gpu_validation::engine
 

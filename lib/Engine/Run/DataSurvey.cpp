@@ -94,6 +94,15 @@ DataSurvey::DataSurvey(const Survey &survey)
         (survey.isWritten(access.object) && !drawsTicket(access)) ||
         findTerm(Kind::Highest, access.object, access.member))
       continue;
+    // Through a pointer, the same bytes may be read as numbers of another kind.
+    if (llvm::any_of(survey.getAccesses(access.object), [&](NodeId node) {
+          const Access &other = program.getAccess(program[node]);
+          return other.member == access.member &&
+                 (other.partBytes != access.partBytes ||
+                  other.isMemberSigned != access.isMemberSigned ||
+                  other.offsetBytes % other.partBytes != 0);
+        }))
+      continue;
     auto [low, high] =
         Algebra::getRangeOfWidth(part.width, access.isMemberSigned);
     for (Kind kind : {Kind::Highest, Kind::Lowest})

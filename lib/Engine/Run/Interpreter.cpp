@@ -209,7 +209,8 @@ void Interpreter::runNode(NodeId id, Guard guard) {
     record(Event::Kind::Claim, id, guard, readFirst(/*isSigned=*/true));
     return;
   case Opcode::Cooperate:
-    record(Event::Kind::Cooperation, id, guard);
+    record(Event::Kind::Cooperation, id, guard,
+           node.operands.empty() ? 0 : values[node.operands.front()]);
     return;
   case Opcode::ForwardStep:
     record(Event::Kind::Step, id, guard, readFirst(/*isSigned=*/true));

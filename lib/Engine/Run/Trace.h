@@ -51,7 +51,7 @@ struct Event {
     /// A number that the trace takes to be at most zero, so that a sum does not
     /// wrap or a divisor is not zero. Prove/Premises.h must bear it out.
     Premise,
-    /// All invocations of a scope must run it together.
+    /// The team, if the node names one.
     Cooperation,
     /// The lane of the subgroup that is read. The operands are the amount, and
     /// the lanes whose source may be missing or not active.

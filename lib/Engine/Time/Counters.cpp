@@ -16,6 +16,9 @@ using program::noNode;
 using program::Scope;
 using program::Sync;
 
+/// The largest count of an mbarrier (PTX, "Contents of the mbarrier object").
+constexpr int32_t mostArrivals = (1 << 20) - 1;
+
 void Timeline::Clock::reset(size_t size) {
   run.assign(size, 0);
   seen.assign(size, 0);
@@ -233,7 +236,7 @@ bool Timeline::runMBarrier(uint32_t step, unsigned actor) {
   Counter &counter = counters[action.counter];
   uint32_t &known = actors[actor].clock.run[actors.size() + action.counter];
   if (sync.kind == Sync::Kind::Initialize) {
-    if (action.number <= 0 ||
+    if (action.number <= 0 || action.number > mostArrivals ||
         (counter.phase != 0 &&
          (counter.initializedAt != step || counter.count != action.number)))
       undefinedStep = nodes[step];

@@ -7,6 +7,8 @@ using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
 using program::Sync;
 
+constexpr uint32_t namedBarriers = 16;
+
 Timeline::Timeline(const program::Program &program, llvm::ArrayRef<Step> steps,
                    unsigned laneCount, unsigned subgroupSize, Trust trust)
     : program(program), laneCount(laneCount), subgroupSize(subgroupSize),
@@ -61,6 +63,8 @@ void Timeline::findActions(llvm::ArrayRef<Step> steps) {
       action.number = turn.number;
       if (!sync || !sync->usesBarrier())
         continue;
+      if (!sync->usesMemory() && turn.barrier >= namedBarriers)
+        undefinedStep = step.node;
       auto [entry, isNew] = known.try_emplace(
           {sync->usesMemory() ? sync->object + 1 : 0, turn.barrier},
           counters.size());

@@ -208,13 +208,9 @@ Expr Algebra::isZero(Expr value) {
     value = multiply(value, -1);
   Lanes odd = lanes.modulo(value.rest, value.sum->divisor);
   possible = lanes.intersect(possible, holdsZero({odd, odd}));
-  // A lane in which all the factors are zero has a known value.
   Mask certain =
-      range.low.isUniform() || range.high.isUniform()
-          ? 0
-          : lanes.map(range.low, range.high, [](int64_t low, int64_t high) {
-              return low == 0 && high == 0;
-            });
+      lanes.intersect(lanes.atLeastZero(range.low),
+                      lanes.invert(lanes.atLeastZero(range.high.plus(-1))));
   return getCondition(Kind::IsZero, value, certain, possible);
 }
 

@@ -37,7 +37,7 @@ static bool needsParentheses(Formula::Kind outer, const Formula &operand,
   Precedence around = Formula::getPrecedence(outer);
   Precedence inner = Formula::getPrecedence(operand.getKind());
   if (outer == Formula::Kind::Not)
-    return !operand.isTerm();
+    return !operand.isTerm() && operand.getKind() != Formula::Kind::Not;
   if (around <= Precedence::And)
     return inner <= Precedence::And;
   if (operand.isClaim())

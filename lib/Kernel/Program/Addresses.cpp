@@ -110,7 +110,7 @@ static ObjectId addAddressedObject(Draft &draft, HostValueId address,
   if (value.width == 32)
     name.consume_back(".x");
   Object object{Space::Buffer, name.str(), origin};
-  object.mayAlias = true;
+  object.mayAlias = object.mayStartEarlier = true;
   object.address = address;
   object.bytes = draft.addHostValue({HostValue::Kind::Bytes, object.name});
   draft.program.objects.push_back(std::move(object));

@@ -341,7 +341,7 @@ void Builder::sync(Sync step, NodeId number, NodeId id) {
 
 void Builder::sync(Sync step, NodeId number, const Address &address) {
   Access form = {Access::Kind::Read};
-  form.partBytes = 8;
+  form.partBytes = form.alignmentBytes = 8;
   if (step.kind == Sync::Kind::Initialize) {
     form.kind = Access::Kind::Write;
     access(address, form, 64, constant(0, 64));

@@ -74,7 +74,7 @@ bool program::isWellFormedOperation(const Program &program, const Node &node) {
     return count == 1 && node.width == 0 &&
            isAtMost(node.datum, LaneClaim::ClusterSize);
   case Opcode::Cooperate:
-    return count == 0 && node.width == 0 && isAtMost(node.datum, Scope::Device);
+    return count <= 1 && node.width == 0 && isAtMost(node.datum, Scope::Device);
   case Opcode::ForwardStep:
     return count == 1 && node.width == 0;
   case Opcode::Use:

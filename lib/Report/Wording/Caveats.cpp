@@ -140,7 +140,8 @@ std::string gpu_validation::describe(const Gap &gap) {
     return "it is not known whether all that is used of " + variable +
            " was written first";
   case Reason::UnknownPhases:
-    return "the phases of this barrier depend on values that are not known";
+    return "it is not known whether each phase of this barrier ends as it "
+           "should";
   case Reason::UnorderedPhases:
     return "nothing keeps this use of a barrier from falling in another phase";
   case Reason::IdleLane:

@@ -124,7 +124,9 @@ void Interpreter::runNode(NodeId id) {
   case Opcode::ClaimLanes:
     return runClaim(id);
   case Opcode::Cooperate:
-    return checkCooperation(id, Scope(node.datum));
+    if (node.operands.empty())
+      checkCooperation(id, Scope(node.datum));
+    return;
   case Opcode::Access:
     return runAccess(id);
   case Opcode::Barrier:

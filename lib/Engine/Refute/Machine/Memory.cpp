@@ -144,17 +144,20 @@ bool Interpreter::locate(Request &request) {
       addSaturating(offset, multiplySaturating(access.parts, access.partBytes));
   std::optional<int64_t> size = getSize(object);
   request.offset = offset;
-  if (!fault && (base < 0 || offset < 0 || (size && end > *size))) {
+  int64_t floor = program.getFloor(access);
+  if (!fault && (base < 0 || offset < floor || (size && end > *size))) {
     fault = makeIncident(Kind::OutOfBounds, request, request.basis,
-                         offset < 0 ? offset
-                         : base < 0 ? base
-                                    : end - 1,
+                         offset < floor ? addSaturating(offset, -floor)
+                         : base < 0     ? base
+                                        : end - 1,
                          size.value_or(0));
     fault->incident.isInBytes = true;
   }
-  if (access.alignmentBytes != 0 && object.address)
+  if (access.alignmentBytes != 0)
     if (uint64_t residue =
-            (uint64_t(experiment.hostValues[*object.address]) + offset) %
+            (uint64_t(object.address ? experiment.hostValues[*object.address]
+                                     : 0) +
+             offset) %
             access.alignmentBytes)
       ledger.report(makeIncident(Kind::Misaligned, request, request.basis,
                                  residue, access.alignmentBytes));

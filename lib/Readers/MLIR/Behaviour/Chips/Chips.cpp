@@ -112,6 +112,8 @@ void gpu_validation::accessRun(KernelReader &reader,
                 form);
     return;
   }
+  Access each = form;
+  each.alignmentBytes = 0;
   unsigned width = builder.getWidth(count);
   reader.emitLoop(
       builder.constant(0, width), count, builder.constant(1, width),
@@ -120,7 +122,7 @@ void gpu_validation::accessRun(KernelReader &reader,
             reader,
             place.after(
                 {index, noNode, builder.constant(unit), {/*isSigned=*/false}}),
-            unit, form);
+            unit, each);
       });
 }
 

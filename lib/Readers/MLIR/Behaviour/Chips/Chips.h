@@ -100,7 +100,7 @@ bool multiplyTiles(KernelReader &reader, Value a, bool transposesA, Value b,
 
 /// A step on a named barrier. With no `count`, it is for all the warps.
 void meetAtBarrier(KernelReader &reader, program::Sync::Kind kind,
-                   program::NodeId id, program::NodeId count);
+                   program::NodeId id, program::NodeId count, bool isAligned);
 /// Waits until at most the `newest` groups of `queue` are in flight.
 void await(KernelReader &reader, program::Queue queue, uint64_t newest,
            bool isPromised = true);

@@ -107,7 +107,8 @@ static void readBarrierInstruction(Instruction &barrier) {
   barrier.isValid &= !isArrival || count != noNode;
   if (barrier.isValid)
     meetAtBarrier(barrier.reader,
-                  isArrival ? Sync::Kind::Signal : Sync::Kind::Meet, id, count);
+                  isArrival ? Sync::Kind::Signal : Sync::Kind::Meet, id, count,
+                  barrier.groups[1].empty() || !barrier.groups[4].empty());
 }
 
 /// The address is group `first`, and a number, which is else one, follows it.

@@ -45,8 +45,10 @@ static Scalars accessAggregate(KernelReader &reader, const Place &place,
                       : cast<LLVM::LLVMStructType>(type).getBody()[index];
     int64_t offset = array ? index * *reader.pointers.getBytes(part)
                            : reader.pointers.getMemberOffset(type, index);
+    Access own = form;
+    own.alignmentBytes = offset == 0 ? form.alignmentBytes : 0;
     read.append(accessValue(
-        reader, place.after(offset), part, form,
+        reader, place.after(offset), part, own,
         scalars.empty()
             ? Scalars()
             : readers::extractPart(reader.builder, whole, scalars, index)));
@@ -150,9 +152,16 @@ static std::optional<Scalars> accessFor(KernelReader &reader, Operation *op,
                                         Value pointer, Type type,
                                         const Access &form,
                                         ArrayRef<NodeId> scalars = {}) {
-  if (isStorable(reader, type))
-    return accessValue(reader, reader.pointers.locate(pointer), type, form,
+  if (isStorable(reader, type)) {
+    Access own = form;
+    // An op that states no alignment has at least that of its scalars.
+    if (auto stated = op->getAttrOfType<IntegerAttr>("alignment"))
+      own.alignmentBytes = stated.getValue().getLimitedValue(UINT16_MAX + 1);
+    else if (Type scalar = getElementTypeOrSelf(type); scalar.isIntOrFloat())
+      own.alignmentBytes = llvm::bit_floor(scalar.getIntOrFloatBitWidth() / 8);
+    return accessValue(reader, reader.pointers.locate(pointer), type, own,
                        scalars);
+  }
   reader.readOtherOp(op);
   return std::nullopt;
 }

@@ -94,6 +94,9 @@ bool gpu_validation::readLLVMArgument(KernelReader &reader, Value argument,
       type.getAddressSpace() == SharedSpace ? Space::Workgroup : Space::Buffer,
       name};
   object.mayAlias = object.space == Space::Buffer && !find("llvm.noalias");
+  // What lowering made of a memref starts where its memory does.
+  object.mayStartEarlier =
+      !argument.getParentRegion()->getParentOp()->hasAttr("gpu.kernel");
   object.bytes =
       builder.hostValue(builder.addHostValue({HostValue::Kind::Bytes, name}));
   definePointer(reader, argument, builder.addObject(std::move(object)));

@@ -20,10 +20,12 @@ using Place = Pointers::Place;
 // Named barriers
 //===----------------------------------------------------------------------===//
 
-/// Barrier 0 with no count is the workgroup's own.
+/// Barrier 0 with no count is the workgroup's own, unless warps may reach it in
+/// different places.
 void gpu_validation::meetAtBarrier(KernelReader &reader, Sync::Kind kind,
-                                   NodeId id, NodeId count) {
-  if (count == program::noNode && reader.builder.getLiteral(id) == 0U)
+                                   NodeId id, NodeId count, bool isAligned) {
+  if (isAligned && count == program::noNode &&
+      reader.builder.getLiteral(id) == 0U)
     reader.builder.barrier({Scope::Workgroup, chipMemory});
   else
     reader.builder.sync({kind}, count, id);
@@ -31,10 +33,10 @@ void gpu_validation::meetAtBarrier(KernelReader &reader, Sync::Kind kind,
 
 /// `id` and `count` may be null.
 static void readNamedBarrier(KernelReader &reader, Sync::Kind kind, Value id,
-                             Value count) {
+                             Value count, bool isAligned = true) {
   meetAtBarrier(reader, kind,
                 id ? reader.getScalar(id) : reader.builder.constant(0),
-                count ? reader.getScalar(count) : program::noNode);
+                count ? reader.getScalar(count) : program::noNode, isAligned);
 }
 
 /// The workgroup's barrier, which also combines a predicate of each invocation.
@@ -88,7 +90,8 @@ bool gpu_validation::readNVIDIABarrierCall(KernelReader &reader,
       return false;
     readNamedBarrier(reader, isArrival ? Sync::Kind::Signal : Sync::Kind::Meet,
                      call->getOperand(0),
-                     hasCount ? call->getOperand(1) : Value());
+                     hasCount ? call->getOperand(1) : Value(),
+                     name.contains("aligned"));
     return true;
   }
   std::optional<NVVM::BarrierReduction> kind;

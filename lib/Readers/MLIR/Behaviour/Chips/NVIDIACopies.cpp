@@ -14,6 +14,13 @@ using program::Sync;
 using AccessKind = program::Access::Kind;
 using Place = Pointers::Place;
 
+/// Both sides of a copy are aligned to its size, or to 16 bytes if it is
+/// larger.
+static program::Access alignTo(uint64_t bytes, program::Access form) {
+  form.alignmentBytes = llvm::MinAlign(bytes, 16);
+  return form;
+}
+
 //===----------------------------------------------------------------------===//
 // cp.async
 //===----------------------------------------------------------------------===//
@@ -27,14 +34,15 @@ void gpu_validation::copyAsynchronously(KernelReader &reader,
   program::Access read = getQueuedForm(AccessKind::Read, Queue::Copies);
   NodeId given = present != program::noNode ? present : builder.constant(count);
   builder.beginIf(readers::combineWith(builder, Opcode::Equal, given, count));
-  accessBytes(reader, source, count * unit, read);
+  accessBytes(reader, source, count * unit, alignTo(count * unit, read));
   if (present != program::noNode) {
     builder.beginElse();
     accessRun(reader, firstUnit, given, unit, read);
   }
   builder.end();
-  accessBytes(reader, target, count * unit,
-              getQueuedForm(AccessKind::Write, Queue::Copies));
+  accessBytes(
+      reader, target, count * unit,
+      alignTo(count * unit, getQueuedForm(AccessKind::Write, Queue::Copies)));
 }
 
 static NodeId getPresent(KernelReader &reader, Value count) {
@@ -109,7 +117,8 @@ bool gpu_validation::readNVIDIACopyCall(KernelReader &reader, Operation *call,
 static void accessBulkBuffer(KernelReader &reader, Value pointer, NodeId bytes,
                              const program::Access &form) {
   if (pointer)
-    accessRun(reader, reader.pointers.locate(pointer), bytes, 1, form);
+    accessRun(reader, reader.pointers.locate(pointer), bytes, 1,
+              alignTo(16, form));
   else
     readers::touchUnread(reader.builder, program::Space::Buffer,
                          KernelReader::Cause::TensorLayout, {}, "tensor map");
@@ -120,7 +129,7 @@ static void loadInBulk(KernelReader &reader, Operation *op, const Place &tile,
   accessBulkBuffer(reader, source, bytes,
                    getQueuedForm(AccessKind::Read, Queue::Deliveries));
   accessRun(reader, tile, bytes, 1,
-            getQueuedForm(AccessKind::Write, Queue::Deliveries));
+            alignTo(16, getQueuedForm(AccessKind::Write, Queue::Deliveries)));
   stepBarrier(reader, op, barrier, {Sync::Kind::Deliver, Queue::Deliveries},
               bytes);
 }
@@ -128,7 +137,7 @@ static void loadInBulk(KernelReader &reader, Operation *op, const Place &tile,
 static void storeInBulk(KernelReader &reader, const Place &tile, Value target,
                         NodeId bytes) {
   accessRun(reader, tile, bytes, 1,
-            getQueuedForm(AccessKind::Read, Queue::BulkReads));
+            alignTo(16, getQueuedForm(AccessKind::Read, Queue::BulkReads)));
   accessBulkBuffer(reader, target, bytes,
                    getQueuedForm(AccessKind::Write, Queue::BulkWrites));
 }

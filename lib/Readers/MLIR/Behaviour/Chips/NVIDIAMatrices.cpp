@@ -36,14 +36,17 @@ void gpu_validation::moveTiles(KernelReader &reader, Operation *op,
                            Scope::Subgroup,
                            ("'" + op->getName().getStringRef() + "'").str()};
   meeting.mayOrder = sharedMemory;
+  builder.cooperate(Scope::Subgroup);
   builder.barrier(meeting);
+  program::Access form{kind};
+  form.alignmentBytes = rowBytes;
   NodeId namesRow = readers::combineWith(
       builder, Opcode::LessU, builder.position(Position::Lane),
       std::min<uint64_t>(tiles * tileRows, warpLanes));
   defineUnknown(reader, op, readIf(reader, namesRow, builder.constant(0), [&] {
                   return Scalars{
                       builder.add(Opcode::Unknown, 32,
-                                  accessBytes(reader, row, rowBytes, {kind},
+                                  accessBytes(reader, row, rowBytes, form,
                                               reader.getInputs(stored)))};
                 }));
   builder.barrier(meeting);
@@ -111,6 +114,12 @@ static void moveFragment(KernelReader &reader, Op op, uint64_t rows,
 // The products of a warpgroup, in the nvgpu dialect
 //===----------------------------------------------------------------------===//
 
+static void gatherWarpgroup(KernelReader &reader) {
+  reader.builder.cooperate(Scope::Subgroup);
+  reader.builder.cooperate(Scope::Workgroup,
+                           reader.builder.constant(4 * warpLanes));
+}
+
 static void readProduct(KernelReader &reader, nvgpu::WarpgroupMmaOp op) {
   SmallVector<std::pair<const MemRefView *, uint64_t>, 2> tiles;
   for (auto descriptor : {op.getDescriptorA(), op.getDescriptorB()}) {
@@ -123,7 +132,7 @@ static void readProduct(KernelReader &reader, nvgpu::WarpgroupMmaOp op) {
     tiles.emplace_back(
         view, llvm::SaturatingMultiply<uint64_t>(*count, view->elementBytes));
   }
-  reader.builder.cooperate(Scope::Subgroup);
+  gatherWarpgroup(reader);
   for (auto [view, bytes] : tiles)
     accessBytes(reader, reader.pointers.locateRun(*view), bytes,
                 getQueuedForm(AccessKind::Read, Queue::Products));
@@ -269,7 +278,7 @@ bool gpu_validation::multiplyTiles(KernelReader &reader, Value a,
   std::optional<TileDescriptor> right = decodeDescriptor(reader, b);
   if (!left || !right)
     return false;
-  reader.builder.cooperate(Scope::Subgroup);
+  gatherWarpgroup(reader);
   readOperand(reader, *left, rows, transposesA);
   readOperand(reader, *right, columns, transposesB);
   return true;

@@ -16,10 +16,18 @@ static bool namesAllLanes(KernelReader &reader, Value mask) {
          reader.builder.getLiteral(reader.getScalar(mask)) == UINT32_MAX;
 }
 
+/// The lanes of `mask`, which may be null for all, wait for each other.
+static void gatherLanes(KernelReader &reader, Value mask) {
+  reader.builder.cooperate(Scope::Subgroup,
+                           mask ? reader.getScalar(mask)
+                                : reader.builder.constant(UINT32_MAX));
+}
+
 /// A barrier for only some lanes is not read.
 static void readWarpBarrier(KernelReader &reader, Operation *op) {
   if (!namesAllLanes(reader, op->getOperand(0)))
     return reader.skipOp(op);
+  gatherLanes(reader, {});
   reader.builder.barrier({Scope::Subgroup, chipMemory, Scope::Subgroup});
 }
 
@@ -38,6 +46,7 @@ static void readWarpShuffle(KernelReader &reader, Operation *op,
                                 builder.constant(first), builder.constant(5),
                                 /*isSigned=*/false);
   };
+  gatherLanes(reader, op->getOperand(0));
   NodeId lane = builder.position(Position::Lane), offset = getField(2, 0);
   NodeId segments = getField(3, 8), within = builder.invert(segments);
   NodeId lowest = apply(Opcode::And, lane, segments);
@@ -65,6 +74,7 @@ static void readWarpShuffle(KernelReader &reader, Operation *op,
 static void readWarpVote(KernelReader &reader, Operation *op,
                          NVVM::VoteSyncKind kind) {
   program::Builder &builder = reader.builder;
+  gatherLanes(reader, op->getOperand(0));
   NodeId predicate = reader.getScalar(op->getOperand(1));
   auto getLanes = [&](NodeId test) {
     return readers::combine(builder, Opcode::And,
@@ -122,6 +132,7 @@ void gpu_validation::addNVIDIAWarps(OpTable &table) {
   table.add<NVVM::ElectSyncOp>([](KernelReader &reader, auto op) {
     if (!namesAllLanes(reader, op.getMembermask()))
       return reader.skipOp(op);
+    gatherLanes(reader, {});
     reader.define(op, reader.builder.add(Opcode::Elect, 1, {}));
   });
 }
