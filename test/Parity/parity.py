@@ -130,14 +130,16 @@ def restate(kernel: Kernel) -> list[str]:
                     for flag in checking.flags_of(kernel)[1:]]
 
 
-def is_changed_by_lowering(kernel: Kernel, summary: str) -> bool:
+def is_changed_by_lowering(kernel: Kernel, reference: checking.Result) -> bool:
     """Whether lowering may take the fault away.
 
     It makes each atomic release and acquire, gives a shuffle a value for any lane, and lets an
     `index` wrap as any integer does.
     """
     kinds = {type(statement) for statement in tree.walk(kernel.body)}
-    rules = set(summary.split())
+    rules = set(summarize(reference).split())
+    # Even as a warning, a shuffle of the wrong width decides which lanes use a bad value.
+    rules |= {finding["rule"] for finding in checking.findings_of(reference)} & {"subgroup-size"}
     return bool("data-race" in rules and kinds & {tree.AtomicAdd, tree.Poll}
                 or rules & {"subgroup-size", "inactive-lane"} and tree.Shuffle in kinds
                 or "index-overflow" in rules)
@@ -153,7 +155,7 @@ def compare_lowered(sources: Files, form: str) -> Iterator[str]:
         before, after = summarize(reference), summarize(result)
         if before == after or reference["verdict"] == result["verdict"] != "fail":
             yield f"both {result['verdict']}"
-        elif is_changed_by_lowering(kernel, before):
+        elif is_changed_by_lowering(kernel, reference):
             yield OTHER_MEANING
         else:
             print(f"{kernel.name} {device} {restate(kernel)}: {DIFFERS}: MLIR is '{before}', "

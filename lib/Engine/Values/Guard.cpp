@@ -126,9 +126,21 @@ bool Guards::implies(Guard guard, const Fact *facts) {
 }
 
 Expr Guards::getCondition(Guard guard, Guard outer) {
+  // The guards of a chain of branches share all but their newest facts.
   Expr condition = 1;
-  for (Expr fact : getConditions(guard.facts, outer.facts))
-    condition = algebra.both(condition, fact);
+  SmallVector<const Fact *> newest;
+  for (const Fact *fact = guard.facts; fact && fact != outer.facts;
+       fact = fact->previous) {
+    if (auto known = conjunctions.find({fact, outer.facts});
+        known != conjunctions.end()) {
+      condition = known->second;
+      break;
+    }
+    newest.push_back(fact);
+  }
+  for (const Fact *fact : llvm::reverse(newest))
+    conjunctions[{fact, outer.facts}] = condition =
+        algebra.both(condition, fact->condition);
   Mask possible =
       algebra.lanes.intersect(outer.mask, getPossibleLanes(condition));
   if (algebra.lanes.contains(guard.mask, possible))

@@ -63,6 +63,8 @@ private:
   DenseMap<std::tuple<const Fact *, const Sum *, const Shape *, int64_t>,
            const Fact *>
       lists;
+  /// The conjunction of the facts that are newer than a base.
+  DenseMap<std::pair<const Fact *, const Fact *>, Expr> conjunctions;
 };
 
 } // namespace mlir::gpu_validation::engine
