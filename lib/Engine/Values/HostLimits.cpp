@@ -255,7 +255,13 @@ std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
 }
 
 std::optional<Limits> Prover::findLimits(Expr excess, Guard guard) {
+  // An access is asked the same in each pair that it is part of.
+  std::tuple key(excess.sum, excess.rest.shape, excess.rest.offset,
+                 guard.mask.shape, guard.facts);
+  if (auto known = foundLimits.find(key); known != foundLimits.end())
+    return known->second;
   stepsLeft = budget::proverSteps;
   asked = excess;
-  return limit(excess, guard, 0);
+  std::optional<Limits> limits = limit(excess, guard, 0);
+  return foundLimits[key] = std::move(limits);
 }

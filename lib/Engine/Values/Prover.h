@@ -121,6 +121,10 @@ private:
   DenseMap<std::tuple<const Sum *, const Shape *, const Shape *, const Fact *>,
            Bound>
       bounds;
+  DenseMap<std::tuple<const Sum *, const Shape *, int64_t, const Shape *,
+                      const Fact *>,
+           std::optional<Limits>>
+      foundLimits;
   /// The value for which limits are being sought.
   Expr asked;
   unsigned stepsLeft = 0;
