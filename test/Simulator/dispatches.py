@@ -150,7 +150,7 @@ class Dispatches:
 
     def read(self, term: str) -> tuple[str, int]:
         """The key of a term in `ranges`, and what its value is divided by."""
-        term = term.removeprefix("host.")
+        term = term.strip("`").removeprefix("host.")
         if term in self.ranges:
             return term, 1
         if term.endswith(".dim0") and term[:-5] in self.named:

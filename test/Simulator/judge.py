@@ -204,11 +204,12 @@ class Judge:
             element = element[::-1]
         elif isinstance(access, Access) and access.array.descriptors:
             element = element[-1:]
-        meant = fault.element
-        if isinstance(access, Access) and access.array.counts_bytes and meant:
-            # A report counts words from the address.
-            meant = (meant[0] // 4,)
-        if element and meant and element != meant:
+        meant = [fault.element]
+        if isinstance(access, Access) and access.array.counts_bytes and fault.element:
+            # A report counts words from the address. Two that race may be up to three bytes apart.
+            reach = 3 if fault.rule == "data-race" else 0
+            meant = [((fault.element[0] + lead) // 4,) for lead in range(-reach, reach + 1)]
+        if element and fault.element and element not in meant:
             return False
         actors = list(map(self.actors, parties))
         if len(fault.sides) == 2 == len(actors) and len(actors[0] | actors[1]) == 1:

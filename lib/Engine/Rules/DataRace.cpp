@@ -162,6 +162,17 @@ bool RaceCheck::mayMeet(const Conflict &conflict) {
       return false;
     }
   }
+  // What two iterations share may be just what the tests of a tile speak of.
+  // Nothing cancels if the two are taken to be of any workgroups.
+  if (isResource(space) && left.iteration && right.iteration &&
+      mayCompare(left, right, Level::Dispatch)) {
+    Overlap overlap(trace, left, right, Level::Dispatch,
+                    Overlap::Asking::Limits);
+    if (!overlap.mayMeet(conflict.actorSize)) {
+      addLimits(overlap);
+      return false;
+    }
+  }
   return !keepInHalves(left, right);
 }
 

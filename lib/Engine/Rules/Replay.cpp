@@ -95,11 +95,15 @@ std::optional<Incident> Runs::findIncident(const Finding &finding,
       return node != noNode &&
              program[node].origin.place == finding.origin.place;
     };
+    // The place of a variable that has no read of its own is that of its use.
+    NodeId use = finding.witness->kind == Witness::Kind::UnwrittenValue
+                     ? incident.use
+                     : noNode;
     return llvm::is_contained(getFaults(finding.witness->kind),
                               incident.kind) &&
-           llvm::any_of(std::array{incident.actor.node, incident.other.node,
-                                   incident.use},
-                        isAtPlace) &&
+           llvm::any_of(
+               std::array{incident.actor.node, incident.other.node, use},
+               isAtPlace) &&
            (finding.getCertainty() != Certainty::Certain ||
             finding.witness->kind == Witness::Kind::Crowding ||
             (doesHarm(program, incident) && !incident.restsOnGuess));
