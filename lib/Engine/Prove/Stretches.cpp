@@ -36,12 +36,15 @@ bool engine::excludeEachOther(Trace &trace, const Event &left,
                               const Event &right, Level shared) {
   trace.steps += right.guard.facts ? right.guard.facts->depth : 0;
   const Fact *common = getCommonFacts(left.guard.facts, right.guard.facts);
-  for (const Fact *fact = right.guard.facts;
-       fact != common && left.guard.facts != common; fact = fact->previous)
-    if (fact->condition.getTraits().level <= shared &&
-        trace.guards.decide(left.guard, fact->condition) == false)
-      return true;
-  return false;
+  auto rulesOut = [&](Guard known, const Fact *facts) {
+    for (; facts != common && known.facts != common; facts = facts->previous)
+      if (facts->condition.getTraits().level <= shared &&
+          trace.guards.decide(known, facts->condition) == false)
+        return true;
+    return false;
+  };
+  return rulesOut(left.guard, right.guard.facts) ||
+         rulesOut(right.guard, left.guard.facts);
 }
 
 int64_t engine::getSpread(Algebra &algebra, Expr left, Expr right) {

@@ -108,7 +108,8 @@ Evaluation Scenario::evaluateLoad(const Symbol &load, unsigned lane) {
     return {writer.truth};
   Evaluation value =
       evaluate(trace->getStored(*writer.event, writer.part), writer.lane);
-  if (isBounded(load.range.high.offset))
+  // The range of a table's numbers is no mask.
+  if (llvm::isMask_64(load.range.high.offset))
     value.number &= load.range.high.offset;
   return value;
 }
