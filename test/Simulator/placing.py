@@ -9,6 +9,8 @@ from __future__ import annotations
 
 import collections
 import copy
+import itertools
+import math
 import pathlib
 import random
 import re
@@ -126,10 +128,43 @@ def judge(version: Kernel, originals: list[Run], folder: pathlib.Path) -> str:
     return "right" if originals else "not run"
 
 
+def run_on_lavapipe(kernel: Kernel, trial: Trial, folder: pathlib.Path) -> object:
+    path, _ = checking.write(kernel, Language.MLIR, folder)
+    compiled = folder / kernel.name
+    checking.validate("compile", path, "--device=lavapipe", "--report-only", "-o", compiled)
+    arguments = [
+        runner.Argument("u32", list(itertools.islice(itertools.cycle(trial.contents[array.name]),
+                                                     math.prod(array.shape))))
+        for array in tree.arrays_of(kernel.body) if array.space == Space.BUFFER]
+    arguments += [runner.Argument("i32", [trial.host[name]]) for name in kernel.host_values]
+    return runner.run_kernel(compiled, arguments, groups=trial.groups,
+                             driver=runner.Driver(validate=False))
+
+
+def compare_on_lavapipe(original: Run, versions: list[Kernel], folder: pathlib.Path) -> str:
+    """Runs the kernel, and each version of it that has other barriers."""
+    kernel = original.kernel
+    lines = as_mlir.write(kernel).lines
+    edited = [version for version in versions
+              if as_mlir.write(version).lines != [line.replace(kernel.name, version.name)
+                                                  for line in lines]]
+    if not edited or DEVICES[kernel.lanes].name != "lavapipe" or get_numbers(original) is None:
+        return "not run"
+    expected = run_on_lavapipe(kernel, original.trial, folder)
+    for version in edited:
+        if run_on_lavapipe(version, original.trial, folder) != expected:
+            print(f"{version.name}: the numbers change on lavapipe")
+            return "wrong"
+    return "right"
+
+
 def main() -> int:
     parser = checking.make_parser(__doc__)
     parser.add_argument("--drawn", action="store_true", help="use kernels that have no patterns")
+    parser.add_argument("--lavapipe", action="store_true",
+                        help="also run the edited kernels that are made for its subgroups")
     options = parser.parse_args()
+    on_driver = collections.Counter[str]()
     table = {name: collections.Counter[str]() for name in ("given", "stripped")}
     numbers = range(options.first, options.first + options.count)
     with checking.folder_for(options.keep) as folder:
@@ -141,11 +176,18 @@ def main() -> int:
             originals = [[run for trial in list_trials(kernel, options.drawn)
                           if not (run := run_quickly(kernel, Language.MLIR, trial)).faults
                           and not run.is_cut_off] for kernel in kernels]
+            results = []
             for name, counts in table.items():
                 versions = [make_version(kernel, name) for kernel in kernels]
                 for lanes in {kernel.lanes for kernel in kernels}:
                     place_all([each for each in versions if each.lanes == lanes], counts)
                 counts.update(judge(*pair, folder) for pair in zip(versions, originals))
+                results.append(versions)
+            if options.lavapipe:
+                on_driver.update(compare_on_lavapipe(runs[0], versions, folder)
+                                 for runs, *versions in zip(originals, *results) if runs)
+    if options.lavapipe:
+        table["on lavapipe"] = on_driver
     checking.print_table(["inserted", "removed", "right", "not mended", "not run", "wrong"], table)
     return 1 if any(counts["wrong"] or not counts["right"] for counts in table.values()) else 0
 
