@@ -66,7 +66,7 @@ def summarize(result: checking.Result) -> str:
         # An index that grows past 2^32 first passes 2^31, which is negative only as an `index`.
         rules.discard("out-of-bounds")
     if "out-of-bounds" in rules:
-        # Where an array is flat, an index that passes its row lands in the next, and does harm there.
+        # Where an array is flat, an index that passes its row does harm in the next.
         rules -= {"data-race", "uninitialized-read"}
     return " ".join([result["verdict"], *sorted(rules)])
 
