@@ -85,8 +85,9 @@ llvm::SmallVector<uint32_t, 2> Builder::addConstants(const Defaults &defaults) {
   std::vector<SpecConstant> &constants = state->draft.program.constants;
   llvm::SmallVector<uint32_t, 2> indices;
   for (SpecConstant &constant : defaults.getConstants()) {
-    auto [entry, isNew] =
-        state->constantIndices.try_emplace(constant.spell(), constants.size());
+    auto [entry, isNew] = state->constantIndices.try_emplace(
+        constant.spell() + "=" + std::to_string(constant.value),
+        constants.size());
     if (isNew)
       constants.push_back(std::move(constant));
     indices.push_back(entry->second);

@@ -42,6 +42,14 @@ std::string gpu_validation::spellFloat(uint64_t bits, unsigned width) {
 
 Defaults Specializer::keepDefault(unsigned index, int64_t value,
                                   unsigned floatWidth) {
+  // Constants that share an id may differ in their defaults. No one value that
+  // the host sets is then the same as setting none.
+  if (!withDefaults.insert(index).second &&
+      (*constants)[index].value != value) {
+    constants->push_back((*constants)[index]);
+    texts.push_back(nullptr);
+    index = constants->size() - 1;
+  }
   (*constants)[index].value = value;
   (*constants)[index].floatValue = spellFloat(value, floatWidth);
   return {constants, index};

@@ -8,6 +8,8 @@
 #include "gpu-validation/Vulkan/MemoryLayout.h"
 #include "mlir/IR/Location.h"
 
+#include <set>
+
 namespace mlir::gpu_validation {
 
 /// Such as "the defaults of A (id 0) and B (id 1)".
@@ -59,6 +61,7 @@ private:
   /// The value of each constant that is set.
   std::vector<const std::string *> texts;
   std::vector<std::string> usedKeys;
+  std::set<unsigned> withDefaults;
 };
 
 } // namespace mlir::gpu_validation
