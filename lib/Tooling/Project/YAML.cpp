@@ -28,6 +28,28 @@ static StringRef explainLookalike(StringRef line) {
   return "";
 }
 
+/// The last word of `text` that is in no comment.
+static StringRef getLastWord(StringRef text) {
+  while (!text.empty()) {
+    StringRef line = text.substr(text.find_last_of("\r\n") + 1);
+    text = text.drop_back(line.size()).rtrim();
+    line = line.split(" #").first.split("\t#").first.trim();
+    if (!line.empty() && !line.starts_with("#"))
+      return line.substr(line.find_last_of(" \t") + 1);
+  }
+  return "";
+}
+
+/// Whether `word` is a tag or an anchor that was more likely meant as text.
+static bool isMistakenForProperty(StringRef word) {
+  if (word.starts_with("!"))
+    return !is_contained(
+        {"!!str", "!!int", "!!float", "!!bool", "!!null", "!!seq", "!!map"},
+        word);
+  return word.consume_front("&") && !word.empty() && isPunct(word.front()) &&
+         word.front() != '_' && word.front() != '.';
+}
+
 namespace {
 /// Each step gives null or false after an error, of which the first is kept.
 class TreeBuilder {
@@ -39,6 +61,7 @@ private:
   YAMLNode::Pointer convert(yaml::Node *node, unsigned depth);
   bool fillList(yaml::SequenceNode &list, unsigned depth, YAMLNode &result);
   bool fillMap(yaml::MappingNode &map, unsigned depth, YAMLNode &result);
+  bool verifyProperties(const yaml::Node &node);
   bool fail(const SourceLocation &location, const Twine &message);
   SourceLocation locate(SMLoc place) const;
 
@@ -60,6 +83,26 @@ SourceLocation TreeBuilder::locate(SMLoc place) const {
   if (sources.FindBufferContainingLoc(place) != 0)
     std::tie(location.line, location.column) = sources.getLineAndColumn(place);
   return location;
+}
+
+/// YAML would drop the start of a value such as `!(a < b)`.
+bool TreeBuilder::verifyProperties(const yaml::Node &node) {
+  StringRef tag = node.getRawTag(), anchor = node.getAnchor();
+  if (!anchor.empty())
+    anchor = StringRef(anchor.data() - 1, anchor.size() + 1);
+  // LLVM keeps neither of them for a node that has nothing else.
+  if (const char *start = node.getSourceRange().Start.getPointer();
+      isa<yaml::NullNode>(node) && start >= text.getBufferStart() &&
+      start <= text.getBufferEnd())
+    tag =
+        getLastWord(text.getBuffer().take_front(start - text.getBufferStart()));
+  for (StringRef word : {tag, anchor})
+    if (isMistakenForProperty(word))
+      return fail(locate(SMLoc::getFromPointer(word.data())),
+                  "YAML takes '" + word + "' for " +
+                      (word.front() == '!' ? "a tag" : "an anchor") +
+                      " and drops it; put the whole value in quotes");
+  return true;
 }
 
 bool TreeBuilder::fillList(yaml::SequenceNode &list, unsigned depth,
@@ -112,7 +155,7 @@ bool TreeBuilder::fillMap(yaml::MappingNode &map, unsigned depth,
 }
 
 YAMLNode::Pointer TreeBuilder::convert(yaml::Node *node, unsigned depth) {
-  if (!node || failure)
+  if (!node || failure || !verifyProperties(*node))
     return nullptr;
   auto result = std::make_shared<YAMLNode>();
   result->location = locate(node->getSourceRange().Start);
