@@ -34,7 +34,8 @@ ExitStatus gpu_validation::runCompile(Session &session) {
     return console.fail(std::move(error));
   if (!compiler.hasFailed()) {
     for (StringRef path : getOutputPaths(compiler.binaries, options.output))
-      if (llvm::Error error = console.getGuard().verify(path, "-o"))
+      if (llvm::Error error =
+              console.getGuard().verifyKind(path, "-o", {".spv"}))
         return console.fail(std::move(error));
     if (llvm::Error error = writeOutput(compiler.binaries, options.output))
       return console.fail(std::move(error));

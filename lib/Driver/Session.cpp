@@ -31,14 +31,13 @@ llvm::Error Session::verifyOutputs() {
       (llvm::sys::fs::is_regular_file(options.output) ||
        !llvm::sys::fs::exists(options.output)))
     return llvm::createStringError("-o and --depfile name the same file");
-  const Commands &commands = getCommands();
-  if (commands.header)
-    return llvm::joinErrors(guard.verify(options.output, "-o"),
-                            guard.verifyReport(options.depfile, "--depfile"));
-  if (!commands.check && !commands.require && !commands.condense)
-    return guard.verify(options.output, "-o");
-  return llvm::joinErrors(guard.verifyReport(options.output, "-o"),
-                          guard.verifyReport(options.depfile, "--depfile"));
+  SmallVector<StringRef> suffixes;
+  if (getCommands().header)
+    suffixes = {".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl"};
+  else if (getCommands().import)
+    suffixes = {".mlir"};
+  return llvm::joinErrors(guard.verifyKind(options.output, "-o", suffixes),
+                          guard.verifyKind(options.depfile, "--depfile"));
 }
 
 bool Session::keepsFile(StringRef path, const Workload &workload) {

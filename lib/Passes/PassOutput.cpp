@@ -46,7 +46,7 @@ llvm::Error gpu_validation::writeReport(std::vector<Result> results,
   protectPlaces(results, guard);
   for (const DeviceSelector &device : devices)
     guard.protectAll(device.getFiles());
-  if (llvm::Error error = guard.verifyReport(path, "the report"))
+  if (llvm::Error error = guard.verifyKind(path, "the report"))
     return error;
   Report report{std::move(results), {}};
   for (Result &result : report.results)

@@ -23,11 +23,14 @@ Error OutputGuard::verify(StringRef output, StringRef subject) const {
                            found->second + "'");
 }
 
-Error OutputGuard::verifyReport(StringRef output, StringRef subject) const {
+Error OutputGuard::verifyKind(StringRef output, StringRef subject,
+                              ArrayRef<StringRef> suffixes) const {
   if (Error error = verify(output, subject))
     return error;
-  if (is_contained({".spv", ".yaml", ".yml"},
-                   sys::path::extension(followLinks(output))) &&
+  std::string suffix = sys::path::extension(followLinks(output)).lower();
+  if (is_contained(suffixes, suffix))
+    return Error::success();
+  if (is_contained<StringRef>({".spv", ".yaml", ".yml"}, suffix) &&
       sys::fs::is_regular_file(output))
     return createStringError(
         subject + " would overwrite '" + output +

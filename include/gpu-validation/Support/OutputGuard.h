@@ -21,10 +21,10 @@ public:
   /// Fails if `output` is one of those files by any name. The message calls the
   /// output `subject`, such as "-o".
   llvm::Error verify(llvm::StringRef output, llvm::StringRef subject) const;
-  /// The same for an output that is no code, which may replace no source file
-  /// at all: another program of the run may have read that without telling.
-  llvm::Error verifyReport(llvm::StringRef output,
-                           llvm::StringRef subject) const;
+  /// The same, and it fails for any source file, binary or project file too,
+  /// unless that has one of the `suffixes` of what is written.
+  llvm::Error verifyKind(llvm::StringRef output, llvm::StringRef subject,
+                         llvm::ArrayRef<llvm::StringRef> suffixes = {}) const;
 
 private:
   llvm::StringSet<> inputs;
