@@ -15,11 +15,15 @@ using namespace mlir::gpu_validation::server;
 static constexpr size_t maxPlacesTried = 4, maxBarriers = 2, maxRacesMended = 4;
 
 /// The starts of the statement at `offset` and of those around it, from the
-/// inside out. It need only be right for tidy code, since a check follows.
+/// inside out. With `after`, each gives way to the first statement of its block
+/// that starts later than that. It need only be right for tidy code, since a
+/// check follows.
 static SmallVector<size_t> findStatementStarts(StringRef text, size_t offset,
-                                               bool endsWithLine) {
+                                               bool endsWithLine,
+                                               size_t after = StringRef::npos) {
   struct Level {
     size_t start = StringRef::npos, previous = StringRef::npos;
+    size_t first = StringRef::npos;
     unsigned brackets = 0;
   };
   SmallVector<Level> levels(1);
@@ -37,6 +41,8 @@ static SmallVector<size_t> findStatementStarts(StringRef text, size_t offset,
     char letter = rest.front();
     if (level.start == StringRef::npos && !llvm::isSpace(letter))
       level.start = rest.starts_with("else") ? level.previous : at;
+    if (level.start > after)
+      level.first = std::min(level.first, level.start);
     level.brackets += letter == '(';
     level.brackets -= letter == ')' && level.brackets != 0;
     bool ends = letter == (endsWithLine ? '\n' : ';');
@@ -53,7 +59,7 @@ static SmallVector<size_t> findStatementStarts(StringRef text, size_t offset,
   SmallVector<size_t> starts;
   for (const Level &level : llvm::reverse(llvm::drop_begin(levels)))
     if (level.start != StringRef::npos)
-      starts.push_back(level.start);
+      starts.push_back(std::min(level.first, level.start));
   return starts;
 }
 
@@ -189,6 +195,24 @@ Mender::findPlaces(const Finding &left, const Insertions &insertions) const {
       if (insertions.count(start) == 0 && places.size() != maxPlacesTried)
         places.insert(start);
   }
+
+  // Not all may reach those, as after a `return`. So the statement that follows
+  // the earlier access comes last.
+  SmallVector<size_t, 2> accesses;
+  for (const Party &party : left.witness->parties) {
+    SourceLocation access = party.location;
+    std::tie(access.file, access.line) = getLine(access, insertions);
+    if (access.file == file && access.line != 0)
+      accesses.push_back(text.getOffset(access));
+  }
+  llvm::sort(accesses);
+  if (accesses.size() == 2)
+    for (size_t start : llvm::reverse(findStatementStarts(
+             text.bytes, accesses.back(), isMLIR(), accesses.front())))
+      if (start > accesses.front() && insertions.count(start) == 0) {
+        places.insert(start);
+        break;
+      }
   return places;
 }
 
@@ -265,6 +289,7 @@ std::vector<Mend> server::findMends(const Task &task, ArrayRef<Problem> races) {
   std::vector<const Finding *> faults = getFaults(run.report);
   Spans spans(task);
   std::vector<Mend> mends;
+  std::set<std::pair<std::string, Insertions>> offered;
   for (auto [index, problem] :
        llvm::enumerate(races.take_front(maxRacesMended))) {
     const Span &span = problem.span;
@@ -285,7 +310,9 @@ std::vector<Mend> server::findMends(const Task &task, ArrayRef<Problem> races) {
     if (race == faults.end() || !text)
       continue;
     Mender mender(task, span.file, text->getBuffer(), run.report, **race);
-    if (std::optional<Insertions> insertions = mender.mend(**race, {}))
+    // One edit may mend several races.
+    if (std::optional<Insertions> insertions = mender.mend(**race, {});
+        insertions && offered.emplace(span.file, *insertions).second)
       mends.push_back({index,
                        "Insert '" + mender.getBarrier().str() +
                            (insertions->size() == 1 ? "'" : "' twice"),

@@ -215,6 +215,30 @@ class Actions(Session):
         body += "|    words[id] += tile[63 - id];\n  }\n"
         self.expect("a.wgsl", WGSL % body, *2 * ["    workgroupBarrier();\n"])
 
+    def test_stand_before_an_early_return(self) -> None:
+        body = WRITE + "|  if id >= arrayLength(&words) { return; }\n" + READ
+        self.expect("a.wgsl", WGSL % body, "  workgroupBarrier();\n")
+
+    def test_are_offered_once(self) -> None:
+        editor = self.start()
+        body = WRITE + "  for (uint k = 0; k < 4; k++)\n    tile[id] += tile[63 - id];\n"
+        editor.edit("a.comp", GLSL % ("", body))
+        races = [each for each in editor.diagnostics("a.comp") if each["code"] == "data-race"]
+        actions = editor.request(
+            "textDocument/codeAction",
+            textDocument=editor.identify("a.comp"),
+            range=races[0]["range"],
+            context={"diagnostics": races},
+        )
+        self.assertEqual((len(races), len(actions)), (2, 1))
+
+    def test_count_lines_as_the_editor_does(self) -> None:
+        editor = self.start()
+        for blank in "\f", "\v", "\u0085", "\u2028":
+            editor.edit("a.wgsl", blank + RACY)
+            lines = [each["range"]["start"]["line"] for each in editor.diagnostics("a.wgsl")]
+            self.assertEqual(lines, [5])
+
     def test_are_withheld_where_no_barrier_helps(self) -> None:
         self.expect("a.wgsl", WGSL % "  words[0] = id;\n")
         self.expect("a.wgsl", WGSL % "  tile[id] = tile[63 - id] + id;\n  words[id] = tile[id];\n")

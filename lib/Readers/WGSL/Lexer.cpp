@@ -77,7 +77,8 @@ Source::Source(llvm::MemoryBufferRef buffer)
   for (size_t offset = 0; offset < text.size();) {
     size_t length = matchLineBreak(text.drop_front(offset));
     offset += std::max<size_t>(length, 1);
-    if (length != 0)
+    // Places count lines as editors do, which know fewer breaks than WGSL.
+    if (text[offset - 1] == '\n' || text[offset - 1] == '\r')
       lineStarts->push_back(offset);
   }
 }
