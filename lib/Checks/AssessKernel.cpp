@@ -28,20 +28,27 @@ static bool needsEngine(const CheckOptions &options) {
          (!options.family || llvm::is_contained(families, *options.family));
 }
 
+std::optional<Gap> gpu_validation::findSizeObstacle(const Kernel &kernel) {
+  for (const Extent &size : getWorkgroupSizes(kernel)) {
+    std::optional<std::array<int64_t, 3>> values = getValues(size);
+    if (values && *llvm::min_element(*values) < 1)
+      return Gap{Gap::Reason::InvalidWorkgroup};
+    if (values &&
+        (size[0] * size[1] * size[2]).getMin() > maxAssessedInvocations) {
+      Gap gap = {Gap::Reason::HugeWorkgroup};
+      gap.limit = maxAssessedInvocations;
+      return gap;
+    }
+  }
+  return std::nullopt;
+}
+
 /// Why the engine cannot run on `kernel`, if it cannot.
 static std::optional<Gap> findObstacle(const Kernel &kernel) {
   if (!kernel.behaviour)
     return Gap{isStoredImport(kernel) ? Gap::Reason::StoredImport
                                       : Gap::Reason::Unreadable};
-  std::optional<std::array<int64_t, 3>> size =
-      getValues(kernel.getWorkgroupSize().size);
-  if (size && *llvm::min_element(*size) < 1)
-    return Gap{Gap::Reason::InvalidWorkgroup};
-  if (!size || kernel.getInvocations().getMin() <= maxAssessedInvocations)
-    return std::nullopt;
-  Gap gap = {Gap::Reason::HugeWorkgroup};
-  gap.limit = maxAssessedInvocations;
-  return gap;
+  return findSizeObstacle(kernel);
 }
 
 /// Leaves `properties` unproved in every launch.

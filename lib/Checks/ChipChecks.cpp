@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Dispatches.h"
 #include "Judge.h"
 #include "gpu-validation/Device/Chips.h"
 
@@ -69,8 +70,8 @@ static void checkChipMemory(Judge &judge) {
 
 /// ROCm counts the invocations along each axis of a dispatch in 32 bits.
 static void checkInvocationCounts(Judge &judge) {
-  Extent size = judge.kernel.getWorkgroupSize().size;
   for (const Launch &launch : judge.kernel.launches) {
+    Extent size = getWorkgroupSizes(judge.kernel, launch).front();
     for (unsigned axis = 0; launch.groups && axis != 3; ++axis) {
       const Quantity &count = (*launch.groups)[axis];
       Quantity all = count * size[axis];

@@ -1,6 +1,7 @@
 //===- ContractChecks.cpp - Agreement between host and kernel -------------===//
 
 #include "Judge.h"
+#include "Statements.h"
 #include "gpu-validation/Device/Chips.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -53,17 +54,20 @@ static void checkSizes(Judge &judge) {
                    /*mustBeKnown=*/false);
   if (kernel.sizes.empty())
     built.origin = "another launch";
+  // A chip takes its size from each launch.
+  bool isFree = kernel.sizes.empty() && isChip(judge.device);
+  bool hasProblemSize = llvm::any_of(kernel.launches, [](const Launch &launch) {
+    return launch.problemSize.has_value();
+  });
   for (const Launch &launch : kernel.launches) {
     size_t before = judge.findings.size();
-    if (launch.workgroupSize)
+    if (launch.workgroupSize && (!isFree || hasProblemSize))
       checkAgreement(judge, "a workgroup size", built,
                      {*launch.workgroupSize, launch.location, "the launch"},
                      !kernel.sizes.empty());
-    // A chip takes its size from each launch, but the engine follows only one.
-    if (judge.findings.size() != before && kernel.sizes.empty() &&
-        isChip(judge.device)) {
+    if (judge.findings.size() != before && isFree) {
       judge.findings.back().message +=
-          ", and what the kernel does was checked only at that size";
+          ", and the problem size was held only against that size";
       markUndecided(judge.findings.back());
     }
     if (launch.groups && kernel.groups)
@@ -122,7 +126,30 @@ static void checkBindingNames(Judge &judge, ArrayRef<std::string> labels) {
   }
 }
 
+/// A statement tells what the host does, and gives no constant its value.
+static void checkStatedConstants(Judge &judge) {
+  const Assumptions &assumptions = judge.options.assumptions;
+  if (!judge.kernel.behaviour || assumptions.relations.empty())
+    return;
+  HostScope scope(judge.kernel, assumptions.constants);
+  Formulas stated = getFormulas(bindRelations(scope, assumptions));
+  for (const Formula &term : getTerms(stated)) {
+    std::optional<int64_t> number = scope.findDefault(term);
+    if (number &&
+        Reasoner(stated + Formula::get(Formula::Kind::Equal, {term, *number}))
+            .isContradictory())
+      markUndecided(judge.report(
+          Rule::SpecializationDefault, judge.kernel.location,
+          judge.getSubject() + " was checked with the default " +
+              Twine(*number) + " of " + term.str() +
+              ", which a statement rules out; give the host's value with "
+              "--spec=" +
+              term.getNames().front() + "=VALUE"));
+  }
+}
+
 void gpu_validation::checkContracts(Judge &judge) {
+  checkStatedConstants(judge);
   checkSizes(judge);
   checkCoverage(judge);
   for (const Launch &launch : judge.kernel.launches) {

@@ -10,6 +10,8 @@
 #include "gpu-validation/Kernel/Opcodes.h"
 #include "mlir/IR/BuiltinTypes.h"
 
+#include <set>
+
 using namespace mlir;
 using namespace mlir::gpu_validation;
 using engine::Dispatch;
@@ -158,6 +160,50 @@ static std::optional<GroupCounts> unify(GroupCounts counts,
   return counts;
 }
 
+static bool takesSizeFromLaunches(const Kernel &kernel) {
+  return kernel.sizes.empty() || (kernel.form == Kernel::Form::Source &&
+                                  !getValues(kernel.sizes.front().size));
+}
+
+/// The distinct sizes that launches give, or that only the stated ones give.
+static SmallVector<Extent, 1> getLaunchedSizes(const Kernel &kernel,
+                                               bool onlyStated) {
+  SmallVector<Extent, 1> sizes;
+  std::set<std::optional<std::array<int64_t, 3>>> seen;
+  for (const Launch &launch : kernel.launches)
+    if (launch.workgroupSize &&
+        (launch.isStated || (launch.groups && !onlyStated)) &&
+        seen.insert(getValues(*launch.workgroupSize)).second)
+      sizes.push_back(*launch.workgroupSize);
+  return sizes;
+}
+
+SmallVector<Extent, 1> gpu_validation::getWorkgroupSizes(const Kernel &kernel) {
+  SmallVector<Extent, 1> sizes;
+  if (takesSizeFromLaunches(kernel))
+    sizes = getLaunchedSizes(kernel, /*onlyStated=*/false);
+  // A statement tells the size that a launch leaves open.
+  if (!getLaunchedSizes(kernel, /*onlyStated=*/true).empty())
+    llvm::erase_if(sizes, [](const Extent &size) { return !getValues(size); });
+  if (sizes.empty())
+    sizes.push_back(kernel.getWorkgroupSize().size);
+  return sizes;
+}
+
+SmallVector<Extent, 1> gpu_validation::getWorkgroupSizes(const Kernel &kernel,
+                                                         const Launch &launch) {
+  if (!takesSizeFromLaunches(kernel))
+    return {kernel.sizes.front().size};
+  if (!launch.workgroupSize)
+    return getWorkgroupSizes(kernel);
+  SmallVector<Extent, 1> sizes;
+  if (!getValues(*launch.workgroupSize))
+    sizes = getLaunchedSizes(kernel, /*onlyStated=*/true);
+  if (sizes.empty())
+    sizes.push_back(*launch.workgroupSize);
+  return sizes;
+}
+
 namespace {
 /// Collects the distinct dispatches of one kernel.
 class DispatchList {
@@ -170,6 +216,8 @@ public:
   std::vector<LocatedDispatch> dispatches;
 
 private:
+  void addDistinct(Dispatch dispatch, const Launch &launch);
+
   const Kernel &kernel;
   /// What holds for every launch.
   Dispatch common;
@@ -181,7 +229,6 @@ DispatchList::DispatchList(const Kernel &kernel, const Device *device,
     : kernel(kernel) {
   const program::Program &program = kernel.behaviour->program;
   Extent size = kernel.getWorkgroupSize().size;
-  common.workgroupSize = getValues(size);
   for (const Quantity &axis : size)
     for (const SpecConstant &constant : axis.defaults.getConstants())
       for (auto [index, known] : llvm::enumerate(program.constants))
@@ -206,6 +253,14 @@ void DispatchList::add(const GroupCounts &counts, const Launch &launch) {
   Dispatch dispatch = common;
   dispatch.groups = unify(counts, common.groups).value_or(counts);
   addConstants(dispatch, kernel.behaviour->program, launch.constants);
+  for (const Extent &size : getWorkgroupSizes(kernel, launch)) {
+    dispatch.workgroupSize = getValues(size);
+    if (!isFull())
+      addDistinct(dispatch, launch);
+  }
+}
+
+void DispatchList::addDistinct(Dispatch dispatch, const Launch &launch) {
   for (LocatedDispatch &earlier : dispatches) {
     if (!isSameLaunch(earlier.dispatch, dispatch))
       continue;
@@ -227,8 +282,12 @@ gpu_validation::getDispatches(const Kernel &kernel, const Device *device,
                               const Assumptions &assumptions) {
   struct StatedCounts {
     GroupCounts counts;
-    Location location;
+    const Launch *launch;
     bool describesLaunch = false;
+  };
+  auto getOwnSize = [](const Launch &launch) {
+    return launch.workgroupSize ? getValues(*launch.workgroupSize)
+                                : std::nullopt;
   };
   std::vector<StatedCounts> statements;
   SmallVector<const Launch *> launches;
@@ -242,9 +301,10 @@ gpu_validation::getDispatches(const Kernel &kernel, const Device *device,
     else if (statements.size() <= maxDispatches &&
              !llvm::is_contained(counts, 0) &&
              llvm::none_of(statements, [&](const StatedCounts &earlier) {
-               return earlier.counts == counts;
+               return earlier.counts == counts &&
+                      getOwnSize(*earlier.launch) == getOwnSize(launch);
              }))
-      statements.push_back({counts, launch.location});
+      statements.push_back({counts, &launch});
   }
 
   DispatchList list(kernel, device, assumptions);
@@ -262,8 +322,16 @@ gpu_validation::getDispatches(const Kernel &kernel, const Device *device,
   }
   for (const StatedCounts &stated : statements)
     if (!stated.describesLaunch)
-      list.add(stated.counts, {stated.location});
+      list.add(stated.counts, *stated.launch);
   if (list.dispatches.empty())
     list.add({}, {kernel.location});
+  // A statement may give a size that no count goes with.
+  for (const Launch &launch : kernel.launches)
+    if (launch.isStated && getOwnSize(launch) &&
+        takesSizeFromLaunches(kernel) &&
+        llvm::none_of(list.dispatches, [&](const LocatedDispatch &located) {
+          return located.dispatch.workgroupSize == getOwnSize(launch);
+        }))
+      list.add(getCounts(launch.groups.value_or(Extent())), launch);
   return std::move(list.dispatches);
 }

@@ -21,6 +21,15 @@ struct LocatedDispatch {
   bool hasAllRelations = true;
 };
 
+/// The workgroup sizes that `kernel` runs with, of which there is at least one.
+/// A kernel that declares none takes that of each launch.
+SmallVector<Extent, 1> getWorkgroupSizes(const Kernel &kernel);
+/// The same for one of its launches.
+SmallVector<Extent, 1> getWorkgroupSizes(const Kernel &kernel,
+                                         const Launch &launch);
+/// Why the engine cannot run at one of those sizes, if it cannot.
+std::optional<Gap> findSizeObstacle(const Kernel &kernel);
+
 /// The distinct launches of a kernel that has a behaviour, in source order.
 /// There is at least one, and at most one more than `maxDispatches`.
 std::vector<LocatedDispatch> getDispatches(const Kernel &kernel,

@@ -1,5 +1,6 @@
 //===- LaneChecks.cpp - Needs that rest on the number of lanes ------------===//
 
+#include "Dispatches.h"
 #include "Judge.h"
 
 using namespace mlir::gpu_validation;
@@ -38,9 +39,12 @@ gpu_validation::findStatedLaneFaults(const Kernel &kernel) {
   if (matrices.empty() &&
       !(kernel.form == Kernel::Form::WGSL && kernel.requiredSubgroupSize))
     return findings;
-  Quantity x = kernel.getWorkgroupSize().size[0];
-  if (uint32_t partial = getSizesWhere(
-          [&](int64_t size) { return x.getValue().value_or(0) % size != 0; })) {
+  for (const Extent &workgroup : getWorkgroupSizes(kernel)) {
+    const Quantity &x = workgroup[0];
+    uint32_t partial = getSizesWhere(
+        [&](int64_t size) { return x.getValue().value_or(0) % size != 0; });
+    if (partial == 0)
+      continue;
     Finding &finding = findings.emplace_back(makeLaneFinding(
         matrices.empty() ? kernel.location : matrices.front().location,
         Witness::Kind::PartialSubgroup, x, partial));

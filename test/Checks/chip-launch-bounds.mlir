@@ -110,9 +110,7 @@ module attributes {gpu.container_module} {
   func.func @host() {
     %c1 = arith.constant 1 : index
     %c2 = arith.constant 2 : index
-    // expected-note @below {{is stated here}}
     gpu.launch_func @m::@k blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1)
-    // expected-warning @below {{what the kernel does was checked only at that size}}
     gpu.launch_func @m::@k blocks in (%c1, %c1, %c1) threads in (%c2, %c1, %c1)
     return
   }

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Placement.h"
+#include "Checks/Dispatches.h"
 #include "Choice.h"
 #include "Sites.h"
 #include "gpu-validation/Checks/AssessmentCache.h"
@@ -347,7 +348,11 @@ static std::string findUnknown(const Kernel &kernel) {
   }
   if (hasSplitSteps(kernel.behaviour->program))
     return "it has asynchronous accesses, or barriers that count arrivals";
-  return getValues(kernel.getWorkgroupSize().size)
+  if (std::optional<Gap> gap = findSizeObstacle(kernel))
+    return describe(*gap);
+  return llvm::all_of(
+             getWorkgroupSizes(kernel),
+             [](const Extent &size) { return getValues(size).has_value(); })
              ? ""
              : "its workgroup size is not known";
 }
