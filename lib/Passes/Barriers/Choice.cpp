@@ -7,7 +7,9 @@
 
 #include "Choice.h"
 #include "Checks/Dispatches.h"
+#include "Checks/HostPrograms.h"
 #include "Checks/Judge.h"
+#include "Checks/Statements.h"
 #include "HittingSet.h"
 #include "gpu-validation/Engine/Conflicts.h"
 #include "gpu-validation/Kernel/Behaviour.h"
@@ -57,12 +59,26 @@ Candidates::Candidates(const Behaviour &behaviour,
     loopDepths.try_emplace(barrier);
 }
 
+/// The kernel with one object for the buffers that its host may make the same.
+static std::shared_ptr<const Behaviour>
+joinSameBuffers(const Kernel &kernel, const Assumptions &assumptions) {
+  HostScope scope(kernel, assumptions.constants);
+  Formulas claims = getFormulas(bindRelations(scope, assumptions));
+  for (const Launch &launch : kernel.launches)
+    for (const Formula &relation : launch.relations)
+      claims.push_back(scope.bindPositions(relation));
+  for (const Formula &claim : Formulas(claims))
+    if (claim.getKind() == Formula::Kind::Or)
+      for (const Formula &way : claim.getOperands())
+        llvm::append_range(claims, getConjuncts(way));
+  return joinBuffers(scope, claims);
+}
+
 /// The conflicts of every launch at every subgroup size.
-static engine::Conflicts findAllConflicts(const Kernel &kernel,
-                                          ArrayRef<NodeId> present,
-                                          ArrayRef<NodeId> proposed,
-                                          ArrayRef<Device> devices,
-                                          const Assumptions &assumptions) {
+static engine::Conflicts
+findAllConflicts(const Kernel &kernel, const program::Program &program,
+                 ArrayRef<NodeId> present, ArrayRef<NodeId> proposed,
+                 ArrayRef<Device> devices, const Assumptions &assumptions) {
   std::vector<std::pair<engine::Dispatch, uint32_t>> launches;
   for (const Device &device : devices) {
     for (LocatedDispatch &each : getDispatches(kernel, &device, assumptions)) {
@@ -78,8 +94,8 @@ static engine::Conflicts findAllConflicts(const Kernel &kernel,
   for (auto &[dispatch, sizes] : launches) {
     while (sizes != 0 && all.isComplete) {
       dispatch.subgroupSize = getSmallestSize(sizes);
-      engine::Conflicts found = engine::findConflicts(
-          kernel.behaviour->program, dispatch, present, proposed);
+      engine::Conflicts found =
+          engine::findConflicts(program, dispatch, present, proposed);
       sizes = found.dependsOnSubgroupSize ? sizes & ~dispatch.subgroupSize : 0;
       all.isComplete = found.isComplete;
       llvm::move(found.pairs, std::back_inserter(all.pairs));
@@ -111,12 +127,14 @@ static void setReason(BarrierChoice &choice, const Behaviour &behaviour,
 std::optional<std::vector<BarrierChoice>> gpu_validation::chooseBarriers(
     const Kernel &kernel, ArrayRef<Operation *> barriers, bool areProposed,
     ArrayRef<Device> devices, const Assumptions &assumptions) {
-  Candidates candidates(*kernel.behaviour, barriers);
+  std::shared_ptr<const Behaviour> behaviour =
+      joinSameBuffers(kernel, assumptions);
+  Candidates candidates(*behaviour, barriers);
   ArrayRef<NodeId> present = candidates.nodes, proposed;
   if (areProposed)
     std::swap(present, proposed);
-  engine::Conflicts conflicts =
-      findAllConflicts(kernel, present, proposed, devices, assumptions);
+  engine::Conflicts conflicts = findAllConflicts(
+      kernel, behaviour->program, present, proposed, devices, assumptions);
   if (!conflicts.isComplete)
     return std::nullopt;
 
@@ -153,7 +171,7 @@ std::optional<std::vector<BarrierChoice>> gpu_validation::chooseBarriers(
     for (unsigned index : set)
       choices[index].substitute = choice.barrier;
     if (llvm::hasSingleElement(needed) && !std::exchange(choice.isNeeded, true))
-      setReason(choice, *kernel.behaviour, *pair);
+      setReason(choice, *behaviour, *pair);
   }
   return choices;
 }

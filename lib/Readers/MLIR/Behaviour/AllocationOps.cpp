@@ -196,7 +196,10 @@ static void readGlobal(KernelReader &reader, memref::GetGlobalOp op) {
     return reader.define(op, Scalars());
   defineStatic(reader, op, global, [&] {
     reader.setPlace(global.getLoc());
-    return reader.allocate({space, op.getName().str()}, op.getType(), {});
+    program::Object object{space, op.getName().str()};
+    // The host can ask for the address of a variable, and pass it.
+    object.mayAlias = space == Space::Buffer;
+    return reader.allocate(std::move(object), op.getType(), {});
   });
 }
 
