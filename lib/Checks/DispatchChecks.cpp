@@ -1,6 +1,7 @@
 //===- DispatchChecks.cpp - Group counts ----------------------------------===//
 
 #include "Judge.h"
+#include "Statements.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -57,7 +58,59 @@ static Extent getCoveringGroups(const Extent &problem, const Extent &size) {
   return groups;
 }
 
+/// Holds the count along `axis` that follows from `stated` against the limit.
+static void checkStatedCount(Judge &judge, const HostScope &scope,
+                             const Formulas &stated, Location location,
+                             unsigned axis) {
+  Formula count = Formula::getGroups(axis);
+  if (getTerms(stated).count(count) == 0)
+    return;
+  auto limit = static_cast<int64_t>(
+      judge.device.get(Limit::maxComputeWorkGroupCount, axis));
+  Formula fits = Formula::get(Formula::Kind::AtMost, {count, limit});
+  Reasoner reasoner(stated + getMeanings(scope, getTerms(stated), stated));
+  // A launch that clashes with the statements is not one that they describe.
+  if (reasoner.isContradictory())
+    return;
+  auto [low, high] = reasoner.getBounds(count);
+  if (low <= limit &&
+      Reasoner(addOwnFacts(scope, stated) + fits).isContradictory())
+    low = limit + 1;
+  if (low && (low == high || *low > limit))
+    return checkCount(judge, location, axis,
+                      Quantity::bounded(*low, high.value_or(Quantity::highest)),
+                      std::nullopt);
+  if (high <= limit || !reasoner.findCounterexample(fits))
+    return;
+  Finding &finding = judge.report(
+      Rule::DispatchCount, location,
+      "the statements let " + judge.getSubject() + " have more than the " +
+          Twine(limit) + " workgroups along " + Twine("xyz"[axis]) + " that " +
+          judge.getDeviceName() + " allows");
+  finding.severity = Severity::Remark;
+  finding.axis = axis;
+  finding.limit = limit;
+}
+
+static void checkStatedCounts(Judge &judge) {
+  const Kernel &kernel = judge.kernel;
+  const Assumptions &assumptions = judge.options.assumptions;
+  if (assumptions.relations.empty() || !kernel.behaviour ||
+      kernel.stage != Stage::Compute)
+    return;
+  HostScope scope(kernel, assumptions.constants);
+  Formulas relations = getFormulas(bindRelations(scope, assumptions));
+  for (const LocatedDispatch &located :
+       getDispatches(kernel, &judge.device, assumptions))
+    for (unsigned axis = 0; axis < 3; ++axis)
+      if (!located.dispatch.groups[axis])
+        checkStatedCount(judge, scope,
+                         relations + getNumbers(scope, located.dispatch),
+                         located.location, axis);
+}
+
 void gpu_validation::checkDispatchCounts(Judge &judge) {
+  checkStatedCounts(judge);
   const Kernel &kernel = judge.kernel;
   auto checkCounts =
       [&](Location location, const Extent &groups,

@@ -115,12 +115,14 @@ bool Host::isLeftToHost(const Formula &claim, const Example &example) const {
     for (const Formula &other : terms)
       if (other != term)
         others.push_back(fix(other));
-    bool hasSign = id ? ValueType(scope.program.hostValues[*id]).isSigned
-                      : term.getKind() == Term::Lowest;
-    Formula isWithin = Formula::get(
-        Term::And,
-        {Formula::get(Term::Less, {term, farValue}),
-         Formula::get(Term::Greater, {term, hasSign ? -farValue : 0})});
+    // The least number of a narrow type is as far as a term can go.
+    int64_t least = term.getKind() == Term::Lowest ? -farValue : 0;
+    if (id)
+      if (ValueType type(scope.program.hostValues[*id]); type.isSigned)
+        least = std::max(-farValue, llvm::minIntN(type.width));
+    Formula isWithin =
+        Formula::get(Term::And, {Formula::get(Term::Less, {term, farValue}),
+                                 Formula::get(Term::Greater, {term, least})});
     return Reasoner(unlimited + others)
                .judge(Formula::get(Term::Or, {isWithin, claim}))
                .answer == Reasoner::Answer::Follows;

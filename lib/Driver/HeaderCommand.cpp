@@ -27,9 +27,16 @@ static llvm::Expected<Outcome> checkForHeader(const LoadedJob &loaded,
   ArrayRef<Kernel> kernels = loaded.kernels.getKernels();
   ArrayRef<Result> results =
       ArrayRef(outcome.results).take_back(kernels.size() * devices.size());
-  for (auto [index, kernel] : llvm::enumerate(kernels))
+  for (auto [index, kernel] : llvm::enumerate(kernels)) {
     all.push_back(
-        {&kernel, results.slice(index * devices.size(), devices.size())});
+        {&kernel, results.slice(index * devices.size(), devices.size()), {}});
+    for (DeviceSelector &selector : devices) {
+      llvm::Expected<Device> device = selector.select(kernel.op);
+      if (!device)
+        return device.takeError();
+      all.back().devices.push_back(std::move(*device));
+    }
+  }
   return outcome;
 }
 

@@ -4,6 +4,7 @@
 #define GPU_VALIDATION_REPORT_HEADER_H
 
 #include "gpu-validation/Checks/Finding.h"
+#include "gpu-validation/Device/Device.h"
 #include "gpu-validation/Kernel/Kernel.h"
 
 namespace mlir::gpu_validation {
@@ -13,6 +14,7 @@ struct HeaderKernel {
   const Kernel *kernel;
   /// One for each device, worded and with its file and variant.
   std::vector<Result> results;
+  std::vector<Device> devices;
 };
 
 /// Writes a header for C99 and C++. Each kernel gets a function that tests a

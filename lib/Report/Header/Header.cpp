@@ -2,6 +2,7 @@
 
 #include "gpu-validation/Report/Header.h"
 #include "CSource.h"
+#include "Checks/Statements.h"
 #include "gpu-validation/Kernel/Behaviour.h"
 #include "gpu-validation/Kernel/Reasoner.h"
 #include "gpu-validation/Report/Variants.h"
@@ -15,10 +16,47 @@ using namespace mlir;
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::c_source;
 
+/// That each binding of a fixed size is as large as its type.
+static Formulas getLeastSizes(const HostScope &scope) {
+  Formulas claims;
+  for (auto [id, object] : llvm::enumerate(scope.program.objects))
+    if (const program::Node &size = scope.program[object.bytes];
+        object.binding && object.space != program::Space::Image &&
+        !object.isDescriptorArray && size.opcode == program::Opcode::Constant)
+      claims.push_back(Formula::get(Formula::Kind::AtLeast,
+                                    {scope.getSize(id), size.datum}));
+  return claims;
+}
+
+/// The tightest limit that `devices` put on each group count and buffer.
+static Formulas getTightestLimits(const HostScope &scope,
+                                  ArrayRef<Device> devices) {
+  std::set<Formula> terms;
+  for (unsigned axis = 0; axis != 3; ++axis)
+    terms.insert(Formula::getGroups(axis));
+  for (auto [id, object] : llvm::enumerate(scope.program.objects))
+    if (object.space == program::Space::Buffer && !object.isDescriptorArray)
+      terms.insert(scope.getSize(id));
+  Formulas tightest;
+  for (const Formula &term : terms) {
+    Formulas limits;
+    for (const Device &device : devices)
+      llvm::append_range(limits, getDeviceLimits(scope, {term}, device));
+    if (!limits.empty())
+      tightest.push_back(*llvm::min_element(
+          limits, [](const Formula &left, const Formula &right) {
+            return left.getOperands().back().getNumber() <
+                   right.getOperands().back().getNumber();
+          }));
+  }
+  return tightest;
+}
+
 /// What the host must keep on any of the devices, each claim with its message.
-/// The proofs rest on the statements too, so those are tested as well.
+/// The proofs rest on the statements, on the types of the buffers and on the
+/// devices' limits too, so those are tested as well.
 static std::vector<std::pair<Formula, std::string>>
-getClaims(const HostScope &scope, ArrayRef<Result> results) {
+getClaims(const HostScope &scope, const HeaderKernel &entry) {
   std::vector<std::pair<Formula, std::string>> claims;
   std::set<Formula> seen;
   auto add = [&](const Formula &formula, const std::string &message) {
@@ -26,13 +64,17 @@ getClaims(const HostScope &scope, ArrayRef<Result> results) {
       if (Formula bound = scope.bind(claim); seen.insert(bound).second)
         claims.emplace_back(std::move(bound), message);
   };
-  for (const Result &result : results) {
+  for (const Result &result : entry.results) {
     for (const Caveat &condition : result.conditions)
       add(*condition.formula, condition.message);
     if (result.statements)
       for (const Formula &statement : *result.statements)
         add(statement, describe(statement));
   }
+  for (const Formula &size : getLeastSizes(scope))
+    add(size, describe(size));
+  for (const Formula &limit : getTightestLimits(scope, entry.devices))
+    add(limit, describe(limit) + ", which is the device's limit");
   // A member may hold more than the kernel's type does.
   for (auto [id, value] : llvm::enumerate(scope.program.hostValues)) {
     ValueType type(value);
@@ -94,7 +136,7 @@ static std::string getDeclarations(const HeaderKernel &entry, StringRef prefix,
   }
 
   HostScope scope(kernel);
-  auto claims = getClaims(scope, entry.results);
+  auto claims = getClaims(scope, entry);
   std::map<Formula, Operand> operands = writeDispatch(
       scope, getTerms(llvm::to_vector(llvm::make_first_range(claims))),
       dispatch, os);

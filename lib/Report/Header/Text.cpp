@@ -22,9 +22,15 @@ static constexpr StringLiteral reservedWords =
     " static static_assert static_cast stderr stdin stdout struct switch"
     " template this thread_local throw true try typedef typeid typename typeof"
     " typeof_unqual union unix unsigned using virtual void volatile while xor"
-    " xor_eq EOF FALSE INFINITY NAN NDEBUG NULL TRUE ";
+    " xor_eq math_errhandling BIG_ENDIAN BUFSIZ BYTE_ORDER CHAR_BIT"
+    " CLOCKS_PER_SEC DECIMAL_DIG EDOM EILSEQ EINVAL ENOMEM EOF ERANGE"
+    " EXIT_FAILURE EXIT_SUCCESS FALSE FD_SETSIZE INFINITY LITTLE_ENDIAN "
+    "L_tmpnam"
+    " M_1_PI M_2_PI M_2_SQRTPI M_E M_LN10 M_LN2 M_LOG10E M_LOG2E M_PI M_PI_2"
+    " M_PI_4 M_SQRT1_2 M_SQRT2 NAN NDEBUG NULL SIGABRT SIGFPE SIGILL SIGINT"
+    " SIGSEGV SIGTERM TIME_UTC TRUE WEOF ";
 
-/// Whether `word` may be a keyword, or a type or a macro of <stdint.h>.
+/// Whether `word` may be a keyword, or a type or a macro of C's library.
 static bool isReservedWord(StringRef word) {
   if (reservedWords.contains((" " + word + " ").str()))
     return true;
@@ -34,10 +40,16 @@ static bool isReservedWord(StringRef word) {
   };
   if (word.ends_with("_t"))
     return startsWithAny({"int", "uint", "char", "wchar"});
-  return (word.ends_with("_MAX") || word.ends_with("_MIN") ||
-          word.ends_with("_WIDTH")) &&
-         startsWithAny({"INT", "UINT", "SIZE_", "PTRDIFF_", "SIG_ATOMIC_",
-                        "WCHAR_", "WINT_"});
+  if (llvm::any_of(word, llvm::isLower))
+    return false;
+  if (word.ends_with("_WIDTH"))
+    return startsWithAny({"INT", "UINT", "SIZE_", "PTRDIFF_", "SIG_ATOMIC_",
+                          "WCHAR_", "WINT_", "BOOL_", "CHAR_", "SCHAR_",
+                          "UCHAR_", "SHRT_", "USHRT_", "LONG_", "ULONG_",
+                          "LLONG_", "ULLONG_"});
+  return word.ends_with("_MAX") || word.ends_with("_MIN") ||
+         startsWithAny({"FLT_", "DBL_", "LDBL_", "FE_", "FP_", "HUGE_VAL",
+                        "LC_", "MATH_ERR", "SEEK_", "SIG_"});
 }
 
 static std::string toIdentifier(StringRef name) {

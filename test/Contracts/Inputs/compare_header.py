@@ -117,7 +117,7 @@ Path("random.c").write_text(f"""#include "random.h"
 #include <stdio.h>
 static const uint64_t points[][4] = {{{rows}}};
 #define TRY(f) for (i = 0; i != {len(points)}; ++i) {{ \\
-  struct f##_main_dispatch d = {{.groups = {{1, 1, 1}}, \\
+  struct f##_main_dispatch d = {{.groups = {{1, 1, 1}}, .buffers.p.bytes = 24, \\
   .values = {{points[i][0], points[i][1], points[i][2], points[i][3]}}}}; \\
   putchar(f##_main_check(&d) ? '0' : '1'); }} puts("");
 int main(void) {{ int i; {calls} return 0; }}
