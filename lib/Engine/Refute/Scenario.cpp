@@ -152,9 +152,9 @@ static Evaluation apply(const Symbol &symbol, ArrayRef<int64_t> operands) {
   }
 }
 
-void Scenario::noteTest(const Symbol &test, int64_t operand) {
+void Scenario::noteTest(const Symbol &test, bool isOperandZero) {
   bool isOfSize = policy::isTestOfSize(test);
-  needsEquality |= test.kind == Kind::IsZero && operand == 0;
+  needsEquality |= test.kind == Kind::IsZero && isOperandZero;
   if (!tests.insert(&test).second)
     return;
   walkSymbols(test.operands, [&](const Symbol &symbol) {
@@ -228,7 +228,7 @@ Evaluation Scenario::compute(const Symbol &symbol, unsigned lane) {
   }
   if ((symbol.traits.sources & FromHost) != 0 &&
       (symbol.kind == Kind::IsZero || symbol.kind == Kind::AtLeastZero))
-    noteTest(symbol, known.front());
+    noteTest(symbol, truth == Truth::Yes && known.front() == 0);
   if (symbol.kind == Kind::Opaque && (symbol.traits.sources & FromData) != 0)
     return {Truth::WithSomeData};
   if (truth != Truth::Yes)

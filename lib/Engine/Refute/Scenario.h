@@ -92,7 +92,7 @@ private:
   Evaluation compute(const Symbol &symbol, unsigned lane);
   Evaluation evaluateLeaf(const Symbol &symbol);
   Evaluation evaluateLoad(const Symbol &load, unsigned lane);
-  void noteTest(const Symbol &test, int64_t operand);
+  void noteTest(const Symbol &test, bool isOperandZero);
   Truth reaches(const Iteration &iteration, unsigned lane);
 
   /// The lanes of one write, by the byte at which each starts.
