@@ -1,6 +1,7 @@
 //===- BindingChecks.cpp - Descriptors and their sets ---------------------===//
 
 #include "Judge.h"
+#include "Statements.h"
 #include "gpu-validation/Device/WebGPU.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -187,6 +188,36 @@ static void checkPairs(Judge &judge) {
   }
 }
 
+/// The least size that the user's statements give each buffer, by its set and
+/// binding.
+static std::map<std::pair<uint32_t, uint32_t>, int64_t>
+getStatedSizes(const Kernel &kernel, const Assumptions &assumptions) {
+  std::map<std::pair<uint32_t, uint32_t>, int64_t> sizes;
+  if (!kernel.behaviour ||
+      (assumptions.relations.empty() && assumptions.bufferBytes.empty()))
+    return sizes;
+  HostScope scope(kernel, assumptions.constants);
+  Formulas stated = getFormulas(bindRelations(scope, assumptions));
+  std::set<Formula> terms = getTerms(stated);
+  for (auto [id, object] : llvm::enumerate(scope.program.objects)) {
+    if (!object.binding)
+      continue;
+    int64_t &least = sizes[*object.binding];
+    if (const Assumption *size = findStatedSize(object, kernel, assumptions))
+      least = std::max(least, size->low);
+    if (object.space == program::Space::Image ||
+        terms.count(scope.getSize(id)) == 0)
+      continue;
+    for (const LocatedDispatch &located :
+         getDispatches(kernel, nullptr, assumptions))
+      if (Reasoner reasoner(stated + getNumbers(scope, located.dispatch));
+          !reasoner.isContradictory())
+        least = std::max(
+            least, reasoner.getBounds(scope.getSize(id)).first.value_or(0));
+  }
+  return sizes;
+}
+
 void gpu_validation::checkBindings(Judge &judge) {
   ArrayRef<Binding> bindings = judge.kernel.needs.bindings;
   if (bindings.empty())
@@ -204,17 +235,20 @@ void gpu_validation::checkBindings(Judge &judge) {
                Limit::maxBoundDescriptorSets, "descriptor sets",
                "VUID-VkPipelineLayoutCreateInfo-setLayoutCount-00286"});
 
+  auto stated = getStatedSizes(judge.kernel, judge.options.assumptions);
   for (const Binding &binding : bindings) {
     if (judge.device.isWebGPU())
       judge.check({Rule::BindingCount, binding.location,
                    Quantity::known(int64_t(binding.binding) + 1),
                    Limit::maxBindingsPerBindGroup,
                    "binding numbers in a group"});
-    // What a run-time size adds is the host's to check when it binds.
+    // What a run-time size adds is the host's to check when it binds, unless
+    // the size is stated.
+    int64_t least = stated[{binding.set, binding.binding}];
     Quantity bytes =
-        binding.bytes.getValue()
+        binding.bytes.getValue() && *binding.bytes.getValue() >= least
             ? binding.bytes
-            : Quantity::known(std::max<int64_t>(binding.bytes.getMin(), 0));
+            : Quantity::known(std::max(binding.bytes.getMin(), least));
     if (binding.kind == Kind::UniformBuffer)
       judge.check({Rule::BufferRange, binding.location, bytes,
                    Limit::maxUniformBufferRange, "bytes in one uniform buffer",

@@ -9,6 +9,8 @@ using Term = Formula::Kind;
 
 /// A term that the relations let pass this has no limit from them.
 static constexpr int64_t farValue = int64_t{1} << 30;
+/// No memory holds more bytes than this.
+static constexpr int64_t hugeValue = int64_t{1} << 42;
 /// An example keeps within this where no limit is stated.
 static constexpr int64_t ordinaryValue = int64_t{1} << 20;
 
@@ -84,6 +86,19 @@ Formulas Host::getExamplePremises(ArrayRef<Formula> more,
   return premises;
 }
 
+Formulas Host::getLargestSizes(const Formula &claim) const {
+  Formulas sizes;
+  for (const Formula &term : getTerms(claim)) {
+    if (term.getKind() != Term::Bytes || isRelated(term) ||
+        hasStatedRange(term))
+      continue;
+    auto high = Reasoner(getPremises({}, term)).getBounds(term).second;
+    sizes.push_back(Formula::get(
+        Term::Equal, {term, std::min(high.value_or(hugeValue), hugeValue)}));
+  }
+  return sizes;
+}
+
 /// `count > 8` allows a count of 300, but does not contradict `count <= 256`:
 /// it says nothing of how large the count is. So a term is the host's to choose
 /// if the relations let it go to an extreme while `claim` stays broken, and the
@@ -102,7 +117,7 @@ bool Host::isLeftToHost(const Formula &claim, const Example &example) const {
   for (const Formula &term : mentioned)
     if (term.getKind() == Term::Value && scope.findValue(term) &&
         isReadFromCode)
-      unlimited.push_back(Formula::get(Term::AtMost, {term, farValue << 12}));
+      unlimited.push_back(Formula::get(Term::AtMost, {term, hugeValue}));
   auto isLimited = [&](const Formula &term) {
     if (hasStatedRange(term) || scope.findDefault(term))
       return true;

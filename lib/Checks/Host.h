@@ -55,6 +55,9 @@ private:
   /// The premises under which an example is one that the engine can run.
   Formulas getExamplePremises(ArrayRef<Formula> more,
                               ArrayRef<Formula> about) const;
+  /// That each buffer in `claim` whose size is the host's to choose is as large
+  /// as it can be.
+  Formulas getLargestSizes(const Formula &claim) const;
   /// `defaults` are conditions that stay listed, and so may be relied on.
   Standing getStanding(const Formula &claim, const Formulas &defaults);
   bool isLeftToHost(const Formula &claim, const Example &example) const;

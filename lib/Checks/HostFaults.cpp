@@ -307,7 +307,8 @@ void Host::Inquest::pursue(const Breach &breach) {
   };
 
   // The fault must not be one that the host can avoid by keeping another claim.
-  Reasoner fair(host.getExamplePremises(open, breach.claim));
+  Formulas roomy = host.getLargestSizes(breach.claim);
+  Reasoner fair(host.getExamplePremises(open + roomy, breach.claim));
   bool isGranted = llvm::is_contained(granted, breach.claim);
   bool canRehearse =
       !isGranted && llvm::all_of(getTerms(breach.claim), isRehearsed);
@@ -323,7 +324,7 @@ void Host::Inquest::pursue(const Breach &breach) {
         fair.findCounterexample(breach.claim, seed);
     bool isFair = example.has_value();
     if (!isFair && (breach.isCertain || !host.isReadFromCode))
-      example = Reasoner(host.getExamplePremises({}, breach.claim))
+      example = Reasoner(host.getExamplePremises(roomy, breach.claim))
                     .findCounterexample(breach.claim, seed);
     if (!example)
       continue;
