@@ -40,8 +40,8 @@ static size_t getDegree(const Polynomial &value) {
   return degree;
 }
 
-/// Where `n == 64 * q` is known, `64 * g <= n + 63` rounds to `g <= q`. Rational
-/// numbers do not show that, so this adds it.
+/// Where `n == 64 * q` is known, `64 * g <= n + 63` rounds to `g <= q`.
+/// Rational numbers do not show that, so this adds it.
 static void addRoundedFacts(std::vector<Polynomial> &known, Budget &budget) {
   std::set<Polynomial> facts(known.begin(), known.end());
   for (const Polynomial &zero : facts) {
