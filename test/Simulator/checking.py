@@ -19,7 +19,7 @@ from dispatches import DEVICES
 from tree import Kernel, Language, Listing
 
 sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[1] / "Runner"))
-import runner  # noqa: E402
+import runner as runner  # noqa: E402
 
 WRITERS = {Language.WGSL: as_wgsl.write, Language.GLSL: as_glsl.write,
            Language.MLIR: as_mlir.write}

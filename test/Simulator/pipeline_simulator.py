@@ -78,7 +78,9 @@ def datum(index: int) -> int:
 
 @functools.lru_cache(maxsize=4096)
 def translate(node: tree.Expression | tree.Condition) -> types.CodeType:
-    return compile(as_python.Translator(Language.MLIR, False).value(node), "", "eval")
+    code: types.CodeType = compile(as_python.Translator(Language.MLIR, False).value(node), "",
+                                   "eval")
+    return code
 
 
 class Invocation:

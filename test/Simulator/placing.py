@@ -29,6 +29,8 @@ from simulator import Run, Trial, run_quickly
 from tree import Barrier, Kernel, Language, Listing, Space
 
 REMARK = re.compile(r"^<stdin>:(\d+):\d+: remark: (inserted|removed) a barrier", re.MULTILINE)
+# The simulator keeps only what is touched, but a driver needs each buffer whole.
+MOST_ELEMENTS = 1 << 20
 
 
 def place(text: str, lanes: int) -> subprocess.CompletedProcess[str]:
@@ -148,7 +150,8 @@ def compare_on_lavapipe(original: Run, versions: list[Kernel], folder: pathlib.P
     edited = [version for version in versions
               if as_mlir.write(version).lines != [line.replace(kernel.name, version.name)
                                                   for line in lines]]
-    if not edited or DEVICES[kernel.lanes].name != "lavapipe" or get_numbers(original) is None:
+    if (not edited or DEVICES[kernel.lanes].name != "lavapipe" or get_numbers(original) is None
+            or any(math.prod(each.shape) > MOST_ELEMENTS for each in tree.arrays_of(kernel.body))):
         return "not run"
     expected = run_on_lavapipe(kernel, original.trial, folder)
     for version in edited:
