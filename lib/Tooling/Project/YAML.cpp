@@ -98,7 +98,7 @@ bool TreeBuilder::verifyProperties(const yaml::Node &node) {
         getLastWord(text.getBuffer().take_front(start - text.getBufferStart()));
   for (StringRef word : {tag, anchor})
     if (isMistakenForProperty(word))
-      return fail(locate(SMLoc::getFromPointer(word.data())),
+      return fail(locate(SMLoc::getFromPointer(word.begin())),
                   "YAML takes '" + word + "' for " +
                       (word.front() == '!' ? "a tag" : "an anchor") +
                       " and drops it; put the whole value in quotes");
