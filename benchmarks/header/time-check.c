@@ -17,7 +17,12 @@ static const char *check_by_hand(const struct blend_main_dispatch *d) {
               d->buffers.right.bytes >= 4 * (width + rows * d->values.rightPitch) &&
               d->buffers.weights.bytes >= 4 * width &&
               d->groups[0] == (width + 7) / 8 && d->groups[1] == rows / 8 + 1 &&
-              d->values.leftPitch % 16 == 0 && d->values.rightPitch % 16 == 0;
+              d->values.leftPitch % 16 == 0 && d->values.rightPitch % 16 == 0 &&
+              d->buffers.params.bytes >= 20 && d->groups[0] <= 65535 &&
+              d->groups[1] <= 65535 && d->buffers.out.bytes <= 1 << 27 &&
+              d->buffers.left.bytes <= 1 << 27 &&
+              d->buffers.right.bytes <= 1 << 27 &&
+              d->buffers.weights.bytes <= 1 << 27;
   return holds ? NULL : "a condition is broken";
 }
 
@@ -41,7 +46,8 @@ int main(void) {
     dispatches[shape] = (struct blend_main_dispatch){
         .groups = {(width + 7) / 8, (height + 7) / 8, 1},
         .values = {width, height, pitch, pitch, pitch},
-        .buffers = {.left = image, .right = image, .weights = image, .out = image}};
+        .buffers = {.params = {.bytes = 20},
+                    .left = image, .right = image, .weights = image, .out = image}};
   }
   double generated = measure(blend_main_check);
   printf("%f %f\n", generated, measure(check_by_hand));
