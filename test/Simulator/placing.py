@@ -179,16 +179,20 @@ def main() -> int:
             originals = [[run for trial in list_trials(kernel, options.drawn)
                           if not (run := run_quickly(kernel, Language.MLIR, trial)).faults
                           and not run.is_cut_off] for kernel in kernels]
-            results = []
+            # A version that keeps a race has no numbers to compare.
+            sound: list[list[Kernel]] = [[] for _ in kernels]
             for name, counts in table.items():
                 versions = [make_version(kernel, name) for kernel in kernels]
                 for lanes in {kernel.lanes for kernel in kernels}:
                     place_all([each for each in versions if each.lanes == lanes], counts)
-                counts.update(judge(*pair, folder) for pair in zip(versions, originals))
-                results.append(versions)
+                for version, runs, kept in zip(versions, originals, sound):
+                    verdict = judge(version, runs, folder)
+                    counts[verdict] += 1
+                    if verdict == "right":
+                        kept.append(version)
             if options.lavapipe:
                 on_driver.update(compare_on_lavapipe(runs[0], versions, folder)
-                                 for runs, *versions in zip(originals, *results) if runs)
+                                 for runs, versions in zip(originals, sound) if runs)
     if options.lavapipe:
         table["on lavapipe"] = on_driver
     checking.print_table(["inserted", "removed", "right", "not mended", "not run", "wrong"], table)
