@@ -210,6 +210,14 @@ static void keepSurestLaunch(std::vector<Finding> &findings) {
   });
 }
 
+/// Whether `witness` needs a larger buffer or grid than `device` allows.
+static bool passesLimits(const Witness &witness, const Device &device) {
+  return llvm::any_of(witness.values, [&](const auto &value) {
+    std::optional<uint64_t> largest = getLargest(value.first, device);
+    return largest && value.second > int64_t(*largest);
+  });
+}
+
 static bool isWorthReporting(const Finding &finding, const Kernel &kernel) {
   // WGSL defines a division by zero, so a default needs no remark there.
   if (finding.rule == Rule::SpecializationDefault)
@@ -263,12 +271,15 @@ CodeFindings gpu_validation::assessKernel(const Kernel &kernel, uint32_t sizes,
                    assessment->dependsOnSubgroupSize ? std::optional(size)
                                                      : std::nullopt));
         found.findings.back().subgroupSizes = covered;
+        if (device && finding.getCertainty() == Certainty::Certain &&
+            passesLimits(*finding.witness, *device))
+          markUndecided(found.findings.back());
       }
       found.proofs.push_back({covered, unsigned(launch), assessment->proofs,
                               locate(assessment->conditions, kernel),
                               locate(assessment->gaps, kernel)});
       if (device)
-        dropKeptConditions(found.proofs.back(), *device);
+        applyDeviceLimits(found.proofs.back(), *device);
     }
   }
   keepSurestLaunch(found.findings);

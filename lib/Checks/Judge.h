@@ -142,8 +142,9 @@ void mergeProofs(ArrayRef<SizedProofs> all, const SourceLocation &kernel,
 std::optional<uint64_t> getLargest(const Formula &number, const Device &device);
 /// A proof that has none of `conditions` is no longer conditional.
 void updateConditionalProofs(Proofs &proofs, ArrayRef<Caveat> conditions);
-/// Drops the conditions that the limits of `device` imply.
-void dropKeptConditions(SizedProofs &proofs, const Device &device);
+/// Drops the conditions that the limits of `device` imply, and leaves a gap for
+/// those that they rule out.
+void applyDeviceLimits(SizedProofs &proofs, const Device &device);
 /// Adds the findings that `--prove` asks for.
 void reportCaveats(Result &result);
 

@@ -45,8 +45,29 @@ static bool followsFromLimits(const Formula &claim, const Device &device) {
          *largest <= uint64_t(operands[1].getNumber());
 }
 
-void gpu_validation::dropKeptConditions(SizedProofs &proofs,
-                                        const Device &device) {
+/// Whether `claim` asks for more bytes than `device` binds, even of the
+/// smallest problem.
+static bool needsTooManyBytes(const Formula &claim, const Device &device) {
+  ArrayRef<Formula> sides = claim.getOperands();
+  if (claim.getKind() != Formula::Kind::AtLeast ||
+      sides[0].getKind() != Formula::Kind::Bytes)
+    return false;
+  std::optional<uint64_t> largest = getLargest(sides[0], device);
+  std::optional<llvm::DynamicAPInt> needed =
+      sides[1].evaluate([](const Formula &) { return llvm::DynamicAPInt(1); });
+  return largest && needed && *needed > int64_t(*largest);
+}
+
+void gpu_validation::applyDeviceLimits(SizedProofs &proofs,
+                                       const Device &device) {
+  for (const Caveat &condition : proofs.conditions) {
+    if (!needsTooManyBytes(*condition.formula, device))
+      continue;
+    proofs.proofs.weaken(condition.property, Proof::Unproved);
+    Caveat &gap = proofs.gaps.emplace_back(condition);
+    gap.formula.reset();
+    gap.gap = Gap{Gap::Reason::NoFairCondition};
+  }
   llvm::erase_if(proofs.conditions, [&](Caveat &condition) {
     std::vector<Formula> claims = {*condition.formula};
     if (condition.formula->getKind() == Formula::Kind::And)

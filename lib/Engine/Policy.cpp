@@ -169,6 +169,20 @@ bool policy::mayBeAlone(Trace &trace, unsigned axis, const Event &write) {
          });
 }
 
+int64_t policy::getModestSize(const Formula &size) {
+  switch (size.getKind()) {
+  case Formula::Kind::Length:
+    return 16;
+  case Formula::Kind::Depth:
+    return 256;
+  case Formula::Kind::Width:
+  case Formula::Kind::Height:
+    return 4096;
+  default:
+    return int64_t(1) << 24;
+  }
+}
+
 bool policy::isForKernelToKeep(Expr excess) {
   return !excess.dependsOn(FromData | FromAtomic | FromUnknown) &&
          llvm::none_of(excess.getTerms(), [](const Term &term) {

@@ -72,8 +72,12 @@ bool isPlausibleForHalves(Expr limit);
 
 //===-- Findings ----------------------------------------------------------===//
 
-/// A witness had better need no buffer with more bytes or elements than this.
-constexpr int64_t modestSize = int64_t(1) << 24;
+/// A witness had better need no larger number for `size`, which measures a
+/// buffer, an image or an array of descriptors.
+int64_t getModestSize(const Formula &size);
+
+/// A witness must name a value if its case changes at one of these.
+constexpr int64_t otherSizes[] = {0, 3, 67};
 
 /// Whether a case in which `excess` is positive would be the kernel's fault,
 /// and not that of the host or the data.

@@ -27,6 +27,8 @@ MOST_GROUPS = 65535
 GROUPS = ("groups.x", "groups.y", "groups.z")
 # The terms for the axes of an image, with an extent that both devices allow.
 EXTENTS = {"width": 16384, "height": 16384, "depth": 2048}
+# Both devices allow so many buffers in an array.
+MOST_DESCRIPTORS = 32
 # No limit of the device applies to the memory behind an address.
 MOST_ADDRESSED_BYTES = 2**33
 # A dispatch with no more workgroups is run in full if they draw numbers from one counter.
@@ -243,6 +245,15 @@ class Dispatches:
             if len(still_broken) <= len(broken) or dice.random() < 0.1:
                 values, broken = changed, still_broken
         return None if broken else values
+
+    def needs_more_descriptors(self) -> bool:
+        """Whether the formulas can be kept with more descriptors than the simulator has."""
+        own = dict(self.ranges)
+        self.ranges.update((key, Range(1, MOST_DESCRIPTORS)) for key, limits in own.items()
+                           if key.startswith("length(") and limits.low == 1)
+        found = self.find(is_ordinary=True)
+        self.ranges = own
+        return found is not None
 
     def move(self, values: Values, key: str, target: int) -> None:
         """Takes one term to `target`, or else to the edge of what the formulas allow on the way."""

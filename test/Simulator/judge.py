@@ -34,6 +34,8 @@ ADMISSIONS = {arithmetic.ZERO_DIVISOR: {"zero-step"}, simulator.INACTIVE_LANE: L
 # How many awkward dispatches a kernel gets. It gets fewer, down to the second number, once their
 # runs have together counted the third number of accesses and waits.
 MOST_TRIALS, FEWEST_TRIALS, MOST_WORK = 14, 6, 2500
+# How often a dispatch is sought for a witness.
+SEARCHES = 8
 # The iterations after which an invocation is cut off: in a trial, and in a replay.
 TRIAL_TURNS, REPLAY_TURNS = 36, (40, 1100)
 
@@ -266,7 +268,10 @@ class Judge:
         for workgroup in workgroups:
             for axis, position in zip(GROUPS, workgroup):
                 dispatches.require(f"{axis} > {position}")
-        start = dispatches.find(is_ordinary=True) or dispatches.find(is_ordinary=False)
+        # The search is random, and may miss a dispatch that several formulas pin down.
+        start = next(filter(None, map(dispatches.find, [True, False] * SEARCHES)), None)
+        if start is None and dispatches.needs_more_descriptors():
+            return CUT_OFF, ""
         if start is None:
             return "has a witness that breaks the conditions", str(witness.get("values", {}))
 

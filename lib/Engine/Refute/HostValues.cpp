@@ -2,6 +2,7 @@
 
 #include "HostValues.h"
 #include "Engine/Budgets.h"
+#include "Engine/Policy.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
@@ -14,7 +15,7 @@ int64_t HostValues::get(const Formula &term) const {
   Formula::Kind kind = term.getKind();
   bool isSide = kind >= Formula::Kind::Width && kind <= Formula::Kind::Depth;
   int64_t number = kind == Formula::Kind::Bytes   ? 256 * usual
-                   : isSide                       ? 4096
+                   : isSide ? policy::getModestSize(term)
                    : kind == Formula::Kind::Value ? usual
                                                   : 1;
   Range range = terms.getRange(term);
@@ -98,6 +99,9 @@ const Formula *HostValues::keepLimits(ArrayRef<Formula> claims) {
         return;
       int64_t before = get(term);
       Range range = terms.getRange(term);
+      // A buffer holds whole elements.
+      if (term.getKind() == Formula::Kind::Bytes && !range.isPoint())
+        range.high -= range.high % 16;
       auto mends = [&](int64_t number) {
         set(term, number);
         if (tried.count({term, number}) != 0 || !holds(*broken))

@@ -91,6 +91,10 @@ struct Incident {
     unsigned lane = 0;
     /// An index into `Experiment::groups`.
     unsigned group = 0;
+
+    bool operator==(const Actor &other) const {
+      return node == other.node && lane == other.lane && group == other.group;
+    }
   };
 
   Kind kind;

@@ -71,6 +71,22 @@ Evaluation Scenario::evaluate(const Symbol &symbol, unsigned lane) {
   return evaluations[key] = result;
 }
 
+Range Scenario::getRange(Expr value, unsigned lane) {
+  Range total = {value.rest[lane], value.rest[lane]};
+  for (const auto &[symbol, factor] : value.getTerms()) {
+    if (factor[lane] == 0)
+      continue;
+    Range range = {symbol->range.low[lane], symbol->range.high[lane]};
+    if (Evaluation known = evaluate(*symbol, lane))
+      range = {known.number, known.number};
+    if (factor[lane] < 0)
+      std::swap(range.low, range.high);
+    total = {addBounds(total.low, multiplyBounds(range.low, factor[lane])),
+             addBounds(total.high, multiplyBounds(range.high, factor[lane]))};
+  }
+  return total;
+}
+
 Evaluation Scenario::evaluateLeaf(const Symbol &symbol) {
   auto found = numbers.find(&symbol);
   bool isSet = found != numbers.end();
@@ -229,6 +245,11 @@ Evaluation Scenario::compute(const Symbol &symbol, unsigned lane) {
   if ((symbol.traits.sources & FromHost) != 0 &&
       (symbol.kind == Kind::IsZero || symbol.kind == Kind::AtLeastZero))
     noteTest(symbol, truth == Truth::Yes && known.front() == 0);
+  // No data makes `i < word % 4` true in the fifth turn.
+  if (symbol.kind == Kind::AtLeastZero && truth != Truth::Yes)
+    if (Range range = getRange(operands.front(), lane);
+        range.low >= 0 || range.high < 0)
+      return {Truth::Yes, range.low >= 0};
   if (symbol.kind == Kind::Opaque && (symbol.traits.sources & FromData) != 0)
     return {Truth::WithSomeData};
   if (truth != Truth::Yes)

@@ -90,6 +90,8 @@ public:
 private:
   Evaluation evaluate(const Symbol &symbol, unsigned lane);
   Evaluation compute(const Symbol &symbol, unsigned lane);
+  /// The numbers that `value` may have, whatever its unknown terms are.
+  Range getRange(Expr value, unsigned lane);
   Evaluation evaluateLeaf(const Symbol &symbol);
   Evaluation evaluateLoad(const Symbol &load, unsigned lane);
   void noteTest(const Symbol &test, bool isOperandZero);

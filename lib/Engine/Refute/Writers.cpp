@@ -102,8 +102,15 @@ Evaluation Scenario::evaluateLoad(const Symbol &load, unsigned lane) {
   Writer writer = findWriter(load, lane);
   if (writer.isUpdated)
     return {Truth::Unknown};
-  if (writer.truth == Truth::No)
-    return object.isZeroed ? Evaluation() : Evaluation{Truth::Unknown};
+  if (writer.truth == Truth::No) {
+    // What lies outside a variable is not zeroed with it.
+    Evaluation address = evaluate(load.operands[0], lane);
+    Evaluation size = evaluate(trace->sizes[load.datum].value_or(0), lane);
+    bool isOutside = address && size &&
+                     (address.number < 0 || address.number >= size.number);
+    return object.isZeroed && !isOutside ? Evaluation()
+                                         : Evaluation{Truth::Unknown};
+  }
   if (writer.truth != Truth::Yes)
     return {writer.truth};
   Evaluation value =

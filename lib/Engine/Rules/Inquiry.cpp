@@ -25,9 +25,11 @@ static bool mayExcludeEachOther(ArrayRef<Expr> conditions) {
 }
 
 /// Whether the data may be unable to lead to all of `events`.
-static bool needsRivalData(ArrayRef<const Event *> events) {
+static bool needsRivalData(Prover &prover, ArrayRef<const Event *> events) {
   SmallVector<Expr> shared;
   for (const Event *event : events) {
+    if (prover.isContradictory(event->guard))
+      return true;
     SmallVector<Expr> own = getConditions(event->guard.facts);
     if (mayExcludeEachOther(own))
       return true;
@@ -50,7 +52,7 @@ std::optional<Example> Inquiry::findExample(NodeId node,
   ++searches[node];
   searchWork +=
       (trace.getWork() - before) / (example ? 8 : 1) + budget::leastSearch;
-  if (example && example->needsData && needsRivalData(suspicion.events))
+  if (example && example->needsData && needsRivalData(trace.prover, suspicion.events))
     return std::nullopt;
   return example;
 }

@@ -49,7 +49,7 @@ static bool reportOverrun(Inquiry &inquiry, const ObjectBounds::Doubt &doubt,
     // An index that has wrapped is another rule's business.
     Evaluation start = scenario.evaluate(claim.getStart(trace), lane);
     if (claim.position &&
-        (std::abs(start.number) > UINT32_MAX ||
+        (!program::fitsIndex(start.number) ||
          scenario.evaluate(event.operands[3 * *claim.position], lane).number >
              trace.getLargestIndex(event, *claim.position)))
       return Truth::No;

@@ -13,16 +13,18 @@ using Fault = Incident::Kind;
 
 namespace {
 /// What may steer an access in one run and not in another.
-enum Steering : uint8_t { ByHost = 1, ByData = 2 };
+enum Steering : uint8_t { ByHost = 1, ByData = 2, BySize = 4 };
 } // namespace
 
 static Influence::Set getSteering(Trace &trace, const Node &node) {
   if (node.opcode == Opcode::HostValue) {
     auto stated = trace.dispatch.hostValues.find(node.datum);
-    return stated == trace.dispatch.hostValues.end() ||
-                   !stated->second.isPoint()
-               ? ByHost
-               : 0;
+    if (stated != trace.dispatch.hostValues.end() && stated->second.isPoint())
+      return 0;
+    return trace.program.hostValues[node.datum].kind ==
+                   program::HostValue::Kind::Bytes
+               ? BySize
+               : ByHost;
   }
   if (std::optional<unsigned> axis =
           getAxis(node, program::Position::GroupCountX))
@@ -104,6 +106,8 @@ class Debts {
 public:
   Debts(Trace &trace, const Influences &influences);
   void addAccess(NodeId node, const Incident &incident);
+  /// Adds the barriers that the run may have skipped between two accesses.
+  void addBarriers(NodeId one, NodeId other);
   /// Adds every wait, fence and barrier, since any may be what is missed.
   void addSteps();
   void reset() {
@@ -167,6 +171,23 @@ void Debts::addAccess(NodeId node, const Incident &incident) {
       influences.subgroups.ofAddress(program, node) != 0;
 }
 
+void Debts::addBarriers(NodeId one, NodeId other) {
+  const Program &program = trace.program;
+  NodeId first = std::min(one, other), last = std::max(one, other);
+  for (NodeId access : {one, other})
+    for (NodeId id = access; id != noNode; id = trace.survey.getParent(id))
+      if (program[id].opcode == Opcode::Loop) {
+        first = std::min(first, id);
+        last = std::max<NodeId>(last, program[id].datum);
+      }
+  // The run itself tells whether data had a say in them.
+  Influence::Set ofData = ofPaths & ByData;
+  for (NodeId id = first; id != last; ++id)
+    if (program[id].opcode == Opcode::Barrier)
+      addPath(id, Event::Kind::Barrier);
+  ofPaths = (ofPaths & ~Influence::Set(ByData)) | ofData;
+}
+
 void Debts::addSteps() {
   for (auto [id, node] : llvm::enumerate(trace.program.nodes)) {
     if (node.opcode != Opcode::Sync && node.opcode != Opcode::Barrier)
@@ -208,6 +229,8 @@ void engine::findPlainFaults(Ledger &ledger, Trace &trace,
         debts.addAccess(node, incident);
     if (isTimed(program) && incident.kind != Fault::OutOfBounds)
       debts.addSteps();
+    else if (incident.kind == Fault::Race)
+      debts.addBarriers(incident.actor.node, incident.other.node);
     if (debts.ofAddresses != 0 || (debts.ofPaths & ByData) != 0)
       continue;
     Witness witness = {};
@@ -215,8 +238,10 @@ void engine::findPlainFaults(Ledger &ledger, Trace &trace,
         describeIncident(trace, experiment, incident, witness);
     witness.defaults = influences.getConstants(debts.defaults);
     for (auto [id, number] : llvm::enumerate(experiment.hostValues))
-      if (debts.ofPaths != 0 &&
-          program.hostValues[id].kind != program::HostValue::Kind::Bytes)
+      if ((debts.ofPaths &
+           (program.hostValues[id].kind == program::HostValue::Kind::Bytes
+                ? BySize
+                : ByHost)) != 0)
         witness.values.emplace_back(terms.getValue(id), number);
     for (auto [axis, count] : llvm::enumerate(experiment.groupCounts))
       if (!trace.dispatch.groups[axis])

@@ -54,26 +54,53 @@ static SmallVector<Fault, 2> getFaults(Witness::Kind kind) {
 }
 
 namespace {
-/// The runs for the findings of one kernel, which mostly share their values.
-class Runs {
+/// One run, and what went wrong in it.
+struct Showing {
+  HostValues values;
+  Experiment experiment;
+  Incident incident;
+};
+
+/// Replays the findings of one kernel, whose runs mostly share their values.
+class Replayer {
 public:
-  explicit Runs(const Program &program) : program(program) {}
-  /// An incident at the place of `finding`, in a run with any kind of data.
-  std::optional<Incident> findIncident(const Finding &finding,
-                                       Experiment experiment);
+  Replayer(Trace &trace, const HostTerms &terms)
+      : trace(trace), program(trace.program), terms(terms) {}
+
+  /// Returns whether the finding stands. If it `mayStray`, its access is not
+  /// known to be in bounds.
+  bool replay(Ledger::Entry &entry, ArrayRef<Formula> conditions,
+              bool mayStray);
 
 private:
   /// Null if the run would be too long for the budget.
-  const Run *get(const Experiment &experiment);
+  const Run *getRun(const Experiment &experiment);
+  bool hasSameAccesses(const Witness &witness, const Incident &incident) const;
+  const Incident *findIncident(const Finding &finding,
+                               const Experiment &experiment);
+  std::optional<HostValues> findValues(const Witness &witness,
+                                       ArrayRef<Formula> claims,
+                                       bool areFixed) const;
+  std::optional<Showing> show(const Finding &finding, const HostValues &values);
+  SmallVector<Formula> getOpenValues(const Witness &witness,
+                                     const Incident &incident);
+  bool changesWith(ArrayRef<Formula> open, const Finding &finding,
+                   const Showing &showing, ArrayRef<Formula> conditions);
+  void adopt(Finding &finding, const Showing &showing,
+             ArrayRef<Formula> conditions, bool isNewCase);
 
+  Trace &trace;
   const Program &program;
-  std::deque<std::pair<Experiment, Run>> known;
+  const HostTerms &terms;
+  /// Tells for each node which of the host's values it depends on.
+  std::optional<Influence> hosts;
+  std::deque<std::pair<Experiment, Run>> runs;
   Budget steps{budget::replays};
 };
 } // namespace
 
-const Run *Runs::get(const Experiment &experiment) {
-  for (const auto &[other, run] : known)
+const Run *Replayer::getRun(const Experiment &experiment) {
+  for (const auto &[other, run] : runs)
     if (other.data == experiment.data &&
         other.hostValues == experiment.hostValues &&
         other.groupCounts == experiment.groupCounts &&
@@ -83,134 +110,193 @@ const Run *Runs::get(const Experiment &experiment) {
   if (steps.isSpent() && experiment.steps > budget::firstReplay)
     return nullptr;
   const Run &run =
-      known.emplace_back(experiment, execute(program, experiment)).second;
+      runs.emplace_back(experiment, execute(program, experiment)).second;
   steps.spend(run.steps);
   return &run;
 }
 
-std::optional<Incident> Runs::findIncident(const Finding &finding,
-                                           Experiment experiment) {
+bool Replayer::hasSameAccesses(const Witness &witness,
+                               const Incident &incident) const {
+  return llvm::all_of(
+      llvm::zip(witness.parties, std::array{incident.actor, incident.other}),
+      [&](auto pair) {
+        auto [party, actor] = pair;
+        return party.origin == program[actor.node].origin;
+      });
+}
+
+/// An incident at the place of `finding`, or null. One between the witness's
+/// own accesses comes first.
+const Incident *Replayer::findIncident(const Finding &finding,
+                                       const Experiment &experiment) {
+  const Witness &witness = *finding.witness;
   auto bearsOut = [&](const Incident &incident) {
     auto isAtPlace = [&](NodeId node) {
       return node != noNode &&
              program[node].origin.place == finding.origin.place;
     };
     // The place of a variable that has no read of its own is that of its use.
-    NodeId use = finding.witness->kind == Witness::Kind::UnwrittenValue
-                     ? incident.use
-                     : noNode;
-    return llvm::is_contained(getFaults(finding.witness->kind),
-                              incident.kind) &&
+    NodeId use =
+        witness.kind == Witness::Kind::UnwrittenValue ? incident.use : noNode;
+    return llvm::is_contained(getFaults(witness.kind), incident.kind) &&
            llvm::any_of(
                std::array{incident.actor.node, incident.other.node, use},
                isAtPlace) &&
            (finding.getCertainty() != Certainty::Certain ||
-            finding.witness->kind == Witness::Kind::Crowding ||
+            witness.kind == Witness::Kind::Crowding ||
             (doesHarm(program, incident) && !incident.restsOnGuess));
   };
+  const Run *run = getRun(experiment);
+  if (!run)
+    return nullptr;
+  const Incident *found = nullptr;
+  for (const Incident &incident : run->incidents) {
+    if (!bearsOut(incident))
+      continue;
+    if (hasSameAccesses(witness, incident))
+      return &incident;
+    found = found ? found : &incident;
+  }
+  return found;
+}
+
+/// Values that keep `claims`. The workgroups of `witness` are part of its case,
+/// and so are its other values if they `areFixed`.
+std::optional<HostValues> Replayer::findValues(const Witness &witness,
+                                               ArrayRef<Formula> claims,
+                                               bool areFixed) const {
+  HostValues values(terms, policy::leastOrdinarySize);
+  for (const auto &[term, number] : witness.values)
+    if (areFixed || term.getKind() == Formula::Kind::Groups)
+      values.fix(term, number);
+    else
+      values.set(term, number);
+  return values.keep(claims) ? std::nullopt : std::optional(values);
+}
+
+/// Tries ever longer runs with `values`, and with each kind of data.
+std::optional<Showing> Replayer::show(const Finding &finding,
+                                      const HostValues &values) {
   using Data = Experiment::Data;
+  Experiment experiment =
+      makeExperiment(trace, terms, values, *finding.witness);
   for (experiment.steps = budget::firstReplay;
        experiment.steps <= budget::replays; experiment.steps *= 6) {
     for (Data data : {Data::Zeros, Data::Ones, Data::Counting}) {
       experiment.data = data;
-      if (const Run *run = get(experiment))
-        if (auto found = llvm::find_if(run->incidents, bearsOut);
-            found != run->incidents.end())
-          return *found;
+      if (const Incident *incident = findIncident(finding, experiment))
+        return Showing{values, experiment, *incident};
     }
   }
   return std::nullopt;
 }
 
-/// `claims`, and that each buffer is one that any device can bind.
+/// The scalars that may steer `incident`, and that neither `witness` nor the
+/// host states.
+SmallVector<Formula> Replayer::getOpenValues(const Witness &witness,
+                                             const Incident &incident) {
+  if (!hosts)
+    hosts.emplace(trace.survey, [&](NodeId id) {
+      const Node &node = program[id];
+      return node.opcode == Opcode::HostValue ? Influence::getBit(node.datum)
+                                              : 0;
+    });
+  Influence::Set steering = 0;
+  for (NodeId node : {incident.actor.node, incident.other.node})
+    steering |= program[node].opcode == Opcode::Access
+                    ? hosts->ofAddress(program, node)
+                    : hosts->ofExecution(node);
+  // A race may need a barrier to be skipped.
+  for (auto [id, node] : llvm::enumerate(program.nodes))
+    if (incident.kind == Fault::Race && node.opcode == Opcode::Barrier)
+      steering |= hosts->ofPath(id);
+  SmallVector<Formula> open;
+  for (auto [id, host] : llvm::enumerate(program.hostValues))
+    if (const Formula &term = terms.getValue(id);
+        (steering & Influence::getBit(id)) != 0 &&
+        host.kind == program::HostValue::Kind::Scalar &&
+        !terms.getRange(term).isPoint() &&
+        !llvm::is_contained(llvm::make_first_range(witness.values), term))
+      open.push_back(term);
+  return open;
+}
+
+/// Whether other numbers for the `open` values change what `showing` shows.
+bool Replayer::changesWith(ArrayRef<Formula> open, const Finding &finding,
+                           const Showing &showing,
+                           ArrayRef<Formula> conditions) {
+  auto getCase = [&](const Incident &incident) {
+    return std::tuple(incident.actor, incident.other, incident.number,
+                      finding.witness->element ? ArrayRef(incident.element)
+                                               : ArrayRef<int64_t>());
+  };
+  return !open.empty() && llvm::any_of(policy::otherSizes, [&](int64_t number) {
+    HostValues values = showing.values;
+    for (const Formula &term : llvm::make_first_range(finding.witness->values))
+      values.fix(term, values.get(term));
+    for (const Formula &term : open) {
+      Range range = terms.getRange(term);
+      values.set(term, std::clamp(number, range.low, range.high));
+    }
+    if (values.keep(conditions))
+      return false;
+    Experiment other = makeExperiment(trace, terms, values, *finding.witness);
+    other.data = showing.experiment.data;
+    other.steps = showing.experiment.steps;
+    const Incident *incident = findIncident(finding, other);
+    return !incident || getCase(*incident) != getCase(showing.incident);
+  });
+}
+
+/// Makes `finding` tell of the very run that bears it out, with each value that
+/// has a say in it. If that run is no new case, and follows other accesses or
+/// particular data, the search's own figures stay.
+void Replayer::adopt(Finding &finding, const Showing &showing,
+                     ArrayRef<Formula> conditions, bool isNewCase) {
+  Witness witness = *finding.witness;
+  Incident incident = showing.incident;
+  SmallVector<Formula> open = getOpenValues(witness, incident);
+  if (changesWith(open, finding, showing, conditions)) {
+    isNewCase = true;
+    for (const Formula &term : open)
+      witness.values.emplace_back(term, 0);
+  }
+  for (auto &[term, number] : witness.values)
+    number = showing.values.get(term);
+
+  bool isSame = hasSameAccesses(witness, incident);
+  if (isNewCase && !isSame && witness.kind == Witness::Kind::Race) {
+    if (program[incident.actor.node].origin.place != finding.origin.place)
+      std::swap(incident.actor, incident.other);
+    if (!hasSameAccesses(witness, incident))
+      witness.hints = {
+          {Hint::Kind::OtherAccess, program[incident.other.node].origin}};
+  }
+  bool namesElement = incident.kind == Fault::Race ||
+                      witness.kind == Witness::Kind::Uninitialized ||
+                      (incident.kind == Fault::OutOfBounds &&
+                       incident.limit == witness.limit);
+  if (isNewCase || (isSame && namesElement && !incident.restsOnData))
+    retell(witness, trace, showing.experiment, incident);
+  finding.witness = std::make_shared<const Witness>(std::move(witness));
+}
+
+/// `claims`, and that each resource is one that any device can bind.
 static std::vector<Formula> addModestSizes(std::vector<Formula> claims,
                                            const Program &program,
                                            const HostTerms &terms) {
-  for (auto [id, host] : llvm::enumerate(program.hostValues))
-    if (const Formula &term = terms.getValue(id);
+  for (auto [id, host] : llvm::enumerate(program.hostValues)) {
+    const Formula &term = terms.getValue(id);
+    if (int64_t most = policy::getModestSize(term);
         host.kind != program::HostValue::Kind::Scalar &&
-        terms.getRange(term).low <= policy::modestSize)
-      claims.push_back(
-          Formula::get(Formula::Kind::AtMost, {term, policy::modestSize}));
+        terms.getRange(term).low <= most)
+      claims.push_back(Formula::get(Formula::Kind::AtMost, {term, most}));
+  }
   return claims;
 }
 
-/// Tells for each node which of the host's values it depends on.
-static Influence getInfluenceOfHost(const Survey &survey) {
-  return {survey, [&](NodeId id) {
-            const Node &node = survey.program[id];
-            return node.opcode == Opcode::HostValue
-                       ? Influence::getBit(node.datum)
-                       : 0;
-          }};
-}
-
-/// Adds the scalars of `hosts` to `witness`, unless it or the host states them.
-static void nameValues(Witness &witness, Influence::Set hosts,
-                       const Program &program, const HostTerms &terms,
-                       const Experiment &experiment) {
-  for (auto [id, number] : llvm::enumerate(experiment.hostValues))
-    if ((hosts & Influence::getBit(id)) != 0 &&
-        program.hostValues[id].kind == program::HostValue::Kind::Scalar &&
-        !terms.getRange(terms.getValue(id)).isPoint() &&
-        !llvm::is_contained(llvm::make_first_range(witness.values),
-                            terms.getValue(id)))
-      witness.values.emplace_back(terms.getValue(id), number);
-}
-
-/// The trace takes a multiplier and a shift for a division, and so never reads
-/// them. If they lead to `incident`, this makes `witness` tell of that run. It
-/// does so in any case if the witness `lacksFigures`.
-static void completeFigures(Witness &witness, bool lacksFigures, Trace &trace,
-                            const HostTerms &terms,
-                            const Experiment &experiment,
-                            const Incident &incident) {
-  const Program &program = trace.program;
-  SmallVector<NodeId> inputs;
-  for (NodeId id = 0; id != program.nodes.size(); ++id)
-    if (const Divider *divider = trace.survey.getDivider(id))
-      inputs.append({divider->multiplier, divider->shift});
-  if (inputs.empty() && !lacksFigures)
-    return;
-  Influence hosts = getInfluenceOfHost(trace.survey);
-  Influence::Set steering = hosts.ofExecution(incident.actor.node) |
-                            hosts.ofExecution(incident.other.node);
-  if (!lacksFigures && llvm::none_of(inputs, [&](NodeId input) {
-        return (steering & hosts.ofValue(input)) != 0;
-      }))
-    return;
-  nameValues(witness, steering, program, terms, experiment);
-  retell(witness, trace, experiment, incident);
-}
-
-/// Makes `witness` name the element of `incident`, which exists, and the host's
-/// values that lead there, unless the two tell of different accesses.
-static void pinDown(Witness &witness, Trace &trace, const HostTerms &terms,
-                    const Experiment &experiment, const Incident &incident) {
-  const Program &program = trace.program;
-  if (incident.element.empty() || witness.parties.empty() ||
-      (incident.restsOnData && !witness.element) ||
-      !llvm::is_contained({Witness::Kind::Race, Witness::Kind::Uninitialized},
-                          witness.kind))
-    return;
-  Influence hosts = getInfluenceOfHost(trace.survey);
-  Influence::Set steering = 0;
-  for (auto [party, actor] :
-       llvm::zip(witness.parties, std::array{incident.actor, incident.other})) {
-    if (!(party.origin == program[actor.node].origin))
-      return;
-    steering |= hosts.ofAddress(program, actor.node);
-  }
-  nameValues(witness, steering, program, terms, experiment);
-  witness.element.emplace();
-  retell(witness, trace, experiment, incident);
-}
-
-/// Returns whether the finding stands. If it `mayStray`, its access is not
-/// known to be in bounds.
-static bool replayFinding(Ledger::Entry &entry, ArrayRef<Formula> conditions,
-                          bool mayStray, Trace &trace, const HostTerms &terms,
-                          Runs &runs) {
+bool Replayer::replay(Ledger::Entry &entry, ArrayRef<Formula> conditions,
+                      bool mayStray) {
   Finding &finding = entry.finding;
   Witness witness = *finding.witness;
   bool isError = finding.getCertainty() == Certainty::Certain;
@@ -218,66 +304,50 @@ static bool replayFinding(Ledger::Entry &entry, ArrayRef<Formula> conditions,
     return false;
   if (getFaults(witness.kind).empty() || (witness.parties.empty() && !isError))
     return true;
-  // Its workgroups are part of the case, and its values are if they can be.
-  auto findValues = [&](ArrayRef<Formula> claims,
-                        bool areFixed) -> std::optional<HostValues> {
-    HostValues values(terms, policy::leastOrdinarySize);
-    for (const auto &[term, number] : witness.values)
-      if (areFixed || term.getKind() == Formula::Kind::Groups)
-        values.fix(term, number);
-      else
-        values.set(term, number);
-    return values.keep(claims) ? std::nullopt : std::optional(values);
-  };
-  auto retellWithOtherValues = [&](ArrayRef<Formula> claims) {
-    std::optional<HostValues> values = findValues(claims, /*areFixed=*/false);
-    if (!values)
-      return false;
-    Experiment experiment = makeExperiment(trace, terms, *values, witness);
-    std::optional<Incident> incident = runs.findIncident(finding, experiment);
-    if (!incident)
-      return false;
-    for (auto &[term, number] : witness.values)
-      number = values->get(term);
-    retell(witness, trace, experiment, *incident);
-    completeFigures(witness, entry.lacksFigures, trace, terms, experiment,
-                    *incident);
-    finding.witness = std::make_shared<const Witness>(std::move(witness));
-    return true;
-  };
 
-  std::vector<Formula> modest =
-      addModestSizes(conditions, trace.program, terms);
-  if (isError && !findValues(modest, /*areFixed=*/true) &&
-      retellWithOtherValues(modest))
+  auto showWithOtherValues = [&](ArrayRef<Formula> claims) {
+    auto values = findValues(witness, claims, /*areFixed=*/false);
+    auto showing = values ? show(finding, *values) : std::nullopt;
+    if (showing)
+      adopt(finding, *showing, conditions, /*isNewCase=*/true);
+    return showing.has_value();
+  };
+  std::vector<Formula> modest = addModestSizes(conditions, program, terms);
+  if (isError && !findValues(witness, modest, /*areFixed=*/true) &&
+      showWithOtherValues(modest))
     return true;
-  std::optional<HostValues> own = findValues(conditions, /*areFixed=*/true);
+  std::optional<HostValues> own =
+      findValues(witness, conditions, /*areFixed=*/true);
   if (!own)
-    return retellWithOtherValues(conditions);
-  Experiment experiment = makeExperiment(trace, terms, *own, witness);
+    return showWithOtherValues(conditions);
   if (!isError)
     return true;
-  if (std::optional<Incident> incident =
-          runs.findIncident(finding, experiment)) {
-    if (mayStray)
-      pinDown(witness, trace, terms, experiment, *incident);
-    completeFigures(witness, entry.lacksFigures, trace, terms, experiment,
-                    *incident);
-    finding.witness = std::make_shared<const Witness>(std::move(witness));
+
+  if (std::optional<Showing> showing = show(finding, *own)) {
+    // Only the run shows that the element exists.
+    const Incident &incident = showing->incident;
+    if (mayStray && !witness.element && !incident.element.empty() &&
+        !incident.restsOnData && hasSameAccesses(witness, incident) &&
+        llvm::is_contained({Witness::Kind::Race, Witness::Kind::Uninitialized},
+                           witness.kind)) {
+      witness.element.emplace();
+      finding.witness = std::make_shared<const Witness>(std::move(witness));
+    }
+    adopt(finding, *showing, conditions, /*isNewCase=*/entry.lacksFigures);
     return true;
   }
   if (entry.lacksFigures)
     return false;
   finding.setCertainty(Certainty::Possible);
-  std::optional<Incident> incident = runs.findIncident(finding, experiment);
-  entry.isHarmlessInRun =
-      incident && !incident->restsOnGuess && !incident->isDoubtful;
+  std::optional<Showing> harmless = show(finding, *own);
+  entry.isHarmlessInRun = harmless && !harmless->incident.restsOnGuess &&
+                          !harmless->incident.isDoubtful;
   return true;
 }
 
 void engine::replayFindings(Ledger &ledger, Trace &trace,
                             const HostTerms &terms) {
-  Runs runs(trace.program);
+  Replayer replayer(trace, terms);
   // Each finding is judged by the ledger as it is before any is dropped.
   std::vector<std::vector<Formula>> conditions;
   SmallVector<bool> strays;
@@ -291,7 +361,7 @@ void engine::replayFindings(Ledger &ledger, Trace &trace,
   }
   for (auto [entry, others, mayStray] :
        llvm::zip_equal(std::exchange(ledger.entries, {}), conditions, strays)) {
-    if (replayFinding(entry, others, mayStray, trace, terms, runs))
+    if (replayer.replay(entry, others, mayStray))
       ledger.entries.push_back(std::move(entry));
     else if (entry.goal)
       ledger.addGap(*entry.goal, entry.finding.origin, entry.gap);

@@ -339,6 +339,16 @@ Answer Prover::ask(Expr condition, Guard guard) {
   return isProved(algebra.negate(condition)) ? Answer::No : Answer::Unknown;
 }
 
+bool Prover::isContradictory(Guard guard) {
+  unsigned read = 0;
+  for (const Fact *fact = guard.facts;
+       fact && fact->previous && read++ != budget::glanceDepth;
+       fact = fact->previous)
+    if (ask(fact->condition, {guard.mask, fact->previous}) == Answer::No)
+      return true;
+  return false;
+}
+
 bool Prover::isPositiveForSizes(Expr value, Mask mask,
                                 SmallVectorImpl<Expr> &signedValues) {
   if (algebra.getRange(value, mask).low >= 0)

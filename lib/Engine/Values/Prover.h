@@ -45,6 +45,9 @@ public:
   /// Whether `condition` holds in all the lanes of `guard`, or in none.
   Answer ask(Expr condition, Guard guard);
 
+  /// Whether one of the newest tests of `guard` is ruled out by the others.
+  bool isContradictory(Guard guard);
+
   /// What the host must keep for `excess` to be at most zero under `guard`.
   std::optional<Limits> findLimits(Expr excess, Guard guard);
 

@@ -96,6 +96,8 @@ NodeId ArraySplitter::measure(ObjectId element, HostValue value) {
 
 void ArraySplitter::rewriteAccess(NodeId id, ObjectId element) {
   Access &access = program.accesses[draft[id].datum];
+  // No formula speaks of the numbers in one buffer of an array.
+  access.member.clear();
   access.object = element;
   AccessOperands operands(draft[id], access);
   bool isOpen = llvm::any_of(llvm::seq(access.indices.size()), [&](size_t at) {

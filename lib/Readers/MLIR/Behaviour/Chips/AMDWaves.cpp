@@ -113,6 +113,31 @@ static void readFirstLane(KernelReader &reader, Operation *op) {
   });
 }
 
+/// `ds_bpermute` reads the lane that an offset in bytes names, and gives zero
+/// for one that is not active. On RDNA it cannot reach the other half of a wave
+/// of 64, so such a value stays unknown.
+static void readPermute(KernelReader &reader, Operation *op) {
+  program::Builder &builder = reader.builder;
+  NodeId lane = builder.position(Position::Lane);
+  NodeId source = readers::combine(
+      builder, Opcode::RemU,
+      readers::combineWith(builder, Opcode::ShrU,
+                           reader.getScalar(op->getOperand(0)), 2),
+      builder.position(Position::SubgroupSize));
+  NodeId isActive = readers::containsLane(
+      builder, readers::ballot(builder, builder.constant(1, 1)), source);
+  NodeId value = reader.getScalar(op->getOperand(1));
+  NodeId read = readers::shuffle(builder, program::ShuffleKind::Index, value,
+                                 builder.select(isActive, source, lane));
+  NodeId isNear = readers::combineWith(
+      builder, Opcode::LessU, builder.binary(Opcode::Xor, source, lane), 32);
+  defineResized(
+      reader, op,
+      builder.select(isNear,
+                     builder.select(isActive, read, builder.constant(0)),
+                     builder.add(Opcode::Unknown, 32, read)));
+}
+
 /// The functions of ROCm's device library that take an axis.
 static bool readAxisCall(KernelReader &reader, Operation *call,
                          StringRef name) {
@@ -160,6 +185,8 @@ bool gpu_validation::readAMDCall(KernelReader &reader, Operation *call,
   } else if (name.starts_with("readfirstlane") &&
              hasSignature(call, "n", "n")) {
     readFirstLane(reader, call);
+  } else if (name == "ds.bpermute" && hasSignature(call, "ii", "i")) {
+    readPermute(reader, call);
   } else if (name.starts_with("mfma.") || name.starts_with("wmma.")) {
     builder.cooperate(Scope::Subgroup);
     defineUnknown(reader, call, reader.getInputs(call->getOperands()));
@@ -203,6 +230,7 @@ void gpu_validation::addAMDWaves(OpTable &table) {
   constexpr bool highHalf = true;
   table.addPlain<ROCDL::MbcntLoOp>(readWith(readLaneCount, !highHalf));
   table.addPlain<ROCDL::MbcntHiOp>(readWith(readLaneCount, highHalf));
+  table.addPlain<ROCDL::DsBpermuteOp>(readPermute);
   table.addPlain<ROCDL::BallotOp>(readWaveBallot);
   table.addPlain<ROCDL::ReadfirstlaneOp>(readFirstLane);
   table.add<ROCDL::ReadlaneOp>([](KernelReader &reader, auto op) {
