@@ -61,7 +61,12 @@ constexpr size_t thresholds = 9;
 /// Bodies are run by recursion, which this keeps within a thread's stack.
 constexpr unsigned nesting = 3200;
 /// A write of more parts to private memory is not kept cell by cell.
-constexpr unsigned cellsWritten = 256;
+constexpr unsigned cellsWritten = 1024;
+/// An access is run again for so many of the host's modes, as a kernel for
+/// tensors of any rank and layout has.
+constexpr unsigned modeSplits = 15;
+/// The host may choose among so many cells, as it does the axis of a tensor.
+constexpr int64_t chosenCells = 8;
 /// Each condition under which a private cell was written adds a choice.
 constexpr unsigned alternatives = 4;
 /// What each node depends on settles in two or three rounds in real programs.
@@ -104,6 +109,8 @@ constexpr size_t conflicts = 4 * workgroupRaces;
 constexpr unsigned failuresOfPair = 4;
 /// From so many accesses on, it pays to compare whole workgroups first.
 constexpr size_t manyAccesses = 32;
+/// The same for the tiles of a tensor, whose pairs cost more.
+constexpr size_t tileAccesses = 4;
 /// The entries of all the clocks of one timeline, which take four bytes each.
 constexpr size_t timeline = 16'000'000;
 /// For showing that the sums of one trace do not wrap.
@@ -171,7 +178,7 @@ constexpr unsigned hostChanges = 96;
 constexpr size_t gaps = 32, unwrittenVariables = 4;
 /// The limits that are kept while a proof is made, and the conditions that are
 /// left in the end. No host would check more.
-constexpr size_t limits = 96, conditions = 32;
+constexpr size_t limits = 160, conditions = 64;
 /// So many limits that differ only by a constant stay apart, since a more
 /// general limit may yet imply each of them under its own guard.
 constexpr ptrdiff_t alikeLimits = 4;
@@ -188,8 +195,10 @@ constexpr size_t inPlacePairs = 4096;
 /// radius has, and only if one assessment took no more than this work.
 constexpr int64_t lastCase = 16;
 constexpr size_t workInCases = 500'000;
-/// The tests of a mode that one condition names. More would not be read.
+/// The tests of a guard that are tried as a mode.
 constexpr size_t modes = 3;
+/// The tests of a mode that one condition names. More would not be read.
+constexpr size_t modesNamed = 5;
 
 } // namespace mlir::gpu_validation::engine::budget
 

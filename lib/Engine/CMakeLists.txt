@@ -13,6 +13,7 @@ gpu_validation_library(Engine
   Prove/Phases.cpp
   Prove/Premises.cpp
   Prove/Stretches.cpp
+  Prove/Strides.cpp
   Prove/Tickets.cpp
   Refute/Flow.cpp
   Refute/HostValues.cpp

@@ -10,10 +10,16 @@ using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
 
 bool policy::isMeantToFit(Expr value, unsigned width, bool isSigned) {
-  return width >= 32 &&
-         value.getTypical() <=
-             std::min(largestNumber,
-                      Algebra::getRangeOfWidth(width, isSigned).high.offset);
+  int64_t most = std::min(
+      largestNumber, Algebra::getRangeOfWidth(width, isSigned).high.offset);
+  int64_t typical = value.getTypical();
+  // A flat id goes on into the third axis only once the other two are full.
+  for (const auto &[symbol, factor] : value.getTerms())
+    if (typical > most && isBounded(typical) && symbol->kind == Kind::Group &&
+        symbol->datum == 2 && !symbol->operands.front().isConstant() &&
+        factor.getMagnitude() < most / 8)
+      typical -= symbol->typical * factor.getMagnitude();
+  return width >= 32 && typical <= most;
 }
 
 bool policy::isHash(Expr index) {
@@ -116,6 +122,26 @@ bool policy::isPlausibleForDigit(Expr limit, const Event &event,
                           limit.rest.offset <= 4 * multiple);
 }
 
+std::tuple<size_t, int64_t, uint32_t> policy::getStrideRank(Expr stride) {
+  const Symbol *product = stride.getSymbol();
+  if (!product)
+    return {};
+  int64_t last = -1;
+  walkSymbols(stride, [&](const Symbol &symbol) {
+    if (symbol.kind == Kind::Host)
+      last = std::max(last, symbol.datum);
+    return true;
+  });
+  return {product->getFactors().size(), last, product->id};
+}
+
+bool policy::isPlausibleForStride(Algebra &algebra, Expr limit, Expr stride) {
+  Expr multiple = limit;
+  for (Expr factor : stride.getSymbol()->getFactors())
+    multiple = algebra.factorOut(multiple, *factor.getSymbol()).first;
+  return multiple.isConstant() && multiple.rest.offset < 0;
+}
+
 bool policy::isPlausibleForHalves(Expr limit) {
   auto hasSign = [&](int64_t sign) {
     return llvm::any_of(limit.getTerms(), [&](const Term &term) {
@@ -149,6 +175,14 @@ const Symbol *policy::findRivalAxis(Expr address, bool isEager) {
       return &group;
   }
   return nullptr;
+}
+
+bool policy::isInMode(const Event &event) {
+  return llvm::any_of(getConditions(event.guard.facts), [](Expr condition) {
+    const Symbol *test = condition.getSymbol();
+    return test && test->kind == Kind::IsZero &&
+           Prover::isSettledByHost(test->operands.front());
+  });
 }
 
 bool policy::mayBeAlone(Trace &trace, unsigned axis, const Event &write) {

@@ -58,6 +58,14 @@ bool leavesUsefulProblem(Trace &trace, const Event &access,
 /// It may bound one size by a constant, or else by `stride`. Many limits that
 /// are enough for a proof leave no room, such as `rows * pitch <= pitch`.
 bool isPlausibleForDigit(Expr limit, const Event &event, const Symbol *stride);
+/// Orders the strides of a tensor from the innermost on. A pitch comes before
+/// its multiples, and the host mostly declares them in that order.
+std::tuple<size_t, int64_t, uint32_t> getStrideRank(Expr stride);
+
+/// Whether a host would keep `limit`, which asks `stride` for room. No value
+/// may make room for itself, as in `rows * pitch <= pitch`.
+bool isPlausibleForStride(Algebra &algebra, Expr limit, Expr stride);
+
 /// An index that adds the ids of two axes alike, as `512 * y + x` does in
 /// workgroups of 512, is meant for one workgroup along the lower axis. This is
 /// that axis's id, or null. With `isEager`, it is also one whose workgroups
@@ -66,6 +74,9 @@ const Symbol *findRivalAxis(Expr address, bool isEager);
 /// Whether the dispatch may be meant to have one workgroup along `axis`,
 /// although `write` would race in two.
 bool mayBeAlone(Trace &trace, unsigned axis, const Event &write);
+/// Whether `event` runs only if a value of the host has one particular number.
+bool isInMode(const Event &event);
+
 /// Whether a host would keep `limit`, which keeps one access wholly below
 /// another. It must relate two values, as `count <= 2 * step` does.
 bool isPlausibleForHalves(Expr limit);

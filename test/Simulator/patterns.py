@@ -347,8 +347,11 @@ class Composer:
                                 self.random_block(tile, names, 0) if kind == 6 else []))
             elif kind == 7:
                 start, stop = self.pick(0, self.below(3, names)), self.pick(3, self.below(6, names))
-                block.append(self.loop(name, start, stop, self.dice.randint(1, 2),
-                                       self.random_block(tile, [*names, name], depth - 1)))
+                # The body may change the sum, and a shader would work the end out anew.
+                end = Name(f"end_of_{name.name}")
+                block += [Let(end.name, lift(stop)),
+                          self.loop(name, start, end, self.dice.randint(1, 2),
+                                    self.random_block(tile, [*names, name], depth - 1))]
             else:
                 body = self.random_block(tile, [*names, name], depth - 1)
                 block += [self.variable(name.name, self.below(8, names)),

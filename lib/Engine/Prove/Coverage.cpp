@@ -119,8 +119,11 @@ void Coverage::addPrefix(const Event &write) {
   int64_t round = bytes * algebra.lanes.size();
   Lanes steps =
       algebra.lanes.generate([&](int64_t lane) { return lane * bytes; });
-  if (isPrivate || write.guard.mask != 1 || !write.guard.facts ||
-      write.value.rest.shape != steps.shape)
+  // Only the newest test may leave lanes out.
+  if (isPrivate || !write.guard.facts ||
+      write.value.rest.shape != steps.shape ||
+      write.guard.mask !=
+          trace.guards.assume({}, write.guard.facts->condition).mask)
     return;
   bool isEndless = !write.value.isConcrete();
   if (isEndless && (!write.iteration ||

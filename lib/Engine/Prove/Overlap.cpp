@@ -3,6 +3,7 @@
 #include "Overlap.h"
 #include "Engine/Budgets.h"
 #include "Engine/Policy.h"
+#include "Strides.h"
 #include "llvm/ADT/SetVector.h"
 
 #include <numeric>
@@ -20,7 +21,9 @@ Overlap::Overlap(Trace &trace, const Event &left, const Event &right,
     Stretch first = getStretch(trace, left), second = getStretch(trace, right);
     Side one = {first.first, first.bytes - 1};
     Side other = {second.first, second.bytes - 1};
-    if (!mayLimit || !splitByTest(one, other))
+    if (asking == Asking::Strides)
+      splitByStrides(one, other);
+    else if (!mayLimit || !splitByTest(one, other))
       equate(one, other);
   }
   // A test that both passed, such as `id == 0`, is an equation too.
@@ -37,6 +40,13 @@ Overlap::Overlap(Trace &trace, const Event &left, Stretch first,
     : trace(trace), algebra(trace.algebra), leftEvent(left), rightEvent(right),
       shared(shared) {
   equate({first.first, first.bytes - 1}, {second.first, second.bytes - 1});
+}
+
+Overlap::Overlap(Trace &trace, const Event &access, ArrayRef<Expr> tile)
+    : trace(trace), algebra(trace.algebra), leftEvent(access),
+      rightEvent(access), shared(Level::Dispatch) {
+  for (Expr place : tile)
+    equate({place}, {place});
 }
 
 /// Each index that stays within its extent is a digit, if both accesses see the
@@ -88,6 +98,28 @@ bool Overlap::equatePaths() {
   return true;
 }
 
+void Overlap::splitByStrides(Side left, Side right) {
+  std::optional<Grid> grid = Grid::find(trace, {&leftEvent, &rightEvent});
+  if (!grid)
+    return;
+  limits.emplace_back(&leftEvent, std::move(grid->limits));
+  for (const Grid::Axis &axis : grid->axes)
+    equate({axis.positions[0], std::exchange(left.slack, 0)},
+           {axis.positions[1], std::exchange(right.slack, 0)});
+
+  // An address with `id % rows` and no `id / rows` is meant for one run of
+  // rows. An equation may add further parts.
+  for (size_t next = 0; next != equalParts.size(); ++next) {
+    EqualPart part = equalParts[next];
+    Expr dividend = part.left->operands[0], divisor = part.left->operands[1];
+    if (part.left == part.right && part.left->kind == Kind::Remainder &&
+        !part.isPaired && divisor.getSymbol() &&
+        areDigits({dividend}, {dividend}, divisor, /*mayUseLimits=*/true))
+      equate({algebra.add(dividend, part.leftRest)},
+             {algebra.add(dividend, part.rightRest)});
+  }
+}
+
 /// Holds the host to one workgroup along an axis that has a rival.
 void Overlap::dropRivalAxis(Expr &left, Expr &right) {
   const Symbol *group = policy::findRivalAxis(left, isEager);
@@ -120,10 +152,7 @@ bool Overlap::splitByTest(Side left, Side right) {
         stride);
     Expr leftHigh = algebra.subtract(left.value, low);
     Expr rightHigh = algebra.subtract(right.value, low);
-    int64_t radix = 0;
-    for (Expr high : {leftHigh, rightHigh})
-      radix = std::gcd(std::gcd(radix, high.rest.getDivisor()),
-                       high.sum ? high.sum->divisor : 0);
+    int64_t radix = std::gcd(leftHigh.getDivisor(), rightHigh.getDivisor());
     if (radix <= stride || leftHigh.isConstant() ||
         !areDigits({low, left.slack}, {low, right.slack}, radix,
                    /*mayUseLimits=*/true))
@@ -217,7 +246,7 @@ bool Overlap::equateSymbols(Side left, Side right, unsigned depth) {
   if (one.kind == Kind::Quotient)
     for (Expr *rest : {&part.leftRest, &part.rightRest})
       *rest = algebra.multiply(*rest, divisor);
-  const EqualPart *found =
+  EqualPart *found =
       llvm::find_if(equalParts, [&](const EqualPart &each) {
         return each.left->kind != one.kind &&
                each.left->operands == one.operands &&
@@ -227,6 +256,7 @@ bool Overlap::equateSymbols(Side left, Side right, unsigned depth) {
     equalParts.push_back(part);
     return left.value == right.value;
   }
+  found->isPaired = true;
   equate({algebra.add(one.operands[0],
                       algebra.add(part.leftRest, found->leftRest))},
          {algebra.add(other.operands[0],
@@ -385,10 +415,7 @@ bool Overlap::splitBySymbol(Side left, Side right, unsigned depth) {
           algebra.factorOut(leftHigh, *other).first != 0 &&
           algebra.factorOut(leftLow, *other).first != 0)
         return false;
-    int64_t scale = 0;
-    for (Expr high : {leftHigh, rightHigh})
-      scale = std::gcd(std::gcd(scale, high.rest.getDivisor()),
-                       high.sum ? high.sum->divisor : 0);
+    int64_t scale = std::gcd(leftHigh.getDivisor(), rightHigh.getDivisor());
     if (!areDigits({leftLow, left.slack}, {rightLow, right.slack},
                    algebra.multiply(radix->expr, scale), mayUseLimits))
       return false;

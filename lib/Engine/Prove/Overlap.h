@@ -51,6 +51,8 @@ public:
   enum class Asking : uint8_t {
     Nothing,
     Limits,
+    /// That each of the host's strides leaves room for the smaller ones.
+    Strides,
     /// Also one workgroup along an axis for which the next leaves little room.
     Eagerly,
   };
@@ -63,6 +65,9 @@ public:
   /// The same for two stretches that stand for the events' own.
   Overlap(Trace &trace, const Event &left, Stretch first, const Event &right,
           Stretch second, Level shared);
+
+  /// Compares any two workgroups that have the same `tile`, as `Grid` gives it.
+  Overlap(Trace &trace, const Event &access, ArrayRef<Expr> tile);
 
   /// Whether two lanes may meet that lie in different runs of `actorSize`
   /// lanes. With zero, a lane may also meet itself.
@@ -89,6 +94,8 @@ private:
   struct EqualPart {
     const Symbol *left, *right;
     Expr leftRest, rightRest;
+    /// The other of the two, quotient or remainder, is equal as well.
+    bool isPaired = false;
   };
 
   bool equatePaths();
@@ -97,6 +104,7 @@ private:
   bool equateSymbols(Side left, Side right, unsigned depth);
   bool equateTickets(Side left, Side right);
   bool equateDistinctData(Side left, Side right, unsigned depth);
+  void splitByStrides(Side left, Side right);
   bool splitByTest(Side left, Side right);
   bool splitByNumber(Side left, Side right, unsigned depth);
   bool splitBySymbol(Side left, Side right, unsigned depth);

@@ -11,6 +11,31 @@ using Kind = Symbol::Kind;
 
 constexpr Evaluation unknown = {Truth::Unknown};
 
+static bool isNeverEvaluated(const Symbol &symbol) {
+  return llvm::is_contained({Kind::Escaped, Kind::Unknown, Kind::Undefined,
+                             Kind::Collective, Kind::Elected},
+                            symbol.kind);
+}
+
+bool engine::mayHaveNumber(Expr value, unsigned depth) {
+  return depth == budget::glanceDepth ||
+         llvm::all_of(value.getTerms(), [&](const Term &term) {
+           const Symbol &symbol = *term.symbol;
+           // A factor or a range may settle it in some lanes.
+           if ((term.factor.getLow() <= 0 && term.factor.getHigh() >= 0) ||
+               symbol.range.low.getHigh() >= symbol.range.high.getLow())
+             return true;
+           if (isNeverEvaluated(symbol))
+             return false;
+           return symbol.kind < Kind::Product ||
+                  (symbol.kind > Kind::Power && symbol.kind != Kind::Wrapped &&
+                   symbol.kind != Kind::Bits) ||
+                  llvm::all_of(symbol.operands, [&](Expr operand) {
+                    return mayHaveNumber(operand, depth + 1);
+                  });
+         });
+}
+
 void Scenario::set(const Symbol &symbol, int64_t number) {
   numbers[&symbol] = number;
   evaluations.clear();
@@ -225,15 +250,11 @@ Evaluation Scenario::compute(const Symbol &symbol, unsigned lane) {
     std::optional<unsigned> source = getSourceLane(symbol, lane);
     return source ? evaluate(operands[0], *source) : unknown;
   }
-  case Kind::Escaped:
-  case Kind::Unknown:
-  case Kind::Undefined:
-  case Kind::Collective:
-  case Kind::Elected:
-    return unknown;
   default:
     break;
   }
+  if (isNeverEvaluated(symbol))
+    return unknown;
 
   Truth truth = Truth::Yes;
   SmallVector<int64_t, 4> known;

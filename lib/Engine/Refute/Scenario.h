@@ -40,6 +40,9 @@ struct Writer {
   bool isUpdated = false;
 };
 
+/// False if no scenario gives `value` a number, in any lane.
+bool mayHaveNumber(Expr value, unsigned depth = 0);
+
 class Scenario {
 public:
   /// What a host value that is not set stands for.

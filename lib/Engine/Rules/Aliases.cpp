@@ -23,10 +23,16 @@ static Formula getApart(std::string written, std::string other) {
 static void keepElementsApart(Inquiry &inquiry, Goal goal, NodeId write,
                               ArrayRef<const Event *> accesses) {
   Trace &trace = inquiry.trace;
+  auto getIndex = [&](const Event *event) {
+    return trace.getIndex(*event, 0, Reading::Plain);
+  };
+  // A dispatch that picks one element uses no other.
+  if (getIndex(accesses.front()).getTraits().level == Level::Dispatch &&
+      llvm::all_equal(llvm::map_range(accesses, getIndex)))
+    return;
   Range used = {unbounded, 0};
   for (const Event *event : accesses) {
-    Range range = trace.algebra.getRange(
-        trace.getIndex(*event, 0, Reading::Plain), event->guard.mask);
+    Range range = trace.algebra.getRange(getIndex(event), event->guard.mask);
     if (std::optional<Expr> extent = trace.getExtent(*event, 0))
       range.high =
           std::min(range.high, trace.algebra.getRange(*extent).high - 1);

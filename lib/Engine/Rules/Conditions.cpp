@@ -81,13 +81,20 @@ SmallVector<Expr, 1> Inquiry::getModes(Guard guard, Expr excess) {
     return modes;
   for (Expr test : getConditions(guard.facts)) {
     const Symbol *symbol = Algebra::getLiteral(test).first;
-    if (modes.size() != budget::modes && symbol && !symbol->isLoopTest &&
+    // `rank == 3` says all that `rank != 2` does.
+    auto follows = [&](Expr mode) {
+      return trace.guards.decide(trace.guards.assume({}, test), mode) == true;
+    };
+    if (symbol && !symbol->isLoopTest &&
         test.getTraits().level == Level::Dispatch &&
         terms.toClaim(algebra, test) &&
         !trace.prover.provesAtMost(
-            excess, 0, trace.guards.assume({}, algebra.negate(test))))
+            excess, 0, trace.guards.assume({}, algebra.negate(test)))) {
+      llvm::erase_if(modes, follows);
       modes.push_back(test);
+    }
   }
+  modes.truncate(std::min(modes.size(), budget::modesNamed));
   return modes;
 }
 
@@ -140,11 +147,13 @@ void Inquiry::addLimits(const Goals &goals, NodeId node, Guard guard,
     auto isAlike = [&](const Limit &old) {
       return old.excess.sum == excess.sum;
     };
-    // The two sides of a test of a mode may need the same.
+    // The two sides of a test of a mode may need the same. A sign that several
+    // modes need is asked of all.
     auto isTwin = [&](const Limit &old) {
-      return old.excess == excess && old.modes.size() == limit.modes.size() &&
-             !old.modes.empty() &&
-             old.modes.back() == algebra.negate(limit.modes.back());
+      return old.excess == excess &&
+             (algebra.multiply(excess, -1).getSymbol() ||
+              (old.modes.size() == limit.modes.size() && !old.modes.empty() &&
+               old.modes.back() == algebra.negate(limit.modes.back())));
     };
     auto last = llvm::find_if(llvm::reverse(limits), isTwin);
     if (last == limits.rend() &&

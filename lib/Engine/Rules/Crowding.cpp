@@ -18,9 +18,7 @@ bool engine::reportCrowding(Inquiry &inquiry, const Conflict &conflict) {
       size && size->isConstant() && !write.guard.dependsOn(FromHost))
     range = {std::max<int64_t>(range.low, 0),
              std::min(range.high, size->rest.offset - 1)};
-  int64_t stride =
-      std::gcd(write.value.sum->divisor,
-               write.value.rest.shape ? write.value.rest.shape->divisor : 0);
+  int64_t stride = write.value.getStep();
   int64_t places = addBounds(range.high, -range.low) / stride + 1, writers = 0;
   if (places < 1 || places >= trace.algebra.lanes.size())
     return false;

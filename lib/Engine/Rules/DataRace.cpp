@@ -8,6 +8,7 @@
 #include "Engine/Budgets.h"
 #include "Engine/Policy.h"
 #include "Engine/Prove/Overlap.h"
+#include "Engine/Prove/Strides.h"
 #include "RaceWitness.h"
 
 using namespace mlir::gpu_validation;
@@ -30,6 +31,8 @@ private:
   void comparePairs(ArrayRef<const Event *> accesses);
   bool mayCompare(const Event &left, const Event &right, Level shared);
   bool areGroupsApart(ArrayRef<const Event *> accesses);
+  bool keepToOneGroup(unsigned axes, const Event &event);
+  bool areTilesApart(ArrayRef<const Event *> accesses);
   bool mayConflict(const Event &left, const Event &right, Level shared);
   unsigned getActorSize(const Event &earlier, const Event &later, Scope order);
   void checkWithinGroup(const Event &earlier, const Event &later);
@@ -162,12 +165,12 @@ bool RaceCheck::mayMeet(const Conflict &conflict) {
       return false;
     }
   }
-  // What two iterations share may be just what the tests of a tile speak of.
-  // Nothing cancels if the two are taken to be of any workgroups.
-  if (isResource(space) && left.iteration && right.iteration &&
-      mayCompare(left, right, Level::Dispatch)) {
-    Overlap overlap(trace, left, right, Level::Dispatch,
-                    Overlap::Asking::Limits);
+  // What the two share may be just what the tests of a tile speak of. Nothing
+  // cancels if they are taken to be of any workgroups.
+  for (auto asking : {Overlap::Asking::Limits, Overlap::Asking::Strides}) {
+    if (!isResource(space) || !mayCompare(left, right, Level::Dispatch))
+      break;
+    Overlap overlap(trace, left, right, Level::Dispatch, asking);
     if (!overlap.mayMeet(conflict.actorSize)) {
       addLimits(overlap);
       return false;
@@ -250,6 +253,16 @@ static unsigned getSharedAxes(Trace &trace) {
   return axes;
 }
 
+/// Whether `event` is the same in all workgroups that differ only in `group`.
+static bool ignores(const Event &event, const Symbol &group) {
+  SmallVector<Expr> inputs = getConditions(event.guard.facts);
+  inputs.push_back(event.value);
+  return llvm::none_of(inputs, [&](Expr input) {
+    return input.dependsOn(FromLocal | FromAtomic | FromSubgroup) ||
+           mentions(input, group);
+  });
+}
+
 void RaceCheck::checkAcrossGroups(const Event &earlier, const Event &later) {
   if (earlier.isEcho() || later.isEcho() ||
       !mayConflict(earlier, later, Level::Dispatch))
@@ -259,7 +272,7 @@ void RaceCheck::checkAcrossGroups(const Event &earlier, const Event &later) {
       isComparable
           ? Overlap(trace, earlier, later, Level::Dispatch).getOpenAxes()
           : getSharedAxes(trace);
-  for (auto asking : {Overlap::Asking::Limits, Overlap::Asking::Eagerly}) {
+  for (auto asking : {Overlap::Asking::Limits, Overlap::Asking::Strides, Overlap::Asking::Eagerly}) {
     if ((open & ~ignored) == 0 || !isComparable)
       break;
     Overlap limited(trace, earlier, later, Level::Dispatch, asking);
@@ -282,12 +295,23 @@ void RaceCheck::checkAcrossGroups(const Event &earlier, const Event &later) {
     }
     bool mayBeAlone = policy::mayBeAlone(
         trace, axis, trace.getAccess(later).writes() ? later : earlier);
+    // Workgroups that nothing tells apart meet without a doubt.
+    const Symbol &group = *trace.getGroup(axis).getSymbol();
+    bool areAlike = ignores(earlier, group) && ignores(later, group);
     Conflict conflict = {earlier, later, goal, 0, axis};
-    bool isRace = !inquiry.isSettled(later.node) &&
-                  reportRace(inquiry, ordering, conflict, mayBeAlone);
+    bool isRace = (mayBeAlone && areAlike) ||
+                  (!inquiry.isSettled(later.node) &&
+                   reportRace(inquiry, ordering, conflict, mayBeAlone));
     if (isRace && mayBeAlone) {
       inquiry.addLimits(goal, later, oneGroup);
       ignored |= 1U << axis;
+      continue;
+    }
+    // A kernel may be meant for one workgroup in some of its modes.
+    if (const Event &inMode = policy::isInMode(later) ? later : earlier;
+        !isRace && !trace.dispatch.groups[axis] && policy::isInMode(inMode) &&
+        ignores(inMode, group)) {
+      inquiry.addLimits(goal, inMode, oneGroup);
       continue;
     }
     if (!isRace)
@@ -295,6 +319,16 @@ void RaceCheck::checkAcrossGroups(const Event &earlier, const Event &later) {
     unsigned &count = failures[{earlier.node, later.node, Level::Dispatch}];
     count = std::min(count + 1, budget::failuresOfPair);
   }
+}
+
+/// Holds the host to one workgroup along `axes`, if the kernel ignores them.
+bool RaceCheck::keepToOneGroup(unsigned axes, const Event &event) {
+  if ((axes & ~ignored) != 0)
+    return false;
+  for (unsigned axis = 0; axis != 3; ++axis)
+    if ((axes & 1U << axis) != 0)
+      inquiry.addLimits(goal, event, {{trace.getGroupCount(axis).plus(-1)}});
+  return true;
 }
 
 /// Whether workgroups use separate stretches of a buffer. That settles at once
@@ -326,14 +360,32 @@ bool RaceCheck::areGroupsApart(ArrayRef<const Event *> accesses) {
   if (!isBounded(hull.low) || !isBounded(hull.high))
     return false;
   Stretch stretch = {base.plus(hull.low), hull.high - hull.low};
-  unsigned open =
-      Overlap(trace, all, stretch, all, stretch, Level::Dispatch).getOpenAxes();
-  if ((open & ~ignored) != 0)
+  return keepToOneGroup(
+      Overlap(trace, all, stretch, all, stretch, Level::Dispatch).getOpenAxes(),
+      all);
+}
+
+/// Whether each workgroup has a tile of a tensor, in which each invocation has
+/// its own elements. That settles all the pairs of a nest of loops at once.
+bool RaceCheck::areTilesApart(ArrayRef<const Event *> accesses) {
+  Event all = *accesses.front();
+  for (const Event *event : accesses) {
+    const Access &access = trace.getAccess(*event);
+    if (access.isCooperative() || access.isAsynchronous() ||
+        access.usesAsyncProxy)
+      return false;
+    all.guard = {1, getCommonFacts(all.guard.facts, event->guard.facts)};
+  }
+  if (space != Space::Buffer || !trace.isWholeWorkgroup() ||
+      !inquiry.study.getBounds(goal.object).isPlain)
     return false;
-  for (unsigned axis = 0; axis != 3; ++axis)
-    if ((open & 1U << axis) != 0)
-      inquiry.addLimits(goal, *accesses.back(),
-                        {{trace.getGroupCount(axis).plus(-1)}});
+  std::optional<Grid> grid = Grid::find(trace, accesses);
+  auto tile = grid ? grid->getTile(accesses) : std::nullopt;
+  if (!tile || !grid->keepsLanesApart(trace, accesses) ||
+      !keepToOneGroup(Overlap(trace, all, *tile).getOpenAxes(), all))
+    return false;
+  comparedNodes.insert_range(inquiry.survey.getAccesses(goal.object));
+  inquiry.addLimits(goal, all, grid->limits);
   return true;
 }
 
@@ -418,7 +470,8 @@ void RaceCheck::checkObject(ArrayRef<const Event *> accesses) {
                                     ? budget::racesAfterFailure
                                 : isResource(space) ? budget::bufferRaces
                                                     : budget::workgroupRaces);
-  comparePairs(accesses);
+  if (accesses.size() < budget::tileAccesses || !areTilesApart(accesses))
+    comparePairs(accesses);
   if (!trace.hasAllEchoes)
     inquiry.addGap(goal, first, {Gap::Reason::TooManyPairs});
   inquiry.restOnWorkgroupSize(goal, first);

@@ -77,7 +77,8 @@ Race::Race(Inquiry &inquiry, Ordering &ordering, const Conflict &conflict)
 /// The addresses have no shared terms left.
 static bool areKnown(Expr first, Expr second, bool &needsAllSizes) {
   for (Expr address : {first, second}) {
-    if (address.dependsOn(FromData | FromAtomic | FromUnknown))
+    if (address.dependsOn(FromData | FromAtomic | FromUnknown) ||
+ !mayHaveNumber(address))
       return false;
     // A stride from the host is not held against the kernel, unless two lanes
     // meet whatever it is.

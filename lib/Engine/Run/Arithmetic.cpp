@@ -169,6 +169,28 @@ Expr Interpreter::getBits(const Node &node, Expr left, Expr right,
                            {left, right, node.width, width}, {0, most});
 }
 
+/// Puts `x` in place of `x / n * n + x % n`.
+static Expr joinDigits(Algebra &algebra, Expr sum) {
+  for (const Term &term : sum.getTerms()) {
+    for (Expr rest : term.symbol->getFactors()) {
+      const Symbol &symbol = *rest.getSymbol();
+      if (symbol.kind != Kind::Remainder || symbol.operands[1].isConstant())
+        continue;
+      Expr dividend = symbol.operands[0], divisor = symbol.operands[1];
+      Expr weight = algebra.factorOut(sum, symbol).first;
+      Expr whole = algebra.multiply(algebra.quotient(dividend, divisor), divisor);
+      Expr parts = algebra.multiply(algebra.add(rest, whole), weight);
+      if (llvm::all_of(parts.getTerms(), [&](const Term &part) {
+            return llvm::is_contained(sum.getTerms(), part);
+          }))
+        return joinDigits(algebra,
+                          algebra.add(algebra.subtract(sum, parts),
+                                      algebra.multiply(dividend, weight)));
+    }
+  }
+  return sum;
+}
+
 /// It sees one quotient in `x / 64 + (x % 64 != 0 ? 1 : 0)`.
 Expr Interpreter::add(Expr left, Expr right) {
   for (auto [whole, carry] : {std::pair(left, right), std::pair(right, left)}) {
@@ -186,7 +208,7 @@ Expr Interpreter::add(Expr left, Expr right) {
           others,
           algebra.quotient(algebra.add(dividend, divisor).plus(-1), divisor));
   }
-  return algebra.add(left, right);
+  return joinDigits(algebra, algebra.add(left, right));
 }
 
 /// It sees a remainder in `x - x / n * n`.
@@ -226,7 +248,7 @@ Expr Interpreter::shift(const Node &node, Expr left, Expr right, Guard guard) {
   right = read(right, program[node.operands[1]].width, false, guard);
   Range amounts = algebra.getRange(right, guard.mask);
   if (node.opcode != Opcode::Shl)
-    left = read(left, node.width, isSigned(node.opcode), guard);
+    left = readOperand(node.operands[0], left, isSigned(node.opcode), guard);
   if (std::optional<Expr> power = getPower(right, node.width, guard))
     return node.opcode == Opcode::Shl ? algebra.multiply(left, *power)
                                       : algebra.quotient(left, *power);
@@ -332,7 +354,6 @@ Expr Interpreter::restoreSign(const Node &node, Expr result, Guard guard) {
 
 Expr Interpreter::runArithmetic(NodeId id, Guard guard) {
   const Node &node = program[id];
-  const Node &first = program[node.operands.front()];
   if (const Divider *divider = survey.getDivider(id))
     return runDivider(id, *divider, guard);
   Expr left = trace.guards.refine(guard, values[node.operands.front()]);
@@ -344,8 +365,9 @@ Expr Interpreter::runArithmetic(NodeId id, Guard guard) {
         readsHighBits(program, node))
       record(Event::Kind::WideIndex, operand, guard, values[operand]).operands =
           keep(Expr(isSigned(node.opcode) ? int64_t(INT32_MAX) : UINT32_MAX));
-  auto readAs = [&](Expr value) {
-    return read(value, first.width, isSigned(node.opcode), guard);
+  auto readBoth = [&] {
+    left = readOperand(node.operands[0], left, isSigned(node.opcode), guard);
+    right = readOperand(node.operands[1], right, isSigned(node.opcode), guard);
   };
 
   switch (node.opcode) {
@@ -366,8 +388,8 @@ Expr Interpreter::runArithmetic(NodeId id, Guard guard) {
   case Opcode::RemU:
   case Opcode::RemS:
   case Opcode::ModS:
-    left = readAs(left);
-    return runDivision(id, left, readAs(right), guard);
+    readBoth();
+    return runDivision(id, left, right, guard);
   case Opcode::And:
   case Opcode::Or:
   case Opcode::Xor:
@@ -382,19 +404,19 @@ Expr Interpreter::runArithmetic(NodeId id, Guard guard) {
   case Opcode::MaxS:
     if (node.width == 1)
       return getBits(node, left, right, guard);
-    left = readAs(left);
-    right = readAs(right);
+    readBoth();
     if (std::optional<bool> isLess =
             trace.guards.decide(guard, algebra.less(left, right)))
       return *isLess == isMinimum(node.opcode) ? left : right;
     return isMinimum(node.opcode) ? algebra.minimum(left, right)
                                   : algebra.maximum(left, right);
   case Opcode::Equal:
-    return compareEqual(first.width, left, right, guard);
+    return compareEqual(node, left, right, guard);
   case Opcode::LessU:
-    return compareUnsigned(first.width, left, right, guard);
+    return compareUnsigned(node, left, right, guard);
   case Opcode::LessS:
-    return algebra.less(readAs(left), readAs(right));
+    readBoth();
+    return algebra.less(left, right);
   case Opcode::Select:
     if (std::optional<bool> known = trace.guards.decide(guard, left))
       return values[node.operands[*known ? 1 : 2]];
@@ -403,7 +425,7 @@ Expr Interpreter::runArithmetic(NodeId id, Guard guard) {
     return algebra.choose(left, right, values[node.operands[2]]);
   case Opcode::ExtendU:
   case Opcode::ExtendS:
-    return readAs(left);
+    return readOperand(node.operands[0], left, isSigned(node.opcode), guard);
   case Opcode::Truncate:
     if (node.width == 1)
       return algebra.remainder(left, 2);

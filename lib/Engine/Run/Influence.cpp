@@ -67,7 +67,7 @@ bool Influence::propagate(const Survey &survey) {
       const program::Object &object = program.objects[access.object];
       if (access.writes() &&
           (!isResource(object.space) || survey.data.hasTickets(access.object)))
-        grow(objects[access.object], value | path);
+        grow(objects[access.object], value | values[id] | path);
       value |= values[object.bytes];
       if (access.reads())
         value |= objects[access.object];

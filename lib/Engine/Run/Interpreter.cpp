@@ -196,8 +196,10 @@ void Interpreter::runNode(NodeId id, Guard guard) {
   case Opcode::Reduce:
     values[id] = runSubgroupOperation(id, guard);
     return;
-  case Opcode::Access:
-    return runAccess(id, guard);
+  case Opcode::Access: {
+    unsigned splits = budget::modeSplits;
+    return runAccessInModes(id, guard, splits);
+  }
   case Opcode::Unread:
     return runUnread(id, guard);
   case Opcode::Barrier:

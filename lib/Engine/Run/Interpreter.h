@@ -47,6 +47,14 @@ private:
     SmallVector<Guess, 4> guesses = {};
   };
 
+  /// A run of a quiet loop, which a run with equal inputs would only repeat.
+  struct QuietRun {
+    size_t firstEvent;
+    SmallVector<Expr, 4> inputs;
+    /// All who start the loop take this exit.
+    Edge exit;
+  };
+
   /// One value that was stored at a constant address of private memory.
   struct Cell {
     Guard guard;
@@ -60,6 +68,8 @@ private:
     const Cell *background = nullptr;
     /// The versions of the last write, and of the last one to an unknown place.
     uint32_t version = 0, forgotten = 0;
+    /// The number of events before it last started anew, unwritten.
+    size_t lastReset = 0;
     /// While it is a table of constants that all lanes share: their range.
     std::optional<Range> table = Range{unbounded, -unbounded};
   };
@@ -79,6 +89,7 @@ private:
 
   // Loops.cpp
   void runLoop(NodeId loop, Guard guard);
+  void unroll(NodeId loop, Guard guard);
   std::optional<Edge> runIteration(NodeId loop, const Edge &start);
   Expr checkProgress(const Summarized &loop, const Edge &before,
                      const Edge &after, bool isFirst);
@@ -118,6 +129,11 @@ private:
   Expr runArithmetic(NodeId id, Guard guard);
   Expr restoreSign(const Node &node, Expr result, Guard guard);
   Expr read(Expr value, unsigned width, bool isSigned, Guard guard);
+  /// The same for `value`, which is what `operand` gave.
+  Expr readOperand(NodeId operand, Expr value, bool isSigned, Guard guard);
+  /// Whether `operand` gave the very number, with or without a sign, and not
+  /// only its low bits.
+  bool gaveNumber(NodeId operand, bool isSigned) const;
   bool isNotNegative(Expr value, Guard guard);
   bool isAtLeastOne(Expr divisor, Guard guard);
   bool mayAssume() const { return assumingNodes[current]; }
@@ -125,7 +141,7 @@ private:
   Expr runDivision(NodeId id, Expr left, Expr right, Guard guard);
   /// Takes the test of `select` to hold, if its result is otherwise arbitrary.
   bool assumeDefined(const Node &select, Guard guard);
-  Expr compareEqual(unsigned width, Expr left, Expr right, Guard guard);
+  Expr compareEqual(const Node &node, Expr left, Expr right, Guard guard);
   Expr getBits(const Node &node, Expr left, Expr right, Guard guard);
   Expr add(Expr left, Expr right);
   Expr subtract(Expr left, Expr right);
@@ -134,7 +150,7 @@ private:
   std::optional<Expr> getPower(Expr exponent, unsigned width, Guard guard);
   Expr maskByHost(const Node &node, Expr value, Expr mask, Guard guard);
   Expr combineBits(const Node &node, Expr left, Expr right, Guard guard);
-  Expr compareUnsigned(unsigned width, Expr left, Expr right, Guard guard);
+  Expr compareUnsigned(const Node &node, Expr left, Expr right, Guard guard);
 
   // Subgroups.cpp
   Expr runSubgroupOperation(NodeId id, Guard guard);
@@ -151,12 +167,15 @@ private:
 
   // Memory.cpp
   std::optional<Expr> findMode(const Node &node, Guard guard);
-  void runAccess(NodeId id, Guard guard, unsigned modes = 0);
+  void runAccessInModes(NodeId id, Guard guard, unsigned &splits);
+  void runAccess(NodeId id, Guard guard);
   void runSync(NodeId id, Guard guard);
   void runUnread(NodeId id, Guard guard);
   Expr load(const Event &event, NodeId part);
   std::optional<Expr> findStored(const Contents &contents, int64_t address,
                                  Guard guard);
+  std::optional<Expr> loadCell(const Event &event, Expr address);
+  SmallVector<std::pair<int64_t, Expr>> getChosenCells(const Event &event);
   void store(const Event &event);
   bool hasCells(ObjectId object) const;
   void forget(ObjectId object);
@@ -179,6 +198,7 @@ private:
   Iteration *iteration = nullptr;
   /// The guesses that held when each loop last ran.
   DenseMap<NodeId, SmallVector<Guess, 4>> lastGuesses;
+  DenseMap<NodeId, QuietRun> quietRuns;
   /// The loops that were seen to split subgroups.
   llvm::DenseSet<NodeId> splitLoops;
   /// For each loop, whether its last iteration tested a known counter.

@@ -86,8 +86,33 @@ const LoopSurvey &Survey::getLoop(NodeId loop) {
   }
   llvm::sort(survey.written);
   survey.written.erase(llvm::unique(survey.written), survey.written.end());
+  findInputs(loop, survey);
   findTests(loop, survey);
   return survey;
+}
+
+void Survey::findInputs(NodeId loop, LoopSurvey &survey) const {
+  for (NodeId id = loop; id != program[loop].datum && survey.isQuiet; ++id) {
+    const Node &node = program[id];
+    ArrayRef<NodeId> operands = node.operands;
+    if (node.opcode == Opcode::Access) {
+      const Access &access = program.getAccess(node);
+      survey.isQuiet = program.objects[access.object].space == Space::Private &&
+                       !followed[access.object] && !isReset(program, node);
+      if (!llvm::is_contained(survey.scratch, access.object))
+        survey.scratch.push_back(access.object);
+      operands = AccessOperands(node, access).getAddress();
+    } else {
+      survey.isQuiet = !usesOtherLanes(node) &&
+                       (!slice[id] || isPure(node.opcode) ||
+                        node.opcode >= Opcode::If) &&
+                       !getDivider(id);
+    }
+    for (NodeId operand : operands)
+      if (slice[id] && slice[operand] && operand < loop &&
+          !isLeaf(program[operand].opcode))
+        survey.inputs.push_back(operand);
+  }
 }
 
 void Survey::findTests(NodeId loop, LoopSurvey &survey) {

@@ -91,6 +91,9 @@ unsigned Interpreter::findPeriod(const LoopSurvey &loop,
 void Interpreter::rewind(size_t firstEvent, size_t firstEdge) {
   trace.events.resize(firstEvent, {Event::Kind::Forget, noNode, {}});
   edges.resize(firstEdge);
+  for (auto run = quietRuns.begin(); run != quietRuns.end(); ++run)
+    if (run->second.firstEvent >= firstEvent)
+      quietRuns.erase(run);
   for (std::vector<uint32_t> &history : trace.histories)
     while (!history.empty() && history.back() >= firstEvent)
       history.pop_back();
@@ -108,7 +111,34 @@ void Interpreter::rollUp(Summarized &loop, const Edge &first) {
   summarize(loop, first);
 }
 
+/// The products of a tile touch the same registers in each step of the depth.
+/// A loop that would add nothing to the trace is left out.
 void Interpreter::runLoop(NodeId id, Guard guard) {
+  const LoopSurvey &loop = survey.getLoop(id);
+  if (trace.hasValues || !loop.isQuiet)
+    return unroll(id, guard);
+  QuietRun run = {trace.events.size(), {}, {}};
+  for (NodeId input : loop.inputs)
+    run.inputs.push_back(values[input]);
+  if (auto found = quietRuns.find(id); found != quietRuns.end()) {
+    const auto &[firstEvent, inputs, exit] = found->second;
+    if (inputs == run.inputs && lanes.contains(exit.guard.mask, guard.mask) &&
+        getCommonFacts(exit.guard.facts, guard.facts) == exit.guard.facts &&
+        llvm::all_of(loop.scratch, [&, first = firstEvent](ObjectId object) {
+          return memory[object].lastReset <= first;
+        }))
+      return edges.push_back({exit.target, guard, exit.values});
+  }
+  size_t firstEdge = edges.size();
+  unroll(id, guard);
+  if (edges.size() == firstEdge + 1 && edges.back().guard == guard &&
+      !(iteration && iteration->isEcho)) {
+    run.exit = edges.back();
+    quietRuns[id] = std::move(run);
+  }
+}
+
+void Interpreter::unroll(NodeId id, Guard guard) {
   Summarized loop = {id, survey.getLoop(id)};
   steps += (program[id].datum - id) / 16;
   record(Event::Kind::Loop, id, guard);

@@ -36,26 +36,91 @@ std::optional<Expr> Interpreter::findStored(const Contents &contents,
                                             int64_t address, Guard guard) {
   SmallVector<const Cell *, budget::alternatives> alternatives;
   const Cell *cell = contents.cells.lookup(address);
+  auto getCondition = [&](const Cell &stored) {
+    Guard outer = {guard.mask, getCommonFacts(guard.facts, stored.guard.facts)};
+    return trace.guards.getCondition(stored.guard, outer);
+  };
+  // Those who have met none of the newer writes.
+  Guard others = guard;
   while (true) {
     if (!cell || cell->version < contents.forgotten)
       cell = contents.background;
     if (!cell || alternatives.size() == budget::alternatives)
       return std::nullopt;
-    if (lanes.contains(cell->guard.mask, guard.mask) &&
-        trace.guards.implies(guard, cell->guard.facts))
+    if (lanes.contains(cell->guard.mask, others.mask) &&
+        trace.guards.implies(others, cell->guard.facts))
       break;
     if (cell == contents.background)
       return std::nullopt;
     alternatives.push_back(cell);
+    others = trace.guards.assume(others, algebra.negate(getCondition(*cell)));
+    if (others.isEmpty()) {
+      alternatives.pop_back();
+      break;
+    }
     cell = cell->older;
   }
   Expr value = cell->value;
-  for (const Cell *newer : llvm::reverse(alternatives)) {
-    Guard outer = {guard.mask, getCommonFacts(guard.facts, newer->guard.facts)};
-    value = algebra.choose(trace.guards.getCondition(newer->guard, outer),
-                           newer->value, value);
-  }
+  for (const Cell *newer : llvm::reverse(alternatives))
+    value = algebra.choose(getCondition(*newer), newer->value, value);
   return value;
+}
+
+/// If the host chooses the index of `event` among the few cells of a private object: each
+/// cell, with the test under which it is meant.
+SmallVector<std::pair<int64_t, Expr>>
+Interpreter::getChosenCells(const Event &event) {
+  const Access &access = trace.getAccess(event);
+  if (!mayAssume() || access.indices.size() != 1 || access.parts != 1)
+    return {};
+  Expr index = event.operands[0], stride = event.operands[2];
+  Expr extent = trace.getExtent(event, 0).value_or(0);
+  if (!index.sum || index.dependsOn(~FromHost) ||
+      index.getTraits().level != Level::Dispatch || !stride.isConstant() ||
+      !extent.isConstant() || extent.rest.offset > budget::chosenCells)
+    return {};
+  assume(algebra.multiply(index, -1), event.guard);
+  assume(index.plus(1 - extent.rest.offset), event.guard);
+  SmallVector<std::pair<int64_t, Expr>> cells;
+  for (int64_t number = 0; number != extent.rest.offset; ++number)
+    cells.emplace_back(access.offsetBytes + number * stride.rest.offset,
+                       algebra.isZero(index.plus(-number)));
+  return cells;
+}
+
+/// What was stored at `address` of a private object, if that is known.
+std::optional<Expr> Interpreter::loadCell(const Event &event, Expr address) {
+  ObjectId object = trace.getAccess(event).object;
+  auto find = [&](int64_t cell) {
+    return findStored(memory[object], cell, event.guard);
+  };
+  if (!address.isConcrete()) {
+    std::optional<Expr> value;
+    auto chosen = getChosenCells(event);
+    for (auto [cell, isMeant] : llvm::reverse(chosen)) {
+      std::optional<Expr> stored = find(cell);
+      if (!stored)
+        return std::nullopt;
+      value = algebra.choose(isMeant, *stored, value.value_or(*stored));
+    }
+    return value;
+  }
+  Range range = lanes.getRange(address.rest, event.guard.mask);
+  Expr size = trace.sizes[object].value_or(0);
+  if (range.low < 0 || !size.isConstant() || range.high >= size.rest.offset)
+    return std::nullopt;
+  if (range.isPoint())
+    return find(range.low);
+  // Each lane may look up its own number in a table.
+  std::vector<int64_t> numbers(lanes.size());
+  for (auto [lane, number] : llvm::enumerate(numbers)) {
+    std::optional<Expr> stored =
+        event.guard.mask[lane] ? find(address.rest[lane]) : 0;
+    if (!stored || !stored->isConcrete())
+      return std::nullopt;
+    number = stored->rest[lane];
+  }
+  return lanes.generate([&](unsigned lane) { return numbers[lane]; });
 }
 
 /// Ties a read of a buffer that never changes to the terms for its numbers.
@@ -79,16 +144,9 @@ Expr Interpreter::load(const Event &event, NodeId id) {
   const Access &access = trace.getAccess(event);
   const Contents &contents = memory[access.object];
   Expr address = event.value.plus(int64_t(part) * access.partBytes);
-  if (hasCells(access.object) && address.isConcrete() && !access.isAtomic()) {
-    Range range = lanes.getRange(address.rest, event.guard.mask);
-    std::optional<Expr> size = trace.sizes[access.object];
-    if (range.isPoint() && range.low >= 0 && size && size->isConstant() &&
-        range.low < size->rest.offset)
-      if (std::optional<Expr> value =
-              findStored(contents, range.low, event.guard))
-        return *value;
-  }
-
+  if (hasCells(access.object) && !access.isAtomic())
+    if (std::optional<Expr> value = loadCell(event, address))
+      return *value;
   // An unrolled loop may walk an array of the host's values.
   if (address.isConstant())
     for (auto [offset, host] : trace.getObject(event).members)
@@ -157,6 +215,8 @@ void Interpreter::store(const Event &event) {
   const Access &access = trace.getAccess(event);
   Contents &contents = memory[access.object];
   contents.version = ++lastVersion;
+  if (isReset(program, program[event.node]))
+    contents.lastReset = trace.events.size();
   if (!hasCells(access.object))
     return;
   if (!event.value.isConstant() || !(event.guard.hasUniformFacts()) ||
@@ -174,6 +234,17 @@ void Interpreter::store(const Event &event) {
   bool isFill = access.indices.empty() && event.operands.size() == 1 &&
                 trace.sizes[access.object] ==
                     Expr(int64_t(access.parts) * access.partBytes);
+  if (!range.isPoint() && !access.isAtomic()) {
+    auto chosen = getChosenCells(event);
+    for (auto [address, isMeant] : chosen)
+      if (Guard guard = trace.guards.assume(event.guard, isMeant);
+          !guard.isEmpty())
+        contents.cells[address] = new (algebra.allocator)
+            Cell{guard, trace.getStored(event, 0), contents.version,
+                 contents.cells.lookup(address)};
+    if (!chosen.empty())
+      return;
+  }
   if (isFill || !range.isPoint() || access.isAtomic() ||
       access.parts > budget::cellsWritten) {
     forget(access.object);
@@ -193,32 +264,51 @@ void Interpreter::store(const Event &event) {
 
 /// A test of the host's values that chooses between two forms of an address.
 std::optional<Expr> Interpreter::findMode(const Node &node, Guard guard) {
+  std::optional<Expr> mode;
   for (NodeId index :
-       AccessOperands(node, program.getAccess(node)).getAddress())
-    for (const Term &term :
-         trace.guards.refine(guard, values[index]).getTerms())
-      if (const Symbol &choice = *term.symbol;
-          choice.kind == Symbol::Kind::Choice &&
-          choice.traits.level != Level::Dispatch &&
-          choice.operands[0].getTraits().level == Level::Dispatch &&
-          Algebra::getLiteral(choice.operands[0]).first)
-        return choice.operands[0];
-  return std::nullopt;
+       AccessOperands(node, program.getAccess(node)).getAddress()) {
+    Expr value = trace.guards.refine(guard, values[index]);
+    if (!value.dependsOn(FromHost))
+      continue;
+    walkSymbols(value, [&](const Symbol &symbol) {
+      if (!mode && symbol.kind == Symbol::Kind::Choice &&
+          symbol.operands[0].getTraits().level == Level::Dispatch &&
+          !symbol.operands[0].dependsOn(~(FromHost | FromRange)) &&
+          Algebra::getLiteral(symbol.operands[0]).first)
+        mode = symbol.operands[0];
+      return symbol.kind == Symbol::Kind::Product;
+    });
+  }
+  return mode;
 }
 
-void Interpreter::runAccess(NodeId id, Guard guard, unsigned modes) {
+/// Each form of an address has a proof of its own, and so an event of its own.
+void Interpreter::runAccessInModes(NodeId id, Guard guard, unsigned &splits) {
   const Node &node = program[id];
   const Access &access = program.getAccess(node);
-  // Each form of the address has a proof of its own.
-  if (!access.reads() && isResource(program.objects[access.object].space) &&
-      modes != budget::modes) {
-    if (std::optional<Expr> mode = findMode(node, guard)) {
-      for (Expr test : {*mode, algebra.negate(*mode)})
-        if (Guard side = trace.guards.assume(guard, test); !side.isEmpty())
-          runAccess(id, side, modes + 1);
-      return;
-    }
-  }
+  std::optional<Expr> mode;
+  if (splits != 0 && !access.isAtomic() && !access.isCooperative() &&
+      !access.isAsynchronous() &&
+      isResource(program.objects[access.object].space))
+    mode = findMode(node, guard);
+  Guard taken = mode ? trace.guards.assume(guard, *mode) : guard;
+  Guard other = mode ? trace.guards.assume(guard, algebra.negate(*mode)) : guard;
+  if (taken == other || taken.isEmpty() || other.isEmpty())
+    return runAccess(id, guard);
+  --splits;
+  runAccessInModes(id, taken, splits);
+  SmallVector<Expr, 4> results;
+  for (NodeId part = id + 1; program[part].opcode == Opcode::Part; ++part)
+    results.push_back(values[part]);
+  runAccessInModes(id, other, splits);
+  for (auto [value, result] :
+       llvm::zip(llvm::MutableArrayRef(values).drop_front(id + 1), results))
+    value = algebra.choose(*mode, result, value);
+}
+
+void Interpreter::runAccess(NodeId id, Guard guard) {
+  const Node &node = program[id];
+  const Access &access = program.getAccess(node);
   size_t count = trace.hasValues || hasCells(access.object) ||
                          survey.data.hasTickets(access.object)
                      ? node.operands.size()
@@ -231,9 +321,10 @@ void Interpreter::runAccess(NodeId id, Guard guard, unsigned modes) {
   if (program.objects[access.object].space == Space::Image ||
       survey.isBehindPointer(access.object))
     for (auto [position, form] : llvm::enumerate(access.indices))
-      if (program[node.operands[3 * position]].width == 32)
+      if (NodeId index = node.operands[3 * position];
+          program[index].width == 32)
         operands[3 * position] =
-            read(operands[3 * position], 32, form.isSigned, guard);
+            readOperand(index, operands[3 * position], form.isSigned, guard);
   Event &event = record(Event::Kind::Access, id, guard);
   event.operands = {operands, count};
   event.value = trace.getAddress(event, Reading::Plain);

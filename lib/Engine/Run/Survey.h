@@ -59,6 +59,11 @@ struct LoopSurvey {
   bool writesSharedMemory = false;
   /// It uses workgroup or private memory, or other lanes.
   bool isLocal = false;
+  /// All that the slice has of it is arithmetic on `inputs`, and accesses to
+  /// the private `scratch` objects, whose contents no rule follows.
+  bool isQuiet = true;
+  SmallVector<NodeId, 2> inputs;
+  SmallVector<ObjectId, 2> scratch;
   /// If not zero, it takes a number that changes modulo this, as a ring of so
   /// many buffers does.
   unsigned ring = 0;
@@ -135,6 +140,7 @@ private:
   void noteOperands(NodeId id);
   void takeSlice();
   bool isSeed(const Node &node) const;
+  void findInputs(NodeId loop, LoopSurvey &survey) const;
   void findTests(NodeId loop, LoopSurvey &survey);
   void followTests(NodeId loop, SmallVector<NodeId> pending,
                    LoopSurvey &survey);

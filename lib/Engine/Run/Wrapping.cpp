@@ -63,6 +63,25 @@ Expr Interpreter::read(Expr value, unsigned width, bool isSigned, Guard guard) {
   return value;
 }
 
+bool Interpreter::gaveNumber(NodeId operand, bool isSigned) const {
+  const Node &node = program[operand];
+  Expr value = values[operand];
+  // These read their own operands as numbers, and cannot outgrow them.
+  bool keepsRange = isDivision(node.opcode) ||
+                    (node.opcode >= Opcode::ShrU && node.opcode <= Opcode::MaxS);
+  return keepsRange && engine::isSigned(node.opcode) == isSigned &&
+         !node.isIndex && node.width == 32 && !value.isConcrete() &&
+         !value.dependsOn(FromUnknown) &&
+         !(value.getSymbol() && value.getSymbol()->kind == Kind::Bits);
+}
+
+Expr Interpreter::readOperand(NodeId operand, Expr value, bool isSigned,
+                              Guard guard) {
+  return gaveNumber(operand, isSigned)
+             ? value
+             : read(value, program[operand].width, isSigned, guard);
+}
+
 bool Interpreter::isNotNegative(Expr value, Guard guard) {
   SmallVector<Expr> signedValues;
   if (!mayAssume() ||
@@ -91,14 +110,23 @@ bool Interpreter::assumeDefined(const Node &select, Guard guard) {
   return true;
 }
 
-Expr Interpreter::compareEqual(unsigned width, Expr left, Expr right,
+Expr Interpreter::compareEqual(const Node &node, Expr left, Expr right,
                                Guard guard) {
+  unsigned width = program[node.operands.front()].width;
   Expr difference = algebra.subtract(left, right);
   Range range = algebra.getRange(difference, guard.mask);
   // Two values that differ by less than this have different bits.
   int64_t most = getFollowedRange(width, /*isSigned=*/false).high;
   if (range.low >= -most && range.high <= most)
     return algebra.isZero(difference);
+  for (bool isSigned : {false, true}) {
+    auto isNumber = [&](NodeId operand) {
+      return gaveNumber(operand, isSigned) ||
+             algebra.fits(values[operand], width, isSigned, guard.mask);
+    };
+    if (llvm::all_of(node.operands, isNumber))
+      return algebra.isZero(difference);
+  }
   auto mayBeNegative = [&](Expr value) {
     return !value.isConcrete() && algebra.getRange(value, guard.mask).low < 0;
   };
@@ -114,13 +142,14 @@ Expr Interpreter::compareEqual(unsigned width, Expr left, Expr right,
       algebra.subtract(left, read(right, width, /*isSigned=*/false, guard)));
 }
 
-Expr Interpreter::compareUnsigned(unsigned width, Expr left, Expr right,
+Expr Interpreter::compareUnsigned(const Node &node, Expr left, Expr right,
                                   Guard guard) {
+  unsigned width = program[node.operands.front()].width;
   // Such a test may be meant to skip data that is negative.
   Expr first = left.dependsOn(FromData) && algebra.getRange(left).low < 0
                    ? algebra.wrap(left, width, /*isSigned=*/false)
-                   : read(left, width, /*isSigned=*/false, guard);
-  Expr second = read(right, width, /*isSigned=*/false, guard);
+                   : readOperand(node.operands[0], left, /*isSigned=*/false, guard);
+  Expr second = readOperand(node.operands[1], right, /*isSigned=*/false, guard);
   if (first == left || left.isConcrete() || second != right || !mayAssume() ||
       !policy::isMeantToFit(left, width, /*isSigned=*/true) ||
       !policy::isMeantToFit(right, width, /*isSigned=*/true))

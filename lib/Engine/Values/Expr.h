@@ -12,6 +12,8 @@
 
 #include "Lanes.h"
 
+#include <numeric>
+
 namespace mlir::gpu_validation::engine {
 
 /// Among which invocations a value is the same.
@@ -118,6 +120,15 @@ struct Expr {
   }
   int64_t getMagnitude() const {
     return std::max(rest.getMagnitude(), sum ? sum->magnitude : 0);
+  }
+  /// A number that divides the value, and one that divides the difference of
+  /// any two values that it may have.
+  int64_t getDivisor() const {
+    return std::gcd(rest.getDivisor(), sum ? sum->divisor : 0);
+  }
+  int64_t getStep() const {
+    return std::gcd(rest.shape ? rest.shape->divisor : 0,
+                    sum ? sum->divisor : 0);
   }
   int64_t getTypical() const {
     return addBounds(rest.getMagnitude(), sum ? sum->typical : 0);

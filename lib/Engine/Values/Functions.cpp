@@ -207,6 +207,8 @@ Expr Algebra::isZero(Expr value) {
   if (startsNegative(value))
     value = multiply(value, -1);
   Lanes odd = lanes.modulo(value.rest, value.sum->divisor);
+  if (odd == 0 && value.sum->divisor != 1)
+    return isZero(factorOut(value, value.sum->divisor).first);
   possible = lanes.intersect(possible, holdsZero({odd, odd}));
   Mask certain =
       lanes.intersect(lanes.atLeastZero(range.low),
@@ -290,6 +292,12 @@ Expr Algebra::choose(Expr condition, Expr ifTrue, Expr ifFalse) {
     return add(shared, choose(condition, subtract(ifTrue, shared),
                               subtract(ifFalse, shared)));
   }
+  // So does a common divisor, which tells in what steps the value moves.
+  if (int64_t step = std::gcd(ifTrue.getDivisor(), ifFalse.getDivisor());
+      step > 1 && ifTrue.isConcrete() && ifFalse.isConcrete())
+    return multiply(choose(condition, factorOut(ifTrue, step).first,
+                           factorOut(ifFalse, step).first),
+                    step);
   return getSymbol(Kind::Choice, 0, {condition, ifTrue, ifFalse}, range, {},
                    takeGreater(ifTrue.getTypical(), ifFalse.getTypical()));
 }

@@ -30,6 +30,26 @@ Mask Guards::getPossibleLanes(Expr condition) {
       algebra.getLaneRange(condition).high.plus(-1));
 }
 
+static bool isComparison(const Symbol &symbol) {
+  return symbol.kind == Kind::AtLeastZero || symbol.kind == Kind::IsZero;
+}
+
+/// What `test` gives if `known` gives `isTrue`, and the operand of `test`
+/// exceeds that of `known` by `lead`.
+static std::optional<bool> compare(const Symbol &known, bool isTrue,
+                                   const Symbol &test, Range lead) {
+  if (known.kind == Kind::IsZero && !isTrue)
+    return std::nullopt;
+  if (known.kind == Kind::AtLeastZero)
+    lead = isTrue ? Range{lead.low, unbounded}
+                  : Range{-unbounded, lead.high - 1};
+  if (lead.high < 0 || (test.kind == Kind::IsZero && lead.low > 0))
+    return false;
+  if (test.kind == Kind::AtLeastZero && lead.low >= 0)
+    return true;
+  return std::nullopt;
+}
+
 std::optional<bool> Guards::decide(Guard guard, Expr condition,
                                    unsigned depth) {
   Range range = algebra.getRange(condition, guard.mask);
@@ -46,7 +66,7 @@ std::optional<bool> Guards::decide(Guard guard, Expr condition,
       continue;
     if (known == symbol)
       return isTrue == holds;
-    if (known->kind != Kind::AtLeastZero || symbol->kind != Kind::AtLeastZero ||
+    if (!isComparison(*known) || !isComparison(*symbol) ||
         known->operands.front().sum != symbol->operands.front().sum)
       continue;
     // The two compare the same sum with different numbers.
@@ -54,8 +74,8 @@ std::optional<bool> Guards::decide(Guard guard, Expr condition,
         algebra.lanes.subtract(symbol->operands.front().rest,
                                known->operands.front().rest),
         guard.mask);
-    if (isTrue ? lead.low >= 0 : lead.high <= 0)
-      return isTrue == holds;
+    if (std::optional<bool> result = compare(*known, isTrue, *symbol, lead))
+      return *result == holds;
   }
   if (!symbol || symbol->kind != Kind::Both || !guard.facts ||
       depth == budget::glanceDepth)

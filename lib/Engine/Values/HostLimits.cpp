@@ -3,6 +3,7 @@
 #include "Engine/Budgets.h"
 #include "Engine/Policy.h"
 #include "Prover.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 #include <numeric>
@@ -205,6 +206,12 @@ std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
       eliminate(excess, *symbol, sign, guard, [&](Expr weight) {
         return isPositiveForSizes(weight, guard.mask, signedValues);
       });
+  if (rewrites.size() == 1 && symbol->kind >= Kind::AtLeastZero &&
+      symbol->kind <= Kind::Choice) {
+    hasPassedCases = true;
+    if (splitsFirst)
+      return limitCases(excess, *symbol, guard, depth);
+  }
   // The last rewrite puts in the symbol's range.
   Lanes extreme = sign > 0 ? symbol->range.high : symbol->range.low;
   if (sign != 0 && extreme.getMagnitude() > policy::widestUsefulRange &&
@@ -242,16 +249,86 @@ std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
       best->excesses.push_back(algebra.multiply(value, -1));
     return best;
   }
-  for (const Case &each : splitCases(excess, *symbol, guard)) {
-    std::optional<Limits> limits = limit(each.value, each.guard, depth + 1);
+  return limitCases(excess, *symbol, guard, depth);
+}
+
+std::optional<Limits> Prover::limitCases(Expr excess, const Symbol &symbol,
+                                         Guard guard, unsigned depth) {
+  std::optional<Limits> all;
+  for (const Case &each : splitCases(excess, symbol, guard)) {
+    // The test of a case may bound only the first of several elements.
+    Guard rounded =
+        excess.getTraits().readsSize ? roundToSteps(each.guard) : each.guard;
+    std::optional<Limits> limits =
+        limit(each.value, rounded.isEmpty() ? each.guard : rounded, depth + 1);
     if (!limits)
       return std::nullopt;
-    if (!best)
-      best.emplace();
-    best->excesses.append(limits->excesses);
-    best->isRestrictive |= limits->isRestrictive;
+    if (!all)
+      all.emplace();
+    all->excesses.append(limits->excesses);
+    all->isRestrictive |= limits->isRestrictive;
   }
-  return best;
+  return all;
+}
+
+Strided Prover::splitByStrides(Expr value) {
+  Strided split;
+  llvm::MapVector<const Sum *, Expr> coordinates;
+  auto add = [&](Expr stride, Expr position) {
+    if (position.isConstant())
+      split.base = algebra.add(split.base, algebra.multiply(stride, position));
+    else
+      coordinates[stride.sum] = algebra.add(coordinates[stride.sum], position);
+  };
+  add(1, value.rest);
+  for (const Term &term : value.getTerms()) {
+    Expr stride = 1, position = term.factor;
+    for (Expr factor : term.symbol->getFactors()) {
+      Expr &side = factor.dependsOn(FromHost) && isSettledByHost(factor)
+                       ? stride
+                       : position;
+      side = algebra.multiply(side, factor);
+    }
+    add(stride, position);
+  }
+  for (auto [stride, position] : coordinates) {
+    // In `(i + 1) * pitch`, the one belongs to the coordinate.
+    Expr unit = {stride, stride ? 0 : 1};
+    for (const Term &term : split.base.getTerms())
+      if (term.symbol->expr == unit) {
+        position = algebra.add(position, term.factor);
+        split.base = algebra.subtract(split.base,
+                                      algebra.multiply(unit, term.factor));
+        break;
+      }
+    split.coordinates.push_back({unit, position});
+  }
+  return split;
+}
+
+/// Bounds each coordinate of `excess` alone. That loses what ties them
+/// together, but no search has to deal with them all at once.
+std::optional<Limits> Prover::limitCoordinates(Expr excess, Guard guard) {
+  auto [most, coordinates] = splitByStrides(excess);
+  if (coordinates.size() < 2)
+    return std::nullopt;
+  Limits others;
+  SmallVector<Expr> signedValues;
+  for (auto [stride, position] : coordinates) {
+    std::optional<Expr> last = findHostBound(position, guard, others);
+    if (!last || !isPositiveForSizes(stride, 1, signedValues))
+      return std::nullopt;
+    most = algebra.add(most, algebra.multiply(stride, *last));
+  }
+  stepsLeft = budget::proverSteps;
+  asked = most;
+  std::optional<Limits> limits = limit(most, guard, 0);
+  if (!limits)
+    return std::nullopt;
+  limits->excesses.append(others.excesses);
+  for (Expr value : signedValues)
+    limits->excesses.push_back(algebra.multiply(value, -1));
+  return limits;
 }
 
 std::optional<Limits> Prover::findLimits(Expr excess, Guard guard) {
@@ -262,6 +339,20 @@ std::optional<Limits> Prover::findLimits(Expr excess, Guard guard) {
     return known->second;
   stepsLeft = budget::proverSteps;
   asked = excess;
+  hasPassedCases = false;
   std::optional<Limits> limits = limit(excess, guard, 0);
+  // The range of a test, or of a choice, forgets what the test says. A buffer
+  // has no room for that, as where some lanes take one turn more.
+  if (limits && hasPassedCases && excess.getTraits().readsSize) {
+    llvm::SaveAndRestore splitting(splitsFirst, true);
+    stepsLeft = budget::proverSteps;
+    std::optional<Limits> tight = limit(excess, guard, 0);
+    if (tight && llvm::all_of(tight->excesses, [&](Expr each) {
+          return each.rest.offset <= policy::widestUsefulRange;
+        }))
+      limits = std::move(tight);
+  }
+  if (!limits)
+    limits = limitCoordinates(excess, guard);
   return foundLimits[key] = std::move(limits);
 }

@@ -148,6 +148,15 @@ SmallVector<Expr, 4> Prover::getAxioms(const Symbol &symbol) {
   return axioms;
 }
 
+/// Whether `symbol` is not negative because its operands are not.
+static bool keepsSign(const Symbol &symbol,
+                      llvm::function_ref<bool(Expr)> isNotNegative) {
+  if (symbol.kind == Kind::Quotient)
+    return isNotNegative(symbol.operands.front());
+  return symbol.kind == Kind::Minimum &&
+         llvm::all_of(symbol.operands, isNotNegative);
+}
+
 /// `sign` is that of what multiplies `symbol` in `value`, or zero if unknown.
 SmallVector<Prover::Rewrite, 4>
 Prover::eliminate(Expr value, const Symbol &symbol, int sign, Guard guard,
@@ -156,8 +165,7 @@ Prover::eliminate(Expr value, const Symbol &symbol, int sign, Guard guard,
   Expr multiple = algebra.factorOut(value, symbol).first;
   auto cancel = [&](Expr weight, Lanes factor, Expr inequality) {
     int64_t scale = std::abs(factor.offset);
-    int64_t common = std::gcd(scale, weight.rest.getDivisor());
-    common = std::gcd(common, weight.sum ? weight.sum->divisor : 0);
+    int64_t common = std::gcd(scale, weight.getDivisor());
     if (common != 1)
       weight = algebra.factorOut(weight, common).first;
     scale /= common;
@@ -206,9 +214,9 @@ Prover::eliminate(Expr value, const Symbol &symbol, int sign, Guard guard,
     rewrite.isTested = index < tested || symbol.kind == Kind::Minimum;
 
   // A clamp to `size - 1` is not negative wherever there is a size.
-  if (symbol.kind == Kind::Minimum && sign < 0 &&
-      symbol.range.low.getLow() < 0 &&
-      llvm::all_of(symbol.operands, isNotNegative))
+  if (sign < 0 && symbol.range.low.getLow() < 0 &&
+      (symbol.kind != Kind::Quotient || !symbol.operands[1].isConstant()) &&
+      keepsSign(symbol, isNotNegative))
     rewrites.push_back({algebra.factorOut(value, symbol).second, 1});
 
   Lanes extreme = sign > 0 ? symbol.range.high : symbol.range.low;
@@ -263,8 +271,7 @@ int64_t Prover::bound(Expr value, Guard guard, int64_t enough, unsigned depth) {
       return best;
   }
   // A multiple of four that is at most three is at most zero.
-  int64_t step = std::gcd(value.sum->divisor,
-                          value.rest.shape ? value.rest.shape->divisor : 0);
+  int64_t step = value.getStep();
   auto roundDown = [&](int64_t number) {
     return isBounded(number)
                ? number - llvm::mod(number - value.rest.offset, step)
@@ -365,7 +372,9 @@ bool Prover::isPositiveForSizes(Expr value, Mask mask,
         signedValues.push_back(lowest->expr);
       else if (part.dependsOn(FromHost) && isSettledByHost(part))
         signedValues.push_back(part);
-      else
+      else if (!keepsSign(*part.getSymbol(), [&](Expr operand) {
+                 return isPositiveForSizes(operand, mask, signedValues);
+               }))
         return false;
     }
   }

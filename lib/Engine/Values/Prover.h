@@ -23,6 +23,16 @@ struct Limits {
   bool isRestrictive = false;
 };
 
+/// A value as `base` plus each position times its stride. The host alone settles
+/// the base and the strides.
+struct Strided {
+  struct Coordinate {
+    Expr stride, position;
+  };
+  Expr base = 0;
+  SmallVector<Coordinate, 4> coordinates = {};
+};
+
 /// `No` is as much a proof as `Yes` is.
 enum class Answer : uint8_t { No, Unknown, Yes };
 
@@ -62,6 +72,8 @@ public:
   /// tests. With `isOfLanes`, that test must tell lanes apart.
   std::optional<Limits> findLimitsToSkip(Guard guard, Mask lanes,
                                          bool isOfLanes);
+  Strided splitByStrides(Expr value);
+
   /// Whether the host alone settles `value`, in a way that can be written down.
   static bool isSettledByHost(Expr value);
   /// Whether `value` is at least zero if no host value is negative. It adds
@@ -99,6 +111,9 @@ private:
   int64_t search(Expr value, Guard guard, int64_t best, int64_t enough,
                  unsigned depth);
   std::optional<Limits> limit(Expr excess, Guard guard, unsigned depth);
+  std::optional<Limits> limitCases(Expr excess, const Symbol &symbol,
+                                   Guard guard, unsigned depth);
+  std::optional<Limits> limitCoordinates(Expr excess, Guard guard);
   void loosen(Limits &limits, const Limits &other);
   std::optional<Limits> limitHostValues(Expr excess, Guard guard);
   std::optional<std::pair<Expr, int64_t>>
@@ -130,6 +145,9 @@ private:
       foundLimits;
   /// The value for which limits are being sought.
   Expr asked;
+  /// Whether the search splits a test or a choice into its cases before it
+  /// tries its range, and whether it has come across one.
+  bool splitsFirst = false, hasPassedCases = false;
   unsigned stepsLeft = 0;
   size_t work = 0;
 };
