@@ -29,7 +29,7 @@ public:
   Trace &getTrace() { return *assuming.sliced.trace; }
 
 private:
-  Properties proveWithoutPremises();
+  void proveWithoutPremises(Properties limited);
   Properties applyRules(Studies &studies, Properties wanted, Ledger &into,
                         bool mayRefute = false);
   void proveWithoutUnrolling();
@@ -90,10 +90,14 @@ Properties Assessor::applyRules(Studies &studies, Properties wanted,
   return unlimited;
 }
 
-/// A tile is mostly right even if the loop around it wraps. This proves what it
-/// can of barriers and local memory with no condition against wrapping, and
-/// returns the properties that it has settled.
-Properties Assessor::proveWithoutPremises() {
+/// A tile is mostly right even if the loop around it wraps. Of the properties
+/// whose proofs are `limited`, this proves barriers and local memory again,
+/// with no condition against wrapping.
+void Assessor::proveWithoutPremises(Properties limited) {
+  limited.reset(getIndex(Property::BufferRaces))
+      .reset(getIndex(Property::BufferBounds));
+  if (limited.any())
+    limited &= ledger.getConditional();
   const Program &program = survey.program;
   const Premises &premises = *assuming.sliced.premises;
   auto restsOnPremise = [&](NodeId id) {
@@ -109,20 +113,17 @@ Properties Assessor::proveWithoutPremises() {
             node.opcode == Opcode::Cooperate) &&
            premises.influence.ofPath(id) != 0;
   };
-  if (llvm::none_of(llvm::seq<NodeId>(program.nodes.size()), restsOnPremise))
-    return {};
+  if (limited.none() ||
+      llvm::none_of(llvm::seq<NodeId>(program.nodes.size()), restsOnPremise))
+    return;
 
   llvm::BitVector mayAssume = assuming.sliced.mayAssume;
   for (const Premises::Condition &condition : premises.conditions)
     mayAssume.reset(condition.event->node);
   Studies exact = {{survey, dispatch, Detail::Slice, std::move(mayAssume),
                     /*mayLimit=*/false}};
-  Properties local = Properties().set();
-  local.reset(getIndex(Property::BufferRaces))
-      .reset(getIndex(Property::BufferBounds));
   Ledger found(program);
-  Properties settled = applyRules(exact, local, found);
-  return ledger.replaceProofs(found, settled);
+  ledger.replaceProofs(found, applyRules(exact, limited, found));
 }
 
 /// The unrolled stores of a tile may be too many to compare, or to list a limit
@@ -131,6 +132,11 @@ void Assessor::proveWithoutUnrolling() {
   Properties open;
   for (Property property : {Property::BufferRaces, Property::BufferBounds})
     open[getIndex(property)] = ledger.hasOnlyGaps(property);
+  // No form of the loops makes an address known that comes from elsewhere.
+  for (const Ledger::GoalGap &each : ledger.gaps)
+    if (each.gap.reason == Gap::Reason::NotFollowed ||
+        each.gap.obstacle >= Gap::Obstacle::WorkgroupSize)
+      open.reset(getIndex(each.goal.property));
   auto loops = getTrace().getEvents(Event::Kind::Loop);
   if (open.none() || loops.empty())
     return;
@@ -176,8 +182,10 @@ void Assessor::proveByCases() {
 }
 
 Assessment Assessor::run() {
-  applyRules(assuming, ~proveWithoutPremises(), ledger, /*mayRefute=*/true);
+  Properties unlimited =
+      applyRules(assuming, Properties().set(), ledger, /*mayRefute=*/true);
   proveWithoutUnrolling();
+  proveWithoutPremises(~unlimited);
   replayFindings(ledger, getTrace(), terms);
   proveByCases();
   auto isOpen = [&](Property property) {

@@ -28,6 +28,7 @@ gpu_validation_library(Engine
   Refute/Machine/Schedules.cpp
   Refute/Machine/Subgroups.cpp
   Refute/Machine/Values.cpp
+  Refute/Reach.cpp
   Refute/Scenario.cpp
   Refute/Search.cpp
   Refute/Testimony.cpp

@@ -95,6 +95,22 @@ bool policy::leavesUsefulProblem(Trace &trace, const Event &access,
          !(isLocal && llvm::any_of(limits.excesses, allowsOneGroupOnly));
 }
 
+/// Whether `limit` bounds the workgroups along an axis whose id `guard` already
+/// holds against `stride`. The kernel's own test is then meant to be enough.
+static bool overridesTest(Expr limit, Guard guard, const Symbol &stride) {
+  bool overrides = false;
+  for (Expr test : getConditions(guard.facts))
+    if (mentions(test, stride))
+      walkSymbols(test, [&](const Symbol &symbol) {
+        const Symbol *count = symbol.kind == Kind::Group
+                                  ? symbol.operands.front().getSymbol()
+                                  : nullptr;
+        overrides |= count && mentions(limit, *count);
+        return true;
+      });
+  return overrides;
+}
+
 bool policy::isPlausibleForDigit(Expr limit, const Event &event,
                                  const Symbol *stride) {
   ArrayRef<Term> terms = limit.getTerms();
@@ -109,6 +125,8 @@ bool policy::isPlausibleForDigit(Expr limit, const Event &event,
                       !mentions(event.value, *size) &&
                       2 * factor.offset + limit.rest.offset <= 0);
   }
+  if (overridesTest(limit, event.guard, *stride))
+    return false;
   // The stride must stand alone, on the larger side.
   int64_t multiple = 0;
   for (const auto &[symbol, factor] : terms) {

@@ -2,6 +2,7 @@
 
 #include "Coverage.h"
 #include "Engine/Budgets.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace mlir::gpu_validation::engine;
 
@@ -14,6 +15,7 @@ Coverage::Coverage(Trace &trace, ObjectId object, int64_t cellBytes)
       size ? algebra.getRange(*size).high / cellBytes : budget::cells;
   cells.resize(std::clamp<int64_t>(count, 1, budget::cells));
   certain.resize(cells.size());
+  coveredUnder.resize(cells.size());
 }
 
 bool Coverage::isFull() const {
@@ -22,6 +24,7 @@ bool Coverage::isFull() const {
 
 void Coverage::clear() {
   llvm::fill(cells, nullptr);
+  llvm::fill(coveredUnder, nullptr);
   certain.reset();
   certainCount = 0;
   symbolicWrites.clear();
@@ -254,12 +257,18 @@ bool Coverage::isImplied(const Fact *known, const Fact *needed) {
   return lastImplication.second;
 }
 
+bool Coverage::isCoveredForAll(int64_t cell, const Event &read) const {
+  return cell >= 0 && cell < int64_t(cells.size()) &&
+         (certain[cell] ||
+          (read.guard.facts && coveredUnder[cell] == read.guard.facts));
+}
+
 bool Coverage::isCovered(int64_t cell, const Event &read, unsigned lane,
                          int64_t address) {
   // An access beyond the object is for another rule.
   if (cell < 0 || cell >= int64_t(cells.size()))
     return cells.size() != budget::cells || cell < 0;
-  if (certain[cell])
+  if (isCoveredForAll(cell, read))
     return true;
   unsigned count = 0;
   for (const Entry *entry = cells[cell];
@@ -272,8 +281,11 @@ bool Coverage::isCovered(int64_t cell, const Event &read, unsigned lane,
     if (!isPrivate && entry->lane != lane && !entry->guard.hasUniformFacts())
       continue;
     ++trace.steps;
-    if (isImplied(read.guard.facts, entry->guard.facts))
-      return true;
+    if (!isImplied(read.guard.facts, entry->guard.facts))
+      continue;
+    if (entry->guard.mask == 1 && (isPrivate || entry->guard.hasUniformFacts()))
+      coveredUnder[cell] = read.guard.facts;
+    return true;
   }
   return false;
 }
@@ -338,12 +350,11 @@ Mask Coverage::findUncoveredCells(const Event &read) {
     return 0;
   const Access &access = trace.getAccess(read);
   int64_t count = int64_t(access.parts) * access.partBytes / cellBytes;
-  if (read.value.isConstant() && read.value.rest.offset >= 0) {
-    int64_t first = read.value.rest.offset / cellBytes;
-    if (first + count <= int64_t(cells.size()) &&
-        certain.find_first_unset_in(first, first + count) == -1)
-      return 0;
-  }
+  if (int64_t first = read.value.rest.offset / cellBytes;
+      read.value.isConstant() &&
+      llvm::all_of(llvm::seq(first, first + count),
+                   [&](int64_t cell) { return isCoveredForAll(cell, read); }))
+    return 0;
   if (repeatsWrite(read) || isInPrefix(read))
     return 0;
 
@@ -377,7 +388,7 @@ Mask Coverage::findUncoveredCells(const Event &read) {
            ++cell) {
         if (!isCovered(cell, read, lane, address))
           return true;
-        isCertain &= cell >= int64_t(cells.size()) || certain[cell];
+        isCertain &= isCoveredForAll(cell, read);
       }
     }
     wasCertain = isCertain;

@@ -44,6 +44,8 @@ private:
   bool followsFrom(const Entry &write, const Event &read, unsigned lane,
                    int64_t address);
   bool isImplied(const Fact *known, const Fact *needed);
+  /// Whether `cell` is already known to be written for every lane of `read`.
+  bool isCoveredForAll(int64_t cell, const Event &read) const;
   bool isCovered(int64_t cell, const Event &read, unsigned lane,
                  int64_t address);
   Mask findUncoveredCells(const Event &read);
@@ -59,6 +61,8 @@ private:
   /// The cells that are written whatever happens, and how many they are.
   llvm::BitVector certain;
   size_t certainCount = 0;
+  /// For each cell, some facts under which it was found written for all lanes.
+  std::vector<const Fact *> coveredUnder;
   /// The newest writes whose address is not known in each lane.
   SmallVector<const Event *> symbolicWrites;
   SmallVector<Prefix> prefixes;

@@ -246,12 +246,10 @@ bool Overlap::equateSymbols(Side left, Side right, unsigned depth) {
   if (one.kind == Kind::Quotient)
     for (Expr *rest : {&part.leftRest, &part.rightRest})
       *rest = algebra.multiply(*rest, divisor);
-  EqualPart *found =
-      llvm::find_if(equalParts, [&](const EqualPart &each) {
-        return each.left->kind != one.kind &&
-               each.left->operands == one.operands &&
-               each.right->operands == other.operands;
-      });
+  EqualPart *found = llvm::find_if(equalParts, [&](const EqualPart &each) {
+    return each.left->kind != one.kind && each.left->operands == one.operands &&
+           each.right->operands == other.operands;
+  });
   if (found == equalParts.end()) {
     equalParts.push_back(part);
     return left.value == right.value;

@@ -34,10 +34,10 @@ void engine::cancelSharedTerms(Algebra &algebra, Expr &left, Expr &right,
 
 bool engine::excludeEachOther(Trace &trace, const Event &left,
                               const Event &right, Level shared) {
-  trace.steps += right.guard.facts ? right.guard.facts->depth : 0;
   const Fact *common = getCommonFacts(left.guard.facts, right.guard.facts);
   auto rulesOut = [&](Guard known, const Fact *facts) {
-    for (; facts != common && known.facts != common; facts = facts->previous)
+    for (; facts != common && known.facts != common;
+         facts = facts->previous, ++trace.steps)
       if (facts->condition.getTraits().level <= shared &&
           trace.guards.decide(known, facts->condition) == false)
         return true;

@@ -115,7 +115,8 @@ std::optional<Grid> Grid::find(Trace &trace, ArrayRef<const Event *> accesses) {
   // The bytes by which the axes so far may set two addresses apart.
   Expr reach = grid.bytes - 1;
   SmallVector<Expr> signedValues;
-  for (auto [inner, outer] : llvm::zip(grid.axes, llvm::drop_begin(grid.axes))) {
+  for (auto [inner, outer] :
+       llvm::zip(grid.axes, llvm::drop_begin(grid.axes))) {
     std::optional<Expr> span = findSpan(trace, inner, guards, grid.limits);
     if (!span || !prover.isPositiveForSizes(inner.stride, 1, signedValues))
       return std::nullopt;
@@ -149,8 +150,8 @@ static Range getHull(const Axis &axis, ArrayRef<const Event *> accesses) {
   Range hull = {unbounded, -unbounded};
   for (auto [access, position] : llvm::zip_equal(accesses, axis.positions))
     if (!access->isEcho())
-    hull = {std::min(hull.low, position.rest.getLow()),
-            std::max(hull.high, position.rest.getHigh())};
+      hull = {std::min(hull.low, position.rest.getLow()),
+              std::max(hull.high, position.rest.getHigh())};
   return hull;
 }
 

@@ -38,7 +38,10 @@ class Follower {
 public:
   Follower(Scenario &scenario, const Garbage &garbage, Truth enough)
       : scenario(scenario), trace(scenario.getTrace()), garbage(garbage),
-        enough(enough), lastWork(trace.getWork() + budget::flow) {}
+        enough(enough), lastWork(trace.getWork() + budget::flow) {
+    for (const Symbol *symbol : llvm::make_first_range(garbage.symbols))
+      firstId = std::min(firstId, symbol->id);
+  }
   Arrival run();
 
 private:
@@ -60,7 +63,9 @@ private:
   const Garbage &garbage;
   const Truth enough;
   const size_t lastWork;
-  DenseMap<const Symbol *, bool> holders;
+  /// No older symbol holds garbage. `holders` has the others, by their ids.
+  uint32_t firstId = UINT32_MAX;
+  std::vector<std::optional<bool>> holders;
   /// For each object, the length of its history up to the first write that may
   /// store garbage.
   DenseMap<ObjectId, size_t> firstSpoiled;
@@ -75,13 +80,23 @@ private:
 } // namespace
 
 bool Follower::mayHold(Expr value) {
-  return llvm::any_of(value.getTerms(),
-                      [&](const Term &term) { return mayHold(*term.symbol); });
+  for (const Term &term : llvm::reverse(value.getTerms())) {
+    if (term.symbol->id < firstId)
+      break;
+    if (mayHold(*term.symbol))
+      return true;
+  }
+  return false;
 }
 
 bool Follower::mayHold(const Symbol &symbol) {
-  if (auto known = holders.find(&symbol); known != holders.end())
-    return known->second;
+  if (symbol.id < firstId)
+    return false;
+  size_t slot = symbol.id - firstId;
+  if (slot >= holders.size())
+    holders.resize(trace.algebra.getNextId() - firstId);
+  if (holders[slot])
+    return *holders[slot];
   if (depth == budget::flowDepth || garbage.symbols.contains(&symbol))
     return true;
   llvm::SaveAndRestore nesting(depth, depth + 1);
@@ -94,7 +109,8 @@ bool Follower::mayHold(const Symbol &symbol) {
     holds = llvm::any_of(symbol.operands,
                          [&](Expr operand) { return mayHold(operand); });
   }
-  return holders[&symbol] = holds;
+  holders[slot] = holds;
+  return holds;
 }
 
 Arrival Follower::followIf(Expr condition, Expr value, unsigned lane,

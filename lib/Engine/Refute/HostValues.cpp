@@ -15,7 +15,7 @@ int64_t HostValues::get(const Formula &term) const {
   Formula::Kind kind = term.getKind();
   bool isSide = kind >= Formula::Kind::Width && kind <= Formula::Kind::Depth;
   int64_t number = kind == Formula::Kind::Bytes   ? 256 * usual
-                   : isSide ? policy::getModestSize(term)
+                   : isSide                       ? policy::getModestSize(term)
                    : kind == Formula::Kind::Value ? usual
                                                   : 1;
   Range range = terms.getRange(term);

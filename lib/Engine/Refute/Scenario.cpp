@@ -3,6 +3,7 @@
 #include "Scenario.h"
 #include "Engine/Budgets.h"
 #include "Engine/Policy.h"
+#include "Reach.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir::gpu_validation;
@@ -10,31 +11,6 @@ using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
 
 constexpr Evaluation unknown = {Truth::Unknown};
-
-static bool isNeverEvaluated(const Symbol &symbol) {
-  return llvm::is_contained({Kind::Escaped, Kind::Unknown, Kind::Undefined,
-                             Kind::Collective, Kind::Elected},
-                            symbol.kind);
-}
-
-bool engine::mayHaveNumber(Expr value, unsigned depth) {
-  return depth == budget::glanceDepth ||
-         llvm::all_of(value.getTerms(), [&](const Term &term) {
-           const Symbol &symbol = *term.symbol;
-           // A factor or a range may settle it in some lanes.
-           if ((term.factor.getLow() <= 0 && term.factor.getHigh() >= 0) ||
-               symbol.range.low.getHigh() >= symbol.range.high.getLow())
-             return true;
-           if (isNeverEvaluated(symbol))
-             return false;
-           return symbol.kind < Kind::Product ||
-                  (symbol.kind > Kind::Power && symbol.kind != Kind::Wrapped &&
-                   symbol.kind != Kind::Bits) ||
-                  llvm::all_of(symbol.operands, [&](Expr operand) {
-                    return mayHaveNumber(operand, depth + 1);
-                  });
-         });
-}
 
 void Scenario::set(const Symbol &symbol, int64_t number) {
   numbers[&symbol] = number;
@@ -80,6 +56,8 @@ Evaluation Scenario::evaluate(Expr value, unsigned lane) {
 Evaluation Scenario::evaluate(const Symbol &symbol, unsigned lane) {
   if (symbol.range.low[lane] == symbol.range.high[lane])
     return {Truth::Yes, symbol.range.low[lane]};
+  if (getUnknownLanes(*trace, symbol)[lane])
+    return unknown;
   // A value that a workgroup shares may still be missing in an idle lane.
   bool isShared = symbol.traits.level != Level::Lane &&
                   (symbol.traits.sources & (FromLocal | FromSubgroup)) == 0;
@@ -96,7 +74,10 @@ Evaluation Scenario::evaluate(const Symbol &symbol, unsigned lane) {
   return evaluations[key] = result;
 }
 
-Range Scenario::getRange(Expr value, unsigned lane) {
+std::optional<bool> Scenario::decideByRange(const Symbol &test, unsigned lane) {
+  if (test.kind != Kind::AtLeastZero)
+    return std::nullopt;
+  Expr value = test.operands.front();
   Range total = {value.rest[lane], value.rest[lane]};
   for (const auto &[symbol, factor] : value.getTerms()) {
     if (factor[lane] == 0)
@@ -109,7 +90,9 @@ Range Scenario::getRange(Expr value, unsigned lane) {
     total = {addBounds(total.low, multiplyBounds(range.low, factor[lane])),
              addBounds(total.high, multiplyBounds(range.high, factor[lane]))};
   }
-  return total;
+  if (total.low < 0 && total.high >= 0)
+    return std::nullopt;
+  return total.low >= 0;
 }
 
 Evaluation Scenario::evaluateLeaf(const Symbol &symbol) {
@@ -253,9 +236,6 @@ Evaluation Scenario::compute(const Symbol &symbol, unsigned lane) {
   default:
     break;
   }
-  if (isNeverEvaluated(symbol))
-    return unknown;
-
   Truth truth = Truth::Yes;
   SmallVector<int64_t, 4> known;
   for (Expr operand : operands) {
@@ -267,10 +247,9 @@ Evaluation Scenario::compute(const Symbol &symbol, unsigned lane) {
       (symbol.kind == Kind::IsZero || symbol.kind == Kind::AtLeastZero))
     noteTest(symbol, truth == Truth::Yes && known.front() == 0);
   // No data makes `i < word % 4` true in the fifth turn.
-  if (symbol.kind == Kind::AtLeastZero && truth != Truth::Yes)
-    if (Range range = getRange(operands.front(), lane);
-        range.low >= 0 || range.high < 0)
-      return {Truth::Yes, range.low >= 0};
+  if (truth == Truth::WithSomeData)
+    if (std::optional<bool> result = decideByRange(symbol, lane))
+      return {Truth::Yes, *result};
   if (symbol.kind == Kind::Opaque && (symbol.traits.sources & FromData) != 0)
     return {Truth::WithSomeData};
   if (truth != Truth::Yes)
@@ -304,14 +283,9 @@ Truth Scenario::holds(Guard guard, unsigned lane) {
   for (const Fact *fact = guard.facts; fact && truth != Truth::No;
        fact = fact->previous) {
     Truth each = holds(fact->condition, lane);
-    // Data has its say in a test that all share, and in one of floats.
     if (each == Truth::Unknown && sizes != Sizes::Unknown &&
-        fact->condition.dependsOn(FromData | FromLocal) &&
-        !fact->condition.dependsOn(FromUndefined)) {
-      const Symbol *test = Algebra::getLiteral(fact->condition).first;
-      if (fact->condition.isUniform() || (test && test->kind == Kind::Opaque))
-        each = Truth::WithSomeData;
-    }
+        isLeftToData(fact->condition))
+      each = Truth::WithSomeData;
     if (each == Truth::Unknown && fact->condition.dependsOn(freeTests))
       each = Truth::WithSomeData;
     truth = std::min(truth, each);

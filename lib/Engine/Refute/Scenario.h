@@ -40,9 +40,6 @@ struct Writer {
   bool isUpdated = false;
 };
 
-/// False if no scenario gives `value` a number, in any lane.
-bool mayHaveNumber(Expr value, unsigned depth = 0);
-
 class Scenario {
 public:
   /// What a host value that is not set stands for.
@@ -93,8 +90,9 @@ public:
 private:
   Evaluation evaluate(const Symbol &symbol, unsigned lane);
   Evaluation compute(const Symbol &symbol, unsigned lane);
-  /// The numbers that `value` may have, whatever its unknown terms are.
-  Range getRange(Expr value, unsigned lane);
+  /// What a comparison gives whatever its unknown terms are, if that is one
+  /// thing.
+  std::optional<bool> decideByRange(const Symbol &test, unsigned lane);
   Evaluation evaluateLeaf(const Symbol &symbol);
   Evaluation evaluateLoad(const Symbol &load, unsigned lane);
   void noteTest(const Symbol &test, bool isOperandZero);

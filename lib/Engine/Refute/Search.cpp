@@ -40,7 +40,8 @@ private:
   Truth test(Scenario &scenario);
   bool needsUnstatedGroups(Scenario &scenario);
   void shrink(Example &witness);
-  bool isSpent() const { return trace.getWork() > lastWork; }
+  /// A search that lacks values is made again on a trace that has them.
+  bool isSpent() const { return trace.getWork() > lastWork || lacksValues; }
 
   Trace &trace;
   const Suspicion &suspicion;

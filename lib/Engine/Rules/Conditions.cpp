@@ -73,6 +73,14 @@ void Inquiry::leanOnBounds(Goal goal, ObjectId object, NodeId node,
   addGap(goal, node, std::move(gap));
 }
 
+static bool isReadable(Expr test) {
+  unsigned size = 0;
+  walkSymbols(test, [&](const Symbol &) {
+    return ++size < 2 * budget::symbolsInCondition;
+  });
+  return size < 2 * budget::symbolsInCondition;
+}
+
 /// The tests of `guard` by which the host alone decides whether code runs, as
 /// in `if (hasBias)`. Where one fails, `excess` need not be kept.
 SmallVector<Expr, 1> Inquiry::getModes(Guard guard, Expr excess) {
@@ -81,20 +89,23 @@ SmallVector<Expr, 1> Inquiry::getModes(Guard guard, Expr excess) {
     return modes;
   for (Expr test : getConditions(guard.facts)) {
     const Symbol *symbol = Algebra::getLiteral(test).first;
+    if (!symbol || symbol->isLoopTest ||
+        test.getTraits().level != Level::Dispatch)
+      continue;
     // `rank == 3` says all that `rank != 2` does.
-    auto follows = [&](Expr mode) {
-      return trace.guards.decide(trace.guards.assume({}, test), mode) == true;
-    };
-    if (symbol && !symbol->isLoopTest &&
-        test.getTraits().level == Level::Dispatch &&
-        terms.toClaim(algebra, test) &&
-        !trace.prover.provesAtMost(
-            excess, 0, trace.guards.assume({}, algebra.negate(test)))) {
-      llvm::erase_if(modes, follows);
-      modes.push_back(test);
-    }
+    SmallVector<Expr, 1> others = modes;
+    if (symbol->kind == Symbol::Kind::IsZero && test == symbol->expr)
+      llvm::erase_if(others, [&](Expr mode) {
+        return trace.guards.decide(trace.guards.assume({}, test), mode) == true;
+      });
+    if (others.size() == budget::modesNamed || !isReadable(test) ||
+        !terms.toClaim(algebra, test) ||
+        trace.prover.provesAtMost(
+            excess, 0, trace.guards.assume({}, algebra.negate(test))))
+      continue;
+    modes = std::move(others);
+    modes.push_back(test);
   }
-  modes.truncate(std::min(modes.size(), budget::modesNamed));
   return modes;
 }
 

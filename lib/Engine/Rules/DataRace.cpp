@@ -88,12 +88,14 @@ bool RaceCheck::mayConflict(const Event &left, const Event &right,
 unsigned RaceCheck::getActorSize(const Event &earlier, const Event &later,
                                  Scope order) {
   const Access &one = trace.getAccess(earlier), &other = trace.getAccess(later);
-  bool isElected = llvm::any_of(
-      getConditions(getCommonFacts(earlier.guard.facts, later.guard.facts)),
-      [](Expr fact) {
-        return fact.getSymbol() &&
-               fact.getSymbol()->kind == Symbol::Kind::Elected;
-      });
+  bool isElected =
+      earlier.guard.dependsOn(FromSubgroup) &&
+      llvm::any_of(
+          getConditions(getCommonFacts(earlier.guard.facts, later.guard.facts)),
+          [](Expr fact) {
+            return fact.getSymbol() &&
+                   fact.getSymbol()->kind == Symbol::Kind::Elected;
+          });
   if (std::min(one.madeBy, other.madeBy) == Scope::Workgroup)
     return trace.algebra.lanes.size();
   if (std::max(one.madeBy, other.madeBy) == Scope::Workgroup)
@@ -239,7 +241,7 @@ void RaceCheck::checkWithinGroup(const Event &earlier, const Event &later) {
   ++failures[{earlier.node, later.node, Level::Workgroup}];
   conflict.isTimed = &earlier != &later &&
                      (end != &earlier || inquiry.survey.hasCountingBarriers);
-  if (conflict.isTimed || inquiry.isSettled(later.node) ||
+  if (conflict.isTimed || inquiry.isSettled(later) ||
       !(reportRace(inquiry, ordering, conflict) ||
         reportCrowding(inquiry, conflict)))
     addGap(conflict);
@@ -272,7 +274,8 @@ void RaceCheck::checkAcrossGroups(const Event &earlier, const Event &later) {
       isComparable
           ? Overlap(trace, earlier, later, Level::Dispatch).getOpenAxes()
           : getSharedAxes(trace);
-  for (auto asking : {Overlap::Asking::Limits, Overlap::Asking::Strides, Overlap::Asking::Eagerly}) {
+  for (auto asking : {Overlap::Asking::Limits, Overlap::Asking::Strides,
+                      Overlap::Asking::Eagerly}) {
     if ((open & ~ignored) == 0 || !isComparable)
       break;
     Overlap limited(trace, earlier, later, Level::Dispatch, asking);
@@ -300,7 +303,7 @@ void RaceCheck::checkAcrossGroups(const Event &earlier, const Event &later) {
     bool areAlike = ignores(earlier, group) && ignores(later, group);
     Conflict conflict = {earlier, later, goal, 0, axis};
     bool isRace = (mayBeAlone && areAlike) ||
-                  (!inquiry.isSettled(later.node) &&
+                  (!inquiry.isSettled(later) &&
                    reportRace(inquiry, ordering, conflict, mayBeAlone));
     if (isRace && mayBeAlone) {
       inquiry.addLimits(goal, later, oneGroup);

@@ -52,8 +52,11 @@ std::optional<Example> Inquiry::findExample(NodeId node,
   ++searches[node];
   searchWork +=
       (trace.getWork() - before) / (example ? 8 : 1) + budget::leastSearch;
-  if (example && example->needsData && needsRivalData(trace.prover, suspicion.events))
+  if (example && example->needsData &&
+      needsRivalData(trace.prover, suspicion.events))
     return std::nullopt;
+  if (example && example->needsData && !suspicion.events.empty())
+    testsOfData[node] = suspicion.events.back()->guard.facts;
   return example;
 }
 
@@ -67,6 +70,20 @@ bool Inquiry::isSettled(NodeId node) const {
   return llvm::any_of(ledger.entries, [&](const Ledger::Entry &entry) {
     return entry.finding.getCertainty() == Certainty::Certain &&
            entry.finding.origin.place == program[node].origin.place;
+  });
+}
+
+bool Inquiry::isSettled(const Event &event) const {
+  // A default, or the data that an earlier turn of a loop needed, is in the way
+  // of this turn too.
+  const Fact *tests = testsOfData.lookup(event.node);
+  bool isDoubtful =
+      influences.defaults.ofExecution(event.node) != 0 ||
+      (tests && getCommonFacts(tests, event.guard.facts) == tests);
+  return llvm::any_of(ledger.entries, [&](const Ledger::Entry &entry) {
+    return entry.finding.getCertainty() <=
+               (isDoubtful ? Certainty::Possible : Certainty::Certain) &&
+           entry.finding.origin.place == program[event.node].origin.place;
   });
 }
 

@@ -49,6 +49,9 @@ public:
   }
   /// Whether a certain finding is known at `node`, so that no other is needed.
   bool isSettled(NodeId node) const;
+  /// Whether a finding is known at the place of `event` that no witness of
+  /// `event` could be surer than.
+  bool isSettled(const Event &event) const;
   /// The lowest lane that surely runs `event` and in which `condition` holds,
   /// or failing that one that may. It is the usual test of a suspicion.
   Truth findLane(Scenario &scenario, const Event &event, Expr condition,
@@ -174,6 +177,8 @@ private:
     Influence::Set set = 0;
   } noted;
   DenseMap<NodeId, unsigned> searches;
+  /// For a node whose witness needs data, the tests that led to it.
+  DenseMap<NodeId, const Fact *> testsOfData;
   size_t searchWork = 0;
 };
 

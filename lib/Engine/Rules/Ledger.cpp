@@ -107,6 +107,17 @@ Proof Ledger::getOwnProof(Goal goal) const {
              : Proof::Proved;
 }
 
+Properties Ledger::getConditional() const {
+  Properties conditional;
+  for (Property property : allProperties)
+    conditional[getIndex(property)] =
+        getOwnProof({property}) == Proof::Conditional &&
+        llvm::all_of(getReach(property), [&](Goal goal) {
+          return getOwnProof(goal) <= Proof::Conditional;
+        });
+  return conditional;
+}
+
 bool Ledger::hasOnlyGaps(Property property) const {
   return getOwnProof({property}) == Proof::Unproved &&
          llvm::none_of(entries, [&](const Entry &entry) {

@@ -75,6 +75,8 @@ public:
 
   /// The proof by its own gaps, findings and conditions alone.
   Proof getOwnProof(Goal goal) const;
+  /// The properties that have conditions, and lean on nothing that is open.
+  Properties getConditional() const;
   /// Whether `property` is unproved, although nothing speaks against it.
   bool hasOnlyGaps(Property property) const;
   /// Takes from `other` the proof of each `wanted` property that it decides, in

@@ -120,7 +120,7 @@ static void checkObjectBounds(Inquiry &inquiry, Goal goal) {
     Gap gap = {Gap::Reason::Index,
                getVariable(inquiry.program, inquiry.trace.getAccess(event)),
                inquiry.explainUnknown(doubt.claim.getStart(inquiry.trace))};
-    if (!inquiry.isSettled(event.node) &&
+    if (!inquiry.isSettled(event) &&
         !reportOverrun(inquiry, doubt, goal, gap) &&
         !std::exchange(hasGap, true))
       inquiry.addGap(goal, event.node, gap);

@@ -4,6 +4,8 @@
 #include "Engine/Budgets.h"
 #include "Engine/Policy.h"
 #include "Engine/Prove/Overlap.h"
+#include "Engine/Refute/Reach.h"
+#include "Parting.h"
 #include "llvm/ADT/Sequence.h"
 
 using namespace mlir::gpu_validation;
@@ -26,6 +28,7 @@ private:
     int64_t lead;
   };
 
+  bool mayFindLanes();
   Truth test(Scenario &scenario);
   void findPairs(Scenario &early, Scenario &late);
   bool storeSameValue(Scenario &early, Scenario &late, const Event &left,
@@ -49,6 +52,8 @@ private:
   const Event *lookup = nullptr;
   /// The two update one element that data chooses, and the data is all equal.
   bool isUpdate = false;
+  /// There are barriers between the two, and they treat all lanes alike.
+  bool hasEvenBarriers = false;
   /// The pairs of the last scenario, the best first.
   std::vector<Pair> pairs;
   /// The other workgroup, and whether it makes the earlier access.
@@ -68,6 +73,14 @@ Race::Race(Inquiry &inquiry, Ordering &ordering, const Conflict &conflict)
     lookup = &earlier;
   isUpdate =
       !conflict.axis && policy::updatesThroughIndex(trace, earlier, later);
+  ArrayRef<const Event *> between = ordering.getBetween(earlier, later);
+  hasEvenBarriers =
+      !between.empty() && llvm::all_of(between, [&](const Event *event) {
+        const program::Barrier *barrier = ordering.getBarrier(*event);
+        return barrier && barrier->waitsFor != Scope::Subgroup &&
+               barrier->visibleTo != Scope::Subgroup &&
+               isReachedByAll(trace, *event);
+      });
   if (lookup || isUpdate)
     first.first.sum = second.first.sum = nullptr;
   cancelSharedTerms(trace.algebra, first.first, second.first,
@@ -77,8 +90,7 @@ Race::Race(Inquiry &inquiry, Ordering &ordering, const Conflict &conflict)
 /// The addresses have no shared terms left.
 static bool areKnown(Expr first, Expr second, bool &needsAllSizes) {
   for (Expr address : {first, second}) {
-    if (address.dependsOn(FromData | FromAtomic | FromUnknown) ||
- !mayHaveNumber(address))
+    if (address.dependsOn(FromData | FromAtomic | FromUnknown))
       return false;
     // A stride from the host is not held against the kernel, unless two lanes
     // meet whatever it is.
@@ -109,6 +121,17 @@ bool engine::mayHaveWitness(Trace &trace, const Event &earlier,
   cancelSharedTerms(trace.algebra, first, second, shared);
   bool needsAllSizes = false;
   return trace.isWholeWorkgroup() && areKnown(first, second, needsAllSizes);
+}
+
+/// False if no scenario can tell of two lanes that make the accesses.
+bool Race::mayFindLanes() {
+  LaneTable &lanes = trace.algebra.lanes;
+  Mask one = getKnowableLanes(trace, earlier, first.first);
+  Mask other = getKnowableLanes(trace, later, second.first);
+  Mask both = lanes.unite(one, other);
+  return one != 0 && other != 0 &&
+         (conflict.axis || conflict.actorSize == 0 ||
+          lanes.getFirst(both) != lanes.getLast(both));
 }
 
 void Race::findPairs(Scenario &early, Scenario &late) {
@@ -201,6 +224,11 @@ bool Race::isSurelyUnordered(Scenario &scenario, Pair pair) {
 Truth Race::test(Scenario &scenario) {
   pairs.clear();
   if (!conflict.axis) {
+    // A barrier that orders any two lanes spares the look at each of them.
+    unsigned lane = trace.algebra.lanes.getFirst(later.guard.mask);
+    if (hasEvenBarriers && !conflict.weakOrder &&
+        !isSurelyUnordered(scenario, {lane, lane, Truth::Yes, 0}))
+      return Truth::No;
     findPairs(scenario, scenario);
     if (pairs.empty() ||
         (!conflict.weakOrder && !isSurelyUnordered(scenario, pairs.front())))
@@ -371,6 +399,8 @@ bool Race::run(bool isQuiet) {
   suspicion.freeTests = conflict.isOfAtomics           ? FromData | FromLocal
                         : conflict.axis && isHandoff() ? FromAtomic
                                                        : 0;
+  if (suspicion.freeTests == 0 && !mayFindLanes())
+    return false;
   if (conflict.axis) {
     suspicion.leastGroups[*conflict.axis] = 2;
     suspicion.goals.push_back(trace.getGroup(*conflict.axis));

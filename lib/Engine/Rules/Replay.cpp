@@ -85,9 +85,8 @@ private:
   SmallVector<Formula> getOpenValues(const Witness &witness,
                                      const Incident &incident);
   bool changesWith(ArrayRef<Formula> open, const Finding &finding,
-                   const Showing &showing, ArrayRef<Formula> conditions);
-  void adopt(Finding &finding, const Showing &showing,
-             ArrayRef<Formula> conditions, bool isNewCase);
+                   const Showing &showing);
+  void adopt(Finding &finding, const Showing &showing, bool isNewCase);
 
   Trace &trace;
   const Program &program;
@@ -223,8 +222,7 @@ SmallVector<Formula> Replayer::getOpenValues(const Witness &witness,
 
 /// Whether other numbers for the `open` values change what `showing` shows.
 bool Replayer::changesWith(ArrayRef<Formula> open, const Finding &finding,
-                           const Showing &showing,
-                           ArrayRef<Formula> conditions) {
+                           const Showing &showing) {
   auto getCase = [&](const Incident &incident) {
     return std::tuple(incident.actor, incident.other, incident.number,
                       finding.witness->element ? ArrayRef(incident.element)
@@ -232,14 +230,10 @@ bool Replayer::changesWith(ArrayRef<Formula> open, const Finding &finding,
   };
   return !open.empty() && llvm::any_of(policy::otherSizes, [&](int64_t number) {
     HostValues values = showing.values;
-    for (const Formula &term : llvm::make_first_range(finding.witness->values))
-      values.fix(term, values.get(term));
     for (const Formula &term : open) {
       Range range = terms.getRange(term);
       values.set(term, std::clamp(number, range.low, range.high));
     }
-    if (values.keep(conditions))
-      return false;
     Experiment other = makeExperiment(trace, terms, values, *finding.witness);
     other.data = showing.experiment.data;
     other.steps = showing.experiment.steps;
@@ -248,15 +242,13 @@ bool Replayer::changesWith(ArrayRef<Formula> open, const Finding &finding,
   });
 }
 
-/// Makes `finding` tell of the very run that bears it out, with each value that
-/// has a say in it. If that run is no new case, and follows other accesses or
-/// particular data, the search's own figures stay.
-void Replayer::adopt(Finding &finding, const Showing &showing,
-                     ArrayRef<Formula> conditions, bool isNewCase) {
+/// Gives the witness of `finding` each value that has a say in `showing`. If it
+/// lacked one, or if that run `isNewCase`, the witness tells of the run.
+void Replayer::adopt(Finding &finding, const Showing &showing, bool isNewCase) {
   Witness witness = *finding.witness;
   Incident incident = showing.incident;
   SmallVector<Formula> open = getOpenValues(witness, incident);
-  if (changesWith(open, finding, showing, conditions)) {
+  if (changesWith(open, finding, showing)) {
     isNewCase = true;
     for (const Formula &term : open)
       witness.values.emplace_back(term, 0);
@@ -264,19 +256,14 @@ void Replayer::adopt(Finding &finding, const Showing &showing,
   for (auto &[term, number] : witness.values)
     number = showing.values.get(term);
 
-  bool isSame = hasSameAccesses(witness, incident);
-  if (isNewCase && !isSame && witness.kind == Witness::Kind::Race) {
+  if (isNewCase && witness.kind == Witness::Kind::Race) {
     if (program[incident.actor.node].origin.place != finding.origin.place)
       std::swap(incident.actor, incident.other);
     if (!hasSameAccesses(witness, incident))
       witness.hints = {
           {Hint::Kind::OtherAccess, program[incident.other.node].origin}};
   }
-  bool namesElement = incident.kind == Fault::Race ||
-                      witness.kind == Witness::Kind::Uninitialized ||
-                      (incident.kind == Fault::OutOfBounds &&
-                       incident.limit == witness.limit);
-  if (isNewCase || (isSame && namesElement && !incident.restsOnData))
+  if (isNewCase)
     retell(witness, trace, showing.experiment, incident);
   finding.witness = std::make_shared<const Witness>(std::move(witness));
 }
@@ -309,7 +296,7 @@ bool Replayer::replay(Ledger::Entry &entry, ArrayRef<Formula> conditions,
     auto values = findValues(witness, claims, /*areFixed=*/false);
     auto showing = values ? show(finding, *values) : std::nullopt;
     if (showing)
-      adopt(finding, *showing, conditions, /*isNewCase=*/true);
+      adopt(finding, *showing, /*isNewCase=*/true);
     return showing.has_value();
   };
   std::vector<Formula> modest = addModestSizes(conditions, program, terms);
@@ -326,14 +313,18 @@ bool Replayer::replay(Ledger::Entry &entry, ArrayRef<Formula> conditions,
   if (std::optional<Showing> showing = show(finding, *own)) {
     // Only the run shows that the element exists.
     const Incident &incident = showing->incident;
-    if (mayStray && !witness.element && !incident.element.empty() &&
-        !incident.restsOnData && hasSameAccesses(witness, incident) &&
+    bool takesElement =
+        mayStray && !incident.element.empty() &&
+        (witness.element || !incident.restsOnData) &&
+        hasSameAccesses(witness, incident) &&
         llvm::is_contained({Witness::Kind::Race, Witness::Kind::Uninitialized},
-                           witness.kind)) {
+                           witness.kind);
+    if (takesElement) {
       witness.element.emplace();
       finding.witness = std::make_shared<const Witness>(std::move(witness));
     }
-    adopt(finding, *showing, conditions, /*isNewCase=*/entry.lacksFigures);
+    adopt(finding, *showing,
+          /*isNewCase=*/entry.lacksFigures || takesElement);
     return true;
   }
   if (entry.lacksFigures)

@@ -178,7 +178,8 @@ static Expr joinDigits(Algebra &algebra, Expr sum) {
         continue;
       Expr dividend = symbol.operands[0], divisor = symbol.operands[1];
       Expr weight = algebra.factorOut(sum, symbol).first;
-      Expr whole = algebra.multiply(algebra.quotient(dividend, divisor), divisor);
+      Expr whole =
+          algebra.multiply(algebra.quotient(dividend, divisor), divisor);
       Expr parts = algebra.multiply(algebra.add(rest, whole), weight);
       if (llvm::all_of(parts.getTerms(), [&](const Term &part) {
             return llvm::is_contained(sum.getTerms(), part);
@@ -247,7 +248,11 @@ std::optional<Expr> Interpreter::getPower(Expr exponent, unsigned width,
 Expr Interpreter::shift(const Node &node, Expr left, Expr right, Guard guard) {
   right = read(right, program[node.operands[1]].width, false, guard);
   Range amounts = algebra.getRange(right, guard.mask);
-  if (node.opcode != Opcode::Shl)
+  // A word of data that is taken apart may well have its highest bit set.
+  if (node.opcode == Opcode::ShrU && left.dependsOn(FromData) &&
+      left.getSymbol())
+    left = algebra.wrap(left, node.width, /*isSigned=*/false);
+  else if (node.opcode != Opcode::Shl)
     left = readOperand(node.operands[0], left, isSigned(node.opcode), guard);
   if (std::optional<Expr> power = getPower(right, node.width, guard))
     return node.opcode == Opcode::Shl ? algebra.multiply(left, *power)

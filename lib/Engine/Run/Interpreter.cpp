@@ -127,7 +127,7 @@ std::optional<Interpreter::Edge> Interpreter::join(NodeId target, Guard entry,
     else if (kept++ != index)
       edges[kept - 1] = std::move(edges[index]);
   }
-  steps += edges.size() - firstEdge;
+  steps += (edges.size() - firstEdge) / 16 + arrived.size();
   edges.resize(kept);
   if (arrived.empty())
     return std::nullopt;
@@ -146,7 +146,17 @@ std::optional<Interpreter::Edge> Interpreter::join(NodeId target, Guard entry,
     for (auto [value, other] : llvm::zip_equal(joined.values, edge.values))
       value = algebra.choose(condition, other, value);
   }
-  // Those arrive who did not go elsewhere.
+  // In a long `switch`, it is shorter to say who arrives.
+  if (kept - firstEdge > std::max<size_t>(arrived.size(), budget::factsRead)) {
+    Expr arrives = trace.guards.getCondition(joined.guard, entry);
+    for (const Edge &edge : arrived)
+      arrives =
+          algebra.either(arrives, trace.guards.getCondition(edge.guard, entry));
+    joined.guard = trace.guards.assume(entry, arrives);
+    return joined.guard.isEmpty() ? std::nullopt : std::optional(joined);
+  }
+
+  // Otherwise those arrive who did not go elsewhere.
   joined.guard = entry;
   for (const Edge &edge : llvm::drop_begin(edges, firstEdge)) {
     steps += edge.guard.facts ? edge.guard.facts->depth : 0;

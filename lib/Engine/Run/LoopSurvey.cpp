@@ -103,10 +103,10 @@ void Survey::findInputs(NodeId loop, LoopSurvey &survey) const {
         survey.scratch.push_back(access.object);
       operands = AccessOperands(node, access).getAddress();
     } else {
-      survey.isQuiet = !usesOtherLanes(node) &&
-                       (!slice[id] || isPure(node.opcode) ||
-                        node.opcode >= Opcode::If) &&
-                       !getDivider(id);
+      survey.isQuiet =
+          !usesOtherLanes(node) &&
+          (!slice[id] || isPure(node.opcode) || node.opcode >= Opcode::If) &&
+          !getDivider(id);
     }
     for (NodeId operand : operands)
       if (slice[id] && slice[operand] && operand < loop &&

@@ -66,8 +66,8 @@ std::optional<Expr> Interpreter::findStored(const Contents &contents,
   return value;
 }
 
-/// If the host chooses the index of `event` among the few cells of a private object: each
-/// cell, with the test under which it is meant.
+/// If the host chooses the index of `event` among the few cells of a private
+/// object: each cell, with the test under which it is meant.
 SmallVector<std::pair<int64_t, Expr>>
 Interpreter::getChosenCells(const Event &event) {
   const Access &access = trace.getAccess(event);
@@ -292,7 +292,8 @@ void Interpreter::runAccessInModes(NodeId id, Guard guard, unsigned &splits) {
       isResource(program.objects[access.object].space))
     mode = findMode(node, guard);
   Guard taken = mode ? trace.guards.assume(guard, *mode) : guard;
-  Guard other = mode ? trace.guards.assume(guard, algebra.negate(*mode)) : guard;
+  Guard other =
+      mode ? trace.guards.assume(guard, algebra.negate(*mode)) : guard;
   if (taken == other || taken.isEmpty() || other.isEmpty())
     return runAccess(id, guard);
   --splits;

@@ -67,8 +67,8 @@ bool Interpreter::gaveNumber(NodeId operand, bool isSigned) const {
   const Node &node = program[operand];
   Expr value = values[operand];
   // These read their own operands as numbers, and cannot outgrow them.
-  bool keepsRange = isDivision(node.opcode) ||
-                    (node.opcode >= Opcode::ShrU && node.opcode <= Opcode::MaxS);
+  bool keepsRange = isDivision(node.opcode) || (node.opcode >= Opcode::ShrU &&
+                                                node.opcode <= Opcode::MaxS);
   return keepsRange && engine::isSigned(node.opcode) == isSigned &&
          !node.isIndex && node.width == 32 && !value.isConcrete() &&
          !value.dependsOn(FromUnknown) &&
@@ -146,9 +146,10 @@ Expr Interpreter::compareUnsigned(const Node &node, Expr left, Expr right,
                                   Guard guard) {
   unsigned width = program[node.operands.front()].width;
   // Such a test may be meant to skip data that is negative.
-  Expr first = left.dependsOn(FromData) && algebra.getRange(left).low < 0
-                   ? algebra.wrap(left, width, /*isSigned=*/false)
-                   : readOperand(node.operands[0], left, /*isSigned=*/false, guard);
+  Expr first =
+      left.dependsOn(FromData) && algebra.getRange(left).low < 0
+          ? algebra.wrap(left, width, /*isSigned=*/false)
+          : readOperand(node.operands[0], left, /*isSigned=*/false, guard);
   Expr second = readOperand(node.operands[1], right, /*isSigned=*/false, guard);
   if (first == left || left.isConcrete() || second != right || !mayAssume() ||
       !policy::isMeantToFit(left, width, /*isSigned=*/true) ||

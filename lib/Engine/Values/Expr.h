@@ -221,6 +221,8 @@ struct Symbol {
   mutable bool accumulates = false;
   /// For `Load`: all lanes that read one address get one value.
   mutable bool isSharedLoad = false;
+  /// Refute/Reach.h works this out when it is first needed.
+  mutable std::optional<Mask> unknownLanes = {};
 
   /// Whether its operands in a lane settle its value in that lane.
   bool isFunction() const {

@@ -19,10 +19,26 @@ SmallVector<Expr> engine::getConditions(const Fact *facts, const Fact *base) {
 
 const Fact *engine::getCommonFacts(const Fact *left, const Fact *right) {
   while (left && right && left != right) {
-    const Fact *&longer = left->depth > right->depth ? left : right;
-    longer = longer->previous;
+    if (left->depth < right->depth)
+      std::swap(left, right);
+    if (left->depth != right->depth) {
+      left = getDepth(left->jump) >= right->depth ? left->jump : left->previous;
+      continue;
+    }
+    bool mayJump = left->jump != right->jump;
+    left = mayJump ? left->jump : left->previous;
+    right = mayJump ? right->jump : right->previous;
   }
   return left == right ? left : nullptr;
+}
+
+/// The jump of a list that follows `previous`.
+static const Fact *getJump(const Fact *previous) {
+  const Fact *near = previous ? previous->jump : nullptr;
+  return near && previous->depth - near->depth ==
+                     near->depth - getDepth(near->jump)
+             ? near->jump
+             : previous;
 }
 
 Mask Guards::getPossibleLanes(Expr condition) {
@@ -41,8 +57,8 @@ static std::optional<bool> compare(const Symbol &known, bool isTrue,
   if (known.kind == Kind::IsZero && !isTrue)
     return std::nullopt;
   if (known.kind == Kind::AtLeastZero)
-    lead = isTrue ? Range{lead.low, unbounded}
-                  : Range{-unbounded, lead.high - 1};
+    lead =
+        isTrue ? Range{lead.low, unbounded} : Range{-unbounded, lead.high - 1};
   if (lead.high < 0 || (test.kind == Kind::IsZero && lead.low > 0))
     return false;
   if (test.kind == Kind::AtLeastZero && lead.low >= 0)
@@ -132,7 +148,8 @@ Guard Guards::assume(Guard guard, Expr condition, unsigned depth) {
     if (guard.facts)
       traits.add(guard.facts->traits);
     list = new (algebra.allocator)
-        Fact{condition, guard.facts, getDepth(guard.facts) + 1, traits};
+        Fact{condition, guard.facts, getDepth(guard.facts) + 1, traits,
+             getJump(guard.facts)};
   }
   return {guard.mask, list};
 }

@@ -14,6 +14,12 @@ struct Fact {
   /// The length of the list, and the traits of all its conditions.
   unsigned depth;
   Traits traits;
+  /// An earlier list, whose distance depends only on the depth. Such jumps
+  /// reach any depth in logarithmic time (Myers, "An applicative random-access
+  /// stack", 1983).
+  const Fact *jump;
+  /// The prover works these out when they are first needed.
+  mutable std::optional<ArrayRef<Expr>> inequalities = {};
 };
 
 /// A lane runs the code exactly if it is in the mask and all facts hold in it.

@@ -297,8 +297,8 @@ Strided Prover::splitByStrides(Expr value) {
     for (const Term &term : split.base.getTerms())
       if (term.symbol->expr == unit) {
         position = algebra.add(position, term.factor);
-        split.base = algebra.subtract(split.base,
-                                      algebra.multiply(unit, term.factor));
+        split.base =
+            algebra.subtract(split.base, algebra.multiply(unit, term.factor));
         break;
       }
     split.coordinates.push_back({unit, position});

@@ -68,29 +68,34 @@ static void addConsequences(Algebra &algebra, SmallVectorImpl<Expr> &rooms) {
 }
 
 ArrayRef<Expr> Prover::getInequalities(const Fact *facts) {
-  if (!facts)
-    return {};
-  auto [entry, isNew] = inequalities.try_emplace(facts);
-  if (isNew) {
-    SmallVector<Expr> found;
-    for (; facts && found.size() < budget::inequalities;
-         facts = facts->previous) {
-      SmallVector<Expr, 2> rooms;
-      algebra.addInequalities(facts->condition, rooms);
-      if (rooms.size() == 1)
-        addConsequences(algebra, rooms);
-      // Each turn of an unrolled loop makes the test of the last one stricter.
-      for (Expr room : rooms)
-        if (llvm::none_of(found, [&](Expr newer) {
-              return newer.sum == room.sum &&
-                     newer.rest.shape == room.rest.shape &&
-                     newer.rest.offset <= room.rest.offset;
-            }))
-          found.push_back(room);
+  // Each list is made from the one before it.
+  ArrayRef<Expr> older;
+  SmallVector<const Fact *> missing;
+  for (; facts; facts = facts->previous) {
+    if (facts->inequalities) {
+      older = *facts->inequalities;
+      break;
     }
-    entry->second = ArrayRef(found).copy(algebra.allocator);
+    missing.push_back(facts);
   }
-  return entry->second;
+  for (const Fact *fact : llvm::reverse(missing)) {
+    SmallVector<Expr> rooms;
+    algebra.addInequalities(fact->condition, rooms);
+    if (rooms.size() == 1)
+      addConsequences(algebra, rooms);
+    // Each turn of an unrolled loop makes the test of the last one stricter.
+    size_t own = rooms.size();
+    for (Expr room : older)
+      if (rooms.size() < budget::inequalities &&
+          llvm::none_of(ArrayRef(rooms).take_front(own), [&](Expr newer) {
+            return newer.sum == room.sum &&
+                   newer.rest.shape == room.rest.shape &&
+                   newer.rest.offset <= room.rest.offset;
+          }))
+        rooms.push_back(room);
+    fact->inequalities = older = ArrayRef(rooms).copy(algebra.allocator);
+  }
+  return older;
 }
 
 SmallVector<Expr, 4> Prover::getAxioms(const Symbol &symbol) {

@@ -23,8 +23,8 @@ struct Limits {
   bool isRestrictive = false;
 };
 
-/// A value as `base` plus each position times its stride. The host alone settles
-/// the base and the strides.
+/// A value as `base` plus each position times its stride. The host alone
+/// settles the base and the strides.
 struct Strided {
   struct Coordinate {
     Expr stride, position;
@@ -129,7 +129,6 @@ private:
 
   Algebra &algebra;
   Guards &guards;
-  DenseMap<const Fact *, ArrayRef<Expr>> inequalities;
   /// By how much a value may exceed its constant part.
   struct Bound {
     int64_t excess;

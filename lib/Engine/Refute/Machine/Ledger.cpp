@@ -32,6 +32,7 @@ void Ledger::report(const Occurrence &occurrence) {
 }
 
 Mark Ledger::spoil(const Occurrence &occurrence) {
+  meter.spend(1);
   auto entry = positions.find(getKey(occurrence.incident));
   if (entry != positions.end() &&
       getRank(kept[entry->second]) <= getRank(occurrence, /*isUsed=*/true))

@@ -131,11 +131,10 @@ static void readPermute(KernelReader &reader, Operation *op) {
                                  builder.select(isActive, source, lane));
   NodeId isNear = readers::combineWith(
       builder, Opcode::LessU, builder.binary(Opcode::Xor, source, lane), 32);
-  defineResized(
-      reader, op,
-      builder.select(isNear,
-                     builder.select(isActive, read, builder.constant(0)),
-                     builder.add(Opcode::Unknown, 32, read)));
+  defineResized(reader, op,
+                builder.select(
+                    isNear, builder.select(isActive, read, builder.constant(0)),
+                    builder.add(Opcode::Unknown, 32, read)));
 }
 
 /// The functions of ROCm's device library that take an axis.
