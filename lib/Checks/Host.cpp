@@ -9,7 +9,7 @@ using Term = Formula::Kind;
 
 /// A term that the relations let pass this has no limit from them.
 static constexpr int64_t farValue = int64_t{1} << 30;
-/// No memory holds more bytes than this.
+/// No memory holds more bytes or elements than this.
 static constexpr int64_t hugeValue = int64_t{1} << 42;
 /// An example keeps within this where no limit is stated.
 static constexpr int64_t ordinaryValue = int64_t{1} << 20;

@@ -140,17 +140,17 @@ bool policy::isPlausibleForDigit(Expr limit, const Event &event,
                           limit.rest.offset <= 4 * multiple);
 }
 
-std::tuple<size_t, int64_t, uint32_t> policy::getStrideRank(Expr stride) {
+std::tuple<int64_t, size_t, uint32_t> policy::getStrideRank(Expr stride) {
   const Symbol *product = stride.getSymbol();
   if (!product)
-    return {};
+    return {-1, 0, 0};
   int64_t last = -1;
   walkSymbols(stride, [&](const Symbol &symbol) {
     if (symbol.kind == Kind::Host)
       last = std::max(last, symbol.datum);
     return true;
   });
-  return {product->getFactors().size(), last, product->id};
+  return {last, product->getFactors().size(), product->id};
 }
 
 bool policy::isPlausibleForStride(Algebra &algebra, Expr limit, Expr stride) {
@@ -160,22 +160,35 @@ bool policy::isPlausibleForStride(Algebra &algebra, Expr limit, Expr stride) {
   return multiple.isConstant() && multiple.rest.offset < 0;
 }
 
-bool policy::isPlausibleForHalves(Expr limit) {
-  auto hasSign = [&](int64_t sign) {
-    return llvm::any_of(limit.getTerms(), [&](const Term &term) {
-      return sign * term.factor.offset > 0;
-    });
+bool policy::isPlausibleForHalves(Expr limit, bool areSeparate) {
+  SmallVector<const Symbol *> needs, rooms;
+  for (const auto &[symbol, factor] : limit.getTerms())
+    (factor.offset > 0 ? needs : rooms).push_back(symbol);
+  // No value may make room for itself, as in `rows * pitch <= pitch`. The last
+  // row of a whole tensor does, and so that needs one more value for its room.
+  size_t own = llvm::count_if(rooms, [&](const Symbol *room) {
+    return llvm::any_of(
+        needs, [&](const Symbol *need) { return mentions(need->expr, *room); });
+  });
+  return !needs.empty() && own < rooms.size() && (own == 0 || areSeparate);
+}
+
+bool policy::areSeparateRegions(const Event &left, const Event &right) {
+  auto isOffset = [](const Term &term) {
+    return Prover::isSettledByHost(term.symbol->expr);
   };
-  // No value may make room for itself, as in `rows * pitch <= pitch`.
-  return hasSign(1) && hasSign(-1) &&
-         llvm::none_of(limit.getTerms(), [&](const Term &room) {
-           return room.factor.offset < 0 &&
-                  llvm::any_of(
-                      limit.getTerms(),
-                      [&](const Term &need) {
-                        return need.factor.offset > 0 &&
-                               mentions(need.symbol->expr, *room.symbol);
-                      });
+  auto areAlike = [&](const Term &one, const Term &other) {
+    return one.factor == other.factor && !isOffset(one) && !isOffset(other) &&
+           llvm::any_of(one.symbol->getFactors(), [&](Expr factor) {
+             return llvm::is_contained(other.symbol->getFactors(), factor);
+           });
+  };
+  ArrayRef<Term> ones = left.value.getTerms(), others = right.value.getTerms();
+  return left.value.dependsOn(FromGroup) && right.value.dependsOn(FromGroup) &&
+         (llvm::any_of(ones, isOffset) || llvm::any_of(others, isOffset)) &&
+         llvm::none_of(ones, [&](const Term &one) {
+           return llvm::any_of(
+               others, [&](const Term &other) { return areAlike(one, other); });
          });
 }
 
@@ -262,6 +275,18 @@ bool policy::growsWithHost(Trace &trace, const Event &access) {
   return trace.getFirstRun(access).value != access.value &&
          access.guard.dependsOn(FromHost) &&
          llvm::any_of(trace.events, walksForHost);
+}
+
+bool policy::startsTail(const Symbol &test) {
+  ArrayRef<Term> terms = test.operands.front().getTerms();
+  return llvm::any_of(terms, [&](const Term &term) {
+    return term.symbol->kind == Kind::Remainder ||
+           (term.symbol->kind == Kind::Quotient && terms.size() > 1 &&
+            llvm::any_of(terms, [&](const Term &other) {
+              return &other != &term &&
+                     mentions(term.symbol->expr, *other.symbol);
+            }));
+  });
 }
 
 bool policy::isTestOfSize(const Symbol &test) {

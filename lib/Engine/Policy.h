@@ -60,7 +60,7 @@ bool leavesUsefulProblem(Trace &trace, const Event &access,
 bool isPlausibleForDigit(Expr limit, const Event &event, const Symbol *stride);
 /// Orders the strides of a tensor from the innermost on. A pitch comes before
 /// its multiples, and the host mostly declares them in that order.
-std::tuple<size_t, int64_t, uint32_t> getStrideRank(Expr stride);
+std::tuple<int64_t, size_t, uint32_t> getStrideRank(Expr stride);
 
 /// Whether a host would keep `limit`, which asks `stride` for room. No value
 /// may make room for itself, as in `rows * pitch <= pitch`.
@@ -79,7 +79,13 @@ bool isInMode(const Event &event);
 
 /// Whether a host would keep `limit`, which keeps one access wholly below
 /// another. It must relate two values, as `count <= 2 * step` does.
-bool isPlausibleForHalves(Expr limit);
+bool isPlausibleForHalves(Expr limit, bool areSeparate);
+/// Whether two addresses have so little in common that they most likely lie in
+/// two tensors, which share a buffer.
+bool areSeparateRegions(const Event &left, const Event &right);
+/// Whether a loop's `test` holds only if a size leaves a remainder. Other loops
+/// are taken to run, so their tests are named in no condition.
+bool startsTail(const Symbol &test);
 
 //===-- Findings ----------------------------------------------------------===//
 

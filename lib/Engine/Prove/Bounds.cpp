@@ -21,23 +21,74 @@ static std::array<Expr, 2> getExcesses(Algebra &algebra,
           algebra.subtract(start.plus(claim.span), claim.extent)};
 }
 
+/// An unrolled turn of a loop has limits of its own, which hold only if it runs.
+/// This makes `excess` and `guard` stand for that turn and all that follow, as
+/// the loop's summary does, and returns whether it could.
+static bool addLaterTurns(Trace &trace, const BoundsClaim &claim, Expr &excess,
+                          Guard &guard) {
+  Algebra &algebra = trace.algebra;
+  BoundsClaim later = claim;
+  later.event = claim.summary;
+  const Iteration &loop = *later.event->iteration;
+  const Symbol &counter = *loop.counter.getSymbol();
+  Expr turns = algebra.makeSymbol(Symbol::Kind::Counter, 0, {}, counter.range,
+                                  counter.traits, counter.typical);
+  Expr step = algebra.factorOut(later.getStart(trace), counter).first;
+  if (step == 0 || step.getTraits().birth >= counter.id)
+    return false;
+  ArrayRef<Expr> rooms = trace.prover.getInequalities(guard.facts);
+  Guard widened = guard;
+  for (Expr test : getConditions(later.event->guard.facts, loop.entry.facts)) {
+    if (!mentions(test, counter))
+      continue;
+    SmallVector<Expr, 2> laterRooms;
+    algebra.addInequalities(test, laterRooms);
+    auto [change, first] = algebra.factorOut(laterRooms.front(), counter);
+    const Expr *room = llvm::find_if(rooms, [&, first = first](Expr each) {
+      return each.sum == first.sum && each.rest.shape == first.rest.shape;
+    });
+    if (room == rooms.end())
+      return false;
+    widened = trace.guards.assume(
+        widened, algebra.atLeastZero(
+                     algebra.add(*room, algebra.multiply(change, turns))));
+  }
+  if (widened == guard)
+    return false;
+  guard = widened;
+  excess = algebra.add(excess, algebra.multiply(step, turns));
+  return true;
+}
+
 /// The same as `Prover::findLimits`, but where an access reaches past the index
 /// that is tested, it asks only for the last whole step.
 static std::optional<Limits> findTightLimits(Trace &trace, const Event &event,
-                                             Expr excess) {
-  std::optional<Limits> limits = trace.prover.findLimits(excess, event.guard);
+                                             Expr excess, Guard guard) {
+  std::optional<Limits> limits = trace.prover.findLimits(excess, guard);
   if (!limits || limits->excesses.empty() || !excess.getTraits().readsSize ||
       limits->excesses.front().rest.offset <=
           std::max<int64_t>(trace.getAccess(event).offsetBytes, 0))
     return limits;
-  Guard rounded = trace.prover.roundToSteps(event.guard);
-  if (rounded == event.guard || rounded.isEmpty())
+  Guard rounded = trace.prover.roundToSteps(guard);
+  if (rounded == guard || rounded.isEmpty())
     return limits;
   std::optional<Limits> tight = trace.prover.findLimits(excess, rounded);
   return tight && tight->excesses.size() == limits->excesses.size() &&
                  !tight->isRestrictive
              ? tight
              : limits;
+}
+
+static std::optional<Limits>
+findTightLimits(Trace &trace, const BoundsClaim &claim, Expr excess) {
+  const Event &event = *claim.event;
+  Expr inAllTurns = excess;
+  Guard guard = event.guard;
+  if (claim.summary && excess.getTraits().readsSize &&
+      addLaterTurns(trace, claim, inAllTurns, guard))
+    if (auto limits = findTightLimits(trace, event, inAllTurns, guard))
+      return limits;
+  return findTightLimits(trace, event, excess, event.guard);
 }
 
 /// The limits that keep `excess` at zero or below, if a host might keep them.
@@ -53,7 +104,7 @@ static std::optional<Limits> findUsefulLimits(Trace &trace,
                                       trace.algebra.less(0, excess).rest),
         /*isOfLanes=*/trace.getFirstRun(event).value == event.value);
   else
-    limits = findTightLimits(trace, event, excess);
+    limits = findTightLimits(trace, claim, excess);
   // A later turn of a loop that the host counts may surely pass the end.
   if (LaneRange range = trace.algebra.getLaneRange(excess);
       !limits && !excess.isConcrete() &&
@@ -145,7 +196,7 @@ static Expr getReach(Trace &trace, const Event &event) {
   return reach;
 }
 
-static void checkAccess(Trace &trace, const Event &event,
+static void checkAccess(Trace &trace, const Event &event, const Event *summary,
                         ObjectBounds &bounds) {
   const Access &access = trace.getAccess(event);
   size_t doubts = bounds.doubts.size();
@@ -153,7 +204,7 @@ static void checkAccess(Trace &trace, const Event &event,
   for (auto [position, form] : llvm::enumerate(access.indices)) {
     std::optional<Expr> extent = trace.getExtent(event, position);
     if (extent)
-      checkClaim(trace, {&event, position, form.span, *extent}, bounds);
+      checkClaim(trace, {&event, summary, position, form.span, *extent}, bounds);
     hasAllExtents &= extent.has_value();
   }
   // A buffer holds what its type says. A view may still reach past the end.
@@ -165,7 +216,7 @@ static void checkAccess(Trace &trace, const Event &event,
     return;
   if (size)
     checkClaim(trace,
-               {&event, std::nullopt, int64_t(access.parts) * access.partBytes,
+               {&event, summary, std::nullopt, int64_t(access.parts) * access.partBytes,
                 *size, trace.program.getFloor(access)},
                bounds);
   else if (!bounds.unchecked)
@@ -203,7 +254,26 @@ static SmallVector<const Event *, 2> splitByMode(Trace &trace,
   return {&event};
 }
 
+/// For each access in an unrolled turn, the same access in the loop's summary.
+static DenseMap<const Event *, const Event *> findSummaries(Trace &trace) {
+  DenseMap<const Event *, const Event *> summaries;
+  DenseMap<std::pair<NodeId, const Iteration *>, const Event *> next;
+  for (const Event &event : llvm::reverse(trace.events)) {
+    if (event.kind != Event::Kind::Access || event.isEcho() ||
+        !isResource(trace.getObject(event).space))
+      continue;
+    if (const Event *summary = next.lookup({event.node, event.iteration}))
+      summaries[&event] = summary;
+    if (event.iteration)
+      next[{event.node, event.iteration->outer}] = &event;
+  }
+  return summaries;
+}
+
 std::vector<ObjectBounds> engine::checkBounds(Trace &trace, Property property) {
+  DenseMap<const Event *, const Event *> summaries;
+  if (property == Property::BufferBounds)
+    summaries = findSummaries(trace);
   std::vector<ObjectBounds> objects(trace.program.objects.size());
   size_t lastWork = trace.getWork() + budget::bounds;
   for (const Event &event : trace.getEvents(Event::Kind::Access)) {
@@ -214,7 +284,7 @@ std::vector<ObjectBounds> engine::checkBounds(Trace &trace, Property property) {
     // When the work is spent, what is known in each lane is still checked.
     if (trace.getWork() <= lastWork || event.value.isConcrete()) {
       for (const Event *side : splitByMode(trace, event))
-        checkAccess(trace, *side, bounds);
+        checkAccess(trace, *side, summaries.lookup(&event), bounds);
     } else if (!bounds.unchecked) {
       bounds.unchecked = &event;
       bounds.reason = Gap::Reason::TooManyAccesses;

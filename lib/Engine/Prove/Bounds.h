@@ -13,6 +13,8 @@ struct BoundsClaim {
   Expr getStart(Trace &trace, Reading reading = Reading::Plain) const;
 
   const Event *event;
+  /// For an unrolled turn of a loop: the same access in the loop's summary.
+  const Event *summary;
   /// The index that is the start. Without one, the start is the first byte.
   std::optional<size_t> position;
   int64_t span;

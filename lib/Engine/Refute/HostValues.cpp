@@ -81,6 +81,15 @@ const Formula *HostValues::keep(ArrayRef<Formula> claims) {
   return broken == claims.end() ? nullptr : broken;
 }
 
+static bool hasProduct(const Formula &formula) {
+  return (formula.getKind() == Formula::Kind::Multiply &&
+          llvm::none_of(formula.getOperands(),
+                        [](const Formula &factor) {
+                          return factor.getKind() == Formula::Kind::Number;
+                        })) ||
+         llvm::any_of(formula.getOperands(), hasProduct);
+}
+
 /// It leaves out the claims of fast divisions, which no search would solve.
 const Formula *HostValues::keepLimits(ArrayRef<Formula> claims) {
   auto isBroken = [&](const Formula &claim) {
@@ -94,6 +103,8 @@ const Formula *HostValues::keepLimits(ArrayRef<Formula> claims) {
     // Of the changes that mend this claim, take one that breaks fewest others.
     std::optional<std::pair<Formula, int64_t>> best;
     ptrdiff_t fewest = PTRDIFF_MAX;
+    // Two orders of the same strides can both hold only if a size is one.
+    int64_t least = !mayFlatten && hasProduct(*broken) ? 2 : 1;
     broken->forEachTerm([&](const Formula &term) {
       if (fixed.count(term) != 0 || fewest == 0)
         return;
@@ -117,7 +128,7 @@ const Formula *HostValues::keepLimits(ArrayRef<Formula> claims) {
           break;
       }
       for (int64_t number = before / 2;
-           number >= std::max<int64_t>(range.low, 1); number /= 2)
+           number >= std::max(range.low, least); number /= 2)
         if (mends(number))
           break;
       set(term, before);

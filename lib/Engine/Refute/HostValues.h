@@ -28,6 +28,9 @@ public:
   /// a claim for which it finds no way, or null.
   const Formula *keep(ArrayRef<Formula> claims);
 
+  /// Whether `keep` may make a product smaller by setting a factor to one.
+  bool mayFlatten = true;
+
 private:
   std::optional<int64_t> evaluate(const Formula &formula) const;
   const Formula *keepLimits(ArrayRef<Formula> claims);

@@ -51,6 +51,19 @@ static void keepElementsApart(Inquiry &inquiry, Goal goal, NodeId write,
                            getApart(getElement(first), getElement(second)));
 }
 
+/// The claims under which `access` does not run, with the tests that they deny.
+static SmallVector<std::pair<Expr, Formula>>
+getIdleModes(Inquiry &inquiry, const Event &access) {
+  SmallVector<std::pair<Expr, Formula>> modes;
+  for (Expr test : getConditions(access.guard.facts))
+    if (const Symbol *symbol = Algebra::getLiteral(test).first;
+        symbol && symbol->kind != Symbol::Kind::AtLeastZero)
+      if (auto claim = inquiry.terms.toClaim(inquiry.algebra,
+                                             inquiry.algebra.negate(test)))
+        modes.emplace_back(test, std::move(*claim));
+  return modes;
+}
+
 /// The claims under which none of `accesses` runs. A host often binds any
 /// buffer to a slot that it has switched off.
 static std::vector<Formula> getIdleModes(Inquiry &inquiry,
@@ -58,19 +71,26 @@ static std::vector<Formula> getIdleModes(Inquiry &inquiry,
   std::vector<Formula> claims;
   if (accesses.empty())
     return claims;
-  for (Expr test : getConditions(accesses.front()->guard.facts)) {
-    const Symbol *symbol = Algebra::getLiteral(test).first;
-    if (claims.size() == budget::modes || !symbol ||
-        symbol->kind == Symbol::Kind::AtLeastZero ||
-        !llvm::all_of(accesses, [&](const Event *access) {
-          return inquiry.trace.guards.decide(access->guard, test) == true;
-        }))
-      continue;
-    if (auto claim = inquiry.terms.toClaim(inquiry.algebra,
-                                           inquiry.algebra.negate(test)))
-      claims.push_back(std::move(*claim));
+  auto needs = [&](Expr test) {
+    return [&, test](const Event *access) {
+      return inquiry.trace.guards.decide(access->guard, test) == true;
+    };
+  };
+  for (auto &[test, claim] : getIdleModes(inquiry, *accesses.front()))
+    if (claims.size() != budget::modes && llvm::all_of(accesses, needs(test)))
+      claims.push_back(std::move(claim));
+  if (!claims.empty())
+    return claims;
+
+  // Several modes may use the buffer, and then all must be off.
+  for (SmallVector<const Event *> rest(accesses); !rest.empty();) {
+    auto modes = getIdleModes(inquiry, *rest.front());
+    if (modes.empty() || claims.size() == budget::modes)
+      return {};
+    claims.push_back(std::move(modes.back().second));
+    llvm::erase_if(rest, needs(modes.back().first));
   }
-  return claims;
+  return {Formula::get(Formula::Kind::And, std::move(claims))};
 }
 
 /// The term of `written` that is `term` but for one value of the host. It adds

@@ -1,6 +1,7 @@
 //===- Conditions.cpp - From limits and bases to conditions ---------------===//
 
 #include "Engine/Budgets.h"
+#include "Engine/Policy.h"
 #include "Inquiry.h"
 
 using namespace mlir::gpu_validation;
@@ -89,12 +90,12 @@ SmallVector<Expr, 1> Inquiry::getModes(Guard guard, Expr excess) {
     return modes;
   for (Expr test : getConditions(guard.facts)) {
     const Symbol *symbol = Algebra::getLiteral(test).first;
-    if (!symbol || symbol->isLoopTest ||
+    if (!symbol || (symbol->isLoopTest && !policy::startsTail(*symbol)) ||
         test.getTraits().level != Level::Dispatch)
       continue;
     // `rank == 3` says all that `rank != 2` does.
     SmallVector<Expr, 1> others = modes;
-    if (symbol->kind == Symbol::Kind::IsZero && test == symbol->expr)
+    if (symbol->kind == Symbol::Kind::AtLeastZero || test == symbol->expr)
       llvm::erase_if(others, [&](Expr mode) {
         return trace.guards.decide(trace.guards.assume({}, test), mode) == true;
       });

@@ -100,8 +100,9 @@ Contract::findRefusal(const HostTerms &terms) const {
                      Gap::Reason::TooManyConditions};
     claims.push_back(claim);
   }
-  const Formula *broken =
-      HostValues(terms, policy::leastOrdinarySize).keep(claims);
+  HostValues values(terms, policy::leastOrdinarySize);
+  values.mayFlatten = false;
+  const Formula *broken = values.keep(claims);
   if (!broken)
     return std::nullopt;
   const Clause &clause = clauses[broken - claims.data()];

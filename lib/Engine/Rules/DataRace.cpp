@@ -160,24 +160,25 @@ bool RaceCheck::mayMeet(const Conflict &conflict) {
     if (!meets)
       return false;
   }
-  for (auto asking : {Overlap::Asking::Nothing, Overlap::Asking::Limits}) {
-    Overlap overlap(trace, left, right, Level::Workgroup, asking);
-    if (!overlap.mayMeet(conflict.actorSize)) {
-      addLimits(overlap);
+  auto areApart = [&](Level shared, Overlap::Asking asking) {
+    if (shared == Level::Dispatch &&
+        !(isResource(space) && mayCompare(left, right, shared)))
       return false;
-    }
-  }
+    Overlap overlap(trace, left, right, shared, asking);
+    if (overlap.mayMeet(conflict.actorSize))
+      return false;
+    addLimits(overlap);
+    return true;
+  };
   // What the two share may be just what the tests of a tile speak of. Nothing
-  // cancels if they are taken to be of any workgroups.
-  for (auto asking : {Overlap::Asking::Limits, Overlap::Asking::Strides}) {
-    if (!isResource(space) || !mayCompare(left, right, Level::Dispatch))
-      break;
-    Overlap overlap(trace, left, right, Level::Dispatch, asking);
-    if (!overlap.mayMeet(conflict.actorSize)) {
-      addLimits(overlap);
-      return false;
-    }
-  }
+  // cancels if they are taken to be of any workgroups, and the limits are then
+  // those that keep workgroups apart too.
+  if (areApart(Level::Workgroup, Overlap::Asking::Nothing) ||
+      (policy::areSeparateRegions(left, right) && keepInHalves(left, right)) ||
+      areApart(Level::Dispatch, Overlap::Asking::Limits) ||
+      areApart(Level::Workgroup, Overlap::Asking::Limits) ||
+      areApart(Level::Dispatch, Overlap::Asking::Strides))
+    return false;
   return !keepInHalves(left, right);
 }
 
@@ -274,6 +275,10 @@ void RaceCheck::checkAcrossGroups(const Event &earlier, const Event &later) {
       isComparable
           ? Overlap(trace, earlier, later, Level::Dispatch).getOpenAxes()
           : getSharedAxes(trace);
+  if ((open & ~ignored) != 0 && isComparable &&
+      policy::areSeparateRegions(earlier, later) &&
+      keepInHalves(earlier, later))
+    return;
   for (auto asking : {Overlap::Asking::Limits, Overlap::Asking::Strides,
                       Overlap::Asking::Eagerly}) {
     if ((open & ~ignored) == 0 || !isComparable)

@@ -205,6 +205,8 @@ SmallVector<Formula> Replayer::getOpenValues(const Witness &witness,
     steering |= program[node].opcode == Opcode::Access
                     ? hosts->ofAddress(program, node)
                     : hosts->ofExecution(node);
+  if (incident.use != noNode)
+    steering |= hosts->ofExecution(incident.use);
   // A race may need a barrier to be skipped.
   for (auto [id, node] : llvm::enumerate(program.nodes))
     if (incident.kind == Fault::Race && node.opcode == Opcode::Barrier)
@@ -282,6 +284,17 @@ static std::vector<Formula> addModestSizes(std::vector<Formula> claims,
   return claims;
 }
 
+/// Adds to `claims` that no buffer is empty, unless the host states that it is.
+static void addLeastSizes(std::vector<Formula> &claims, const Program &program,
+                          const HostTerms &terms) {
+  for (auto [id, host] : llvm::enumerate(program.hostValues))
+    if (const Formula &term = terms.getValue(id);
+        host.kind == program::HostValue::Kind::Extent &&
+        host.measure == program::HostValue::Measure::Length &&
+        terms.getRange(term).high > 0)
+      claims.push_back(Formula::get(Formula::Kind::AtLeast, {term, 1}));
+}
+
 bool Replayer::replay(Ledger::Entry &entry, ArrayRef<Formula> conditions,
                       bool mayStray) {
   Finding &finding = entry.finding;
@@ -344,6 +357,8 @@ void engine::replayFindings(Ledger &ledger, Trace &trace,
   SmallVector<bool> strays;
   for (const Ledger::Entry &entry : ledger.entries) {
     conditions.push_back(ledger.getOtherConditions(entry.finding.property));
+    if (entry.finding.getCertainty() == Certainty::Certain)
+      addLeastSizes(conditions.back(), trace.program, terms);
     Goal bounds = entry.goal.value_or(Goal{});
     bounds.property = entry.finding.property == Property::BufferRaces
                           ? Property::BufferBounds

@@ -212,8 +212,14 @@ Expr Interpreter::add(Expr left, Expr right) {
   return joinDigits(algebra, algebra.add(left, right));
 }
 
-/// It sees a remainder in `x - x / n * n`.
+/// It sees a remainder in `x - x / n * n`, and a multiple of four in
+/// `x - x % 4`.
 Expr Interpreter::subtract(Expr left, Expr right) {
+  if (const Symbol *rest = right.getSymbol();
+      rest && rest->kind == Kind::Remainder && rest->operands[1].isConstant() &&
+      right == algebra.remainder(left, rest->operands[1]))
+    return algebra.multiply(algebra.quotient(left, rest->operands[1]),
+                            rest->operands[1]);
   Expr difference = algebra.subtract(left, right);
   for (const Term &term : right.getTerms()) {
     for (const Expr &factor : term.symbol->getFactors()) {

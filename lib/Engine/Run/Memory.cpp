@@ -262,6 +262,14 @@ void Interpreter::store(const Event &event) {
   }
 }
 
+/// Whether the host alone settles `condition`, which ends no loop.
+static bool isMode(Expr condition) {
+  const Symbol *test = Algebra::getLiteral(condition).first;
+  return test && !test->isLoopTest &&
+         condition.getTraits().level == Level::Dispatch &&
+         !condition.dependsOn(~(FromHost | FromRange));
+}
+
 /// A test of the host's values that chooses between two forms of an address.
 std::optional<Expr> Interpreter::findMode(const Node &node, Guard guard) {
   std::optional<Expr> mode;
@@ -272,9 +280,7 @@ std::optional<Expr> Interpreter::findMode(const Node &node, Guard guard) {
       continue;
     walkSymbols(value, [&](const Symbol &symbol) {
       if (!mode && symbol.kind == Symbol::Kind::Choice &&
-          symbol.operands[0].getTraits().level == Level::Dispatch &&
-          !symbol.operands[0].dependsOn(~(FromHost | FromRange)) &&
-          Algebra::getLiteral(symbol.operands[0]).first)
+          isMode(symbol.operands[0]))
         mode = symbol.operands[0];
       return symbol.kind == Symbol::Kind::Product;
     });

@@ -294,7 +294,7 @@ Expr Algebra::choose(Expr condition, Expr ifTrue, Expr ifFalse) {
   }
   // So does a common divisor, which tells in what steps the value moves.
   if (int64_t step = std::gcd(ifTrue.getDivisor(), ifFalse.getDivisor());
-      step > 1 && ifTrue.isConcrete() && ifFalse.isConcrete())
+      step > 1)
     return multiply(choose(condition, factorOut(ifTrue, step).first,
                            factorOut(ifFalse, step).first),
                     step);

@@ -4,6 +4,7 @@
 #include "Engine/Policy.h"
 #include "Prover.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 #include <numeric>
@@ -92,12 +93,29 @@ std::optional<Limits> Prover::limitHostValues(Expr excess, Guard guard) {
   return limits;
 }
 
+/// A symbol that stands for the bound that is sought. The limit for
+/// `value - mark` shows by how much it was scaled.
+static Expr getMark(Algebra &algebra, bool isSize) {
+  return algebra.getSymbol(Kind::Host, isSize ? -2 : -1, {}, {},
+                           {Level::Dispatch, FromHost, 0, isSize},
+                           policy::typicalSize);
+}
+
+/// If `excess` says that a multiple of `mark` is at least some number, this
+/// gives the number and the multiple.
+static std::optional<std::pair<Expr, int64_t>>
+solveForMark(Algebra &algebra, Expr excess, Expr mark) {
+  auto [scale, most] = algebra.factorOut(excess, *mark.getSymbol());
+  if (!scale.isConstant() || scale.rest.offset >= 0 ||
+      mentions(most, *mark.getSymbol()))
+    return std::nullopt;
+  return std::pair(most.plus(-scale.rest.offset - 1), -scale.rest.offset);
+}
+
 /// A number in host values, and a multiple of `value` that does not exceed it.
 std::optional<std::pair<Expr, int64_t>>
 Prover::boundMultiple(Expr value, Guard guard, unsigned depth, Limits &others) {
-  // The limit for `value - mark` shows by how much it was scaled.
-  Expr mark = algebra.getSymbol(
-      Kind::Host, -1, {}, {}, {Level::Dispatch, FromHost}, policy::typicalSize);
+  Expr mark = getMark(algebra, /*isSize=*/false);
   std::optional<Limits> limits =
       limit(algebra.subtract(value, mark), guard, depth);
   auto hasMark = [&](Expr excess) {
@@ -105,13 +123,9 @@ Prover::boundMultiple(Expr value, Guard guard, unsigned depth, Limits &others) {
   };
   if (!limits || llvm::count_if(limits->excesses, hasMark) != 1)
     return std::nullopt;
-  auto [scale, most] = algebra.factorOut(
-      *llvm::find_if(limits->excesses, hasMark), *mark.getSymbol());
-  if (!scale.isConstant() || scale.rest.offset >= 0)
-    return std::nullopt;
   llvm::copy_if(limits->excesses, std::back_inserter(others.excesses),
                 std::not_fn(hasMark));
-  return std::pair(most.plus(-scale.rest.offset - 1), -scale.rest.offset);
+  return solveForMark(algebra, *llvm::find_if(limits->excesses, hasMark), mark);
 }
 
 std::optional<Expr> Prover::findHostBound(Expr value, Guard guard,
@@ -206,7 +220,8 @@ std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
       eliminate(excess, *symbol, sign, guard, [&](Expr weight) {
         return isPositiveForSizes(weight, guard.mask, signedValues);
       });
-  if (rewrites.size() == 1 && symbol->kind >= Kind::AtLeastZero &&
+  if (rewrites.size() == 1 && !rewrites.front().isTested &&
+      symbol->kind >= Kind::AtLeastZero &&
       symbol->kind <= Kind::Choice) {
     hasPassedCases = true;
     if (splitsFirst)
@@ -225,8 +240,16 @@ std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
       rewrites.insert(rewrites.begin(),
                       {algebra.add(others, algebra.multiply(multiple, *most))});
 
+  eliminated.push_back(symbol);
+  llvm::scope_exit restore([&] { eliminated.pop_back(); });
   std::optional<Limits> best;
   for (const Rewrite &rewrite : rewrites) {
+    // From `start < end` and `end <= start + step`, no limit is to be had.
+    if (rewrite.isFact && llvm::any_of(eliminated, [&](const Symbol *old) {
+          return algebra.factorOut(rewrite.value, *old).first != 0 &&
+                 algebra.factorOut(excess, *old).first == 0;
+        }))
+      continue;
     // Of two tests that bound an index, the host decides which is the stricter.
     bool isFound = best && !best->isRestrictive;
     if (isFound && !(rewrite.isTested && excess.getTraits().readsSize))
@@ -331,12 +354,56 @@ std::optional<Limits> Prover::limitCoordinates(Expr excess, Guard guard) {
   return limits;
 }
 
-std::optional<Limits> Prover::findLimits(Expr excess, Guard guard) {
-  // An access is asked the same in each pair that it is part of.
-  std::tuple key(excess.sum, excess.rest.shape, excess.rest.offset,
-                 guard.mask.shape, guard.facts);
-  if (auto known = foundLimits.find(key); known != foundLimits.end())
-    return known->second;
+/// In `18 * (i / 32) + offset`, a buffer is needed up to the end of a block of
+/// 18 bytes. This bounds `i`, so that the limit counts whole blocks too.
+std::optional<Limits> Prover::limitBlocks(Expr excess, Guard guard) {
+  auto terms = llvm::reverse(excess.getTerms());
+  auto block = llvm::find_if(terms, [](const Term &term) {
+    return term.symbol->kind == Kind::Quotient &&
+           term.symbol->operands[1].isConstant() && term.factor.isUniform() &&
+           term.factor.offset > 1 && !isSettledByHost(term.symbol->expr);
+  });
+  if (block == terms.end())
+    return std::nullopt;
+  int64_t bytes = block->factor.offset;
+  Expr divisor = block->symbol->operands[1];
+  SmallVector<Term> settled;
+  llvm::copy_if(excess.getTerms(), std::back_inserter(settled),
+                [](const Term &term) {
+                  return term.factor.isUniform() &&
+                         isSettledByHost(term.symbol->expr);
+                });
+  Expr base = algebra.makeSum(settled, 1);
+  auto [blocks, offset] =
+      algebra.factorOut(algebra.subtract(excess, base), bytes);
+  int64_t last = getUpperBound(offset, guard);
+  if (last >= bytes)
+    return std::nullopt;
+
+  Expr mark = getMark(algebra, /*isSize=*/true);
+  Expr position = algebra.add(
+      block->symbol->operands[0],
+      algebra.multiply(algebra.subtract(blocks, block->symbol->expr), divisor));
+  std::optional<Limits> limits =
+      searchLimits(algebra.subtract(position, mark), guard);
+  if (!limits)
+    return std::nullopt;
+  bool isBounded = false;
+  for (Expr &each : limits->excesses) {
+    if (!mentions(each, *mark.getSymbol()))
+      continue;
+    auto multiple = solveForMark(algebra, each, mark);
+    if (!multiple)
+      return std::nullopt;
+    Expr lastBlock = algebra.quotient(
+        multiple->first, algebra.multiply(divisor, multiple->second));
+    each = algebra.add(base.plus(last), algebra.multiply(lastBlock, bytes));
+    isBounded = true;
+  }
+  return isBounded ? limits : std::nullopt;
+}
+
+std::optional<Limits> Prover::searchLimits(Expr excess, Guard guard) {
   stepsLeft = budget::proverSteps;
   asked = excess;
   hasPassedCases = false;
@@ -352,7 +419,27 @@ std::optional<Limits> Prover::findLimits(Expr excess, Guard guard) {
         }))
       limits = std::move(tight);
   }
-  if (!limits)
-    limits = limitCoordinates(excess, guard);
-  return foundLimits[key] = std::move(limits);
+  // A search may ask for more than a sign, where signs are all that it takes.
+  SmallVector<Expr> signedValues;
+  if (limits && !limits->excesses.empty() &&
+      limits->excesses.front().rest.offset > 0 &&
+      isPositiveForSizes(algebra.multiply(excess, -1), guard.mask,
+                         signedValues)) {
+    limits.emplace();
+    for (Expr value : signedValues)
+      limits->excesses.push_back(algebra.multiply(value, -1));
+  }
+  return limits ? limits : limitCoordinates(excess, guard);
+}
+
+std::optional<Limits> Prover::findLimits(Expr excess, Guard guard) {
+  // An access is asked the same in each pair that it is part of.
+  std::tuple key(excess.sum, excess.rest.shape, excess.rest.offset,
+                 guard.mask.shape, guard.facts);
+  if (auto known = foundLimits.find(key); known != foundLimits.end())
+    return known->second;
+  std::optional<Limits> limits;
+  if (excess.getTraits().readsSize)
+    limits = limitBlocks(excess, guard);
+  return foundLimits[key] = limits ? limits : searchLimits(excess, guard);
 }

@@ -215,8 +215,10 @@ Prover::eliminate(Expr value, const Symbol &symbol, int sign, Guard guard,
       use(guards.decide(guard, algebra.isZero(axiom)) == false ? axiom.plus(-1)
                                                                : axiom);
   }
-  for (auto [index, rewrite] : llvm::enumerate(rewrites))
-    rewrite.isTested = index < tested || symbol.kind == Kind::Minimum;
+  for (auto [index, rewrite] : llvm::enumerate(rewrites)) {
+    rewrite.isFact = index < tested;
+    rewrite.isTested = rewrite.isFact || symbol.kind == Kind::Minimum;
+  }
 
   // A clamp to `size - 1` is not negative wherever there is a size.
   if (sign < 0 && symbol.range.low.getLow() < 0 &&

@@ -99,6 +99,8 @@ private:
     bool isRestrictive = false;
     /// It uses a bound that the kernel itself has put on the symbol.
     bool isTested = false;
+    /// That bound is a fact of the guard.
+    bool isFact = false;
   };
   struct Case {
     Expr value;
@@ -114,6 +116,8 @@ private:
   std::optional<Limits> limitCases(Expr excess, const Symbol &symbol,
                                    Guard guard, unsigned depth);
   std::optional<Limits> limitCoordinates(Expr excess, Guard guard);
+  std::optional<Limits> limitBlocks(Expr excess, Guard guard);
+  std::optional<Limits> searchLimits(Expr excess, Guard guard);
   void loosen(Limits &limits, const Limits &other);
   std::optional<Limits> limitHostValues(Expr excess, Guard guard);
   std::optional<std::pair<Expr, int64_t>>
@@ -144,6 +148,8 @@ private:
       foundLimits;
   /// The value for which limits are being sought.
   Expr asked;
+  /// The symbols that this search has removed on its way.
+  SmallVector<const Symbol *> eliminated;
   /// Whether the search splits a test or a choice into its cases before it
   /// tries its range, and whether it has come across one.
   bool splitsFirst = false, hasPassedCases = false;
