@@ -210,12 +210,21 @@ static void keepSurestLaunch(std::vector<Finding> &findings) {
   });
 }
 
-/// Whether `witness` needs a larger buffer or grid than `device` allows.
-static bool passesLimits(const Witness &witness, const Device &device) {
-  return llvm::any_of(witness.values, [&](const auto &value) {
+/// Whether the case of `finding` needs a larger buffer or grid than `device`
+/// allows.
+static bool passesLimits(const Finding &finding,
+                         const engine::Assessment &assessment,
+                         const Kernel &kernel, const Device &device) {
+  auto isTooLarge = [&](const auto &value) {
     std::optional<uint64_t> largest = getLargest(value.first, device);
     return largest && value.second > int64_t(*largest);
-  });
+  };
+  auto cannotBeKept = [&](const Caveat &condition) {
+    return needsTooManyBytes(*condition.formula, kernel, device);
+  };
+  return llvm::any_of(finding.witness->values, isTooLarge) ||
+         (finding.property == Property::BufferRaces &&
+          llvm::any_of(assessment.conditions, cannotBeKept));
 }
 
 static bool isWorthReporting(const Finding &finding, const Kernel &kernel) {
@@ -272,14 +281,14 @@ CodeFindings gpu_validation::assessKernel(const Kernel &kernel, uint32_t sizes,
                                                      : std::nullopt));
         found.findings.back().subgroupSizes = covered;
         if (device && finding.getCertainty() == Certainty::Certain &&
-            passesLimits(*finding.witness, *device))
+            passesLimits(finding, *assessment, kernel, *device))
           markUndecided(found.findings.back());
       }
       found.proofs.push_back({covered, unsigned(launch), assessment->proofs,
                               locate(assessment->conditions, kernel),
                               locate(assessment->gaps, kernel)});
       if (device)
-        applyDeviceLimits(found.proofs.back(), *device);
+        applyDeviceLimits(found.proofs.back(), kernel, *device);
     }
   }
   keepSurestLaunch(found.findings);

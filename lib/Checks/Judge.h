@@ -144,7 +144,12 @@ std::optional<uint64_t> getLargest(const Formula &number, const Device &device);
 void updateConditionalProofs(Proofs &proofs, ArrayRef<Caveat> conditions);
 /// Drops the conditions that the limits of `device` imply, and leaves a gap for
 /// those that they rule out.
-void applyDeviceLimits(SizedProofs &proofs, const Device &device);
+void applyDeviceLimits(SizedProofs &proofs, const Kernel &kernel,
+                       const Device &device);
+/// Whether `claim` asks for a larger buffer than `device` binds, even for the
+/// smallest problem.
+bool needsTooManyBytes(const Formula &claim, const Kernel &kernel,
+                       const Device &device);
 /// Adds the findings that `--prove` asks for.
 void reportCaveats(Result &result);
 

@@ -9,6 +9,12 @@
 using namespace mlir::gpu_validation;
 using namespace mlir;
 
+static std::optional<uint64_t> getLargestBuffer(const Device &device) {
+  if (isChip(device) || !device.isCertain(Limit::maxStorageBufferRange))
+    return std::nullopt;
+  return device.get(Limit::maxStorageBufferRange);
+}
+
 std::optional<uint64_t> gpu_validation::getLargest(const Formula &number,
                                                    const Device &device) {
   using Kind = Formula::Kind;
@@ -17,9 +23,8 @@ std::optional<uint64_t> gpu_validation::getLargest(const Formula &number,
   if (number.getKind() == Kind::Groups &&
       device.isCertain(Limit::maxComputeWorkGroupCount))
     return device.get(Limit::maxComputeWorkGroupCount, number.getNumber());
-  if (number.getKind() == Kind::Bytes && !isChip(device) &&
-      device.isCertain(Limit::maxStorageBufferRange))
-    return device.get(Limit::maxStorageBufferRange);
+  if (number.getKind() == Kind::Bytes)
+    return getLargestBuffer(device);
   if (number.getKind() != Kind::Add && number.getKind() != Kind::Multiply)
     return std::nullopt;
   std::optional<uint64_t> left = getLargest(number.getOperands()[0], device);
@@ -45,23 +50,40 @@ static bool followsFromLimits(const Formula &claim, const Device &device) {
          *largest <= uint64_t(operands[1].getNumber());
 }
 
-/// Whether `claim` asks for more bytes than `device` binds, even of the
-/// smallest problem.
-static bool needsTooManyBytes(const Formula &claim, const Device &device) {
-  ArrayRef<Formula> sides = claim.getOperands();
-  if (claim.getKind() != Formula::Kind::AtLeast ||
-      sides[0].getKind() != Formula::Kind::Bytes)
+/// The bytes that a buffer has at least for each unit of `term`, which is zero
+/// unless `term` measures a buffer.
+static int64_t getBytesPerUnit(const Formula &term, const Kernel &kernel) {
+  if (term.getKind() == Formula::Kind::Bytes)
+    return 1;
+  for (const program::HostValue &value : kernel.behaviour->program.hostValues)
+    for (const Argument &argument : kernel.arguments)
+      if (value.kind == program::HostValue::Kind::Extent &&
+          value.measure == program::HostValue::Measure::Length &&
+          argument.kind == Argument::Kind::Buffer &&
+          argument.index == value.argument &&
+          term == Formula::getTerm(Formula::Kind::Value, {value.uniqueName}))
+        return argument.elementBytes;
+  return 0;
+}
+
+bool gpu_validation::needsTooManyBytes(const Formula &claim,
+                                       const Kernel &kernel,
+                                       const Device &device) {
+  std::optional<uint64_t> largest = getLargestBuffer(device);
+  if (claim.getKind() != Formula::Kind::AtLeast || !largest)
     return false;
-  std::optional<uint64_t> largest = getLargest(sides[0], device);
-  std::optional<llvm::DynamicAPInt> needed =
+  ArrayRef<Formula> sides = claim.getOperands();
+  std::optional<llvm::DynamicAPInt> units =
       sides[1].evaluate([](const Formula &) { return llvm::DynamicAPInt(1); });
-  return largest && needed && *needed > int64_t(*largest);
+  return units &&
+         *units * getBytesPerUnit(sides[0], kernel) > int64_t(*largest);
 }
 
 void gpu_validation::applyDeviceLimits(SizedProofs &proofs,
+                                       const Kernel &kernel,
                                        const Device &device) {
   for (const Caveat &condition : proofs.conditions) {
-    if (!needsTooManyBytes(*condition.formula, device))
+    if (!needsTooManyBytes(*condition.formula, kernel, device))
       continue;
     proofs.proofs.weaken(condition.property, Proof::Unproved);
     Caveat &gap = proofs.gaps.emplace_back(condition);

@@ -243,6 +243,8 @@ int64_t policy::getModestSize(const Formula &size) {
   case Formula::Kind::Width:
   case Formula::Kind::Height:
     return 4096;
+  case Formula::Kind::Bytes:
+    return int64_t(1) << 27;
   default:
     return int64_t(1) << 24;
   }
@@ -275,6 +277,18 @@ bool policy::growsWithHost(Trace &trace, const Event &access) {
   return trace.getFirstRun(access).value != access.value &&
          access.guard.dependsOn(FromHost) &&
          llvm::any_of(trace.events, walksForHost);
+}
+
+bool policy::isPlainerSize(Expr size, Expr other) {
+  auto followsGrid = [](Expr value) {
+    bool found = false;
+    walkSymbols(value, [&](const Symbol &symbol) {
+      found |= symbol.kind == Kind::GroupCount;
+      return !found;
+    });
+    return found;
+  };
+  return !size.isConstant() && !followsGrid(size) && followsGrid(other);
 }
 
 bool policy::startsTail(const Symbol &test) {

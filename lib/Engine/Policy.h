@@ -83,13 +83,16 @@ bool isPlausibleForHalves(Expr limit, bool areSeparate);
 /// Whether two addresses have so little in common that they most likely lie in
 /// two tensors, which share a buffer.
 bool areSeparateRegions(const Event &left, const Event &right);
+/// Whether a buffer is more likely made for `size` than for `other`: the first
+/// follows the problem's size, and the second the grid that covers it.
+bool isPlainerSize(Expr size, Expr other);
 /// Whether a loop's `test` holds only if a size leaves a remainder. Other loops
 /// are taken to run, so their tests are named in no condition.
 bool startsTail(const Symbol &test);
 
 //===-- Findings ----------------------------------------------------------===//
 
-/// A witness had better need no larger number for `size`, which measures a
+/// The witness of an error needs no larger number for `size`, which measures a
 /// buffer, an image or an array of descriptors.
 int64_t getModestSize(const Formula &size);
 

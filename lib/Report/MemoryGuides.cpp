@@ -57,8 +57,8 @@ gpu.module @m {
 
     {Rule::UninitializedRead, R"(
 Workgroup and private memory hold arbitrary values until they are written. It is
-an error if such a value reaches a store, an address or a branch. WGSL fills
-both kinds of memory with zeros, so the rule does not arise there.)",
+an error if such a value reaches a store to a buffer, an address or a branch.
+WGSL fills both kinds of memory with zeros, so the rule does not arise there.)",
      "", R"(
 gpu.module @m {
   gpu.func @k(%out: memref<64xindex>)

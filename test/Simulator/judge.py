@@ -9,7 +9,7 @@ from typing import Any, Iterable, Iterator, NamedTuple, Sequence
 import arithmetic
 import checking
 import simulator
-from dispatches import GROUPS, Dispatches
+from dispatches import GROUPS, MOST_DESCRIPTORS, Dispatches
 from formulas import FormulaError, Values
 from simulator import Actor, Fault, Run, Trial
 from tree import Access, Kernel, Language, Listing, Space
@@ -261,8 +261,11 @@ class Judge:
         witness = finding.get("witness") or {}
         dispatches = self.dispatches()
         for term, value in witness.get("values", {}).items():
-            if not dispatches.fix(term, value):
-                return "has a witness that no host can give", f"{term} = {value}"
+            if dispatches.fix(term, value):
+                continue
+            if term.startswith("length(") and 0 < value <= MOST_DESCRIPTORS:
+                return CUT_OFF, ""
+            return "has a witness that no host can give", f"{term} = {value}"
         workgroups = tuple(dict.fromkeys(min(self.actors(party))[0]
                                          for party in witness.get("parties", [])))
         for workgroup in workgroups:

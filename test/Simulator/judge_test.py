@@ -111,8 +111,10 @@ class ProofTest(unittest.TestCase):
 
     def test_unwritten_memory_must_make_a_difference(self) -> None:
         read = Load(TILE, [X], "v")
-        self.assertEqual(failures([read, Store(TILE, [X], V & 1)]), ["initialization refuted"])
-        self.assertEqual(failures([read, Store(TILE, [X], V & 0)]), [])
+        fits = "bytes(data) >= 32", "groups.x == 1", FLAT
+        self.assertEqual(failures([read, Store(DATA, [X], V & 1)], *fits),
+                         ["initialization refuted"])
+        self.assertEqual(failures([read, Store(DATA, [X], V & 0)], *fits), [])
 
     def test_conditions_that_no_host_keeps_or_can_read(self) -> None:
         body: Block = [Store(TILE, [X], X)]

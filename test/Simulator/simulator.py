@@ -38,6 +38,12 @@ Cell = tuple[Array, Actor | Point | None, Element]
 Touch = tuple[Access, Point, int, bool]
 
 
+def is_only_unwritten(value: int) -> bool:
+    """Whether `value` is undefined for no other cause than memory that was never written."""
+    return isinstance(value, Undefined) and bool(value.causes) and all(
+        cause.rule == "uninitialized-read" for cause in value.causes)
+
+
 @dataclasses.dataclass(frozen=True)
 class Trial:
     """The inputs of one run."""
@@ -252,7 +258,11 @@ class Invocation:
 
     def store(self, access: Access, element: Element, value: int) -> None:
         cell = self.locate(access, element)
-        self.write(access, cell, value)
+        # A copy of what was never written is followed through workgroup memory to its use.
+        if cell is not None and access.array.space is WORKGROUP and is_only_unwritten(value):
+            self.run.memory[cell] = value
+        else:
+            self.write(access, cell, value)
         if cell is not None and cell not in self.run.first_writes:
             self.run.first_writes[cell] = self.group.phases[access.array.space], self.actor
 

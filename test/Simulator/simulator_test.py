@@ -147,6 +147,11 @@ class SimulatorTest(unittest.TestCase):
         self.assertEqual(rules([*read, KEEP]), {"uninitialized-read"})
         self.assertEqual(rules([*read, KEEP], Language.WGSL), set())
 
+    def test_unwritten_values_are_followed_through_workgroup_memory(self) -> None:
+        copy: Block = [Load(TILE, [X], "v"), Store(TILE, [X], V)]
+        self.assertEqual(rules(copy), set())
+        self.assertEqual(rules([*copy, Load(TILE, [X], "v"), KEEP]), {"uninitialized-read"})
+
     def test_last_subgroup_lacks_lanes(self) -> None:
         self.assertEqual(rules([Shuffle("v", "xor", X, Constant(3)), KEEP]), set())
         self.assertEqual(rules([Shuffle("v", "xor", X, Constant(4)), KEEP]), {"subgroup-size"})

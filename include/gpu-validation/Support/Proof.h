@@ -20,7 +20,8 @@ enum class Property : uint8_t {
   /// Accesses to workgroup and private memory stay in bounds.
   LocalBounds,
   BufferBounds,
-  /// No value that was never written reaches a store, an address or a branch.
+  /// No value that was never written reaches a store to a buffer, an address or
+  /// a branch.
   Initialization,
 };
 

@@ -21,9 +21,9 @@ static std::array<Expr, 2> getExcesses(Algebra &algebra,
           algebra.subtract(start.plus(claim.span), claim.extent)};
 }
 
-/// An unrolled turn of a loop has limits of its own, which hold only if it runs.
-/// This makes `excess` and `guard` stand for that turn and all that follow, as
-/// the loop's summary does, and returns whether it could.
+/// An unrolled turn of a loop has limits of its own, which hold only if it
+/// runs. This makes `excess` and `guard` stand for that turn and all that
+/// follow, as the loop's summary does, and returns whether it could.
 static bool addLaterTurns(Trace &trace, const BoundsClaim &claim, Expr &excess,
                           Guard &guard) {
   Algebra &algebra = trace.algebra;
@@ -43,6 +43,8 @@ static bool addLaterTurns(Trace &trace, const BoundsClaim &claim, Expr &excess,
       continue;
     SmallVector<Expr, 2> laterRooms;
     algebra.addInequalities(test, laterRooms);
+    if (laterRooms.size() != 1)
+      return false;
     auto [change, first] = algebra.factorOut(laterRooms.front(), counter);
     const Expr *room = llvm::find_if(rooms, [&, first = first](Expr each) {
       return each.sum == first.sum && each.rest.shape == first.rest.shape;
@@ -204,7 +206,8 @@ static void checkAccess(Trace &trace, const Event &event, const Event *summary,
   for (auto [position, form] : llvm::enumerate(access.indices)) {
     std::optional<Expr> extent = trace.getExtent(event, position);
     if (extent)
-      checkClaim(trace, {&event, summary, position, form.span, *extent}, bounds);
+      checkClaim(trace, {&event, summary, position, form.span, *extent},
+                 bounds);
     hasAllExtents &= extent.has_value();
   }
   // A buffer holds what its type says. A view may still reach past the end.
@@ -216,8 +219,9 @@ static void checkAccess(Trace &trace, const Event &event, const Event *summary,
     return;
   if (size)
     checkClaim(trace,
-               {&event, summary, std::nullopt, int64_t(access.parts) * access.partBytes,
-                *size, trace.program.getFloor(access)},
+               {&event, summary, std::nullopt,
+                int64_t(access.parts) * access.partBytes, *size,
+                trace.program.getFloor(access)},
                bounds);
   else if (!bounds.unchecked)
     bounds.unchecked = &event;

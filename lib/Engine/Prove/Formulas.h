@@ -23,6 +23,13 @@ public:
   /// The numbers that `term` may have, by its type and by what is stated.
   Range getRange(const Formula &term) const;
 
+  /// Whether `term` is the address of an object.
+  bool isAddress(const Formula &term) const {
+    return llvm::any_of(program.objects, [&](const program::Object &object) {
+      return object.address && values[*object.address] == term;
+    });
+  }
+
   /// A number that the host alone settles.
   Formula toNumber(Expr value) const;
   /// The claim that `excess` is at most zero, as a reader would put it.

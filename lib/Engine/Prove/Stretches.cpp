@@ -85,8 +85,8 @@ std::optional<Limits> engine::findLimitsForHalves(Trace &trace,
       continue;
     Expr excess = algebra.add(*end, *start);
     limits.excesses.push_back(excess);
-    if (policy::isPlausibleForHalves(
-            excess, policy::areSeparateRegions(left, right)) &&
+    if (policy::isPlausibleForHalves(excess,
+                                     policy::areSeparateRegions(left, right)) &&
         policy::isFair(trace, *lower, limits) &&
         policy::isFair(trace, *upper, limits))
       return limits;

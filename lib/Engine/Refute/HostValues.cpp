@@ -10,11 +10,12 @@ using namespace mlir::gpu_validation::engine;
 int64_t HostValues::get(const Formula &term) const {
   if (auto found = numbers.find(term); found != numbers.end())
     return found->second;
-  // Buffers lie apart and have room for a few structs, images have room for any
-  // workgroup, and one workgroup runs.
+  // Buffers lie apart, are aligned and have room for a few structs. Images have
+  // room for any workgroup, and one workgroup runs.
   Formula::Kind kind = term.getKind();
   bool isSide = kind >= Formula::Kind::Width && kind <= Formula::Kind::Depth;
-  int64_t number = kind == Formula::Kind::Bytes   ? 256 * usual
+  int64_t number = kind == Formula::Kind::Bytes || terms.isAddress(term)
+                       ? 256 * usual
                    : isSide                       ? policy::getModestSize(term)
                    : kind == Formula::Kind::Value ? usual
                                                   : 1;
@@ -127,8 +128,8 @@ const Formula *HostValues::keepLimits(ArrayRef<Formula> claims) {
         if (mends(number))
           break;
       }
-      for (int64_t number = before / 2;
-           number >= std::max(range.low, least); number /= 2)
+      for (int64_t number = before / 2; number >= std::max(range.low, least);
+           number /= 2)
         if (mends(number))
           break;
       set(term, before);

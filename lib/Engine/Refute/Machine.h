@@ -11,8 +11,11 @@
 #include "gpu-validation/Kernel/Program.h"
 
 #include <array>
+#include <functional>
 
 namespace mlir::gpu_validation::engine {
+
+struct Incident;
 
 /// One dispatch in numbers, of which a few workgroups are run.
 struct Experiment {
@@ -44,6 +47,9 @@ struct Experiment {
   /// The run ends after so many steps. A step is one node in one invocation.
   /// An access takes one more for each part, and some for a crowded word.
   size_t steps = 0;
+  /// Of two incidents that are otherwise as good, the run keeps one that this
+  /// accepts. It may be null.
+  std::function<bool(const Incident &)> prefers;
 };
 
 /// Something that went wrong in a run.

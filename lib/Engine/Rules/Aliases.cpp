@@ -52,8 +52,8 @@ static void keepElementsApart(Inquiry &inquiry, Goal goal, NodeId write,
 }
 
 /// The claims under which `access` does not run, with the tests that they deny.
-static SmallVector<std::pair<Expr, Formula>>
-getIdleModes(Inquiry &inquiry, const Event &access) {
+static SmallVector<std::pair<Expr, Formula>> getIdleModes(Inquiry &inquiry,
+                                                          const Event &access) {
   SmallVector<std::pair<Expr, Formula>> modes;
   for (Expr test : getConditions(access.guard.facts))
     if (const Symbol *symbol = Algebra::getLiteral(test).first;

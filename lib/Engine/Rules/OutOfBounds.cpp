@@ -2,6 +2,7 @@
 
 #include "Engine/Policy.h"
 #include "Inquiry.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
@@ -31,6 +32,28 @@ static Witness describeOverrun(Trace &trace, const BoundsClaim &claim,
   return witness;
 }
 
+/// Whether the indices of `claim` have not wrapped in `lane`. One that has is
+/// another rule's business.
+static Truth keepsItsValue(Scenario &scenario, const BoundsClaim &claim,
+                           unsigned lane) {
+  Trace &trace = scenario.getTrace();
+  const Event &event = *claim.event;
+  Truth truth = Truth::Yes;
+  for (size_t position : llvm::seq(trace.getAccess(event).indices.size())) {
+    if (claim.position.value_or(position) != position)
+      continue;
+    Expr index = event.operands[3 * position];
+    int64_t largest = trace.getLargestIndex(event, position);
+    Evaluation value = scenario.evaluate(index, lane);
+    if (value && value.number > largest)
+      return Truth::No;
+    if (!value && index.dependsOn(FromData) &&
+        trace.algebra.getRange(index).high > largest)
+      truth = Truth::WithSomeData;
+  }
+  return truth;
+}
+
 /// Looks for a case in which the doubt comes true, and returns whether it found
 /// one.
 static bool reportOverrun(Inquiry &inquiry, const ObjectBounds::Doubt &doubt,
@@ -46,12 +69,10 @@ static bool reportOverrun(Inquiry &inquiry, const ObjectBounds::Doubt &doubt,
   unsigned lane = 0;
   auto test = [&](Scenario &scenario) {
     Truth truth = inquiry.findLane(scenario, event, isOutside, lane);
-    // An index that has wrapped is another rule's business.
     Evaluation start = scenario.evaluate(claim.getStart(trace), lane);
-    if (claim.position &&
-        (!program::fitsIndex(start.number) ||
-         scenario.evaluate(event.operands[3 * *claim.position], lane).number >
-             trace.getLargestIndex(event, *claim.position)))
+    if (truth != Truth::No)
+      truth = std::min(truth, keepsItsValue(scenario, claim, lane));
+    if (claim.position && !program::fitsIndex(start.number))
       return Truth::No;
     if (start.number < 0 && trace.getObject(event).mayStartEarlier)
       return Truth::No;

@@ -12,44 +12,44 @@ using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
 using Fault = Incident::Kind;
 
-/// The incidents that bear out a witness of `kind`.
-static SmallVector<Fault, 2> getFaults(Witness::Kind kind) {
+/// The incident that bears out a witness of `kind`.
+static std::optional<Fault> getFault(Witness::Kind kind) {
   switch (kind) {
   case Witness::Kind::Race:
   case Witness::Kind::Crowding:
-    return {Fault::Race};
+    return Fault::Race;
   case Witness::Kind::OutOfBounds:
-    return {Fault::OutOfBounds, Fault::IndexOverflow};
+    return Fault::OutOfBounds;
   case Witness::Kind::IndexOverflow:
-    return {Fault::IndexOverflow};
+    return Fault::IndexOverflow;
   case Witness::Kind::Misaligned:
-    return {Fault::Misaligned};
+    return Fault::Misaligned;
   case Witness::Kind::Uninitialized:
   case Witness::Kind::UnwrittenValue:
-    return {Fault::Uninitialized};
+    return Fault::Uninitialized;
   case Witness::Kind::DivergentBarrier:
-    return {Fault::DivergentBarrier};
+    return Fault::DivergentBarrier;
   case Witness::Kind::PartialCooperation:
-    return {Fault::PartialCooperation};
+    return Fault::PartialCooperation;
   case Witness::Kind::ShuffleWidth:
   case Witness::Kind::RotateWidth:
   case Witness::Kind::ClusterSize:
-    return {Fault::WrongLaneCount};
+    return Fault::WrongLaneCount;
   case Witness::Kind::LaneIndex:
   case Witness::Kind::EmptyLane:
-    return {Fault::MissingLane};
+    return Fault::MissingLane;
   case Witness::Kind::InactiveLane:
-    return {Fault::InactiveLane};
+    return Fault::InactiveLane;
   case Witness::Kind::ZeroDivisor:
-    return {Fault::ZeroDivisor};
+    return Fault::ZeroDivisor;
   case Witness::Kind::NegativeRemainder:
-    return {Fault::NegativeRemainder};
+    return Fault::NegativeRemainder;
   case Witness::Kind::EndlessLoop:
-    return {Fault::EndlessLoop};
+    return Fault::EndlessLoop;
   case Witness::Kind::NegativeStep:
-    return {Fault::NegativeStep};
+    return Fault::NegativeStep;
   default:
-    return {};
+    return std::nullopt;
   }
 }
 
@@ -76,8 +76,12 @@ private:
   /// Null if the run would be too long for the budget.
   const Run *getRun(const Experiment &experiment);
   bool hasSameAccesses(const Witness &witness, const Incident &incident) const;
+  bool tellsOf(const Witness &witness, const Experiment &experiment,
+               const Incident &incident) const;
+  const Incident *findIncident(const Finding &finding, const Run &run) const;
   const Incident *findIncident(const Finding &finding,
                                const Experiment &experiment);
+  bool showsOwnCase(const Finding &finding, const Showing &showing);
   std::optional<HostValues> findValues(const Witness &witness,
                                        ArrayRef<Formula> claims,
                                        bool areFixed) const;
@@ -124,10 +128,37 @@ bool Replayer::hasSameAccesses(const Witness &witness,
       });
 }
 
+/// Whether the invocations and the figures of `witness` are those of
+/// `incident`. Either access of a race may come first.
+bool Replayer::tellsOf(const Witness &witness, const Experiment &experiment,
+                       const Incident &incident) const {
+  auto isActor = [&](const Party &party) {
+    return llvm::any_of(
+        std::array{incident.actor, incident.other}, [&](const auto &actor) {
+          return actor.node != noNode && party.lane == actor.lane &&
+                 party.origin == program[actor.node].origin &&
+                 party.workgroup == experiment.groups[actor.group];
+        });
+  };
+  // The witness names the part that matters, and the run only the first.
+  const Node &node = program[incident.actor.node];
+  bool hasManyParts =
+      node.opcode == Opcode::Access &&
+      llvm::any_of(program.getAccess(node).indices,
+                   [](const auto &index) { return index.span > 1; });
+  bool isInBytes = witness.measure == Witness::Measure::Bytes;
+  return llvm::all_of(witness.parties, isActor) &&
+         (!witness.element || witness.element->empty() ||
+          *witness.element == incident.element || hasManyParts) &&
+         (!witness.number || witness.number == incident.number ||
+          (incident.kind == Fault::OutOfBounds &&
+           isInBytes != incident.isInBytes));
+}
+
 /// An incident at the place of `finding`, or null. One between the witness's
 /// own accesses comes first.
 const Incident *Replayer::findIncident(const Finding &finding,
-                                       const Experiment &experiment) {
+                                       const Run &run) const {
   const Witness &witness = *finding.witness;
   auto bearsOut = [&](const Incident &incident) {
     auto isAtPlace = [&](NodeId node) {
@@ -137,7 +168,7 @@ const Incident *Replayer::findIncident(const Finding &finding,
     // The place of a variable that has no read of its own is that of its use.
     NodeId use =
         witness.kind == Witness::Kind::UnwrittenValue ? incident.use : noNode;
-    return llvm::is_contained(getFaults(witness.kind), incident.kind) &&
+    return getFault(witness.kind) == incident.kind &&
            llvm::any_of(
                std::array{incident.actor.node, incident.other.node, use},
                isAtPlace) &&
@@ -145,11 +176,8 @@ const Incident *Replayer::findIncident(const Finding &finding,
             witness.kind == Witness::Kind::Crowding ||
             (doesHarm(program, incident) && !incident.restsOnGuess));
   };
-  const Run *run = getRun(experiment);
-  if (!run)
-    return nullptr;
   const Incident *found = nullptr;
-  for (const Incident &incident : run->incidents) {
+  for (const Incident &incident : run.incidents) {
     if (!bearsOut(incident))
       continue;
     if (hasSameAccesses(witness, incident))
@@ -157,6 +185,30 @@ const Incident *Replayer::findIncident(const Finding &finding,
     found = found ? found : &incident;
   }
   return found;
+}
+
+const Incident *Replayer::findIncident(const Finding &finding,
+                                       const Experiment &experiment) {
+  const Run *run = getRun(experiment);
+  return run ? findIncident(finding, *run) : nullptr;
+}
+
+/// Whether the run of `showing` has the very case of the witness. A run keeps
+/// only one case for each place, so it may have to be told which to keep.
+bool Replayer::showsOwnCase(const Finding &finding, const Showing &showing) {
+  auto isOwnCase = [&](const Incident &incident) {
+    return tellsOf(*finding.witness, showing.experiment, incident);
+  };
+  if (isOwnCase(showing.incident))
+    return true;
+  if (steps.isSpent())
+    return false;
+  Experiment experiment = showing.experiment;
+  experiment.prefers = isOwnCase;
+  Run run = execute(program, experiment);
+  steps.spend(run.steps);
+  llvm::erase_if(run.incidents, std::not_fn(isOwnCase));
+  return findIncident(finding, run) != nullptr;
 }
 
 /// Values that keep `claims`. The workgroups of `witness` are part of its case,
@@ -261,9 +313,16 @@ void Replayer::adopt(Finding &finding, const Showing &showing, bool isNewCase) {
   if (isNewCase && witness.kind == Witness::Kind::Race) {
     if (program[incident.actor.node].origin.place != finding.origin.place)
       std::swap(incident.actor, incident.other);
-    if (!hasSameAccesses(witness, incident))
-      witness.hints = {
-          {Hint::Kind::OtherAccess, program[incident.other.node].origin}};
+    // What an atomic operation would mend, it would mend in any such case.
+    if (!hasSameAccesses(witness, incident)) {
+      llvm::erase_if(witness.hints, [](const Hint &hint) {
+        return hint.kind < Hint::Kind::NeedsAtomic ||
+               hint.kind > Hint::Kind::NeedsAtomicOrDispatch;
+      });
+      witness.hints.insert(
+          witness.hints.begin(),
+          {Hint::Kind::OtherAccess, program[incident.other.node].origin});
+    }
   }
   if (isNewCase)
     retell(witness, trace, showing.experiment, incident);
@@ -302,7 +361,7 @@ bool Replayer::replay(Ledger::Entry &entry, ArrayRef<Formula> conditions,
   bool isError = finding.getCertainty() == Certainty::Certain;
   if (entry.lacksFigures && !isError)
     return false;
-  if (getFaults(witness.kind).empty() || (witness.parties.empty() && !isError))
+  if (!getFault(witness.kind) || (witness.parties.empty() && !isError))
     return true;
 
   auto showWithOtherValues = [&](ArrayRef<Formula> claims) {
@@ -312,14 +371,21 @@ bool Replayer::replay(Ledger::Entry &entry, ArrayRef<Formula> conditions,
       adopt(finding, *showing, /*isNewCase=*/true);
     return showing.has_value();
   };
-  std::vector<Formula> modest = addModestSizes(conditions, program, terms);
-  if (isError && !findValues(witness, modest, /*areFixed=*/true) &&
-      showWithOtherValues(modest))
-    return true;
+  // What the host states may leave no dispatch of a modest size.
+  std::vector<Formula> claims = conditions;
+  if (isError)
+    if (auto modest = addModestSizes(claims, program, terms);
+        findValues(witness, modest, /*areFixed=*/false))
+      claims = std::move(modest);
   std::optional<HostValues> own =
-      findValues(witness, conditions, /*areFixed=*/true);
-  if (!own)
-    return showWithOtherValues(conditions);
+      findValues(witness, claims, /*areFixed=*/true);
+  if (!own && showWithOtherValues(claims))
+    return true;
+  if (!own) {
+    finding.setCertainty(Certainty::Possible);
+    return isError && !entry.lacksFigures &&
+           findValues(witness, conditions, /*areFixed=*/true);
+  }
   if (!isError)
     return true;
 
@@ -336,8 +402,13 @@ bool Replayer::replay(Ledger::Entry &entry, ArrayRef<Formula> conditions,
       witness.element.emplace();
       finding.witness = std::make_shared<const Witness>(std::move(witness));
     }
+    // A case that needs data is not to be expected of the data of this run.
+    bool isExact = incident.kind <= Fault::Uninitialized &&
+                   finding.witness->kind != Witness::Kind::Crowding &&
+                   !finding.witness->needsData;
     adopt(finding, *showing,
-          /*isNewCase=*/entry.lacksFigures || takesElement);
+          /*isNewCase=*/entry.lacksFigures || takesElement ||
+              (isExact && !showsOwnCase(finding, *showing)));
     return true;
   }
   if (entry.lacksFigures)

@@ -91,6 +91,7 @@ DataSurvey::DataSurvey(const Survey &survey)
     if (drawsTicket(access))
       counters.set(access.object);
     if (access.member.empty() || part.width != 8 * access.partBytes ||
+        program.objects[access.object].isDescriptorArray ||
         (survey.isWritten(access.object) && !drawsTicket(access)) ||
         findTerm(Kind::Highest, access.object, access.member))
       continue;

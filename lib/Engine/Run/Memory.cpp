@@ -262,12 +262,16 @@ void Interpreter::store(const Event &event) {
   }
 }
 
-/// Whether the host alone settles `condition`, which ends no loop.
-static bool isMode(Expr condition) {
+/// Whether the host alone settles which side `choice` takes. If `guard` tests
+/// the value with which a loop has ended, that value is better left whole.
+static bool isMode(const Symbol &choice, Guard guard) {
+  Expr condition = choice.operands[0];
   const Symbol *test = Algebra::getLiteral(condition).first;
-  return test && !test->isLoopTest &&
-         condition.getTraits().level == Level::Dispatch &&
-         !condition.dependsOn(~(FromHost | FromRange));
+  return test && condition.getTraits().level == Level::Dispatch &&
+         !condition.dependsOn(~(FromHost | FromRange)) &&
+         !(test->isLoopTest &&
+           llvm::any_of(getConditions(guard.facts),
+                        [&](Expr fact) { return mentions(fact, choice); }));
 }
 
 /// A test of the host's values that chooses between two forms of an address.
@@ -280,7 +284,7 @@ std::optional<Expr> Interpreter::findMode(const Node &node, Guard guard) {
       continue;
     walkSymbols(value, [&](const Symbol &symbol) {
       if (!mode && symbol.kind == Symbol::Kind::Choice &&
-          isMode(symbol.operands[0]))
+          isMode(symbol, guard))
         mode = symbol.operands[0];
       return symbol.kind == Symbol::Kind::Product;
     });

@@ -189,10 +189,13 @@ void Prover::loosen(Limits &limits, const Limits &other) {
     return true;
   });
   llvm::SaveAndRestore ownSteps(stepsLeft);
-  if (provesAtMost(left, right, guard))
+  if (provesAtMost(left, right, guard) ||
+      policy::isPlainerSize(left, right))
     return;
   Expr least =
-      provesAtMost(right, left, guard) ? right : algebra.minimum(left, right);
+      provesAtMost(right, left, guard) || policy::isPlainerSize(right, left)
+          ? right
+          : algebra.minimum(left, right);
   if (isSettledByHost(least))
     first = algebra.add(common, least);
 }
@@ -221,8 +224,7 @@ std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
         return isPositiveForSizes(weight, guard.mask, signedValues);
       });
   if (rewrites.size() == 1 && !rewrites.front().isTested &&
-      symbol->kind >= Kind::AtLeastZero &&
-      symbol->kind <= Kind::Choice) {
+      symbol->kind >= Kind::AtLeastZero && symbol->kind <= Kind::Choice) {
     hasPassedCases = true;
     if (splitsFirst)
       return limitCases(excess, *symbol, guard, depth);
@@ -363,16 +365,19 @@ std::optional<Limits> Prover::limitBlocks(Expr excess, Guard guard) {
            term.symbol->operands[1].isConstant() && term.factor.isUniform() &&
            term.factor.offset > 1 && !isSettledByHost(term.symbol->expr);
   });
-  if (block == terms.end())
+  // A test of the block itself says more than its position does.
+  if (block == terms.end() ||
+      llvm::any_of(getInequalities(guard.facts), [&](Expr room) {
+        return algebra.factorOut(room, *block->symbol).first != 0;
+      }))
     return std::nullopt;
   int64_t bytes = block->factor.offset;
   Expr divisor = block->symbol->operands[1];
   SmallVector<Term> settled;
-  llvm::copy_if(excess.getTerms(), std::back_inserter(settled),
-                [](const Term &term) {
-                  return term.factor.isUniform() &&
-                         isSettledByHost(term.symbol->expr);
-                });
+  llvm::copy_if(
+      excess.getTerms(), std::back_inserter(settled), [](const Term &term) {
+        return term.factor.isUniform() && isSettledByHost(term.symbol->expr);
+      });
   Expr base = algebra.makeSum(settled, 1);
   auto [blocks, offset] =
       algebra.factorOut(algebra.subtract(excess, base), bytes);

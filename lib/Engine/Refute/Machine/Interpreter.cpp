@@ -39,9 +39,9 @@ namespace machine {
 Interpreter::Interpreter(const Plan &plan, const Experiment &experiment,
                          unsigned laneCount, std::deque<Schedule> &schedules)
     : plan(plan), program(plan.program), experiment(experiment),
-      laneCount(laneCount), meter(experiment.steps), ledger(program, meter),
-      rows(program.nodes.size()), spread(program.nodes.size()),
-      schedules(schedules),
+      laneCount(laneCount), meter(experiment.steps),
+      ledger(program, experiment, meter), rows(program.nodes.size()),
+      spread(program.nodes.size()), schedules(schedules),
       detectors{{{plan, experiment, meter, Space::Workgroup, laneCount},
                  {plan, experiment, meter, Space::Buffer, laneCount},
                  {plan, experiment, meter, Space::Image, laneCount}}},

@@ -9,15 +9,11 @@ static std::tuple<unsigned, NodeId, NodeId> getKey(const Incident &incident) {
   return {unsigned(incident.kind), incident.actor.node, incident.other.node};
 }
 
-/// The better witness has the lower rank.
-static std::tuple<bool, bool, bool, Basis> getRank(const Occurrence &occurrence,
-                                                   bool isUsed) {
-  return {(occurrence.basis & onDoubt) != 0, !isUsed,
-          occurrence.incident.storesSameValue, occurrence.basis};
-}
-
-static auto getRank(const Occurrence &occurrence) {
-  return getRank(occurrence, occurrence.incident.use != noNode);
+Ledger::Rank Ledger::getRank(const Occurrence &occurrence, bool isUsed) const {
+  const Incident &incident = occurrence.incident;
+  return {(occurrence.basis & onDoubt) != 0, !isUsed && incident.use == noNode,
+          incident.storesSameValue, occurrence.basis,
+          experiment.prefers && !experiment.prefers(incident)};
 }
 
 void Ledger::report(const Occurrence &occurrence) {

@@ -44,8 +44,8 @@ struct Occurrence {
 /// values that incidents give to their uses.
 class Ledger {
 public:
-  Ledger(const Program &program, Meter &meter)
-      : program(program), meter(meter) {}
+  Ledger(const Program &program, const Experiment &experiment, Meter &meter)
+      : program(program), experiment(experiment), meter(meter) {}
 
   void report(const Occurrence &occurrence);
   /// Reports an incident that gives a bad value, and returns the value's mark.
@@ -78,8 +78,12 @@ private:
     uint8_t uses = 0;
   };
   Mark add(Set set);
+  /// The better witness has the lower rank.
+  using Rank = std::tuple<bool, bool, bool, Basis, bool>;
+  Rank getRank(const Occurrence &occurrence, bool isUsed = false) const;
 
   const Program &program;
+  const Experiment &experiment;
   Meter &meter;
   /// The second set holds incidents that can no longer change the result.
   std::vector<Set> sets = {{}, {}};

@@ -112,6 +112,7 @@ bool Interpreter::locate(Request &request) {
   // Each buffer of an array of descriptors starts at its own `base`.
   int64_t base = 0, offset = access.offsetBytes;
   std::optional<Occurrence> fault;
+  size_t named = 0;
   for (auto [position, form] : llvm::enumerate(access.indices)) {
     const Node &node = program[operands.getIndex(position)];
     const Value &value = take(operands.getIndex(position));
@@ -127,13 +128,18 @@ bool Interpreter::locate(Request &request) {
       const Value &length = take(id);
       int64_t extent = readNumber(length, program[id].width, false);
       int64_t last = addSaturating(index, int64_t(form.span) - 1);
-      if (!fault && (index < 0 || last >= extent))
+      if (!fault && (index < 0 || last >= extent)) {
         fault = makeIncident(Kind::OutOfBounds, request,
                              value.getBasis() | length.getBasis(),
                              index < 0 ? index : last, extent);
+        // Of a vector, it is the last element that is named.
+        if (!form.isCheckOnly && !isFlat(program, program[request.id]))
+          fault->incident.element[named] = fault->incident.number;
+      }
     }
     if (form.isCheckOnly)
       continue;
+    ++named;
     // A stride in bytes may pass 32 bits where the one in elements does not.
     int64_t stride = take(operands.getStride(position)).number;
     int64_t &sum = object.isDescriptorArray && position == 0 ? base : offset;
