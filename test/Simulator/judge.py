@@ -281,14 +281,18 @@ class Judge:
         # What the witness leaves open should not matter, but open buffers stay at their largest.
         others = [dispatches.vary(start, turn, True) for turn in (0, 1, 12) if is_awkward]
         is_frail = False
+        leading: list[Trial] = []
         for values in [start, *(others or [start])]:
             trials = [dispatches.trial(values, workgroups or ((0, 0, 0),), 0)
                       for _ in range(20 if witness.get("needs_data") else 1)]
+            # The data that has led there once is likely to do so again.
+            trials += [dataclasses.replace(trials[0], contents=each.contents) for each in leading]
             budgets = REPLAY_TURNS if values is start else REPLAY_TURNS[:1]
             answers = set()
             for trial in trials:
                 answers.add(self.shows(finding, trial, budgets))
                 if True in answers:
+                    leading = [trial] if witness.get("needs_data") else []
                     break
             if answers == {False} and values is not start and (
                     any(not 0 <= values[name] < 2**16 for name in self.kernel.host_values[:2])

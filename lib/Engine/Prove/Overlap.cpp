@@ -108,16 +108,18 @@ void Overlap::splitByStrides(Side left, Side right) {
            {axis.positions[1], std::exchange(right.slack, 0)});
 
   // An address with `id % rows` and no `id / rows` is meant for one run of
-  // rows. An equation may add further parts.
-  for (size_t next = 0; next != equalParts.size(); ++next) {
-    EqualPart part = equalParts[next];
-    Expr dividend = part.left->operands[0], divisor = part.left->operands[1];
-    if (part.left == part.right && part.left->kind == Kind::Remainder &&
-        !part.isPaired && divisor.getSymbol() &&
-        areDigits({dividend}, {dividend}, divisor, /*mayUseLimits=*/true))
-      equate({algebra.add(dividend, part.leftRest)},
-             {algebra.add(dividend, part.rightRest)});
-  }
+  // rows. The outermost part comes first, since its equation may add the
+  // quotient of an inner one.
+  for (size_t first = 0, end; first != (end = equalParts.size()); first = end)
+    for (size_t next = end; next-- != first;) {
+      EqualPart part = equalParts[next];
+      Expr dividend = part.left->operands[0], divisor = part.left->operands[1];
+      if (part.left == part.right && part.left->kind == Kind::Remainder &&
+          !part.isPaired && divisor.getSymbol() &&
+          areDigits({dividend}, {dividend}, divisor, /*mayUseLimits=*/true))
+        equate({algebra.add(dividend, part.leftRest)},
+               {algebra.add(dividend, part.rightRest)});
+    }
 }
 
 /// Holds the host to one workgroup along an axis that has a rival.

@@ -83,9 +83,14 @@ static std::vector<Formula> getIdleModes(Inquiry &inquiry,
     return claims;
 
   // Several modes may use the buffer, and then all must be off.
+  Guard idle;
   for (SmallVector<const Event *> rest(accesses); !rest.empty();) {
     auto modes = getIdleModes(inquiry, *rest.front());
     if (modes.empty() || claims.size() == budget::modes)
+      return {};
+    idle = inquiry.trace.guards.assume(
+        idle, inquiry.algebra.negate(modes.back().first));
+    if (idle.isEmpty())
       return {};
     claims.push_back(std::move(modes.back().second));
     llvm::erase_if(rest, needs(modes.back().first));

@@ -145,6 +145,46 @@ void Inquiry::absorb(Limit &stronger, const Limit &weaker) {
   stronger.guard = both;
 }
 
+/// The two sides of a test of a mode may need the same. A sign that several
+/// modes need is asked of all.
+bool Inquiry::areTwins(const Limit &left, const Limit &right) {
+  auto sharesEarlierModes = [&](const Limit &one, const Limit &other) {
+    return llvm::all_of(llvm::drop_end(one.modes), [&](Expr mode) {
+      return trace.guards.decide(other.guard, mode) == true;
+    });
+  };
+  return left.excess == right.excess &&
+         (algebra.multiply(left.excess, -1).getSymbol() ||
+          (!left.modes.empty() && !right.modes.empty() &&
+           left.modes.back() == algebra.negate(right.modes.back()) &&
+           sharesEarlierModes(left, right) && sharesEarlierModes(right, left)));
+}
+
+/// Joins `limit` with its twin, and the result with any twin that it then has.
+/// Returns whether there was one.
+bool Inquiry::joinTwins(Limit limit) {
+  auto findTwin = [&](auto end) {
+    return std::find_if(limits.begin(), end,
+                        [&](const Limit &old) { return areTwins(old, limit); });
+  };
+  auto twin = findTwin(limits.end());
+  if (twin == limits.end())
+    return false;
+  while (true) {
+    // The longer list of modes has those that the two share.
+    if (limit.modes.size() > twin->modes.size()) {
+      std::swap(twin->modes, limit.modes);
+      std::swap(twin->guard, limit.guard);
+    }
+    absorb(*twin, limit);
+    limit = *twin;
+    auto older = findTwin(twin);
+    if (older == twin)
+      return true;
+    limits.erase(std::exchange(twin, older));
+  }
+}
+
 void Inquiry::addLimits(const Goals &goals, NodeId node, Guard guard,
                         const Limits &more) {
   for (Expr excess : more.excesses) {
@@ -156,25 +196,15 @@ void Inquiry::addLimits(const Goals &goals, NodeId node, Guard guard,
       continue;
     }
     limit.modes = getModes(guard, excess);
+    if (joinTwins(limit))
+      continue;
     auto isAlike = [&](const Limit &old) {
       return old.excess.sum == excess.sum;
     };
-    // The two sides of a test of a mode may need the same. A sign that several
-    // modes need is asked of all.
-    auto isTwin = [&](const Limit &old) {
-      return old.excess == excess &&
-             (algebra.multiply(excess, -1).getSymbol() ||
-              (old.modes.size() == limit.modes.size() && !old.modes.empty() &&
-               old.modes.back() == algebra.negate(limit.modes.back())));
-    };
-    auto last = llvm::find_if(llvm::reverse(limits), isTwin);
-    if (last == limits.rend() &&
-        llvm::count_if(limits, isAlike) == budget::alikeLimits)
-      last = llvm::find_if(llvm::reverse(limits), isAlike);
-    if (last != limits.rend()) {
-      last->excess.rest =
-          std::max(last->excess.rest.offset, excess.rest.offset);
-      absorb(*last, limit);
+    if (llvm::count_if(limits, isAlike) == budget::alikeLimits) {
+      Limit &last = *llvm::find_if(llvm::reverse(limits), isAlike);
+      last.excess.rest = std::max(last.excess.rest.offset, excess.rest.offset);
+      absorb(last, limit);
       continue;
     }
     // Each is held against the new limit as it stands, before that widens.

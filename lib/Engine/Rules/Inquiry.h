@@ -162,6 +162,8 @@ private:
   SmallVector<Expr, 1> getModes(Guard guard, Expr excess);
   bool implies(const Limit &stronger, const Limit &weaker);
   void absorb(Limit &stronger, const Limit &weaker);
+  bool areTwins(const Limit &left, const Limit &right);
+  bool joinTwins(Limit limit);
   void concludeBases();
   void leanOnContents(const Limit &limit);
   void concludeLimit(const Limit &limit);

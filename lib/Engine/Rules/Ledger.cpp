@@ -19,10 +19,18 @@ static bool meetsAny(ArrayRef<Goal> goals, Goal goal) {
   return llvm::any_of(goals, [&](Goal each) { return each.meets(goal); });
 }
 
+/// Whether the two tell of one race, each from the side of one access.
+static bool isSameRace(const Witness &one, const Witness &other) {
+  return one.kind == Witness::Kind::Race && other.kind == one.kind &&
+         one.parties.front().origin == other.parties.back().origin &&
+         one.parties.back().origin == other.parties.front().origin;
+}
+
 void Ledger::add(Entry entry) {
   for (Entry &known : entries) {
     if (known.finding.rule != entry.finding.rule ||
-        known.finding.origin.place != entry.finding.origin.place)
+        (known.finding.origin.place != entry.finding.origin.place &&
+         !isSameRace(*known.finding.witness, *entry.finding.witness)))
       continue;
     if (entry.finding.getCertainty() < known.finding.getCertainty())
       std::swap(known, entry);

@@ -309,6 +309,8 @@ void Replayer::adopt(Finding &finding, const Showing &showing, bool isNewCase) {
   }
   for (auto &[term, number] : witness.values)
     number = showing.values.get(term);
+  // The run's own case may happen only with the run's data.
+  witness.needsData |= isNewCase && incident.restsOnData;
 
   if (isNewCase && witness.kind == Witness::Kind::Race) {
     if (program[incident.actor.node].origin.place != finding.origin.place)
@@ -439,7 +441,7 @@ void engine::replayFindings(Ledger &ledger, Trace &trace,
   for (auto [entry, others, mayStray] :
        llvm::zip_equal(std::exchange(ledger.entries, {}), conditions, strays)) {
     if (replayer.replay(entry, others, mayStray))
-      ledger.entries.push_back(std::move(entry));
+      ledger.add(std::move(entry));
     else if (entry.goal)
       ledger.addGap(*entry.goal, entry.finding.origin, entry.gap);
   }

@@ -283,8 +283,7 @@ std::optional<Expr> Interpreter::findMode(const Node &node, Guard guard) {
     if (!value.dependsOn(FromHost))
       continue;
     walkSymbols(value, [&](const Symbol &symbol) {
-      if (!mode && symbol.kind == Symbol::Kind::Choice &&
-          isMode(symbol, guard))
+      if (!mode && symbol.kind == Symbol::Kind::Choice && isMode(symbol, guard))
         mode = symbol.operands[0];
       return symbol.kind == Symbol::Kind::Product;
     });

@@ -66,6 +66,8 @@ Expr Interpreter::read(Expr value, unsigned width, bool isSigned, Guard guard) {
 bool Interpreter::gaveNumber(NodeId operand, bool isSigned) const {
   const Node &node = program[operand];
   Expr value = values[operand];
+  if (node.opcode == Opcode::Select && value == values[node.operands[1]])
+    return gaveNumber(node.operands[1], isSigned);
   // These read their own operands as numbers, and cannot outgrow them.
   bool keepsRange = isDivision(node.opcode) || (node.opcode >= Opcode::ShrU &&
                                                 node.opcode <= Opcode::MaxS);

@@ -140,13 +140,12 @@ std::optional<Expr> Prover::findHostBound(Expr value, Guard guard,
 
 /// An upper bound in host values for a quotient whose divisor is one of them.
 std::optional<Expr> Prover::boundByHost(const Symbol &quotient, Guard guard,
-                                        unsigned depth) {
+                                        unsigned depth, Limits &others) {
   Expr divisor = quotient.operands[1];
   if (!isSettledByHost(divisor))
     return std::nullopt;
-  Limits others;
   auto multiple = boundMultiple(quotient.operands[0], guard, depth + 1, others);
-  if (!multiple || !others.excesses.empty())
+  if (!multiple)
     return std::nullopt;
   Expr most = multiple->first;
   divisor = algebra.multiply(divisor, multiple->second);
@@ -189,8 +188,7 @@ void Prover::loosen(Limits &limits, const Limits &other) {
     return true;
   });
   llvm::SaveAndRestore ownSteps(stepsLeft);
-  if (provesAtMost(left, right, guard) ||
-      policy::isPlainerSize(left, right))
+  if (provesAtMost(left, right, guard) || policy::isPlainerSize(left, right))
     return;
   Expr least =
       provesAtMost(right, left, guard) || policy::isPlainerSize(right, left)
@@ -211,7 +209,7 @@ std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
   --stepsLeft;
   ++work;
 
-  auto [multiple, others] = algebra.factorOut(excess, *symbol);
+  auto [multiple, rest] = algebra.factorOut(excess, *symbol);
   SmallVector<Expr> signedValues;
   int sign = 0;
   if (isPositiveForSizes(multiple, guard.mask, signedValues))
@@ -234,13 +232,17 @@ std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
   if (sign != 0 && extreme.getMagnitude() > policy::widestUsefulRange &&
       extreme.getMagnitude() < largestNumber)
     rewrites.pop_back();
-  // A constant divisor needs no such help, and would lose by it: the quotient's
-  // own bounds keep what it has in common with the other terms.
-  if (symbol->kind == Kind::Quotient && sign > 0 &&
-      !symbol->operands[1].isConstant())
-    if (std::optional<Expr> most = boundByHost(*symbol, guard, depth))
+  // A constant divisor needs such help only if the quotient counts strides of
+  // the host. Otherwise the quotient's own bounds are better, since they keep
+  // what it has in common with the other terms.
+  if (Limits others; symbol->kind == Kind::Quotient && sign > 0 &&
+      (!symbol->operands[1].isConstant() || !multiple.isConcrete()))
+    if (std::optional<Expr> most = boundByHost(*symbol, guard, depth, others)) {
       rewrites.insert(rewrites.begin(),
-                      {algebra.add(others, algebra.multiply(multiple, *most))});
+                      {algebra.add(rest, algebra.multiply(multiple, *most))});
+      for (Expr other : others.excesses)
+        signedValues.push_back(algebra.multiply(other, -1));
+    }
 
   eliminated.push_back(symbol);
   llvm::scope_exit restore([&] { eliminated.pop_back(); });
@@ -424,12 +426,16 @@ std::optional<Limits> Prover::searchLimits(Expr excess, Guard guard) {
         }))
       limits = std::move(tight);
   }
-  // A search may ask for more than a sign, where signs are all that it takes.
-  SmallVector<Expr> signedValues;
-  if (limits && !limits->excesses.empty() &&
-      limits->excesses.front().rest.offset > 0 &&
-      isPositiveForSizes(algebra.multiply(excess, -1), guard.mask,
-                         signedValues)) {
+  // A search may ask for more than signs, where signs are all that it takes.
+  auto needsOnlySigns = [&](Expr each, SmallVector<Expr> &signedValues) {
+    return isPositiveForSizes(algebra.multiply(each, -1), guard.mask,
+                              signedValues);
+  };
+  if (SmallVector<Expr> signedValues, others;
+      needsOnlySigns(excess, signedValues) &&
+      !(limits && llvm::all_of(limits->excesses, [&](Expr each) {
+          return needsOnlySigns(each, others);
+        }))) {
     limits.emplace();
     for (Expr value : signedValues)
       limits->excesses.push_back(algebra.multiply(value, -1));

@@ -123,7 +123,7 @@ private:
   std::optional<std::pair<Expr, int64_t>>
   boundMultiple(Expr value, Guard guard, unsigned depth, Limits &limits);
   std::optional<Expr> boundByHost(const Symbol &quotient, Guard guard,
-                                  unsigned depth);
+                                  unsigned depth, Limits &others);
 
   SmallVector<Rewrite, 4>
   eliminate(Expr value, const Symbol &symbol, int sign, Guard guard,
