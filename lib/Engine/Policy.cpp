@@ -184,8 +184,15 @@ bool policy::areSeparateRegions(const Event &left, const Event &right) {
            });
   };
   ArrayRef<Term> ones = left.value.getTerms(), others = right.value.getTerms();
-  return left.value.dependsOn(FromGroup) && right.value.dependsOn(FromGroup) &&
-         (llvm::any_of(ones, isOffset) || llvm::any_of(others, isOffset)) &&
+  if (!left.value.dependsOn(FromGroup) || !right.value.dependsOn(FromGroup) ||
+      (llvm::none_of(ones, isOffset) && llvm::none_of(others, isOffset)))
+    return false;
+  // An offset from a single id cannot be one within a row.
+  auto isFlat = [&](ArrayRef<Term> terms) {
+    return llvm::count_if(terms, std::not_fn(isOffset)) == 1 &&
+           llvm::find_if_not(terms, isOffset)->symbol->kind == Kind::Group;
+  };
+  return (isFlat(ones) && isFlat(others)) ||
          llvm::none_of(ones, [&](const Term &one) {
            return llvm::any_of(
                others, [&](const Term &other) { return areAlike(one, other); });

@@ -62,11 +62,31 @@ static bool addLaterTurns(Trace &trace, const BoundsClaim &claim, Expr &excess,
   return true;
 }
 
+/// The size of the outermost element of `event`, if `excess` is to be kept by
+/// the size of its buffer alone. It is zero otherwise.
+static int64_t getBlockBytes(Trace &trace, const Event &event, Expr excess,
+                             Guard guard) {
+  Expr size = trace.sizes[trace.getAccess(event).object].value_or(0);
+  bool isPlain = size.getSymbol() && size.getTraits().readsSize &&
+                 !trace.algebra.add(excess, size).getTraits().readsSize &&
+                 !(guard.facts && guard.facts->traits.readsSize) &&
+                 !trace.getAccess(event).indices.empty();
+  return isPlain && event.operands[2].isConstant()
+             ? event.operands[2].rest.offset
+             : 0;
+}
+
 /// The same as `Prover::findLimits`, but where an access reaches past the index
 /// that is tested, it asks only for the last whole step.
 static std::optional<Limits> findTightLimits(Trace &trace, const Event &event,
                                              Expr excess, Guard guard) {
-  std::optional<Limits> limits = trace.prover.findLimits(excess, guard);
+  auto find = [&](Guard known) {
+    std::optional<Limits> limits;
+    if (int64_t bytes = getBlockBytes(trace, event, excess, known); bytes > 1)
+      limits = trace.prover.findBlockLimits(excess, bytes, known);
+    return limits ? limits : trace.prover.findLimits(excess, known);
+  };
+  std::optional<Limits> limits = find(guard);
   if (!limits || limits->excesses.empty() || !excess.getTraits().readsSize ||
       limits->excesses.front().rest.offset <=
           std::max<int64_t>(trace.getAccess(event).offsetBytes, 0))
@@ -74,7 +94,7 @@ static std::optional<Limits> findTightLimits(Trace &trace, const Event &event,
   Guard rounded = trace.prover.roundToSteps(guard);
   if (rounded == guard || rounded.isEmpty())
     return limits;
-  std::optional<Limits> tight = trace.prover.findLimits(excess, rounded);
+  std::optional<Limits> tight = find(rounded);
   return tight && tight->excesses.size() == limits->excesses.size() &&
                  !tight->isRestrictive
              ? tight

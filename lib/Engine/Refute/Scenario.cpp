@@ -178,7 +178,7 @@ static Evaluation apply(const Symbol &symbol, ArrayRef<int64_t> operands) {
 
 void Scenario::noteTest(const Symbol &test, bool isOperandZero) {
   bool isOfSize = policy::isTestOfSize(test);
-  needsEquality |= test.kind == Kind::IsZero && isOperandZero;
+  needsSpecialValue |= test.kind == Kind::IsZero && isOperandZero;
   if (!tests.insert(&test).second)
     return;
   walkSymbols(test.operands, [&](const Symbol &symbol) {
@@ -189,7 +189,8 @@ void Scenario::noteTest(const Symbol &test, bool isOperandZero) {
 }
 
 bool Scenario::needsMode() const {
-  return needsEquality || llvm::any_of(testedAsMode, [&](const Symbol *host) {
+  return needsSpecialValue ||
+         llvm::any_of(testedAsMode, [&](const Symbol *host) {
            return numbers.contains(host) || !testedAsSize.contains(host);
          });
 }
@@ -199,7 +200,7 @@ void Scenario::addReadings(const Scenario &other) {
     hostValuesRead.insert(read);
   testedAsSize.insert_range(other.testedAsSize);
   testedAsMode.insert_range(other.testedAsMode);
-  needsEquality |= other.needsEquality;
+  needsSpecialValue |= other.needsSpecialValue;
   lacksValues |= other.lacksValues;
 }
 
@@ -243,8 +244,12 @@ Evaluation Scenario::compute(const Symbol &symbol, unsigned lane) {
     truth = std::min(truth, evaluation.truth);
     known.push_back(evaluation.number);
   }
+  // One bit of a host value is its own test.
+  bool isFlag = symbol.kind == Kind::Remainder && operands[1] == 2 &&
+                symbol.traits.level == Level::Dispatch;
   if ((symbol.traits.sources & FromHost) != 0 &&
-      (symbol.kind == Kind::IsZero || symbol.kind == Kind::AtLeastZero))
+      (symbol.kind == Kind::IsZero || symbol.kind == Kind::AtLeastZero ||
+       isFlag))
     noteTest(symbol, truth == Truth::Yes && known.front() == 0);
   // No data makes `i < word % 4` true in the fifth turn.
   if (truth == Truth::WithSomeData)

@@ -86,6 +86,8 @@ public:
   llvm::SmallSetVector<const Symbol *, 4> tooLarge;
   /// Workgroup or private memory was read, but the trace lacks its values.
   bool lacksValues = false;
+  /// Some test holds only because a host value has one of a few numbers.
+  bool needsSpecialValue = false;
 
 private:
   Evaluation evaluate(const Symbol &symbol, unsigned lane);
@@ -117,7 +119,6 @@ private:
   size_t writesSeen = 0;
   /// The tests of host values that were read, and the values in them.
   llvm::SmallPtrSet<const Symbol *, 4> tests, testedAsSize, testedAsMode;
-  bool needsEquality = false;
   unsigned depth = 0;
 };
 

@@ -3,6 +3,7 @@
 #include "Engine/Policy.h"
 #include "Inquiry.h"
 #include "llvm/ADT/Sequence.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
@@ -54,6 +55,19 @@ static Truth keepsItsValue(Scenario &scenario, const BoundsClaim &claim,
   return truth;
 }
 
+/// `scenario` with `number` for each host value that it has read, unless that
+/// is the size of a buffer or `guard` tests it.
+static Scenario setUntestedValues(const Scenario &scenario, Guard guard,
+                                  int64_t number) {
+  Scenario other = scenario;
+  SmallVector<Expr> tests = getConditions(guard.facts);
+  for (const Symbol *host : llvm::make_first_range(scenario.hostValuesRead))
+    if (host->expr.dependsOn(FromHost) && !host->traits.readsSize &&
+        llvm::none_of(tests, [&](Expr test) { return mentions(test, *host); }))
+      other.set(*host, number);
+  return other;
+}
+
 /// Looks for a case in which the doubt comes true, and returns whether it found
 /// one.
 static bool reportOverrun(Inquiry &inquiry, const ObjectBounds::Doubt &doubt,
@@ -92,6 +106,12 @@ static bool reportOverrun(Inquiry &inquiry, const ObjectBounds::Doubt &doubt,
   example->isCertain &=
       !doubt.isExpected && !policy::growsWithHost(trace, event);
   Scenario &scenario = example->scenario;
+  // A stride or an offset that the host keeps small may mend it.
+  for (int64_t number : {0, 1}) {
+    llvm::SaveAndRestore ownLane(lane);
+    Scenario other = setUntestedValues(scenario, event.guard, number);
+    example->isCertain &= test(other) != Truth::No;
+  }
   Witness witness = describeOverrun(trace, claim, scenario, lane);
   if (!trace.getAccess(event).writes() && inquiry.requireValues()) {
     Mask lanes = inquiry.algebra.lanes.generate([&](unsigned each) {

@@ -309,8 +309,11 @@ void Replayer::adopt(Finding &finding, const Showing &showing, bool isNewCase) {
   }
   for (auto &[term, number] : witness.values)
     number = showing.values.get(term);
-  // The run's own case may happen only with the run's data.
-  witness.needsData |= isNewCase && incident.restsOnData;
+  // The run's own case may need the run's data, and so may one that zeros,
+  // which are tried first, do not show.
+  witness.needsData |=
+      incident.restsOnData &&
+      (isNewCase || showing.experiment.data != Experiment::Data::Zeros);
 
   if (isNewCase && witness.kind == Witness::Kind::Race) {
     if (program[incident.actor.node].origin.place != finding.origin.place)

@@ -262,15 +262,17 @@ void Interpreter::store(const Event &event) {
   }
 }
 
-/// Whether the host alone settles which side `choice` takes. If `guard` tests
-/// the value with which a loop has ended, that value is better left whole.
-static bool isMode(const Symbol &choice, Guard guard) {
+/// Whether the host alone settles which side `choice` takes. The value with
+/// which a loop has ended is left whole if a read uses it or `guard` tests it.
+static bool isMode(const Symbol &choice, const Access &access, Guard guard) {
   Expr condition = choice.operands[0];
   const Symbol *test = Algebra::getLiteral(condition).first;
-  return test && condition.getTraits().level == Level::Dispatch &&
-         !condition.dependsOn(~(FromHost | FromRange)) &&
-         !(test->isLoopTest &&
-           llvm::any_of(getConditions(guard.facts),
+  if (!test || condition.getTraits().level != Level::Dispatch ||
+      condition.dependsOn(~(FromHost | FromRange)))
+    return false;
+  return !test->isLoopTest ||
+         (access.writes() &&
+          llvm::none_of(getConditions(guard.facts),
                         [&](Expr fact) { return mentions(fact, choice); }));
 }
 
@@ -283,7 +285,8 @@ std::optional<Expr> Interpreter::findMode(const Node &node, Guard guard) {
     if (!value.dependsOn(FromHost))
       continue;
     walkSymbols(value, [&](const Symbol &symbol) {
-      if (!mode && symbol.kind == Symbol::Kind::Choice && isMode(symbol, guard))
+      if (!mode && symbol.kind == Symbol::Kind::Choice &&
+          isMode(symbol, program.getAccess(node), guard))
         mode = symbol.operands[0];
       return symbol.kind == Symbol::Kind::Product;
     });

@@ -49,6 +49,11 @@ Guard Prover::roundToSteps(Guard guard) {
   return guard;
 }
 
+static bool canBeKept(Algebra &algebra, Expr excess) {
+  return algebra.getRange(excess).low <= 0 &&
+         excess.getMagnitude() <= policy::largestLimit;
+}
+
 /// Only host values are left in `excess`, which may still differ between lanes.
 std::optional<Limits> Prover::limitHostValues(Expr excess, Guard guard) {
   // Under `lane < n`, the limit for `lane` is one on `n`.
@@ -83,10 +88,9 @@ std::optional<Limits> Prover::limitHostValues(Expr excess, Guard guard) {
   }
   excess = algebra.makeSum(
       terms, algebra.lanes.getRange(excess.rest, guard.mask).high);
-  Range range = algebra.getRange(excess);
-  if (range.low > 0 || excess.getMagnitude() > policy::largestLimit)
+  if (!canBeKept(algebra, excess))
     return std::nullopt;
-  if (range.high > 0)
+  if (algebra.getRange(excess).high > 0)
     limits.excesses.push_back(excess);
   for (Expr value : signedValues)
     limits.excesses.push_back(algebra.multiply(value, -1));
@@ -235,7 +239,8 @@ std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
   // A constant divisor needs such help only if the quotient counts strides of
   // the host. Otherwise the quotient's own bounds are better, since they keep
   // what it has in common with the other terms.
-  if (Limits others; symbol->kind == Kind::Quotient && sign > 0 &&
+  if (Limits others;
+      symbol->kind == Kind::Quotient && sign > 0 &&
       (!symbol->operands[1].isConstant() || !multiple.isConcrete()))
     if (std::optional<Expr> most = boundByHost(*symbol, guard, depth, others)) {
       rewrites.insert(rewrites.begin(),
@@ -358,23 +363,27 @@ std::optional<Limits> Prover::limitCoordinates(Expr excess, Guard guard) {
   return limits;
 }
 
-/// In `18 * (i / 32) + offset`, a buffer is needed up to the end of a block of
-/// 18 bytes. This bounds `i`, so that the limit counts whole blocks too.
-std::optional<Limits> Prover::limitBlocks(Expr excess, Guard guard) {
-  auto terms = llvm::reverse(excess.getTerms());
-  auto block = llvm::find_if(terms, [](const Term &term) {
-    return term.symbol->kind == Kind::Quotient &&
-           term.symbol->operands[1].isConstant() && term.factor.isUniform() &&
-           term.factor.offset > 1 && !isSettledByHost(term.symbol->expr);
-  });
-  // A test of the block itself says more than its position does.
-  if (block == terms.end() ||
-      llvm::any_of(getInequalities(guard.facts), [&](Expr room) {
-        return algebra.factorOut(room, *block->symbol).first != 0;
-      }))
-    return std::nullopt;
-  int64_t bytes = block->factor.offset;
-  Expr divisor = block->symbol->operands[1];
+/// The newest term of `value` that numbers blocks of `bytes` or of a multiple,
+/// as `i / 32` does. A quotient that `guard` tests has a better bound.
+const Term *Prover::findBlockNumber(Expr value, int64_t bytes, Guard guard) {
+  for (const Term &term : llvm::reverse(value.getTerms())) {
+    const auto &[symbol, factor] = term;
+    if (symbol->kind == Kind::Quotient && symbol->operands[1].isConstant() &&
+        factor.isUniform() && factor.offset > 0 && factor.offset % bytes == 0 &&
+        !isSettledByHost(symbol->expr) &&
+        llvm::none_of(getInequalities(guard.facts), [&](Expr room) {
+          return algebra.factorOut(room, *term.symbol).first != 0;
+        }))
+      return &term;
+  }
+  return nullptr;
+}
+
+std::optional<Limits> Prover::findBlockLimits(Expr excess, int64_t bytes,
+                                              Guard guard) {
+  const Term *number = findBlockNumber(excess, bytes, guard);
+  if (number)
+    bytes = number->factor.offset;
   SmallVector<Term> settled;
   llvm::copy_if(
       excess.getTerms(), std::back_inserter(settled), [](const Term &term) {
@@ -384,15 +393,21 @@ std::optional<Limits> Prover::limitBlocks(Expr excess, Guard guard) {
   auto [blocks, offset] =
       algebra.factorOut(algebra.subtract(excess, base), bytes);
   int64_t last = getUpperBound(offset, guard);
-  if (last >= bytes)
+  // The array need not start at a multiple of its elements' size.
+  if (last >= 2 * bytes)
     return std::nullopt;
 
   Expr mark = getMark(algebra, /*isSize=*/true);
-  Expr position = algebra.add(
-      block->symbol->operands[0],
-      algebra.multiply(algebra.subtract(blocks, block->symbol->expr), divisor));
+  // The block `i / 32 + j` is that of the position `i + 32 * j`.
+  int64_t divisor = number ? number->symbol->operands[1].rest.offset : 1;
+  Expr position = blocks;
+  if (number)
+    position = algebra.add(
+        number->symbol->operands[0],
+        algebra.multiply(algebra.subtract(blocks, number->symbol->expr),
+                         divisor));
   std::optional<Limits> limits =
-      searchLimits(algebra.subtract(position, mark), guard);
+      findLimits(algebra.subtract(position.plus(1), mark), guard);
   if (!limits)
     return std::nullopt;
   bool isBounded = false;
@@ -402,9 +417,11 @@ std::optional<Limits> Prover::limitBlocks(Expr excess, Guard guard) {
     auto multiple = solveForMark(algebra, each, mark);
     if (!multiple)
       return std::nullopt;
-    Expr lastBlock = algebra.quotient(
-        multiple->first, algebra.multiply(divisor, multiple->second));
+    auto [count, scale] = *multiple;
+    Expr lastBlock = algebra.quotient(count.plus(-scale), divisor * scale);
     each = algebra.add(base.plus(last), algebra.multiply(lastBlock, bytes));
+    if (!canBeKept(algebra, each))
+      return std::nullopt;
     isBounded = true;
   }
   return isBounded ? limits : std::nullopt;
@@ -449,8 +466,5 @@ std::optional<Limits> Prover::findLimits(Expr excess, Guard guard) {
                  guard.mask.shape, guard.facts);
   if (auto known = foundLimits.find(key); known != foundLimits.end())
     return known->second;
-  std::optional<Limits> limits;
-  if (excess.getTraits().readsSize)
-    limits = limitBlocks(excess, guard);
-  return foundLimits[key] = limits ? limits : searchLimits(excess, guard);
+  return foundLimits[key] = searchLimits(excess, guard);
 }

@@ -257,7 +257,12 @@ Prover::splitCases(Expr value, const Symbol &symbol, Guard guard) {
   SmallVector<Case, 2> cases;
   auto [multiple, others] = algebra.factorOut(value, symbol);
   for (Expr side : operands.take_back(2)) {
-    if (Guard inner = guards.assume(guard, condition); !inner.isEmpty())
+    Guard inner = guards.assume(guard, condition);
+    // The newest test may make the same choice.
+    if (guard.facts && !inner.isEmpty())
+      inner =
+          guards.assume(inner, guards.refine(inner, guard.facts->condition));
+    if (!inner.isEmpty())
       cases.push_back(
           {algebra.add(others, algebra.multiply(multiple, side)), inner});
     condition = algebra.negate(condition);

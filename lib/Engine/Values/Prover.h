@@ -61,6 +61,12 @@ public:
   /// What the host must keep for `excess` to be at most zero under `guard`.
   std::optional<Limits> findLimits(Expr excess, Guard guard);
 
+  /// The same for the last byte of an access to an array whose elements have so
+  /// many `bytes`. It bounds the index, so that the limit counts whole
+  /// elements.
+  std::optional<Limits> findBlockLimits(Expr excess, int64_t bytes,
+                                        Guard guard);
+
   /// `guard` with what its tests say of whole steps. If `4 * i < n`, then `i`
   /// is at most `(n - 1) / 4`.
   Guard roundToSteps(Guard guard);
@@ -116,7 +122,7 @@ private:
   std::optional<Limits> limitCases(Expr excess, const Symbol &symbol,
                                    Guard guard, unsigned depth);
   std::optional<Limits> limitCoordinates(Expr excess, Guard guard);
-  std::optional<Limits> limitBlocks(Expr excess, Guard guard);
+  const Term *findBlockNumber(Expr value, int64_t bytes, Guard guard);
   std::optional<Limits> searchLimits(Expr excess, Guard guard);
   void loosen(Limits &limits, const Limits &other);
   std::optional<Limits> limitHostValues(Expr excess, Guard guard);
