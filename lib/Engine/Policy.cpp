@@ -100,13 +100,13 @@ bool policy::leavesUsefulProblem(Trace &trace, const Event &access,
 static bool overridesTest(Expr limit, Guard guard, const Symbol &stride) {
   bool overrides = false;
   for (Expr test : getConditions(guard.facts))
-    if (mentions(test, stride))
+    if (test.dependsOn(FromGroup) && mentions(test, stride))
       walkSymbols(test, [&](const Symbol &symbol) {
         const Symbol *count = symbol.kind == Kind::Group
                                   ? symbol.operands.front().getSymbol()
                                   : nullptr;
         overrides |= count && mentions(limit, *count);
-        return true;
+        return symbol.expr.dependsOn(FromGroup);
       });
   return overrides;
 }
@@ -125,8 +125,6 @@ bool policy::isPlausibleForDigit(Expr limit, const Event &event,
                       !mentions(event.value, *size) &&
                       2 * factor.offset + limit.rest.offset <= 0);
   }
-  if (overridesTest(limit, event.guard, *stride))
-    return false;
   // The stride must stand alone, on the larger side.
   int64_t multiple = 0;
   for (const auto &[symbol, factor] : terms) {
@@ -136,8 +134,10 @@ bool policy::isPlausibleForDigit(Expr limit, const Event &event,
       return false;
   }
   // A constant is too much if tests may leave some of the lanes idle.
-  return multiple > 0 && (terms.size() > 1 || event.guard.hasUniformFacts() ||
-                          limit.rest.offset <= 4 * multiple);
+  return multiple > 0 &&
+         (terms.size() > 1 || event.guard.hasUniformFacts() ||
+          limit.rest.offset <= 4 * multiple) &&
+         !overridesTest(limit, event.guard, *stride);
 }
 
 std::tuple<int64_t, size_t, uint32_t> policy::getStrideRank(Expr stride) {
@@ -299,6 +299,8 @@ bool policy::isPlainerSize(Expr size, Expr other) {
 }
 
 bool policy::startsTail(const Symbol &test) {
+  if (test.kind != Kind::AtLeastZero && test.kind != Kind::IsZero)
+    return false;
   ArrayRef<Term> terms = test.operands.front().getTerms();
   return llvm::any_of(terms, [&](const Term &term) {
     return term.symbol->kind == Kind::Remainder ||

@@ -202,8 +202,8 @@ Formula HostTerms::toNumber(Expr value) const {
 }
 
 Formula HostTerms::toLimit(Algebra &algebra, Expr excess) const {
-  assert(excess.sum && Prover::isSettledByHost(excess) &&
-         "no limit on the host");
+  assert(excess.sum && excess.getTraits().level == Level::Dispatch &&
+         !excess.dependsOn(~(FromHost | FromRange)) && "no limit on the host");
   if (auto [test, holds] = Algebra::getLiteral(excess); test && isClaim(*test))
     return *toClaim(algebra, algebra.negate(excess));
   // The size of a buffer is the natural subject.

@@ -173,7 +173,7 @@ const Incident *Replayer::findIncident(const Finding &finding,
                std::array{incident.actor.node, incident.other.node, use},
                isAtPlace) &&
            (finding.getCertainty() != Certainty::Certain ||
-            witness.kind == Witness::Kind::Crowding ||
+            (witness.kind == Witness::Kind::Crowding && !incident.isDoubtful) ||
             (doesHarm(program, incident) && !incident.restsOnGuess));
   };
   const Incident *found = nullptr;
@@ -348,15 +348,23 @@ static std::vector<Formula> addModestSizes(std::vector<Formula> claims,
   return claims;
 }
 
-/// Adds to `claims` that no buffer is empty, unless the host states that it is.
-static void addLeastSizes(std::vector<Formula> &claims, const Program &program,
+/// Adds to `claims` that no buffer is empty, unless the host states that it is,
+/// and that distinct numbers have room to differ in each invocation.
+static void addLeastSizes(std::vector<Formula> &claims, const Trace &trace,
                           const HostTerms &terms) {
-  for (auto [id, host] : llvm::enumerate(program.hostValues))
+  using Kind = Formula::Kind;
+  for (const Formula &term : std::vector(claims))
+    if (term.getKind() == Kind::Distinct)
+      claims.push_back(
+          Formula::get(Kind::AtLeast,
+                       {Formula::getTerm(Kind::Highest, term.getNames().vec()),
+                        int64_t(trace.algebra.lanes.size()) - 1}));
+  for (auto [id, host] : llvm::enumerate(trace.program.hostValues))
     if (const Formula &term = terms.getValue(id);
         host.kind == program::HostValue::Kind::Extent &&
         host.measure == program::HostValue::Measure::Length &&
         terms.getRange(term).high > 0)
-      claims.push_back(Formula::get(Formula::Kind::AtLeast, {term, 1}));
+      claims.push_back(Formula::get(Kind::AtLeast, {term, 1}));
 }
 
 bool Replayer::replay(Ledger::Entry &entry, ArrayRef<Formula> conditions,
@@ -434,7 +442,7 @@ void engine::replayFindings(Ledger &ledger, Trace &trace,
   for (const Ledger::Entry &entry : ledger.entries) {
     conditions.push_back(ledger.getOtherConditions(entry.finding.property));
     if (entry.finding.getCertainty() == Certainty::Certain)
-      addLeastSizes(conditions.back(), trace.program, terms);
+      addLeastSizes(conditions.back(), trace, terms);
     Goal bounds = entry.goal.value_or(Goal{});
     bounds.property = entry.finding.property == Property::BufferRaces
                           ? Property::BufferBounds

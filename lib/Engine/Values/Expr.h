@@ -55,12 +55,16 @@ struct Traits {
   uint32_t birth = 0;
   /// It is computed from the size of a buffer, which nobody stated.
   bool readsSize = false;
+  /// Each symbol in it that has no operands sets one bit, by its id. A value
+  /// can hold a symbol only if it has all of that symbol's bits.
+  uint64_t leaves = 0;
 
   void add(const Traits &other) {
     level = std::max(level, other.level);
     sources |= other.sources;
     birth = std::max(birth, other.birth);
     readsSize |= other.readsSize;
+    leaves |= other.leaves;
   }
 };
 

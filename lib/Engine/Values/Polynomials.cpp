@@ -42,10 +42,15 @@ void engine::walkSymbols(ArrayRef<Expr> roots,
 }
 
 bool engine::mentions(Expr value, const Symbol &symbol) {
+  auto mayHold = [&](const Traits &traits) {
+    return (symbol.traits.leaves & ~traits.leaves) == 0;
+  };
+  if (!value.sum || !mayHold(value.sum->traits))
+    return false;
   bool found = false;
   walkSymbols(value, [&](const Symbol &each) {
     found |= &each == &symbol;
-    return each.id > symbol.id;
+    return !found && each.id > symbol.id && mayHold(each.traits);
   });
   return found;
 }
@@ -58,8 +63,12 @@ const Symbol *Algebra::createSymbol(Kind kind, int64_t datum,
   for (const Expr &operand : operands)
     symbol->traits.add(operand.getTraits());
   // A workgroup's id is bounded by the count, but not computed from it.
-  if (kind == Kind::Group)
+  if (kind == Kind::Group) {
+    own.leaves = symbol->traits.leaves;
     symbol->traits = own;
+  }
+  if (operands.empty() || kind == Kind::Group)
+    symbol->traits.leaves |= uint64_t(1) << symbol->id % 64;
   // These have the level that their maker states, whatever they are made from.
   if (kind == Kind::Collective || kind == Kind::Shuffled)
     symbol->traits.level = own.level;
