@@ -286,6 +286,13 @@ bool policy::growsWithHost(Trace &trace, const Event &access) {
          llvm::any_of(trace.events, walksForHost);
 }
 
+bool policy::isPackedRow(const Symbol &symbol, Expr pitch) {
+  bool isField = symbol.kind == Kind::Bits || (symbol.kind == Kind::Remainder &&
+                                               symbol.operands[1].isConstant());
+  return isField && symbol.expr.dependsOn(FromData) &&
+         pitch.dependsOn(FromHost) && symbol.range.high.getHigh() > UINT8_MAX;
+}
+
 bool policy::isPlainerSize(Expr size, Expr other) {
   auto followsGrid = [](Expr value) {
     bool found = false;

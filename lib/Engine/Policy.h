@@ -83,6 +83,10 @@ bool isPlausibleForHalves(Expr limit, bool areSeparate);
 /// Whether two addresses have so little in common that they most likely lie in
 /// two tensors, which share a buffer.
 bool areSeparateRegions(const Event &left, const Event &right);
+/// Whether `symbol` is a wide field of bits in data, and counts rows of
+/// `pitch`. A host has a row for each value of a byte, but not for each of such
+/// a field.
+bool isPackedRow(const Symbol &symbol, Expr pitch);
 /// Whether a buffer is more likely made for `size` than for `other`: the first
 /// follows the problem's size, and the second the grid that covers it.
 bool isPlainerSize(Expr size, Expr other);

@@ -411,7 +411,7 @@ bool Overlap::splitBySymbol(Side left, Side right, unsigned depth) {
       return false;
     // In `(z * h + y) * w + x`, the stride `w` must be split off before `h`.
     for (const Symbol *other : radixes)
-      if (mayUseLimits && other->kind == Kind::Host &&
+      if (mayUseLimits && Prover::isSettledByHost(other->expr) &&
           algebra.factorOut(leftHigh, *other).first != 0 &&
           algebra.factorOut(leftLow, *other).first != 0)
         return false;

@@ -162,7 +162,9 @@ uint64_t Scenario::getFingerprint(Expr value, unsigned lane, unsigned nesting) {
       print = llvm::hash_combine(symbol->kind, symbol->datum);
       for (Expr operand : operands)
         print = llvm::hash_combine(print, ofOperand(operand));
-      if (space == Space::Workgroup)
+      // What a workgroup reads may be what it has written itself.
+      if (symbol->kind == Kind::Load &&
+          (space == Space::Workgroup || trace->survey.isWritten(symbol->datum)))
         print = llvm::hash_combine(print, llvm::hash_combine_range(getGroup()));
     }
     total += (fingerprints[{symbol, lane}] = print) * factor[lane];

@@ -98,6 +98,18 @@ static std::vector<Formula> getIdleModes(Inquiry &inquiry,
   return {Formula::get(Formula::Kind::And, std::move(claims))};
 }
 
+/// Whether a test of the host's values lets only `ones` run, or only `others`.
+static bool areInOtherModes(Trace &trace, ArrayRef<const Event *> ones,
+                            ArrayRef<const Event *> others) {
+  return !others.empty() &&
+         ones.size() * others.size() <= budget::inPlacePairs &&
+         llvm::all_of(ones, [&](const Event *one) {
+           return llvm::all_of(others, [&](const Event *other) {
+             return excludeEachOther(trace, *one, *other, Level::Dispatch);
+           });
+         });
+}
+
 /// The term of `written` that is `term` but for one value of the host. It adds
 /// the claim that those two values are equal.
 static const Term *findCounterpart(Inquiry &inquiry, const Term &term,
@@ -212,6 +224,9 @@ void engine::keepBuffersApart(
       if (other == id || !objects[other].mayAlias ||
           (otherEvents.empty() && objects[other].space != Space::Constant) ||
           (other < id && findWrite(inquiry.trace, otherEvents)))
+        continue;
+      // Each may be used only in a mode in which the other is not.
+      if (areInOtherModes(inquiry.trace, events, otherEvents))
         continue;
       Formula apart =
           getApart(inquiry.terms.getName(id), inquiry.terms.getName(other));

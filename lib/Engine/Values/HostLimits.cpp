@@ -166,8 +166,9 @@ std::optional<Expr> Prover::boundByHost(const Symbol &quotient, Guard guard,
 }
 
 /// Either set of limits is enough. If they ask for two sizes of one buffer,
-/// this makes `limits` ask for the lesser.
-void Prover::loosen(Limits &limits, const Limits &other) {
+/// this makes `limits` ask for the lesser, or if it `prefersPlain`, for one
+/// that does not follow the grid.
+void Prover::loosen(Limits &limits, const Limits &other, bool prefersPlain) {
   if (other.isRestrictive || limits.excesses.empty() ||
       other.excesses.empty() ||
       !llvm::all_of(llvm::drop_begin(other.excesses), [&](Expr excess) {
@@ -182,7 +183,7 @@ void Prover::loosen(Limits &limits, const Limits &other) {
   Expr common = algebra.makeSum(shared, 0);
   Expr left = algebra.subtract(first, common),
        right = algebra.subtract(other.excesses.front(), common);
-  if (left.getTraits().readsSize || right.getTraits().readsSize)
+  if (!common.getTraits().readsSize)
     return;
   // One may be the lesser for every problem that is not empty.
   Guard guard;
@@ -192,12 +193,13 @@ void Prover::loosen(Limits &limits, const Limits &other) {
     return true;
   });
   llvm::SaveAndRestore ownSteps(stepsLeft);
-  if (provesAtMost(left, right, guard) || policy::isPlainerSize(left, right))
+  if (provesAtMost(left, right, guard) ||
+      (prefersPlain && policy::isPlainerSize(left, right)))
     return;
-  Expr least =
-      provesAtMost(right, left, guard) || policy::isPlainerSize(right, left)
-          ? right
-          : algebra.minimum(left, right);
+  Expr least = provesAtMost(right, left, guard) ||
+                       (prefersPlain && policy::isPlainerSize(right, left))
+                   ? right
+                   : algebra.minimum(left, right);
   if (isSettledByHost(least))
     first = algebra.add(common, least);
 }
@@ -236,6 +238,8 @@ std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
   if (sign != 0 && extreme.getMagnitude() > policy::widestUsefulRange &&
       extreme.getMagnitude() < largestNumber)
     rewrites.pop_back();
+  if (sign > 0 && policy::isPackedRow(*symbol, multiple))
+    llvm::erase_if(rewrites, [](const Rewrite &each) { return !each.isFact; });
   // A constant divisor needs such help only if the quotient counts strides of
   // the host. Otherwise the quotient's own bounds are better, since they keep
   // what it has in common with the other terms.
@@ -252,6 +256,7 @@ std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
   eliminated.push_back(symbol);
   llvm::scope_exit restore([&] { eliminated.pop_back(); });
   std::optional<Limits> best;
+  bool isPastSize = false;
   for (const Rewrite &rewrite : rewrites) {
     // From `start < end` and `end <= start + step`, no limit is to be had.
     if (rewrite.isFact && llvm::any_of(eliminated, [&](const Symbol *old) {
@@ -261,7 +266,10 @@ std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
       continue;
     // Of two tests that bound an index, the host decides which is the stricter.
     bool isFound = best && !best->isRestrictive;
-    if (isFound && !(rewrite.isTested && excess.getTraits().readsSize))
+    // A test that admits a resource's size mostly has the grid to stop it one
+    // short.
+    if (isFound &&
+        !((rewrite.isTested || isPastSize) && excess.getTraits().readsSize))
       break;
     // A whole number is at most zero if its multiple is below the scale.
     std::optional<Limits> limits =
@@ -272,9 +280,10 @@ std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
     limits->isRestrictive |=
         rewrite.isRestrictive && algebra.factorOut(asked, *symbol).first == 0;
     if (isFound)
-      loosen(*best, *limits);
+      loosen(*best, *limits, /*prefersPlain=*/!isPastSize);
     else if (!best || !limits->isRestrictive)
       best = std::move(limits);
+    isPastSize = rewrite.isInclusive && symbol->kind == Kind::Group;
   }
   if (best) {
     for (Expr value : signedValues)

@@ -177,6 +177,8 @@ Prover::eliminate(Expr value, const Symbol &symbol, int sign, Guard guard,
     rewrites.push_back({algebra.add(algebra.multiply(value, scale),
                                     algebra.multiply(weight, inequality)),
                         scale});
+    rewrites.back().isInclusive =
+        inequality.rest.getHigh() == 0 && inequality.getTraits().readsSize;
   };
   auto use = [&](Expr inequality) {
     for (const auto &[known, factor] : inequality.getTerms()) {

@@ -107,6 +107,8 @@ private:
     bool isTested = false;
     /// That bound is a fact of the guard.
     bool isFact = false;
+    /// It admits the size of a resource itself, as in `id <= width(image)`.
+    bool isInclusive = false;
   };
   struct Case {
     Expr value;
@@ -124,7 +126,7 @@ private:
   std::optional<Limits> limitCoordinates(Expr excess, Guard guard);
   const Term *findBlockNumber(Expr value, int64_t bytes, Guard guard);
   std::optional<Limits> searchLimits(Expr excess, Guard guard);
-  void loosen(Limits &limits, const Limits &other);
+  void loosen(Limits &limits, const Limits &other, bool prefersPlain);
   std::optional<Limits> limitHostValues(Expr excess, Guard guard);
   std::optional<std::pair<Expr, int64_t>>
   boundMultiple(Expr value, Guard guard, unsigned depth, Limits &limits);

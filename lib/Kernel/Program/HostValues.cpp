@@ -59,14 +59,15 @@ void program::nameHostValues(llvm::MutableArrayRef<HostValue> values) {
     }
     return false;
   };
-  // The last number that each block was given.
+  // The last number that was given to the blocks of each member.
   llvm::StringMap<unsigned> numbers;
   for (HostValue &value : values) {
     if (value.kind == HostValue::Kind::Bytes || findName(value, 1))
       continue;
     std::string stem = value.block.empty() ? "block" : value.block;
     do
-      value.block = stem + "_" + std::to_string(++numbers[stem]);
+      value.block =
+          stem + "_" + std::to_string(++numbers[stem + "." + value.name]);
     while (!findName(value, 0));
     ++uses[value.uniqueName];
   }
