@@ -220,7 +220,8 @@ static bool passesLimits(const Finding &finding,
     return largest && value.second > int64_t(*largest);
   };
   auto cannotBeKept = [&](const Caveat &condition) {
-    return needsTooManyBytes(*condition.formula, kernel, device);
+    return needsTooManyBytes(*condition.formula, kernel, device,
+                             *finding.witness);
   };
   return llvm::any_of(finding.witness->values, isTooLarge) ||
          (finding.property == Property::BufferRaces &&

@@ -147,9 +147,9 @@ void updateConditionalProofs(Proofs &proofs, ArrayRef<Caveat> conditions);
 void applyDeviceLimits(SizedProofs &proofs, const Kernel &kernel,
                        const Device &device);
 /// Whether `claim` asks for a larger buffer than `device` binds, even for the
-/// smallest problem.
+/// smallest problem that has the values of `problem`.
 bool needsTooManyBytes(const Formula &claim, const Kernel &kernel,
-                       const Device &device);
+                       const Device &device, const Witness &problem = {});
 /// Adds the findings that `--prove` asks for.
 void reportCaveats(Result &result);
 

@@ -2,6 +2,7 @@
 
 #include "Judge.h"
 #include "gpu-validation/Device/Chips.h"
+#include "gpu-validation/Kernel/Behaviour.h"
 #include "llvm/ADT/SmallSet.h"
 
 #include <set>
@@ -68,13 +69,19 @@ static int64_t getBytesPerUnit(const Formula &term, const Kernel &kernel) {
 
 bool gpu_validation::needsTooManyBytes(const Formula &claim,
                                        const Kernel &kernel,
-                                       const Device &device) {
+                                       const Device &device,
+                                       const Witness &problem) {
   std::optional<uint64_t> largest = getLargestBuffer(device);
   if (claim.getKind() != Formula::Kind::AtLeast || !largest)
     return false;
   ArrayRef<Formula> sides = claim.getOperands();
   std::optional<llvm::DynamicAPInt> units =
-      sides[1].evaluate([](const Formula &) { return llvm::DynamicAPInt(1); });
+      sides[1].evaluate([&](const Formula &term) {
+        for (const auto &[named, number] : problem.values)
+          if (named == term)
+            return llvm::DynamicAPInt(number);
+        return llvm::DynamicAPInt(1);
+      });
   return units &&
          *units * getBytesPerUnit(sides[0], kernel) > int64_t(*largest);
 }

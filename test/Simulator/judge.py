@@ -16,6 +16,8 @@ from tree import Access, Kernel, Language, Listing, Space
 
 DECIDED = ("proved", "conditional")
 PROOFS, REFUTED = "proofs", "refuted"
+# Data that counts up from zero repeats after so many numbers.
+COUNTED = 4096
 REPLAYED, NOT_REPLAYED, CUT_OFF = "errors replayed", "not replayed", "replay cut off"
 # It replays, but a negative or huge value for a term that it leaves open can hide it.
 FRAIL = "replays on ordinary values only"
@@ -285,6 +287,10 @@ class Judge:
         for values in [start, *(others or [start])]:
             trials = [dispatches.trial(values, workgroups or ((0, 0, 0),), 0)
                       for _ in range(20 if witness.get("needs_data") else 1)]
+            if witness.get("needs_data"):
+                trials += [dataclasses.replace(trials[0],
+                                               contents=dict.fromkeys(trials[0].contents, numbers))
+                           for numbers in ([0], [1], list(range(COUNTED)))]
             # The data that has led there once is likely to do so again.
             trials += [dataclasses.replace(trials[0], contents=each.contents) for each in leading]
             budgets = REPLAY_TURNS if values is start else REPLAY_TURNS[:1]

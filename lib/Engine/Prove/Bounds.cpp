@@ -76,6 +76,17 @@ static int64_t getBlockBytes(Trace &trace, const Event &event, Expr excess,
              : 0;
 }
 
+/// Whether `limit` reaches past the last row that is counted, where the row of
+/// `excess` differs between lanes. The last of `n` rows starts at `n - 1`.
+static bool needsSpareRows(Expr excess, Expr limit) {
+  return llvm::any_of(excess.getTerms(), [&](const Term &row) {
+    return !row.factor.isUniform() && row.factor.getLow() > 0 &&
+           llvm::none_of(limit.getTerms(), [&](const Term &term) {
+             return term.symbol == row.symbol && term.factor.offset < 0;
+           });
+  });
+}
+
 /// The same as `Prover::findLimits`, but where an access reaches past the index
 /// that is tested, it asks only for the last whole step.
 static std::optional<Limits> findTightLimits(Trace &trace, const Event &event,
@@ -87,7 +98,9 @@ static std::optional<Limits> findTightLimits(Trace &trace, const Event &event,
     return limits ? limits : trace.prover.findLimits(excess, known);
   };
   std::optional<Limits> limits = find(guard);
-  if (!limits || limits->excesses.empty() || !excess.getTraits().readsSize ||
+  if (!limits || limits->excesses.empty() || !excess.getTraits().readsSize)
+    return limits;
+  if (!needsSpareRows(excess, limits->excesses.front()) &&
       limits->excesses.front().rest.offset <=
           std::max<int64_t>(trace.getAccess(event).offsetBytes, 0))
     return limits;

@@ -31,17 +31,13 @@ HostTerms::HostTerms(const Survey &survey, const Dispatch &dispatch)
         program.hostValues[size.datum].kind == HostValue::Kind::Bytes)
       values[size.datum] = Formula::getTerm(Operation::Bytes, {getName(id)});
 
-  for (auto [id, host] : llvm::enumerate(program.hostValues)) {
+  for (size_t id = 0; id != program.hostValues.size(); ++id) {
     auto stated = dispatch.hostValues.find(id);
-    LaneRange type = getRangeOfType(host);
+    LaneRange type = getRangeOfType(survey, id);
     ranges[values[id]] = stated != dispatch.hostValues.end()
                              ? stated->second
                              : Range{type.low.offset, type.high.offset};
   }
-  for (auto [id, object] : llvm::enumerate(program.objects))
-    if (int64_t size = program[object.bytes].datum;
-        survey.isBehindPointer(id) && !dispatch.hostValues.count(size))
-      ranges[values[size]].high = largestNumber;
   for (const ResourceTerm &term : survey.data.getTerms()) {
     values.push_back(Formula::getTerm(
         term.kind,

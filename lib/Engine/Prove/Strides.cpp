@@ -3,6 +3,7 @@
 #include "Strides.h"
 #include "Engine/Policy.h"
 #include "Overlap.h"
+#include "llvm/ADT/MapVector.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;

@@ -296,6 +296,19 @@ bool Replayer::changesWith(ArrayRef<Formula> open, const Finding &finding,
   });
 }
 
+/// Whether the address of `node` comes from a buffer that the kernel writes.
+static bool isIndexWritten(Trace &trace, NodeId node) {
+  bool isWritten = false;
+  Event access = {Event::Kind::Access, node, {}};
+  walkSymbols(trace.getFirstRun(access).value, [&](const Symbol &symbol) {
+    isWritten |= symbol.kind == Symbol::Kind::Load &&
+                 isResource(trace.program.objects[symbol.datum].space) &&
+                 trace.survey.isWritten(symbol.datum);
+    return true;
+  });
+  return isWritten;
+}
+
 /// Gives the witness of `finding` each value that has a say in `showing`. If it
 /// lacked one, or if that run `isNewCase`, the witness tells of the run.
 void Replayer::adopt(Finding &finding, const Showing &showing, bool isNewCase) {
@@ -309,11 +322,12 @@ void Replayer::adopt(Finding &finding, const Showing &showing, bool isNewCase) {
   }
   for (auto &[term, number] : witness.values)
     number = showing.values.get(term);
-  // The run's own case may need the run's data, and so may one that zeros,
-  // which are tried first, do not show.
+  // The run's own case may need the run's data. So may one that zeros, which
+  // are tried first, do not show, and one whose index the kernel may overwrite.
   witness.needsData |=
       incident.restsOnData &&
-      (isNewCase || showing.experiment.data != Experiment::Data::Zeros);
+      (isNewCase || showing.experiment.data != Experiment::Data::Zeros ||
+       isIndexWritten(trace, incident.actor.node));
 
   if (isNewCase && witness.kind == Witness::Kind::Race) {
     if (program[incident.actor.node].origin.place != finding.origin.place)
@@ -403,10 +417,13 @@ bool Replayer::replay(Ledger::Entry &entry, ArrayRef<Formula> conditions,
     return true;
 
   if (std::optional<Showing> showing = show(finding, *own)) {
-    // Only the run shows that the element exists.
+    // Only the run shows that the element exists. One that follows from the
+    // size of a buffer is left open, as that size is.
     const Incident &incident = showing->incident;
+    Event access = {Event::Kind::Access, incident.actor.node, {}};
     bool takesElement =
-        mayStray && !incident.element.empty() &&
+        mayStray && !trace.getFirstRun(access).value.getTraits().readsSize &&
+        !incident.element.empty() &&
         (witness.element || !incident.restsOnData) &&
         hasSameAccesses(witness, incident) &&
         llvm::is_contained({Witness::Kind::Race, Witness::Kind::Uninitialized},

@@ -30,7 +30,7 @@ Expr Interpreter::getHostValue(program::HostValueId id) {
       !isFollowed(stated->second.low) || !isFollowed(stated->second.high)) {
     bool isScalar = host.kind == HostValue::Kind::Scalar;
     return algebra.getSymbol(
-        Kind::Host, id, {}, getRangeOfType(host),
+        Kind::Host, id, {}, getRangeOfType(survey, id),
         {Level::Dispatch, FromHost, 0, /*readsSize=*/!isScalar},
         policy::typicalSize);
   }

@@ -15,7 +15,15 @@ static unsigned countLanes(const Dispatch &dispatch) {
   return x * y * z;
 }
 
-LaneRange engine::getRangeOfType(const program::HostValue &value) {
+LaneRange engine::getRangeOfType(const Survey &survey,
+                                 program::HostValueId id) {
+  const Program &program = survey.program;
+  const program::HostValue &value = program.hostValues[id];
+  // No binding limits the memory behind a pointer.
+  if (value.kind == program::HostValue::Kind::Bytes)
+    for (auto [index, object] : llvm::enumerate(program.objects))
+      if (survey.isBehindPointer(index) && program[object.bytes].datum == id)
+        return {0, largestNumber};
   if (value.measure == program::HostValue::Measure::Texels)
     return {1, INT32_MAX};
   // An extent is passed as a signed number, and is not negative.

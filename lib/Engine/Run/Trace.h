@@ -90,8 +90,8 @@ struct Event {
   bool isEcho() const { return iteration && iteration->isEcho; }
 };
 
-/// The numbers that the host can give to `value`.
-LaneRange getRangeOfType(const program::HostValue &value);
+/// The numbers that the host can give to the value `id`.
+LaneRange getRangeOfType(const Survey &survey, program::HostValueId id);
 
 /// How an index that is not known becomes a number.
 enum class Reading : uint8_t { Plain, Unsigned, Signed };

@@ -215,8 +215,11 @@ Expr Interpreter::runDivision(NodeId id, Expr left, Expr right, Guard guard) {
       trace.dispatch.definesNegativeRemainders ||
       (isNotNegative(left, guard) && isNotNegative(right, guard)))
     return result;
-  Expr isNegative =
-      algebra.either(algebra.less(left, 0), algebra.less(right, 0));
+  // A division by zero is another fault.
+  Mask dividesByZero = algebra.getLaneRange(algebra.isZero(right)).low;
+  Expr isNegative = algebra.both(
+      algebra.either(algebra.less(left, 0), algebra.less(right, 0)),
+      algebra.negate(dividesByZero));
   Expr poison = algebra.makeSymbol(Kind::Unknown, 0, {left, right},
                                    Algebra::getRangeOfWidth(node.width),
                                    {Level::Lane, FromUnknown});

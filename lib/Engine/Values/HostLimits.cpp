@@ -51,6 +51,7 @@ Guard Prover::roundToSteps(Guard guard) {
 
 static bool canBeKept(Algebra &algebra, Expr excess) {
   return algebra.getRange(excess).low <= 0 &&
+         (!excess.getTraits().readsSize || excess.rest.offset <= UINT32_MAX) &&
          excess.getMagnitude() <= policy::largestLimit;
 }
 
@@ -415,10 +416,17 @@ std::optional<Limits> Prover::findBlockLimits(Expr excess, int64_t bytes,
         number->symbol->operands[0],
         algebra.multiply(algebra.subtract(blocks, number->symbol->expr),
                          divisor));
-  std::optional<Limits> limits =
-      findLimits(algebra.subtract(position.plus(1), mark), guard);
+  Expr beyond = algebra.subtract(position.plus(1), mark);
+  std::optional<Limits> limits = findLimits(beyond, guard);
   if (!limits)
     return std::nullopt;
+  // With `y / 2 * pitch`, a search for the whole finds half a row too much.
+  if (!number && llvm::any_of(limits->excesses, [&](Expr each) {
+        auto multiple = solveForMark(algebra, each, mark);
+        return multiple && multiple->second != 1;
+      }))
+    if (std::optional<Limits> byAxis = limitCoordinates(beyond, guard))
+      limits = std::move(byAxis);
   bool isBounded = false;
   for (Expr &each : limits->excesses) {
     if (!mentions(each, *mark.getSymbol()))

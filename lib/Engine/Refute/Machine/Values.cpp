@@ -254,7 +254,8 @@ Value Interpreter::divide(NodeId id, unsigned lane, Value left, Value right) {
     // The number of a bad value means nothing, and its mark is already there.
     Mark mark = cause.mark != 0
                     ? 0
-                    : ledger.spoil(makeIncident(kind, id, lane, cause.basis,
+                    : ledger.spoil(makeIncident(kind, id, lane,
+                                                cause.basis | right.basis,
                                                 cause.getSigned(node.width)));
     return Value{0, ledger.unite(result.mark, mark),
                  Basis(left.basis | right.basis)};
