@@ -55,6 +55,7 @@ gpu_validation_library(Engine
   Values/Lanes.cpp
   Values/Polynomials.cpp
   Values/Prover.cpp
+  Values/ShapeLimits.cpp
   ${rules}
 
   LINK Kernel

@@ -3,7 +3,6 @@
 #include "Engine/Budgets.h"
 #include "Engine/Policy.h"
 #include "Prover.h"
-#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -49,7 +48,7 @@ Guard Prover::roundToSteps(Guard guard) {
   return guard;
 }
 
-static bool canBeKept(Algebra &algebra, Expr excess) {
+bool Prover::canBeKept(Expr excess) {
   return algebra.getRange(excess).low <= 0 &&
          (!excess.getTraits().readsSize || excess.rest.offset <= UINT32_MAX) &&
          excess.getMagnitude() <= policy::largestLimit;
@@ -89,7 +88,7 @@ std::optional<Limits> Prover::limitHostValues(Expr excess, Guard guard) {
   }
   excess = algebra.makeSum(
       terms, algebra.lanes.getRange(excess.rest, guard.mask).high);
-  if (!canBeKept(algebra, excess))
+  if (!canBeKept(excess))
     return std::nullopt;
   if (algebra.getRange(excess).high > 0)
     limits.excesses.push_back(excess);
@@ -100,7 +99,7 @@ std::optional<Limits> Prover::limitHostValues(Expr excess, Guard guard) {
 
 /// A symbol that stands for the bound that is sought. The limit for
 /// `value - mark` shows by how much it was scaled.
-static Expr getMark(Algebra &algebra, bool isSize) {
+Expr Prover::getMark(bool isSize) {
   return algebra.getSymbol(Kind::Host, isSize ? -2 : -1, {}, {},
                            {Level::Dispatch, FromHost, 0, isSize},
                            policy::typicalSize);
@@ -108,8 +107,8 @@ static Expr getMark(Algebra &algebra, bool isSize) {
 
 /// If `excess` says that a multiple of `mark` is at least some number, this
 /// gives the number and the multiple.
-static std::optional<std::pair<Expr, int64_t>>
-solveForMark(Algebra &algebra, Expr excess, Expr mark) {
+std::optional<std::pair<Expr, int64_t>> Prover::solveForMark(Expr excess,
+                                                             Expr mark) {
   auto [scale, most] = algebra.factorOut(excess, *mark.getSymbol());
   if (!scale.isConstant() || scale.rest.offset >= 0 ||
       mentions(most, *mark.getSymbol()))
@@ -120,7 +119,7 @@ solveForMark(Algebra &algebra, Expr excess, Expr mark) {
 /// A number in host values, and a multiple of `value` that does not exceed it.
 std::optional<std::pair<Expr, int64_t>>
 Prover::boundMultiple(Expr value, Guard guard, unsigned depth, Limits &others) {
-  Expr mark = getMark(algebra, /*isSize=*/false);
+  Expr mark = getMark(/*isSize=*/false);
   std::optional<Limits> limits =
       limit(algebra.subtract(value, mark), guard, depth);
   auto hasMark = [&](Expr excess) {
@@ -130,7 +129,7 @@ Prover::boundMultiple(Expr value, Guard guard, unsigned depth, Limits &others) {
     return std::nullopt;
   llvm::copy_if(limits->excesses, std::back_inserter(others.excesses),
                 std::not_fn(hasMark));
-  return solveForMark(algebra, *llvm::find_if(limits->excesses, hasMark), mark);
+  return solveForMark(*llvm::find_if(limits->excesses, hasMark), mark);
 }
 
 std::optional<Expr> Prover::findHostBound(Expr value, Guard guard,
@@ -311,137 +310,6 @@ std::optional<Limits> Prover::limitCases(Expr excess, const Symbol &symbol,
     all->isRestrictive |= limits->isRestrictive;
   }
   return all;
-}
-
-Strided Prover::splitByStrides(Expr value) {
-  Strided split;
-  llvm::MapVector<const Sum *, Expr> coordinates;
-  auto add = [&](Expr stride, Expr position) {
-    if (position.isConstant())
-      split.base = algebra.add(split.base, algebra.multiply(stride, position));
-    else
-      coordinates[stride.sum] = algebra.add(coordinates[stride.sum], position);
-  };
-  add(1, value.rest);
-  for (const Term &term : value.getTerms()) {
-    Expr stride = 1, position = term.factor;
-    for (Expr factor : term.symbol->getFactors()) {
-      Expr &side = factor.dependsOn(FromHost) && isSettledByHost(factor)
-                       ? stride
-                       : position;
-      side = algebra.multiply(side, factor);
-    }
-    add(stride, position);
-  }
-  for (auto [stride, position] : coordinates) {
-    // In `(i + 1) * pitch`, the one belongs to the coordinate.
-    Expr unit = {stride, stride ? 0 : 1};
-    for (const Term &term : split.base.getTerms())
-      if (term.symbol->expr == unit) {
-        position = algebra.add(position, term.factor);
-        split.base =
-            algebra.subtract(split.base, algebra.multiply(unit, term.factor));
-        break;
-      }
-    split.coordinates.push_back({unit, position});
-  }
-  return split;
-}
-
-/// Bounds each coordinate of `excess` alone. That loses what ties them
-/// together, but no search has to deal with them all at once.
-std::optional<Limits> Prover::limitCoordinates(Expr excess, Guard guard) {
-  auto [most, coordinates] = splitByStrides(excess);
-  if (coordinates.size() < 2)
-    return std::nullopt;
-  Limits others;
-  SmallVector<Expr> signedValues;
-  for (auto [stride, position] : coordinates) {
-    std::optional<Expr> last = findHostBound(position, guard, others);
-    if (!last || !isPositiveForSizes(stride, 1, signedValues))
-      return std::nullopt;
-    most = algebra.add(most, algebra.multiply(stride, *last));
-  }
-  stepsLeft = budget::proverSteps;
-  asked = most;
-  std::optional<Limits> limits = limit(most, guard, 0);
-  if (!limits)
-    return std::nullopt;
-  limits->excesses.append(others.excesses);
-  for (Expr value : signedValues)
-    limits->excesses.push_back(algebra.multiply(value, -1));
-  return limits;
-}
-
-/// The newest term of `value` that numbers blocks of `bytes` or of a multiple,
-/// as `i / 32` does. A quotient that `guard` tests has a better bound.
-const Term *Prover::findBlockNumber(Expr value, int64_t bytes, Guard guard) {
-  for (const Term &term : llvm::reverse(value.getTerms())) {
-    const auto &[symbol, factor] = term;
-    if (symbol->kind == Kind::Quotient && symbol->operands[1].isConstant() &&
-        factor.isUniform() && factor.offset > 0 && factor.offset % bytes == 0 &&
-        !isSettledByHost(symbol->expr) &&
-        llvm::none_of(getInequalities(guard.facts), [&](Expr room) {
-          return algebra.factorOut(room, *term.symbol).first != 0;
-        }))
-      return &term;
-  }
-  return nullptr;
-}
-
-std::optional<Limits> Prover::findBlockLimits(Expr excess, int64_t bytes,
-                                              Guard guard) {
-  const Term *number = findBlockNumber(excess, bytes, guard);
-  if (number)
-    bytes = number->factor.offset;
-  SmallVector<Term> settled;
-  llvm::copy_if(
-      excess.getTerms(), std::back_inserter(settled), [](const Term &term) {
-        return term.factor.isUniform() && isSettledByHost(term.symbol->expr);
-      });
-  Expr base = algebra.makeSum(settled, 1);
-  auto [blocks, offset] =
-      algebra.factorOut(algebra.subtract(excess, base), bytes);
-  int64_t last = getUpperBound(offset, guard);
-  // The array need not start at a multiple of its elements' size.
-  if (last >= 2 * bytes)
-    return std::nullopt;
-
-  Expr mark = getMark(algebra, /*isSize=*/true);
-  // The block `i / 32 + j` is that of the position `i + 32 * j`.
-  int64_t divisor = number ? number->symbol->operands[1].rest.offset : 1;
-  Expr position = blocks;
-  if (number)
-    position = algebra.add(
-        number->symbol->operands[0],
-        algebra.multiply(algebra.subtract(blocks, number->symbol->expr),
-                         divisor));
-  Expr beyond = algebra.subtract(position.plus(1), mark);
-  std::optional<Limits> limits = findLimits(beyond, guard);
-  if (!limits)
-    return std::nullopt;
-  // With `y / 2 * pitch`, a search for the whole finds half a row too much.
-  if (!number && llvm::any_of(limits->excesses, [&](Expr each) {
-        auto multiple = solveForMark(algebra, each, mark);
-        return multiple && multiple->second != 1;
-      }))
-    if (std::optional<Limits> byAxis = limitCoordinates(beyond, guard))
-      limits = std::move(byAxis);
-  bool isBounded = false;
-  for (Expr &each : limits->excesses) {
-    if (!mentions(each, *mark.getSymbol()))
-      continue;
-    auto multiple = solveForMark(algebra, each, mark);
-    if (!multiple)
-      return std::nullopt;
-    auto [count, scale] = *multiple;
-    Expr lastBlock = algebra.quotient(count.plus(-scale), divisor * scale);
-    each = algebra.add(base.plus(last), algebra.multiply(lastBlock, bytes));
-    if (!canBeKept(algebra, each))
-      return std::nullopt;
-    isBounded = true;
-  }
-  return isBounded ? limits : std::nullopt;
 }
 
 std::optional<Limits> Prover::searchLimits(Expr excess, Guard guard) {

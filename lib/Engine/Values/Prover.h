@@ -127,6 +127,9 @@ private:
   const Term *findBlockNumber(Expr value, int64_t bytes, Guard guard);
   std::optional<Limits> searchLimits(Expr excess, Guard guard);
   void loosen(Limits &limits, const Limits &other, bool prefersPlain);
+  bool canBeKept(Expr excess);
+  Expr getMark(bool isSize);
+  std::optional<std::pair<Expr, int64_t>> solveForMark(Expr excess, Expr mark);
   std::optional<Limits> limitHostValues(Expr excess, Guard guard);
   std::optional<std::pair<Expr, int64_t>>
   boundMultiple(Expr value, Guard guard, unsigned depth, Limits &limits);
