@@ -10,15 +10,15 @@ using namespace mlir::gpu_validation::engine;
 int64_t HostValues::get(const Formula &term) const {
   if (auto found = numbers.find(term); found != numbers.end())
     return found->second;
-  // Buffers lie apart, are aligned and have room for a few structs. Images have
-  // room for any workgroup, and one workgroup runs.
+  // Buffers lie apart, are aligned and have room for a few structs. Images and
+  // arrays of descriptors have room for any workgroup, and one workgroup runs.
   Formula::Kind kind = term.getKind();
-  bool isSide = kind >= Formula::Kind::Width && kind <= Formula::Kind::Depth;
-  int64_t number = kind == Formula::Kind::Bytes || terms.isAddress(term)
-                       ? 256 * usual
-                   : isSide                       ? policy::getModestSize(term)
-                   : kind == Formula::Kind::Value ? usual
-                                                  : 1;
+  int64_t number = kind == Formula::Kind::Value ? usual : 1;
+  if (kind == Formula::Kind::Bytes || terms.isAddress(term))
+    number = 256 * usual;
+  else if (kind == Formula::Kind::Length ||
+           (kind >= Formula::Kind::Width && kind <= Formula::Kind::Depth))
+    number = policy::getModestSize(term);
   Range range = terms.getRange(term);
   return std::clamp(number, range.low, range.high);
 }

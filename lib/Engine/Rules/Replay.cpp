@@ -88,6 +88,8 @@ private:
   std::optional<Showing> show(const Finding &finding, const HostValues &values);
   SmallVector<Formula> getOpenValues(const Witness &witness,
                                      const Incident &incident);
+  const Formula *findOpenSize(const Witness &witness,
+                              const Showing &showing) const;
   bool changesWith(ArrayRef<Formula> open, const Finding &finding,
                    const Showing &showing);
   void adopt(Finding &finding, const Showing &showing, bool isNewCase);
@@ -274,6 +276,30 @@ SmallVector<Formula> Replayer::getOpenValues(const Witness &witness,
   return open;
 }
 
+/// The size that the incident of `showing` passes, if neither `witness` nor the
+/// host states it.
+const Formula *Replayer::findOpenSize(const Witness &witness,
+                                      const Showing &showing) const {
+  const Incident &incident = showing.incident;
+  if (incident.kind != Fault::OutOfBounds || incident.number < 0)
+    return nullptr;
+  const Node &access = program[incident.actor.node];
+  auto limits = llvm::to_vector(access.operands);
+  limits.push_back(program.objects[program.getAccess(access).object].bytes);
+  for (NodeId id : limits) {
+    if (program[id].opcode != Opcode::HostValue)
+      continue;
+    int64_t value = program[id].datum;
+    if (const Formula &term = terms.getValue(value);
+        program.hostValues[value].kind != program::HostValue::Kind::Scalar &&
+        showing.experiment.hostValues[value] == incident.limit &&
+        !terms.getRange(term).isPoint() &&
+        !llvm::is_contained(llvm::make_first_range(witness.values), term))
+      return &term;
+  }
+  return nullptr;
+}
+
 /// Whether other numbers for the `open` values change what `showing` shows.
 bool Replayer::changesWith(ArrayRef<Formula> open, const Finding &finding,
                            const Showing &showing) {
@@ -320,6 +346,8 @@ void Replayer::adopt(Finding &finding, const Showing &showing, bool isNewCase) {
     for (const Formula &term : open)
       witness.values.emplace_back(term, 0);
   }
+  if (const Formula *size = findOpenSize(witness, showing); size && isNewCase)
+    witness.values.emplace_back(*size, 0);
   for (auto &[term, number] : witness.values)
     number = showing.values.get(term);
   // The run's own case may need the run's data. So may one that zeros, which
@@ -432,10 +460,13 @@ bool Replayer::replay(Ledger::Entry &entry, ArrayRef<Formula> conditions,
       witness.element.emplace();
       finding.witness = std::make_shared<const Witness>(std::move(witness));
     }
-    // A case that needs data is not to be expected of the data of this run.
-    bool isExact = incident.kind <= Fault::Uninitialized &&
+    // A case that needs data is not to be expected of the data of this run, and
+    // a size that the run has made up may hide the case.
+    bool isExact = (incident.kind <= Fault::Uninitialized ||
+                    incident.kind == Fault::NegativeRemainder) &&
                    finding.witness->kind != Witness::Kind::Crowding &&
-                   !finding.witness->needsData;
+                   !finding.witness->needsData &&
+                   !findOpenSize(*finding.witness, *showing);
     adopt(finding, *showing,
           /*isNewCase=*/entry.lacksFigures || takesElement ||
               (isExact && !showsOwnCase(finding, *showing)));
