@@ -338,9 +338,12 @@ void Interpreter::runAccess(NodeId id, Guard guard) {
           program[index].width == 32)
         operands[3 * position] =
             readOperand(index, operands[3 * position], form.isSigned, guard);
-  Event &event = record(Event::Kind::Access, id, guard);
+  // A load or a store may record premises, which moves the events.
+  size_t position = trace.events.size();
+  Event event = record(Event::Kind::Access, id, guard);
   event.operands = {operands, count};
   event.value = trace.getAddress(event, Reading::Plain);
+  trace.events[position] = event;
   steps += count;
 
   SmallVector<Expr, 4> results;
@@ -348,9 +351,9 @@ void Interpreter::runAccess(NodeId id, Guard guard) {
     if (isNeeded(part))
       results.push_back(values[part] = load(event, part));
   if (trace.hasValues || (drawsTicket(access) && survey.data.isIndex(id + 1)))
-    event.results = keep(results);
+    trace.events[position].results = keep(results);
   if (access.writes()) {
-    trace.histories[access.object].push_back(trace.events.size() - 1);
+    trace.histories[access.object].push_back(position);
     store(event);
   }
 }
