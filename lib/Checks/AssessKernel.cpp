@@ -228,6 +228,33 @@ static bool passesLimits(const Finding &finding,
           llvm::any_of(assessment.conditions, cannotBeKept));
 }
 
+/// What `assessment` says of `device`, on which a case that passes a limit is
+/// no error.
+static std::shared_ptr<const engine::Assessment>
+holdToLimits(std::shared_ptr<const engine::Assessment> assessment,
+             const Kernel &kernel, const Device &device) {
+  auto isImpossible = [&](const Finding &finding) {
+    return finding.getCertainty() == Certainty::Certain &&
+           passesLimits(finding, *assessment, kernel, device);
+  };
+  if (llvm::none_of(assessment->findings, isImpossible))
+    return assessment;
+  auto held = std::make_shared<engine::Assessment>(*assessment);
+  for (Finding &finding : llvm::make_filter_range(held->findings, isImpossible))
+    markUndecided(finding);
+  held->proofs = {};
+  for (Property property : allProperties) {
+    bool isViolated = llvm::any_of(held->findings, [&](const Finding &finding) {
+      return finding.property == property &&
+             finding.getCertainty() != Certainty::Possible;
+    });
+    held->proofs.weaken(
+        property, std::min(assessment->proofs[property],
+                           isViolated ? Proof::Violated : Proof::Unproved));
+  }
+  return held;
+}
+
 static bool isWorthReporting(const Finding &finding, const Kernel &kernel) {
   // WGSL defines a division by zero, so a default needs no remark there.
   if (finding.rule == Rule::SpecializationDefault)
@@ -270,8 +297,11 @@ CodeFindings gpu_validation::assessKernel(const Kernel &kernel, uint32_t sizes,
                       kernel.location.getContext());
       if (device && isChip(*device))
         assessment = widenIndex(assessment);
+      if (device)
+        assessment = holdToLimits(assessment, kernel, *device);
       uint32_t covered = assessment->dependsOnSubgroupSize ? size : left;
       left &= ~covered;
+
       for (const Finding &finding : assessment->findings) {
         if (!isWorthReporting(finding, kernel))
           continue;
@@ -281,9 +311,6 @@ CodeFindings gpu_validation::assessKernel(const Kernel &kernel, uint32_t sizes,
                    assessment->dependsOnSubgroupSize ? std::optional(size)
                                                      : std::nullopt));
         found.findings.back().subgroupSizes = covered;
-        if (device && finding.getCertainty() == Certainty::Certain &&
-            passesLimits(finding, *assessment, kernel, *device))
-          markUndecided(found.findings.back());
       }
       found.proofs.push_back({covered, unsigned(launch), assessment->proofs,
                               locate(assessment->conditions, kernel),

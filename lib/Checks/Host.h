@@ -48,7 +48,8 @@ private:
   /// The engine's best proofs, from the ways in which it can be told of the
   /// host.
   std::unique_ptr<Inquest> findBestProofs();
-  std::optional<engine::Assessment> proveByCases() const;
+  std::optional<Formula> findParity();
+  std::optional<engine::Assessment> proveByCases(bool maySplitParity = true);
 
   /// `stated` and `more`, with what holds of the terms of those and of `about`.
   Formulas getPremises(ArrayRef<Formula> more, ArrayRef<Formula> about) const;

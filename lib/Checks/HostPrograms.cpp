@@ -100,8 +100,9 @@ private:
 
   const HostScope &scope;
   std::map<HostValueId, Formula> definitions;
-  /// The values that are multiples of a positive number.
-  std::map<HostValueId, int64_t> factors;
+  /// The values that leave a known remainder: a positive divisor, and that
+  /// rest.
+  std::map<HostValueId, std::pair<int64_t, int64_t>> factors;
   std::vector<Node> nodes;
   /// The node that stands for each host value.
   std::map<HostValueId, NodeId> meanings;
@@ -140,7 +141,8 @@ Definer::Definer(const HostScope &scope, ArrayRef<Formula> claims)
       continue;
     ArrayRef<Formula> sides = claim.getOperands();
     if (propose(sides[0], sides[1]) || propose(sides[1], sides[0]) ||
-        sides[0].getKind() != Term::Remainder || sides[1] != 0)
+        sides[0].getKind() != Term::Remainder ||
+        sides[1].getKind() != Term::Number)
       continue;
     // The quotient is taken without a sign.
     std::optional<HostValueId> id = findScalar(sides[0].getOperands()[0]);
@@ -149,7 +151,8 @@ Definer::Definer(const HostScope &scope, ArrayRef<Formula> claims)
         llvm::isUInt<31>(factor.getNumber()) &&
         (!scope.program.hostValues[*id].isSigned ||
          llvm::isPowerOf2_64(factor.getNumber())))
-      factors[*id] = std::max(factors[*id], factor.getNumber());
+      factors[*id] =
+          std::max(factors[*id], {factor.getNumber(), sides[1].getNumber()});
   }
 }
 
@@ -175,8 +178,11 @@ NodeId Definer::emitValue(HostValueId id) {
   if (auto definition = definitions.find(id); definition != definitions.end())
     return node = emit(definition->second);
   if (auto factor = factors.find(id); factor != factors.end()) {
-    NodeId divisor = emit(factor->second);
+    auto [number, rest] = factor->second;
+    NodeId divisor = emit(number);
     node = add(Opcode::Mul, {add(Opcode::DivU, {node, divisor}), divisor});
+    if (rest != 0)
+      node = add(Opcode::Add, {node, emit(rest)});
   }
   return node;
 }

@@ -159,24 +159,61 @@ static bool mayRunInPlace(const Formula &claim) {
          });
 }
 
+/// The remainder by two of a host value that the kernel takes, if there is one
+/// that the relations leave open.
+std::optional<Formula> Host::findParity() {
+  const program::Program &program = scope.program;
+  for (const program::Node &node : program.nodes) {
+    bool isMask = node.opcode == program::Opcode::And;
+    if (!isMask && node.opcode != program::Opcode::RemU)
+      continue;
+    const program::Node &value = program[node.operands[0]];
+    const program::Node &other = program[node.operands[1]];
+    if (value.opcode != program::Opcode::HostValue ||
+        other.opcode != program::Opcode::Constant ||
+        other.datum != (isMask ? 1 : 2))
+      continue;
+    const Formula &term = scope.getTerm(value.datum);
+    Formula parity = Formula::get(Term::Remainder, {term, 2});
+    if (isRelated(term) && llvm::none_of(std::array{0, 1}, [&](int64_t rest) {
+          return getStanding(Formula::get(Term::Equal, {parity, rest}), {}) ==
+                 Standing::Follows;
+        }))
+      return parity;
+  }
+  return std::nullopt;
+}
+
 /// Takes `apart(a, b) || same(a, b)` as two hosts, since only a `same` that is
-/// sure can be built into the program. Nothing if that leaves a property open.
-std::optional<Assessment> Host::proveByCases() const {
-  auto choice = llvm::find_if(stated, mayRunInPlace);
-  if (choice == stated.end() ||
-      llvm::count_if(stated, mayRunInPlace) > maxSplitStatements)
+/// sure can be built into the program. It does the same for an even and an odd
+/// size, which `maySplitParity` allows once. Nothing if a property stays open.
+std::optional<Assessment> Host::proveByCases(bool maySplitParity) {
+  Formulas common = stated, ways;
+  if (auto choice = llvm::find_if(common, mayRunInPlace);
+      choice != common.end()) {
+    if (llvm::count_if(common, mayRunInPlace) > maxSplitStatements)
+      return std::nullopt;
+    ways = choice->getOperands();
+    common.erase(choice);
+  } else if (std::optional<Formula> parity =
+                 maySplitParity ? findParity() : std::nullopt) {
+    for (int64_t rest : {0, 1})
+      ways.push_back(Formula::get(Term::Equal, {*parity, rest}));
+    maySplitParity = false;
+  } else {
     return std::nullopt;
+  }
   Assessment all;
-  for (const Formula &way : choice->getOperands()) {
+  for (const Formula &way : ways) {
     Host one = *this;
     one.standings.clear();
-    one.stated.erase(one.stated.begin() + (choice - stated.begin()));
-    llvm::append_range(one.stated, getConjuncts(way));
+    one.stated = common + getConjuncts(way);
     std::optional<Assessment> part;
-    if (llvm::any_of(one.stated, mayRunInPlace))
-      part = one.proveByCases();
-    else if (auto best = one.findBestProofs(); best->countUndecided() == 0)
-      part = std::move(best->result);
+    if (llvm::none_of(one.stated, mayRunInPlace))
+      if (auto best = one.findBestProofs(); best->countUndecided() == 0)
+        part = std::move(best->result);
+    if (!part)
+      part = one.proveByCases(maySplitParity);
     if (!part || !part->findings.empty())
       return std::nullopt;
     for (Property property : allProperties)

@@ -62,9 +62,10 @@ static Formula getSizeTerm(std::string name) {
   return Formula::getTerm(Term::Bytes, {std::move(name)});
 }
 
-/// An element of an array of descriptors is known by the name of its array.
+/// An element of an array of descriptors is known by the name of its array. Its
+/// index may have a subscript too, as in `tiles[slots[2]]`.
 static StringRef dropSubscript(StringRef name) {
-  return name.ends_with("]") ? name.rsplit('[').first : name;
+  return name.ends_with("]") ? name.split('[').first : name;
 }
 
 HostScope::HostScope(const Kernel &kernel, const Specialization &constants)

@@ -51,16 +51,17 @@ static bool followsFromLimits(const Formula &claim, const Device &device) {
          *largest <= uint64_t(operands[1].getNumber());
 }
 
-/// The bytes that a buffer has at least for each unit of `term`, which is zero
-/// unless `term` measures a buffer.
+/// The bytes that a binding has at least for each unit of `term`, which is zero
+/// unless `term` measures a binding. Memory behind a device address is none.
 static int64_t getBytesPerUnit(const Formula &term, const Kernel &kernel) {
+  const program::Program &program = kernel.behaviour->program;
   if (term.getKind() == Formula::Kind::Bytes)
-    return 1;
-  for (const program::HostValue &value : kernel.behaviour->program.hostValues)
+    return llvm::none_of(program.objects, [&](const program::Object &object) {
+      return object.address && object.name == term.getNames().front();
+    });
+  for (const program::HostValue &value : program.hostValues)
     for (const Argument &argument : kernel.arguments)
-      if (value.kind == program::HostValue::Kind::Extent &&
-          value.measure == program::HostValue::Measure::Length &&
-          argument.kind == Argument::Kind::Buffer &&
+      if (value.isMemrefLength() && argument.kind == Argument::Kind::Buffer &&
           argument.index == value.argument &&
           term == Formula::getTerm(Formula::Kind::Value, {value.uniqueName}))
         return argument.elementBytes;
@@ -71,6 +72,10 @@ bool gpu_validation::needsTooManyBytes(const Formula &claim,
                                        const Kernel &kernel,
                                        const Device &device,
                                        const Witness &problem) {
+  if (claim.getKind() == Formula::Kind::And)
+    return llvm::any_of(claim.getOperands(), [&](const Formula &part) {
+      return needsTooManyBytes(part, kernel, device, problem);
+    });
   std::optional<uint64_t> largest = getLargestBuffer(device);
   if (claim.getKind() != Formula::Kind::AtLeast || !largest)
     return false;

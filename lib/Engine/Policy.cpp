@@ -164,8 +164,9 @@ bool policy::isPlausibleForHalves(Expr limit, bool areSeparate) {
   SmallVector<const Symbol *> needs, rooms;
   for (const auto &[symbol, factor] : limit.getTerms())
     (factor.offset > 0 ? needs : rooms).push_back(symbol);
-  // No value may make room for itself, as in `rows * pitch <= pitch`. The last
-  // row of a whole tensor does, and so that needs one more value for its room.
+  // A value that stands on both sides, as in `rows * pitch <= pitch`, gives no
+  // room. Between two tensors it may, if another value gives room as well, as
+  // `offset` does in `rows * pitch <= pitch + offset`.
   size_t own = llvm::count_if(rooms, [&](const Symbol *room) {
     return llvm::any_of(
         needs, [&](const Symbol *need) { return mentions(need->expr, *room); });
@@ -239,6 +240,22 @@ bool policy::mayBeAlone(Trace &trace, unsigned axis, const Event &write) {
          llvm::none_of(accesses, [&](const Event &event) {
            return mentions(event.value, *group);
          });
+}
+
+const Symbol *policy::findLoneAxis(Trace &trace, const Event &access) {
+  ArrayRef<Term> terms = access.value.getTerms();
+  for (const Term &term : terms)
+    if (const Symbol *group = term.symbol;
+        group->kind == Kind::Group &&
+        llvm::any_of(terms,
+                     [&](const Term &step) {
+                       return step.symbol->kind == Kind::Counter &&
+                              step.factor == term.factor;
+                     }) &&
+        trace.getAccess(access).writes() &&
+        mayBeAlone(trace, group->datum, access))
+      return group;
+  return nullptr;
 }
 
 int64_t policy::getModestSize(const Formula &size) {

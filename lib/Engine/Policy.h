@@ -74,6 +74,10 @@ const Symbol *findRivalAxis(Expr address, bool isEager);
 /// Whether the dispatch may be meant to have one workgroup along `axis`,
 /// although `write` would race in two.
 bool mayBeAlone(Trace &trace, unsigned axis, const Event &write);
+/// A loop that moves a write on by the size of one workgroup leaves no work for
+/// a second workgroup along that axis. This is the id along that axis, or null.
+const Symbol *findLoneAxis(Trace &trace, const Event &access);
+
 /// Whether `event` runs only if a value of the host has one particular number.
 bool isInMode(const Event &event);
 
@@ -101,7 +105,7 @@ bool startsTail(const Symbol &test);
 int64_t getModestSize(const Formula &size);
 
 /// A witness must name a value if its case changes at one of these.
-constexpr int64_t otherSizes[] = {0, 3, 67};
+constexpr int64_t otherSizes[] = {0, 3, 68};
 
 /// Whether a case in which `excess` is positive would be the kernel's fault,
 /// and not that of the host or the data.

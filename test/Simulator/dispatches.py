@@ -44,6 +44,8 @@ FLOATS = [floats.to_bits(number) for number in (
     0, 0.5, 1 - 2**-24, 1, 1.5, 3, 255.5, 2**31, 2**32, 3e38, math.inf, math.nan, -0.0, -1e-10,
     -0.5, -1, -7.5, -3e38, -math.inf)]
 SEARCH_STEPS = 1000
+# An element of an array of descriptors that a host value chooses.
+CHOSEN = re.compile(r"(?P<table>many)\[(?P<index>[a-z][^]]*)]")
 
 
 class Range(NamedTuple):
@@ -140,6 +142,13 @@ class Dispatches:
         self.divisions = [formula for formula in self.formulas if "multiplier" in formula.terms]
 
     def require(self, formula: str) -> None:
+        # A claim about `many[n]` is about whichever buffer `n` chooses.
+        if chosen := CHOSEN.search(formula):
+            table = next(table for table in self.tables if table.name == chosen["table"])
+            for at, buffer in enumerate(table.descriptors):
+                self.require(f"{chosen['index']} != {at} || "
+                             f"({formula.replace(chosen[0], buffer.name).replace('`', '')})")
+            return
         # Two bindings here are either the very same range or apart.
         self.formulas.append(Formula(re.sub(r"apart\((.+?), (.+?)\)", self.spell_apart, formula),
                                      self.read))
@@ -148,7 +157,8 @@ class Dispatches:
         """The name of an array of descriptors stands for each of its buffers."""
         tables = {table.name: [each.name for each in table.descriptors] for table in self.tables}
         pairs = itertools.product(*(tables.get(name, [name]) for name in claim.groups()))
-        return f"({' && '.join(f'!same({one}, {other})' for one, other in pairs)})"
+        claims = (f"!same({one}, {other})" if one != other else "0 != 0" for one, other in pairs)
+        return f"({' && '.join(claims)})"
 
     def read(self, term: str) -> tuple[str, int]:
         """The key of a term in `ranges`, and what its value is divided by."""
@@ -182,6 +192,9 @@ class Dispatches:
 
     def fix(self, term: str, value: int) -> bool:
         """Gives a term one value. False if it cannot have that value."""
+        if chosen := CHOSEN.search(term):
+            return all([self.fix(term.replace(chosen[0], buffer.name).replace("`", ""), value)
+                        for table in self.tables for buffer in table.descriptors])
         key, divisor = self.read(term)
         low, high, _ = self.ranges[key]
         self.ranges[key] = Range(value * divisor, value * divisor)

@@ -112,7 +112,7 @@ class Judge:
             kind = NOT_KEPT if start is None else NOT_ORDINARY
             self.counts[kind] += 1
             yield Complaint(f"{kind} keeps the conditions", "; ".join(self.formulas), False)
-        if start is None:
+        if start is None and not dispatches.needs_more_descriptors():
             # That no host can keep them is not the fault of a witness.
             self.formulas = []
         runs: Iterable[Run] = []

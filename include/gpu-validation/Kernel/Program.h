@@ -110,6 +110,10 @@ struct HostValue {
   };
   Measure measure = Measure::Length;
 
+  bool isMemrefLength() const {
+    return kind == Kind::Extent && measure == Measure::Length;
+  }
+
   /// What `--assume` may call it: "rows", "params.rows", "arg0.dim1",
   /// "input.stride0", "input.offset", "textures.length". A size has none.
   llvm::SmallVector<std::string, 3> getNames() const;
@@ -142,6 +146,13 @@ struct Object {
   /// chooses among. No robustness covers that index. If the object `mayAlias`,
   /// the host may bind the same memory to two of its elements.
   bool isDescriptorArray = false;
+  /// One element of such an array. Its index is `offset` plus any `base`.
+  struct Element {
+    ObjectId array;
+    std::optional<HostValueId> base;
+    int64_t offset;
+  };
+  std::optional<Element> element = {};
   /// The language says what an access past the edge of this image does, so the
   /// host need not prevent such an access.
   bool isRobust = false;
@@ -221,10 +232,12 @@ struct Access {
   /// The variable that it goes through: zero for the object's own name, or one
   /// more than an index into `Object::aliases`.
   uint32_t variable = 0;
-  /// If it is asynchronous, whatever it reads counts as used.
+
   Queue queue = Queue::None;
   /// A barrier orders it after a plain write only with a `Sync::ProxyFence`.
   bool usesAsyncProxy = false;
+  /// `HostValue` nodes stand for the integers that it reads.
+  bool givesHostValues = false;
 
   bool reads() const {
     return kind != Kind::Write && kind != Kind::AtomicWrite;
@@ -233,6 +246,10 @@ struct Access {
   /// Whether it writes a value that does not depend on what was there.
   bool overwrites() const { return !reads() || kind == Kind::AtomicExchange; }
   bool isAsynchronous() const { return queue != Queue::None; }
+  /// Whether what it reads is used although no `Part` node shows that.
+  bool hasHiddenUse() const {
+    return givesHostValues || (isAsynchronous() && reads());
+  }
   bool isCooperative() const { return madeBy != Scope::Invocation; }
   bool isAtomic() const { return kind != Kind::Read && kind != Kind::Write; }
 };

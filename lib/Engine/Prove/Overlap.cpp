@@ -254,7 +254,8 @@ bool Overlap::equateSymbols(Side left, Side right, unsigned depth) {
   });
   if (found == equalParts.end()) {
     equalParts.push_back(part);
-    return left.value == right.value;
+    // In `2 * lane + bit`, the lanes are a digit of their own.
+    return left.value == right.value && left.value.rest.isUniform();
   }
   found->isPaired = true;
   equate({algebra.add(one.operands[0],

@@ -29,10 +29,9 @@ Experiment engine::makeExperiment(Trace &trace, const HostTerms &terms,
 }
 
 bool engine::doesHarm(const Program &program, const Incident &incident) {
-  // What an asynchronous access reads counts as used.
   auto matters = [&](const Incident::Actor &actor) {
     const program::Access &access = program.getAccess(program[actor.node]);
-    return access.writes() || access.isAsynchronous();
+    return access.writes() || access.hasHiddenUse();
   };
   // What an access touches may follow from a value that an earlier fault
   // spoils.

@@ -1,12 +1,12 @@
-//===- Reach.h - What no scenario can tell ----------------------*- C++ -*-===//
+//===- Reach.h - What no scenario can tell --------------------------------===//
 //
 // A scenario has no number for a vote on data, nor for whatever is computed
 // from one. To know that beforehand spares a search that could find nothing.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef GPU_VALIDATION_ENGINE_REFUTE_REACH_H
-#define GPU_VALIDATION_ENGINE_REFUTE_REACH_H
+#ifndef GPU_VALIDATION_LIB_ENGINE_REFUTE_REACH_H
+#define GPU_VALIDATION_LIB_ENGINE_REFUTE_REACH_H
 
 #include "Engine/Run/Trace.h"
 
@@ -26,4 +26,4 @@ Mask getKnowableLanes(Trace &trace, const Event &access, Expr address);
 
 } // namespace mlir::gpu_validation::engine
 
-#endif // GPU_VALIDATION_ENGINE_REFUTE_REACH_H
+#endif // GPU_VALIDATION_LIB_ENGINE_REFUTE_REACH_H

@@ -474,6 +474,9 @@ void RaceCheck::checkObject(ArrayRef<const Event *> accesses) {
   inquiry.study.getBounds(goal.object);
   hasFailed = usesBarriers = false;
   comparedNodes.clear();
+  for (const Event *access : accesses)
+    if (const Symbol *group = policy::findLoneAxis(trace, *access))
+      ignored |= 1U << group->datum;
   lastWork = trace.getWork() + (inquiry.isLost({goal.property})
                                     ? budget::racesAfterFailure
                                 : isResource(space) ? budget::bufferRaces

@@ -66,9 +66,9 @@ bool Inquiry::maySearch(NodeId node) const {
          searchWork < 2 * budget::searches;
 }
 
-bool Inquiry::isSettled(NodeId node) const {
+bool Inquiry::isSettled(NodeId node, Certainty certainty) const {
   return llvm::any_of(ledger.entries, [&](const Ledger::Entry &entry) {
-    return entry.finding.getCertainty() == Certainty::Certain &&
+    return entry.finding.getCertainty() <= certainty &&
            entry.finding.origin.place == program[node].origin.place;
   });
 }
@@ -80,11 +80,8 @@ bool Inquiry::isSettled(const Event &event) const {
   bool isDoubtful =
       influences.defaults.ofExecution(event.node) != 0 ||
       (tests && getCommonFacts(tests, event.guard.facts) == tests);
-  return llvm::any_of(ledger.entries, [&](const Ledger::Entry &entry) {
-    return entry.finding.getCertainty() <=
-               (isDoubtful ? Certainty::Possible : Certainty::Certain) &&
-           entry.finding.origin.place == program[event.node].origin.place;
-  });
+  return isSettled(event.node,
+                   isDoubtful ? Certainty::Possible : Certainty::Certain);
 }
 
 Truth Inquiry::findLane(Scenario &scenario, const Event &event, Expr condition,

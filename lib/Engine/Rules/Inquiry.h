@@ -47,8 +47,8 @@ public:
   bool isLost(Goal goal) const {
     return ledger.getOwnProof(goal) >= Proof::Unproved;
   }
-  /// Whether a certain finding is known at `node`, so that no other is needed.
-  bool isSettled(NodeId node) const;
+  /// Whether a finding with at least this `certainty` is known at `node`.
+  bool isSettled(NodeId node, Certainty certainty = Certainty::Certain) const;
   /// Whether a finding is known at the place of `event` that no witness of
   /// `event` could be surer than.
   bool isSettled(const Event &event) const;

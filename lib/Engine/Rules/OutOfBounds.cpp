@@ -113,7 +113,8 @@ static bool reportOverrun(Inquiry &inquiry, const ObjectBounds::Doubt &doubt,
     example->isCertain &= test(other) != Truth::No;
   }
   Witness witness = describeOverrun(trace, claim, scenario, lane);
-  if (!trace.getAccess(event).writes() && inquiry.requireValues()) {
+  if (const Access &access = trace.getAccess(event);
+      !access.writes() && !access.hasHiddenUse() && inquiry.requireValues()) {
     Mask lanes = inquiry.algebra.lanes.generate([&](unsigned each) {
       return scenario.holds(isOutside, each) != Truth::No;
     });

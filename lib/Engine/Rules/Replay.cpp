@@ -1,12 +1,8 @@
 //===- Replay.cpp - Findings held against a run on plain numbers ----------===//
 
 #include "Replay.h"
-#include "Engine/Budgets.h"
 #include "Engine/Policy.h"
-#include "Engine/Refute/Incidents.h"
-#include "gpu-validation/Support/Budget.h"
-
-#include <deque>
+#include "Replayer.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
@@ -52,57 +48,6 @@ static std::optional<Fault> getFault(Witness::Kind kind) {
     return std::nullopt;
   }
 }
-
-namespace {
-/// One run, and what went wrong in it.
-struct Showing {
-  HostValues values;
-  Experiment experiment;
-  Incident incident;
-};
-
-/// Replays the findings of one kernel, whose runs mostly share their values.
-class Replayer {
-public:
-  Replayer(Trace &trace, const HostTerms &terms)
-      : trace(trace), program(trace.program), terms(terms) {}
-
-  /// Returns whether the finding stands. If it `mayStray`, its access is not
-  /// known to be in bounds.
-  bool replay(Ledger::Entry &entry, ArrayRef<Formula> conditions,
-              bool mayStray);
-
-private:
-  /// Null if the run would be too long for the budget.
-  const Run *getRun(const Experiment &experiment);
-  bool hasSameAccesses(const Witness &witness, const Incident &incident) const;
-  bool tellsOf(const Witness &witness, const Experiment &experiment,
-               const Incident &incident) const;
-  const Incident *findIncident(const Finding &finding, const Run &run) const;
-  const Incident *findIncident(const Finding &finding,
-                               const Experiment &experiment);
-  bool showsOwnCase(const Finding &finding, const Showing &showing);
-  std::optional<HostValues> findValues(const Witness &witness,
-                                       ArrayRef<Formula> claims,
-                                       bool areFixed) const;
-  std::optional<Showing> show(const Finding &finding, const HostValues &values);
-  SmallVector<Formula> getOpenValues(const Witness &witness,
-                                     const Incident &incident);
-  const Formula *findOpenSize(const Witness &witness,
-                              const Showing &showing) const;
-  bool changesWith(ArrayRef<Formula> open, const Finding &finding,
-                   const Showing &showing);
-  void adopt(Finding &finding, const Showing &showing, bool isNewCase);
-
-  Trace &trace;
-  const Program &program;
-  const HostTerms &terms;
-  /// Tells for each node which of the host's values it depends on.
-  std::optional<Influence> hosts;
-  std::deque<std::pair<Experiment, Run>> runs;
-  Budget steps{budget::replays};
-};
-} // namespace
 
 const Run *Replayer::getRun(const Experiment &experiment) {
   for (const auto &[other, run] : runs)
@@ -244,138 +189,6 @@ std::optional<Showing> Replayer::show(const Finding &finding,
   return std::nullopt;
 }
 
-/// The scalars that may steer `incident`, and that neither `witness` nor the
-/// host states.
-SmallVector<Formula> Replayer::getOpenValues(const Witness &witness,
-                                             const Incident &incident) {
-  if (!hosts)
-    hosts.emplace(trace.survey, [&](NodeId id) {
-      const Node &node = program[id];
-      return node.opcode == Opcode::HostValue ? Influence::getBit(node.datum)
-                                              : 0;
-    });
-  Influence::Set steering = 0;
-  for (NodeId node : {incident.actor.node, incident.other.node})
-    steering |= program[node].opcode == Opcode::Access
-                    ? hosts->ofAddress(program, node)
-                    : hosts->ofExecution(node);
-  if (incident.use != noNode)
-    steering |= hosts->ofExecution(incident.use);
-  // A race may need a barrier to be skipped.
-  for (auto [id, node] : llvm::enumerate(program.nodes))
-    if (incident.kind == Fault::Race && node.opcode == Opcode::Barrier)
-      steering |= hosts->ofPath(id);
-  SmallVector<Formula> open;
-  for (auto [id, host] : llvm::enumerate(program.hostValues))
-    if (const Formula &term = terms.getValue(id);
-        (steering & Influence::getBit(id)) != 0 &&
-        host.kind == program::HostValue::Kind::Scalar &&
-        !terms.getRange(term).isPoint() &&
-        !llvm::is_contained(llvm::make_first_range(witness.values), term))
-      open.push_back(term);
-  return open;
-}
-
-/// The size that the incident of `showing` passes, if neither `witness` nor the
-/// host states it.
-const Formula *Replayer::findOpenSize(const Witness &witness,
-                                      const Showing &showing) const {
-  const Incident &incident = showing.incident;
-  if (incident.kind != Fault::OutOfBounds || incident.number < 0)
-    return nullptr;
-  const Node &access = program[incident.actor.node];
-  auto limits = llvm::to_vector(access.operands);
-  limits.push_back(program.objects[program.getAccess(access).object].bytes);
-  for (NodeId id : limits) {
-    if (program[id].opcode != Opcode::HostValue)
-      continue;
-    int64_t value = program[id].datum;
-    if (const Formula &term = terms.getValue(value);
-        program.hostValues[value].kind != program::HostValue::Kind::Scalar &&
-        showing.experiment.hostValues[value] == incident.limit &&
-        !terms.getRange(term).isPoint() &&
-        !llvm::is_contained(llvm::make_first_range(witness.values), term))
-      return &term;
-  }
-  return nullptr;
-}
-
-/// Whether other numbers for the `open` values change what `showing` shows.
-bool Replayer::changesWith(ArrayRef<Formula> open, const Finding &finding,
-                           const Showing &showing) {
-  auto getCase = [&](const Incident &incident) {
-    return std::tuple(incident.actor, incident.other, incident.number,
-                      finding.witness->element ? ArrayRef(incident.element)
-                                               : ArrayRef<int64_t>());
-  };
-  return !open.empty() && llvm::any_of(policy::otherSizes, [&](int64_t number) {
-    HostValues values = showing.values;
-    for (const Formula &term : open) {
-      Range range = terms.getRange(term);
-      values.set(term, std::clamp(number, range.low, range.high));
-    }
-    Experiment other = makeExperiment(trace, terms, values, *finding.witness);
-    other.data = showing.experiment.data;
-    other.steps = showing.experiment.steps;
-    const Incident *incident = findIncident(finding, other);
-    return !incident || getCase(*incident) != getCase(showing.incident);
-  });
-}
-
-/// Whether the address of `node` comes from a buffer that the kernel writes.
-static bool isIndexWritten(Trace &trace, NodeId node) {
-  bool isWritten = false;
-  Event access = {Event::Kind::Access, node, {}};
-  walkSymbols(trace.getFirstRun(access).value, [&](const Symbol &symbol) {
-    isWritten |= symbol.kind == Symbol::Kind::Load &&
-                 isResource(trace.program.objects[symbol.datum].space) &&
-                 trace.survey.isWritten(symbol.datum);
-    return true;
-  });
-  return isWritten;
-}
-
-/// Gives the witness of `finding` each value that has a say in `showing`. If it
-/// lacked one, or if that run `isNewCase`, the witness tells of the run.
-void Replayer::adopt(Finding &finding, const Showing &showing, bool isNewCase) {
-  Witness witness = *finding.witness;
-  Incident incident = showing.incident;
-  SmallVector<Formula> open = getOpenValues(witness, incident);
-  if (changesWith(open, finding, showing)) {
-    isNewCase = true;
-    for (const Formula &term : open)
-      witness.values.emplace_back(term, 0);
-  }
-  if (const Formula *size = findOpenSize(witness, showing); size && isNewCase)
-    witness.values.emplace_back(*size, 0);
-  for (auto &[term, number] : witness.values)
-    number = showing.values.get(term);
-  // The run's own case may need the run's data. So may one that zeros, which
-  // are tried first, do not show, and one whose index the kernel may overwrite.
-  witness.needsData |=
-      incident.restsOnData &&
-      (isNewCase || showing.experiment.data != Experiment::Data::Zeros ||
-       isIndexWritten(trace, incident.actor.node));
-
-  if (isNewCase && witness.kind == Witness::Kind::Race) {
-    if (program[incident.actor.node].origin.place != finding.origin.place)
-      std::swap(incident.actor, incident.other);
-    // What an atomic operation would mend, it would mend in any such case.
-    if (!hasSameAccesses(witness, incident)) {
-      llvm::erase_if(witness.hints, [](const Hint &hint) {
-        return hint.kind < Hint::Kind::NeedsAtomic ||
-               hint.kind > Hint::Kind::NeedsAtomicOrDispatch;
-      });
-      witness.hints.insert(
-          witness.hints.begin(),
-          {Hint::Kind::OtherAccess, program[incident.other.node].origin});
-    }
-  }
-  if (isNewCase)
-    retell(witness, trace, showing.experiment, incident);
-  finding.witness = std::make_shared<const Witness>(std::move(witness));
-}
-
 /// `claims`, and that each resource is one that any device can bind.
 static std::vector<Formula> addModestSizes(std::vector<Formula> claims,
                                            const Program &program,
@@ -390,23 +203,70 @@ static std::vector<Formula> addModestSizes(std::vector<Formula> claims,
   return claims;
 }
 
+/// The number of elements in the outermost array of `access`.
+static Formula countElements(const Program &program, const HostTerms &terms,
+                             const Node &access) {
+  auto getNumber = [&](NodeId id) {
+    return program[id].opcode == Opcode::HostValue
+               ? terms.getValue(program[id].datum)
+               : Formula(program[id].opcode == Opcode::Constant
+                             ? program[id].datum
+                             : 1);
+  };
+  AccessOperands operands(access, program.getAccess(access));
+  if (NodeId extent = operands.getExtent(0); extent != noNode)
+    return getNumber(extent);
+  return Formula::get(
+      Formula::Kind::Divide,
+      {getNumber(program.objects[program.getAccess(access).object].bytes),
+       getNumber(operands.getStride(0))});
+}
+
 /// Adds to `claims` that no buffer is empty, unless the host states that it is,
-/// and that distinct numbers have room to differ in each invocation.
-static void addLeastSizes(std::vector<Formula> &claims, const Trace &trace,
+/// and that the numbers of a buffer have room to be distinct where they must.
+static void addLeastSizes(std::vector<Formula> &claims, const Program &program,
                           const HostTerms &terms) {
   using Kind = Formula::Kind;
-  for (const Formula &term : std::vector(claims))
-    if (term.getKind() == Kind::Distinct)
-      claims.push_back(
-          Formula::get(Kind::AtLeast,
-                       {Formula::getTerm(Kind::Highest, term.getNames().vec()),
-                        int64_t(trace.algebra.lanes.size()) - 1}));
-  for (auto [id, host] : llvm::enumerate(trace.program.hostValues))
+  for (const Node &node : program.nodes) {
+    if (node.opcode != Opcode::Access)
+      continue;
+    const Access &access = program.getAccess(node);
+    if (!access.indices.empty() &&
+        llvm::is_contained(claims,
+                           Formula::getTerm(Kind::Distinct, {access.member})))
+      claims.push_back(Formula::get(
+          Kind::AtMost,
+          {countElements(program, terms, node),
+           Formula::get(
+               Kind::Add,
+               {Formula::getTerm(Kind::Highest, {access.member}), 1})}));
+  }
+  for (auto [id, host] : llvm::enumerate(program.hostValues))
     if (const Formula &term = terms.getValue(id);
-        host.kind == program::HostValue::Kind::Extent &&
-        host.measure == program::HostValue::Measure::Length &&
-        terms.getRange(term).high > 0)
+        host.isMemrefLength() && terms.getRange(term).high > 0)
       claims.push_back(Formula::get(Kind::AtLeast, {term, 1}));
+}
+
+/// Adds to `claims` that two elements of an array of descriptors are not one,
+/// since a run gives each its own memory.
+static void addDistinctElements(std::vector<Formula> &claims,
+                                const Program &program,
+                                const HostTerms &terms) {
+  auto getIndex = [&](const program::Object::Element &element) {
+    return Formula::get(
+        Formula::Kind::Add,
+        {element.base ? terms.getValue(*element.base) : Formula(0),
+         element.offset});
+  };
+  for (auto [id, object] : llvm::enumerate(program.objects))
+    for (const program::Object &other :
+         ArrayRef(program.objects).take_front(id))
+      if (object.element && other.element &&
+          object.element->array == other.element->array &&
+          object.element->base != other.element->base)
+        claims.push_back(
+            Formula::get(Formula::Kind::Unequal, {getIndex(*object.element),
+                                                  getIndex(*other.element)}));
 }
 
 bool Replayer::replay(Ledger::Entry &entry, ArrayRef<Formula> conditions,
@@ -490,7 +350,8 @@ void engine::replayFindings(Ledger &ledger, Trace &trace,
   for (const Ledger::Entry &entry : ledger.entries) {
     conditions.push_back(ledger.getOtherConditions(entry.finding.property));
     if (entry.finding.getCertainty() == Certainty::Certain)
-      addLeastSizes(conditions.back(), trace, terms);
+      addLeastSizes(conditions.back(), trace.program, terms);
+    addDistinctElements(conditions.back(), trace.program, terms);
     Goal bounds = entry.goal.value_or(Goal{});
     bounds.property = entry.finding.property == Property::BufferRaces
                           ? Property::BufferBounds

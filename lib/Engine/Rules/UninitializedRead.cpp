@@ -32,8 +32,7 @@ static bool startsUnwritten(const program::Object &object) {
 /// Whether anything is done with what the access `node` reads.
 static bool isTaken(const Program &program, NodeId node) {
   const Access &access = program.getAccess(program[node]);
-  return program[node + 1].opcode == Opcode::Part ||
-         (access.reads() && access.isAsynchronous());
+  return program[node + 1].opcode == Opcode::Part || access.hasHiddenUse();
 }
 
 /// The reads of memory that may not have been written, with their lanes.

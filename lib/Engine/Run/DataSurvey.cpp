@@ -33,6 +33,28 @@ static ArrayRef<NodeId> getSteadyOperands(const Node &node) {
   }
 }
 
+/// Adds the values that were stored where `part` is read from private memory,
+/// as the members of a struct are that is copied out of a buffer.
+static void addCopied(const Survey &survey, const Node &part,
+                      SmallVectorImpl<NodeId> &values) {
+  const Program &program = survey.program;
+  const Access &read = program.getAccess(program[part.operands.front()]);
+  if (program.objects[read.object].space != Space::Private ||
+      !read.indices.empty())
+    return;
+  for (NodeId id : survey.getAccesses(read.object)) {
+    const Access &write = program.getAccess(program[id]);
+    if (write.kind != Access::Kind::Write || !write.indices.empty() ||
+        write.partBytes != read.partBytes)
+      continue;
+    ArrayRef<NodeId> stored = program[id].operands;
+    size_t position =
+        (read.offsetBytes - write.offsetBytes) / read.partBytes + part.datum;
+    if (position < stored.size())
+      values.push_back(stored[position]);
+  }
+}
+
 void DataSurvey::findIndices(const Survey &survey) {
   const Program &program = survey.program;
   SmallVector<NodeId> pending;
@@ -44,8 +66,11 @@ void DataSurvey::findIndices(const Survey &survey) {
         continue;
       indices.set(id);
       llvm::append_range(pending, getSteadyOperands(node));
-      if (node.opcode == Opcode::Part &&
-          program[node.operands.front()].opcode != Opcode::Access)
+      if (node.opcode != Opcode::Part)
+        continue;
+      if (program[node.operands.front()].opcode == Opcode::Access)
+        addCopied(survey, node, pending);
+      else
         survey.forEachSource(node,
                              [&](NodeId from) { pending.push_back(from); });
     }

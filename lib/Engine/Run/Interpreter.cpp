@@ -101,6 +101,7 @@ Guard Interpreter::runIf(NodeId id, Guard guard) {
   Expr condition = values[program[id].operands.front()];
   if (NodeId loop = survey.getTestedLoop(id)) {
     isCounted[loop] |= condition.isConcrete();
+
     if (!condition.isConcrete())
       walkSymbols(condition, [](const Symbol &symbol) {
         symbol.isLoopTest = true;
@@ -139,12 +140,24 @@ std::optional<Interpreter::Edge> Interpreter::join(NodeId target, Guard entry,
   for (const Edge &edge : arrived)
     common = {lanes.unite(common.mask, edge.guard.mask),
               getCommonFacts(common.facts, edge.guard.facts)};
+  // `a && b` hands on `a` itself where `a` has failed, and that is zero there.
+  auto settle = [&](Expr value, Guard guard) -> Expr {
+    std::optional<bool> known;
+    if (const Symbol *test = Algebra::getLiteral(value).first;
+        test && test->isTest())
+      known = trace.guards.decide(guard, value);
+    return known ? Expr(*known) : value;
+  };
+
   for (const Edge &edge : llvm::reverse(arrived)) {
     if (edge.values == joined.values)
       continue;
     Expr condition = trace.guards.getCondition(edge.guard, common);
     for (auto [value, other] : llvm::zip_equal(joined.values, edge.values))
-      value = algebra.choose(condition, other, value);
+      if (value != other)
+        value = algebra.choose(
+            condition, settle(other, edge.guard),
+            &edge == &arrived.back() ? settle(value, joined.guard) : value);
   }
   // In a long `switch`, it is shorter to say who arrives.
   if (kept - firstEdge > std::max<size_t>(arrived.size(), budget::factsRead)) {

@@ -113,6 +113,7 @@ private:
   void addInvariants(const Summarized &loop, const Edge &start,
                      const Edge &next);
   void boundCounter(NodeId loop);
+  void boundByTurns(const Symbol &carried, Expr next);
   void boundCarried(const Symbol &carried, Expr next, int64_t sign);
   /// The value that `symbol` had when each lane left `summary`.
   Expr escape(const Symbol &symbol, const Iteration &summary);

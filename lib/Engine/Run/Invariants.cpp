@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Engine/Budgets.h"
+#include "Engine/Policy.h"
 #include "Interpreter.h"
 
 using namespace mlir::gpu_validation::engine;
@@ -117,6 +118,20 @@ void Interpreter::boundCarried(const Symbol &carried, Expr next, int64_t sign) {
       return;
 }
 
+/// A count that rises by so much at most in each iteration, as that of a list
+/// does, is bounded by the number of iterations.
+void Interpreter::boundByTurns(const Symbol &carried, Expr next) {
+  Limits limits;
+  std::optional<Expr> step = trace.prover.findHostBound(
+      algebra.subtract(next, carried.expr), iteration->next, limits);
+  if (!step || !limits.excesses.empty() ||
+      step->getTypical() > policy::widestUsefulRange)
+    return;
+  Expr most = algebra.add(carried.operands[1],
+                          algebra.multiply(*step, iteration->counter));
+  algebra.addAxiom(carried, algebra.subtract(most, carried.expr));
+}
+
 void Interpreter::addInvariants(const Summarized &loop, const Edge &start,
                                 const Edge &next) {
   boundCounter(loop.loop);
@@ -130,6 +145,8 @@ void Interpreter::addInvariants(const Summarized &loop, const Edge &start,
       boundCarried(carried, next.values[index], 1);
     else if (guess.trend == Symbol::Falling)
       boundCarried(carried, next.values[index], -1);
+    if (guess.trend == Symbol::Rising && carried.axioms.empty())
+      boundByTurns(carried, next.values[index]);
   }
 }
 
@@ -139,10 +156,18 @@ Expr Interpreter::escape(const Symbol &symbol, const Iteration &summary) {
       {summary.isUneven ? Level::Lane : Level::Workgroup}, symbol.typical);
   if (!escaped.getSymbol()->axioms.empty())
     return escaped;
-  for (Expr axiom : trace.prover.getAxioms(symbol))
-    if (auto [factor, rest] = algebra.factorOut(axiom, symbol);
-        factor.isConstant() && isInvariant(rest, summary))
-      algebra.addAxiom(*escaped.getSymbol(),
-                       algebra.add(algebra.multiply(escaped, factor), rest));
+  const Symbol &counter = *summary.counter.getSymbol();
+  for (Expr axiom : trace.prover.getAxioms(symbol)) {
+    auto [factor, others] = algebra.factorOut(axiom, symbol);
+    auto [step, rest] = algebra.factorOut(others, counter);
+    if (!factor.isConstant() || !isInvariant(step, summary) ||
+        !isInvariant(rest, summary))
+      continue;
+    if (step != 0)
+      rest =
+          algebra.add(rest, algebra.multiply(step, escape(counter, summary)));
+    algebra.addAxiom(*escaped.getSymbol(),
+                     algebra.add(algebra.multiply(escaped, factor), rest));
+  }
   return escaped;
 }

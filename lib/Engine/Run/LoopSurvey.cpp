@@ -138,8 +138,8 @@ void Survey::findTests(NodeId loop, LoopSurvey &survey) {
       continue;
     conditions.push_back(node.operands.front());
     NodeId otherwise = program[program[parents[id]].datum - 1].datum;
-    bool leaves = reaches[id] < loop || otherwise < loop ||
-                  (target > loop && reaches[target] < loop);
+    bool leaves = departures[id] < loop || otherwise < loop ||
+                  (target > loop && departures[target] < loop);
     if (leaves && (changes[id - loop] || conditions.size() == 1))
       testedLoops[id] = loop;
   }

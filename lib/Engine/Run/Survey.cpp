@@ -35,7 +35,7 @@ Survey::Survey(const Program &program)
     : program(program),
       hasCountingBarriers(engine::hasCountingBarriers(program)),
       parents(program.nodes.size()),
-      reaches(program.nodes.size(), program.nodes.size()),
+      reaches(program.nodes.size(), program.nodes.size()), departures(reaches),
       accesses(program.objects.size()), writes(program.objects.size()),
       partBytes(program.objects.size()), used(program.nodes.size()),
       constant(program.nodes.size()), ofLanes(program.nodes.size()),
@@ -55,10 +55,15 @@ Survey::Survey(const Program &program)
       // The exit that follows a loop never runs. It counts all the same, since
       // a loop that never ends keeps its lanes from the code after it.
       reaches[parent] = std::min<NodeId>(reaches[parent], node.datum);
+      if (const Node &before = program[id - 1];
+          before.opcode != Opcode::End ||
+          program[before.datum].opcode != Opcode::Loop)
+        departures[parent] = std::min<NodeId>(departures[parent], node.datum);
       break;
     case Opcode::End:
       parent = parents[parent];
       reaches[parent] = std::min(reaches[parent], reaches[node.datum]);
+      departures[parent] = std::min(departures[parent], departures[node.datum]);
       break;
     case Opcode::Access: {
       const Access &access = program.getAccess(node);

@@ -146,6 +146,8 @@ private:
                    LoopSurvey &survey);
 
   std::vector<NodeId> parents, reaches;
+  /// The same as `reaches`, without the exits that follow a loop and never run.
+  std::vector<NodeId> departures;
   DenseMap<NodeId, SmallVector<NodeId, 2>> exits;
   std::vector<SmallVector<NodeId, 2>> accesses, writes;
   std::vector<uint32_t> partBytes;

@@ -237,6 +237,10 @@ struct Symbol {
                                Kind::Bits, Kind::Opaque},
                               kind);
   }
+  /// Whether it is a comparison or a conjunction.
+  bool isTest() const {
+    return kind >= Kind::AtLeastZero && kind <= Kind::Both;
+  }
   /// The symbols that it is the product of, as expressions.
   ArrayRef<Expr> getFactors() const {
     return kind == Kind::Product ? operands : ArrayRef(expr);

@@ -122,14 +122,28 @@ Prover::boundMultiple(Expr value, Guard guard, unsigned depth, Limits &others) {
   Expr mark = getMark(/*isSize=*/false);
   std::optional<Limits> limits =
       limit(algebra.subtract(value, mark), guard, depth);
-  auto hasMark = [&](Expr excess) {
-    return mentions(excess, *mark.getSymbol());
-  };
-  if (!limits || llvm::count_if(limits->excesses, hasMark) != 1)
+  if (!limits)
     return std::nullopt;
-  llvm::copy_if(limits->excesses, std::back_inserter(others.excesses),
-                std::not_fn(hasMark));
-  return solveForMark(*llvm::find_if(limits->excesses, hasMark), mark);
+  // Each side of a choice has a bound of its own, and the largest counts.
+  std::optional<std::pair<Expr, int64_t>> largest;
+  SmallVector<Expr> unmarked;
+  for (Expr excess : limits->excesses) {
+    if (!mentions(excess, *mark.getSymbol())) {
+      unmarked.push_back(excess);
+      continue;
+    }
+    auto multiple = solveForMark(excess, mark);
+    if (!multiple || (largest && largest->second != multiple->second))
+      return std::nullopt;
+    if (largest)
+      multiple->first = algebra.maximum(largest->first, multiple->first);
+    largest = multiple;
+  }
+  if (!largest ||
+      !(largest->first.isConstant() || isSettledByHost(largest->first)))
+    return std::nullopt;
+  others.excesses.append(unmarked);
+  return largest;
 }
 
 std::optional<Expr> Prover::findHostBound(Expr value, Guard guard,
@@ -214,7 +228,6 @@ std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
     return std::nullopt;
   --stepsLeft;
   ++work;
-
   auto [multiple, rest] = algebra.factorOut(excess, *symbol);
   SmallVector<Expr> signedValues;
   int sign = 0;
@@ -258,7 +271,8 @@ std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
   std::optional<Limits> best;
   bool isPastSize = false;
   for (const Rewrite &rewrite : rewrites) {
-    // From `start < end` and `end <= start + step`, no limit is to be had.
+    // A fact that brings back a symbol that this search has removed leads in a
+    // circle, as `end <= start + step` does after `start < end`.
     if (rewrite.isFact && llvm::any_of(eliminated, [&](const Symbol *old) {
           return algebra.factorOut(rewrite.value, *old).first != 0 &&
                  algebra.factorOut(excess, *old).first == 0;
@@ -266,8 +280,9 @@ std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
       continue;
     // Of two tests that bound an index, the host decides which is the stricter.
     bool isFound = best && !best->isRestrictive;
-    // A test that admits a resource's size mostly has the grid to stop it one
-    // short.
+    // A test such as `id <= width(image)` lets one id too many through. The
+    // grid
+    // may end before that id, so its size is tried as well.
     if (isFound &&
         !((rewrite.isTested || isPastSize) && excess.getTraits().readsSize))
       break;
@@ -328,7 +343,8 @@ std::optional<Limits> Prover::searchLimits(Expr excess, Guard guard) {
         }))
       limits = std::move(tight);
   }
-  // A search may ask for more than signs, where signs are all that it takes.
+  // If it is enough that no host value is negative, that is the weakest limit,
+  // and it replaces any other that the search has found.
   auto needsOnlySigns = [&](Expr each, SmallVector<Expr> &signedValues) {
     return isPositiveForSizes(algebra.multiply(each, -1), guard.mask,
                               signedValues);

@@ -67,6 +67,21 @@ static void addConsequences(Algebra &algebra, SmallVectorImpl<Expr> &rooms) {
       rooms.insert(rooms.begin(), steps.plus(-1));
 }
 
+/// Adds what follows if `condition` rules out the very end of an axiom or of
+/// one of the `older` inequalities. From `x >= 2` and `x != 2` follows `x >=
+/// 3`.
+void Prover::addStricter(Expr condition, ArrayRef<Expr> older,
+                         SmallVectorImpl<Expr> &rooms) {
+  auto [test, holds] = Algebra::getLiteral(condition);
+  if (!test || test->kind != Kind::IsZero || holds)
+    return;
+  Expr value = test->operands.front();
+  SmallVector<Expr, 4> axioms = getAxioms(*value.getTerms().back().symbol);
+  for (Expr room : {value, algebra.multiply(value, -1)})
+    if (llvm::is_contained(older, room) || llvm::is_contained(axioms, room))
+      rooms.push_back(room.plus(-1));
+}
+
 ArrayRef<Expr> Prover::getInequalities(const Fact *facts) {
   // Each list is made from the one before it.
   ArrayRef<Expr> older;
@@ -81,7 +96,9 @@ ArrayRef<Expr> Prover::getInequalities(const Fact *facts) {
   for (const Fact *fact : llvm::reverse(missing)) {
     SmallVector<Expr> rooms;
     algebra.addInequalities(fact->condition, rooms);
-    if (rooms.size() == 1)
+    if (rooms.empty())
+      addStricter(fact->condition, older, rooms);
+    else if (rooms.size() == 1)
       addConsequences(algebra, rooms);
     // Each turn of an unrolled loop makes the test of the last one stricter.
     size_t own = rooms.size();
@@ -240,12 +257,22 @@ Prover::eliminate(Expr value, const Symbol &symbol, int sign, Guard guard,
   return rewrites;
 }
 
+/// Tests of which just one holds wherever `condition` does. A conjunction fails
+/// in its first part, or else in its second.
+static SmallVector<Expr, 2> getWays(Algebra &algebra, Expr condition) {
+  auto [test, holds] = Algebra::getLiteral(condition);
+  if (!test || test->kind != Kind::Both || holds)
+    return {condition};
+  Expr first = test->operands[0], second = test->operands[1];
+  return {algebra.negate(first), algebra.both(first, algebra.negate(second))};
+}
+
 SmallVector<Prover::Case, 2>
 Prover::splitCases(Expr value, const Symbol &symbol, Guard guard) {
   static const std::array<Expr, 2> truths = {1, 0};
   ArrayRef<Expr> operands = symbol.operands;
   Expr condition;
-  if (symbol.kind >= Kind::AtLeastZero && symbol.kind <= Kind::Both) {
+  if (symbol.isTest()) {
     condition = symbol.expr;
     operands = truths;
   } else if (symbol.kind == Kind::Choice)
@@ -259,14 +286,16 @@ Prover::splitCases(Expr value, const Symbol &symbol, Guard guard) {
   SmallVector<Case, 2> cases;
   auto [multiple, others] = algebra.factorOut(value, symbol);
   for (Expr side : operands.take_back(2)) {
-    Guard inner = guards.assume(guard, condition);
-    // The newest test may make the same choice.
-    if (guard.facts && !inner.isEmpty())
-      inner =
-          guards.assume(inner, guards.refine(inner, guard.facts->condition));
-    if (!inner.isEmpty())
-      cases.push_back(
-          {algebra.add(others, algebra.multiply(multiple, side)), inner});
+    for (Expr way : getWays(algebra, condition)) {
+      Guard inner = guards.assume(guard, way);
+      // The newest test may make the same choice.
+      if (guard.facts && !inner.isEmpty())
+        inner =
+            guards.assume(inner, guards.refine(inner, guard.facts->condition));
+      if (!inner.isEmpty())
+        cases.push_back(
+            {algebra.add(others, algebra.multiply(multiple, side)), inner});
+    }
     condition = algebra.negate(condition);
   }
   return cases;

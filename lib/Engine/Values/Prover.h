@@ -115,6 +115,8 @@ private:
     Guard guard;
   };
 
+  void addStricter(Expr condition, ArrayRef<Expr> older,
+                   SmallVectorImpl<Expr> &rooms);
   /// The symbol to remove next, which is the one that was derived last.
   static const Symbol *chooseSymbol(Expr value, bool keepsHostValues);
   int64_t bound(Expr value, Guard guard, int64_t enough, unsigned depth);
@@ -139,6 +141,7 @@ private:
   SmallVector<Rewrite, 4>
   eliminate(Expr value, const Symbol &symbol, int sign, Guard guard,
             llvm::function_ref<bool(Expr)> isNotNegative);
+
   SmallVector<Case, 2> splitCases(Expr value, const Symbol &symbol,
                                   Guard guard);
 

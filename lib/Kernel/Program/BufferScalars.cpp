@@ -56,7 +56,7 @@ NodeId ScalarReader::addScalar(ObjectId object, int64_t offset,
 }
 
 bool ScalarReader::read(NodeId id) {
-  const Access &access = program.getAccess(draft[id]);
+  Access &access = program.accesses[draft[id].datum];
   std::optional<int64_t> start =
       getConstantOffset(draft, id, /*trustsHost=*/true);
   if (!start || access.kind != Access::Kind::Read || access.isCooperative())
@@ -74,7 +74,7 @@ bool ScalarReader::read(NodeId id) {
     if (scalar == noNode)
       continue;
     draft.replace(part, scalar);
-    hasChanged = true;
+    hasChanged = access.givesHostValues = true;
   }
   return hasChanged;
 }

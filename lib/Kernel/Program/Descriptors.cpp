@@ -1,8 +1,8 @@
 //===- Descriptors.cpp - The elements of arrays of descriptors ------------===//
 //
-// If only constants index an array, each element that they name becomes an
-// object with a size of its own. One index that is not constant may name any
-// element, so the array then stays one object.
+// If only constants and the host's values index an array, each element that
+// they name becomes an object with a size of its own. Any other index may name
+// any element, so the array then stays one object.
 //
 //===----------------------------------------------------------------------===//
 
@@ -27,14 +27,18 @@ public:
   bool run();
 
 private:
+  /// A number, plus a host value if there is one.
+  using Index = std::pair<std::optional<HostValueId>, int64_t>;
   struct Array {
-    llvm::SmallVector<std::pair<NodeId, uint64_t>> accesses;
-    std::set<uint64_t> elements;
+    llvm::SmallVector<std::pair<NodeId, Index>> accesses;
+    std::set<Index> elements;
     bool staysWhole = false;
+    bool isIndexedByHost = false;
   };
 
+  std::optional<Index> readIndex(NodeId id) const;
   void noteAccess(NodeId id);
-  ObjectId getElement(ObjectId array, uint64_t index);
+  ObjectId getElement(ObjectId array, Index index);
   NodeId measure(ObjectId element, HostValue value);
   void rewriteAccess(NodeId id, ObjectId element);
   bool rewriteMeasure(NodeId id);
@@ -42,10 +46,28 @@ private:
   Draft &draft;
   Program &program;
   std::map<ObjectId, Array> arrays;
-  std::map<std::pair<ObjectId, uint64_t>, ObjectId> elements;
+  std::map<std::pair<ObjectId, Index>, ObjectId> elements;
   std::map<std::tuple<ObjectId, HostValue::Kind, unsigned>, NodeId> measures;
 };
 } // namespace
+
+std::optional<ArraySplitter::Index> ArraySplitter::readIndex(NodeId id) const {
+  const Node &node = draft[id];
+  if (std::optional<uint64_t> bits = draft.getBits(id))
+    return llvm::isUInt<31>(*bits) ? std::optional(Index({}, *bits))
+                                   : std::nullopt;
+  if (node.opcode == Opcode::HostValue &&
+      program.hostValues[node.datum].kind == HostValue::Kind::Scalar)
+    return Index(node.datum, 0);
+  if (node.opcode != Opcode::Add ||
+      draft[node.operands[0]].opcode != Opcode::HostValue)
+    return std::nullopt;
+  std::optional<Index> base = readIndex(node.operands[0]);
+  std::optional<uint64_t> offset = draft.getBits(node.operands[1]);
+  if (!base || !offset || !llvm::isUInt<31>(*offset))
+    return std::nullopt;
+  return Index(base->first, *offset);
+}
 
 void ArraySplitter::noteAccess(NodeId id) {
   const Access &access = program.getAccess(draft[id]);
@@ -54,30 +76,39 @@ void ArraySplitter::noteAccess(NodeId id) {
     return;
   Array &array = arrays[access.object];
   AccessOperands operands(draft[id], access);
-  std::optional<uint64_t> index;
+  std::optional<Index> index;
   if (!access.indices.empty())
-    index = draft.getBits(operands.getIndex(0));
+    index = readIndex(operands.getIndex(0));
   if (!index || object.isExposed ||
-      *index >= draft.getBits(operands.getExtent(0)).value_or(INT32_MAX)) {
+      uint64_t(index->second) >=
+          draft.getBits(operands.getExtent(0)).value_or(INT32_MAX)) {
     array.staysWhole = true;
     return;
   }
   array.accesses.emplace_back(id, *index);
   array.elements.insert(*index);
+  array.isIndexedByHost |= index->first.has_value();
   array.staysWhole |= array.elements.size() > maxSplitElements;
 }
 
-ObjectId ArraySplitter::getElement(ObjectId array, uint64_t index) {
+ObjectId ArraySplitter::getElement(ObjectId array, Index index) {
   auto [entry, isNew] =
       elements.try_emplace({array, index}, program.objects.size());
   if (!isNew)
     return entry->second;
+  auto [base, offset] = index;
   Object element = program.objects[array];
   element.isDescriptorArray = false;
-  std::string suffix = "[" + std::to_string(index) + "]";
-  element.name += suffix;
+  element.element = {array, base, offset};
+  // Two of the host's values may be equal, whatever the source promises.
+  element.mayAlias |= arrays[array].isIndexedByHost;
+  std::string subscript = std::to_string(offset);
+  if (base)
+    subscript = program.hostValues[*base].uniqueName +
+                (offset == 0 ? "" : " + " + subscript);
+  element.name += "[" + subscript + "]";
   for (std::string &alias : element.aliases)
-    alias += suffix;
+    alias += "[" + subscript + "]";
   program.objects.push_back(std::move(element));
   return entry->second;
 }
@@ -96,16 +127,19 @@ NodeId ArraySplitter::measure(ObjectId element, HostValue value) {
 
 void ArraySplitter::rewriteAccess(NodeId id, ObjectId element) {
   Access &access = program.accesses[draft[id].datum];
-  // No formula speaks of the numbers in one buffer of an array.
-  access.member.clear();
+  // The numbers in a buffer are called after its variable.
+  size_t nameLength = program.getName(access).size();
   access.object = element;
+  if (!access.member.empty())
+    access.member.replace(0, nameLength, program.getName(access));
   AccessOperands operands(draft[id], access);
   bool isOpen = llvm::any_of(llvm::seq(access.indices.size()), [&](size_t at) {
     return operands.getExtent(at) == noNode;
   });
   // The index of an image is checked where the image is chosen.
   if (program.objects[element].space == Space::Buffer &&
-      !draft.getBits(operands.getExtent(0))) {
+      (program.objects[element].element->base ||
+       !draft.getBits(operands.getExtent(0)))) {
     access.indices.front().isCheckOnly = true;
   } else {
     access.indices.erase(access.indices.begin());
@@ -121,7 +155,7 @@ bool ArraySplitter::rewriteMeasure(NodeId id) {
   if (position >= draft.measures.size())
     return false;
   auto [array, value] = draft.measures[position];
-  std::optional<uint64_t> index = draft.getBits(draft[id].operands.front());
+  std::optional<Index> index = readIndex(draft[id].operands.front());
   if (!index || arrays[array].staysWhole)
     return false;
   draft.replace(id, measure(getElement(array, *index), std::move(value)));

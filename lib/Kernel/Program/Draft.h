@@ -170,7 +170,8 @@ bool resolveVariables(Draft &draft);
 bool simplify(Draft &draft);
 /// Removes the values and the control flow on which no effect depends.
 bool prune(Draft &draft);
-/// Makes an object of each element of the arrays that only constants index.
+/// Makes an object of each element of the arrays that only constants and host
+/// values index.
 bool splitDescriptorArrays(Draft &draft);
 /// Turns integers at constant places in unwritten buffers into host values.
 bool readBufferScalars(Draft &draft);

@@ -184,6 +184,9 @@ bool Interpreter::locate(Request &request) {
     result.mark = ledger.spoil(*fault);
   else if (fault)
     ledger.report(*fault);
+  // The host values that stand for such a read are then as bad as its parts.
+  if (access.givesHostValues)
+    spaces.fill(onDoubt);
   for (NodeId id = request.id + 1; program[id].opcode == Opcode::Part; ++id)
     rows[id][lane] = result;
   return false;
