@@ -125,4 +125,12 @@ function(gpu_validation_link_mlir_statically target)
     -Wl,--start-group ${ours} ${archives} -Wl,--end-group ${archives_SYSTEM})
   target_link_options(${target} PRIVATE
     -no-pie -Wl,--gc-sections -Wl,--as-needed)
+  # Loading the C++ library is a third of the time for a small shader. Not every
+  # system has its archive.
+  include(CheckLinkerFlag)
+  set(runtime -static-libstdc++ -static-libgcc)
+  check_linker_flag(CXX "${runtime}" GPU_VALIDATION_HAS_STATIC_RUNTIME)
+  if(GPU_VALIDATION_HAS_STATIC_RUNTIME)
+    target_link_options(${target} PRIVATE ${runtime})
+  endif()
 endfunction()

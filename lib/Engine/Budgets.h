@@ -74,6 +74,8 @@ constexpr unsigned influenceRounds = 8;
 /// How often the program is run again because some sum turned out to wrap. Each
 /// run finds all such sums but those that it hides, so few are needed.
 constexpr unsigned wrappingRounds = 4;
+/// An operand that has wrapped in so many turns of a loop does so in the rest.
+constexpr unsigned failedReads = 3;
 
 //===-- Prove -------------------------------------------------------------===//
 

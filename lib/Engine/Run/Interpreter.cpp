@@ -186,6 +186,7 @@ void Interpreter::runNode(NodeId id, Guard guard) {
   const Node &node = program[id];
   assert(!guard.isEmpty() && "code that nobody runs is skipped");
   current = id;
+  readCount = 0;
   auto readFirst = [&](bool isSigned) {
     NodeId operand = node.operands.front();
     return read(values[operand], program[operand].width, isSigned, guard);

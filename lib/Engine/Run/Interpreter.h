@@ -192,6 +192,10 @@ private:
   size_t &steps;
   /// The node that is being run.
   NodeId current = noNode;
+  /// How many numbers that node has read, and how often each such read has
+  /// wrapped.
+  unsigned readCount = 0;
+  DenseMap<std::pair<NodeId, unsigned>, unsigned> failedReads;
 
   std::vector<Expr> values;
   std::vector<Edge> edges;

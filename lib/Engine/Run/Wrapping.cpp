@@ -30,6 +30,7 @@ void Interpreter::assume(Expr excess, Guard guard) {
 }
 
 Expr Interpreter::read(Expr value, unsigned width, bool isSigned, Guard guard) {
+  ++readCount;
   if (algebra.fits(value, width, isSigned, guard.mask))
     return value;
   if (value.isConcrete())
@@ -52,10 +53,17 @@ Expr Interpreter::read(Expr value, unsigned width, bool isSigned, Guard guard) {
         (value.getTraits().readsSize ||
          (value.rest == -1 && Prover::isSettledByHost(value)))) ||
        trace.prover.isPositiveForSizes(value, guard.mask, signedValues));
-  if (!(assumesBelow || trace.prover.provesAtMost(below, 0, guard)) ||
+  unsigned &failures = failedReads[{current, readCount}];
+  auto proves = [&](Expr excess) {
+    return failures < budget::failedReads &&
+           trace.prover.provesAtMost(excess, 0, guard);
+  };
+  if (!(assumesBelow || range.low >= target.low || proves(below)) ||
       !(assumesAbove || range.high <= target.high ||
-        (guard.facts && trace.prover.provesAtMost(above, 0, guard))))
+        (guard.facts && proves(above)))) {
+    ++failures;
     return algebra.wrap(value, width, isSigned);
+  }
   if (assumesBelow)
     assume(below, guard);
   if (assumesAbove)
