@@ -117,8 +117,8 @@ constexpr size_t tileAccesses = 4;
 constexpr size_t timeline = 16'000'000;
 /// For showing that the sums of one trace do not wrap.
 constexpr size_t premises = 1'500'000;
-/// For the tickets of the counters in one object.
-constexpr size_t tickets = 100'000;
+/// For the tickets and the indices that one object holds.
+constexpr size_t contents = 100'000;
 /// For telling which reads are covered by writes.
 constexpr size_t coverage = 1'200'000;
 

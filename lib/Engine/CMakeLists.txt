@@ -5,6 +5,7 @@ gpu_validation_library(Engine
   Assess.cpp
   Policy.cpp
   Prove/Bounds.cpp
+  Prove/Contents.cpp
   Prove/Coverage.cpp
   Prove/Formulas.cpp
   Prove/Ordering.cpp
@@ -15,6 +16,7 @@ gpu_validation_library(Engine
   Prove/Stretches.cpp
   Prove/Strides.cpp
   Prove/Tickets.cpp
+  Refute/Demands.cpp
   Refute/Flow.cpp
   Refute/HostValues.cpp
   Refute/Incidents.cpp

@@ -46,6 +46,8 @@ class TopicDrawer(ScalingDrawer):
         slots = self.one([1, 1, 1, 2])
         self.counter = Array("counter", self.one([Space.BUFFER, Space.WORKGROUP]), [slots],
                              is_scalar=slots == 1 and self.chance(0.6))
+        self.portion = Array("portion", Space.WORKGROUP, [1], is_scalar=self.chance(0.5))
+        self.relay = Array("relay", Space.WORKGROUP, [self.one([1, 2, self.size])])
         self.picture = Array("picture", Space.IMAGE, [1] * self.one([1, 2, 2, 2, 3]), False)
         self.far = Array("far", Space.BUFFER, [1], False, alignment=self.one([4, 8, 8, 16]),
                          counts_bytes=True)
@@ -162,7 +164,46 @@ class TopicDrawer(ScalingDrawer):
             return block + self.use_often(scope, ticket, array)
         if self.chance(0.1):
             return self.barrier(scope, 0.8) + self.reset(scope)
+        if scope.is_converged and self.chance(0.35):
+            return self.share_ticket(scope) if self.chance(0.6) else self.hand_on(scope)
         return self.sometimes_guarded(scope, draw, self.pick(G, G, T))
+
+    def share_ticket(self, scope: Scope) -> Block:
+        """One invocation draws a run for all, which their ids or a second counter share out."""
+        place, count, drawn, start = (self.fresh(stem) for stem in ("p", "c", "k", "s"))
+        first, slot = compare("eq", T, 0), lift(self.one(range(self.relay.shape[0])))
+        keeps, is_counted = self.condition(scope), self.chance(0.5)
+        block: Block = []
+        if is_counted:
+            block = [If(first, [Store(self.portion, [lift(0)], self.pick(0, 0, 0, 1, MASK))]),
+                     *self.barrier(scope, 0.9),
+                     AtomicAdd(self.portion, [lift(0)],
+                               self.pick(1, 1, 2, Select(keeps, lift(1), lift(0))), place.name),
+                     *self.barrier(scope, 0.9)]
+        amount = (self.pick(count, count, count, count // 2, count * 2) if is_counted
+                  else self.pick(1, self.size, self.size, self.size - 1, T + 1))
+        draw: Block = [AtomicAdd(self.counter, [lift(0)], amount, drawn.name),
+                       Store(self.relay, [slot], self.pick(drawn, drawn, drawn, drawn + 1))]
+        if is_counted:
+            draw.insert(0, Load(self.portion, [lift(0)], count.name))
+        block += [If(first if self.chance(0.85) else Junction("and", first, keeps), draw),
+                  *self.barrier(scope, 0.9), Load(self.relay, [slot], start.name)]
+        index = (start + self.pick(place, place, place, T) if is_counted
+                 else self.pick(start + T, start + T, start * self.size + T, start))
+        return block + self.use(scope, index, self.target()) + self.barrier(scope, 0.8)
+
+    def hand_on(self, scope: Scope) -> Block:
+        """Numbers that go through workgroup memory, and then serve as indices."""
+        name, length = self.fresh("h"), self.relay.shape[0]
+        block: Block = []
+        for _ in range(self.one([1, 1, 2])):
+            number = self.pick(T, G, T * 2, N, T - 1, self.number(scope, 1) & 15,
+                               self.number(scope, 1))
+            block += [If(self.below(T, self.pick(length, length, length, 1)),
+                         [Store(self.relay, [T], number)]), *self.barrier(scope, 0.9)]
+        block.append(Load(self.relay, [self.pick(0, length - 1, T % length)], name.name))
+        scope.learn(name, False)
+        return block + self.use_often(scope, name) + self.barrier(scope, 0.8)
 
     def split_by_shift(self, scope: Scope) -> Block:
         """An id as a row and a column, where the host's width is meant to be a power of two."""

@@ -11,8 +11,11 @@ using namespace mlir::gpu_validation::engine;
 bool Overlap::equateTickets(Side left, Side right) {
   auto findTicket = [&](Side side) -> const Term * {
     for (const Term &term : side.value.getTerms())
-      if (term.factor.isUniform() && term.factor.offset > 0 &&
-          trace.tickets.contains(term.symbol))
+      if (auto ticket = trace.tickets.find(term.symbol);
+          term.factor.isUniform() && term.factor.offset > 0 &&
+          ticket != trace.tickets.end() &&
+          (shared != Level::Dispatch ||
+           isResource(trace.getObject(*ticket->second.draw).space)))
         return &term;
     return nullptr;
   };
@@ -25,8 +28,7 @@ bool Overlap::equateTickets(Side left, Side right) {
   bool mayWrap = algebra.getRange(ticket.excess).high > 0;
   if (&trace.getObject(draw) != &trace.getObject(otherDraw) ||
       draw.value != otherDraw.value ||
-      (mayWrap && (!mayLimit || ticket.excess.isConcrete())) ||
-      (shared == Level::Dispatch && !isResource(trace.getObject(draw).space)))
+      (mayWrap && (!mayLimit || ticket.excess.isConcrete())))
     return false;
 
   int64_t start = std::min(left.value.rest.getLow(), right.value.rest.getLow());
@@ -44,10 +46,13 @@ bool Overlap::equateTickets(Side left, Side right) {
     return false;
   if (mayWrap)
     limits.push_back({&leftEvent, {{ticket.excess}}});
-  areApart = one->symbol != other->symbol;
-  Lanes ids = algebra.lanes.generate([](unsigned lane) { return lane; });
-  digits.push_back({ids, ids});
+  areApart = &draw != &otherDraw;
   llvm::fill(groupDigits, Digit());
+  // A ticket that a workgroup shares does not tell its invocations apart.
+  if (!ticket.isOfWorkgroup && !trace.tickets.at(other->symbol).isOfWorkgroup) {
+    Lanes ids = algebra.lanes.generate([](unsigned lane) { return lane; });
+    digits.push_back({ids, ids});
+  }
   return true;
 }
 

@@ -22,9 +22,8 @@ static Expr countAlong(Trace &trace, unsigned axis, Guard guard) {
   return algebra.multiply(trace.getGroupCount(axis), size);
 }
 
-/// A number in host values that `value` does not exceed at `event`.
-static std::optional<Expr> findMost(Trace &trace, Expr value,
-                                    const Event &event) {
+std::optional<Expr> engine::findMost(Trace &trace, Expr value,
+                                     const Event &event) {
   if (int64_t most = trace.prover.getUpperBound(value, event.guard);
       most < INT32_MAX / 2)
     return std::max<int64_t>(most, 0);
@@ -36,8 +35,7 @@ static std::optional<Expr> findMost(Trace &trace, Expr value,
   return trace.algebra.maximum(*most, 0);
 }
 
-/// The most that all the runs of `sum` add to its counter.
-static std::optional<Expr> findTotal(Trace &trace, const Event &sum) {
+std::optional<Expr> engine::findTotal(Trace &trace, const Event &sum) {
   Algebra &algebra = trace.algebra;
   Expr amount = trace.getStored(sum, 0);
   std::optional<Expr> total = findMost(trace, amount, sum);
@@ -94,9 +92,8 @@ static std::optional<Expr> findStart(Trace &trace, const Event &draw,
   return isBounded(most) ? std::optional<Expr>(most) : std::nullopt;
 }
 
-/// `writes` are all that write the object of `draw`, in their order.
-static void addTicket(Trace &trace, const Event &draw,
-                      ArrayRef<const Event *> writes) {
+void engine::addTicket(Trace &trace, const Event &draw,
+                       ArrayRef<const Event *> writes) {
   Algebra &algebra = trace.algebra;
   Space space = trace.getObject(draw).space;
   SmallVector<const Event *> sums, stores;
@@ -123,6 +120,7 @@ static void addTicket(Trace &trace, const Event &draw,
     return;
 
   trace.sharedReads.set(draw.node);
+  trace.trustedContents.insert(trace.getAccess(draw).object);
   const Symbol &ticket = *draw.results.front().getSymbol();
   Expr amount = trace.getStored(draw, 0);
   if (std::optional<Expr> start = findStart(trace, draw, stores);
@@ -138,24 +136,4 @@ static void addTicket(Trace &trace, const Event &draw,
        stores.back() < Ordering(trace, space)
                            .getHorizon(*sums.front(), /*areCoherent=*/true)))
     trace.tickets[&ticket] = {&draw, amount, total.plus(-(int64_t(1) << 32))};
-}
-
-void engine::findTickets(Trace &trace) {
-  if (!trace.isWholeWorkgroup() || !trace.isComplete || !trace.hasAllEchoes ||
-      isTimed(trace.program))
-    return;
-  for (auto [object, history] : llvm::enumerate(trace.histories)) {
-    if (!trace.survey.data.hasTickets(object))
-      continue;
-    SmallVector<const Event *> writes;
-    for (uint32_t index : history)
-      if (trace.events[index].kind == Event::Kind::Access)
-        writes.push_back(&trace.events[index]);
-    size_t lastWork = trace.getWork() + budget::tickets;
-    for (const Event *write : writes)
-      if (drawsTicket(trace.getAccess(*write)) && !write->results.empty() &&
-          trace.survey.data.isIndex(write->node + 1) &&
-          trace.getWork() < lastWork)
-        addTicket(trace, *write, writes);
-  }
 }

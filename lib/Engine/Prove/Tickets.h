@@ -12,9 +12,16 @@
 
 namespace mlir::gpu_validation::engine {
 
-/// Fills `Trace::tickets`, and gives each ticket its upper bound as an axiom.
-/// Both hold only while the counter is in bounds and free of races.
-void findTickets(Trace &trace);
+/// A number in host values that `value` does not exceed at `event`. It is not
+/// negative.
+std::optional<Expr> findMost(Trace &trace, Expr value, const Event &event);
+
+/// The most that all the runs of `sum` add to its counter.
+std::optional<Expr> findTotal(Trace &trace, const Event &sum);
+
+/// Enters what `draw` gives in `Trace::tickets`, with its upper bound as an
+/// axiom. `writes` are all that write its object, in their order.
+void addTicket(Trace &trace, const Event &draw, ArrayRef<const Event *> writes);
 
 } // namespace mlir::gpu_validation::engine
 

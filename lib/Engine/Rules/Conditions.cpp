@@ -256,7 +256,7 @@ void Inquiry::concludeBases() {
           !survey.mayChange(id))
         continue;
       leanOn(goal, {getRaceProperty(object.space), ObjectId(id)}, basis.first);
-      if (!survey.data.hasTickets(id))
+      if (!trace.trustedContents.contains(id))
         continue;
       leanOn(goal, {getBoundsProperty(object.space), ObjectId(id)},
              basis.first);

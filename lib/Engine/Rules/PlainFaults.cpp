@@ -2,6 +2,7 @@
 
 #include "Engine/Policy.h"
 #include "Engine/Prove/Bounds.h"
+#include "Engine/Refute/Demands.h"
 #include "Engine/Refute/Incidents.h"
 #include "Engine/Refute/Testimony.h"
 #include "Engine/Time/Flight.h"
@@ -206,8 +207,12 @@ void engine::findPlainFaults(Ledger &ledger, Trace &trace,
                              const Influences &influences, size_t steps) {
   const Program &program = trace.program;
   HostValues values(terms, policy::typicalSize);
+  std::vector<Formula> demands =
+      getDemands(ledger.getOtherConditions(std::nullopt), program, terms);
+  // What the host states may leave no dispatch of a modest size.
   if (!trace.isWholeWorkgroup() ||
-      values.keep(ledger.getOtherConditions(std::nullopt)))
+      (values.keep(addModestSizes(demands, program, terms)) &&
+       values.keep(demands)))
     return;
   Experiment experiment = makeExperiment(trace, terms, values);
   experiment.steps = steps;

@@ -2,6 +2,7 @@
 
 #include "Replay.h"
 #include "Engine/Policy.h"
+#include "Engine/Refute/Demands.h"
 #include "Replayer.h"
 
 using namespace mlir::gpu_validation;
@@ -189,86 +190,6 @@ std::optional<Showing> Replayer::show(const Finding &finding,
   return std::nullopt;
 }
 
-/// `claims`, and that each resource is one that any device can bind.
-static std::vector<Formula> addModestSizes(std::vector<Formula> claims,
-                                           const Program &program,
-                                           const HostTerms &terms) {
-  for (auto [id, host] : llvm::enumerate(program.hostValues)) {
-    const Formula &term = terms.getValue(id);
-    if (int64_t most = policy::getModestSize(term);
-        host.kind != program::HostValue::Kind::Scalar &&
-        terms.getRange(term).low <= most)
-      claims.push_back(Formula::get(Formula::Kind::AtMost, {term, most}));
-  }
-  return claims;
-}
-
-/// The number of elements in the outermost array of `access`.
-static Formula countElements(const Program &program, const HostTerms &terms,
-                             const Node &access) {
-  auto getNumber = [&](NodeId id) {
-    return program[id].opcode == Opcode::HostValue
-               ? terms.getValue(program[id].datum)
-               : Formula(program[id].opcode == Opcode::Constant
-                             ? program[id].datum
-                             : 1);
-  };
-  AccessOperands operands(access, program.getAccess(access));
-  if (NodeId extent = operands.getExtent(0); extent != noNode)
-    return getNumber(extent);
-  return Formula::get(
-      Formula::Kind::Divide,
-      {getNumber(program.objects[program.getAccess(access).object].bytes),
-       getNumber(operands.getStride(0))});
-}
-
-/// Adds to `claims` that no buffer is empty, unless the host states that it is,
-/// and that the numbers of a buffer have room to be distinct where they must.
-static void addLeastSizes(std::vector<Formula> &claims, const Program &program,
-                          const HostTerms &terms) {
-  using Kind = Formula::Kind;
-  for (const Node &node : program.nodes) {
-    if (node.opcode != Opcode::Access)
-      continue;
-    const Access &access = program.getAccess(node);
-    if (!access.indices.empty() &&
-        llvm::is_contained(claims,
-                           Formula::getTerm(Kind::Distinct, {access.member})))
-      claims.push_back(Formula::get(
-          Kind::AtMost,
-          {countElements(program, terms, node),
-           Formula::get(
-               Kind::Add,
-               {Formula::getTerm(Kind::Highest, {access.member}), 1})}));
-  }
-  for (auto [id, host] : llvm::enumerate(program.hostValues))
-    if (const Formula &term = terms.getValue(id);
-        host.isMemrefLength() && terms.getRange(term).high > 0)
-      claims.push_back(Formula::get(Kind::AtLeast, {term, 1}));
-}
-
-/// Adds to `claims` that two elements of an array of descriptors are not one,
-/// since a run gives each its own memory.
-static void addDistinctElements(std::vector<Formula> &claims,
-                                const Program &program,
-                                const HostTerms &terms) {
-  auto getIndex = [&](const program::Object::Element &element) {
-    return Formula::get(
-        Formula::Kind::Add,
-        {element.base ? terms.getValue(*element.base) : Formula(0),
-         element.offset});
-  };
-  for (auto [id, object] : llvm::enumerate(program.objects))
-    for (const program::Object &other :
-         ArrayRef(program.objects).take_front(id))
-      if (object.element && other.element &&
-          object.element->array == other.element->array &&
-          object.element->base != other.element->base)
-        claims.push_back(
-            Formula::get(Formula::Kind::Unequal, {getIndex(*object.element),
-                                                  getIndex(*other.element)}));
-}
-
 bool Replayer::replay(Ledger::Entry &entry, ArrayRef<Formula> conditions,
                       bool mayStray) {
   Finding &finding = entry.finding;
@@ -350,8 +271,7 @@ void engine::replayFindings(Ledger &ledger, Trace &trace,
   for (const Ledger::Entry &entry : ledger.entries) {
     conditions.push_back(ledger.getOtherConditions(entry.finding.property));
     if (entry.finding.getCertainty() == Certainty::Certain)
-      addLeastSizes(conditions.back(), trace.program, terms);
-    addDistinctElements(conditions.back(), trace.program, terms);
+      conditions.back() = getDemands(conditions.back(), trace.program, terms);
     Goal bounds = entry.goal.value_or(Goal{});
     bounds.property = entry.finding.property == Property::BufferRaces
                           ? Property::BufferBounds

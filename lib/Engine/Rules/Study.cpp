@@ -2,7 +2,7 @@
 
 #include "Study.h"
 #include "Engine/Budgets.h"
-#include "Engine/Prove/Tickets.h"
+#include "Engine/Prove/Contents.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
@@ -31,7 +31,7 @@ Study::Study(Survey &survey, const Dispatch &dispatch, Detail detail,
   for (unsigned round = 1;; ++round) {
     premises.reset();
     interpret(survey, trace.emplace(survey, dispatch, detail), mayAssume);
-    findTickets(*trace);
+    boundContents(*trace);
     premises.emplace(*trace, mayLimit);
     dependsOnSubgroupSize = trace->dependsOnSubgroupSize |=
         dependsOnSubgroupSize;

@@ -58,6 +58,8 @@ static void addCopied(const Survey &survey, const Node &part,
 void DataSurvey::findIndices(const Survey &survey) {
   const Program &program = survey.program;
   SmallVector<NodeId> pending;
+  // What is stored in these workgroup objects counts as an index.
+  llvm::SmallDenseSet<ObjectId> handedOn;
   auto markPending = [&] {
     while (!pending.empty()) {
       NodeId id = pending.pop_back_val();
@@ -68,11 +70,23 @@ void DataSurvey::findIndices(const Survey &survey) {
       llvm::append_range(pending, getSteadyOperands(node));
       if (node.opcode != Opcode::Part)
         continue;
-      if (program[node.operands.front()].opcode == Opcode::Access)
-        addCopied(survey, node, pending);
-      else
+      const Node &owner = program[node.operands.front()];
+      if (owner.opcode != Opcode::Access) {
         survey.forEachSource(node,
                              [&](NodeId from) { pending.push_back(from); });
+        continue;
+      }
+      addCopied(survey, node, pending);
+      const Access &read = program.getAccess(owner);
+      if (program.objects[read.object].space != Space::Workgroup ||
+          read.writes() || !handedOn.insert(read.object).second)
+        continue;
+      holders.set(read.object);
+      for (NodeId other : survey.getAccesses(read.object))
+        llvm::append_range(
+            pending,
+            AccessOperands(program[other], program.getAccess(program[other]))
+                .getValues());
     }
   };
   for (const Node &node : program.nodes)
@@ -99,7 +113,7 @@ void DataSurvey::findIndices(const Survey &survey) {
 
 DataSurvey::DataSurvey(const Survey &survey)
     : indices(survey.program.nodes.size()),
-      counters(survey.program.objects.size()),
+      holders(survey.program.objects.size()),
       firstDatum(survey.program.hostValues.size()) {
   using Kind = Formula::Kind;
   const Program &program = survey.program;
@@ -114,7 +128,7 @@ DataSurvey::DataSurvey(const Survey &survey)
       continue;
     const Access &access = program.getAccess(program[part.operands.front()]);
     if (drawsTicket(access))
-      counters.set(access.object);
+      holders.set(access.object);
     if (access.member.empty() || part.width != 8 * access.partBytes ||
         program.objects[access.object].isDescriptorArray ||
         (survey.isWritten(access.object) && !drawsTicket(access)) ||

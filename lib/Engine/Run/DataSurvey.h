@@ -33,8 +33,9 @@ public:
   bool isIndex(program::NodeId node) const { return indices[node]; }
   /// The same, without the values that are only compared.
   bool isInAddress(program::NodeId node) const { return inAddresses[node]; }
-  /// Whether an atomic sum in `object` gives an index.
-  bool hasTickets(program::ObjectId object) const { return counters[object]; }
+  /// Whether an index comes from an atomic sum in `object`, or from a read of
+  /// it if it is workgroup memory.
+  bool holdsIndices(program::ObjectId object) const { return holders[object]; }
 
   /// The datum of the `Host` symbol for a term. These follow the ids of the
   /// program's own host values.
@@ -49,7 +50,7 @@ public:
 private:
   void findIndices(const Survey &survey);
 
-  llvm::BitVector indices, inAddresses, counters;
+  llvm::BitVector indices, inAddresses, holders;
   std::vector<ResourceTerm> terms;
   int64_t firstDatum = 0;
 };

@@ -65,8 +65,8 @@ bool Influence::propagate(const Survey &survey) {
     case Opcode::Access: {
       const Access &access = program.getAccess(node);
       const program::Object &object = program.objects[access.object];
-      if (access.writes() &&
-          (!isResource(object.space) || survey.data.hasTickets(access.object)))
+      if (access.writes() && (!isResource(object.space) ||
+                              survey.data.holdsIndices(access.object)))
         grow(objects[access.object], value | values[id] | path);
       value |= values[object.bytes];
       if (access.reads())

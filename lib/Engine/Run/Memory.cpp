@@ -174,8 +174,10 @@ Expr Interpreter::load(const Event &event, NodeId id) {
   bool hasTerms = survey.data.isIndex(id) && width == 8 * access.partBytes &&
                   survey.data.findTerm(Formula::Kind::Highest, access.object,
                                        access.member);
-  bool isTicket = survey.data.isIndex(id) && drawsTicket(access);
-  int64_t typical = hasTerms || isTicket ? policy::typicalSize : 0;
+  bool isHandedOn =
+      survey.data.isIndex(id) &&
+      (drawsTicket(access) || (space == Space::Workgroup && !access.writes()));
+  int64_t typical = hasTerms || isHandedOn ? policy::typicalSize : 0;
   LaneRange range =
       Algebra::getRangeOfWidth(width, hasTerms && access.isMemberSigned);
   auto isWithinObject = [&] {
@@ -323,7 +325,7 @@ void Interpreter::runAccess(NodeId id, Guard guard) {
   const Node &node = program[id];
   const Access &access = program.getAccess(node);
   size_t count = trace.hasValues || hasCells(access.object) ||
-                         survey.data.hasTickets(access.object)
+                         survey.data.holdsIndices(access.object)
                      ? node.operands.size()
                      : 3 * access.indices.size();
   auto *operands = algebra.allocator.Allocate<Expr>(count);
@@ -350,7 +352,7 @@ void Interpreter::runAccess(NodeId id, Guard guard) {
   for (NodeId part = id + 1; program[part].opcode == Opcode::Part; ++part)
     if (isNeeded(part))
       results.push_back(values[part] = load(event, part));
-  if (trace.hasValues || (drawsTicket(access) && survey.data.isIndex(id + 1)))
+  if (trace.hasValues || survey.data.holdsIndices(access.object))
     trace.events[position].results = keep(results);
   if (access.writes()) {
     trace.histories[access.object].push_back(position);

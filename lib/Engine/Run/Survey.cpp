@@ -175,7 +175,7 @@ void Survey::takeSlice() {
   };
   auto follow = [&](ObjectId object) {
     if ((program.objects[object].space != Space::Private &&
-         !data.hasTickets(object)) ||
+         !data.holdsIndices(object)) ||
         followed[object])
       return;
     followed.set(object);

@@ -112,7 +112,8 @@ public:
 
   /// The nodes that addresses, barriers, lanes and divisors depend on.
   const llvm::BitVector &getSlice() const { return slice; }
-  /// Whether the slice reads what is stored in a private object or a counter.
+  /// Whether the slice reads what is stored in a private object, or in one that
+  /// holds indices.
   bool isFollowed(ObjectId object) const { return followed[object]; }
 
   /// Null unless `node` is a quotient of that kind.

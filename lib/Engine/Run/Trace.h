@@ -11,6 +11,7 @@
 
 #include "Engine/Values/Prover.h"
 #include "Survey.h"
+#include "llvm/ADT/DenseSet.h"
 
 namespace mlir::gpu_validation::engine {
 
@@ -101,6 +102,8 @@ enum class Reading : uint8_t { Plain, Unsigned, Signed };
 struct Ticket {
   const Event *draw;
   Expr amount, excess;
+  /// All invocations of a workgroup have this one ticket.
+  bool isOfWorkgroup = false;
 };
 
 /// How much of a program a trace spells out.
@@ -190,6 +193,14 @@ public:
   /// them those whose value other invocations may be taken to share. Both are
   /// true only of memory that is free of races.
   llvm::BitVector repeatedReads, sharedReads;
+  /// The objects of which Prove/Contents.h has taken a read to find what some
+  /// write has stored.
+  llvm::SmallDenseSet<ObjectId> trustedContents;
+  void restOnContents(const Event &read) {
+    repeatedReads.set(read.node);
+    sharedReads.set(read.node);
+    trustedContents.insert(getAccess(read).object);
+  }
   /// Every value was computed, and not only those of the slice.
   const bool hasValues;
   const bool isRolled;
