@@ -7,12 +7,15 @@ gpu_validation_library(Engine
   Prove/Bounds.cpp
   Prove/Contents.cpp
   Prove/Coverage.cpp
+  Prove/Distances.cpp
   Prove/Formulas.cpp
   Prove/Ordering.cpp
   Prove/Overlap.cpp
   Prove/OverlapOfData.cpp
+  Prove/OverlapOfLanes.cpp
   Prove/Phases.cpp
   Prove/Premises.cpp
+  Prove/Separation.cpp
   Prove/Stretches.cpp
   Prove/Strides.cpp
   Prove/Tickets.cpp

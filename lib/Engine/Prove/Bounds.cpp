@@ -3,6 +3,7 @@
 #include "Bounds.h"
 #include "Engine/Budgets.h"
 #include "Engine/Policy.h"
+#include "Overlap.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
@@ -117,6 +118,8 @@ static std::optional<Limits> findTightLimits(Trace &trace, const Event &event,
 static std::optional<Limits>
 findTightLimits(Trace &trace, const BoundsClaim &claim, Expr excess) {
   const Event &event = *claim.event;
+  if (excess.getTraits().readsSize)
+    excess = spellDividend(trace.algebra, excess);
   Expr inAllTurns = excess;
   Guard guard = event.guard;
   if (claim.summary && excess.getTraits().readsSize &&
@@ -275,9 +278,7 @@ static SmallVector<const Event *, 2> splitByMode(Trace &trace,
     Expr test = algebra.negate(neither->operands[1]);
     if (test.getTraits().level == Level::Dispatch)
       std::swap(mode, test);
-    if (mode.getTraits().level != Level::Dispatch ||
-        mode.dependsOn(~(FromHost | FromRange)) ||
-        test.getTraits().level == Level::Dispatch)
+    if (!mode.isOfHost() || test.getTraits().level == Level::Dispatch)
       continue;
     SmallVector<const Event *, 2> sides;
     for (Expr side : {mode, algebra.both(algebra.negate(mode), test)}) {

@@ -198,8 +198,7 @@ Formula HostTerms::toNumber(Expr value) const {
 }
 
 Formula HostTerms::toLimit(Algebra &algebra, Expr excess) const {
-  assert(excess.sum && excess.getTraits().level == Level::Dispatch &&
-         !excess.dependsOn(~(FromHost | FromRange)) && "no limit on the host");
+  assert(excess.sum && excess.isOfHost() && "no limit on the host");
   if (auto [test, holds] = Algebra::getLiteral(excess); test && isClaim(*test))
     return *toClaim(algebra, algebra.negate(excess));
   // The size of a buffer is the natural subject.
@@ -235,7 +234,9 @@ Formula HostTerms::toLimit(Algebra &algebra, Expr excess) const {
   Expr bound = algebra.makeSum(below, -excess.rest.offset);
   if (bound.sum && bound.rest == -1)
     return Formula::get(Operation::Less, {subject, toNumber(bound.plus(1))});
-  bool isLeast = subject.isTerm() && bound == getRange(subject).low;
+  bool isLeast = subject.isTerm()
+                     ? bound == getRange(subject).low
+                     : subject.getKind() == Operation::Remainder && bound == 0;
   return Formula::get(isLeast ? Operation::Equal : Operation::AtMost,
                       {subject, toNumber(bound)});
 }

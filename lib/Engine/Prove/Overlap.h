@@ -26,6 +26,10 @@ Stretch getStretch(Trace &trace, const Event &access);
 /// same at `level`.
 void cancelSharedTerms(Algebra &algebra, Expr &left, Expr &right, Level level);
 
+/// If `value` holds `x` and takes `x % n` away, this writes that `x` as
+/// `x / n * n + x % n`. A butterfly's `2 * x - x % n` then shows its digits.
+Expr spellDividend(Algebra &algebra, Expr value);
+
 /// Whether the two lie on different sides of a branch that all at `shared` take
 /// together.
 bool excludeEachOther(Trace &trace, const Event &left, const Event &right,
@@ -106,6 +110,7 @@ private:
   bool equateDistinctData(Side left, Side right, unsigned depth);
   void splitByStrides(Side left, Side right);
   bool splitByTest(Side left, Side right);
+  bool splitDividend(Side left, Side right, unsigned depth);
   bool splitByNumber(Side left, Side right, unsigned depth);
   bool splitBySymbol(Side left, Side right, unsigned depth);
   /// A limit may bound one size by a constant, or else by `stride`.

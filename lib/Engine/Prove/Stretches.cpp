@@ -32,6 +32,32 @@ void engine::cancelSharedTerms(Algebra &algebra, Expr &left, Expr &right,
         value->sum == sum.sum ? value->rest : algebra.subtract(*value, sum);
 }
 
+Expr engine::spellDividend(Algebra &algebra, Expr value) {
+  for (const auto &[symbol, factor] : value.getTerms()) {
+    if (symbol->kind != Symbol::Kind::Remainder || factor.getHigh() > 0)
+      continue;
+    Expr dividend = symbol->operands[0], divisor = symbol->operands[1];
+    // A dividend that is known in each lane shows in the lanes of `value`.
+    int64_t own = dividend.sum
+                      ? dividend.getTerms().back().factor.offset
+                      : dividend.rest.getHigh() - dividend.rest.getLow();
+    Expr whole =
+        dividend.sum
+            ? algebra.factorOut(value, *dividend.getTerms().back().symbol).first
+            : value.rest.getHigh() - value.rest.getLow();
+    if (own == 0 || !whole.isConstant() || whole == 0 ||
+        whole.rest.offset % own != 0)
+      continue;
+    Expr digits = algebra.add(
+        algebra.multiply(algebra.quotient(dividend, divisor), divisor),
+        symbol->expr);
+    return algebra.add(value,
+                       algebra.multiply(algebra.subtract(digits, dividend),
+                                        whole.rest.offset / own));
+  }
+  return value;
+}
+
 bool engine::excludeEachOther(Trace &trace, const Event &left,
                               const Event &right, Level shared) {
   const Fact *common = getCommonFacts(left.guard.facts, right.guard.facts);

@@ -156,8 +156,8 @@ static Range getHull(const Axis &axis, ArrayRef<const Event *> accesses) {
   return hull;
 }
 
-bool Grid::keepsLanesApart(Trace &trace,
-                           ArrayRef<const Event *> accesses) const {
+bool Grid::keepsActorsApart(Trace &trace, ArrayRef<const Event *> accesses,
+                            unsigned actorSize) const {
   LaneTable &lanes = trace.algebra.lanes;
   // A place within one period along each axis becomes one number.
   SmallVector<Lanes> places(accesses.size(), 0);
@@ -182,7 +182,8 @@ bool Grid::keepsLanesApart(Trace &trace,
   for (auto [access, place] : llvm::zip_equal(accesses, places))
     for (unsigned lane = 0; lane != lanes.size(); ++lane)
       if (access->guard.mask[lane] &&
-          owners.try_emplace(place[lane], lane).first->second != lane)
+          owners.try_emplace(place[lane], lane / actorSize).first->second !=
+              lane / actorSize)
         return false;
   return true;
 }

@@ -19,9 +19,10 @@ struct Grid {
   static std::optional<Grid> find(Trace &trace,
                                   ArrayRef<const Event *> accesses);
 
-  /// Whether no two invocations of a workgroup meet, whatever they test and in
+  /// Whether no two runs of `actorSize` lanes meet, whatever they test and in
   /// whichever iteration. This looks at each access once, and not at each pair.
-  bool keepsLanesApart(Trace &trace, ArrayRef<const Event *> accesses) const;
+  bool keepsActorsApart(Trace &trace, ArrayRef<const Event *> accesses,
+                        unsigned actorSize) const;
 
   /// The place of a workgroup's tile along each axis, if all `accesses` have
   /// the same. Two workgroups meet only if their places are equal.

@@ -125,13 +125,6 @@ Arrival Follower::followIf(Expr condition, Expr value, unsigned lane,
     return {};
   if (guard.facts == known)
     return follow(value, lane, known);
-  // A chain of tests for equality may leave no number for its last `else`.
-  const Symbol *test = Algebra::getLiteral(guard.facts->condition).first;
-  if (const Symbol *source = value.getSymbol();
-      source && source->kind == Kind::Undefined && test &&
-      test->kind == Kind::IsZero &&
-      trace.prover.ask(condition, {guard.mask, known}) == Answer::No)
-    return {};
   // Fewer facts give more results that can be used again.
   if (guard.facts->depth >
       (useFacts ? useFacts->depth : 0) + budget::flowAssumptions)

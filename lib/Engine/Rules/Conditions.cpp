@@ -74,14 +74,6 @@ void Inquiry::leanOnBounds(Goal goal, ObjectId object, NodeId node,
   addGap(goal, node, std::move(gap));
 }
 
-static bool isReadable(Expr test) {
-  unsigned size = 0;
-  walkSymbols(test, [&](const Symbol &) {
-    return ++size < 2 * budget::symbolsInCondition;
-  });
-  return size < 2 * budget::symbolsInCondition;
-}
-
 /// The tests of `guard` by which the host alone decides whether code runs, as
 /// in `if (hasBias)`. Where one fails, `excess` need not be kept.
 SmallVector<Expr, 1> Inquiry::getModes(Guard guard, Expr excess) {
@@ -99,7 +91,8 @@ SmallVector<Expr, 1> Inquiry::getModes(Guard guard, Expr excess) {
       llvm::erase_if(others, [&](Expr mode) {
         return trace.guards.decide(trace.guards.assume({}, test), mode) == true;
       });
-    if (others.size() == budget::modesNamed || !isReadable(test) ||
+    if (others.size() == budget::modesNamed ||
+        !hasFewerSymbols(test, 2 * budget::symbolsInCondition) ||
         !terms.toClaim(algebra, test) ||
         trace.prover.provesAtMost(
             excess, 0, trace.guards.assume({}, algebra.negate(test))))

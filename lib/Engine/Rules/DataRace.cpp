@@ -7,22 +7,26 @@
 
 #include "Engine/Budgets.h"
 #include "Engine/Policy.h"
+#include "Engine/Prove/Distances.h"
 #include "Engine/Prove/Overlap.h"
-#include "Engine/Prove/Strides.h"
+#include "Engine/Prove/Separation.h"
 #include "RaceWitness.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
 using program::Scope;
 
-namespace {
+/// A question to `Distances` that no size of an actor stands for.
+static constexpr unsigned acrossGroups = UINT16_MAX;
 
+namespace {
 /// The accesses to one space.
 class RaceCheck {
 public:
   RaceCheck(Inquiry &inquiry, Space space)
       : inquiry(inquiry), trace(inquiry.trace), space(space),
-        goal{getRaceProperty(space)}, ordering(trace, space) {}
+        goal{getRaceProperty(space)}, ordering(trace, space), distances(trace) {
+  }
   /// Each object has its events in `accesses`.
   void run(ArrayRef<SmallVector<const Event *, 0>> accesses);
 
@@ -30,13 +34,12 @@ private:
   void checkObject(ArrayRef<const Event *> accesses);
   void comparePairs(ArrayRef<const Event *> accesses);
   bool mayCompare(const Event &left, const Event &right, Level shared);
-  bool areGroupsApart(ArrayRef<const Event *> accesses);
-  bool keepToOneGroup(unsigned axes, const Event &event);
-  bool areTilesApart(ArrayRef<const Event *> accesses);
+  bool adopt(const std::optional<Separation> &separation);
   bool mayConflict(const Event &left, const Event &right, Level shared);
   unsigned getActorSize(const Event &earlier, const Event &later, Scope order);
   void checkWithinGroup(const Event &earlier, const Event &later);
   void checkAcrossGroups(const Event &earlier, const Event &later);
+  unsigned findOpenAxes(const Event &earlier, const Event &later);
   bool mayMeet(const Conflict &conflict);
   bool mayMeetInAnyPhase(const Conflict &conflict);
   bool keepInHalves(const Event &left, const Event &right);
@@ -49,6 +52,7 @@ private:
   /// It names the object in hand.
   Goal goal;
   Ordering ordering;
+  Distances distances;
   /// The axes along which the host may be held to one workgroup, as a mask.
   unsigned ignored = 0;
   /// The proof has failed for this object, so only a witness is of interest.
@@ -173,13 +177,15 @@ bool RaceCheck::mayMeet(const Conflict &conflict) {
   // What the two share may be just what the tests of a tile speak of. Nothing
   // cancels if they are taken to be of any workgroups, and the limits are then
   // those that keep workgroups apart too.
-  if (areApart(Level::Workgroup, Overlap::Asking::Nothing) ||
-      (policy::areSeparateRegions(left, right) && keepInHalves(left, right)) ||
-      areApart(Level::Dispatch, Overlap::Asking::Limits) ||
-      areApart(Level::Workgroup, Overlap::Asking::Limits) ||
-      areApart(Level::Dispatch, Overlap::Asking::Strides))
-    return false;
-  return !keepInHalves(left, right);
+  return !distances.check(left, right, conflict.actorSize, [&] {
+    bool areSeparate = policy::areSeparateRegions(left, right);
+    return areApart(Level::Workgroup, Overlap::Asking::Nothing) ||
+           (areSeparate && keepInHalves(left, right)) ||
+           areApart(Level::Dispatch, Overlap::Asking::Limits) ||
+           areApart(Level::Workgroup, Overlap::Asking::Limits) ||
+           areApart(Level::Dispatch, Overlap::Asking::Strides) ||
+           (!areSeparate && keepInHalves(left, right));
+  });
 }
 
 /// The same, among the lanes that no counting barrier orders.
@@ -266,33 +272,42 @@ static bool ignores(const Event &event, const Symbol &group) {
   });
 }
 
+/// The axes, as a mask, along which two workgroups may meet in these accesses.
+/// It adds limits for the host if that leaves only axes that are ignored.
+unsigned RaceCheck::findOpenAxes(const Event &earlier, const Event &later) {
+  unsigned open = Overlap(trace, earlier, later, Level::Dispatch).getOpenAxes();
+  if ((open & ~ignored) == 0)
+    return open;
+  bool areSeparate = policy::areSeparateRegions(earlier, later);
+  if (areSeparate && keepInHalves(earlier, later))
+    return 0;
+  for (auto asking : {Overlap::Asking::Limits, Overlap::Asking::Strides,
+                      Overlap::Asking::Eagerly}) {
+    Overlap limited(trace, earlier, later, Level::Dispatch, asking);
+    if (unsigned left = limited.getOpenAxes(); (left & ~ignored) == 0) {
+      addLimits(limited);
+      return left;
+    }
+    if (asking == Overlap::Asking::Limits && !areSeparate &&
+        keepInHalves(earlier, later))
+      return 0;
+  }
+  return open;
+}
+
 void RaceCheck::checkAcrossGroups(const Event &earlier, const Event &later) {
   if (earlier.isEcho() || later.isEcho() ||
       !mayConflict(earlier, later, Level::Dispatch))
     return;
-  bool isComparable = mayCompare(earlier, later, Level::Dispatch);
-  unsigned open =
-      isComparable
-          ? Overlap(trace, earlier, later, Level::Dispatch).getOpenAxes()
-          : getSharedAxes(trace);
-  if ((open & ~ignored) != 0 && isComparable &&
-      policy::areSeparateRegions(earlier, later) &&
-      keepInHalves(earlier, later))
-    return;
-  for (auto asking : {Overlap::Asking::Limits, Overlap::Asking::Strides,
-                      Overlap::Asking::Eagerly}) {
-    if ((open & ~ignored) == 0 || !isComparable)
-      break;
-    Overlap limited(trace, earlier, later, Level::Dispatch, asking);
-    if (unsigned left = limited.getOpenAxes(); (left & ~ignored) == 0) {
-      addLimits(limited);
-      open = left;
-    } else if (asking == Overlap::Asking::Limits &&
-               keepInHalves(earlier, later)) {
-      return;
-    }
+  unsigned open = getSharedAxes(trace);
+  if (mayCompare(earlier, later, Level::Dispatch)) {
+    // A pair that is known leaves only axes whose limits are listed already.
+    open = 0;
+    distances.check(earlier, later, acrossGroups, [&] {
+      open = findOpenAxes(earlier, later);
+      return (open & ~ignored) == 0;
+    });
   }
-
   for (unsigned axis = 0; axis != 3; ++axis) {
     if ((open & 1U << axis) == 0)
       continue;
@@ -329,78 +344,25 @@ void RaceCheck::checkAcrossGroups(const Event &earlier, const Event &later) {
   }
 }
 
-/// Holds the host to one workgroup along `axes`, if the kernel ignores them.
-bool RaceCheck::keepToOneGroup(unsigned axes, const Event &event) {
-  if ((axes & ~ignored) != 0)
-    return false;
-  for (unsigned axis = 0; axis != 3; ++axis)
-    if ((axes & 1U << axis) != 0)
-      inquiry.addLimits(goal, event, {{trace.getGroupCount(axis).plus(-1)}});
-  return true;
-}
-
-/// Whether workgroups use separate stretches of a buffer. That settles at once
-/// all the pairs of an unrolled loop.
-bool RaceCheck::areGroupsApart(ArrayRef<const Event *> accesses) {
-  comparedNodes.insert_range(inquiry.survey.getAccesses(goal.object));
-  if (!inquiry.study.getBounds(goal.object).isPlain)
-    return false;
-  Event all = *accesses.front();
-  Range hull = {unbounded, -unbounded};
-  SmallVector<Term> terms;
-  for (const Term &term : all.value.getTerms())
-    if (term.factor.isUniform() &&
-        !term.symbol->expr.dependsOn(~(FromGroup | FromHost | FromRange)))
-      terms.push_back(term);
-  Expr base = trace.algebra.makeSum(terms, 0);
-  for (const Event *access : accesses) {
-    auto [first, bytes] = getStretch(trace, *access);
-    Expr offset = trace.algebra.subtract(first, base);
-    if (offset.dependsOn(~FromCounter))
-      return false;
-    hull = {
-        std::min(hull.low, trace.prover.getLowerBound(offset, access->guard)),
-        std::max(hull.high,
-                 addBounds(trace.prover.getUpperBound(offset, access->guard),
-                           bytes))};
-    all.guard = {1, getCommonFacts(all.guard.facts, access->guard.facts)};
-  }
-  if (!isBounded(hull.low) || !isBounded(hull.high))
-    return false;
-  Stretch stretch = {base.plus(hull.low), hull.high - hull.low};
-  return keepToOneGroup(
-      Overlap(trace, all, stretch, all, stretch, Level::Dispatch).getOpenAxes(),
-      all);
-}
-
-/// Whether each workgroup has a tile of a tensor, in which each invocation has
-/// its own elements. That settles all the pairs of a nest of loops at once.
-bool RaceCheck::areTilesApart(ArrayRef<const Event *> accesses) {
-  Event all = *accesses.front();
-  for (const Event *event : accesses) {
-    const Access &access = trace.getAccess(*event);
-    if (access.isCooperative() || access.isAsynchronous() ||
-        access.usesAsyncProxy)
-      return false;
-    all.guard = {1, getCommonFacts(all.guard.facts, event->guard.facts)};
-  }
-  if (space != Space::Buffer || !trace.isWholeWorkgroup() ||
+/// Takes on what `separation` needs, and returns whether the kernel ignores the
+/// axes along which it leaves workgroups free to meet.
+bool RaceCheck::adopt(const std::optional<Separation> &separation) {
+  if (!separation || (separation->openAxes & ~ignored) != 0 ||
       !inquiry.study.getBounds(goal.object).isPlain)
     return false;
-  std::optional<Grid> grid = Grid::find(trace, accesses);
-  auto tile = grid ? grid->getTile(accesses) : std::nullopt;
-  if (!tile || !grid->keepsLanesApart(trace, accesses) ||
-      !keepToOneGroup(Overlap(trace, all, *tile).getOpenAxes(), all))
-    return false;
+  for (unsigned axis = 0; axis != 3; ++axis)
+    if ((separation->openAxes & 1U << axis) != 0)
+      inquiry.addLimits(goal, separation->all,
+                        {{trace.getGroupCount(axis).plus(-1)}});
+  inquiry.addLimits(goal, separation->all, separation->limits);
   comparedNodes.insert_range(inquiry.survey.getAccesses(goal.object));
-  inquiry.addLimits(goal, all, grid->limits);
   return true;
 }
 
 void RaceCheck::comparePairs(ArrayRef<const Event *> accesses) {
-  bool crossesGroups =
-      isResource(space) && getSharedAxes(trace) != 0 &&
-      (accesses.size() < budget::manyAccesses || !areGroupsApart(accesses));
+  bool crossesGroups = isResource(space) && getSharedAxes(trace) != 0 &&
+                       (accesses.size() < budget::manyAccesses ||
+                        !adopt(separateGroups(trace, accesses)));
   bool areCoherent = true, isAnyPrivate = false, usesAsyncProxy = false;
   for (const Event *event : accesses) {
     areCoherent &= trace.getAccess(*event).isCoherent;
@@ -474,6 +436,7 @@ void RaceCheck::checkObject(ArrayRef<const Event *> accesses) {
   inquiry.study.getBounds(goal.object);
   hasFailed = usesBarriers = false;
   comparedNodes.clear();
+  distances.clear();
   for (const Event *access : accesses)
     if (const Symbol *group = policy::findLoneAxis(trace, *access))
       ignored |= 1U << group->datum;
@@ -481,7 +444,8 @@ void RaceCheck::checkObject(ArrayRef<const Event *> accesses) {
                                     ? budget::racesAfterFailure
                                 : isResource(space) ? budget::bufferRaces
                                                     : budget::workgroupRaces);
-  if (accesses.size() < budget::tileAccesses || !areTilesApart(accesses))
+  if (accesses.size() < budget::tileAccesses || space != Space::Buffer ||
+      !adopt(separateTiles(trace, accesses)))
     comparePairs(accesses);
   if (!trace.hasAllEchoes)
     inquiry.addGap(goal, first, {Gap::Reason::TooManyPairs});

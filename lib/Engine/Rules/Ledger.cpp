@@ -115,14 +115,18 @@ Proof Ledger::getOwnProof(Goal goal) const {
              : Proof::Proved;
 }
 
+/// Whether `property` and all that it leans on have a proof.
+bool Ledger::isDecided(Property property) const {
+  return llvm::all_of(getReach(property), [&](Goal goal) {
+    return getOwnProof(goal) <= Proof::Conditional;
+  });
+}
+
 Properties Ledger::getConditional() const {
   Properties conditional;
   for (Property property : allProperties)
     conditional[getIndex(property)] =
-        getOwnProof({property}) == Proof::Conditional &&
-        llvm::all_of(getReach(property), [&](Goal goal) {
-          return getOwnProof(goal) <= Proof::Conditional;
-        });
+        getOwnProof({property}) == Proof::Conditional && isDecided(property);
   return conditional;
 }
 
@@ -152,10 +156,15 @@ Properties Ledger::replaceProofs(Ledger &other, Properties wanted) {
 
 std::vector<Formula>
 Ledger::getOtherConditions(std::optional<Property> property) const {
+  // Another property may lean on one object's share of this one.
+  Goals borrowed;
+  for (Property other : allProperties)
+    if (other != property && isDecided(other))
+      addGoals(borrowed, getReach(other));
   std::vector<Formula> formulas;
   for (const Condition &condition : conditions)
     if (llvm::any_of(condition.goals, [&](Goal goal) {
-          return goal.property != property &&
+          return (goal.property != property || meetsAny(borrowed, goal)) &&
                  getOwnProof(goal) == Proof::Conditional;
         }))
       formulas.push_back(condition.formula);

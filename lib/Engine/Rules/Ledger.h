@@ -82,7 +82,7 @@ public:
   /// Takes from `other` the proof of each `wanted` property that it decides, in
   /// place of any that has failed here. Returns those properties.
   Properties replaceProofs(Ledger &other, Properties wanted);
-  /// The conditions of the properties other than `property`.
+  /// The conditions that the properties other than `property` need.
   std::vector<Formula>
   getOtherConditions(std::optional<Property> property) const;
   /// Follows the premises, and fills in all of `assessment` but its work.
@@ -106,6 +106,7 @@ private:
     program::Origin origin;
   };
   void spreadGaps();
+  bool isDecided(Property property) const;
   Goals getReach(Property property) const;
 
   const Program *program;

@@ -299,7 +299,12 @@ Expr Interpreter::maskByHost(const Node &node, Expr value, Expr mask,
   if (size.getSymbol()->kind == Kind::Power || isShown(size, mask) ||
       isShown(mask, size))
     return algebra.remainder(value, size);
-  return algebra.minimum(bits, mask);
+  if (!mayAssume() || size.getSymbol()->kind != Kind::Host ||
+      value.dependsOn(~(FromGroup | FromCounter)))
+    return algebra.minimum(bits, mask);
+  // Ids are split into a butterfly's blocks only by a power of two.
+  assume(algebra.remainder(int64_t(1) << 31, size), guard);
+  return algebra.remainder(value, size);
 }
 
 Expr Interpreter::combineBits(const Node &node, Expr left, Expr right,

@@ -96,6 +96,18 @@ void Interpreter::runBody(NodeId id, Guard guard) {
   }
 }
 
+/// Whether `condition` is the next of a chain of tests for equality, and names
+/// the only number that the earlier tests in `guard` leave.
+static bool isLastCase(Prover &prover, Expr condition, Guard guard) {
+  const Symbol *test = condition.getSymbol();
+  const Symbol *earlier =
+      guard.facts ? Algebra::getLiteral(guard.facts->condition).first : nullptr;
+  return test && earlier && test->kind == Symbol::Kind::IsZero &&
+         earlier->kind == test->kind &&
+         earlier->operands.front().sum == test->operands.front().sum &&
+         prover.ask(condition, guard) == Answer::Yes;
+}
+
 /// Returns the guard of those who go on after the `if`.
 Guard Interpreter::runIf(NodeId id, Guard guard) {
   Expr condition = values[program[id].operands.front()];
@@ -111,6 +123,8 @@ Guard Interpreter::runIf(NodeId id, Guard guard) {
   if (trace.hasValues ? !condition.isConstant()
                       : !program.barriers.empty() && !condition.isUniform())
     record(Event::Kind::Use, id, guard).operands = keep(condition);
+  if (isLastCase(trace.prover, condition, guard))
+    condition = 1;
   if (Guard taken = trace.guards.assume(guard, condition); !taken.isEmpty())
     runBody(id + 1, taken);
   return trace.guards.assume(guard, algebra.negate(condition));

@@ -269,8 +269,7 @@ void Interpreter::store(const Event &event) {
 static bool isMode(const Symbol &choice, const Access &access, Guard guard) {
   Expr condition = choice.operands[0];
   const Symbol *test = Algebra::getLiteral(condition).first;
-  if (!test || condition.getTraits().level != Level::Dispatch ||
-      condition.dependsOn(~(FromHost | FromRange)))
+  if (!test || !condition.isOfHost())
     return false;
   return !test->isLoopTest ||
          (access.writes() &&
@@ -332,6 +331,9 @@ void Interpreter::runAccess(NodeId id, Guard guard) {
   for (size_t index = 0; index != count; ++index)
     new (operands + index)
         Expr(trace.guards.refine(guard, values[node.operands[index]]));
+  for (size_t position = 0; position != access.indices.size(); ++position)
+    operands[3 * position] =
+        trace.guards.unclamp(guard, operands[3 * position]);
   // Only the size of a bound buffer keeps its indices from wrapping.
   if (program.objects[access.object].space == Space::Image ||
       survey.isBehindPointer(access.object))

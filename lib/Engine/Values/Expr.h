@@ -122,6 +122,12 @@ struct Expr {
   bool dependsOn(Sources sources) const {
     return sum && (sum->traits.sources & sources) != 0;
   }
+  /// Whether all invocations of the dispatch compute it from the host's values
+  /// alone.
+  bool isOfHost() const {
+    return getTraits().level == Level::Dispatch &&
+           !dependsOn(~(FromHost | FromRange));
+  }
   int64_t getMagnitude() const {
     return std::max(rest.getMagnitude(), sum ? sum->magnitude : 0);
   }
@@ -251,6 +257,9 @@ struct Symbol {
 /// at the operands of those symbols for which `visit` returns true.
 void walkSymbols(ArrayRef<Expr> roots,
                  llvm::function_ref<bool(const Symbol &)> visit);
+
+/// Whether `value` holds fewer than `limit` symbols, at all depths together.
+bool hasFewerSymbols(Expr value, unsigned limit);
 
 /// Whether `value` holds `symbol` at any depth.
 bool mentions(Expr value, const Symbol &symbol);

@@ -123,6 +123,28 @@ Expr Guards::refine(Guard guard, Expr value) {
   return value;
 }
 
+Expr Guards::unclamp(Guard guard, Expr value) {
+  for (const Term &term : guard.facts ? value.getTerms() : ArrayRef<Term>()) {
+    for (const Expr &factor : term.symbol->getFactors()) {
+      const Symbol &clamp = *factor.getSymbol();
+      if (clamp.kind != Kind::Minimum && clamp.kind != Kind::Maximum)
+        continue;
+      for (auto [side, other] :
+           {std::pair(clamp.operands[0], clamp.operands[1]),
+            std::pair(clamp.operands[1], clamp.operands[0])}) {
+        Expr isPassed = clamp.kind == Kind::Minimum ? algebra.less(other, side)
+                                                    : algebra.less(side, other);
+        if (decide(guard, isPassed) != false)
+          continue;
+        auto [multiple, others] = algebra.factorOut(value, clamp);
+        return unclamp(guard,
+                       algebra.add(others, algebra.multiply(multiple, side)));
+      }
+    }
+  }
+  return value;
+}
+
 Guard Guards::assume(Guard guard, Expr condition, unsigned depth) {
   guard.mask = algebra.lanes.intersect(guard.mask, getPossibleLanes(condition));
   if (condition.isConcrete() || guard.isEmpty())

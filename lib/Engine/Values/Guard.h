@@ -56,6 +56,9 @@ public:
   std::optional<bool> decide(Guard guard, Expr condition, unsigned depth = 0);
   /// `value` with the side of each choice that a glance at `guard` settles.
   Expr refine(Guard guard, Expr value);
+  /// The same for each minimum and maximum, as where an index is clamped before
+  /// it is tested.
+  Expr unclamp(Guard guard, Expr value);
   /// Whether every lane that runs under `guard` finds `facts` true.
   bool implies(Guard guard, const Fact *facts);
   /// A condition that tells the lanes of `guard` from the other lanes of

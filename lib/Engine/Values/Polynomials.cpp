@@ -41,6 +41,12 @@ void engine::walkSymbols(ArrayRef<Expr> roots,
         llvm::append_range(pending, term.symbol->operands);
 }
 
+bool engine::hasFewerSymbols(Expr value, unsigned limit) {
+  unsigned count = 0;
+  walkSymbols(value, [&](const Symbol &) { return ++count < limit; });
+  return count < limit;
+}
+
 bool engine::mentions(Expr value, const Symbol &symbol) {
   auto mayHold = [&](const Traits &traits) {
     return (symbol.traits.leaves & ~traits.leaves) == 0;

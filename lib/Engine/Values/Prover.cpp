@@ -10,14 +10,11 @@ using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
 
 bool Prover::isSettledByHost(Expr value) {
-  if (value.getTraits().level != Level::Dispatch ||
-      value.dependsOn(~(FromHost | FromRange)))
+  if (!value.isOfHost() || !hasFewerSymbols(value, budget::symbolsInCondition))
     return false;
-  unsigned size = 0;
   bool isPlain = true;
   walkSymbols(value, [&](const Symbol &symbol) {
-    isPlain &= ++size < budget::symbolsInCondition &&
-               llvm::is_contained({Kind::Host, Kind::GroupCount, Kind::Product,
+    isPlain &= llvm::is_contained({Kind::Host, Kind::GroupCount, Kind::Product,
                                    Kind::Quotient, Kind::Remainder,
                                    Kind::Minimum, Kind::Maximum, Kind::Power,
                                    Kind::Divides, Kind::Wrapped},

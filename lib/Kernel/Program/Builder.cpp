@@ -213,8 +213,14 @@ NodeId Builder::select(NodeId condition, NodeId ifTrue, NodeId ifFalse) {
 }
 
 void Builder::useIfPartial(NodeId value) {
-  if (state->isValue(value) && (isDivision(state->draft[value].opcode) ||
-                                state->draft[value].opcode == Opcode::Shuffle))
+  if (!state->isValue(value))
+    return;
+  const Node node = state->draft[value];
+  // The dividend is of no account unless its sign is.
+  if (isDivision(node.opcode) && !needsNonNegativeOperands(node))
+    value = binary(node.opcode, constant(1, node.width), node.operands[1],
+                   node.isIndex);
+  if (isDivision(node.opcode) || node.opcode == Opcode::Shuffle)
     add(Opcode::Use, 0, value);
 }
 

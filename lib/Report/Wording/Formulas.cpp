@@ -223,6 +223,10 @@ private:
         (relation == Kind::Equal || relation == Kind::Unequal)) {
       ArrayRef<Formula> division =
           comparisons[0].getOperands()[0].getOperands();
+      // These are the divisors of the largest power of two that 32 bits hold.
+      if (division[0] == int64_t(1) << 31)
+        return formatv("{0} is {1}a power of two", describeSubject(division[1]),
+                       describeRelation(relation));
       return formatv("{0} is {1}a multiple of {2}",
                      describeSubject(division[0]), describeRelation(relation),
                      describeNumber(division[1]));

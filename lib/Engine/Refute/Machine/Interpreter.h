@@ -168,7 +168,7 @@ private:
   std::optional<Value> getValueToStore(const Request &request, uint32_t part,
                                        const Value &old);
   void store(const Request &request, uint64_t offset, const Value &value);
-  Mark findRaces(const Request &request, uint64_t offset, const Value *stored,
+  Mark findRaces(const Request &request, uint64_t offset, Value *stored,
                  bool isTaken);
   PageTable::Page &getPage(const Request &request, uint64_t offset);
 

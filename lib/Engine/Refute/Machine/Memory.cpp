@@ -324,9 +324,10 @@ static uint8_t maskBytes(uint64_t word, uint64_t begin, uint64_t end) {
   return below(end) & ~below(begin);
 }
 
-/// Checks one part, and returns the mark that races give to what it reads.
+/// Checks one part, and returns the mark that races give to what it reads. What
+/// it has `stored` is in doubt if another write may come after it instead.
 Mark Interpreter::findRaces(const Request &request, uint64_t offset,
-                            const Value *stored, bool isTaken) {
+                            Value *stored, bool isTaken) {
   const Access &access = request.access;
   Space space = program.objects[access.object].space;
   auto *detector = llvm::find_if(detectors, [&](const RaceDetector &each) {
@@ -353,6 +354,8 @@ Mark Interpreter::findRaces(const Request &request, uint64_t offset,
     occurrence.incident.lacksWait = race.order == Timeline::Order::InFlight;
     occurrence.incident.lacksProxyFence =
         race.order == Timeline::Order::Unfenced;
+    if (stored && race.doesEarlierWrite && !race.storesSameValue)
+      stored->basis |= onDoubt;
     if (isTaken && race.doesEarlierWrite)
       mark = ledger.unite(mark, ledger.spoil(occurrence));
     else
