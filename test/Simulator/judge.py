@@ -12,7 +12,7 @@ import simulator
 from dispatches import GROUPS, MOST_DESCRIPTORS, Dispatches
 from formulas import FormulaError, Values
 from simulator import Actor, Fault, Run, Trial
-from tree import Access, Kernel, Language, Listing, Space
+from tree import Access, Assign, If, Kernel, Language, Let, Listing, Space, walk
 
 DECIDED = ("proved", "conditional")
 PROOFS, REFUTED = "proofs", "refuted"
@@ -156,6 +156,10 @@ class Judge:
             # The rest of a loop might have shown that the read is one side of a race.
             if "workgroup_races" not in self.decided:
                 return False
+        # A loop that never ends may keep such a branch's variables from ever being used.
+        if run.is_cut_off and all(isinstance(each, (If, Assign, Let))
+                                  for each in walk([fault.statements[-1]])):
+            return False
         used = run.first_uses[fault]
         return any(other.first_uses.get(fault, used) != used
                    for other in self.with_other_garbage(run))

@@ -68,7 +68,7 @@ inline bool needsNonNegativeOperands(const Node &node) {
 
 /// The axis of `node`, if it is the position `x` or the same on another axis.
 inline std::optional<unsigned> getAxis(const Node &node, Position x) {
-  uint64_t axis = node.datum - int64_t(x);
+  uint64_t axis = uint64_t(node.datum) - uint64_t(x);
   if (node.opcode != Opcode::Position || axis > 2)
     return std::nullopt;
   return axis;
