@@ -47,6 +47,9 @@ constexpr size_t oneLoop = 250'000;
 /// may fill a table of 256 cells. One that may also end on something unknown
 /// may walk the 32 bits of a word. Any other may be a short filter.
 constexpr unsigned localTurns = 260, openTurns = 33, plainTurns = 17;
+/// The runs of a quiet loop that a new run is held against: one for each row of
+/// a tile in registers.
+constexpr size_t quietRuns = 64;
 /// A loop is unrolled in full if its guard bounds it so, as `min(rows, 4)`
 /// does.
 constexpr int64_t boundedTurns = 8;
@@ -119,6 +122,8 @@ constexpr size_t timeline = 16'000'000;
 constexpr size_t premises = 1'500'000;
 /// For the tickets and the indices that one object holds.
 constexpr size_t contents = 100'000;
+/// The entry of a list is written soon after its ticket is drawn.
+constexpr size_t eventsAfterDraw = 64;
 /// For telling which reads are covered by writes.
 constexpr size_t coverage = 1'200'000;
 

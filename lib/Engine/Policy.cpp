@@ -57,7 +57,15 @@ bool policy::isFair(Trace &trace, const Event &event, const Limits &limits) {
                       event.value.isUniform() &&
                       event.value.getTerms().size() == 1 &&
                       event.value.getTerms().front().symbol == &symbol;
-      int64_t least = isChoice ? 1 : leastOrdinarySize;
+      // A size that must make room for itself may do so only while it is tiny.
+      bool boundsItself =
+          symbol.traits.readsSize &&
+          llvm::count_if(excess.getTerms(), [&](const Term &term) {
+            return mentions(term.symbol->expr, symbol);
+          }) > 1;
+      int64_t least = boundsItself ? 4 * typicalSize
+                      : isChoice   ? 1
+                                   : leastOrdinarySize;
       if (symbol.kind == Kind::Host && symbol.range.high.offset > least)
         ordinary = trace.guards.assume(
             ordinary, trace.algebra.less(least - 1, symbol.expr));
@@ -240,6 +248,13 @@ bool policy::mayBeAlone(Trace &trace, unsigned axis, const Event &write) {
          llvm::none_of(accesses, [&](const Event &event) {
            return mentions(event.value, *group);
          });
+}
+
+bool policy::drawsPlaces(const Trace &trace) {
+  return llvm::any_of(llvm::enumerate(trace.program.objects), [&](auto object) {
+    return isResource(object.value().space) &&
+           trace.survey.data.holdsIndices(object.index());
+  });
 }
 
 const Symbol *policy::findLoneAxis(Trace &trace, const Event &access) {

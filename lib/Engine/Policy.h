@@ -74,6 +74,10 @@ const Symbol *findRivalAxis(Expr address, bool isEager);
 /// Whether the dispatch may be meant to have one workgroup along `axis`,
 /// although `write` would race in two.
 bool mayBeAlone(Trace &trace, unsigned axis, const Event &write);
+/// Whether an index comes from a counter in a buffer. Several workgroups can
+/// share out their work so, without reading their ids.
+bool drawsPlaces(const Trace &trace);
+
 /// A loop that moves a write on by the size of one workgroup leaves no work for
 /// a second workgroup along that axis. This is the id along that axis, or null.
 const Symbol *findLoneAxis(Trace &trace, const Event &access);
@@ -104,8 +108,9 @@ bool startsTail(const Symbol &test);
 /// buffer, an image or an array of descriptors.
 int64_t getModestSize(const Formula &size);
 
-/// A witness must name a value if its case changes at one of these.
-constexpr int64_t otherSizes[] = {0, 3, 68};
+/// A witness must name a value if its case changes at one of these. They differ
+/// in their low bits, since a value may serve as a mask.
+constexpr int64_t otherSizes[] = {0, 3, 9, 68};
 
 /// Whether a case in which `excess` is positive would be the kernel's fault,
 /// and not that of the host or the data.

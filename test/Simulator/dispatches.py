@@ -45,6 +45,7 @@ FLOATS = [floats.to_bits(number) for number in (
     -0.5, -1, -7.5, -3e38, -math.inf)]
 SEARCH_STEPS = 1000
 # An element of an array of descriptors that a host value chooses.
+APART = re.compile(r"apart\((.+?), (.+?)\)")
 CHOSEN = re.compile(r"(?P<table>many)\[(?P<index>[a-z][^]]*)]")
 
 
@@ -148,10 +149,13 @@ class Dispatches:
             for at, buffer in enumerate(table.descriptors):
                 self.require(f"{chosen['index']} != {at} || "
                              f"({formula.replace(chosen[0], buffer.name).replace('`', '')})")
+            # If `n` chooses none, the other buffers must still be apart.
+            rest = APART.sub(lambda claim: "0 == 0" if chosen[0] in claim[0] else claim[0], formula)
+            if chosen[0] not in rest:
+                self.require(rest)
             return
         # Two bindings here are either the very same range or apart.
-        self.formulas.append(Formula(re.sub(r"apart\((.+?), (.+?)\)", self.spell_apart, formula),
-                                     self.read))
+        self.formulas.append(Formula(APART.sub(self.spell_apart, formula), self.read))
 
     def spell_apart(self, claim: re.Match[str]) -> str:
         """The name of an array of descriptors stands for each of its buffers."""

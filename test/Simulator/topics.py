@@ -165,7 +165,8 @@ class TopicDrawer(ScalingDrawer):
         if self.chance(0.1):
             return self.barrier(scope, 0.8) + self.reset(scope)
         if scope.is_converged and self.chance(0.35):
-            return self.share_ticket(scope) if self.chance(0.6) else self.hand_on(scope)
+            kinds = [self.share_ticket, self.share_ticket, self.hand_on, self.compact]
+            return self.one(kinds)(scope)
         return self.sometimes_guarded(scope, draw, self.pick(G, G, T))
 
     def share_ticket(self, scope: Scope) -> Block:
@@ -191,6 +192,22 @@ class TopicDrawer(ScalingDrawer):
         index = (start + self.pick(place, place, place, T) if is_counted
                  else self.pick(start + T, start + T, start * self.size + T, start))
         return block + self.use(scope, index, self.target()) + self.barrier(scope, 0.8)
+
+    def compact(self, scope: Scope) -> Block:
+        """Some invocations each append to a list, which is then read up to its count."""
+        place, count, step, entry = (self.fresh(stem) for stem in ("p", "c", "i", "e"))
+        length = self.relay.shape[0]
+        room = self.pick(length, length, length, length - 1)
+        append: Block = [
+            AtomicAdd(self.portion, [lift(0)], self.pick(1, 1, 1, 1, 2), place.name),
+            If(compare("ult", place, room) if self.chance(0.85) else self.condition(scope),
+               [Store(self.relay, [place], self.pick(T, G))])]
+        read: Block = [Load(self.relay, [step], entry.name), Assign("sum", SUM + entry)]
+        return [If(compare("eq", T, 0), [Store(self.portion, [lift(0)], self.pick(0, 0, 0, 1))]),
+                *self.barrier(scope, 0.9), If(self.condition(scope), append),
+                *self.barrier(scope, 0.9), Load(self.portion, [lift(0)], count.name),
+                For(step.name, self.pick(0, T), self.pick(count, count, count, count + 1), lift(1),
+                    [If(compare("ult", step, length), read)]), *self.barrier(scope, 0.8)]
 
     def hand_on(self, scope: Scope) -> Block:
         """Numbers that go through workgroup memory, and then serve as indices."""

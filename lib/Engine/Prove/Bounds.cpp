@@ -118,8 +118,15 @@ static std::optional<Limits> findTightLimits(Trace &trace, const Event &event,
 static std::optional<Limits>
 findTightLimits(Trace &trace, const BoundsClaim &claim, Expr excess) {
   const Event &event = *claim.event;
-  if (excess.getTraits().readsSize)
-    excess = spellDividend(trace.algebra, excess);
+  // A test of the whole index bounds it better than its digits do.
+  if (Expr digits = spellDividend(trace.algebra, excess);
+      digits != excess && excess.getTraits().readsSize &&
+      llvm::all_of(trace.prover.getInequalities(event.guard.facts),
+                   [&](Expr room) {
+                     Expr index = trace.algebra.multiply(room, -1);
+                     return spellDividend(trace.algebra, index) == index;
+                   }))
+    excess = digits;
   Expr inAllTurns = excess;
   Guard guard = event.guard;
   if (claim.summary && excess.getTraits().readsSize &&

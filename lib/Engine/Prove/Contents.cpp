@@ -5,6 +5,7 @@
 #include "Engine/Time/Flight.h"
 #include "Ordering.h"
 #include "Tickets.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
@@ -31,10 +32,13 @@ private:
   bool addSharedTicket(const Event &read, const Symbol &load,
                        ArrayRef<Stored> sources);
   void addShares(Event &access);
+  SmallVector<FilledList> findEntries(const Event &draw, Expr count);
+  void addFilledLists(const Symbol &count, ArrayRef<Stored> sources);
   void addRead(const Event &read, const Symbol &load);
 
   Trace &trace;
   Algebra &algebra;
+  Ordering ordering;
   /// For each object whose values the trace has, its writes in their order.
   std::vector<SmallVector<const Event *, 0>> writes;
   DenseMap<std::pair<const Event *, unsigned>, std::optional<Expr>> mosts;
@@ -44,7 +48,8 @@ private:
 } // namespace
 
 ContentFinder::ContentFinder(Trace &trace)
-    : trace(trace), algebra(trace.algebra), writes(trace.histories.size()) {
+    : trace(trace), algebra(trace.algebra), ordering(trace, Space::Workgroup),
+      writes(trace.histories.size()) {
   for (auto [object, history] : llvm::enumerate(trace.histories))
     if (trace.survey.data.holdsIndices(object))
       for (uint32_t index : history)
@@ -111,6 +116,66 @@ void ContentFinder::addBound(const Event &read, const Symbol &load,
   trace.restOnContents(read);
 }
 
+/// The entries that each invocation writes at the one ticket of its `draw`. It
+/// may skip those that lie past the end of their list.
+SmallVector<FilledList> ContentFinder::findEntries(const Event &draw,
+                                                   Expr count) {
+  const Symbol *ticket =
+      draw.results.empty() ? nullptr : draw.results.front().getSymbol();
+  if (!trace.tickets.contains(ticket) || trace.tickets.at(ticket).amount != 1)
+    return {};
+  SmallVector<FilledList> entries;
+  const Event *end = trace.events.data() + trace.events.size();
+  for (const Event &write :
+       ArrayRef(&draw, end).take_front(budget::eventsAfterDraw)) {
+    if (write.kind != Event::Kind::Access)
+      continue;
+    const Access &access = trace.getAccess(write);
+    auto [stride, offset] = algebra.factorOut(write.value, *ticket);
+    Expr size = trace.sizes[access.object].value_or(0);
+    if (access.reads() || trace.getObject(write).space != Space::Workgroup ||
+        write.iteration != draw.iteration || !stride.isConstant() ||
+        stride.rest.offset <= 0 || !offset.isConstant() || !size.isConstant())
+      continue;
+    Guard fitting =
+        trace.guards.assume(draw.guard, algebra.less(write.value, size));
+    if (algebra.lanes.contains(write.guard.mask, draw.guard.mask) &&
+        trace.guards.implies(fitting, write.guard.facts))
+      entries.push_back({access.object, offset.rest.offset, stride.rest.offset,
+                         int64_t(access.parts) * access.partBytes, count,
+                         &write});
+  }
+  return entries;
+}
+
+/// A counter that starts at zero hands out each number below its final `count`.
+/// So a list is full up to there if every draw is followed by its entry.
+void ContentFinder::addFilledLists(const Symbol &count,
+                                   ArrayRef<Stored> sources) {
+  std::optional<SmallVector<FilledList>> lists;
+
+  for (Stored stored : sources) {
+    const Event &write = *stored.write;
+    if (!drawsTicket(trace.getAccess(write))) {
+      if (trace.getStored(write, stored.part) != 0)
+        return;
+      continue;
+    }
+    SmallVector<FilledList> entries = findEntries(write, count.expr);
+    if (lists)
+      llvm::erase_if(entries, [&](const FilledList &entry) {
+        return llvm::none_of(*lists, [&](const FilledList &list) {
+          return std::tie(list.object, list.offset, list.stride, list.bytes) ==
+                 std::tie(entry.object, entry.offset, entry.stride,
+                          entry.bytes);
+        });
+      });
+    lists = std::move(entries);
+  }
+  if (lists)
+    llvm::append_range(trace.filledLists, *lists);
+}
+
 /// Notes a read that comes after all the sums of a counter that cannot wrap.
 void ContentFinder::addFinalCount(const Event &read, const Symbol &load,
                                   ArrayRef<Stored> sources) {
@@ -120,11 +185,12 @@ void ContentFinder::addFinalCount(const Event &read, const Symbol &load,
                       return algebra.fits(algebra.add(room, load.expr), 32,
                                           /*isSigned=*/false);
                     }) ||
-      sources.back().write >= Ordering(trace, Space::Workgroup)
-                                  .getHorizon(read, /*areCoherent=*/true))
+      sources.back().write >= ordering.getHorizon(read, /*areCoherent=*/true))
     return;
-  if (!llvm::is_contained(finalCounts, &load))
-    finalCounts.push_back(&load);
+  if (llvm::is_contained(finalCounts, &load))
+    return;
+  finalCounts.push_back(&load);
+  addFilledLists(load, sources);
 }
 
 /// One invocation may draw a ticket for its workgroup, and hand it on. Returns
@@ -147,13 +213,14 @@ bool ContentFinder::addSharedTicket(const Event &read, const Symbol &load,
     return false;
   const Symbol &symbol = *drawn->first;
   Ticket ticket = drawn->second;
-  // All invocations must know the amount.
+  // All invocations must know the amount. The read has no sign, so the ticket
+  // must have none.
   Expr own = ticket.amount;
   for (const Symbol *count : finalCounts)
     if (auto [factor, rest] = algebra.factorOut(own, *count);
         factor.isConstant())
       own = rest;
-  if (!own.isUniform())
+  if (!own.isUniform() || symbol.range.low.getLow() < 0)
     return false;
   ticket.isOfWorkgroup = true;
   trace.tickets[&load] = ticket;
@@ -229,7 +296,11 @@ void ContentFinder::run() {
 }
 
 void engine::boundContents(Trace &trace) {
-  if (trace.isWholeWorkgroup() && trace.isComplete && trace.hasAllEchoes &&
+  auto holdsIndices = [&](ObjectId object) {
+    return trace.survey.data.holdsIndices(object);
+  };
+  if (llvm::any_of(llvm::seq<ObjectId>(trace.histories.size()), holdsIndices) &&
+      trace.isWholeWorkgroup() && trace.isComplete && trace.hasAllEchoes &&
       !isTimed(trace.program))
     ContentFinder(trace).run();
 }

@@ -301,6 +301,34 @@ bool Coverage::isInPrefix(const Event &read) {
   });
 }
 
+/// Whether `number` is below `count`, which a test may have clamped first.
+static bool isBelow(Trace &trace, Expr number, Expr count, Guard guard) {
+  SmallVector<Expr, 2> ends = {count};
+  for (Expr room : trace.prover.getInequalities(guard.facts))
+    for (const Term &term : room.getTerms())
+      if (term.symbol->kind == Symbol::Kind::Minimum &&
+          llvm::is_contained(term.symbol->operands, count))
+        ends.push_back(term.symbol->expr);
+  return llvm::any_of(ends, [&](Expr end) {
+    return trace.prover.provesAtMost(number.plus(1), end, guard);
+  });
+}
+
+bool Coverage::isInFilledList(const Event &read) {
+  const Access &access = trace.getAccess(read);
+  return llvm::any_of(trace.filledLists, [&](const FilledList &list) {
+    if (list.object != access.object || list.lastWrite > &read)
+      return false;
+    auto [number, within] =
+        algebra.factorOut(read.value.plus(-list.offset), list.stride);
+    return within.isConstant() &&
+           within.rest.offset + int64_t(access.parts) * access.partBytes <=
+               list.bytes &&
+           trace.prover.provesAtMost(0, number, read.guard) &&
+           isBelow(trace, number, list.count, read.guard);
+  });
+}
+
 /// Whether each lane reads what it has written itself.
 bool Coverage::repeatsWrite(const Event &read) {
   auto getBytes = [&](const Event &event) {
@@ -355,7 +383,7 @@ Mask Coverage::findUncoveredCells(const Event &read) {
       llvm::all_of(llvm::seq(first, first + count),
                    [&](int64_t cell) { return isCoveredForAll(cell, read); }))
     return 0;
-  if (repeatsWrite(read) || isInPrefix(read))
+  if (repeatsWrite(read) || isInPrefix(read) || isInFilledList(read))
     return 0;
 
   // The address is the lane's own part, plus some multiple of `stride`.

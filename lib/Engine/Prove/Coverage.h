@@ -51,6 +51,7 @@ private:
   Mask findUncoveredCells(const Event &read);
   void addPrefix(const Event &write);
   bool isInPrefix(const Event &read);
+  bool isInFilledList(const Event &read);
   bool repeatsWrite(const Event &read);
 
   Trace &trace;

@@ -77,6 +77,18 @@ std::string HostTerms::getName(ObjectId id) const {
       .str();
 }
 
+bool HostTerms::isSameElement(ObjectId one, ObjectId other) const {
+  auto getIndices = [&](const program::Object::Element &element) {
+    Range base = element.base ? getRange(values[*element.base]) : Range{0, 0};
+    return Range{addBounds(base.low, element.offset),
+                 addBounds(base.high, element.offset)};
+  };
+  const auto &left = program.objects[one].element,
+             &right = program.objects[other].element;
+  return left && right && left->array == right->array &&
+         getIndices(*left).isPoint() && getIndices(*left) == getIndices(*right);
+}
+
 Range HostTerms::getRange(const Formula &term) const {
   auto found = ranges.find(term);
   assert((found != ranges.end() || term.isClaim()) &&

@@ -19,6 +19,9 @@ public:
   Formula getTerm(const Symbol &symbol) const;
   /// The name that tells a buffer from all others.
   std::string getName(ObjectId object) const;
+  /// Whether the stated values make the two one element of an array of
+  /// descriptors.
+  bool isSameElement(ObjectId one, ObjectId other) const;
   static Formula getTerm(const SpecConstant &constant);
   /// The numbers that `term` may have, by its type and by what is stated.
   Range getRange(const Formula &term) const;

@@ -228,8 +228,11 @@ void engine::keepBuffersApart(
       // Each may be used only in a mode in which the other is not.
       if (areInOtherModes(inquiry.trace, events, otherEvents))
         continue;
-      Formula apart =
-          getApart(inquiry.terms.getName(id), inquiry.terms.getName(other));
+      // No host can keep a descriptor apart from itself.
+      Formula apart = inquiry.terms.isSameElement(id, other)
+                          ? Formula::get(Formula::Kind::Unequal, {0, 0})
+                          : getApart(inquiry.terms.getName(id),
+                                     inquiry.terms.getName(other));
       std::vector<Formula> ways = getIdleModes(inquiry, otherEvents);
       ways.push_back(std::move(apart));
       if (auto same = findInPlaceClaim(inquiry, id, other, accesses))

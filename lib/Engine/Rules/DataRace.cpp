@@ -460,7 +460,8 @@ void RaceCheck::checkObject(ArrayRef<const Event *> accesses) {
 
 void RaceCheck::run(ArrayRef<SmallVector<const Event *, 0>> accesses) {
   for (unsigned axis = 0; axis != 3; ++axis)
-    if (!trace.dispatch.groups[axis] && !inquiry.survey.readsGroup(axis))
+    if (!trace.dispatch.groups[axis] && !inquiry.survey.readsGroup(axis) &&
+        !(axis == 0 && policy::drawsPlaces(trace)))
       ignored |= 1U << axis;
   for (auto [id, events] : llvm::enumerate(accesses)) {
     goal.object = id;

@@ -203,7 +203,7 @@ private:
   Iteration *iteration = nullptr;
   /// The guesses that held when each loop last ran.
   DenseMap<NodeId, SmallVector<Guess, 4>> lastGuesses;
-  DenseMap<NodeId, QuietRun> quietRuns;
+  DenseMap<NodeId, std::vector<QuietRun>> quietRuns;
   /// The loops that were seen to split subgroups.
   llvm::DenseSet<NodeId> splitLoops;
   /// For each loop, whether its last iteration tested a known counter.

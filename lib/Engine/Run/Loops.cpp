@@ -91,9 +91,9 @@ unsigned Interpreter::findPeriod(const LoopSurvey &loop,
 void Interpreter::rewind(size_t firstEvent, size_t firstEdge) {
   trace.events.resize(firstEvent, {Event::Kind::Forget, noNode, {}});
   edges.resize(firstEdge);
-  for (auto run = quietRuns.begin(); run != quietRuns.end(); ++run)
-    if (run->second.firstEvent >= firstEvent)
-      quietRuns.erase(run);
+  for (auto &runs : llvm::make_second_range(quietRuns))
+    while (!runs.empty() && runs.back().firstEvent >= firstEvent)
+      runs.pop_back();
   for (std::vector<uint32_t> &history : trace.histories)
     while (!history.empty() && history.back() >= firstEvent)
       history.pop_back();
@@ -120,8 +120,8 @@ void Interpreter::runLoop(NodeId id, Guard guard) {
   QuietRun run = {trace.events.size(), {}, {}};
   for (NodeId input : loop.inputs)
     run.inputs.push_back(values[input]);
-  if (auto found = quietRuns.find(id); found != quietRuns.end()) {
-    const auto &[firstEvent, inputs, exit] = found->second;
+  for (const auto &[firstEvent, inputs, exit] :
+       llvm::reverse(ArrayRef(quietRuns[id]).take_back(budget::quietRuns))) {
     if (inputs == run.inputs && lanes.contains(exit.guard.mask, guard.mask) &&
         getCommonFacts(exit.guard.facts, guard.facts) == exit.guard.facts &&
         llvm::all_of(loop.scratch, [&, first = firstEvent](ObjectId object) {
@@ -134,7 +134,7 @@ void Interpreter::runLoop(NodeId id, Guard guard) {
   if (edges.size() == firstEdge + 1 && edges.back().guard == guard &&
       !(iteration && iteration->isEcho)) {
     run.exit = edges.back();
-    quietRuns[id] = std::move(run);
+    quietRuns[id].push_back(std::move(run));
   }
 }
 

@@ -174,9 +174,10 @@ Expr Interpreter::load(const Event &event, NodeId id) {
   bool hasTerms = survey.data.isIndex(id) && width == 8 * access.partBytes &&
                   survey.data.findTerm(Formula::Kind::Highest, access.object,
                                        access.member);
-  bool isHandedOn =
-      survey.data.isIndex(id) &&
-      (drawsTicket(access) || (space == Space::Workgroup && !access.writes()));
+  bool isHandedOn = drawsTicket(access)
+                        ? survey.data.isIndex(id)
+                        : space == Space::Workgroup &&
+                              survey.data.holdsIndices(access.object);
   int64_t typical = hasTerms || isHandedOn ? policy::typicalSize : 0;
   LaneRange range =
       Algebra::getRangeOfWidth(width, hasTerms && access.isMemberSigned);

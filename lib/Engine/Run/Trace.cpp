@@ -145,7 +145,8 @@ Expr Trace::getUndefined(NodeId id) {
 Expr Trace::getIndex(const Event &access, size_t position, Reading reading) {
   Expr index = access.operands[3 * position];
   unsigned width = program[program[access.node].operands[3 * position]].width;
-  if (reading != Reading::Plain)
+  // The two readings agree within any array, unless the index is narrow.
+  if (reading != Reading::Plain && width >= 32)
     return algebra.wrap(index, width, reading == Reading::Signed);
   if (index.isConstant() && index.rest.offset >= 0 && index.rest.offset < 128)
     return index;

@@ -106,6 +106,17 @@ struct Ticket {
   bool isOfWorkgroup = false;
 };
 
+/// A list in workgroup memory that has an entry for each ticket of a counter.
+struct FilledList {
+  ObjectId object;
+  /// Each entry has `bytes`, and starts at `offset` plus its number times
+  /// `stride`.
+  int64_t offset, stride, bytes;
+  /// The number of entries, once `lastWrite` has run.
+  Expr count;
+  const Event *lastWrite;
+};
+
 /// How much of a program a trace spells out.
 enum class Detail : uint8_t {
   /// The slice, with each plain counted loop as one iteration. Its few events
@@ -189,6 +200,7 @@ public:
   /// The size of each object in bytes, if it has one.
   std::vector<std::optional<Expr>> sizes;
   DenseMap<const Symbol *, Ticket> tickets;
+  std::vector<FilledList> filledLists;
   /// The reads whose value was taken to be that of an earlier read, and with
   /// them those whose value other invocations may be taken to share. Both are
   /// true only of memory that is free of races.

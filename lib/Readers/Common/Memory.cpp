@@ -115,9 +115,15 @@ NodeId readers::getArrayLength(Builder &builder, const Reference &array) {
     return builder.add(Opcode::Unknown, 32, {});
   const program::Object &object = builder.getObject(address.object);
   NodeId bytes = address.path.empty() ? object.bytes : noNode;
-  if (object.isDescriptorArray && address.path.size() == 1)
+  if (object.isDescriptorArray && address.path.size() == 1) {
     bytes = builder.measureElement(address.object, address.path.front().value,
                                    {program::HostValue::Kind::Bytes, {}});
+    // The length is read from the descriptor, which must exist.
+    program::Object descriptors{Space::Constant, object.name};
+    descriptors.isDescriptorArray = true;
+    builder.checkIndex(address.path.front(),
+                       builder.addObject(std::move(descriptors)));
+  }
   if (bytes == noNode || array.type->strideBytes == 0) {
     Scalars inputs{builder.constant(address.object)};
     for (const program::Index &index : address.path)
