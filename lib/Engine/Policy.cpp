@@ -48,9 +48,33 @@ int64_t policy::findWeight(LaneTable &lanes, Lanes numbers, Lanes room,
   return std::llround(std::clamp<double>(slope, 0, widestUsefulRange));
 }
 
+/// A number that the kernel skips, as in `next != -1`, does occur in its
+/// buffer. This gives what follows for the highest and the lowest there.
+static Guard assumeSentinels(Trace &trace, Guard guard) {
+  Guard known;
+  for (Expr condition : getConditions(guard.facts)) {
+    auto [test, holds] = Algebra::getLiteral(condition);
+    if (!test || holds || test->kind != Kind::IsZero)
+      continue;
+    Expr difference = test->operands.front();
+    const Symbol *load = Expr(difference.sum, 0).getSymbol();
+    if (!load || load->kind != Kind::Load || !difference.rest.isUniform())
+      continue;
+    for (Expr room : load->axioms)
+      if (auto [factor, rest] = trace.algebra.factorOut(room, *load);
+          factor.isConstant() && Prover::isSettledByHost(rest))
+        known = trace.guards.assume(
+            known, trace.algebra.atLeastZero(rest.plus(
+                       -factor.rest.offset * difference.rest.offset)));
+  }
+  return known.isEmpty() ? Guard() : known;
+}
+
 bool policy::isFair(Trace &trace, const Event &event, const Limits &limits) {
   return llvm::none_of(limits.excesses, [&](Expr excess) {
-    Guard ordinary;
+    Guard ordinary = event.guard.dependsOn(FromData)
+                         ? assumeSentinels(trace, event.guard)
+                         : Guard();
     walkSymbols(excess, [&](const Symbol &symbol) {
       // A value that chooses the element, as in `pair[side]`, is no size.
       bool isChoice = event.kind == Event::Kind::Access &&
@@ -388,6 +412,13 @@ bool policy::letsDataThrough(Trace &trace, const Event &access, Expr excess,
        !access.guard.dependsOn(FromData)))
     return false;
   return trace.prover.provesAtMost(excess, extent, access.guard);
+}
+
+bool policy::isFilteredByData(const Event &access) {
+  return llvm::any_of(getConditions(access.guard.facts), [](Expr condition) {
+    const Symbol *test = Algebra::getLiteral(condition).first;
+    return condition.dependsOn(FromData) && !(test && test->isLoopTest);
+  });
 }
 
 bool policy::updatesThroughIndex(Trace &trace, const Event &left,

@@ -123,6 +123,10 @@ bool isBoundedByData(const Event &access, Expr excess);
 /// positive.
 bool letsDataThrough(Trace &trace, const Event &access, Expr excess,
                      Expr extent);
+/// Whether data picks the invocations that run `access`. The indices of the
+/// others may then repeat, as the sums do that compact a list.
+bool isFilteredByData(const Event &access);
+
 /// Whether the two read and write one element that data chooses, as a histogram
 /// does. Such data is meant to repeat.
 bool updatesThroughIndex(Trace &trace, const Event &left, const Event &right);

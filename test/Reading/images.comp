@@ -45,7 +45,7 @@ void main() {
 // CHECK-NEXT:   %3 = read @texels[local.x of host(texels.width) by 32], 4 x 4 bytes, not coherent
 // CHECK-NEXT:   %4 = part %3, 1
 // CHECK-NEXT:   %5 = opaque.{{-?[0-9]+}} %4
-// CHECK-NEXT:   write @cubes[%2 of host(cubes.depth) by 35184372088832][1 of host(cubes.height) by 33554432][local.x of host(cubes.width) by 32], 4 x 4 bytes, not coherent (%5, %5, %5, %5)
+// CHECK-NEXT:   write @cubes[%2 of host(cubes.depth) by 35184372088832][1 of host(cubes.height) by 33554432][local.x of host(cubes.width) by 32], 4 x 4 bytes, not coherent (%5, 0, 0, 0)
 // CHECK-NEXT:   %6 = add local.x, 1
 // CHECK-NEXT:   %7 = opaque.{{-?[0-9]+}} 4
 // CHECK-NEXT:   %8 = max_u %7, 1

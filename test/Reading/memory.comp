@@ -76,6 +76,6 @@ void main() {
 // CHECK-NEXT:   %325 = part %324, 0
 // CHECK-NEXT:   %326 = opaque.{{-?[0-9]+}} %325
 // CHECK-NEXT:   %327 = add %323, %326
-// CHECK-NEXT:   write @target[0 of host(target.height) by 33554432][0 of host(target.width) by 32], 4 x 4 bytes, not coherent (%327, %327, %327, %327)
+// CHECK-NEXT:   write @target[0 of host(target.height) by 33554432][0 of host(target.width) by 32], 4 x 4 bytes, not coherent (%327, 0, 0, 0)
 // CHECK-NEXT:   exit %0
 // CHECK-NEXT: end

@@ -85,7 +85,7 @@ struct FloatOperation {
   bool assumesNumbers = false;
 };
 
-/// The integer that lies at a byte of a buffer, if there is one.
+/// The scalar that lies at a byte of an object, if there is one.
 using ScalarFinder = std::function<std::optional<HostValue>(int64_t offset)>;
 
 class Builder {
@@ -110,7 +110,8 @@ public:
   ObjectId addObject(Object object);
   Object &getObject(ObjectId object);
   /// If the kernel never writes the buffer, the integers that it reads at
-  /// constant places become host values. `finish` calls `find` for them.
+  /// constant places become host values. So do those that it makes of the
+  /// floats in a uniform block. `finish` calls `find` for their names.
   void describeScalars(ObjectId buffer, ScalarFinder find);
   /// The size or an extent of the element at `index` in an array of
   /// descriptors. `measure` says which, and needs no name.

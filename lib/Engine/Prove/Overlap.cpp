@@ -144,6 +144,9 @@ bool Overlap::splitByTest(Side left, Side right) {
     if (ids.size() != 1 || ids[0].factor.offset <= 0 ||
         !room.dependsOn(FromHost))
       continue;
+    // A test of `x + y * width` says nothing of `x` as a digit.
+    if (algebra.factorOut(room, *ids[0].symbol).second.dependsOn(FromGroup))
+      continue;
     Expr weight = algebra.factorOut(left.value, *ids[0].symbol).first;
     if (!weight.isConstant() || weight.rest.offset <= 0 ||
         weight.rest.offset % ids[0].factor.offset != 0)

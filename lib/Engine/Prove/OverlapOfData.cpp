@@ -65,6 +65,7 @@ bool Overlap::equateDistinctData(Side left, Side right, unsigned depth) {
   const Symbol *one = getLoad(left), *other = getLoad(right);
   if (!mayLimit || !one || !other || one->distinct != other->distinct ||
       left.value.rest != right.value.rest || !left.value.rest.isUniform() ||
+      policy::isFilteredByData(leftEvent) ||
       policy::updatesThroughIndex(trace, leftEvent, rightEvent))
     return false;
   limits.push_back({&leftEvent, {{algebra.negate(one->distinct->expr)}}});

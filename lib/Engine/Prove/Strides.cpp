@@ -107,11 +107,10 @@ std::optional<Grid> Grid::find(Trace &trace, ArrayRef<const Event *> accesses) {
 
   // A test of the first of several elements leaves room for whole steps only.
   SmallVector<Guard> guards;
-  for (const Event *access : accesses)
-    guards.push_back(access->guard);
-  if (llvm::all_equal(guards) && !llvm::all_equal(addresses))
-    if (Guard rounded = prover.roundToSteps(guards.front()); !rounded.isEmpty())
-      llvm::fill(guards, rounded);
+  for (const Event *access : accesses) {
+    Guard rounded = prover.roundToSteps(access->guard);
+    guards.push_back(rounded.isEmpty() ? access->guard : rounded);
+  }
 
   // The bytes by which the axes so far may set two addresses apart.
   Expr reach = grid.bytes - 1;

@@ -219,6 +219,7 @@ void engine::keepBuffersApart(
     Goal goal = {Property::BufferRaces, ObjectId(id)};
     if (objects[id].isDescriptorArray)
       keepElementsApart(inquiry, goal, write->node, events);
+    std::vector<Formula> ownModes = getIdleModes(inquiry, events);
     for (auto [other, otherEvents] : llvm::enumerate(accesses)) {
       // What is read from a uniform block is a value of the host, and no event.
       if (other == id || !objects[other].mayAlias ||
@@ -234,6 +235,9 @@ void engine::keepBuffersApart(
                           : getApart(inquiry.terms.getName(id),
                                      inquiry.terms.getName(other));
       std::vector<Formula> ways = getIdleModes(inquiry, otherEvents);
+      for (const Formula &mode : ownModes)
+        if (!llvm::is_contained(ways, mode))
+          ways.push_back(mode);
       ways.push_back(std::move(apart));
       if (auto same = findInPlaceClaim(inquiry, id, other, accesses))
         ways.push_back(std::move(*same));

@@ -122,9 +122,12 @@ Truth Inquiry::isUsed(Scenario &scenario, const Event &event,
   Garbage garbage;
   if (!garbage.add(results, lanes, algebra.lanes))
     return Truth::Unknown;
-  // What else the scenario is asked is no part of the witness.
+  // What else the scenario is asked is no part of the witness, unless the value
+  // may be unused only in that case.
   Scenario copy = scenario;
   Arrival arrival = findArrival(copy, garbage);
+  if (arrival.truth == Truth::No)
+    scenario = copy;
   if (user && arrival.source && arrival.truth > Truth::Unknown)
     *user = arrival.sourceLane;
   return arrival.truth;

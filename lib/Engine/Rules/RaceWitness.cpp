@@ -423,6 +423,11 @@ bool Race::run(bool isQuiet) {
   Witness witness = {conflict.isOfAtomics ? Witness::Kind::UnorderedAtomic
                                           : Witness::Kind::Race};
   witness.excuse = findExcuse(earlyCopy, lateCopy);
+  // Other values of the host may put the value to use.
+  if (witness.excuse == Witness::Excuse::UnusedValue)
+    for (const Scenario *copy : {&earlyCopy, &lateCopy})
+      for (auto value : copy->hostValuesRead)
+        example->scenario.hostValuesRead.insert(value);
   Pair pair = pairs.front();
   witness.parties = {makeParty(late, later.node, pair.second),
                      makeParty(early, earlier.node, pair.first)};

@@ -255,8 +255,12 @@ void UseCheck::report(const Arrival &arrival, Example &example, Gap gap) {
     if (!object.name.empty())
       witness.hints = {{Hint::Kind::Declaration, object.origin}};
   } else {
+    // A variable of several scalars may have been written in part.
     if (read)
       setElement(witness, example.scenario, *read, arrival.sourceLane);
+    else if (program[object.bytes].datum * 8 >
+             std::max<int>(program[node].width, 32))
+      witness.kind = Witness::Kind::UnwrittenValue;
     else
       witness.element.emplace();
     Hint::Kind kind = program[use].opcode == Opcode::If

@@ -93,7 +93,8 @@ bool program::readBufferScalars(Draft &draft) {
     const Access &access = program.getAccess(node);
     if (access.writes() || program.objects[access.object].isExposed)
       mayChange.set(access.object);
-    else if (draft.scalarFinders.contains(access.object))
+    else if (program.objects[access.object].space == Space::Buffer &&
+             draft.scalarFinders.contains(access.object))
       reads.push_back(id);
   }
   ScalarReader reader(draft);

@@ -75,6 +75,7 @@ class FloatRanges {
 public:
   explicit FloatRanges(Draft &draft) : draft(draft) {}
 
+  void nameInteger(NodeId id, bool isSigned);
   void boundInteger(NodeId id);
   bool decideComparison(NodeId id, FloatFunction function);
 
@@ -91,6 +92,8 @@ private:
   Draft &draft;
   llvm::DenseMap<NodeId, Interval> floats;
   llvm::DenseMap<NodeId, ConstantRange> integers;
+  /// The integers of the host's floats, by object, offset and sign.
+  llvm::DenseMap<std::tuple<ObjectId, int64_t, unsigned>, NodeId> hostValues;
 };
 } // namespace
 
@@ -315,6 +318,35 @@ Interval FloatRanges::get(NodeId id, unsigned depth) {
   return floats[id] = range;
 }
 
+/// An integer that is made of a float in a uniform block is the host's to
+/// choose. It is named as in `uint(width)`.
+void FloatRanges::nameInteger(NodeId id, bool isSigned) {
+  const Node &part = draft[draft.resolve(draft[id].operands[0])];
+  if (part.opcode != Opcode::Part || part.width != 32 || draft[id].width != 32)
+    return;
+  NodeId read = part.operands.front();
+  if (draft[read].opcode != Opcode::Access)
+    return;
+  const Access &access = draft.program.getAccess(draft[read]);
+  auto finder = draft.scalarFinders.find(access.object);
+  if (draft.program.objects[access.object].space != Space::Constant ||
+      finder == draft.scalarFinders.end())
+    return;
+  int64_t within = part.datum * access.partBytes;
+  std::optional<int64_t> start = getConstantOffset(draft, read);
+  std::optional<HostValue> value =
+      start ? finder->second(*start + within) : std::nullopt;
+  if (!value)
+    return;
+  NodeId &named = hostValues[{access.object, *start + within, isSigned}];
+  if (named == noNode) {
+    value->name = (isSigned ? "int(" : "uint(") + value->name + ")";
+    value->isSigned = isSigned;
+    named = draft.addHostValue(std::move(*value));
+  }
+  draft.replace(id, named);
+}
+
 void FloatRanges::boundInteger(NodeId id) {
   const Node &conversion = draft[draft[id].operands[1]];
   std::optional<FloatOperation> operation = getFloatOperation(conversion);
@@ -396,12 +428,13 @@ bool mlir::gpu_validation::program::boundFloats(Draft &draft) {
     const Node &node = draft[id];
     if (node.opcode != Opcode::Opaque)
       continue;
+    std::optional<FloatOperation> operation = getFloatOperation(node);
     if (node.datum == lowerEnd || node.datum == upperEnd) {
       ranges.boundInteger(id);
       hasChanged = true;
-    } else if (std::optional<FloatOperation> operation =
-                   getFloatOperation(node);
-               operation && operation->function >= FloatFunction::Less) {
+    } else if (operation && convertsToInteger(operation->function)) {
+      ranges.nameInteger(id, operation->function == FloatFunction::ToSigned);
+    } else if (operation && operation->function >= FloatFunction::Less) {
       hasChanged |= ranges.decideComparison(id, operation->function);
     }
   }

@@ -21,6 +21,8 @@ struct ImageShape {
   bool isArrayed = false;
   bool isCube = false;
   bool isMultisampled = false;
+  /// How many components of a texel are stored, or zero if the host decides.
+  unsigned components = 4;
 };
 
 /// A type of any language, with its layout in memory. A matrix is an array of

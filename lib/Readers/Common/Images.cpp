@@ -162,12 +162,20 @@ Scalars readers::readTexel(Builder &builder, const Reference &image,
 void readers::writeTexel(Builder &builder, const Reference &image,
                          const TexelPlace &place, const DataType &type,
                          ArrayRef<NodeId> values) {
+  // What the format has no room for is dropped, and so need not be written.
+  Scalars kept(values);
+  unsigned components = image.type->image.value_or(ImageShape()).components;
+  for (size_t index = std::max(components, 1U); index < kept.size(); ++index)
+    kept[index] = components == 0
+                      ? builder.add(Opcode::Opaque, type.widths.back(),
+                                    kept[index], program::partialFunction)
+                      : builder.constant(0, type.widths.back());
   Reference texel = locateTexel(builder, image, place, type, /*writes=*/true);
   if (texel.kind != Reference::Kind::Object)
-    return store(builder, texel, values);
+    return store(builder, texel, kept);
   Access form = getTexelForm(texel, Access::Kind::Write);
   builder.access(texel.address, form, type.widths.back(),
-                 values.take_front(form.parts));
+                 ArrayRef(kept).take_front(form.parts));
 }
 
 void readers::sampleImage(Builder &builder, const Reference &image) {

@@ -38,11 +38,12 @@ static std::string nameElement(const std::string &whole, const DataType &type,
   return whole + "[" + std::to_string(index) + "]";
 }
 
-/// The integer at `offset` in a variable of `type`, for which `value` has the
-/// name so far.
+/// The scalar of this `kind` at `offset` in a variable of `type`, for which
+/// `value` has the name so far.
 static std::optional<HostValue> findScalar(const DataType *type,
-                                           HostValue value, int64_t offset) {
-  while (type->holdsIntegers && type->kind != DataType::Kind::Integer) {
+                                           DataType::Kind kind, HostValue value,
+                                           int64_t offset) {
+  while (type->isSequence() || type->kind == DataType::Kind::Struct) {
     if (type->isSequence()) {
       uint64_t index = offset / std::max<int64_t>(type->strideBytes, 1);
       if (!type->isUnbounded && index >= type->length)
@@ -63,7 +64,7 @@ static std::optional<HostValue> findScalar(const DataType *type,
     offset -= *member->offsetBytes;
     type = member->type;
   }
-  if (!type->holdsIntegers || offset != 0)
+  if (type->kind != kind || offset != 0)
     return std::nullopt;
   value.width = type->widths.front();
   value.isSigned = type->isSigned;
@@ -155,12 +156,15 @@ Reference ObjectTable::declare(Declaration declaration) {
   std::string root = type.kind == DataType::Kind::Struct ? "" : object.name;
   if (object.space == Space::Constant && !object.isDescriptorArray)
     HostValueFinder{builder, id, declaration.block}.visit(type, root, 0);
-  if (object.space == Space::Buffer && !object.isDescriptorArray)
-    builder.describeScalars(
-        id, [&type, whole = HostValue{HostValue::Kind::Scalar, root,
-                                      declaration.block}](int64_t offset) {
-          return findScalar(&type, whole, offset);
-        });
+  if ((object.space == Space::Buffer || object.space == Space::Constant) &&
+      !object.isDescriptorArray) {
+    auto kind = object.space == Space::Buffer ? DataType::Kind::Integer
+                                              : DataType::Kind::Float;
+    HostValue whole{HostValue::Kind::Scalar, root, declaration.block};
+    builder.describeScalars(id, [&type, kind, whole](int64_t offset) {
+      return findScalar(&type, kind, whole, offset);
+    });
+  }
 
   Reference reference{Reference::Kind::Object, &type, {id}, object.space};
   if (object.space == Space::Buffer)

@@ -84,6 +84,7 @@ const DataType &KernelReader::convertSPIRVType(Type type) {
   if (auto image = dyn_cast<spirv::ImageType>(type))
     return types.addHandle(readers::getSPIRVImageShape(
         llvm::to_underlying(image.getDim()),
+        llvm::to_underlying(image.getImageFormat()),
         image.getArrayedInfo() == spirv::ImageArrayedInfo::Arrayed,
         image.getSamplingInfo() == spirv::ImageSamplingInfo::MultiSampled));
   return types.addHandle();

@@ -92,7 +92,8 @@ const DataType &BinaryTypes::convert(const Instruction &type) {
     return convertMatrix(type);
   case Opcode::OpTypeImage:
     return types.addHandle(readers::getSPIRVImageShape(
-        type[1], /*isArrayed=*/type[3] != 0, /*isMultisampled=*/type[4] != 0));
+        type[1], type[6], /*isArrayed=*/type[3] != 0,
+        /*isMultisampled=*/type[4] != 0));
   case Opcode::OpTypeSampledImage:
     return types.addHandle(get(type[0]).image);
   default:

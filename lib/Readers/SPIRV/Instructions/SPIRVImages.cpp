@@ -10,18 +10,65 @@ using namespace mlir::gpu_validation::readers;
 using llvm::ArrayRef;
 using program::Opcode;
 
-std::optional<ImageShape>
-readers::getSPIRVImageShape(uint32_t dim, bool isArrayed, bool isMultisampled) {
+static unsigned countComponents(spv::ImageFormat format) {
+  using Format = spv::ImageFormat;
+  switch (format) {
+  case Format::Unknown:
+    return 0;
+  case Format::R32f:
+  case Format::R16f:
+  case Format::R16:
+  case Format::R8:
+  case Format::R16Snorm:
+  case Format::R8Snorm:
+  case Format::R32i:
+  case Format::R16i:
+  case Format::R8i:
+  case Format::R32ui:
+  case Format::R16ui:
+  case Format::R8ui:
+  case Format::R64ui:
+  case Format::R64i:
+    return 1;
+  case Format::Rg32f:
+  case Format::Rg16f:
+  case Format::Rg16:
+  case Format::Rg8:
+  case Format::Rg16Snorm:
+  case Format::Rg8Snorm:
+  case Format::Rg32i:
+  case Format::Rg16i:
+  case Format::Rg8i:
+  case Format::Rg32ui:
+  case Format::Rg16ui:
+  case Format::Rg8ui:
+    return 2;
+  case Format::R11fG11fB10f:
+    return 3;
+  default:
+    return 4;
+  }
+}
+
+std::optional<ImageShape> readers::getSPIRVImageShape(uint32_t dim,
+                                                      uint32_t format,
+                                                      bool isArrayed,
+                                                      bool isMultisampled) {
+  ImageShape shape{2, isArrayed, spv::Dim{dim} == spv::Dim::Cube,
+                   isMultisampled, countComponents(spv::ImageFormat{format})};
   switch (spv::Dim{dim}) {
   case spv::Dim::Dim1D:
   case spv::Dim::Buffer:
-    return {{1, isArrayed, /*isCube=*/false, isMultisampled}};
+    shape.axes = 1;
+    return shape;
   case spv::Dim::Dim2D:
   case spv::Dim::Rect:
   case spv::Dim::Cube:
-    return {{2, isArrayed, spv::Dim{dim} == spv::Dim::Cube, isMultisampled}};
+    return shape;
   case spv::Dim::Dim3D:
-    return {{3}};
+    shape.axes = 3;
+    shape.isArrayed = false;
+    return shape;
   default:
     return std::nullopt;
   }

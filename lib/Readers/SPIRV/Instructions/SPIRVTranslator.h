@@ -83,8 +83,10 @@ struct SPIRVVariable {
 /// handles.
 std::optional<program::Space> getSPIRVSpace(uint32_t storageClass);
 DataType &addSPIRVPointer(DataTypes &types, uint32_t storageClass);
-/// The shape of an image with this `Dim`, unless it is an attachment.
-std::optional<ImageShape> getSPIRVImageShape(uint32_t dim, bool isArrayed,
+/// The shape of an image with this `Dim` and `ImageFormat`, unless it is an
+/// attachment.
+std::optional<ImageShape> getSPIRVImageShape(uint32_t dim, uint32_t format,
+                                             bool isArrayed,
                                              bool isMultisampled);
 /// A fence has the execution scope `Invocation`.
 program::Barrier getSPIRVBarrier(uint32_t executionScope, uint32_t memoryScope,
