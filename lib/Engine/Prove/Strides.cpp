@@ -106,10 +106,17 @@ std::optional<Grid> Grid::find(Trace &trace, ArrayRef<const Event *> accesses) {
     return std::nullopt;
 
   // A test of the first of several elements leaves room for whole steps only.
+  Guard common = {1, accesses.front()->guard.facts};
+  for (const Event *access : accesses)
+    common.facts = getCommonFacts(common.facts, access->guard.facts);
+  Guard rounded =
+      llvm::all_equal(addresses) ? common : prover.roundToSteps(common);
   SmallVector<Guard> guards;
   for (const Event *access : accesses) {
-    Guard rounded = prover.roundToSteps(access->guard);
-    guards.push_back(rounded.isEmpty() ? access->guard : rounded);
+    Guard guard = access->guard;
+    for (Expr steps : getConditions(rounded.facts, common.facts))
+      guard = trace.guards.assume(guard, steps);
+    guards.push_back(guard.isEmpty() ? access->guard : guard);
   }
 
   // The bytes by which the axes so far may set two addresses apart.
