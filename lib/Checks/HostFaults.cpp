@@ -363,6 +363,49 @@ void Host::Inquest::pursue(const Breach &breach) {
     adopt(std::move(finding), *unexcused, /*isCertain=*/false);
 }
 
+/// Whether the relations let the kernel write, through another binding, a
+/// buffer from which it reads host values.
+bool Host::Inquest::mayOverwriteValues() {
+  const program::Program &program = scope.program;
+  auto overwrites = [&](const std::string &target, const std::string &source) {
+    auto written = scope.findObject(target), read = scope.findObject(source);
+    return written && read &&
+           (!program.objects[*read].members.empty() ||
+            llvm::any_of(
+                program.hostValues,
+                [&](const auto &value) { return value.buffer == read; })) &&
+           llvm::any_of(program.accesses, [&](const program::Access &access) {
+             return access.writes() && access.object == written;
+           });
+  };
+  return llvm::any_of(host.related, [&](const Formula &term) {
+    ArrayRef<std::string> names = term.getNames();
+    if ((term.getKind() != Term::Same && term.getKind() != Term::Apart) ||
+        !(overwrites(names[0], names[1]) || overwrites(names[1], names[0])))
+      return false;
+    Standing standing =
+        host.getStanding(Formula::getTerm(Term::Apart, names), {});
+    return standing == Standing::NeverKept ||
+           (standing == Standing::SometimesBroken && !host.isReadFromCode);
+  });
+}
+
+void Host::Inquest::doubtHostValues() {
+  if (!mayOverwriteValues())
+    return;
+  for (Finding &finding : result.findings)
+    if (finding.getCertainty() == Certainty::Certain &&
+        findSteeringValues(scope.program, finding).any())
+      finding.setCertainty(Certainty::Possible);
+  Proofs before = std::exchange(result.proofs, {});
+  for (Property property : allProperties)
+    if (before[property] == Proof::Unproved ||
+        (before[property] == Proof::Violated && hasError(property)))
+      result.proofs.weaken(property, before[property]);
+    else
+      addGap(property, {}, Gap::Reason::BrokenCondition);
+}
+
 void Host::Inquest::pursueBreaches() {
   // A claim is listed first under the property that asks for it.
   std::set<Formula> pursued;

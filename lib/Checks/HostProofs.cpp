@@ -228,7 +228,8 @@ std::shared_ptr<const Assessment> Host::assess(uint32_t subgroupSize) {
   dispatch.subgroupSize = subgroupSize;
   std::unique_ptr<Inquest> inquest = findBestProofs();
   Assessment &result = inquest->result;
-  if (inquest->countUndecided() != 0 && result.findings.empty())
+  if (inquest->countUndecided() != 0 && result.findings.empty() &&
+      !inquest->mayOverwriteValues())
     if (std::optional<Assessment> cases = proveByCases()) {
       cases->dependsOnSubgroupSize |= result.dependsOnSubgroupSize;
       return std::make_shared<const Assessment>(std::move(*cases));
@@ -237,5 +238,6 @@ std::shared_ptr<const Assessment> Host::assess(uint32_t subgroupSize) {
   if (inquest->countUndecided() != 0 && !isReadFromCode &&
       llvm::none_of(result.findings, std::mem_fn(&Finding::isHarmful)))
     inquest->trySamples();
+  inquest->doubtHostValues();
   return std::make_shared<const Assessment>(std::move(result));
 }

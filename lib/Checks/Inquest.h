@@ -20,6 +20,10 @@ public:
   ptrdiff_t countUndecided() const;
   /// Seeks a fault behind each condition that the host may break.
   void pursueBreaches();
+  bool mayOverwriteValues();
+  /// If the kernel may overwrite the host's values, no proof stands, and no
+  /// fault that such a value leads to is certain.
+  void doubtHostValues();
   /// Seeks faults among examples, for the properties that have no proof.
   void trySamples();
   bool isKnown(const Finding &finding) const;

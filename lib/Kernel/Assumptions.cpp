@@ -52,7 +52,7 @@ static Expected<Assumption> parseValue(StringRef setting, StringRef dashes) {
   if (*low > *high)
     return createStringError(spelling + ": the range is empty, since " + first +
                              " is greater than " + last);
-  return Assumption{name.str(), *low, *high, spelling};
+  return Assumption{name.trim('`').str(), *low, *high, spelling};
 }
 
 static Expected<Assumption> parseSize(StringRef setting, StringRef dashes) {

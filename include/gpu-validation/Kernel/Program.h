@@ -109,6 +109,8 @@ struct HostValue {
     Texels,
   };
   Measure measure = Measure::Length;
+  /// The storage buffer from which a scalar is read.
+  std::optional<ObjectId> buffer = {};
 
   bool isMemrefLength() const {
     return kind == Kind::Extent && measure == Measure::Length;

@@ -136,6 +136,39 @@ findTightLimits(Trace &trace, const BoundsClaim &claim, Expr excess) {
   return findTightLimits(trace, event, excess, event.guard);
 }
 
+/// A test such as `id != last` is meant for a grid that ends at `last`, and
+/// there it says that `id` is below `last`. This gives the limits for both
+/// claims.
+static std::optional<Limits>
+findLimitsBeforeEnd(Trace &trace, const Event &event, Expr excess) {
+  Algebra &algebra = trace.algebra;
+  for (Expr condition : getConditions(event.guard.facts)) {
+    auto [test, holds] = Algebra::getLiteral(condition);
+    if (!test || holds || test->kind != Symbol::Kind::IsZero ||
+        !condition.dependsOn(FromGroup) || !condition.dependsOn(FromHost))
+      continue;
+    Expr past = test->operands.front();
+    const Term *id = llvm::find_if(past.getTerms(), [](const Term &term) {
+      return term.symbol->kind == Symbol::Kind::Group;
+    });
+    if (id == past.getTerms().end() || !mentions(excess, *id->symbol))
+      continue;
+    if (id->factor.getLow() < 0)
+      past = algebra.multiply(past, -1);
+    Guard before = trace.guards.assume(event.guard, algebra.less(past, 0));
+    if (before.isEmpty())
+      continue;
+    std::optional<Limits> limits =
+        findTightLimits(trace, event, past, event.guard);
+    std::optional<Limits> more = findTightLimits(trace, event, excess, before);
+    if (!limits || !more || more->isRestrictive)
+      continue;
+    limits->excesses.append(more->excesses);
+    return limits;
+  }
+  return std::nullopt;
+}
+
 /// The limits that keep `excess` at zero or below, if a host might keep them.
 static std::optional<Limits> findUsefulLimits(Trace &trace,
                                               const BoundsClaim &claim,
@@ -150,6 +183,11 @@ static std::optional<Limits> findUsefulLimits(Trace &trace,
         /*isOfLanes=*/trace.getFirstRun(event).value == event.value);
   else
     limits = findTightLimits(trace, claim, excess);
+  // No buffer has a spare element after the last.
+  if (limits && !limits->excesses.empty() && excess.getTraits().readsSize &&
+      limits->excesses.front().rest.offset > 0)
+    if (auto tight = findLimitsBeforeEnd(trace, event, excess))
+      limits = std::move(tight);
   // A later turn of a loop that the host counts may surely pass the end.
   if (LaneRange range = trace.algebra.getLaneRange(excess);
       !limits && !excess.isConcrete() &&

@@ -430,9 +430,20 @@ bool Overlap::splitBySymbol(Side left, Side right, unsigned depth) {
           algebra.factorOut(leftHigh, *other).first != 0 &&
           algebra.factorOut(leftLow, *other).first != 0)
         return false;
+    // A stride with padding, as in `(size + 2) * tile`, is multiplied out.
+    Expr stride = radix->expr;
+    if (const Symbol *digit = Expr(leftHigh.sum, 0).getSymbol())
+      if (Expr padding = algebra.factorOut(leftLow, *digit).first;
+          padding.isConstant() && padding != 0) {
+        stride = algebra.add(stride, padding);
+        leftLow =
+            algebra.subtract(leftLow, algebra.multiply(leftHigh, padding));
+        rightLow =
+            algebra.subtract(rightLow, algebra.multiply(rightHigh, padding));
+      }
     int64_t scale = std::gcd(leftHigh.getDivisor(), rightHigh.getDivisor());
     if (!areDigits({leftLow, left.slack}, {rightLow, right.slack},
-                   algebra.multiply(radix->expr, scale), mayUseLimits))
+                   algebra.multiply(stride, scale), mayUseLimits))
       return false;
     equate({leftLow, left.slack}, {rightLow, right.slack}, depth);
     equate({leftHigh}, {rightHigh}, depth);

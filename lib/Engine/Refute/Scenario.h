@@ -75,8 +75,9 @@ public:
   std::array<int64_t, 3> leastGroups = {1, 1, 1};
   /// If set, each number in a buffer that is only read has these bits.
   std::optional<int64_t> datum;
-  /// The first read that found it.
+  /// The first read that found it, and whether a read of another buffer did.
   const Symbol *datumRead = nullptr;
+  bool readsSeveralBuffers = false;
   /// A test of something from these may go either way in each lane.
   Sources freeTests = 0;
   /// The host values that were read, with the numbers that they had.

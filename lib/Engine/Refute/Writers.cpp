@@ -94,6 +94,7 @@ Evaluation Scenario::evaluateLoad(const Symbol &load, unsigned lane) {
       return {Truth::WithSomeData};
     if (!datumRead)
       datumRead = &load;
+    readsSeveralBuffers |= datumRead->datum != load.datum;
     return {Truth::Yes, low + llvm::mod(*datum - low, high - low + 1)};
   }
   lacksValues |= !trace->hasValues;

@@ -184,7 +184,8 @@ findInPlaceClaim(Inquiry &inquiry, ObjectId target, ObjectId source,
   };
   // The trace takes what it reads from the source never to change.
   auto steers = [&](NodeId read) {
-    bool isNeeded = program[read + 1].opcode != Opcode::Part;
+    bool isNeeded = program[read + 1].opcode != Opcode::Part ||
+                    program.getAccess(program[read]).givesHostValues;
     for (NodeId id = read + 1; program[id].opcode == Opcode::Part; ++id)
       isNeeded |= inquiry.survey.getSlice()[id];
     return isNeeded;

@@ -37,6 +37,7 @@ void Inquiry::addBasis(
                 usesReads ? getCauses(isOfOneInvocation ? study.ownReads
                                                         : study.sharedReads)
                           : 0};
+  more.reads |= getCauses(influences.bufferScalars);
   if ((more.defaults | more.premises | more.reads) == 0)
     return;
   Basis &basis = getBasis(goal, node);

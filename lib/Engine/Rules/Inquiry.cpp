@@ -158,8 +158,9 @@ void Inquiry::report(Charge charge, Example &example) {
   setValues(witness, example.scenario, terms);
   witness.needsData = example.needsData;
   if (const Symbol *load = example.scenario.datumRead) {
-    witness.datum = {getVariable(program.objects[load->datum]),
-                     example.scenario.evaluate(load->expr, 0).number};
+    if (!example.scenario.readsSeveralBuffers)
+      witness.datum = {getVariable(program.objects[load->datum]),
+                       example.scenario.evaluate(load->expr, 0).number};
     witness.needsData = true;
     example.isCertain = false;
   }

@@ -139,9 +139,14 @@ Debts::Debts(Trace &trace, const Influences &influences)
           [&](NodeId id) { return getSteering(trace, trace.program[id]); }),
       isFixed(trace.program.nodes.size(), trace.isComplete) {
   Sources free = ~(FromCounter | FromGroup | FromRange);
+  // The trace takes a multiplier to divide, which that of a run need not do.
+  Influence dividers(trace.survey, [&](NodeId id) {
+    return trace.survey.getDivider(id) != nullptr;
+  });
   for (const Event &event : trace.events)
-    if (event.value.dependsOn(free) || (event.kind == Event::Kind::Sync &&
-                                        event.operands.front().dependsOn(free)))
+    if (event.value.dependsOn(free) || dividers.ofValue(event.node) != 0 ||
+        (event.kind == Event::Kind::Sync &&
+         event.operands.front().dependsOn(free)))
       isFixed.reset(event.node);
 }
 

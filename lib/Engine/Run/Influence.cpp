@@ -125,6 +125,15 @@ Influences::Influences(const Survey &survey, const Dispatch &dispatch)
                                        Position::SubgroupCount,
                                        Position::SubgroupSize, Position::Lane});
                }};
+  bufferScalars = {survey, [&](NodeId id) -> Influence::Set {
+                     if (program[id].opcode != Opcode::HostValue)
+                       return 0;
+                     std::optional<ObjectId> buffer =
+                         program.hostValues[program[id].datum].buffer;
+                     return buffer && survey.mayChange(*buffer)
+                                ? Influence::getBit(*buffer + 1)
+                                : 0;
+                   }};
 }
 
 std::vector<SpecConstant> Influences::getConstants(Influence::Set set) const {

@@ -46,6 +46,8 @@ struct Influences {
   Influence::Set sizeDefaults = 0;
   /// The one cause is anything that depends on the subgroups.
   Influence subgroups;
+  /// The host values in storage buffers. A cause is one more than the buffer.
+  Influence bufferScalars;
 };
 
 } // namespace mlir::gpu_validation::engine

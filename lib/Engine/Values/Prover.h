@@ -135,6 +135,7 @@ private:
   std::optional<Limits> limitHostValues(Expr excess, Guard guard);
   std::optional<std::pair<Expr, int64_t>>
   boundMultiple(Expr value, Guard guard, unsigned depth, Limits &limits);
+  Expr boundByTestedRows(Expr excess, Guard guard);
   std::optional<Expr> boundByHost(const Symbol &quotient, Guard guard,
                                   unsigned depth, Limits &others);
 

@@ -52,6 +52,7 @@ NodeId ScalarReader::addScalar(ObjectId object, int64_t offset,
   else if (names.contains(value->name))
     value->name = std::exchange(value->block, {}) + "." + value->name;
   names.insert(value->name);
+  value->buffer = object;
   return draft.addHostValue(std::move(*value));
 }
 

@@ -76,6 +76,7 @@ public:
   explicit FloatRanges(Draft &draft) : draft(draft) {}
 
   void nameInteger(NodeId id, bool isSigned);
+  bool undoRoundTrip(NodeId id);
   void boundInteger(NodeId id);
   bool decideComparison(NodeId id, FloatFunction function);
 
@@ -85,6 +86,7 @@ private:
 
   ConstantRange getIntegers(NodeId id, unsigned depth);
   ConstantRange computeIntegers(const Node &node, unsigned depth);
+  bool isImageExtent(NodeId id) const;
   Interval get(NodeId id, unsigned depth = 0);
   Interval compute(const Node &node, unsigned depth);
   bool compareIntegers(NodeId id, NodeId left, NodeId right, bool orEqual);
@@ -92,8 +94,8 @@ private:
   Draft &draft;
   llvm::DenseMap<NodeId, Interval> floats;
   llvm::DenseMap<NodeId, ConstantRange> integers;
-  /// The integers of the host's floats, by object, offset and sign.
-  llvm::DenseMap<std::tuple<ObjectId, int64_t, unsigned>, NodeId> hostValues;
+  /// The integers of the host's floats, by object and offset.
+  llvm::DenseMap<std::pair<ObjectId, int64_t>, NodeId> hostValues;
 };
 } // namespace
 
@@ -338,13 +340,46 @@ void FloatRanges::nameInteger(NodeId id, bool isSigned) {
       start ? finder->second(*start + within) : std::nullopt;
   if (!value)
     return;
-  NodeId &named = hostValues[{access.object, *start + within, isSigned}];
+  NodeId &named = hostValues[{access.object, *start + within}];
   if (named == noNode) {
     value->name = (isSigned ? "int(" : "uint(") + value->name + ")";
     value->isSigned = isSigned;
     named = draft.addHostValue(std::move(*value));
   }
-  draft.replace(id, named);
+  // A second value for the same float could be given a number that contradicts
+  // the first.
+  if (draft.program.hostValues[draft[named].datum].isSigned == isSigned)
+    draft.replace(id, named);
+}
+
+/// Whether `id` is an extent of an image with rows. No device allows one that
+/// is too large for a float.
+bool FloatRanges::isImageExtent(NodeId id) const {
+  const std::vector<HostValue> &values = draft.program.hostValues;
+  return draft[id].opcode == Opcode::HostValue &&
+         values[draft[id].datum].measure == HostValue::Measure::Texels &&
+         llvm::any_of(values, [&](const HostValue &height) {
+           return height.measure == HostValue::Measure::Texels &&
+                  height.dimension == 1 &&
+                  height.name == values[draft[id].datum].name;
+         });
+}
+
+/// A small integer comes back from a float unchanged.
+bool FloatRanges::undoRoundTrip(NodeId id) {
+  const Node &real = draft[draft.resolve(draft[id].operands[0])];
+  std::optional<FloatOperation> operation = getFloatOperation(real);
+  if (!operation || real.width < 32 ||
+      (operation->function != FloatFunction::FromSigned &&
+       operation->function != FloatFunction::FromUnsigned))
+    return false;
+  NodeId integer = draft.resolve(real.operands[0]);
+  if (draft[integer].width != 32 || draft[id].width != 32 ||
+      !(isImageExtent(integer) ||
+        getIntegers(integer, 0).getUnsignedMax().ult(uint64_t(exactIntegers))))
+    return false;
+  draft.replace(id, integer);
+  return true;
 }
 
 void FloatRanges::boundInteger(NodeId id) {
@@ -433,7 +468,8 @@ bool mlir::gpu_validation::program::boundFloats(Draft &draft) {
       ranges.boundInteger(id);
       hasChanged = true;
     } else if (operation && convertsToInteger(operation->function)) {
-      ranges.nameInteger(id, operation->function == FloatFunction::ToSigned);
+      if (!ranges.undoRoundTrip(id))
+        ranges.nameInteger(id, operation->function == FloatFunction::ToSigned);
     } else if (operation && operation->function >= FloatFunction::Less) {
       hasChanged |= ranges.decideComparison(id, operation->function);
     }
