@@ -370,10 +370,9 @@ bool Host::Inquest::mayOverwriteValues() {
   auto overwrites = [&](const std::string &target, const std::string &source) {
     auto written = scope.findObject(target), read = scope.findObject(source);
     return written && read &&
-           (!program.objects[*read].members.empty() ||
-            llvm::any_of(
-                program.hostValues,
-                [&](const auto &value) { return value.buffer == read; })) &&
+           llvm::any_of(
+               program.hostValues,
+               [&](const auto &value) { return value.buffer == read; }) &&
            llvm::any_of(program.accesses, [&](const program::Access &access) {
              return access.writes() && access.object == written;
            });

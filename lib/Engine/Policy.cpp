@@ -72,6 +72,10 @@ static Guard assumeSentinels(Trace &trace, Guard guard) {
 
 bool policy::isFair(Trace &trace, const Event &event, const Limits &limits) {
   return llvm::none_of(limits.excesses, [&](Expr excess) {
+    // The bits that are left of a packed index say nothing of a buffer's size.
+    if (event.value.dependsOn(FromData | FromAtomic) &&
+        excess.getTraits().readsSize && excess.rest.offset > largestTableBytes)
+      return true;
     Guard ordinary = event.guard.dependsOn(FromData)
                          ? assumeSentinels(trace, event.guard)
                          : Guard();

@@ -37,6 +37,8 @@ bool isHash(Expr index);
 /// nor is one with a number above `largestLimit`.
 constexpr int64_t widestUsefulRange = int64_t(1) << 24;
 constexpr int64_t largestLimit = int64_t(1) << 41;
+/// A table that data indexes, such as one of hashes, is no larger than this.
+constexpr int64_t largestTableBytes = int64_t(1) << 28;
 /// Each host value must be allowed to be so large. A kernel that is right only
 /// for a `width` of zero or one is wrong.
 constexpr int64_t leastOrdinarySize = 2;

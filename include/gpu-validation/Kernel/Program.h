@@ -109,7 +109,7 @@ struct HostValue {
     Texels,
   };
   Measure measure = Measure::Length;
-  /// The storage buffer from which a scalar is read.
+  /// The buffer or the block from which a scalar is read.
   std::optional<ObjectId> buffer = {};
 
   bool isMemrefLength() const {

@@ -246,8 +246,11 @@ void Inquiry::concludeBases() {
     if ((basis.reads & 1) != 0 && goal.property != Property::Initialization)
       leanOn(goal, {Property::Initialization}, basis.first);
     for (auto [id, object] : llvm::enumerate(program.objects)) {
-      if ((basis.reads & Influence::getBit(id + 1)) == 0 ||
-          !survey.mayChange(id))
+      if ((basis.reads & Influence::getBit(id + 1)) == 0)
+        continue;
+      if (object.space == Space::Constant)
+        ledger.addUniform(goal, id);
+      if (!survey.mayChange(id))
         continue;
       leanOn(goal, {getRaceProperty(object.space), ObjectId(id)}, basis.first);
       if (!trace.trustedContents.contains(id))

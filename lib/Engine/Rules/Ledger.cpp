@@ -90,6 +90,9 @@ void Ledger::take(Ledger &other, Properties wanted) {
   for (const Premise &premise : other.premises)
     if (isWanted(premise.goal))
       premises.push_back(premise);
+  for (auto [goal, block] : other.uniforms)
+    if (isWanted(goal))
+      addUniform(goal, block);
 }
 
 Proof Ledger::getOwnProof(Goal goal) const {
@@ -198,6 +201,10 @@ Goals Ledger::getReach(Property property) const {
     for (const Premise &premise : premises)
       if (premise.goal.meets(reach[next]))
         addGoals(reach, premise.premise);
+  if (getOwnProof({Property::BufferRaces}) > Proof::Conditional)
+    for (auto [goal, block] : uniforms)
+      if (meetsAny(reach, goal))
+        addGoals(reach, Goal{Property::BufferRaces, block});
   return reach;
 }
 

@@ -70,6 +70,12 @@ public:
   void add(Condition condition);
   void addGap(Goal goal, program::Origin origin, Gap gap);
   void addPremise(Goal goal, Goal premise, program::Origin origin);
+  /// The proof of `goal` reads `block`, which no written buffer may overlap.
+  /// That condition is listed for `goal` only if the buffers' races are
+  /// undecided, since it is otherwise listed for those.
+  void addUniform(Goal goal, ObjectId block) {
+    uniforms.emplace_back(goal, block);
+  }
   /// Takes from `other` what it says of the `wanted` properties, and of none.
   void take(Ledger &other, Properties wanted);
 
@@ -111,6 +117,7 @@ private:
 
   const Program *program;
   std::vector<Premise> premises;
+  std::vector<std::pair<Goal, ObjectId>> uniforms;
 };
 
 } // namespace mlir::gpu_validation::engine

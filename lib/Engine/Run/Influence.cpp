@@ -106,6 +106,17 @@ static Influence::Set getBits(ArrayRef<uint32_t> causes) {
   return set;
 }
 
+/// The object from which `node` takes a value that the host has set.
+static std::optional<ObjectId> findHostBuffer(const Program &program,
+                                              const Node &node) {
+  if (node.opcode == Opcode::HostValue)
+    return program.hostValues[node.datum].buffer;
+  if (node.opcode == Opcode::Access &&
+      program.objects[program.getAccess(node).object].space == Space::Constant)
+    return program.getAccess(node).object;
+  return std::nullopt;
+}
+
 Influences::Influences(const Survey &survey, const Dispatch &dispatch)
     : program(survey.program), sizeDefaults(getBits(dispatch.sizeDefaults)) {
   defaults = {survey, [&](NodeId id) -> Influence::Set {
@@ -126,12 +137,10 @@ Influences::Influences(const Survey &survey, const Dispatch &dispatch)
                                        Position::SubgroupSize, Position::Lane});
                }};
   bufferScalars = {survey, [&](NodeId id) -> Influence::Set {
-                     if (program[id].opcode != Opcode::HostValue)
-                       return 0;
-                     std::optional<ObjectId> buffer =
-                         program.hostValues[program[id].datum].buffer;
-                     return buffer && survey.mayChange(*buffer)
-                                ? Influence::getBit(*buffer + 1)
+                     std::optional<ObjectId> object =
+                         findHostBuffer(program, program[id]);
+                     return object && survey.mayBeOverwritten(*object)
+                                ? Influence::getBit(*object + 1)
                                 : 0;
                    }};
 }

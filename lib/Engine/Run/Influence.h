@@ -46,7 +46,8 @@ struct Influences {
   Influence::Set sizeDefaults = 0;
   /// The one cause is anything that depends on the subgroups.
   Influence subgroups;
-  /// The host values in storage buffers. A cause is one more than the buffer.
+  /// The host values and the uniforms that a write through another binding may
+  /// change. A cause is one more than their object.
   Influence bufferScalars;
 };
 

@@ -117,7 +117,7 @@ void Survey::noteOperands(NodeId id) {
 bool Survey::mayChange(ObjectId id) const {
   const program::Object &object = program.objects[id];
   return (object.space == Space::Workgroup || isResource(object.space)) &&
-         (isWritten(id) || (object.mayAlias && writesAlias));
+         (isWritten(id) || mayBeOverwritten(id));
 }
 
 bool Survey::isBehindPointer(ObjectId id) const {

@@ -94,6 +94,10 @@ public:
     return accesses[object];
   }
   bool isWritten(ObjectId object) const { return !writes[object].empty(); }
+  /// Whether the host may bind the object's memory to one that is written.
+  bool mayBeOverwritten(ObjectId object) const {
+    return program.objects[object].mayAlias && writesAlias;
+  }
   /// Whether another invocation may write the object, also through an alias.
   bool mayChange(ObjectId object) const;
   /// Whether the host passes a bare pointer to the object. Unlike a binding,

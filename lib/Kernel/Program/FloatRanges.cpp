@@ -344,6 +344,7 @@ void FloatRanges::nameInteger(NodeId id, bool isSigned) {
   if (named == noNode) {
     value->name = (isSigned ? "int(" : "uint(") + value->name + ")";
     value->isSigned = isSigned;
+    value->buffer = access.object;
     named = draft.addHostValue(std::move(*value));
   }
   // A second value for the same float could be given a number that contradicts

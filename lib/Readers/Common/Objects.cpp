@@ -78,9 +78,10 @@ void HostValueFinder::visit(const DataType &type, const std::string &name,
   if (type.depth > maxDepth && type.kind != DataType::Kind::Struct)
     return;
   if (type.kind == DataType::Kind::Integer || type.isPhysical) {
-    program::HostValueId value =
-        builder.addHostValue({HostValue::Kind::Scalar, name, block,
-                              type.widths.front(), type.isSigned});
+    HostValue member{HostValue::Kind::Scalar, name, block, type.widths.front(),
+                     type.isSigned};
+    member.buffer = object;
+    program::HostValueId value = builder.addHostValue(std::move(member));
     builder.getObject(object).members.emplace_back(offset, value);
     --room;
     return;
