@@ -150,8 +150,9 @@ class Dispatches:
                 self.require(f"{chosen['index']} != {at} || "
                              f"({formula.replace(chosen[0], buffer.name).replace('`', '')})")
             # If `n` chooses none, the other buffers must still be apart.
-            rest = APART.sub(lambda claim: "0 == 0" if chosen[0] in claim[0] else claim[0], formula)
-            if chosen[0] not in rest:
+            element = chosen[0]
+            rest = APART.sub(lambda claim: "0 == 0" if element in claim[0] else claim[0], formula)
+            if element not in rest:
                 self.require(rest)
             return
         # Two bindings here are either the very same range or apart.

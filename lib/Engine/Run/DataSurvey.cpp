@@ -2,6 +2,7 @@
 
 #include "Engine/Values/Algebra.h"
 #include "Survey.h"
+#include "llvm/ADT/DenseSet.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;

@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Engine/Budgets.h"
 #include "Engine/Policy.h"
 #include "Interpreter.h"
 
