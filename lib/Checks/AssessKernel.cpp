@@ -219,12 +219,16 @@ static bool passesLimits(const Finding &finding,
     std::optional<uint64_t> largest = getLargest(value.first, device);
     return largest && value.second > int64_t(*largest);
   };
+  // A race in a buffer needs its own sizes. Another fault may also arise at
+  // smaller ones, but its data must come from a buffer that can be bound.
   auto cannotBeKept = [&](const Caveat &condition) {
-    return needsTooManyBytes(*condition.formula, kernel, device,
-                             *finding.witness);
+    return finding.property == Property::BufferRaces
+               ? needsTooManyBytes(*condition.formula, kernel, device,
+                                   *finding.witness)
+               : needsTooManyBytes(*condition.formula, kernel, device);
   };
   return llvm::any_of(finding.witness->values, isTooLarge) ||
-         (finding.property == Property::BufferRaces &&
+         (finding.property && finding.property != Property::BufferBounds &&
           llvm::any_of(assessment.conditions, cannotBeKept));
 }
 

@@ -178,7 +178,9 @@ void Assessor::proveByCases() {
     for (Condition &condition : cases->getConditions(property, terms))
       found.add(std::move(condition));
   }
-  ledger.replaceProofs(found, found.examined);
+  // An error must keep the new conditions too.
+  if (ledger.replaceProofs(found, found.examined).any())
+    replayFindings(ledger, getTrace(), terms);
 }
 
 Assessment Assessor::run() {

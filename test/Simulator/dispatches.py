@@ -252,7 +252,7 @@ class Dispatches:
                 continue
             near = dice.choice([*formula.constants, *(values[term] for term in formula.terms)])
             number = dice.choice([dice.choice(ORDINARY), near + dice.randint(-1, 1),
-                                  dice.randint(1, 40)])
+                                  dice.randint(1, 40), dice.randint(0, abs(near))])
             if not is_ordinary:
                 number = dice.choice([number, -number, limits.from_bits(dice.choice(AWKWARD))])
             elif key in self.kernel.host_values:

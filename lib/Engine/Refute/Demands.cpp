@@ -80,15 +80,30 @@ std::vector<Formula> engine::getDemands(std::vector<Formula> conditions,
   return conditions;
 }
 
+/// The sizes that the host has not stated to be larger than modest.
+static SmallVector<Formula> getOpenSizes(const Program &program,
+                                         const HostTerms &terms) {
+  SmallVector<Formula> sizes;
+  for (auto [id, host] : llvm::enumerate(program.hostValues))
+    if (const Formula &term = terms.getValue(id);
+        host.kind != program::HostValue::Kind::Scalar &&
+        terms.getRange(term).low <= policy::getModestSize(term))
+      sizes.push_back(term);
+  return sizes;
+}
+
 std::vector<Formula> engine::addModestSizes(std::vector<Formula> claims,
                                             const Program &program,
                                             const HostTerms &terms) {
-  for (auto [id, host] : llvm::enumerate(program.hostValues)) {
-    const Formula &term = terms.getValue(id);
-    if (int64_t most = policy::getModestSize(term);
-        host.kind != program::HostValue::Kind::Scalar &&
-        terms.getRange(term).low <= most)
-      claims.push_back(Formula::get(Formula::Kind::AtMost, {term, most}));
-  }
+  for (const Formula &size : getOpenSizes(program, terms))
+    claims.push_back(Formula::get(Formula::Kind::AtMost,
+                                  {size, policy::getModestSize(size)}));
   return claims;
+}
+
+HostValues engine::cutToModestSizes(HostValues values, const Program &program,
+                                    const HostTerms &terms) {
+  for (const Formula &size : getOpenSizes(program, terms))
+    values.set(size, std::min(values.get(size), policy::getModestSize(size)));
+  return values;
 }

@@ -4,6 +4,7 @@
 #define GPU_VALIDATION_LIB_ENGINE_REFUTE_DEMANDS_H
 
 #include "Engine/Prove/Formulas.h"
+#include "HostValues.h"
 
 namespace mlir::gpu_validation::engine {
 
@@ -15,6 +16,10 @@ std::vector<Formula> getDemands(std::vector<Formula> conditions,
 std::vector<Formula> addModestSizes(std::vector<Formula> claims,
                                     const Program &program,
                                     const HostTerms &terms);
+
+/// `values`, with each size cut to one that any device can bind.
+HostValues cutToModestSizes(HostValues values, const Program &program,
+                            const HostTerms &terms);
 
 } // namespace mlir::gpu_validation::engine
 

@@ -118,7 +118,6 @@ Proof Ledger::getOwnProof(Goal goal) const {
              : Proof::Proved;
 }
 
-/// Whether `property` and all that it leans on have a proof.
 bool Ledger::isDecided(Property property) const {
   return llvm::all_of(getReach(property), [&](Goal goal) {
     return getOwnProof(goal) <= Proof::Conditional;

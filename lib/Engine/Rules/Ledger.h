@@ -76,6 +76,8 @@ public:
   void addUniform(Goal goal, ObjectId block) {
     uniforms.emplace_back(goal, block);
   }
+  /// Whether `property` and all that it leans on have a proof.
+  bool isDecided(Property property) const;
   /// Takes from `other` what it says of the `wanted` properties, and of none.
   void take(Ledger &other, Properties wanted);
 
@@ -112,7 +114,6 @@ private:
     program::Origin origin;
   };
   void spreadGaps();
-  bool isDecided(Property property) const;
   Goals getReach(Property property) const;
 
   const Program *program;

@@ -219,7 +219,11 @@ void engine::findPlainFaults(Ledger &ledger, Trace &trace,
       (values.keep(addModestSizes(demands, program, terms)) &&
        values.keep(demands)))
     return;
-  Experiment experiment = makeExperiment(trace, terms, values);
+  Experiment experiment =
+      makeExperiment(trace, terms,
+                     ledger.isDecided(Property::BufferBounds)
+                         ? values
+                         : cutToModestSizes(values, program, terms));
   experiment.steps = steps;
   experiment.data = Experiment::Data::Counting;
   for (unsigned axis = 0; axis != 3; ++axis)

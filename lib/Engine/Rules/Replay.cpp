@@ -225,7 +225,11 @@ bool Replayer::replay(Ledger::Entry &entry, ArrayRef<Formula> conditions,
   if (!isError)
     return true;
 
-  if (std::optional<Showing> showing = show(finding, *own)) {
+  // A fault that needs a huge buffer does not arise on a device that has none.
+  // Listed sizes are held against the device later.
+  if (std::optional<Showing> showing = show(finding, *own);
+      showing &&
+      (listsSizes || show(finding, cutToModestSizes(*own, program, terms)))) {
     // Only the run shows that the element exists. One that follows from the
     // size of a buffer is left open, as that size is.
     const Incident &incident = showing->incident;
@@ -265,6 +269,7 @@ bool Replayer::replay(Ledger::Entry &entry, ArrayRef<Formula> conditions,
 void engine::replayFindings(Ledger &ledger, Trace &trace,
                             const HostTerms &terms) {
   Replayer replayer(trace, terms);
+  replayer.listsSizes = ledger.isDecided(Property::BufferBounds);
   // Each finding is judged by the ledger as it is before any is dropped.
   std::vector<std::vector<Formula>> conditions;
   SmallVector<bool> strays;

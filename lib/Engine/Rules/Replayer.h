@@ -31,6 +31,9 @@ public:
   bool replay(Ledger::Entry &entry, ArrayRef<Formula> conditions,
               bool mayStray);
 
+  /// Whether the report will have the conditions on the sizes of the buffers.
+  bool listsSizes = false;
+
 private:
   // Replay.cpp
   /// Null if the run would be too long for the budget.
