@@ -19,16 +19,16 @@ class Device(NamedTuple):
     name: str
     most_groups_x: int
     most_bytes: int
+    most_descriptors: int
 
 
 # By their one subgroup size.
-DEVICES = {8: Device("lavapipe", 65535, 2**27), 32: Device("nvidia-rtx5090", HALF - 1, MASK)}
+DEVICES = {8: Device("lavapipe", 65535, 2**27, 32),
+           32: Device("nvidia-rtx5090", HALF - 1, MASK, 2**20)}
 MOST_GROUPS = 65535
 GROUPS = ("groups.x", "groups.y", "groups.z")
 # The terms for the axes of an image, with an extent that both devices allow.
 EXTENTS = {"width": 16384, "height": 16384, "depth": 2048}
-# Both devices allow so many buffers in an array.
-MOST_DESCRIPTORS = 32
 # No limit of the device applies to the memory behind an address.
 MOST_ADDRESSED_BYTES = 2**33
 # A dispatch with no more workgroups is run in full if they draw numbers from one counter.
@@ -266,8 +266,8 @@ class Dispatches:
 
     def needs_more_descriptors(self) -> bool:
         """Whether the formulas can be kept with more descriptors than the simulator has."""
-        own = dict(self.ranges)
-        self.ranges.update((key, Range(1, MOST_DESCRIPTORS)) for key, limits in own.items()
+        own, most = dict(self.ranges), DEVICES[self.kernel.lanes].most_descriptors
+        self.ranges.update((key, Range(1, most)) for key, limits in own.items()
                            if key.startswith("length(") and limits.low == 1)
         found = self.find(is_ordinary=True)
         self.ranges = own

@@ -9,7 +9,7 @@ from typing import Any, Iterable, Iterator, NamedTuple, Sequence
 import arithmetic
 import checking
 import simulator
-from dispatches import GROUPS, MOST_DESCRIPTORS, Dispatches
+from dispatches import DEVICES, GROUPS, Dispatches
 from formulas import FormulaError, Values
 from simulator import Actor, Fault, Run, Trial
 from tree import Access, Assign, If, Kernel, Language, Let, Listing, Space, walk
@@ -269,7 +269,8 @@ class Judge:
         for term, value in witness.get("values", {}).items():
             if dispatches.fix(term, value):
                 continue
-            if term.startswith("length(") and 0 < value <= MOST_DESCRIPTORS:
+            most = DEVICES[self.kernel.lanes].most_descriptors
+            if term.startswith("length(") and 0 < value <= most:
                 return CUT_OFF, ""
             return "has a witness that no host can give", f"{term} = {value}"
         workgroups = tuple(dict.fromkeys(min(self.actors(party))[0]
