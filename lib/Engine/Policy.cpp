@@ -70,6 +70,18 @@ static Guard assumeSentinels(Trace &trace, Guard guard) {
   return known.isEmpty() ? Guard() : known;
 }
 
+/// A value that chooses the element or the descriptor, as in `pair[side]`, is
+/// no size.
+static bool isChoice(Trace &trace, const Event &event, const Symbol &symbol) {
+  if (event.kind != Event::Kind::Access)
+    return false;
+  if (const auto &element = trace.getObject(event).element;
+      element && element->base == symbol.datum)
+    return true;
+  return event.value.isUniform() && event.value.getTerms().size() == 1 &&
+         event.value.getTerms().front().symbol == &symbol;
+}
+
 bool policy::isFair(Trace &trace, const Event &event, const Limits &limits) {
   return llvm::none_of(limits.excesses, [&](Expr excess) {
     // The bits that are left of a packed index say nothing of a buffer's size.
@@ -80,20 +92,15 @@ bool policy::isFair(Trace &trace, const Event &event, const Limits &limits) {
                          ? assumeSentinels(trace, event.guard)
                          : Guard();
     walkSymbols(excess, [&](const Symbol &symbol) {
-      // A value that chooses the element, as in `pair[side]`, is no size.
-      bool isChoice = event.kind == Event::Kind::Access &&
-                      event.value.isUniform() &&
-                      event.value.getTerms().size() == 1 &&
-                      event.value.getTerms().front().symbol == &symbol;
       // A size that must make room for itself may do so only while it is tiny.
       bool boundsItself =
           symbol.traits.readsSize &&
           llvm::count_if(excess.getTerms(), [&](const Term &term) {
             return mentions(term.symbol->expr, symbol);
           }) > 1;
-      int64_t least = boundsItself ? 4 * typicalSize
-                      : isChoice   ? 1
-                                   : leastOrdinarySize;
+      int64_t least = boundsItself                     ? 4 * typicalSize
+                      : isChoice(trace, event, symbol) ? 1
+                                                       : leastOrdinarySize;
       if (symbol.kind == Kind::Host && symbol.range.high.offset > least)
         ordinary = trace.guards.assume(
             ordinary, trace.algebra.less(least - 1, symbol.expr));

@@ -32,7 +32,7 @@ Files = dict[Kernel, pathlib.Path]
 
 
 def compile_all(sources: Files, folder: pathlib.Path) -> Files:
-    for lanes, (device, _, _) in DEVICES.items():
+    for lanes, (device, *_) in DEVICES.items():
         texts = [path.read_text() for kernel, path in sources.items() if kernel.lanes == lanes]
         if texts:
             together = folder / f"{device}.mlir"
