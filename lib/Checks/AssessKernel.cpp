@@ -219,8 +219,8 @@ static bool passesLimits(const Finding &finding,
     std::optional<uint64_t> largest = getLargest(value.first, device);
     return largest && value.second > int64_t(*largest);
   };
-  // A race in a buffer needs its own sizes. Another fault may also arise at
-  // smaller ones, but its data must come from a buffer that can be bound.
+  // A race in a buffer is judged at the values of its witness. Other faults may
+  // also arise at smaller values, so they are judged at the smallest problem.
   auto cannotBeKept = [&](const Caveat &condition) {
     return finding.property == Property::BufferRaces
                ? needsTooManyBytes(*condition.formula, kernel, device,

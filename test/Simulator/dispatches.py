@@ -44,8 +44,8 @@ FLOATS = [floats.to_bits(number) for number in (
     0, 0.5, 1 - 2**-24, 1, 1.5, 3, 255.5, 2**31, 2**32, 3e38, math.inf, math.nan, -0.0, -1e-10,
     -0.5, -1, -7.5, -3e38, -math.inf)]
 SEARCH_STEPS = 1000
-# An element of an array of descriptors that a host value chooses.
 APART = re.compile(r"apart\((.+?), (.+?)\)")
+# An element of an array of descriptors that a host value chooses.
 CHOSEN = re.compile(r"(?P<table>many)\[(?P<index>[a-z][^]]*)]")
 
 

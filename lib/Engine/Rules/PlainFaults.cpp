@@ -139,7 +139,8 @@ Debts::Debts(Trace &trace, const Influences &influences)
           [&](NodeId id) { return getSteering(trace, trace.program[id]); }),
       isFixed(trace.program.nodes.size(), trace.isComplete) {
   Sources free = ~(FromCounter | FromGroup | FromRange);
-  // The trace takes a multiplier to divide, which that of a run need not do.
+  // The trace assumes that the host's multiplier and shift give a quotient. The
+  // run's numbers may not, so an address that uses them is not fixed.
   Influence dividers(trace.survey, [&](NodeId id) {
     return trace.survey.getDivider(id) != nullptr;
   });

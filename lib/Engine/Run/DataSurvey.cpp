@@ -2,7 +2,6 @@
 
 #include "Engine/Values/Algebra.h"
 #include "Survey.h"
-#include "llvm/ADT/DenseSet.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
@@ -35,7 +34,7 @@ static ArrayRef<NodeId> getSteadyOperands(const Node &node) {
 }
 
 /// Adds the values that were stored where `part` is read from private memory,
-/// as the members of a struct are that is copied out of a buffer.
+/// as happens when a struct is copied out of a buffer.
 static void addCopied(const Survey &survey, const Node &part,
                       SmallVectorImpl<NodeId> &values) {
   const Program &program = survey.program;
@@ -59,8 +58,6 @@ static void addCopied(const Survey &survey, const Node &part,
 void DataSurvey::findIndices(const Survey &survey) {
   const Program &program = survey.program;
   SmallVector<NodeId> pending;
-  // What is stored in these workgroup objects counts as an index.
-  llvm::SmallDenseSet<ObjectId> handedOn;
   auto markPending = [&] {
     while (!pending.empty()) {
       NodeId id = pending.pop_back_val();
@@ -80,8 +77,9 @@ void DataSurvey::findIndices(const Survey &survey) {
       addCopied(survey, node, pending);
       const Access &read = program.getAccess(owner);
       if (program.objects[read.object].space != Space::Workgroup ||
-          read.writes() || !handedOn.insert(read.object).second)
+          read.writes() || holders.test(read.object))
         continue;
+      // All that is stored in this workgroup object counts as an index too.
       holders.set(read.object);
       for (NodeId other : survey.getAccesses(read.object))
         llvm::append_range(

@@ -305,8 +305,7 @@ std::optional<Limits> Prover::limit(Expr excess, Guard guard, unsigned depth) {
     // Of two tests that bound an index, the host decides which is the stricter.
     bool isFound = best && !best->isRestrictive;
     // A test such as `id <= width(image)` lets one id too many through. The
-    // grid
-    // may end before that id, so its size is tried as well.
+    // grid may end before that id, so its size is tried as well.
     if (isFound &&
         !((rewrite.isTested || isPastSize) && excess.getTraits().readsSize))
       break;
