@@ -68,6 +68,26 @@ static int64_t getBytesPerUnit(const Formula &term, const Kernel &kernel) {
   return 0;
 }
 
+static std::optional<int64_t> findValue(const Witness &problem,
+                                        const Formula &term) {
+  for (const auto &[named, number] : problem.values)
+    if (named == term)
+      return number;
+  return std::nullopt;
+}
+
+/// Whether the values that `problem` names are enough to make `claim` false.
+static bool rulesOut(const Witness &problem, const Formula &claim) {
+  bool namesAll = true;
+  std::optional<llvm::DynamicAPInt> holds =
+      claim.evaluate([&](const Formula &term) {
+        std::optional<int64_t> number = findValue(problem, term);
+        namesAll &= number.has_value();
+        return llvm::DynamicAPInt(number.value_or(1));
+      });
+  return namesAll && holds == llvm::DynamicAPInt(0);
+}
+
 bool gpu_validation::needsTooManyBytes(const Formula &claim,
                                        const Kernel &kernel,
                                        const Device &device,
@@ -76,16 +96,18 @@ bool gpu_validation::needsTooManyBytes(const Formula &claim,
     return llvm::any_of(claim.getOperands(), [&](const Formula &part) {
       return needsTooManyBytes(part, kernel, device, problem);
     });
+  if (claim.getKind() == Formula::Kind::Or)
+    return llvm::all_of(claim.getOperands(), [&](const Formula &way) {
+      return rulesOut(problem, way) ||
+             needsTooManyBytes(way, kernel, device, problem);
+    });
   std::optional<uint64_t> largest = getLargestBuffer(device);
   if (claim.getKind() != Formula::Kind::AtLeast || !largest)
     return false;
   ArrayRef<Formula> sides = claim.getOperands();
   std::optional<llvm::DynamicAPInt> units =
       sides[1].evaluate([&](const Formula &term) {
-        for (const auto &[named, number] : problem.values)
-          if (named == term)
-            return llvm::DynamicAPInt(number);
-        return llvm::DynamicAPInt(1);
+        return llvm::DynamicAPInt(findValue(problem, term).value_or(1));
       });
   return units &&
          *units * getBytesPerUnit(sides[0], kernel) > int64_t(*largest);

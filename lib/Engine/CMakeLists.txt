@@ -41,6 +41,7 @@ gpu_validation_library(Engine
   Run/Arithmetic.cpp
   Run/DataSurvey.cpp
   Run/FastDivisions.cpp
+  Run/Footprints.cpp
   Run/Influence.cpp
   Run/Interpreter.cpp
   Run/Invariants.cpp
@@ -50,6 +51,7 @@ gpu_validation_library(Engine
   Run/PrintTrace.cpp
   Run/Subgroups.cpp
   Run/Survey.cpp
+  Run/TestedNumbers.cpp
   Run/Trace.cpp
   Run/Wrapping.cpp
   Time/Counters.cpp

@@ -141,9 +141,20 @@ bool policy::leavesUsefulProblem(Trace &trace, const Event &access,
 /// Whether `limit` bounds the workgroups along an axis whose id `guard` already
 /// holds against `stride`. The kernel's own test is then meant to be enough.
 static bool overridesTest(Expr limit, Guard guard, const Symbol &stride) {
+  // A test of `x + y * width` says nothing of `x`.
+  auto isFlat = [&](Expr test) {
+    const Symbol *symbol = Algebra::getLiteral(test).first;
+    return symbol && symbol->isTest() &&
+           llvm::any_of(symbol->operands.front().getTerms(),
+                        [&](const Term &term) {
+                          return term.symbol->expr.dependsOn(FromGroup) &&
+                                 llvm::is_contained(term.symbol->getFactors(),
+                                                    stride.expr);
+                        });
+  };
   bool overrides = false;
   for (Expr test : getConditions(guard.facts))
-    if (test.dependsOn(FromGroup) && mentions(test, stride))
+    if (test.dependsOn(FromGroup) && mentions(test, stride) && !isFlat(test))
       walkSymbols(test, [&](const Symbol &symbol) {
         const Symbol *count = symbol.kind == Kind::Group
                                   ? symbol.operands.front().getSymbol()
@@ -425,10 +436,11 @@ bool policy::letsDataThrough(Trace &trace, const Event &access, Expr excess,
   return trace.prover.provesAtMost(excess, extent, access.guard);
 }
 
-bool policy::isFilteredByData(const Event &access) {
-  return llvm::any_of(getConditions(access.guard.facts), [](Expr condition) {
+bool policy::isFilteredByData(const Event &access, const Symbol &index) {
+  return llvm::any_of(getConditions(access.guard.facts), [&](Expr condition) {
     const Symbol *test = Algebra::getLiteral(condition).first;
-    return condition.dependsOn(FromData) && !(test && test->isLoopTest);
+    return condition.dependsOn(FromData) &&
+           !(test && (test->isLoopTest || test->id < index.id));
   });
 }
 

@@ -125,9 +125,9 @@ bool isBoundedByData(const Event &access, Expr excess);
 /// positive.
 bool letsDataThrough(Trace &trace, const Event &access, Expr excess,
                      Expr extent);
-/// Whether data picks the invocations that run `access`. The indices of the
-/// others may then repeat, as the sums do that compact a list.
-bool isFilteredByData(const Event &access);
+/// Whether data picks who runs `access` among those who have read `index`. The
+/// indices of the others may then repeat, as the sums do that compact a list.
+bool isFilteredByData(const Event &access, const Symbol &index);
 
 /// Whether the two read and write one element that data chooses, as a histogram
 /// does. Such data is meant to repeat.

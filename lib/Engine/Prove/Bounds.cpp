@@ -151,7 +151,8 @@ findLimitsBeforeEnd(Trace &trace, const Event &event, Expr excess) {
     const Term *id = llvm::find_if(past.getTerms(), [](const Term &term) {
       return term.symbol->kind == Symbol::Kind::Group;
     });
-    if (id == past.getTerms().end() || !mentions(excess, *id->symbol))
+    if (id == past.getTerms().end() || condition.dependsOn(FromData) ||
+        !mentions(excess, *id->symbol))
       continue;
     if (id->factor.getLow() < 0)
       past = algebra.multiply(past, -1);

@@ -122,7 +122,8 @@ SmallVector<FilledList> ContentFinder::findEntries(const Event &draw,
                                                    Expr count) {
   const Symbol *ticket =
       draw.results.empty() ? nullptr : draw.results.front().getSymbol();
-  if (!trace.tickets.contains(ticket) || trace.tickets.at(ticket).amount != 1)
+  if (!draw.value.isConstant() || !trace.tickets.contains(ticket) ||
+      trace.tickets.at(ticket).amount != 1)
     return {};
   SmallVector<FilledList> entries;
   const Event *end = trace.events.data() + trace.events.size();
@@ -132,13 +133,14 @@ SmallVector<FilledList> ContentFinder::findEntries(const Event &draw,
       continue;
     const Access &access = trace.getAccess(write);
     auto [stride, offset] = algebra.factorOut(write.value, *ticket);
-    Expr size = trace.sizes[access.object].value_or(0);
+    std::optional<Expr> size = trace.sizes[access.object];
     if (access.reads() || trace.getObject(write).space != Space::Workgroup ||
         write.iteration != draw.iteration || !stride.isConstant() ||
-        stride.rest.offset <= 0 || !offset.isConstant() || !size.isConstant())
+        stride.rest.offset <= 0 || !offset.isConstant() || !size ||
+        !size->isConstant())
       continue;
     Guard fitting =
-        trace.guards.assume(draw.guard, algebra.less(write.value, size));
+        trace.guards.assume(draw.guard, algebra.less(write.value, *size));
     if (algebra.lanes.contains(write.guard.mask, draw.guard.mask) &&
         trace.guards.implies(fitting, write.guard.facts))
       entries.push_back({access.object, offset.rest.offset, stride.rest.offset,
@@ -203,7 +205,7 @@ bool ContentFinder::addSharedTicket(const Event &read, const Symbol &load,
     return false;
   auto [write, part] = *std::prev(next);
   auto drawn = trace.tickets.find(trace.getStored(*write, part).getSymbol());
-  if (drawn == trace.tickets.end() ||
+  if (drawn == trace.tickets.end() || !drawn->second.draw->value.isConstant() ||
       trace.getAccess(*write).kind != Access::Kind::Write ||
       trace.getAccess(read).isAtomic() ||
       write->value.plus(int64_t(part) * trace.getAccess(*write).partBytes) !=

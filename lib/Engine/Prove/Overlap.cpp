@@ -26,6 +26,8 @@ Overlap::Overlap(Trace &trace, const Event &left, const Event &right,
     else if (!mayLimit || !splitByTest(one, other))
       equate(one, other);
   }
+  if (asking == Asking::Strides)
+    equateLoneRemainders();
   // A test that both passed, such as `id == 0`, is an equation too.
   SmallVector<Expr> others = getConditions(right.guard.facts);
   for (Expr condition : getConditions(left.guard.facts))
@@ -101,22 +103,28 @@ bool Overlap::equatePaths() {
 void Overlap::splitByStrides(Side left, Side right) {
   std::optional<Grid> grid = Grid::find(trace, {&leftEvent, &rightEvent});
   if (!grid)
-    return;
+    return equate(left, right);
   limits.emplace_back(&leftEvent, std::move(grid->limits));
   for (const Grid::Axis &axis : grid->axes)
     equate({axis.positions[0], std::exchange(left.slack, 0)},
            {axis.positions[1], std::exchange(right.slack, 0)});
+}
 
-  // An address with `id % rows` and no `id / rows` is meant for one run of
-  // rows. The outermost part comes first, since its equation may add the
-  // quotient of an inner one.
+/// An address with `id % rows` and no `id / rows` is meant for one run of rows.
+void Overlap::equateLoneRemainders() {
+  // The outermost part comes first, since its equation may add the quotient of
+  // an inner one.
   for (size_t first = 0, end; first != (end = equalParts.size()); first = end)
     for (size_t next = end; next-- != first;) {
       EqualPart part = equalParts[next];
       Expr dividend = part.left->operands[0], divisor = part.left->operands[1];
+      Expr own = dividend, same = dividend;
+      cancelSharedTerms(algebra, own, same, shared);
       if (part.left == part.right && part.left->kind == Kind::Remainder &&
           !part.isPaired && divisor.getSymbol() &&
-          areDigits({dividend}, {dividend}, divisor, /*mayUseLimits=*/true))
+          (own == dividend ||
+           (part.leftRest == part.rightRest && part.leftRest.isConstant())) &&
+          areDigits({own}, {own}, divisor, /*mayUseLimits=*/true))
         equate({algebra.add(dividend, part.leftRest)},
                {algebra.add(dividend, part.rightRest)});
     }
@@ -178,6 +186,15 @@ void Overlap::equate(Side left, Side right, unsigned depth) {
     dropRivalAxis(left.value, right.value);
   Range first = algebra.getRange(left.value, leftEvent.guard.mask);
   Range second = algebra.getRange(right.value, rightEvent.guard.mask);
+  // One invocation may take a fixed place that the tests keep the others from.
+  auto narrow = [&](Range &range, Expr value, Guard guard) {
+    range = {trace.prover.getLowerBound(value, guard),
+             trace.prover.getUpperBound(value, guard)};
+  };
+  if (left.value.isConstant() && right.value.dependsOn(FromGroup))
+    narrow(second, right.value, rightEvent.guard);
+  else if (right.value.isConstant() && left.value.dependsOn(FromGroup))
+    narrow(first, left.value, leftEvent.guard);
   areApart = addBounds(first.high, left.slack) < second.low ||
              addBounds(second.high, right.slack) < first.low;
   if (areApart || depth == budget::digits)
@@ -188,6 +205,8 @@ void Overlap::equate(Side left, Side right, unsigned depth) {
           {left.value.rest, right.value.rest, left.slack, right.slack});
     return;
   }
+  if (left.slack == 0 && right.slack == 0)
+    equations.emplace_back(left.value, right.value);
   if (equateTickets(left, right) ||
       equateDistinctData(left, right, depth + 1) ||
       equateSymbols(left, right, depth + 1) ||
@@ -226,7 +245,8 @@ bool Overlap::equateSymbols(Side left, Side right, unsigned depth) {
   const Symbol &one = *ones[0].symbol, &other = *others[0].symbol;
   if (one.kind == Kind::Group && &one == &other) {
     groupDigits[one.datum] = {left.value.rest, right.value.rest};
-    return true;
+    // In `group + 64 * lane`, the lanes may be a digit of their own.
+    return left.value.rest.isUniform() || left.value.rest.shape->divisor == 1;
   }
   if (one.kind != other.kind || one.datum != other.datum)
     return false;
@@ -246,15 +266,19 @@ bool Overlap::equateSymbols(Side left, Side right, unsigned depth) {
     return false;
 
   // A quotient and its remainder together settle the dividend.
-  Expr sign = ones[0].factor, divisor = one.operands[1];
+  Expr sign = ones[0].factor;
   EqualPart part = {&one, &other, algebra.multiply(left.value.rest, sign),
                     algebra.multiply(right.value.rest, sign)};
-  if (one.kind == Kind::Quotient)
-    for (Expr *rest : {&part.leftRest, &part.rightRest})
-      *rest = algebra.multiply(*rest, divisor);
+  auto belongTogether = [&](const Symbol *first, const Symbol *second) {
+    if (first->kind == Kind::Quotient)
+      std::swap(first, second);
+    return first->kind == Kind::Remainder && second->kind == Kind::Quotient &&
+           (first->operands == second->operands ||
+            llvm::is_contained(algebra.getQuotientsOf(*first), second->expr));
+  };
   EqualPart *found = llvm::find_if(equalParts, [&](const EqualPart &each) {
-    return each.left->kind != one.kind && each.left->operands == one.operands &&
-           each.right->operands == other.operands;
+    return belongTogether(each.left, &one) &&
+           belongTogether(each.right, &other);
   });
   if (found == equalParts.end()) {
     equalParts.push_back(part);
@@ -262,11 +286,15 @@ bool Overlap::equateSymbols(Side left, Side right, unsigned depth) {
     return left.value == right.value && left.value.rest.isUniform();
   }
   found->isPaired = true;
-  equate({algebra.add(one.operands[0],
-                      algebra.add(part.leftRest, found->leftRest))},
-         {algebra.add(other.operands[0],
-                      algebra.add(part.rightRest, found->rightRest))},
-         depth);
+  EqualPart high = *found;
+  if (one.kind == Kind::Quotient)
+    std::swap(part, high);
+  auto join = [&](const Symbol &remainder, Expr lowRest, Expr highRest) {
+    return algebra.add(algebra.add(remainder.operands[0], lowRest),
+                       algebra.multiply(highRest, remainder.operands[1]));
+  };
+  equate({join(*part.left, part.leftRest, high.leftRest)},
+         {join(*part.right, part.rightRest, high.rightRest)}, depth);
   return true;
 }
 
@@ -391,8 +419,8 @@ bool Overlap::splitByNumber(Side left, Side right, unsigned depth) {
             !areDigits({leftLow, left.slack}, {rightLow, right.slack}, each,
                        mayUseLimits))
           continue;
-        equate({leftLow, left.slack}, {rightLow, right.slack}, depth);
         equate({leftHigh}, {rightHigh}, depth);
+        equate({leftLow, left.slack}, {rightLow, right.slack}, depth);
         return true;
       }
     }
@@ -445,8 +473,8 @@ bool Overlap::splitBySymbol(Side left, Side right, unsigned depth) {
     if (!areDigits({leftLow, left.slack}, {rightLow, right.slack},
                    algebra.multiply(stride, scale), mayUseLimits))
       return false;
-    equate({leftLow, left.slack}, {rightLow, right.slack}, depth);
     equate({leftHigh}, {rightHigh}, depth);
+    equate({leftLow, left.slack}, {rightLow, right.slack}, depth);
     return true;
   };
   if (llvm::any_of(radixes, [&](auto *radix) { return split(radix, false); }))

@@ -93,8 +93,7 @@ private:
     int64_t leftSlack = 0, rightSlack = 0;
   };
 
-  /// Two quotients or two remainders that are equal but for some numbers. Those
-  /// are scaled to the dividends.
+  /// Two quotients or two remainders that are equal but for some numbers.
   struct EqualPart {
     const Symbol *left, *right;
     Expr leftRest, rightRest;
@@ -106,9 +105,11 @@ private:
   void equate(Side left, Side right, unsigned depth = 0);
   void dropRivalAxis(Expr &left, Expr &right);
   bool equateSymbols(Side left, Side right, unsigned depth);
+  bool followsFromEquations(Expr left, Expr right);
   bool equateTickets(Side left, Side right);
   bool equateDistinctData(Side left, Side right, unsigned depth);
   void splitByStrides(Side left, Side right);
+  void equateLoneRemainders();
   bool splitByTest(Side left, Side right);
   bool splitDividend(Side left, Side right, unsigned depth);
   bool splitByNumber(Side left, Side right, unsigned depth);
@@ -131,6 +132,8 @@ private:
   /// For an axis: the left id plus `left` equals the right id plus `right`.
   std::array<std::optional<Digit>, 3> groupDigits;
   SmallVector<EqualPart, 2> equalParts;
+  /// What the left invocation computes, and the right one's equal of it.
+  SmallVector<std::pair<Expr, Expr>> equations;
 };
 
 } // namespace mlir::gpu_validation::engine

@@ -6,6 +6,23 @@
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
 
+/// Whether the digits so far make `left` in the left invocation equal to
+/// `right` in the right one.
+bool Overlap::followsFromEquations(Expr left, Expr right) {
+  cancelSharedTerms(algebra, left, right, shared);
+  if (!left.sum)
+    return left.isConstant() && left == right;
+  return llvm::any_of(equations, [&](std::pair<Expr, Expr> known) {
+    auto getLead = [&](Expr value, Expr digit) {
+      return algebra.subtract(algebra.multiply(value, known.first.getStep()),
+                              algebra.multiply(digit, left.getStep()));
+    };
+    Expr lead = getLead(left, known.first);
+    return known.first.sum && lead.isConstant() &&
+           lead == getLead(right, known.second);
+  });
+}
+
 /// Two places within the runs that one counter has handed out are equal only if
 /// one sum drew both.
 bool Overlap::equateTickets(Side left, Side right) {
@@ -27,7 +44,7 @@ bool Overlap::equateTickets(Side left, Side right) {
   const Event &otherDraw = *trace.tickets.at(other->symbol).draw;
   bool mayWrap = algebra.getRange(ticket.excess).high > 0;
   if (&trace.getObject(draw) != &trace.getObject(otherDraw) ||
-      draw.value != otherDraw.value ||
+      !followsFromEquations(draw.value, otherDraw.value) ||
       (mayWrap && (!mayLimit || ticket.excess.isConcrete())))
     return false;
 
@@ -65,7 +82,7 @@ bool Overlap::equateDistinctData(Side left, Side right, unsigned depth) {
   const Symbol *one = getLoad(left), *other = getLoad(right);
   if (!mayLimit || !one || !other || one->distinct != other->distinct ||
       left.value.rest != right.value.rest || !left.value.rest.isUniform() ||
-      policy::isFilteredByData(leftEvent) ||
+      policy::isFilteredByData(leftEvent, *one) ||
       policy::updatesThroughIndex(trace, leftEvent, rightEvent))
     return false;
   limits.push_back({&leftEvent, {{algebra.negate(one->distinct->expr)}}});

@@ -2,6 +2,7 @@
 
 #include "Tickets.h"
 #include "Engine/Budgets.h"
+#include "Engine/Run/Footprints.h"
 #include "Engine/Time/Flight.h"
 #include "Ordering.h"
 #include "llvm/ADT/Sequence.h"
@@ -62,7 +63,7 @@ std::optional<Expr> engine::findTotal(Trace &trace, const Event &sum) {
 }
 
 /// Whether the ranges of two addresses let the accesses share a byte.
-static bool mayShareBytes(Trace &trace, const Event &left, const Event &right) {
+static bool rangesOverlap(Trace &trace, const Event &left, const Event &right) {
   auto isBelow = [&](const Event &lower, const Event &upper) {
     const Access &access = trace.getAccess(lower);
     return addBounds(trace.algebra.getRange(lower.value, lower.guard.mask).high,
@@ -100,7 +101,8 @@ void engine::addTicket(Trace &trace, const Event &draw,
   Expr total = 0;
   for (const Event *write : writes) {
     const Access &access = trace.getAccess(*write);
-    if (!mayShareBytes(trace, draw, *write))
+    if (!mayShareBytes(trace.program, draw.node, write->node) ||
+        !rangesOverlap(trace, draw, *write))
       continue;
     if (space == Space::Workgroup && !access.reads()) {
       stores.push_back(write);
@@ -131,9 +133,8 @@ void engine::addTicket(Trace &trace, const Event &draw,
                                       algebra.add(ticket.expr, amount)));
   }
   // A store that may come late starts the numbers anew.
-  if (draw.value.isConstant() &&
-      (stores.empty() ||
-       stores.back() < Ordering(trace, space)
-                           .getHorizon(*sums.front(), /*areCoherent=*/true)))
+  if (stores.empty() ||
+      stores.back() < Ordering(trace, space)
+                          .getHorizon(*sums.front(), /*areCoherent=*/true))
     trace.tickets[&ticket] = {&draw, amount, total.plus(-(int64_t(1) << 32))};
 }

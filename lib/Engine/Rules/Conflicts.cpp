@@ -124,12 +124,12 @@ void RecentAccesses::add(Trace &trace, const Event &event) {
 /// For each byte at which the first accesses to `object` start, which of the
 /// first two workgroups along each axis surely use it and which write it.
 static DenseMap<int64_t, std::pair<uint8_t, uint8_t>>
-getFootprint(Trace &trace, ObjectId object) {
+findFirstBytes(Trace &trace, ObjectId object) {
   unsigned axes = 0, left = budget::manyAccesses;
   for (auto [axis, count] : llvm::enumerate(trace.dispatch.groups))
     axes |= unsigned(count ? *count > 1 : trace.survey.readsGroup(axis))
             << axis;
-  DenseMap<int64_t, std::pair<uint8_t, uint8_t>> footprint;
+  DenseMap<int64_t, std::pair<uint8_t, uint8_t>> bytesUsed;
   for (const Event &event : trace.getEvents(Event::Kind::Access)) {
     const Access &access = trace.getAccess(event);
     if (access.object != object || access.isAtomic() || event.guard.facts ||
@@ -144,7 +144,7 @@ getFootprint(Trace &trace, ObjectId object) {
         int64_t byte = event.value.rest[lane];
         for (const Term &term : event.value.getTerms())
           byte += term.factor[lane] * (group >> term.symbol->datum & 1);
-        auto &[users, writers] = footprint[byte];
+        auto &[users, writers] = bytesUsed[byte];
         users |= 1U << group;
         writers |= unsigned(access.writes()) << group;
       }
@@ -152,7 +152,7 @@ getFootprint(Trace &trace, ObjectId object) {
     if (--left == 0)
       break;
   }
-  return footprint;
+  return bytesUsed;
 }
 
 /// Two buffers are known to be apart if workgroups would race with both bound
@@ -168,8 +168,8 @@ bool ConflictSearch::mayAlias(ObjectId one, ObjectId other) {
     return writers != 0 && users != 0 &&
            llvm::popcount<uint8_t>(writers | users) > 1;
   };
-  auto first = getFootprint(trace, one);
-  for (auto [byte, groups] : getFootprint(trace, other)) {
+  auto first = findFirstBytes(trace, one);
+  for (auto [byte, groups] : findFirstBytes(trace, other)) {
     ++trace.steps;
     auto [users, writers] = first.lookup(byte);
     if (race(writers, groups.first) || race(groups.second, users))

@@ -159,17 +159,20 @@ bool Replayer::showsOwnCase(const Finding &finding, const Showing &showing) {
   return findIncident(finding, run) != nullptr;
 }
 
-/// Values that keep `claims`. The workgroups of `witness` are part of its case,
-/// and so are its other values if they `areFixed`.
+/// Values that keep `claims`, with at least the workgroups of `witness`. They
+/// are the witness's own values if those `areFixed`.
 std::optional<HostValues> Replayer::findValues(const Witness &witness,
-                                               ArrayRef<Formula> claims,
+                                               std::vector<Formula> claims,
                                                bool areFixed) const {
   HostValues values(terms, policy::leastOrdinarySize);
-  for (const auto &[term, number] : witness.values)
-    if (areFixed || term.getKind() == Formula::Kind::Groups)
+  for (const auto &[term, number] : witness.values) {
+    if (areFixed)
       values.fix(term, number);
     else
       values.set(term, number);
+    if (term.getKind() == Formula::Kind::Groups)
+      claims.push_back(Formula::get(Formula::Kind::AtLeast, {term, number}));
+  }
   return values.keep(claims) ? std::nullopt : std::optional(values);
 }
 

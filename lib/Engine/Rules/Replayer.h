@@ -46,7 +46,7 @@ private:
                                const Experiment &experiment);
   bool showsOwnCase(const Finding &finding, const Showing &showing);
   std::optional<HostValues> findValues(const Witness &witness,
-                                       ArrayRef<Formula> claims,
+                                       std::vector<Formula> claims,
                                        bool areFixed) const;
   std::optional<Showing> show(const Finding &finding, const HostValues &values);
 

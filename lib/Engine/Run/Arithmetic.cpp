@@ -178,15 +178,16 @@ static Expr joinDigits(Algebra &algebra, Expr sum) {
         continue;
       Expr dividend = symbol.operands[0], divisor = symbol.operands[1];
       Expr weight = algebra.factorOut(sum, symbol).first;
-      Expr whole =
-          algebra.multiply(algebra.quotient(dividend, divisor), divisor);
-      Expr parts = algebra.multiply(algebra.add(rest, whole), weight);
-      if (llvm::all_of(parts.getTerms(), [&](const Term &part) {
-            return llvm::is_contained(sum.getTerms(), part);
-          }))
-        return joinDigits(algebra,
-                          algebra.add(algebra.subtract(sum, parts),
-                                      algebra.multiply(dividend, weight)));
+      for (Expr whole : algebra.getQuotientsOf(symbol)) {
+        Expr parts = algebra.multiply(
+            algebra.add(rest, algebra.multiply(whole, divisor)), weight);
+        if (llvm::all_of(parts.getTerms(), [&](const Term &part) {
+              return llvm::is_contained(sum.getTerms(), part);
+            }))
+          return joinDigits(algebra,
+                            algebra.add(algebra.subtract(sum, parts),
+                                        algebra.multiply(dividend, weight)));
+      }
     }
   }
   return sum;
@@ -300,7 +301,8 @@ Expr Interpreter::maskByHost(const Node &node, Expr value, Expr mask,
       isShown(mask, size))
     return algebra.remainder(value, size);
   if (!mayAssume() || size.getSymbol()->kind != Kind::Host ||
-      value.dependsOn(~(FromGroup | FromCounter)))
+      value.dependsOn(~(FromGroup | FromCounter | FromHost)) ||
+      value.isOfHost())
     return algebra.minimum(bits, mask);
   // Ids are split into a butterfly's blocks only by a power of two.
   assume(algebra.remainder(int64_t(1) << 31, size), guard);
@@ -386,6 +388,12 @@ Expr Interpreter::runArithmetic(NodeId id, Guard guard) {
     right = readOperand(node.operands[1], right, isSigned(node.opcode), guard);
   };
 
+  auto respellIf = [&](Expr condition, Expr side) {
+    return condition.getTraits().wraps
+               ? respell(side, node.width,
+                         trace.guards.assume(guard, condition))
+               : side;
+  };
   switch (node.opcode) {
   case Opcode::Add:
   case Opcode::Sub:
@@ -427,18 +435,17 @@ Expr Interpreter::runArithmetic(NodeId id, Guard guard) {
     return isMinimum(node.opcode) ? algebra.minimum(left, right)
                                   : algebra.maximum(left, right);
   case Opcode::Equal:
-    return compareEqual(node, left, right, guard);
   case Opcode::LessU:
-    return compareUnsigned(node, left, right, guard);
   case Opcode::LessS:
-    readBoth();
-    return algebra.less(left, right);
+    return compare(node, left, right, guard);
   case Opcode::Select:
     if (std::optional<bool> known = trace.guards.decide(guard, left))
       return values[node.operands[*known ? 1 : 2]];
     if (assumeDefined(node, guard))
       return right;
-    return algebra.choose(left, right, values[node.operands[2]]);
+    return algebra.choose(
+        left, respellIf(left, right),
+        respellIf(algebra.negate(left), values[node.operands[2]]));
   case Opcode::ExtendU:
   case Opcode::ExtendS:
     return readOperand(node.operands[0], left, isSigned(node.opcode), guard);

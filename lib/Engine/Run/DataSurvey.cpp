@@ -1,6 +1,7 @@
 //===- DataSurvey.cpp - The data that steers a kernel ---------------------===//
 
 #include "Engine/Values/Algebra.h"
+#include "Footprints.h"
 #include "Survey.h"
 
 using namespace mlir::gpu_validation;
@@ -39,19 +40,22 @@ static void addCopied(const Survey &survey, const Node &part,
                       SmallVectorImpl<NodeId> &values) {
   const Program &program = survey.program;
   const Access &read = program.getAccess(program[part.operands.front()]);
-  if (program.objects[read.object].space != Space::Private ||
-      !read.indices.empty())
+  std::optional<Footprint> places =
+      getFootprint(program, part.operands.front());
+  if (program.objects[read.object].space != Space::Private || !places)
     return;
+  int64_t first = read.offsetBytes + part.datum * read.partBytes;
   for (NodeId id : survey.getAccesses(read.object)) {
     const Access &write = program.getAccess(program[id]);
     if (write.kind != Access::Kind::Write || !write.indices.empty() ||
         write.partBytes != read.partBytes)
       continue;
-    ArrayRef<NodeId> stored = program[id].operands;
-    size_t position =
-        (read.offsetBytes - write.offsetBytes) / read.partBytes + part.datum;
-    if (position < stored.size())
-      values.push_back(stored[position]);
+    for (auto [position, stored] : llvm::enumerate(program[id].operands))
+      if (int64_t lead = write.offsetBytes + position * write.partBytes - first;
+          lead == 0 ||
+          (lead > 0 && places->stride != 0 && lead % places->stride == 0 &&
+           lead / places->stride < places->count))
+        values.push_back(stored);
   }
 }
 
@@ -112,7 +116,7 @@ void DataSurvey::findIndices(const Survey &survey) {
 
 DataSurvey::DataSurvey(const Survey &survey)
     : indices(survey.program.nodes.size()),
-      holders(survey.program.objects.size()),
+      holders(survey.program.objects.size()), unchanged(indices.size()),
       firstDatum(survey.program.hostValues.size()) {
   using Kind = Formula::Kind;
   const Program &program = survey.program;
@@ -128,9 +132,15 @@ DataSurvey::DataSurvey(const Survey &survey)
     const Access &access = program.getAccess(program[part.operands.front()]);
     if (drawsTicket(access))
       holders.set(access.object);
+    NodeId read = part.operands.front();
+    unchanged[read] =
+        llvm::none_of(survey.getAccesses(access.object), [&](NodeId other) {
+          return program.getAccess(program[other]).writes() &&
+                 mayShareBytes(program, read, other);
+        });
     if (access.member.empty() || part.width != 8 * access.partBytes ||
         program.objects[access.object].isDescriptorArray ||
-        (survey.isWritten(access.object) && !drawsTicket(access)) ||
+        !(unchanged[read] || drawsTicket(access)) ||
         findTerm(Kind::Highest, access.object, access.member))
       continue;
     // Through a pointer, the same bytes may be read as numbers of another kind.

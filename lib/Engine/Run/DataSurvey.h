@@ -37,6 +37,9 @@ public:
   /// it if it is workgroup memory.
   bool holdsIndices(program::ObjectId object) const { return holders[object]; }
 
+  /// Whether no write of the kernel can touch what the access `read` reads, as
+  /// long as both are in bounds. It is false unless the read gives an index.
+  bool isUnchanged(program::NodeId read) const { return unchanged[read]; }
   /// The datum of the `Host` symbol for a term. These follow the ids of the
   /// program's own host values.
   std::optional<int64_t> findTerm(Formula::Kind kind, program::ObjectId object,
@@ -50,7 +53,7 @@ public:
 private:
   void findIndices(const Survey &survey);
 
-  llvm::BitVector indices, inAddresses, holders;
+  llvm::BitVector indices, inAddresses, holders, unchanged;
   std::vector<ResourceTerm> terms;
   int64_t firstDatum = 0;
 };

@@ -155,23 +155,26 @@ std::optional<Interpreter::Edge> Interpreter::join(NodeId target, Guard entry,
     common = {lanes.unite(common.mask, edge.guard.mask),
               getCommonFacts(common.facts, edge.guard.facts)};
   // `a && b` hands on `a` itself where `a` has failed, and that is zero there.
-  auto settle = [&](Expr value, Guard guard) -> Expr {
+  auto settle = [&](size_t part, Expr value, Guard guard) -> Expr {
     std::optional<bool> known;
     if (const Symbol *test = Algebra::getLiteral(value).first;
         test && test->isTest())
       known = trace.guards.decide(guard, value);
-    return known ? Expr(*known) : value;
+    NodeId source = program[survey.getExits(target).front()].operands[part];
+    return known ? Expr(*known) : respell(value, program[source].width, guard);
   };
 
   for (const Edge &edge : llvm::reverse(arrived)) {
     if (edge.values == joined.values)
       continue;
     Expr condition = trace.guards.getCondition(edge.guard, common);
-    for (auto [value, other] : llvm::zip_equal(joined.values, edge.values))
+    for (auto [part, value, other] :
+         llvm::enumerate(joined.values, edge.values))
       if (value != other)
-        value = algebra.choose(
-            condition, settle(other, edge.guard),
-            &edge == &arrived.back() ? settle(value, joined.guard) : value);
+        value = algebra.choose(condition, settle(part, other, edge.guard),
+                               &edge == &arrived.back()
+                                   ? settle(part, value, joined.guard)
+                                   : value);
   }
   // In a long `switch`, it is shorter to say who arrives.
   if (kept - firstEdge > std::max<size_t>(arrived.size(), budget::factsRead)) {

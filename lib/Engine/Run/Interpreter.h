@@ -114,6 +114,7 @@ private:
                      const Edge &next);
   void boundCounter(NodeId loop);
   void boundByTurns(const Symbol &carried, Expr next);
+  void boundByRest(const Symbol &carried, Expr next);
   void boundCarried(const Symbol &carried, Expr next, int64_t sign);
   /// The value that `symbol` had when each lane left `summary`.
   Expr escape(const Symbol &symbol, const Iteration &summary);
@@ -152,6 +153,15 @@ private:
   Expr maskByHost(const Node &node, Expr value, Expr mask, Guard guard);
   Expr combineBits(const Node &node, Expr left, Expr right, Guard guard);
   Expr compareUnsigned(const Node &node, Expr left, Expr right, Guard guard);
+
+  // TestedNumbers.cpp
+  /// A polynomial with the same `width` bits as `value`, in terms of the
+  /// wrapped numbers that `guard` bounds.
+  Expr respell(Expr value, unsigned width, Guard guard);
+  /// Whether `value` is meant to fit its type, once `guard` has bounded its
+  /// data.
+  bool isMeantToFit(Expr value, unsigned width, bool isSigned, Guard guard);
+  Expr compare(const Node &node, Expr left, Expr right, Guard guard);
 
   // Subgroups.cpp
   Expr runSubgroupOperation(NodeId id, Guard guard);

@@ -105,8 +105,12 @@ void Interpreter::boundCarried(const Symbol &carried, Expr next, int64_t sign) {
     if (adoptNumber(early))
       return;
     Limits limits;
-    if (std::optional<Expr> bound = prover.findHostBound(after, early, limits);
-        bound && adopt(*bound))
+    std::optional<Expr> bound = prover.findHostBound(after, early, limits);
+    if (bound && adopt(*bound))
+      return;
+    if (std::optional<Expr> start =
+            prover.findHostBound(first, iteration->entry, limits);
+        bound && start && adopt(algebra.maximum(*start, *bound)))
       return;
   }
   SmallVector<Expr> tested = getConditions(iteration->next.facts);
@@ -132,6 +136,24 @@ void Interpreter::boundByTurns(const Symbol &carried, Expr next) {
   algebra.addAxiom(carried, algebra.subtract(most, carried.expr));
 }
 
+/// A position may rise by no more than a length falls, as in a binary search.
+/// Their sum then never rises.
+void Interpreter::boundByRest(const Symbol &carried, Expr next) {
+  for (auto [length, nextLength] : iteration->carried) {
+    const Symbol &rest = *length.getSymbol();
+    Expr end = algebra.add(carried.expr, length);
+    if (rest.datum != Symbol::FallingToZero ||
+        !trace.prover.provesAtMost(algebra.add(next, nextLength), end,
+                                   iteration->next))
+      continue;
+    for (const Symbol *symbol : {&carried, &rest})
+      algebra.addAxiom(
+          *symbol,
+          algebra.subtract(algebra.add(carried.operands[1], rest.operands[1]),
+                           end));
+  }
+}
+
 void Interpreter::addInvariants(const Summarized &loop, const Edge &start,
                                 const Edge &next) {
   boundCounter(loop.loop);
@@ -141,10 +163,12 @@ void Interpreter::addInvariants(const Summarized &loop, const Edge &start,
     if (!slice[part.node] || !survey.data.isIndex(part.node) || guess.isLinear)
       continue;
     const Symbol &carried = *start.values[index].getSymbol();
-    if (guess.trend == Symbol::Rising || guess.trend == Symbol::NotNegative)
+    if (guess.trend != Symbol::Free && guess.trend < Symbol::Falling)
       boundCarried(carried, next.values[index], 1);
-    else if (guess.trend == Symbol::Falling)
+    if (guess.trend == Symbol::Falling || guess.trend == Symbol::Replaced)
       boundCarried(carried, next.values[index], -1);
+    if (guess.trend == Symbol::Rising && carried.axioms.empty())
+      boundByRest(carried, next.values[index]);
     if (guess.trend == Symbol::Rising && carried.axioms.empty())
       boundByTurns(carried, next.values[index]);
   }

@@ -210,7 +210,9 @@ void Interpreter::makeGuesses(Summarized &loop, const Edge &first) {
               : Symbol::Rising;
     Expr value = first.values[index];
     guess.startsNotNegative =
-        algebra.getRange(value, first.guard.mask).low >= 0;
+        algebra.getRange(value, first.guard.mask).low >= 0 ||
+        (survey.data.isIndex(part.node) && !guess.isLinear &&
+         trace.prover.provesAtMost(0, value, first.guard));
     if (!policy::isMeantToFit(value, 32, /*isSigned=*/true) ||
         ((guess.trend == Symbol::FallingToZero ||
           guess.trend == Symbol::NotNegative) &&
@@ -262,6 +264,8 @@ Interpreter::Edge Interpreter::beginSummary(const Summarized &loop,
       range = {algebra.getLaneRange(value).low, unbounded};
     else if (guess.trend == Symbol::NotNegative)
       range.high = unbounded;
+    else if (guess.trend == Symbol::Replaced)
+      range = {};
     else if (guess.trend == Symbol::Falling)
       range = {-unbounded, algebra.getLaneRange(value).high};
     else if (guess.trend == Symbol::FallingToZero)
@@ -303,6 +307,28 @@ static bool alwaysDependsOn(Expr value, const Symbol &symbol) {
   return depends;
 }
 
+/// Whether `next` is either `carried` itself, or a number that is not computed
+/// from it, on each side of its choices.
+static bool keepsOrReplaces(Expr next, const Symbol &carried) {
+  bool isComputed = false;
+  SmallVector<Expr> pending = {next};
+  llvm::SmallPtrSet<const Symbol *, 8> seen;
+  while (!pending.empty() && !isComputed) {
+    Expr side = pending.pop_back_val();
+    if (const Symbol *choice = side.getSymbol();
+        choice && choice->kind == Kind::Choice) {
+      if (seen.insert(choice).second)
+        llvm::append_range(pending, choice->operands.drop_front());
+    } else if (side != carried.expr) {
+      walkSymbols(side, [&](const Symbol &symbol) {
+        isComputed |= &symbol == &carried;
+        return symbol.id > carried.id && symbol.isFunction();
+      });
+    }
+  }
+  return !isComputed;
+}
+
 bool Interpreter::followsTrend(Symbol::Trend trend, Expr before, Expr after,
                                Guard guard) {
   auto isAtMost = [&](Expr lesser, Expr greater) {
@@ -311,6 +337,8 @@ bool Interpreter::followsTrend(Symbol::Trend trend, Expr before, Expr after,
   if (trend != Symbol::FallingToZero &&
       !policy::isMeantToFit(after, 32, /*isSigned=*/true))
     return false;
+  if (trend == Symbol::Replaced)
+    return before.getSymbol() && keepsOrReplaces(after, *before.getSymbol());
   if (trend == Symbol::Rising)
     return isAtMost(before, after);
   return (trend == Symbol::Falling || isAtMost(0, after)) &&
@@ -338,8 +366,8 @@ bool Interpreter::checkGuesses(Summarized &loop, const Edge &start,
       holds = guess.isUniform = false;
     // Each trend is tried once at most, and only an index is worth them all.
     static constexpr Symbol::Trend order[] = {
-        Symbol::Rising, Symbol::FallingToZero, Symbol::Falling,
-        Symbol::NotNegative, Symbol::Free};
+        Symbol::Rising,      Symbol::FallingToZero, Symbol::Falling,
+        Symbol::NotNegative, Symbol::Replaced,      Symbol::Free};
     for (const Symbol::Trend *trend = llvm::find(order, guess.trend);
          *trend != Symbol::Free;) {
       bool needsSign =

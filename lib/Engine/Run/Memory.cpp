@@ -123,7 +123,7 @@ std::optional<Expr> Interpreter::loadCell(const Event &event, Expr address) {
   return lanes.generate([&](unsigned lane) { return numbers[lane]; });
 }
 
-/// Ties a read of a buffer that never changes to the terms for its numbers.
+/// Ties a read of memory that never changes to the terms for its numbers.
 static void addContents(Trace &trace, const Access &access,
                         const Symbol &load) {
   using Kind = Formula::Kind;
@@ -171,9 +171,11 @@ Expr Interpreter::load(const Event &event, NodeId id) {
       address, access.partBytes,
       static_cast<int64_t>(trace.histories[access.object].size()),
       contents.version};
-  bool hasTerms = survey.data.isIndex(id) && width == 8 * access.partBytes &&
-                  survey.data.findTerm(Formula::Kind::Highest, access.object,
-                                       access.member);
+  bool hasTerms =
+      (survey.data.isUnchanged(event.node) || drawsTicket(access)) &&
+      survey.data.isIndex(id) && width == 8 * access.partBytes &&
+      survey.data.findTerm(Formula::Kind::Highest, access.object,
+                           access.member);
   bool isHandedOn = drawsTicket(access)
                         ? survey.data.isIndex(id)
                         : space == Space::Workgroup &&
@@ -193,7 +195,8 @@ Expr Interpreter::load(const Event &event, NodeId id) {
     if (table->low >= 0 && table->high <= range.high.offset)
       range = {trace.getObject(event).isZeroed ? 0 : table->low, table->high};
   }
-  if (access.isAtomic())
+  bool hasContents = hasTerms && survey.data.isUnchanged(event.node);
+  if (access.isAtomic() && !hasContents)
     return algebra.makeSymbol(Symbol::Kind::Load, access.object, operands,
                               range, own, typical);
   uint32_t firstNew =
@@ -202,7 +205,7 @@ Expr Interpreter::load(const Event &event, NodeId id) {
   Expr value = algebra.getSymbol(Symbol::Kind::Load, access.object, operands,
                                  range, own, typical);
   const Symbol &symbol = *value.getSymbol();
-  if (hasTerms && !survey.isWritten(access.object))
+  if (hasContents)
     addContents(trace, access, symbol);
   symbol.isSharedLoad = own.level != Level::Lane;
   bool isRepeated = symbol.id < nextId || symbol.traits.birth < firstNew;
@@ -333,8 +336,9 @@ void Interpreter::runAccess(NodeId id, Guard guard) {
     new (operands + index)
         Expr(trace.guards.refine(guard, values[node.operands[index]]));
   for (size_t position = 0; position != access.indices.size(); ++position)
-    operands[3 * position] =
-        trace.guards.unclamp(guard, operands[3 * position]);
+    operands[3 * position] = trace.guards.unclamp(
+        guard, respell(operands[3 * position],
+                       program[node.operands[3 * position]].width, guard));
   // Only the size of a bound buffer keeps its indices from wrapping.
   if (program.objects[access.object].space == Space::Image ||
       survey.isBehindPointer(access.object))

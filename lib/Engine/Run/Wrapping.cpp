@@ -32,6 +32,7 @@ void Interpreter::assume(Expr excess, Guard guard) {
 
 Expr Interpreter::read(Expr value, unsigned width, bool isSigned, Guard guard) {
   ++readCount;
+  value = respell(value, width, guard);
   if (algebra.fits(value, width, isSigned, guard.mask))
     return value;
   if (value.isConcrete())
@@ -42,7 +43,7 @@ Expr Interpreter::read(Expr value, unsigned width, bool isSigned, Guard guard) {
   Expr below = algebra.subtract(target.low, value);
   Expr above = value.plus(-target.high);
   bool assumesAbove =
-      mayAssume() && policy::isMeantToFit(value, width, isSigned);
+      mayAssume() && isMeantToFit(value, width, isSigned, guard);
   // An unsigned difference, such as `id - 1`, is often meant to wrap. A buffer
   // is meant to hold what comes before its run-time array, and `n - 1` is meant
   // for the last of `n`.

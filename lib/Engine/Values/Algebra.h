@@ -32,6 +32,9 @@ public:
 
   Expr quotient(Expr dividend, Expr divisor);
   Expr remainder(Expr dividend, Expr divisor);
+  /// The ways to write the quotient that goes with `remainder`. For `x / a % b`
+  /// they are `x / a / b` and `x / (a * b)`.
+  SmallVector<Expr, 2> getQuotientsOf(const Symbol &remainder);
   Expr minimum(Expr left, Expr right);
   Expr maximum(Expr left, Expr right);
   Expr wrap(Expr value, unsigned width, bool isSigned);

@@ -55,6 +55,8 @@ struct Traits {
   uint32_t birth = 0;
   /// It is computed from the size of a buffer, which nobody stated.
   bool readsSize = false;
+  /// It holds a `Wrapped` symbol.
+  bool wraps = false;
   /// Each symbol in it that has no operands sets one bit, by its id. A value
   /// can hold a symbol only if it has all of that symbol's bits.
   uint64_t leaves = 0;
@@ -64,6 +66,7 @@ struct Traits {
     sources |= other.sources;
     birth = std::max(birth, other.birth);
     readsSize |= other.readsSize;
+    wraps |= other.wraps;
     leaves |= other.leaves;
   }
 };
@@ -207,8 +210,16 @@ struct Symbol {
     /// True in at most one lane of each subgroup.
     Elected,
   };
-  /// How a carried value compares with its first value.
-  enum Trend : uint8_t { Free, NotNegative, Rising, Falling, FallingToZero };
+  /// How a carried value compares with its first value. A `Replaced` value is
+  /// now and then set to a number that is not computed from it.
+  enum Trend : uint8_t {
+    Free,
+    Replaced,
+    NotNegative,
+    Rising,
+    Falling,
+    FallingToZero
+  };
 
   Kind kind;
   uint32_t id = 0;

@@ -101,6 +101,33 @@ Expr Algebra::remainder(Expr dividend, Expr divisor) {
       low);
 }
 
+SmallVector<Expr, 2> Algebra::getQuotientsOf(const Symbol &remainder) {
+  Expr dividend = remainder.operands[0], divisor = remainder.operands[1];
+  SmallVector<Expr, 2> ways = {quotient(dividend, divisor)};
+  if (const Symbol *inner = dividend.getSymbol();
+      inner && inner->kind == Kind::Quotient)
+    ways.push_back(
+        quotient(inner->operands[0], multiply(inner->operands[1], divisor)));
+  return ways;
+}
+
+/// The numbers that `value` has at typical sizes. One end of a clamp may be
+/// typical where the other is not.
+static Range getTypicalRange(Algebra &algebra, Expr value,
+                             bool looksInside = true) {
+  const Symbol *clamp = value.getSymbol();
+  if (looksInside && clamp &&
+      (clamp->kind == Kind::Minimum || clamp->kind == Kind::Maximum)) {
+    auto *take = clamp->kind == Kind::Minimum ? takeLesser : takeGreater;
+    Range left = getTypicalRange(algebra, clamp->operands[0], false),
+          right = getTypicalRange(algebra, clamp->operands[1], false);
+    return {take(left.low, right.low), take(left.high, right.high)};
+  }
+  Range range = algebra.getRange(value);
+  return {takeGreater(range.low, -value.getTypical()),
+          takeLesser(range.high, value.getTypical())};
+}
+
 Expr Algebra::getExtremum(Kind kind, Expr left, Expr right) {
   bool isMinimum = kind == Kind::Minimum;
   Expr difference = subtract(right, left);
@@ -112,10 +139,11 @@ Expr Algebra::getExtremum(Kind kind, Expr left, Expr right) {
   auto *take = isMinimum ? takeLesser : takeGreater;
   LaneRange range = {lanes.map(first.low, second.low, take),
                      lanes.map(first.high, second.high, take)};
-  bool isEitherABound = isMinimum && range.low.getLow() >= 0;
-  return getSymbol(kind, 0, {left, right}, range, {},
-                   (isEitherABound ? takeLesser : takeGreater)(
-                       left.getTypical(), right.getTypical()));
+  Range one = getTypicalRange(*this, left),
+        other = getTypicalRange(*this, right);
+  return getSymbol(
+      kind, 0, {left, right}, range, {},
+      takeGreater(-take(one.low, other.low), take(one.high, other.high)));
 }
 
 Expr Algebra::minimum(Expr left, Expr right) {

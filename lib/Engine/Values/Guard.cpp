@@ -110,11 +110,14 @@ Expr Guards::refine(Guard guard, Expr value) {
   for (const Term &term : value.getTerms()) {
     for (const Expr &factor : term.symbol->getFactors()) {
       const Symbol &choice = *factor.getSymbol();
-      if (choice.kind != Kind::Choice)
+      if (choice.kind != Kind::Choice &&
+          (!choice.isTest() || Algebra::getLiteral(value).first))
         continue;
-      if (std::optional<bool> holds = decide(guard, choice.operands[0])) {
+      if (std::optional<bool> holds =
+              decide(guard, choice.isTest() ? factor : choice.operands[0])) {
         auto [multiple, others] = algebra.factorOut(value, choice);
-        Expr side = choice.operands[*holds ? 1 : 2];
+        Expr side =
+            choice.isTest() ? Expr(*holds) : choice.operands[*holds ? 1 : 2];
         return refine(guard,
                       algebra.add(others, algebra.multiply(multiple, side)));
       }
@@ -134,7 +137,9 @@ Expr Guards::unclamp(Guard guard, Expr value) {
             std::pair(clamp.operands[1], clamp.operands[0])}) {
         Expr isPassed = clamp.kind == Kind::Minimum ? algebra.less(other, side)
                                                     : algebra.less(side, other);
-        if (decide(guard, isPassed) != false)
+        if (decide(guard, isPassed) != false &&
+            decide(guard, algebra.isZero(algebra.subtract(side, factor))) !=
+                true)
           continue;
         auto [multiple, others] = algebra.factorOut(value, clamp);
         return unclamp(guard,

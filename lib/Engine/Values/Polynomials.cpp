@@ -73,6 +73,7 @@ const Symbol *Algebra::createSymbol(Kind kind, int64_t datum,
     own.leaves = symbol->traits.leaves;
     symbol->traits = own;
   }
+  symbol->traits.wraps |= kind == Kind::Wrapped;
   if (operands.empty() || kind == Kind::Group)
     symbol->traits.leaves |= uint64_t(1) << symbol->id % 64;
   // These have the level that their maker states, whatever they are made from.

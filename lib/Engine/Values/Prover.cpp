@@ -53,6 +53,13 @@ static void addConsequences(Algebra &algebra, SmallVectorImpl<Expr> &rooms) {
     for (Expr side : least->operands)
       if (!side.isConcrete())
         rooms.push_back(algebra.add(side, room.rest));
+  // A number that is not negative is at least its remainder.
+  for (const auto &[symbol, factor] : room.getTerms())
+    if (symbol->kind == Kind::Remainder && factor == 1 &&
+        !symbol->expr.isOfHost() && room.getTerms().size() > 1 &&
+        algebra.getRange(symbol->operands[0]).low >= 0)
+      rooms.push_back(algebra.add(
+          room, algebra.subtract(symbol->operands[0], symbol->expr)));
   // If `i * pitch < n * pitch`, then `i < n`.
   if (room.rest != -1 || !room.sum ||
       room.getTerms().back().symbol->kind != Kind::Product)
@@ -413,7 +420,16 @@ bool Prover::isPositiveForSizes(Expr value, Mask mask,
       else if (part.dependsOn(FromHost) && isSettledByHost(part))
         signedValues.push_back(part);
       else if (!keepsSign(*part.getSymbol(), [&](Expr operand) {
-                 return isPositiveForSizes(operand, mask, signedValues);
+                 if (isPositiveForSizes(operand, mask, signedValues))
+                   return true;
+                 // The last index, `size - 1`, is not negative wherever there
+                 // is a size.
+                 bool isLast = operand.rest == -1 &&
+                               operand.dependsOn(FromHost) &&
+                               isSettledByHost(operand);
+                 if (isLast)
+                   signedValues.push_back(operand);
+                 return isLast;
                }))
         return false;
     }
