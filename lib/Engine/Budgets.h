@@ -70,6 +70,8 @@ constexpr unsigned cellsWritten = 1024;
 constexpr unsigned modeSplits = 15;
 /// The host may choose among so many cells, as it does the axis of a tensor.
 constexpr int64_t chosenCells = 8;
+/// The bounds of a float are followed through so many operations.
+constexpr unsigned floatDepth = 12;
 /// A mark for "not found" is looked for behind so many choices.
 constexpr unsigned markDepth = 4;
 /// Each condition under which a private cell was written adds a choice.

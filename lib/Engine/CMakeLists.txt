@@ -41,6 +41,7 @@ gpu_validation_library(Engine
   Run/Arithmetic.cpp
   Run/DataSurvey.cpp
   Run/FastDivisions.cpp
+  Run/FloatBounds.cpp
   Run/Footprints.cpp
   Run/Influence.cpp
   Run/Interpreter.cpp

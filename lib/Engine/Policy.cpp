@@ -412,9 +412,17 @@ bool policy::testsOnlySizes(Guard guard) {
 bool policy::isLookup(Trace &trace, const Event &use, const Event &sweep) {
   LaneTable &lanes = trace.algebra.lanes;
   const Access &access = trace.getAccess(use);
-  return trace.getObject(use).space == Space::Workgroup &&
-         (!access.writes() || access.kind == Access::Kind::AtomicUpdate) &&
-         sweep.value.isConcrete() &&
+  Space space = trace.getObject(use).space;
+  // In a buffer, each invocation has the element with its global id.
+  auto isId = [](const Term &term) { return term.symbol->kind == Kind::Group; };
+  bool isSweep =
+      space == Space::Workgroup
+          ? (!access.writes() || access.kind == Access::Kind::AtomicUpdate) &&
+                sweep.value.isConcrete()
+          : space == Space::Buffer && !access.writes() && sweep.value.sum &&
+                llvm::all_of(sweep.value.getTerms(), isId) &&
+                !sweep.guard.dependsOn(FromData);
+  return isSweep &&
          !lanes.getRange(sweep.value.rest, sweep.guard.mask).isPoint() &&
          use.value.dependsOn(FromData | FromLocal) &&
          llvm::all_of(use.value.getTerms(), [&](const Term &term) {

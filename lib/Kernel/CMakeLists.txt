@@ -19,6 +19,7 @@ gpu_validation_library(Kernel
   Program/Finish.cpp
   Program/FloatRanges.cpp
   Program/Fold.cpp
+  Program/HostFloats.cpp
   Program/HostValues.cpp
   Program/Identities.cpp
   Program/LinearForm.cpp

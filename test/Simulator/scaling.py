@@ -57,10 +57,48 @@ class ScalingDrawer(CarryingDrawer):
             clamped if self.is_mlir else call("fract", self.pick(value, call("fabs", value))),
             self.pick(value, apply(least, value, one)))
 
+    def edge(self) -> Expression:
+        """A float that is about a size of the host."""
+        size = call(self.one(["utof", "utof", "stof"]), self.pick(N, N, M, N - 1))
+        if self.chance(0.4):
+            return size
+        return apply(self.one(["fsub", "fsub", "fsub", "fadd"]), size,
+                     literal(self.one([1, 1, 0.5, 0.001, 1.001, 1e-8, 2])))
+
+    def fit(self, scope: Scope, data: Expression) -> Block:
+        """An index from a float that a clamp, a test or its own making keeps near a size."""
+        value, zero = self.real(scope, data, self.one([0, 0, 1])), literal(self.one([0, 0, 0, 1, -1]))
+        ids = [call(self.one(["utof", "stof"]), self.pick(G, G, T)) for _ in range(2)]
+        tests: list[Condition] = []
+        way = self.one(range(5))
+        if way == 0:
+            value = apply("fmin", apply("fmax", value, zero), self.edge())
+        elif way == 1:
+            value = apply("fmul", self.unit(scope, data), self.edge())
+        elif way == 2:
+            tests = [compare(self.one(["fge", "fgt"]), value, zero),
+                     compare(self.one(["flt", "flt", "fle"]), value, self.edge())]
+        else:
+            value = self.pick(ids[0], apply("fadd", ids[0], literal(self.one([0.5, 1, -1, -0.5]))),
+                              apply("fadd", ids[1], apply("fmul", ids[0], self.edge())))
+            tests = [compare(self.one([*floats.ORDERS]), ids[0], self.edge())] * (way == 3)
+        if self.chance(0.25):
+            value = apply(self.one(["fadd", "fsub"]), value, literal(self.one([0.5, 1])))
+        if self.chance(0.4):
+            value = call(self.one(["floor", "floor", "ceil", "trunc", "round"]), value)
+        index, is_store = call(self.one([*floats.TO_INTEGER]), value), way >= 3 and self.chance(0.6)
+        block = self.touch(scope.inner(False) if tests else scope,
+                           self.results if is_store else self.source, [index], None, is_store)
+        for test in tests:
+            block = [If(test, block)]
+        return block
+
     def scale(self, scope: Scope) -> Block:
         """An access at a float that is scaled to about the array, or under a test of a float."""
         data, array = self.fresh("f"), self.one([self.tile, self.tile, self.source])
         block: Block = [Load(self.source, [self.pick(T, G)], data.name), Assign("sum", SUM + data)]
+        if self.chance(0.45):
+            return block + self.fit(scope, data)
         count = array.shape[0]
         if self.chance(0.25):
             index = self.pick(G, G, T, N, M, self.number(scope, 1))

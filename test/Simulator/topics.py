@@ -43,7 +43,7 @@ class TopicDrawer(ScalingDrawer):
             self.arrays.append(self.ids)
         else:
             self.ids.has_sign = self.chance(0.4)
-        slots = self.one([1, 1, 1, 2])
+        slots = self.one([1, 1, 2])
         self.counter = Array("counter", self.one([Space.BUFFER, Space.WORKGROUP]), [slots],
                              is_scalar=slots == 1 and self.chance(0.6))
         self.portion = Array("portion", Space.WORKGROUP, [1], is_scalar=self.chance(0.5))
@@ -111,6 +111,8 @@ class TopicDrawer(ScalingDrawer):
             place = self.near(scope, self.pick(G, G, G, T, GROUP, self.number(scope, 0)))
             block: Block = [Load(self.ids, [place], first.name)]
             scope.learn(first, False)
+            if self.chance(0.25):
+                return block + self.look_around(scope, first)
             if self.chance(0.65):
                 return block + self.use_often(scope, first)
             block.append(Load(self.one([self.ids, self.ids, self.source]),
@@ -123,6 +125,29 @@ class TopicDrawer(ScalingDrawer):
                                 self.pick(1, 1, 2, self.size),
                                 self.use(scope.inner(False, True), step), self.chance(0.4))]
         return self.sometimes_guarded(scope, draw)
+
+    def look_around(self, scope: Scope, cell: Expression) -> Block:
+        """A neighbour of `cell`, under tests of its ends or behind a mark for "none"."""
+        near, found = cell + self.pick(0, 1, MASK, 2, T), self.fresh("c")
+        tests = [compare(self.one(["sge", "sge", "sgt"]), near, 0),
+                 compare(self.one(["slt", "slt", "ult", "sle"]), near, self.pick(N, M, 64))]
+        inside = Junction("and", *tests) if self.chance(0.85) else self.one(tests)
+        index = self.pick(near, near, near, cell, near + 1, near * M + T, near + N * G)
+        if self.chance(0.6):
+            return [If(inside, self.use(scope.inner(False), index))]
+        is_found = self.one([compare("ne", found, MASK), compare("sge", found, 0),
+                             compare("ult", found, N), compare("ne", found, 0)])
+        return [Let(found.name, Select(inside, index, lift(MASK))),
+                If(is_found, self.use(scope.inner(False), found))]
+
+    def fill_cell(self, scope: Scope) -> Block:
+        """Each cell has a counter, and room for a few entries."""
+        ticket, room = self.fresh("k"), self.pick(2, 4, N)
+        cell = self.pick(T & 1, G & 1, self.number(scope, 1) & 1)
+        place = self.pick(cell, cell, cell, cell, 0, T & 1) * self.pick(room, room, room, 2) + ticket
+        return [AtomicAdd(self.counter, [cell], self.pick(1, 1, 1, 2, 0), ticket.name),
+                If(compare(self.one(["ult", "ult", "ult", "ule"]), ticket, room),
+                   [Store(self.target(), [place], G)])]
 
     def update(self, scope: Scope) -> Block:
         """A read and a write at about the same place of two buffers, which might be one."""
@@ -164,6 +189,8 @@ class TopicDrawer(ScalingDrawer):
             return block + self.use_often(scope, ticket, array)
         if self.chance(0.1):
             return self.barrier(scope, 0.8) + self.reset(scope)
+        if self.counter.shape[0] > 1 and self.chance(0.5):
+            return self.fill_cell(scope)
         if scope.is_converged and self.chance(0.35):
             kinds = [self.share_ticket, self.share_ticket, self.hand_on, self.compact]
             return self.one(kinds)(scope)

@@ -9,6 +9,7 @@
 #ifndef GPU_VALIDATION_KERNEL_BUILDER_H
 #define GPU_VALIDATION_KERNEL_BUILDER_H
 
+#include "gpu-validation/Kernel/Floats.h"
 #include "gpu-validation/Kernel/Program.h"
 #include "gpu-validation/Support/Quantity.h"
 
@@ -36,53 +37,6 @@ struct Address {
   /// `finish` looks for the object. An `Access::member` then starts with a `*`,
   /// which stands for the object's name.
   NodeId base = noNode;
-};
-
-/// The functions of floats whose ranges are followed.
-enum class FloatFunction : uint8_t {
-  Add,
-  Sub,
-  Mul,
-  Div,
-  MulAdd,
-  Negate,
-  Abs,
-  // These three ignore an operand that is NaN.
-  Min,
-  Max,
-  Clamp,
-  // These two give NaN if an operand is NaN.
-  Minimum,
-  Maximum,
-  /// A clamp to the range from 0 to 1.
-  Saturate,
-  Floor,
-  Ceil,
-  Truncate,
-  /// To the nearest integer, whichever way a tie goes.
-  Round,
-  Fract,
-  /// Its result is 0 or 1.
-  Step,
-  /// To a float of another width.
-  Convert,
-  FromSigned,
-  FromUnsigned,
-  ToSigned,
-  ToUnsigned,
-  // What these give for NaN is left open.
-  Less,
-  LessOrEqual,
-  Greater,
-  GreaterOrEqual,
-};
-
-/// An operation on floats of IEEE 754, with 32 or 64 bits.
-struct FloatOperation {
-  FloatFunction function;
-  /// The language lets a device assume that no float is NaN, as Vulkan and WGSL
-  /// do.
-  bool assumesNumbers = false;
 };
 
 /// The scalar that lies at a byte of an object, if there is one.

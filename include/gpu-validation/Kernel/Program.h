@@ -142,6 +142,14 @@ struct Object {
   std::optional<std::pair<uint32_t, uint32_t>> binding = {};
   /// The byte offsets in `Space::Constant` at which host values lie.
   std::vector<std::pair<int64_t, HostValueId>> members = {};
+  /// A float there, for which two host values give the integers on either side.
+  struct Float {
+    int64_t offset;
+    HostValueId floor, ceiling;
+    /// The kernel also converts it to an integer just as it is.
+    bool isConverted = false;
+  };
+  std::vector<Float> floats = {};
   /// The names of the other variables that share its memory.
   std::vector<std::string> aliases = {};
   /// It is an array of descriptors, which the first index of each access

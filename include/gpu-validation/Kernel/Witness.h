@@ -168,6 +168,8 @@ struct Witness {
     None,
     SameValue,
     UnusedValue,
+    /// The write stores what its invocation has read from the same place.
+    WritesBack,
     SeedsExchange,
     NotCoherent,
     Private,

@@ -275,13 +275,30 @@ bool Race::storeSameValue(Scenario &early, Scenario &late, const Event &left,
       });
 }
 
+/// Whether `write` leaves the `bytes` from its byte `first` on as they were, as
+/// it does where a struct is read, changed in part, and stored whole.
+static bool writesBack(Trace &trace, const Event &write, int64_t first,
+                       int64_t bytes) {
+  const Access &access = trace.getAccess(write);
+  if (first + bytes <= 0 || first >= int64_t(access.parts) * access.partBytes)
+    return !access.vectorBytes;
+  if (access.isAtomic() || bytes != access.partBytes || first % bytes != 0)
+    return false;
+  const Symbol *load = trace.getStored(write, first / bytes).getSymbol();
+  return load && load->kind == Symbol::Kind::Load &&
+         load->datum == access.object &&
+         load->operands[0] == write.value.plus(first) &&
+         load->operands[1] == bytes;
+}
+
 /// Why known hardware comes to no harm, if it does not. Otherwise it moves a
 /// harmful pair to the front.
 Witness::Excuse Race::findExcuse(Scenario &early, Scenario &late) {
   using Excuse = Witness::Excuse;
   if (conflict.weakOrder)
     return conflict.weakness;
-  if (lookup || isUpdate || conflict.isOfAtomics)
+  if ((lookup && !isResource(trace.getObject(later).space)) || isUpdate ||
+      conflict.isOfAtomics)
     return Excuse::None;
   if (policy::seedsExchange(trace, earlier, later) ||
       policy::seedsExchange(trace, later, earlier))
@@ -306,6 +323,7 @@ Witness::Excuse Race::findExcuse(Scenario &early, Scenario &late) {
   const Event &read = isLaterRead ? later : earlier;
   int64_t written = (isLaterRead ? first : second).bytes;
   int64_t partBytes = trace.getAccess(read).partBytes;
+  Excuse excuse = Excuse::UnusedValue;
   for (auto [index, result] : llvm::enumerate(read.results)) {
     int64_t start = inquiry.program[read.node + 1 + index].datum * partBytes;
     std::vector<bool> isReader(trace.algebra.lanes.size());
@@ -315,11 +333,18 @@ Witness::Excuse Race::findExcuse(Scenario &early, Scenario &late) {
         isReader[isLaterRead ? pair.second : pair.first] = true;
     Mask readers = trace.algebra.lanes.generate(
         [&](unsigned lane) { return isReader[lane]; });
-    if (readers != 0 && inquiry.isUsed(isLaterRead ? late : early, read, result,
-                                       readers) != Truth::No)
+    if (readers == 0 || inquiry.isUsed(isLaterRead ? late : early, read, result,
+                                       readers) == Truth::No)
+      continue;
+    if (!llvm::all_of(pairs, [&](Pair pair) {
+          return writesBack(trace, isLaterRead ? earlier : later,
+                            start - (isLaterRead ? pair.lead : -pair.lead),
+                            partBytes);
+        }))
       return Excuse::None;
+    excuse = Excuse::WritesBack;
   }
-  return Excuse::UnusedValue;
+  return excuse;
 }
 
 /// Why `barrier` does not order two accesses to `space`.

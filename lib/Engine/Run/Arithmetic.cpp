@@ -370,6 +370,20 @@ Expr Interpreter::restoreSign(const Node &node, Expr result, Guard guard) {
   return fits ? read(result, node.width, /*isSigned=*/true, guard) : result;
 }
 
+Expr Interpreter::runOpaque(const Node &node, Guard guard) {
+  Expr value = algebra.getSymbol(Kind::Opaque, node.datum, getOperands(node),
+                                 Algebra::getRangeOfWidth(node.width),
+                                 {Level::Dispatch, FromUnknown});
+  floats.addResult(node, value);
+  std::optional<Floats::Result> result =
+      mayAssume() ? floats.explain(node, value, guard) : std::nullopt;
+  if (!result)
+    return value;
+  for (Expr premise : result->premises)
+    assume(premise, guard);
+  return result->value;
+}
+
 Expr Interpreter::runArithmetic(NodeId id, Guard guard) {
   const Node &node = program[id];
   if (const Divider *divider = survey.getDivider(id))

@@ -226,9 +226,7 @@ void Interpreter::runNode(NodeId id, Guard guard) {
                                     {Level::Lane, FromUnknown});
     return;
   case Opcode::Opaque:
-    values[id] = algebra.getSymbol(
-        Symbol::Kind::Opaque, node.datum, getOperands(node),
-        Algebra::getRangeOfWidth(node.width), {Level::Dispatch, FromUnknown});
+    values[id] = runOpaque(node, guard);
     return;
   case Opcode::Elect:
   case Opcode::Ballot:

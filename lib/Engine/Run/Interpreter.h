@@ -10,6 +10,7 @@
 #ifndef GPU_VALIDATION_LIB_ENGINE_RUN_INTERPRETER_H
 #define GPU_VALIDATION_LIB_ENGINE_RUN_INTERPRETER_H
 
+#include "FloatBounds.h"
 #include "Trace.h"
 #include "llvm/ADT/DenseSet.h"
 
@@ -128,6 +129,7 @@ private:
   Expr runLeaf(NodeId id);
   Expr getPosition(program::Position position);
   Expr getHostValue(program::HostValueId id);
+  Expr runOpaque(const Node &node, Guard guard);
   Expr runArithmetic(NodeId id, Guard guard);
   Expr restoreSign(const Node &node, Expr result, Guard guard);
   Expr read(Expr value, unsigned width, bool isSigned, Guard guard);
@@ -210,6 +212,7 @@ private:
   std::vector<Expr> values;
   std::vector<Edge> edges;
   std::vector<Contents> memory;
+  Floats floats{trace};
   Iteration *iteration = nullptr;
   /// The guesses that held when each loop last ran.
   DenseMap<NodeId, SmallVector<Guess, 4>> lastGuesses;

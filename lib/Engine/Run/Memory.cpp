@@ -207,6 +207,11 @@ Expr Interpreter::load(const Event &event, NodeId id) {
   const Symbol &symbol = *value.getSymbol();
   if (hasContents)
     addContents(trace, access, symbol);
+  for (auto [offset, floor, ceiling, isConverted] :
+       trace.getObject(event).floats)
+    if (address == offset && width == 32)
+      floats.addHostFloat(value, getHostValue(floor), getHostValue(ceiling),
+                          isConverted);
   symbol.isSharedLoad = own.level != Level::Lane;
   bool isRepeated = symbol.id < nextId || symbol.traits.birth < firstNew;
   if (isRepeated)

@@ -158,8 +158,11 @@ Expr Interpreter::compareUnsigned(const Node &node, Expr left, Expr right,
                                   Guard guard) {
   unsigned width = program[node.operands.front()].width;
   // Such a test may be meant to skip data that is negative.
+  const Symbol *clamp = left.getSymbol();
   Expr first =
-      left.dependsOn(FromData) && algebra.getRange(left).low < 0
+      left.dependsOn(FromData) && algebra.getRange(left).low < 0 &&
+              !(clamp && clamp->kind == Kind::Minimum &&
+                clamp->range.low.getLow() == -1)
           ? algebra.wrap(left, width, /*isSigned=*/false)
           : readOperand(node.operands[0], left, /*isSigned=*/false, guard);
   Expr second = readOperand(node.operands[1], right, /*isSigned=*/false, guard);

@@ -177,6 +177,8 @@ bool splitDescriptorArrays(Draft &draft);
 bool readBufferScalars(Draft &draft);
 /// Clamps the integers that are made of floats, and decides comparisons.
 bool boundFloats(Draft &draft);
+/// Gives host values to the floats in uniform blocks that bear on integers.
+bool nameHostFloats(Draft &draft);
 /// Gives each indirect access its object, or leaves it unread.
 bool resolveAddresses(Draft &draft);
 

@@ -315,8 +315,8 @@ Program program::finishDraft(Draft &draft) {
 
   settle(draft);
   size_t namedCount = draft.program.hostValues.size();
-  for (auto *step : {boundFloats, splitDescriptorArrays, readBufferScalars,
-                     resolveAddresses})
+  for (auto *step : {boundFloats, nameHostFloats, splitDescriptorArrays,
+                     readBufferScalars, resolveAddresses})
     if (!draft.isExhausted() && step(draft))
       settle(draft);
   if (draft.isExhausted())

@@ -33,11 +33,6 @@ constexpr int64_t upperEnd = drafted::firstFloatFunction - 1;
 /// Every integer below this, and its neighbours, are floats of 32 bits.
 constexpr double exactIntegers = 1 << 23;
 
-static bool convertsToInteger(FloatFunction function) {
-  return function == FloatFunction::ToSigned ||
-         function == FloatFunction::ToUnsigned;
-}
-
 NodeId Builder::addFloat(FloatOperation operation, unsigned width,
                          llvm::ArrayRef<NodeId> operands, int64_t function) {
   int64_t kind = (2 * int64_t(operation.function)) + operation.assumesNumbers;
@@ -50,7 +45,8 @@ NodeId Builder::addFloat(FloatOperation operation, unsigned width,
   return add(Opcode::Opaque, width, {raised, value}, upperEnd);
 }
 
-static std::optional<FloatOperation> getFloatOperation(const Node &node) {
+std::optional<FloatOperation>
+mlir::gpu_validation::program::getFloatOperation(const Node &node) {
   if (node.opcode != Opcode::Opaque || node.operands.empty() ||
       node.datum < drafted::firstFloatFunction || node.datum >= partialFunction)
     return std::nullopt;
@@ -75,7 +71,6 @@ class FloatRanges {
 public:
   explicit FloatRanges(Draft &draft) : draft(draft) {}
 
-  void nameInteger(NodeId id, bool isSigned);
   bool undoRoundTrip(NodeId id);
   void boundInteger(NodeId id);
   bool decideComparison(NodeId id, FloatFunction function);
@@ -94,8 +89,6 @@ private:
   Draft &draft;
   llvm::DenseMap<NodeId, Interval> floats;
   llvm::DenseMap<NodeId, ConstantRange> integers;
-  /// The integers of the host's floats, by object and offset.
-  llvm::DenseMap<std::pair<ObjectId, int64_t>, NodeId> hostValues;
 };
 } // namespace
 
@@ -293,7 +286,7 @@ Interval FloatRanges::compute(const Node &node, unsigned depth) {
   if (!operation)
     return {};
   bool isSigned = operation->function == FloatFunction::FromSigned;
-  if (isSigned || operation->function == FloatFunction::FromUnsigned) {
+  if (convertsFromInteger(operation->function)) {
     ConstantRange range = getIntegers(node.operands[0], depth);
     Interval ends = {isSigned ? range.getSignedMin().signedRoundToDouble()
                               : range.getUnsignedMin().roundToDouble(),
@@ -320,39 +313,6 @@ Interval FloatRanges::get(NodeId id, unsigned depth) {
   return floats[id] = range;
 }
 
-/// An integer that is made of a float in a uniform block is the host's to
-/// choose. It is named as in `uint(width)`.
-void FloatRanges::nameInteger(NodeId id, bool isSigned) {
-  const Node &part = draft[draft.resolve(draft[id].operands[0])];
-  if (part.opcode != Opcode::Part || part.width != 32 || draft[id].width != 32)
-    return;
-  NodeId read = part.operands.front();
-  if (draft[read].opcode != Opcode::Access)
-    return;
-  const Access &access = draft.program.getAccess(draft[read]);
-  auto finder = draft.scalarFinders.find(access.object);
-  if (draft.program.objects[access.object].space != Space::Constant ||
-      finder == draft.scalarFinders.end())
-    return;
-  int64_t within = part.datum * access.partBytes;
-  std::optional<int64_t> start = getConstantOffset(draft, read);
-  std::optional<HostValue> value =
-      start ? finder->second(*start + within) : std::nullopt;
-  if (!value)
-    return;
-  NodeId &named = hostValues[{access.object, *start + within}];
-  if (named == noNode) {
-    value->name = (isSigned ? "int(" : "uint(") + value->name + ")";
-    value->isSigned = isSigned;
-    value->buffer = access.object;
-    named = draft.addHostValue(std::move(*value));
-  }
-  // A second value for the same float could be given a number that contradicts
-  // the first.
-  if (draft.program.hostValues[draft[named].datum].isSigned == isSigned)
-    draft.replace(id, named);
-}
-
 /// Whether `id` is an extent of an image with rows. No device allows one that
 /// is too large for a float.
 bool FloatRanges::isImageExtent(NodeId id) const {
@@ -371,8 +331,7 @@ bool FloatRanges::undoRoundTrip(NodeId id) {
   const Node &real = draft[draft.resolve(draft[id].operands[0])];
   std::optional<FloatOperation> operation = getFloatOperation(real);
   if (!operation || real.width < 32 ||
-      (operation->function != FloatFunction::FromSigned &&
-       operation->function != FloatFunction::FromUnsigned))
+      !convertsFromInteger(operation->function))
     return false;
   NodeId integer = draft.resolve(real.operands[0]);
   if (draft[integer].width != 32 || draft[id].width != 32 ||
@@ -422,7 +381,7 @@ bool FloatRanges::compareIntegers(NodeId id, NodeId left, NodeId right,
       std::abs(constant.low) >= exactIntegers)
     return false;
   bool isSigned = operation->function == FloatFunction::FromSigned;
-  if (!isSigned && operation->function != FloatFunction::FromUnsigned)
+  if (!convertsFromInteger(operation->function))
     return false;
   double bound = isLeftConstant == orEqual ? std::ceil(constant.low) - orEqual
                                            : std::floor(constant.low) + orEqual;
@@ -444,8 +403,7 @@ bool FloatRanges::decideComparison(NodeId id, FloatFunction function) {
   NodeId left = draft[id].operands.front(), right = draft[id].operands.back();
   if (function >= FloatFunction::Greater)
     std::swap(left, right);
-  bool orEqual = function == FloatFunction::LessOrEqual ||
-                 function == FloatFunction::GreaterOrEqual;
+  bool orEqual = holdsAtEquality(function);
   Interval first = get(left), second = get(right);
   if (first.mayBeNaN || second.mayBeNaN || draft[id].width != 1)
     return false;
@@ -469,9 +427,8 @@ bool mlir::gpu_validation::program::boundFloats(Draft &draft) {
       ranges.boundInteger(id);
       hasChanged = true;
     } else if (operation && convertsToInteger(operation->function)) {
-      if (!ranges.undoRoundTrip(id))
-        ranges.nameInteger(id, operation->function == FloatFunction::ToSigned);
-    } else if (operation && operation->function >= FloatFunction::Less) {
+      hasChanged |= ranges.undoRoundTrip(id);
+    } else if (operation && isOrder(operation->function)) {
       hasChanged |= ranges.decideComparison(id, operation->function);
     }
   }

@@ -229,10 +229,21 @@ static Scalars accessRuns(Builder &builder, const Reference &reference,
 static Scalars readMembers(Builder &builder, const Reference &reference) {
   constexpr unsigned maxDepth = 16;
   const DataType &type = *reference.type;
-  if (type.kind != DataType::Kind::Struct || reference.member.empty() ||
-      !type.holdsIntegers || type.isLarge || type.depth > maxDepth)
+  bool holdsStructs = type.kind == DataType::Kind::Array &&
+                      type.element->kind == DataType::Kind::Struct;
+  if ((type.kind != DataType::Kind::Struct && !holdsStructs) ||
+      reference.member.empty() || !type.holdsIntegers || type.isLarge ||
+      type.depth > maxDepth)
     return accessRuns(builder, reference, {Access::Kind::Read}, {});
   Scalars read;
+  for (uint64_t index = 0; holdsStructs && index != type.length; ++index) {
+    Reference element = reference;
+    element.type = type.element;
+    element.address.offsetBytes += int64_t(index) * type.strideBytes;
+    if (index != 0)
+      element.alignmentBytes = 0;
+    read.append(readMembers(builder, element));
+  }
   for (unsigned index = 0; index != type.members.size(); ++index) {
     Reference member = reference;
     selectMember(builder, member, index);

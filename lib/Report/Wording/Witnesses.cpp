@@ -212,6 +212,8 @@ static StringRef describeExcuse(const Witness &witness) {
            : witness.kind == Witness::Kind::OutOfBounds
                ? "; the value is never used"
                : "; the result is never used";
+  case Witness::Excuse::WritesBack:
+    return "; the write only stores again what was there";
   case Witness::Excuse::SeedsExchange:
     return "; the read only seeds a compare-and-swap, which fails if the value "
            "is stale";

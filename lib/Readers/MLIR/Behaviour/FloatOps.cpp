@@ -48,6 +48,8 @@ std::optional<FloatFunction>
 gpu_validation::getFloatComparison(StringRef predicate) {
   // The first letter says what NaN gives.
   return llvm::StringSwitch<std::optional<FloatFunction>>(predicate.substr(1))
+      .Case("eq", FloatFunction::Equal)
+      .Case("ne", FloatFunction::Unequal)
       .Case("lt", FloatFunction::Less)
       .Case("le", FloatFunction::LessOrEqual)
       .Case("gt", FloatFunction::Greater)

@@ -30,6 +30,12 @@ static std::optional<FloatFunction> getCoreFloatFunction(Op opcode) {
     return FloatFunction::ToSigned;
   case Op::OpConvertFToU:
     return FloatFunction::ToUnsigned;
+  case Op::OpFOrdEqual:
+  case Op::OpFUnordEqual:
+    return FloatFunction::Equal;
+  case Op::OpFOrdNotEqual:
+  case Op::OpFUnordNotEqual:
+    return FloatFunction::Unequal;
   case Op::OpFOrdLessThan:
   case Op::OpFUnordLessThan:
     return FloatFunction::Less;

@@ -106,6 +106,8 @@ std::optional<FloatFunction> Computation::getFloatFunction() const {
       .Case("-", FloatFunction::Sub)
       .Case("*", FloatFunction::Mul)
       .Case("/", FloatFunction::Div)
+      .Case("==", FloatFunction::Equal)
+      .Case("!=", FloatFunction::Unequal)
       .Case("<", FloatFunction::Less)
       .Case("<=", FloatFunction::LessOrEqual)
       .Case(">", FloatFunction::Greater)
