@@ -210,6 +210,43 @@ static void keepSurestLaunch(std::vector<Finding> &findings) {
   });
 }
 
+/// A compiler turns the store of a struct into one for each member. Of the
+/// races between the same two places of a shader's source, this keeps the
+/// surest.
+static void mergeRaces(std::vector<Finding> &findings,
+                       const Behaviour &behaviour) {
+  auto getKey = [](const Finding &finding) {
+    auto getPlace = [](const Party &party) {
+      return std::tie(party.location.file, party.location.line,
+                      party.location.column);
+    };
+    const Witness &witness = *finding.witness;
+    return std::tuple(getPlace(witness.parties.front()),
+                      getPlace(witness.parties.back()),
+                      StringRef(witness.variable->name), finding.subgroupSizes);
+  };
+  // Of two harmless races, one whose value is used says more.
+  auto getRank = [](const Finding &finding) {
+    return std::pair(finding.getCertainty(),
+                     finding.witness->excuse == Witness::Excuse::UnusedValue);
+  };
+  std::map<decltype(getKey(findings.front())), Finding *> surest;
+  for (Finding &finding : findings) {
+    if (finding.witness->kind != Witness::Kind::Race ||
+        finding.location.line == 0 || behaviour.getOp(finding.origin))
+      continue;
+    auto [entry, isNew] = surest.try_emplace(getKey(finding), &finding);
+    if (!isNew)
+      (getRank(finding) < getRank(*entry->second)
+           ? std::exchange(entry->second, &finding)
+           : &finding)
+          ->subgroupSizes = 0;
+  }
+  llvm::erase_if(findings, [](const Finding &finding) {
+    return finding.subgroupSizes == 0;
+  });
+}
+
 /// Whether the case of `finding` needs a larger buffer or grid than `device`
 /// allows.
 static bool passesLimits(const Finding &finding,
@@ -324,6 +361,7 @@ CodeFindings gpu_validation::assessKernel(const Kernel &kernel, uint32_t sizes,
     }
   }
   keepSurestLaunch(found.findings);
+  mergeRaces(found.findings, *kernel.behaviour);
   addShortBuffers(found, kernel, sizes, options.assumptions);
   return found;
 }

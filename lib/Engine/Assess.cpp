@@ -162,7 +162,7 @@ void Assessor::proveByCases() {
     return;
   for (int64_t number = cases->last; number >= 0 && !open.empty(); --number) {
     Dispatch stated = dispatch;
-    stated.hostValues[cases->value] = {number, number};
+    cases->state(number, stated);
     Assessor one(survey.program, stated);
     one.applyRules(one.assuming, Properties().set(), one.ledger);
     one.ledger.settle(one.terms, one.assessment);

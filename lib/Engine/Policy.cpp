@@ -419,7 +419,7 @@ bool policy::isLookup(Trace &trace, const Event &use, const Event &sweep) {
       space == Space::Workgroup
           ? (!access.writes() || access.kind == Access::Kind::AtomicUpdate) &&
                 sweep.value.isConcrete()
-          : space == Space::Buffer && !access.writes() && sweep.value.sum &&
+          : space == Space::Buffer && !access.writes() &&
                 llvm::all_of(sweep.value.getTerms(), isId) &&
                 !sweep.guard.dependsOn(FromData);
   return isSweep &&
@@ -478,6 +478,24 @@ bool policy::updatesThroughIndex(Trace &trace, const Event &left,
     return true;
   });
   return isOfData;
+}
+
+bool policy::setsFlag(Trace &trace, const Event &write) {
+  const Access &access = trace.getAccess(write);
+  auto isLiteral = [&](NodeId id) { return trace.survey.isConstant(id); };
+  // A test for equality, as in `key == wanted`, may well be meant for one.
+  auto picksOne = [](Expr condition) {
+    const Symbol *test = condition.getSymbol();
+    return test && test->kind == Kind::IsZero &&
+           !test->operands[0].getSymbol() &&
+           condition.dependsOn(FromData | FromLocal);
+  };
+  return access.kind == Access::Kind::Write &&
+         !write.guard.dependsOn(FromAtomic | FromSubgroup) &&
+         llvm::none_of(getConditions(write.guard.facts), picksOne) &&
+         llvm::all_of(
+             AccessOperands(trace.program[write.node], access).getValues(),
+             isLiteral);
 }
 
 bool policy::toleratesTiming(Trace &trace, const Event &other,

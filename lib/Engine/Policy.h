@@ -132,6 +132,9 @@ bool isFilteredByData(const Event &access, const Symbol &index);
 /// Whether the two read and write one element that data chooses, as a histogram
 /// does. Such data is meant to repeat.
 bool updatesThroughIndex(Trace &trace, const Event &left, const Event &right);
+/// Whether `write` stores a constant if data says so. Any number of invocations
+/// are meant to set such a flag.
+bool setsFlag(Trace &trace, const Event &write);
 /// Whether the atomic load or store `other` is meant to meet `update` in any
 /// order, as a look at a maximum is before the maximum is raised.
 bool toleratesTiming(Trace &trace, const Event &other, const Event &update);

@@ -175,13 +175,14 @@ static std::optional<Limits> findUsefulLimits(Trace &trace,
                                               const BoundsClaim &claim,
                                               Expr excess, bool &isFutile) {
   const Event &event = *claim.event;
+  const Event &first = trace.getFirstRun(event);
   std::optional<Limits> limits;
   if (excess.isConcrete())
     limits = trace.prover.findLimitsToSkip(
         event.guard,
         trace.algebra.lanes.intersect(event.guard.mask,
                                       trace.algebra.less(0, excess).rest),
-        /*isOfLanes=*/trace.getFirstRun(event).value == event.value);
+        first.value == event.value ? std::nullopt : std::optional(first.guard));
   else
     limits = findTightLimits(trace, claim, excess);
   // No buffer has a spare element after the last.
@@ -191,11 +192,10 @@ static std::optional<Limits> findUsefulLimits(Trace &trace,
       limits = std::move(tight);
   // A later turn of a loop that the host counts may surely pass the end.
   if (LaneRange range = trace.algebra.getLaneRange(excess);
-      !limits && !excess.isConcrete() &&
-      trace.getFirstRun(event).value != event.value &&
+      !limits && !excess.isConcrete() && first.value != event.value &&
       trace.algebra.lanes.getRange(range.low, event.guard.mask).high > 0)
     limits = trace.prover.findLimitsToSkip(event.guard, event.guard.mask,
-                                           /*isOfLanes=*/false);
+                                           first.guard);
   // No binding is large enough for an offset that needs more than 32 bits.
   isFutile = limits ? !policy::isFair(trace, event, *limits)
                     : trace.getObject(event).binding &&
@@ -205,6 +205,31 @@ static std::optional<Limits> findUsefulLimits(Trace &trace,
         policy::leavesUsefulProblem(trace, event, *limits)))
     return std::nullopt;
   return limits;
+}
+
+/// A tested number may have wrapped. This bounds the start of `claim` in terms
+/// of such numbers, and returns whether it could.
+static bool limitTestedStart(Trace &trace, const BoundsClaim &claim,
+                             ObjectBounds &bounds) {
+  const Event &event = *claim.event;
+  Expr start = claim.getStart(trace, Reading::Tested);
+  if (start == claim.getStart(trace) ||
+      trace.survey.isBehindPointer(trace.getAccess(event).object))
+    return false;
+  SmallVector<std::pair<const Event *, Limits>, 2> found;
+  for (Expr excess : getExcesses(trace.algebra, claim, start)) {
+    if (trace.prover.provesAtMost(excess, 0, event.guard))
+      continue;
+    bool isFutile = false;
+    std::optional<Limits> limits =
+        findUsefulLimits(trace, claim, excess, isFutile);
+    if (!limits)
+      return false;
+    found.emplace_back(&event, std::move(*limits));
+  }
+  bounds.isPlain = false;
+  llvm::append_range(bounds.limits, found);
+  return true;
 }
 
 static void checkClaim(Trace &trace, const BoundsClaim &claim,
@@ -250,6 +275,20 @@ static void checkClaim(Trace &trace, const BoundsClaim &claim,
       return;
     }
   }
+  // The proof of no races needs plain addresses, although their limits are
+  // looser.
+  ArrayRef<NodeId> accesses =
+      trace.survey.getAccesses(trace.getAccess(event).object);
+  auto isAtomic = [&](NodeId id) {
+    return trace.program.getAccess(trace.program[id]).isAtomic();
+  };
+  if (facts && facts->traits.wraps &&
+      trace.getObject(event).space == Space::Buffer &&
+      (!trace.survey.isWritten(trace.getAccess(event).object) ||
+       llvm::all_of(accesses, isAtomic)) &&
+      limitTestedStart(trace, claim, bounds))
+    return;
+  size_t limits = bounds.limits.size(), doubts = bounds.doubts.size();
   for (Expr excess : open) {
     bool isFutile = false;
     bool isExpected =
@@ -261,6 +300,16 @@ static void checkClaim(Trace &trace, const BoundsClaim &claim,
       continue;
     }
     bounds.doubts.push_back({claim, excess, isFutile, isExpected});
+  }
+  if (bounds.doubts.size() == doubts)
+    return;
+
+  size_t plainLimits = bounds.limits.size();
+  if (doubts == 0 && limitTestedStart(trace, claim, bounds)) {
+    bounds.doubts.clear();
+    bounds.limits.erase(bounds.limits.begin() + limits,
+                        bounds.limits.begin() + plainLimits);
+  } else {
     bounds.openNodes.insert(event.node);
   }
 }

@@ -219,7 +219,9 @@ bool Coverage::holdsForWriter(Expr needed, unsigned writer, const Event &read,
                       [&](Expr known) {
                         return known.sum == needed.sum &&
                                known.rest[lane] <= needed.rest[writer];
-                      });
+                      }) ||
+         trace.prover.provesAtMost(0, symbols.plus(needed.rest[writer]),
+                                   read.guard);
 }
 
 /// Whether the lane of `write` passes its tests whenever `lane` runs `read` at
@@ -251,7 +253,12 @@ bool Coverage::isImplied(const Fact *known, const Fact *needed) {
   if (lastImplication.first != std::pair(known, needed)) {
     auto [entry, isNew] = implications.try_emplace({known, needed});
     if (isNew)
-      entry->second = trace.guards.implies({1, known}, needed);
+      entry->second = llvm::all_of(
+          getConditions(needed, getCommonFacts(known, needed)), [&](Expr test) {
+            return trace.guards.decide({1, known}, test).value_or(false) ||
+                   (test.dependsOn(FromHost) && !test.dependsOn(FromUnknown) &&
+                    trace.prover.ask(test, {1, known}) == Answer::Yes);
+          });
     lastImplication = *entry;
   }
   return lastImplication.second;

@@ -5,6 +5,7 @@
 #include "Engine/Run/Footprints.h"
 #include "Engine/Time/Flight.h"
 #include "Ordering.h"
+#include "Overlap.h"
 #include "llvm/ADT/Sequence.h"
 
 using namespace mlir::gpu_validation;
@@ -102,7 +103,8 @@ void engine::addTicket(Trace &trace, const Event &draw,
   for (const Event *write : writes) {
     const Access &access = trace.getAccess(*write);
     if (!mayShareBytes(trace.program, draw.node, write->node) ||
-        !rangesOverlap(trace, draw, *write))
+        !rangesOverlap(trace, draw, *write) ||
+        excludeEachOther(trace, draw, *write, Level::Dispatch))
       continue;
     if (space == Space::Workgroup && !access.reads()) {
       stores.push_back(write);

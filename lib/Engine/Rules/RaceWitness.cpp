@@ -147,6 +147,7 @@ void Race::findPairs(Scenario &early, Scenario &late) {
   // Data that leads two writers to one place may be meant to elect one.
   auto isElected = [&](const Event &event, Truth runs) {
     return runs != Truth::Yes && trace.getAccess(event).writes() &&
+           !policy::setsFlag(trace, event) &&
            (conflict.axis || !event.guard.hasUniformFacts());
   };
   unsigned size = conflict.axis ? 0 : conflict.actorSize;

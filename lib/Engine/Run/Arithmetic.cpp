@@ -322,6 +322,9 @@ Expr Interpreter::combineBits(const Node &node, Expr left, Expr right,
     return node.opcode == Opcode::And ? right : left;
   if (right == -1 && node.opcode != Opcode::Or)
     return node.opcode == Opcode::And ? left : algebra.subtract(-1, left);
+  if (node.opcode == Opcode::Xor && right == 1 &&
+      algebra.getRange(left) == Range{0, 1})
+    return algebra.negate(left);
   if (node.opcode == Opcode::And && right.isConstant()) {
     // A run of ones cuts out a digit.
     int64_t bits = right.rest.offset, lowest = bits & -bits;
@@ -404,8 +407,8 @@ Expr Interpreter::runArithmetic(NodeId id, Guard guard) {
 
   auto respellIf = [&](Expr condition, Expr side) {
     return condition.getTraits().wraps
-               ? respell(side, node.width,
-                         trace.guards.assume(guard, condition))
+               ? trace.respell(side, node.width,
+                               trace.guards.assume(guard, condition))
                : side;
   };
   switch (node.opcode) {

@@ -114,6 +114,13 @@ void DataSurvey::findIndices(const Survey &survey) {
   markPending();
 }
 
+static bool mayBeWritten(const Survey &survey, NodeId read) {
+  const Program &program = survey.program;
+  return llvm::any_of(
+      survey.getWrites(program.getAccess(program[read]).object),
+      [&](NodeId write) { return mayShareBytes(program, read, write); });
+}
+
 DataSurvey::DataSurvey(const Survey &survey)
     : indices(survey.program.nodes.size()),
       holders(survey.program.objects.size()), unchanged(indices.size()),
@@ -132,15 +139,10 @@ DataSurvey::DataSurvey(const Survey &survey)
     const Access &access = program.getAccess(program[part.operands.front()]);
     if (drawsTicket(access))
       holders.set(access.object);
-    NodeId read = part.operands.front();
-    unchanged[read] =
-        llvm::none_of(survey.getAccesses(access.object), [&](NodeId other) {
-          return program.getAccess(program[other]).writes() &&
-                 mayShareBytes(program, read, other);
-        });
+
     if (access.member.empty() || part.width != 8 * access.partBytes ||
         program.objects[access.object].isDescriptorArray ||
-        !(unchanged[read] || drawsTicket(access)) ||
+        (mayBeWritten(survey, part.operands.front()) && !drawsTicket(access)) ||
         findTerm(Kind::Highest, access.object, access.member))
       continue;
     // Through a pointer, the same bytes may be read as numbers of another kind.
@@ -158,6 +160,10 @@ DataSurvey::DataSurvey(const Survey &survey)
       terms.push_back(
           {kind, access.object, access.member, {low.offset, high.offset}});
     terms.push_back({Kind::Distinct, access.object, access.member, {0, 1}});
+    for (NodeId read : survey.getAccesses(access.object))
+      if (program.getAccess(program[read]).member == access.member &&
+          !mayBeWritten(survey, read))
+        unchanged.set(read);
   }
 }
 

@@ -37,8 +37,8 @@ public:
   /// it if it is workgroup memory.
   bool holdsIndices(program::ObjectId object) const { return holders[object]; }
 
-  /// Whether no write of the kernel can touch what the access `read` reads, as
-  /// long as both are in bounds. It is false unless the read gives an index.
+  /// Whether the access `read` takes numbers that have terms, and that no write
+  /// of the kernel can touch as long as both are in bounds.
   bool isUnchanged(program::NodeId read) const { return unchanged[read]; }
   /// The datum of the `Host` symbol for a term. These follow the ids of the
   /// program's own host values.

@@ -161,7 +161,8 @@ std::optional<Interpreter::Edge> Interpreter::join(NodeId target, Guard entry,
         test && test->isTest())
       known = trace.guards.decide(guard, value);
     NodeId source = program[survey.getExits(target).front()].operands[part];
-    return known ? Expr(*known) : respell(value, program[source].width, guard);
+    return known ? Expr(*known)
+                 : trace.respell(value, program[source].width, guard);
   };
 
   for (const Edge &edge : llvm::reverse(arrived)) {

@@ -157,9 +157,7 @@ private:
   Expr compareUnsigned(const Node &node, Expr left, Expr right, Guard guard);
 
   // TestedNumbers.cpp
-  /// A polynomial with the same `width` bits as `value`, in terms of the
-  /// wrapped numbers that `guard` bounds.
-  Expr respell(Expr value, unsigned width, Guard guard);
+
   /// Whether `value` is meant to fit its type, once `guard` has bounded its
   /// data.
   bool isMeantToFit(Expr value, unsigned width, bool isSigned, Guard guard);

@@ -261,7 +261,10 @@ Interpreter::Edge Interpreter::beginSummary(const Summarized &loop,
     int64_t typical = 0;
     // A symbol with a trend is the sum that has not wrapped.
     if (guess.trend == Symbol::Rising)
-      range = {algebra.getLaneRange(value).low, unbounded};
+      range = {guess.startsNotNegative && algebra.getRange(value).low < 0
+                   ? 0
+                   : algebra.getLaneRange(value).low,
+               unbounded};
     else if (guess.trend == Symbol::NotNegative)
       range.high = unbounded;
     else if (guess.trend == Symbol::Replaced)

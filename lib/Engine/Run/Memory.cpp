@@ -171,11 +171,11 @@ Expr Interpreter::load(const Event &event, NodeId id) {
       address, access.partBytes,
       static_cast<int64_t>(trace.histories[access.object].size()),
       contents.version};
-  bool hasTerms =
-      (survey.data.isUnchanged(event.node) || drawsTicket(access)) &&
-      survey.data.isIndex(id) && width == 8 * access.partBytes &&
-      survey.data.findTerm(Formula::Kind::Highest, access.object,
-                           access.member);
+  bool hasTerms = (survey.data.isUnchanged(event.node) ||
+                   (drawsTicket(access) && survey.data.isIndex(id))) &&
+                  width == 8 * access.partBytes &&
+                  survey.data.findTerm(Formula::Kind::Highest, access.object,
+                                       access.member);
   bool isHandedOn = drawsTicket(access)
                         ? survey.data.isIndex(id)
                         : space == Space::Workgroup &&
@@ -342,8 +342,9 @@ void Interpreter::runAccess(NodeId id, Guard guard) {
         Expr(trace.guards.refine(guard, values[node.operands[index]]));
   for (size_t position = 0; position != access.indices.size(); ++position)
     operands[3 * position] = trace.guards.unclamp(
-        guard, respell(operands[3 * position],
-                       program[node.operands[3 * position]].width, guard));
+        guard,
+        trace.respell(operands[3 * position],
+                      program[node.operands[3 * position]].width, guard));
   // Only the size of a bound buffer keeps its indices from wrapping.
   if (program.objects[access.object].space == Space::Image ||
       survey.isBehindPointer(access.object))

@@ -93,6 +93,7 @@ public:
   ArrayRef<NodeId> getAccesses(ObjectId object) const {
     return accesses[object];
   }
+  ArrayRef<NodeId> getWrites(ObjectId object) const { return writes[object]; }
   bool isWritten(ObjectId object) const { return !writes[object].empty(); }
   /// Whether the host may bind the object's memory to one that is written.
   bool mayBeOverwritten(ObjectId object) const {

@@ -19,56 +19,64 @@ static bool isLarge(const Symbol &symbol) {
   return symbol.typical > policy::largestStride;
 }
 
-/// The large symbols that one of `rooms` bounds from above, newest test first.
+/// The symbols that one of `rooms` bounds from above, newest test first.
 static SmallVector<const Symbol *> findCapped(ArrayRef<Expr> rooms) {
   SmallVector<const Symbol *> capped;
   for (Expr room : rooms)
     for (const auto &[symbol, factor] : room.getTerms())
-      if (factor.getHigh() < 0 && isLarge(*symbol) &&
+      if (factor.getHigh() < 0 &&
           (room.getTerms().size() > 1 || room.rest.getLow() >= 0))
         capped.push_back(symbol);
   return capped;
 }
 
-/// The newest large term of `sum` that can be solved for, or null.
-static const Term *findUnknown(Expr sum) {
+/// The newest term of `sum` that is to be solved for, or null.
+static const Term *findUnknown(Expr sum, bool takesAny) {
   for (const Term &term : llvm::reverse(sum.getTerms()))
-    if ((term.factor == 1 || term.factor == -1) && isLarge(*term.symbol) &&
-        term.symbol->kind != Kind::Product)
+    if (takesAny
+            ? term.factor.isUniform() && !term.symbol->expr.isOfHost()
+            : (term.factor == 1 || term.factor == -1) &&
+                  isLarge(*term.symbol) && term.symbol->kind != Kind::Product)
       return &term;
   return nullptr;
 }
 
-Expr Interpreter::respell(Expr value, unsigned width, Guard guard) {
-  if (!guard.facts || !guard.facts->traits.wraps ||
-      value.getTypical() <= policy::largestStride || policy::isHash(value))
+/// How many times `value` holds `term`, which may be a product.
+static Expr countTerm(Algebra &algebra, Expr value, const Term &term) {
+  for (Expr factor : term.symbol->getFactors())
+    value = algebra.factorOut(value, *factor.getSymbol()).first;
+  return algebra.multiply(
+      algebra.factorOut(value, std::abs(term.factor.offset)).first,
+      term.factor.offset < 0 ? -1 : 1);
+}
+
+Expr Trace::respell(Expr value, unsigned width, Guard guard, bool takesAny) {
+  if (!guard.facts || !guard.facts->traits.wraps || policy::isHash(value) ||
+      !(takesAny || value.getTypical() > policy::largestStride))
     return value;
   SmallVector<const Symbol *> capped =
-      findCapped(trace.prover.getInequalities(guard.facts));
-  // For each unknown, the wrapped numbers that tell its bits.
-  llvm::SmallMapVector<const Symbol *, SmallVector<Expr, 2>, 4> spellings;
+      findCapped(prover.getInequalities(guard.facts));
+  // For each unknown, the multiples of two to the width that hold it.
+  llvm::SmallMapVector<const Symbol *, SmallVector<std::pair<Term, Expr>, 2>, 4>
+      zeros;
   for (const Symbol *wrapped : capped) {
     if (wrapped->kind != Kind::Wrapped || std::abs(wrapped->datum) < width)
       continue;
-    Expr sum = trace.guards.refine(guard, wrapped->operands.front());
-    if (const Term *unknown = findUnknown(sum))
-      spellings[unknown->symbol].push_back(
-          algebra.add(unknown->symbol->expr,
-                      algebra.multiply(algebra.subtract(wrapped->expr, sum),
-                                       unknown->factor)));
+    Expr sum = guards.refine(guard, wrapped->operands.front());
+    if (const Term *unknown = findUnknown(sum, takesAny))
+      zeros[unknown->symbol].emplace_back(*unknown,
+                                          algebra.subtract(wrapped->expr, sum));
   }
   auto getLength = [](Expr sum) {
     return sum.getTerms().size() + (sum.rest != 0);
   };
-  for (const auto &[unknown, ways] : spellings) {
-    auto [multiple, others] = algebra.factorOut(value, *unknown);
-    if (multiple == 0)
-      continue;
+  for (const auto &[unknown, ways] : zeros) {
     std::optional<Expr> best;
-    if (llvm::is_contained(capped, unknown))
+    if (!takesAny && llvm::is_contained(capped, unknown))
       best = value;
-    for (Expr way : ways)
-      if (Expr spelled = algebra.add(others, algebra.multiply(multiple, way));
+    for (const auto &[term, zero] : ways)
+      if (Expr spelled = algebra.add(
+              value, algebra.multiply(countTerm(algebra, value, term), zero));
           !best || getLength(spelled) < getLength(*best))
         best = spelled;
     value = *best;
@@ -89,7 +97,7 @@ bool Interpreter::isMeantToFit(Expr value, unsigned width, bool isSigned,
     return !isLarge(*factor.getSymbol()) ||
            llvm::is_contained(capped, factor.getSymbol());
   };
-  return !capped.empty() &&
+  return llvm::any_of(llvm::make_pointee_range(capped), isLarge) &&
          llvm::all_of(value.getTerms(), [&](const Term &term) {
            return llvm::all_of(term.symbol->getFactors(), isSmall);
          });

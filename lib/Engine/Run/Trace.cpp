@@ -145,6 +145,8 @@ Expr Trace::getUndefined(NodeId id) {
 Expr Trace::getIndex(const Event &access, size_t position, Reading reading) {
   Expr index = access.operands[3 * position];
   unsigned width = program[program[access.node].operands[3 * position]].width;
+  if (reading == Reading::Tested && width >= 32)
+    return respell(index, width, access.guard, /*takesAny=*/true);
   // The two readings agree within any array, unless the index is narrow.
   if (reading != Reading::Plain && width >= 32)
     return algebra.wrap(index, width, reading == Reading::Signed);

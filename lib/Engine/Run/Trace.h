@@ -95,7 +95,13 @@ struct Event {
 LaneRange getRangeOfType(const Survey &survey, program::HostValueId id);
 
 /// How an index that is not known becomes a number.
-enum class Reading : uint8_t { Plain, Unsigned, Signed };
+enum class Reading : uint8_t {
+  Plain,
+  Unsigned,
+  Signed,
+  /// In terms of the wrapped numbers that its guard bounds.
+  Tested
+};
 
 /// The number that an atomic sum found in a counter. No other sum finds any of
 /// the `amount` numbers from there on, unless `excess` is positive.
@@ -148,6 +154,10 @@ public:
   }
   /// One index of an access, its extent, and the first byte that it touches.
   Expr getIndex(const Event &access, size_t position, Reading reading);
+  /// A polynomial with the same `width` bits as `value`, in terms of the
+  /// wrapped numbers that `guard` bounds. It replaces only data, unless it
+  /// `takesAny` term.
+  Expr respell(Expr value, unsigned width, Guard guard, bool takesAny = false);
   /// The largest value that an index may have before it counts as overflowing.
   int64_t getLargestIndex(const Event &access, size_t position) const;
   std::optional<Expr> getExtent(const Event &access, size_t position);

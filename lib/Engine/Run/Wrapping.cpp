@@ -30,9 +30,15 @@ void Interpreter::assume(Expr excess, Guard guard) {
     record(Event::Kind::Premise, current, guard, excess);
 }
 
+/// Whether `value` is what a loop has left to do, which it is meant to use up.
+static bool countsDown(Expr value) {
+  const Term &last = value.getTerms().back();
+  return last.symbol->kind == Kind::Counter && last.factor.getHigh() < 0;
+}
+
 Expr Interpreter::read(Expr value, unsigned width, bool isSigned, Guard guard) {
   ++readCount;
-  value = respell(value, width, guard);
+  value = trace.respell(value, width, guard);
   if (algebra.fits(value, width, isSigned, guard.mask))
     return value;
   if (value.isConcrete())
@@ -50,7 +56,7 @@ Expr Interpreter::read(Expr value, unsigned width, bool isSigned, Guard guard) {
   SmallVector<Expr> signedValues;
   bool assumesBelow =
       assumesAbove &&
-      (isSigned ||
+      (isSigned || countsDown(value) ||
        (Expr(value.sum, 0).getSymbol() &&
         (value.getTraits().readsSize ||
          (value.rest == -1 && Prover::isSettledByHost(value)))) ||

@@ -12,11 +12,11 @@ using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
 
 std::optional<Limits> Prover::findLimitsToSkip(Guard guard, Mask lanes,
-                                               bool isOfLanes) {
+                                               std::optional<Guard> kept) {
   for (Expr inequality : getInequalities(guard.facts)) {
     Expr values = {inequality.sum, 0};
     if (!values.dependsOn(FromHost) || !isSettledByHost(values) ||
-        (isOfLanes && inequality.isUniform()))
+        (kept ? provesAtMost(0, inequality, *kept) : inequality.isUniform()))
       continue;
     int64_t most = algebra.lanes.getRange(inequality.rest, lanes).high;
     return Limits{{values.plus(most + 1)}};

@@ -75,9 +75,9 @@ public:
   /// `guard`, as long as the host keeps what is added to `limits`.
   std::optional<Expr> findHostBound(Expr value, Guard guard, Limits &limits);
   /// What the host must keep for `guard` to exclude `lanes`, by one of its
-  /// tests. With `isOfLanes`, that test must tell lanes apart.
+  /// tests. That test must tell lanes apart, or else still let `kept` through.
   std::optional<Limits> findLimitsToSkip(Guard guard, Mask lanes,
-                                         bool isOfLanes);
+                                         std::optional<Guard> kept);
   Strided splitByStrides(Expr value);
 
   /// Whether the host alone settles `value`, in a way that can be written down.
