@@ -137,6 +137,10 @@ void Assessor::proveWithoutUnrolling() {
     if (each.gap.reason == Gap::Reason::NotFollowed ||
         each.gap.obstacle >= Gap::Obstacle::WorkgroupSize)
       open.reset(getIndex(each.goal.property));
+  // Nor does it help where local memory, which the proof leans on, is open.
+  for (Property property : allProperties)
+    if (ledger.leansOnOpenLocal(property))
+      open.reset(getIndex(property));
   auto loops = getTrace().getEvents(Event::Kind::Loop);
   if (open.none() || loops.empty())
     return;

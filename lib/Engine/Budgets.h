@@ -190,6 +190,9 @@ constexpr size_t gaps = 32, unwrittenVariables = 4;
 /// The limits that are kept while a proof is made, and the conditions that are
 /// left in the end. No host would check more.
 constexpr size_t limits = 160, conditions = 64;
+/// For asking which conditions imply others. Each is held against each, and
+/// those that are left over only make the list longer.
+constexpr size_t implications = 800'000;
 /// So many limits that differ only by a constant stay apart, since a more
 /// general limit may yet imply each of them under its own guard.
 constexpr ptrdiff_t alikeLimits = 4;

@@ -209,19 +209,20 @@ bool Coverage::holdsForWriter(Expr needed, unsigned writer, const Event &read,
   if (!symbols.sum || !symbols.isUniform())
     return false;
   // The address tells the value of what it is computed from.
-  if (const Sum *sum = read.value.sum;
-      sum && algebra.multiply(symbols, sum->divisor).sum == sum)
-    if ((address - read.value.rest[lane]) / sum->divisor +
-            needed.rest[writer] >=
-        0)
-      return true;
+  const Sum *sum = read.value.sum;
+  auto isScaled = [&](const Term &own, const Term &other) {
+    return own.symbol == other.symbol &&
+           own.factor == multiplyBounds(other.factor.offset, sum->divisor);
+  };
+  if (sum && llvm::equal(sum->terms, symbols.getTerms(), isScaled) &&
+      (address - read.value.rest[lane]) / sum->divisor + needed.rest[writer] >=
+          0)
+    return true;
   return llvm::any_of(trace.prover.getInequalities(read.guard.facts),
                       [&](Expr known) {
                         return known.sum == needed.sum &&
                                known.rest[lane] <= needed.rest[writer];
-                      }) ||
-         trace.prover.provesAtMost(0, symbols.plus(needed.rest[writer]),
-                                   read.guard);
+                      });
 }
 
 /// Whether the lane of `write` passes its tests whenever `lane` runs `read` at
@@ -253,12 +254,7 @@ bool Coverage::isImplied(const Fact *known, const Fact *needed) {
   if (lastImplication.first != std::pair(known, needed)) {
     auto [entry, isNew] = implications.try_emplace({known, needed});
     if (isNew)
-      entry->second = llvm::all_of(
-          getConditions(needed, getCommonFacts(known, needed)), [&](Expr test) {
-            return trace.guards.decide({1, known}, test).value_or(false) ||
-                   (test.dependsOn(FromHost) && !test.dependsOn(FromUnknown) &&
-                    trace.prover.ask(test, {1, known}) == Answer::Yes);
-          });
+      entry->second = trace.guards.implies({1, known}, needed);
     lastImplication = *entry;
   }
   return lastImplication.second;

@@ -71,6 +71,9 @@ private:
   DenseMap<ObjectId, size_t> firstSpoiled;
   DenseMap<std::tuple<const Symbol *, unsigned, const Fact *>, Arrival> found;
   DenseMap<std::pair<const Symbol *, unsigned>, Arrival> foundInLanes;
+  /// Facts with one more condition, which each lane asks for in turn.
+  DenseMap<std::tuple<const Fact *, const Sum *, const Shape *, int64_t>, Guard>
+      assumed;
 
   /// The facts of the use that is being checked.
   const Fact *useFacts = nullptr;
@@ -120,7 +123,11 @@ Arrival Follower::followIf(Expr condition, Expr value, unsigned lane,
   Truth truth = scenario.holds(condition, lane);
   if (truth == Truth::No || truth == Truth::Yes)
     return truth == Truth::No ? Arrival() : follow(value, lane, known);
-  Guard guard = trace.guards.assume({1, known}, condition);
+  auto [entry, isNew] = assumed.try_emplace(
+      {known, condition.sum, condition.rest.shape, condition.rest.offset});
+  if (isNew)
+    entry->second = trace.guards.assume({1, known}, condition);
+  Guard guard = entry->second;
   if (!guard.mask[lane])
     return {};
   if (guard.facts == known)

@@ -194,7 +194,7 @@ bool Search::place(const Scenario &scenario, size_t next,
     Truth truth = test(tried);
     if (truth == Truth::Yes || (truth == Truth::WithSomeData && !best))
       best = {std::move(tried), false, truth != Truth::Yes};
-    return truth == Truth::Yes || --triesLeft == 0 || isSpent();
+    return truth >= suspicion.surest || --triesLeft == 0 || isSpent();
   }
   const Symbol &variable = *positions[next];
   llvm::SmallSetVector<int64_t, 8> numbers;

@@ -24,6 +24,8 @@ struct Suspicion {
   /// As in `Scenario`.
   std::optional<int64_t> datum = {};
   Sources freeTests = 0;
+  /// The most that `test` can give.
+  Truth surest = Truth::Yes;
 };
 
 /// A scenario in which a suspicion comes true.

@@ -120,8 +120,14 @@ bool Inquiry::implies(const Limit &stronger, const Limit &weaker) {
   bool sharesSubject = llvm::any_of(weaker.excess.getTerms(), [&](auto &term) {
     return llvm::is_contained(stronger.excess.getTerms(), term);
   });
-  return sharesSubject && trace.prover.provesAtMost(
-                              weaker.excess, stronger.excess, weaker.guard);
+  if (!sharesSubject || implicationWork > budget::implications)
+    return false;
+  size_t before = trace.getWork();
+  bool isImplied =
+      trace.prover.provesAtMost(weaker.excess, stronger.excess, weaker.guard);
+  if (!isImplied)
+    implicationWork += trace.getWork() - before;
+  return isImplied;
 }
 
 /// Makes `stronger` stand for `weaker` too, and so be needed wherever that was.

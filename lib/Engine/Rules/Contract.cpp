@@ -32,6 +32,18 @@ static bool sharesSymbol(Expr left, Expr right) {
   return shares;
 }
 
+/// Whether `weaker` asks for the size of a buffer of which `stronger` says
+/// nothing.
+static bool asksOtherSize(const Formula &weaker, const Formula &stronger) {
+  bool isOther = weaker.getKind() == Formula::Kind::AtLeast &&
+                 weaker.getOperands()[0].getKind() == Formula::Kind::Bytes;
+  if (isOther)
+    stronger.forEachTerm([&](const Formula &term) {
+      isOther &= term != weaker.getOperands()[0];
+    });
+  return isOther;
+}
+
 void Contract::dropImplied(const HostTerms &terms) {
   if (clauses.size() < 2)
     return;
@@ -46,13 +58,17 @@ void Contract::dropImplied(const HostTerms &terms) {
   SmallVector<Expr> claims;
   for (const Clause &clause : clauses)
     claims.push_back(reader.read(clause.condition.formula));
-  for (size_t weaker = 0; weaker != clauses.size(); ++weaker) {
+  for (size_t weaker = 0;
+       weaker != clauses.size() && algebra.getWork() < budget::implications;
+       ++weaker) {
     Guard broken;
     for (const Formula &given : clauses[weaker].condition.given)
       broken = guards.assume(broken, reader.read(given));
     broken = guards.assume(broken, algebra.negate(claims[weaker]));
     for (auto [index, stronger] : llvm::enumerate(clauses)) {
       if (index == weaker || stronger.all.none() ||
+          asksOtherSize(clauses[weaker].condition.formula,
+                        stronger.condition.formula) ||
           !sharesSymbol(claims[weaker], claims[index]) ||
           prover.ask(algebra.negate(claims[index]), broken) != Answer::Yes)
         continue;

@@ -181,7 +181,7 @@ private:
   DenseMap<NodeId, unsigned> searches;
   /// For a node whose witness needs data, the tests that led to it.
   DenseMap<NodeId, const Fact *> testsOfData;
-  size_t searchWork = 0;
+  size_t searchWork = 0, implicationWork = 0;
 };
 
 // Each of these is defined in the file of its name.

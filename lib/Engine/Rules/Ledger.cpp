@@ -124,6 +124,14 @@ bool Ledger::isDecided(Property property) const {
   });
 }
 
+bool Ledger::leansOnOpenLocal(Property property) const {
+  return llvm::any_of(getReach(property), [&](Goal goal) {
+    return goal.property != Property::BufferRaces &&
+           goal.property != Property::BufferBounds &&
+           getOwnProof(goal) > Proof::Conditional;
+  });
+}
+
 Properties Ledger::getConditional() const {
   Properties conditional;
   for (Property property : allProperties)

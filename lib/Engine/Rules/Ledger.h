@@ -78,6 +78,9 @@ public:
   }
   /// Whether `property` and all that it leans on have a proof.
   bool isDecided(Property property) const;
+  /// Whether `property` leans on a goal that has no proof and is not of
+  /// buffers.
+  bool leansOnOpenLocal(Property property) const;
   /// Takes from `other` what it says of the `wanted` properties, and of none.
   void take(Ledger &other, Properties wanted);
 

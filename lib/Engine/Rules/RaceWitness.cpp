@@ -136,13 +136,21 @@ bool Race::mayFindLanes() {
 
 void Race::findPairs(Scenario &early, Scenario &late) {
   unsigned count = trace.algebra.lanes.size();
-  std::vector<std::tuple<int64_t, unsigned, Truth>> starts;
+  // An address is known sooner than whether a lane gets there, and most lanes
+  // meet no other.
+  auto runs = [](Scenario &scenario, const Event &event, unsigned lane) {
+    Truth truth = scenario.runs(event, lane);
+    return truth > Truth::Unknown && !scenario.isOutOfBounds(event, lane)
+               ? truth
+               : Truth::No;
+  };
+  std::vector<std::pair<int64_t, unsigned>> starts;
   for (unsigned lane = 0; lane != count; ++lane)
-    if (Truth runs = early.runs(earlier, lane); runs > Truth::Unknown)
-      if (Evaluation start = early.evaluate(first.first, lane);
-          start && !early.isOutOfBounds(earlier, lane))
-        starts.emplace_back(start.number, lane, runs);
+    if (earlier.guard.mask[lane])
+      if (Evaluation start = early.evaluate(first.first, lane))
+        starts.emplace_back(start.number, lane);
   llvm::sort(starts);
+  std::vector<std::optional<Truth>> runsEarlier(count);
 
   // Data that leads two writers to one place may be meant to elect one.
   auto isElected = [&](const Event &event, Truth runs) {
@@ -152,25 +160,36 @@ void Race::findPairs(Scenario &early, Scenario &late) {
   };
   unsigned size = conflict.axis ? 0 : conflict.actorSize;
   for (unsigned lane = 0; lane != count && !starts.empty(); ++lane) {
-    Truth runs = late.runs(later, lane);
-    Evaluation start = {Truth::No};
-    if (runs > Truth::Unknown && !late.isOutOfBounds(later, lane))
-      start = late.evaluate(second.first, lane);
+    if (!later.guard.mask[lane])
+      continue;
+    Evaluation start = late.evaluate(second.first, lane);
+    std::optional<Truth> runsLater;
     size_t most = pairs.size() + budget::partners;
     for (auto other = llvm::lower_bound(
-             starts, std::tuple(start.number - first.bytes + 1, 0U, Truth::No));
+             starts, std::pair(start.number - first.bytes + 1, 0U));
          start && other != starts.end() && pairs.size() != most &&
-         std::get<int64_t>(*other) < start.number + second.bytes;
+         other->first < start.number + second.bytes;
          ++other) {
-      auto [address, partner, partnerRuns] = *other;
+      auto [address, partner] = *other;
+      if (size != 0 && lane / size == partner / size)
+        continue;
+      if (!runsEarlier[partner])
+        runsEarlier[partner] = runs(early, earlier, partner);
+      Truth partnerRuns = *runsEarlier[partner];
+      if (partnerRuns == Truth::No)
+        continue;
+      if (!runsLater)
+        runsLater = runs(late, later, lane);
+      if (runsLater == Truth::No)
+        break;
       // Where the whole subgroup makes an access, any other lane may make it.
       if (size == 0 && !conflict.axis && partner == lane)
         partner = lane ^ 1;
-      if (partner < count && (size == 0 || lane / size != partner / size) &&
-          !(isElected(earlier, partnerRuns) && isElected(later, runs)))
+      if (partner < count &&
+          !(isElected(earlier, partnerRuns) && isElected(later, *runsLater)))
         pairs.push_back(
             {partner, lane,
-             std::min({runs, partnerRuns,
+             std::min({*runsLater, partnerRuns,
                        lookup || isUpdate ? Truth::WithSomeData : Truth::Yes}),
              address - start.number});
     }
@@ -215,11 +234,12 @@ bool Race::isSurelyUnordered(Scenario &scenario, Pair pair) {
       return false;
     handover.pass(*event, trustHardware(*barrier, space), /*isAfter=*/true,
                   /*isBefore=*/true);
+    if (handover.scope > Scope::Subgroup)
+      return false;
   }
   return handover.scope == Scope::Invocation ||
-         (handover.scope == Scope::Subgroup &&
-          pair.first / trace.getSubgroupSize() !=
-              pair.second / trace.getSubgroupSize());
+         pair.first / trace.getSubgroupSize() !=
+             pair.second / trace.getSubgroupSize();
 }
 
 Truth Race::test(Scenario &scenario) {
@@ -422,6 +442,8 @@ bool Race::run(bool isQuiet) {
   suspicion.goals = {trace.algebra.subtract(first.first, second.first)};
   if (isUpdate)
     suspicion.datum = 0;
+  if (lookup || isUpdate)
+    suspicion.surest = Truth::WithSomeData;
   suspicion.freeTests = conflict.isOfAtomics           ? FromData | FromLocal
                         : conflict.axis && isHandoff() ? FromAtomic
                                                        : 0;

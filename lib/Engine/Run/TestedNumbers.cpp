@@ -70,6 +70,10 @@ Expr Trace::respell(Expr value, unsigned width, Guard guard, bool takesAny) {
   auto getLength = [](Expr sum) {
     return sum.getTerms().size() + (sum.rest != 0);
   };
+  // A sum of too many terms becomes one symbol, of which nothing is known.
+  auto isOpaque = [](Expr sum) {
+    return sum.getSymbol() && sum.getSymbol()->kind == Kind::Opaque;
+  };
   for (const auto &[unknown, ways] : zeros) {
     std::optional<Expr> best;
     if (!takesAny && llvm::is_contained(capped, unknown))
@@ -77,9 +81,10 @@ Expr Trace::respell(Expr value, unsigned width, Guard guard, bool takesAny) {
     for (const auto &[term, zero] : ways)
       if (Expr spelled = algebra.add(
               value, algebra.multiply(countTerm(algebra, value, term), zero));
-          !best || getLength(spelled) < getLength(*best))
+          !isOpaque(spelled) &&
+          (!best || getLength(spelled) < getLength(*best)))
         best = spelled;
-    value = *best;
+    value = best.value_or(value);
   }
   return value;
 }

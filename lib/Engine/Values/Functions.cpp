@@ -276,6 +276,11 @@ Expr Algebra::choose(Expr condition, Expr ifTrue, Expr ifFalse) {
     return ifFalse;
   if (condition.isConcrete() && ifTrue.isConcrete() && ifFalse.isConcrete())
     return add(ifFalse, multiply(subtract(ifTrue, ifFalse), condition));
+  // Some lanes add one more term to a long sum.
+  if (condition.isConcrete() && ifFalse.getTerms().size() > 2)
+    if (Expr more = subtract(ifTrue, ifFalse);
+        more.getTerms().size() <= 1 && !more.dependsOn(FromUnknown))
+      return add(ifFalse, multiply(more, condition));
   // `n < d ? 0 : n / d` only saves a division.
   for (auto [zero, other, isSmall] :
        {std::tuple(ifTrue, ifFalse, true), std::tuple(ifFalse, ifTrue, false)})
