@@ -344,9 +344,10 @@ bool policy::isForKernelToKeep(Expr excess) {
 }
 
 bool policy::isBoundedByData(const Event &access, Expr excess) {
-  return access.guard.dependsOn(FromData | FromLocal) &&
-         (excess.dependsOn(FromCounter | FromGroup) ||
-          !access.guard.hasUniformFacts());
+  return llvm::any_of(getConditions(access.guard.facts), [&](Expr test) {
+    return test.dependsOn(FromData | FromLocal) &&
+           (excess.dependsOn(FromCounter | FromGroup) || !test.isUniform());
+  });
 }
 
 bool policy::growsWithHost(Trace &trace, const Event &access) {

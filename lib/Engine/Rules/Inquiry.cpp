@@ -41,7 +41,11 @@ static bool needsRivalData(Prover &prover, ArrayRef<const Event *> events) {
 
 std::optional<Example> Inquiry::findExample(NodeId node,
                                             const Suspicion &suspicion) {
-  if (!maySearch(node))
+  // However much was spent on data, a fault in plain numbers gets one try.
+  bool isPlain = suspicion.goals.size() == 1 &&
+                 suspicion.goals.front().isConcrete() &&
+                 !searches.contains(node);
+  if (!maySearch(node) && !(isPlain && mayRefute && !lacksValues))
     return std::nullopt;
   // Early searches may try many cases. Late ones still try the usual case.
   size_t before = trace.getWork();
