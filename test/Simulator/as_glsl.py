@@ -104,7 +104,7 @@ class GLSLPrinter(ShaderPrinter):
         add(0, f"layout(local_size_x = {kernel.width}, local_size_y = {kernel.height}) in;")
         for binding, array in enumerate(arrays, 1):
             add(0, self.declaration(array, binding))
-        members = [f"{self.types[name == 'm']} {name};" for name in kernel.host_values]
+        members = [f"{self.host_type(name)} {name};" for name in kernel.host_values]
         members += [f"{'uint64_t' if a.counts_bytes else 'To_' + a.name} {a.name};"
                     for a in addressed]
         add(0, f"layout(push_constant) uniform Host {{ {' '.join(members)} }} host;")

@@ -90,6 +90,8 @@ class ShaderPrinter(abc.ABC):
                 return self.cast(f"{node.value}u", False, sign)
             text = f"{signed(node.value)}{self.suffix}"
             return text if node.value < HALF else f"({text})"
+        if node == tree.Given("w"):
+            return self.cast(self.to_bits.format(self.real(node)), False, sign)
         if isinstance(node, tree.Given):
             text = f"host.{node.name}" if node.name in tree.HOST_VALUES else self.given(node.name)
             return self.cast(text, node.name == "m", sign)
@@ -114,12 +116,17 @@ class ShaderPrinter(abc.ABC):
         right = self.value(node.right, has_sign and not node.operation.startswith("sh"))
         return self.cast(form.format(self.value(node.left, has_sign), right), has_sign, sign)
 
+    def host_type(self, name: str) -> str:
+        return self.float_type if name == "w" else self.types[name == "m"]
+
     def real(self, node: tree.Expression) -> str:
         """An expression as a float."""
         match node:
             case tree.Constant(bits) if math.isfinite(floats.to_float(bits)):
                 text = f"{floats.to_float(bits):#.9g}"
                 return text if bits < HALF else f"({text})"
+            case tree.Given("w"):
+                return "host.w"
             case tree.Select(condition, one, other):
                 return self.select.format(self.test(condition), self.real(one), self.real(other))
             case tree.Arithmetic("fmin", tree.Arithmetic("fmax", value, tree.Constant(0) as low),

@@ -89,7 +89,7 @@ class WGSLPrinter(ShaderPrinter):
 
     def declarations(self) -> None:
         add = self.listing.add
-        members = (f"{name}: {self.types[name == 'm']}" for name in self.kernel.host_values)
+        members = (f"{name}: {self.host_type(name)}" for name in self.kernel.host_values)
         add(0, f"struct Host {{ {', '.join(members)} }}")
         add(0, "@group(0) @binding(0) var<uniform> host: Host;")
         for binding, array in enumerate(tree.arrays_of(self.kernel.body), 1):

@@ -45,6 +45,10 @@ FLOATS = [floats.to_bits(number) for number in (
     -0.5, -1, -7.5, -3e38, -math.inf)]
 SEARCH_STEPS = 1000
 APART = re.compile(r"apart\((.+?), (.+?)\)")
+# The float `w` is held as a number of quarters. These are the integers that a formula makes of it.
+ROUNDED = {"floor": "(w / 4)", "ceil": "ceil_div(w, 4)",
+           None: "(max(w, 0) / 4 + ceil_div(min(w, 0), 4))"}
+ROUNDING = re.compile(r"`int\((?:(floor|ceil)\()?(?:host\.)?w\)+`")
 # An element of an array of descriptors that a host value chooses.
 CHOSEN = re.compile(r"(?P<table>many)\[(?P<index>[a-z][^]]*)]")
 
@@ -91,6 +95,8 @@ class Dispatches:
         # A report reads an integer of MLIR, which has no sign of its own, as signed.
         self.word = SIGNED if language == Language.MLIR else UNSIGNED
         self.ranges = {name: SIGNED if name == "m" else self.word for name in kernel.host_values}
+        if "w" in self.ranges:
+            self.ranges["w"] = Range(-2**24, 2**24)
         if kernel.assumed is not None:
             self.ranges["n"] = Range(kernel.assumed, kernel.assumed)
         for axis, most, stated in zip(GROUPS, (device.most_groups_x, MOST_GROUPS, MOST_GROUPS),
@@ -155,6 +161,7 @@ class Dispatches:
             if element not in rest:
                 self.require(rest)
             return
+        formula = ROUNDING.sub(lambda term: ROUNDED[term[1]], formula)
         # Two bindings here are either the very same range or apart.
         self.formulas.append(Formula(APART.sub(self.spell_apart, formula), self.read))
 
@@ -200,6 +207,9 @@ class Dispatches:
         if chosen := CHOSEN.search(term):
             return all([self.fix(term.replace(chosen[0], buffer.name).replace("`", ""), value)
                         for table in self.tables for buffer in table.descriptors])
+        if ROUNDING.fullmatch(term):
+            self.require(f"{term} == {value}")
+            return True
         key, divisor = self.read(term)
         low, high, _ = self.ranges[key]
         self.ranges[key] = Range(value * divisor, value * divisor)
@@ -398,7 +408,9 @@ class Dispatches:
         shared = [(other, one) if self.is_limited(one) else (one, other)
                   for one, other in self.pairs if values[f"same({one},{other})"]]
         return Trial(
-            (x, y, z), workgroups, {name: values[name] & MASK for name in self.kernel.host_values},
+            (x, y, z), workgroups,
+            {name: floats.to_bits(values[name] / 4) if name == "w" else values[name] & MASK
+             for name in self.kernel.host_values},
             {**{b.name: values[f"bytes({b.name})"] // 4 for b in self.buffers},
              **{table.name: values[f"length({table.name})"] for table in self.tables}},
             {a.name: self.contents(values, a.name) for a in self.buffers + self.images},
@@ -410,7 +422,8 @@ class Dispatches:
             aliases=dict(shared))
 
     def describe(self, trial: Trial) -> str:
-        parts = [f"{name} = {signed(bits) if self.ranges[name].low < 0 else bits}"
+        parts = [f"w = {floats.to_float(bits)}" if name == "w" else
+                 f"{name} = {signed(bits) if self.ranges[name].low < 0 else bits}"
                  for name, bits in trial.host.items()]
         parts.append(f"groups = {trial.groups}")
         parts += [f"length({table.name}) = {trial.lengths[table.name]}" for table in self.tables]

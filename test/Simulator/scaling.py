@@ -4,7 +4,8 @@ from __future__ import annotations
 import floats
 from carrying import CarryingDrawer
 from drawing import SUM, G, M, N, Scope, T
-from tree import (Assign, Block, Condition, Constant, Expression, If, Load, Select, apply, compare)
+from tree import (Assign, Block, Condition, Constant, Expression, Given, If, Load, Select, apply,
+                  compare)
 
 
 def literal(number: float) -> Expression:
@@ -60,6 +61,9 @@ class ScalingDrawer(CarryingDrawer):
     def edge(self) -> Expression:
         """A float that is about a size of the host."""
         size = call(self.one(["utof", "utof", "stof"]), self.pick(N, N, M, N - 1))
+        if "w" in self.kernel.host_values and self.chance(0.5):
+            size = self.pick(*[Given("w")] * 4, call(self.one(["floor", "ceil"]), Given("w")),
+                             call("stof", call("ftos", Given("w"))))
         if self.chance(0.4):
             return size
         return apply(self.one(["fsub", "fsub", "fsub", "fadd"]), size,

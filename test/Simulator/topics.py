@@ -35,6 +35,8 @@ class TopicDrawer(ScalingDrawer):
             buffer.is_sized &= self.chance(0.3)
         if {"shifts", "division"} & {*topics}:
             self.kernel.host_values += ("shift", "multiplier")[:1 + ("division" in topics)]
+        if "floats" in topics and not self.is_mlir:
+            self.kernel.host_values += ("w",)
         if {"loops", "tickets", "floats"} & {*topics}:
             self.arrays.append(self.tile)
 

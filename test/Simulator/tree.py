@@ -88,8 +88,8 @@ class Given(Expression):
     name: str
 
 
-# Only `m` has a sign. The last two may be chosen so that they divide by `n`.
-HOST_VALUES = ("n", "m", "shift", "multiplier")
+# `m` has a sign, and `w` is a float. The last two may be chosen so that they divide by `n`.
+HOST_VALUES = ("n", "m", "w", "shift", "multiplier")
 # What the dispatch gives. Ids and counts are along x unless their name says otherwise.
 GIVEN = ("x", "y", "width", "global", "group", "group_y", "groups", "groups_y", "lane", "lanes",
          "subgroup", *HOST_VALUES)

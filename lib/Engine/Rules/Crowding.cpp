@@ -7,6 +7,18 @@
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
 
+/// Whether `address` is computed from a uniform. The host may choose that so as
+/// to put some of the writers out of bounds, where they meet no other.
+static bool readsUniform(const Program &program, Expr address) {
+  bool reads = false;
+  walkSymbols(address, [&](const Symbol &symbol) {
+    bool isLoad = symbol.kind == Symbol::Kind::Load;
+    reads |= isLoad && program.objects[symbol.datum].space == Space::Constant;
+    return !isLoad;
+  });
+  return reads;
+}
+
 bool engine::reportCrowding(Inquiry &inquiry, const Conflict &conflict) {
   Trace &trace = inquiry.trace;
   const Event &write = conflict.later;
@@ -15,7 +27,8 @@ bool engine::reportCrowding(Inquiry &inquiry, const Conflict &conflict) {
     return false;
   Range range = trace.algebra.getRange(write.value, write.guard.mask);
   if (std::optional<Expr> size = trace.sizes[trace.getAccess(write).object];
-      size && size->isConstant() && !write.guard.dependsOn(FromHost))
+      size && size->isConstant() && !write.guard.dependsOn(FromHost) &&
+      !readsUniform(trace.program, write.value))
     range = {std::max<int64_t>(range.low, 0),
              std::min(range.high, size->rest.offset - 1)};
   int64_t stride = write.value.getStep();
