@@ -102,8 +102,10 @@ bool policy::isFair(Trace &trace, const Event &event, const Limits &limits) {
                       : isChoice(trace, event, symbol) ? 1
                                                        : leastOrdinarySize;
       if (symbol.kind == Kind::Host && symbol.range.high.offset > least)
-        ordinary = trace.guards.assume(
-            ordinary, trace.algebra.less(least - 1, symbol.expr));
+        if (Guard larger = trace.guards.assume(
+                ordinary, trace.algebra.less(least - 1, symbol.expr));
+            !larger.isEmpty())
+          ordinary = larger;
       return true;
     });
     return trace.prover.provesAtMost(1, excess, ordinary) ||

@@ -46,9 +46,9 @@ FLOATS = [floats.to_bits(number) for number in (
 SEARCH_STEPS = 1000
 APART = re.compile(r"apart\((.+?), (.+?)\)")
 # The float `w` is held as a number of quarters. These are the integers that a formula makes of it.
-ROUNDED = {"floor": "(w / 4)", "ceil": "ceil_div(w, 4)",
-           None: "(max(w, 0) / 4 + ceil_div(min(w, 0), 4))"}
-ROUNDING = re.compile(r"`int\((?:(floor|ceil)\()?(?:host\.)?w\)+`")
+ROUNDED = {"ceil": "ceil_div(w, 4)", "whole": "(w % 4 == 0)",
+           "int": "(max(w, 0) / 4 + ceil_div(min(w, 0), 4))"}
+ROUNDING = re.compile(r"`(ceil|whole|int)\((?:host\.)?w\)`")
 # An element of an array of descriptors that a host value chooses.
 CHOSEN = re.compile(r"(?P<table>many)\[(?P<index>[a-z][^]]*)]")
 

@@ -34,7 +34,7 @@ COLUMNS = [KERNELS, judge.PROOFS, judge.TRIALS, judge.SHARED, judge.REFUTED, jud
 CONDITIONS = "kernels with such a condition"
 TERMS = {**{term: rf"\b{term}\(" for term in "highest lowest distinct same robust length".split()},
          "highest(counter)": r"highest\(counter", "shift": r"\b1 << ", "multiplier": "multiplier",
-         "alignment": r"(far|results)\b[^%]* % \d+ == 0", "float": r"`int\("}
+         "alignment": r"(far|results)\b[^%]* % \d+ == 0", "float": r"`(ceil|whole)\("}
 STATES = ["proved", "conditional", "unproved", "violated"]
 
 Table = dict[str, collections.Counter[str]]

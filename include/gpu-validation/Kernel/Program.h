@@ -142,12 +142,16 @@ struct Object {
   std::optional<std::pair<uint32_t, uint32_t>> binding = {};
   /// The byte offsets in `Space::Constant` at which host values lie.
   std::vector<std::pair<int64_t, HostValueId>> members = {};
-  /// A float there, for which two host values give the integers on either side.
+  /// A float there that may bound an integer, with two host values that tell of
+  /// it.
   struct Float {
     int64_t offset;
-    HostValueId floor, ceiling;
-    /// The kernel also converts it to an integer just as it is.
-    bool isConverted = false;
+    /// Its ceiling, or else what the kernel converts it to. A float that has no
+    /// ceiling of 32 bits, such as NaN, has the largest.
+    HostValueId integer;
+    /// One if the float is just that integer, and otherwise zero.
+    HostValueId isWhole;
+    bool isConverted;
   };
   std::vector<Float> floats = {};
   /// The names of the other variables that share its memory.

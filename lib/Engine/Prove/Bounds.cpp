@@ -170,6 +170,25 @@ findLimitsBeforeEnd(Trace &trace, const Event &event, Expr excess) {
   return std::nullopt;
 }
 
+/// If `excess` says that a number from a buffer is negative, and `guard` skips
+/// -1, the buffer may hold that mark but nothing lower.
+static std::optional<Expr> findLimitAtMark(Trace &trace, Guard guard,
+                                           Expr excess) {
+  Algebra &algebra = trace.algebra;
+  ArrayRef<Term> terms = excess.getTerms();
+  if (!excess.dependsOn(FromData) || terms.size() != 1 ||
+      excess.rest.getHigh() > 0 || terms.front().factor.getHigh() >= 0)
+    return std::nullopt;
+  const Symbol &number = *terms.front().symbol;
+  if (trace.guards.decide(guard, algebra.isZero(number.expr.plus(1))) != false)
+    return std::nullopt;
+  for (Expr axiom : number.axioms)
+    if (Expr negative = algebra.subtract(axiom, number.expr);
+        negative.dependsOn(FromHost) && Prover::isSettledByHost(negative))
+      return negative.plus(-1);
+  return std::nullopt;
+}
+
 /// The limits that keep `excess` at zero or below, if a host might keep them.
 static std::optional<Limits> findUsefulLimits(Trace &trace,
                                               const BoundsClaim &claim,
@@ -177,7 +196,9 @@ static std::optional<Limits> findUsefulLimits(Trace &trace,
   const Event &event = *claim.event;
   const Event &first = trace.getFirstRun(event);
   std::optional<Limits> limits;
-  if (excess.isConcrete())
+  if (std::optional<Expr> limit = findLimitAtMark(trace, event.guard, excess))
+    limits = Limits{{*limit}};
+  else if (excess.isConcrete())
     limits = trace.prover.findLimitsToSkip(
         event.guard,
         trace.algebra.lanes.intersect(event.guard.mask,

@@ -54,7 +54,11 @@ bool engine::reportCrowding(Inquiry &inquiry, const Conflict &conflict) {
   witness.number = writers;
   witness.limit = places;
   witness.hints = {inquiry.makeHint(Hint::Kind::NeedsAtomic, write.node)};
-  if (trace.getStored(write, 0).isUniform())
+  // If each workgroup has a value of its own, only two of them may do harm.
+  Level level = trace.getStored(write, 0).getTraits().level;
+  if (level == Level::Workgroup && isResource(trace.getObject(write).space))
+    example->isCertain = false;
+  else if (level != Level::Lane)
     witness.excuse = Witness::Excuse::SameValue;
   Gap gap = {Gap::Reason::Overlap, witness.variable, Gap::Obstacle::Data};
   inquiry.report({write.node, std::move(witness), conflict.goal, std::move(gap),

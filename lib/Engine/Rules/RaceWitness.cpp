@@ -5,6 +5,7 @@
 #include "Engine/Policy.h"
 #include "Engine/Prove/Overlap.h"
 #include "Engine/Refute/Reach.h"
+#include "Engine/Run/Footprints.h"
 #include "Parting.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -29,6 +30,7 @@ private:
   };
 
   bool mayFindLanes();
+  bool storesByGroup();
   Truth test(Scenario &scenario);
   void findPairs(Scenario &early, Scenario &late);
   bool storeSameValue(Scenario &early, Scenario &late, const Event &left,
@@ -242,6 +244,19 @@ bool Race::isSurelyUnordered(Scenario &scenario, Pair pair) {
              pair.second / trace.getSubgroupSize();
 }
 
+/// Whether the workgroups of the conflict write one place, with values that
+/// depend on their ids.
+bool Race::storesByGroup() {
+  if (!conflict.axis || !trace.getAccess(earlier).writes() ||
+      !trace.getAccess(later).overwrites())
+    return false;
+  const Symbol &group = *trace.getGroup(*conflict.axis).getSymbol();
+  return !mentions(later.value, group) &&
+         llvm::any_of(later.operands.drop_front(
+                          3 * trace.getAccess(later).indices.size()),
+                      [&](Expr stored) { return mentions(stored, group); });
+}
+
 Truth Race::test(Scenario &scenario) {
   pairs.clear();
   if (!conflict.axis) {
@@ -260,7 +275,11 @@ Truth Race::test(Scenario &scenario) {
   const Symbol &group = *trace.getGroup(*conflict.axis).getSymbol();
   int64_t id = scenario.getGroup()[*conflict.axis];
   int64_t last = trace.dispatch.groups[*conflict.axis].value_or(2) - 1;
-  for (int64_t other : {id + 1, last}) {
+  std::array others = {id + 1, last};
+  // Neighbours may still store one value, as they do for `id / 1000`.
+  if (storesByGroup())
+    std::swap(others[0], others[1]);
+  for (int64_t other : others) {
     if (other <= id || other > last)
       continue;
     neighbour = scenario.with(group, other);
@@ -306,7 +325,13 @@ static bool writesBack(Trace &trace, const Event &write, int64_t first,
   if (access.isAtomic() || bytes != access.partBytes || first % bytes != 0)
     return false;
   const Symbol *load = trace.getStored(write, first / bytes).getSymbol();
-  return load && load->kind == Symbol::Kind::Load &&
+  // Another store may have changed them since the load.
+  auto isRival = [&](NodeId other) {
+    return other != write.node &&
+           mayShareBytes(trace.program, write.node, other);
+  };
+  return llvm::none_of(trace.survey.getWrites(access.object), isRival) &&
+         load && load->kind == Symbol::Kind::Load &&
          load->datum == access.object &&
          load->operands[0] == write.value.plus(first) &&
          load->operands[1] == bytes;
@@ -471,6 +496,11 @@ bool Race::run(bool isQuiet) {
   Witness witness = {conflict.isOfAtomics ? Witness::Kind::UnorderedAtomic
                                           : Witness::Kind::Race};
   witness.excuse = findExcuse(earlyCopy, lateCopy);
+  // Two workgroups that were not tried may store different values.
+  if (witness.excuse == Witness::Excuse::SameValue && storesByGroup()) {
+    witness.excuse = Witness::Excuse::None;
+    example->isCertain = false;
+  }
   // Other values of the host may put the value to use.
   if (witness.excuse == Witness::Excuse::UnusedValue)
     for (const Scenario *copy : {&earlyCopy, &lateCopy})

@@ -21,11 +21,18 @@ void Floats::addResult(const Node &node, Expr value) {
     nodes[value.getSymbol()] = &node;
 }
 
-void Floats::addHostFloat(Expr value, Expr floor, Expr ceiling, bool isSize) {
-  if (isSize)
-    sizes.insert(value.getSymbol());
-  hostFloats[value.getSymbol()] = {floor, ceiling, 0, /*mayBeNaN=*/false,
-                                   /*isTight=*/true};
+void Floats::addHostFloat(Expr value, Expr integer, Expr isWhole,
+                          bool isConverted) {
+  FloatBounds bounds = {integer, integer, 0, /*mayBeNaN=*/false,
+                        /*isTight=*/true};
+  Expr hasFraction = algebra.negate(isWhole);
+  if (isConverted) {
+    bounds.premises = {hasFraction};
+  } else {
+    bounds.low = algebra.subtract(integer, hasFraction);
+    bounds.premises = {integer.plus(1 - INT32_MAX)};
+  }
+  hostFloats[value.getSymbol()] = std::move(bounds);
 }
 
 static FloatBounds getConstant(int64_t bits) {
@@ -304,8 +311,15 @@ std::optional<Floats::Result> Floats::compare(ArrayRef<Expr> sides,
   auto isTight = [](const FloatBounds &bounds) {
     return bounds.isWhole() || (bounds.isTight && bounds.low && bounds.high);
   };
-  bool isIdLeft = countsIds(lesser);
-  if (isIdLeft ? !isTight(greater) : !countsIds(greater) || !isTight(lesser))
+  // A test of the host's float against a number must agree with those against
+  // ids.
+  auto isCount = [&](const FloatBounds &bounds, Expr other) {
+    return countsIds(bounds) || (bounds.isWhole() && bounds.low->isConstant() &&
+                                 hostFloats.contains(other.getSymbol()));
+  };
+  bool isIdLeft = isCount(lesser, sides[isRising]);
+  if (isIdLeft ? !isTight(greater)
+               : !isCount(greater, sides[!isRising]) || !isTight(lesser))
     return std::nullopt;
   auto isBelow = [&](bool orEqual) {
     auto end = isIdLeft != orEqual ? &FloatBounds::high : &FloatBounds::low;

@@ -36,8 +36,8 @@ public:
 
   /// Notes that `node` has computed `value`.
   void addResult(const Node &node, Expr value);
-  /// Notes that `value` is a float of the host between these two integers.
-  void addHostFloat(Expr value, Expr floor, Expr ceiling, bool isSize);
+  /// Notes that `value` is a `program::Object::Float`.
+  void addHostFloat(Expr value, Expr integer, Expr isWhole, bool isConverted);
 
   /// An integer that a conversion or a comparison gives, if each premise is at
   /// most zero.
@@ -81,9 +81,8 @@ private:
   };
   SmallVector<Test> tests;
   DenseMap<const Symbol *, FloatBounds> known;
-  /// The host's floats that are converted, or with which ids were compared.
-  /// They are taken for sizes, which a premise makes whole where that is
-  /// needed.
+  /// The host's floats with which ids were compared. They are taken for sizes,
+  /// which a premise makes whole where that is needed.
   llvm::SmallPtrSet<const Symbol *, 4> sizes;
   bool needsWholeSizes = false;
 };

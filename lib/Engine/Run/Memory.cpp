@@ -207,10 +207,10 @@ Expr Interpreter::load(const Event &event, NodeId id) {
   const Symbol &symbol = *value.getSymbol();
   if (hasContents)
     addContents(trace, access, symbol);
-  for (auto [offset, floor, ceiling, isConverted] :
+  for (auto [offset, integer, isWhole, isConverted] :
        trace.getObject(event).floats)
     if (address == offset && width == 32)
-      floats.addHostFloat(value, getHostValue(floor), getHostValue(ceiling),
+      floats.addHostFloat(value, getHostValue(integer), getHostValue(isWhole),
                           isConverted);
   symbol.isSharedLoad = own.level != Level::Lane;
   bool isRepeated = symbol.id < nextId || symbol.traits.birth < firstNew;

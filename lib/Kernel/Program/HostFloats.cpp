@@ -2,14 +2,15 @@
 //
 // Formulas have no floats, but a host may pass a size as one. An integer that
 // is made of such a float is the host's to choose, and is named as in
-// `uint(width)`. A float that may bound an integer gets names for the integers
-// on either side of it.
+// `uint(width)`. For a float that may bound an integer, `ceil(width)` and
+// `whole(width)` tell the integers on either side.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Draft.h"
 #include "gpu-validation/Kernel/Floats.h"
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/MapVector.h"
 
 using namespace mlir::gpu_validation::program;
 
@@ -26,20 +27,21 @@ public:
   explicit HostFloats(Draft &draft) : draft(draft) {}
 
   bool nameConversion(NodeId id, bool isSigned);
-  /// Names the neighbours of the floats that may bound the operands of `id`.
-  void nameNeighbours(NodeId id);
+  /// Notes the floats that may bound the operands of `id`.
+  void findBounds(NodeId id);
   /// Whether the float `id` becomes an integer, or is one plus some offset.
   bool standsForInteger(NodeId id);
-  void markConverted();
+  void nameBounds();
 
 private:
   std::optional<Member> findMember(NodeId id);
-  NodeId addInteger(const Member &member, llvm::StringRef before,
-                    llvm::StringRef after, bool isSigned);
+  NodeId addInteger(const Member &member, llvm::StringRef function,
+                    bool isSigned, uint8_t width = 32);
 
   Draft &draft;
   /// By object and offset.
   llvm::DenseMap<std::pair<ObjectId, int64_t>, NodeId> conversions;
+  llvm::MapVector<std::pair<ObjectId, int64_t>, Member> bounds;
   llvm::DenseSet<NodeId> seen;
 };
 } // namespace
@@ -65,10 +67,11 @@ std::optional<Member> HostFloats::findMember(NodeId id) {
   return Member{access.object, *offset, std::move(*value)};
 }
 
-NodeId HostFloats::addInteger(const Member &member, llvm::StringRef before,
-                              llvm::StringRef after, bool isSigned) {
+NodeId HostFloats::addInteger(const Member &member, llvm::StringRef function,
+                              bool isSigned, uint8_t width) {
   HostValue value = member.value;
-  value.name = (before + value.name + after).str();
+  value.name = (function + "(" + value.name + ")").str();
+  value.width = width;
   value.isSigned = isSigned;
   value.buffer = member.object;
   return draft.addHostValue(std::move(value));
@@ -82,7 +85,7 @@ bool HostFloats::nameConversion(NodeId id, bool isSigned) {
     return false;
   NodeId &named = conversions[{member->object, member->offset}];
   if (named == noNode)
-    named = addInteger(*member, isSigned ? "int(" : "uint(", ")", isSigned);
+    named = addInteger(*member, isSigned ? "int" : "uint", isSigned);
   // An error could give a second value for the same float a number that
   // contradicts the first.
   if (draft.program.hostValues[draft[named].datum].isSigned != isSigned)
@@ -91,7 +94,7 @@ bool HostFloats::nameConversion(NodeId id, bool isSigned) {
   return true;
 }
 
-void HostFloats::nameNeighbours(NodeId id) {
+void HostFloats::findBounds(NodeId id) {
   auto pending = llvm::to_vector(draft[id].operands);
   while (!pending.empty()) {
     NodeId next = draft.resolve(pending.pop_back_val());
@@ -103,18 +106,8 @@ void HostFloats::nameNeighbours(NodeId id) {
         (operation && operation->function != FloatFunction::Div &&
          operation->function < FloatFunction::Fract))
       llvm::append_range(pending, node.operands);
-    std::optional<Member> member = findMember(next);
-    if (!member ||
-        llvm::is_contained(
-            llvm::map_range(draft.program.objects[member->object].floats,
-                            std::mem_fn(&Object::Float::offset)),
-            member->offset))
-      continue;
-    auto add = [&](llvm::StringRef before) -> HostValueId {
-      return draft[addInteger(*member, before, "))", /*isSigned=*/true)].datum;
-    };
-    draft.program.objects[member->object].floats.push_back(
-        {member->offset, add("int(floor("), add("int(ceil(")});
+    if (std::optional<Member> member = findMember(next))
+      bounds.try_emplace({member->object, member->offset}, *member);
   }
 }
 
@@ -129,10 +122,24 @@ bool HostFloats::standsForInteger(NodeId id) {
          llvm::any_of(draft[id].operands, isConverted);
 }
 
-void HostFloats::markConverted() {
-  for (auto [id, object] : llvm::enumerate(draft.program.objects))
-    for (Object::Float &member : object.floats)
-      member.isConverted = conversions.contains({id, member.offset});
+void HostFloats::nameBounds() {
+  for (const auto &[place, member] : bounds) {
+    std::vector<Object::Float> &floats =
+        draft.program.objects[member.object].floats;
+    if (llvm::is_contained(
+            llvm::map_range(floats, std::mem_fn(&Object::Float::offset)),
+            member.offset))
+      continue;
+    // Two integers for one float could contradict each other.
+    NodeId integer = conversions.lookup_or(place, noNode);
+    bool isConverted = integer != noNode;
+    if (!isConverted)
+      integer = addInteger(member, "ceil", /*isSigned=*/true);
+    NodeId isWhole =
+        addInteger(member, "whole", /*isSigned=*/false, /*width=*/1);
+    floats.push_back({member.offset, HostValueId(draft[integer].datum),
+                      HostValueId(draft[isWhole].datum), isConverted});
+  }
 }
 
 bool mlir::gpu_validation::program::nameHostFloats(Draft &draft) {
@@ -148,7 +155,7 @@ bool mlir::gpu_validation::program::nameHostFloats(Draft &draft) {
                                                   FloatFunction::ToSigned))
       hasChanged = true;
     else if (converts)
-      floats.nameNeighbours(id);
+      floats.findBounds(id);
     else if (isComparison(operation->function))
       comparisons.push_back(id);
   }
@@ -156,7 +163,7 @@ bool mlir::gpu_validation::program::nameHostFloats(Draft &draft) {
     if (llvm::any_of(draft[id].operands, [&](NodeId side) {
           return floats.standsForInteger(side);
         }))
-      floats.nameNeighbours(id);
-  floats.markConverted();
+      floats.findBounds(id);
+  floats.nameBounds();
   return hasChanged;
 }
