@@ -1,6 +1,7 @@
 //===- Assess.cpp - Applying the rules to a program -----------------------===//
 
 #include "Engine/Budgets.h"
+#include "Engine/Policy.h"
 #include "Engine/Rules/Cases.h"
 #include "Engine/Rules/Inquiry.h"
 #include "Engine/Rules/Replay.h"
@@ -33,7 +34,10 @@ private:
   Properties applyRules(Studies &studies, Properties wanted, Ledger &into,
                         bool mayRefute = false);
   void proveWithoutUnrolling();
+  Properties proveCase(Cases &cases, int64_t number, Properties wanted);
+  void adoptCases(const Cases &cases, Properties proved);
   void proveByCases();
+  void proveNetwork();
 
   const Dispatch &dispatch;
   Survey survey;
@@ -151,40 +155,106 @@ void Assessor::proveWithoutUnrolling() {
   ledger.replaceProofs(found, open);
 }
 
+/// Proves the case `number`, and returns which of the `wanted` properties hold.
+/// In a network, it also notes the faults that break the others.
+Properties Assessor::proveCase(Cases &cases, int64_t number,
+                               Properties wanted) {
+  Dispatch stated = dispatch;
+  cases.state(number, stated);
+  Assessor one(survey.program, stated);
+  one.applyRules(one.assuming, Properties().set(), one.ledger,
+                 /*mayRefute=*/cases.arePowersOfTwo);
+  for (const Ledger::Entry &entry : one.ledger.entries)
+    if (cases.arePowersOfTwo && entry.goal &&
+        wanted.test(getIndex(entry.goal->property)))
+      cases.addFault(number, entry, terms);
+  one.ledger.settle(one.terms, one.assessment);
+  assessment.dependsOnSubgroupSize |= one.assessment.dependsOnSubgroupSize;
+  for (Property property : allProperties)
+    if (one.assessment.proofs[property] > Proof::Conditional)
+      wanted.reset(getIndex(property));
+    else if (wanted.test(getIndex(property)))
+      cases.add(number, property, one.ledger);
+  return wanted;
+}
+
+void Assessor::adoptCases(const Cases &cases, Properties proved) {
+  Ledger found(survey.program);
+  found.examined = proved;
+  for (Property property : allProperties)
+    if (proved.test(getIndex(property)))
+      for (Condition &condition : cases.getConditions(property, terms))
+        found.add(std::move(condition));
+  // An error must keep the new conditions too.
+  if (ledger.replaceProofs(found, proved).any())
+    replayFindings(ledger, getTrace(), terms);
+}
+
 /// A halo is filled for any radius that fits the tile, but no one polynomial
 /// shows that. If the bounds leave a host value only a few numbers, this proves
 /// what is still open of local memory for each of them.
 void Assessor::proveByCases() {
-  SmallVector<Property, 2> open;
+  Properties open;
   for (Property property : {Property::WorkgroupRaces, Property::Initialization})
-    if (ledger.hasOnlyGaps(property))
-      open.push_back(property);
+    open[getIndex(property)] = ledger.hasOnlyGaps(property);
   std::optional<Cases> cases;
-  if (!open.empty() && getTrace().getWork() < budget::workInCases)
+  if (open.any() && getTrace().getWork() < budget::workInCases)
     cases = Cases::find(ledger, survey.program, terms);
   if (!cases)
     return;
-  for (int64_t number = cases->last; number >= 0 && !open.empty(); --number) {
-    Dispatch stated = dispatch;
-    cases->state(number, stated);
-    Assessor one(survey.program, stated);
-    one.applyRules(one.assuming, Properties().set(), one.ledger);
-    one.ledger.settle(one.terms, one.assessment);
-    assessment.dependsOnSubgroupSize |= one.assessment.dependsOnSubgroupSize;
-    llvm::erase_if(open, [&](Property property) {
-      return one.assessment.proofs[property] > Proof::Conditional;
-    });
-    cases->add(number, one.assessment.conditions);
+  for (int64_t number = cases->last; number >= 0 && open.any(); --number)
+    open = proveCase(*cases, number, open);
+  adoptCases(*cases, open);
+}
+
+/// A sort or a scan whose size comes from the host is right only for powers of
+/// two. This proves local memory for a run of them, which must reach the size
+/// of the workgroup.
+void Assessor::proveNetwork() {
+  Properties open;
+  for (Property property : {Property::Barriers, Property::WorkgroupRaces,
+                            Property::LocalBounds, Property::Initialization})
+    open[getIndex(property)] =
+        ledger.getOwnProof({property}) > Proof::Conditional;
+  std::optional<Cases> cases;
+  if (open.any() && getTrace().getWork() < budget::workInNetwork)
+    cases = Cases::findNetwork(getTrace());
+  if (!cases)
+    return;
+  Properties wanted = Properties(open).set(getIndex(Property::LocalBounds));
+  for (int64_t number = cases->last; number != 0; number /= 2) {
+    Cases tried = *cases;
+    Properties held = proveCase(tried, number, wanted);
+    if (held != wanted && number < policy::leastNetwork)
+      break;
+    if (held.test(getIndex(Property::LocalBounds))) {
+      wanted = held;
+      cases = std::move(tried);
+      cases->first = number;
+    } else if (number == cases->last &&
+               number / 2 >= getTrace().algebra.lanes.size()) {
+      cases->last /= 2;
+    } else {
+      return;
+    }
   }
-  Ledger found(survey.program);
-  for (Property property : open) {
-    found.examined.set(getIndex(property));
-    for (Condition &condition : cases->getConditions(property, terms))
-      found.add(std::move(condition));
-  }
-  // An error must keep the new conditions too.
-  if (ledger.replaceProofs(found, found.examined).any())
-    replayFindings(ledger, getTrace(), terms);
+  if (cases->first == 0)
+    return;
+  // A finding that the conditions now exclude gives way to the faults of the
+  // cases.
+  open &= wanted;
+  llvm::erase_if(ledger.entries, [&](const Ledger::Entry &entry) {
+    auto isOfGoal = [&](const Ledger::Entry &fault) {
+      return fault.goal == entry.goal;
+    };
+    return entry.goal &&
+           (open.test(getIndex(entry.goal->property)) ||
+            (entry.finding.getCertainty() == Certainty::Possible &&
+             llvm::any_of(cases->faults, isOfGoal)));
+  });
+  for (Ledger::Entry &fault : cases->faults)
+    ledger.add(std::move(fault));
+  adoptCases(*cases, open);
 }
 
 Assessment Assessor::run() {
@@ -194,6 +264,7 @@ Assessment Assessor::run() {
   proveWithoutPremises(~unlimited);
   replayFindings(ledger, getTrace(), terms);
   proveByCases();
+  proveNetwork();
   auto isOpen = [&](Property property) {
     return ledger.getOwnProof({property}) > Proof::Conditional;
   };

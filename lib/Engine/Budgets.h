@@ -209,6 +209,10 @@ constexpr size_t inPlacePairs = 4096;
 /// radius has, and only if one assessment took no more than this work.
 constexpr int64_t lastCase = 16;
 constexpr size_t workInCases = 500'000;
+/// A network that the host sizes is tried with up to so many elements for each
+/// lane.
+constexpr int64_t elementsOfLane = 8;
+constexpr size_t workInNetwork = 4'000'000;
 /// The tests of a guard that are tried as a mode.
 constexpr size_t modes = 3;
 /// The tests of a mode that one condition names. More would not be read.

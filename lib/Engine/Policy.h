@@ -42,6 +42,8 @@ constexpr int64_t largestTableBytes = int64_t(1) << 28;
 /// Each host value must be allowed to be so large. A kernel that is right only
 /// for a `width` of zero or one is wrong.
 constexpr int64_t leastOrdinarySize = 2;
+/// A sort or a scan need not work for fewer elements than this.
+constexpr int64_t leastNetwork = 8;
 
 /// The multiple of `room` that evens `numbers` out best, or zero if it is
 /// negative. This is a fit by least squares.

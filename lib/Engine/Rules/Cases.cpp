@@ -2,6 +2,7 @@
 
 #include "Cases.h"
 #include "Engine/Budgets.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
@@ -40,6 +41,53 @@ std::optional<Cases> Cases::find(const Ledger &ledger, const Program &program,
   return fewest;
 }
 
+/// Whether `address` is cut by a mask or a divisor that is no number.
+static bool hasOpenMask(Expr address) {
+  bool has = false;
+  walkSymbols(address, [&](const Symbol &symbol) {
+    has |= (symbol.kind == Symbol::Kind::Bits ||
+            symbol.kind == Symbol::Kind::Remainder) &&
+           symbol.operands[0].isUniform() != symbol.operands[1].isUniform() &&
+           symbol.operands[0].isConcrete() != symbol.operands[1].isConcrete() &&
+           !symbol.operands[1].isConstant();
+    return symbol.isFunction();
+  });
+  return has;
+}
+
+std::optional<Cases> Cases::findNetwork(Trace &trace) {
+  Cases cases;
+  llvm::SmallSetVector<const Symbol *, 2> sizes;
+  for (const Event &event : trace.events) {
+    if (event.kind != Event::Kind::Access ||
+        trace.getObject(event).space != Space::Workgroup ||
+        event.value.dependsOn(FromData | FromLocal) ||
+        !hasOpenMask(event.value))
+      continue;
+    cases.origin = trace.program[event.node].origin;
+    // The mask may grow in a loop that the host ends. A mode counts as a second
+    // size, since the other modes may well need other numbers.
+    SmallVector<Expr> inputs = {event.value};
+    for (Expr test : engine::getConditions(event.guard.facts))
+      if (test.getTraits().level == Level::Dispatch)
+        inputs.push_back(test);
+    walkSymbols(inputs, [&](const Symbol &symbol) {
+      if (symbol.kind == Symbol::Kind::Host && symbol.expr.dependsOn(FromHost))
+        sizes.insert(&symbol);
+      return symbol.isFunction() || symbol.kind == Symbol::Kind::Carried;
+    });
+  }
+  if (sizes.size() != 1 || trace.survey.data.getTerm(sizes.front()->datum))
+    return std::nullopt;
+  cases.value = sizes.front()->datum;
+  cases.arePowersOfTwo = true;
+
+  cases.last = llvm::bit_floor(uint64_t(
+      std::min<int64_t>(budget::elementsOfLane * trace.algebra.lanes.size(),
+                        sizes.front()->range.high.offset)));
+  return cases;
+}
+
 void Cases::state(int64_t number, Dispatch &dispatch) const {
   if (value)
     dispatch.hostValues[*value] = {number, number};
@@ -47,14 +95,19 @@ void Cases::state(int64_t number, Dispatch &dispatch) const {
     dispatch.groups[axis] = 1;
 }
 
-void Cases::add(int64_t number, ArrayRef<Caveat> conditions) {
-  for (const Caveat &condition : conditions) {
-    ArrayRef<Formula> claims = *condition.formula;
-    if (condition.formula->getKind() == Formula::Kind::And)
-      claims = condition.formula->getOperands();
-    for (const Formula &claim : claims)
-      needs[{condition.property, claim}].push_back(number);
-  }
+void Cases::add(int64_t number, Property property, const Ledger &ledger) {
+  for (const Condition *condition : ledger.getConditions(property))
+    needs[{property, condition->formula}].push_back(number);
+}
+
+void Cases::addFault(int64_t number, Ledger::Entry fault,
+                     const HostTerms &terms) {
+  Witness witness = *fault.finding.witness;
+  witness.values.emplace_back(terms.getValue(*value), number);
+  fault.finding.witness = std::make_shared<const Witness>(std::move(witness));
+  if (fault.finding.getCertainty() == Certainty::Certain)
+    fault.finding.setCertainty(Certainty::Possible);
+  faults.push_back(std::move(fault));
 }
 
 std::vector<Condition> Cases::getConditions(Property property,
@@ -70,8 +123,13 @@ std::vector<Condition> Cases::getConditions(Property property,
     need(getSingleGroup(axis));
   if (value)
     need(compare(Formula::Kind::AtMost, last));
-  if (value && terms.getRange(terms.getValue(*value)).low < 0)
-    need(compare(Formula::Kind::AtLeast, 0));
+  if (value && terms.getRange(terms.getValue(*value)).low < first)
+    need(compare(Formula::Kind::AtLeast, first));
+  if (arePowersOfTwo)
+    need(Formula::get(Formula::Kind::Equal,
+                      {Formula::get(Formula::Kind::Remainder,
+                                    {int64_t(1) << 31, terms.getValue(*value)}),
+                       0}));
   for (const auto &[key, numbers] : needs) {
     if (key.first != property)
       continue;

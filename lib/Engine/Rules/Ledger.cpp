@@ -215,6 +215,16 @@ Goals Ledger::getReach(Property property) const {
   return reach;
 }
 
+SmallVector<const Condition *> Ledger::getConditions(Property property) const {
+  Goals reach = getReach(property);
+  SmallVector<const Condition *> needed;
+  for (const Condition &condition : conditions)
+    if (llvm::any_of(
+            reach, [&](Goal goal) { return meetsAny(condition.goals, goal); }))
+      needed.push_back(&condition);
+  return needed;
+}
+
 void Ledger::settle(const HostTerms &terms, Assessment &assessment) {
   auto getProof = [&](Property property) {
     return std::max(getOwnProof({property}), examined.test(getIndex(property))
@@ -229,13 +239,9 @@ void Ledger::settle(const HostTerms &terms, Assessment &assessment) {
     for (Property property : allProperties) {
       if (getProof(property) > Proof::Conditional)
         continue;
-      Goals reach = getReach(property);
-      for (const Condition &condition : conditions)
-        if (llvm::any_of(reach, [&](Goal goal) {
-              return meetsAny(condition.goals, goal);
-            }))
-          contract.add(condition, property,
-                       meetsAny(condition.goals, {property}));
+      for (const Condition *condition : getConditions(property))
+        contract.add(*condition, property,
+                     meetsAny(condition->goals, {property}));
     }
     contract.dropImplied(terms);
     std::optional<Contract::Refusal> refusal = contract.findRefusal(terms);

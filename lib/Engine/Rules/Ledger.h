@@ -78,6 +78,8 @@ public:
   }
   /// Whether `property` and all that it leans on have a proof.
   bool isDecided(Property property) const;
+  /// The conditions of `property` and of all that it leans on.
+  SmallVector<const Condition *> getConditions(Property property) const;
   /// Whether `property` leans on a goal that has no proof and is not of
   /// buffers.
   bool leansOnOpenLocal(Property property) const;
