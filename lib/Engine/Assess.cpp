@@ -168,10 +168,9 @@ Properties Assessor::proveCase(Cases &cases, int64_t number,
     if (cases.arePowersOfTwo && entry.goal &&
         wanted.test(getIndex(entry.goal->property)))
       cases.addFault(number, entry, terms);
-  one.ledger.settle(one.terms, one.assessment);
   assessment.dependsOnSubgroupSize |= one.assessment.dependsOnSubgroupSize;
   for (Property property : allProperties)
-    if (one.assessment.proofs[property] > Proof::Conditional)
+    if (!one.ledger.isDecided(property))
       wanted.reset(getIndex(property));
     else if (wanted.test(getIndex(property)))
       cases.add(number, property, one.ledger);

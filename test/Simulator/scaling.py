@@ -58,7 +58,7 @@ class ScalingDrawer(CarryingDrawer):
             clamped if self.is_mlir else call("fract", self.pick(value, call("fabs", value))),
             self.pick(value, apply(least, value, one)))
 
-    def edge(self) -> Expression:
+    def rim(self) -> Expression:
         """A float that is about a size of the host."""
         size = call(self.one(["utof", "utof", "stof"]), self.pick(N, N, M, N - 1))
         if "w" in self.kernel.host_values and self.chance(0.5):
@@ -71,21 +71,22 @@ class ScalingDrawer(CarryingDrawer):
 
     def fit(self, scope: Scope, data: Expression) -> Block:
         """An index from a float that a clamp, a test or its own making keeps near a size."""
-        value, zero = self.real(scope, data, self.one([0, 0, 1])), literal(self.one([0, 0, 0, 1, -1]))
+        value = self.real(scope, data, self.one([0, 0, 1]))
+        zero = literal(self.one([0, 0, 0, 1, -1]))
         ids = [call(self.one(["utof", "stof"]), self.pick(G, G, T)) for _ in range(2)]
         tests: list[Condition] = []
         way = self.one(range(5))
         if way == 0:
-            value = apply("fmin", apply("fmax", value, zero), self.edge())
+            value = apply("fmin", apply("fmax", value, zero), self.rim())
         elif way == 1:
-            value = apply("fmul", self.unit(scope, data), self.edge())
+            value = apply("fmul", self.unit(scope, data), self.rim())
         elif way == 2:
             tests = [compare(self.one(["fge", "fgt"]), value, zero),
-                     compare(self.one(["flt", "flt", "fle"]), value, self.edge())]
+                     compare(self.one(["flt", "flt", "fle"]), value, self.rim())]
         else:
             value = self.pick(ids[0], apply("fadd", ids[0], literal(self.one([0.5, 1, -1, -0.5]))),
-                              apply("fadd", ids[1], apply("fmul", ids[0], self.edge())))
-            tests = [compare(self.one([*floats.ORDERS]), ids[0], self.edge())] * (way == 3)
+                              apply("fadd", ids[1], apply("fmul", ids[0], self.rim())))
+            tests = [compare(self.one([*floats.ORDERS]), ids[0], self.rim())] * (way == 3)
         if self.chance(0.25):
             value = apply(self.one(["fadd", "fsub"]), value, literal(self.one([0.5, 1])))
         if self.chance(0.4):

@@ -146,7 +146,8 @@ class TopicDrawer(ScalingDrawer):
         """Each cell has a counter, and room for a few entries."""
         ticket, room = self.fresh("k"), self.pick(2, 4, N)
         cell = self.pick(T & 1, G & 1, self.number(scope, 1) & 1)
-        place = self.pick(cell, cell, cell, cell, 0, T & 1) * self.pick(room, room, room, 2) + ticket
+        row = self.pick(cell, cell, cell, cell, 0, T & 1)
+        place = row * self.pick(room, room, room, 2) + ticket
         return [AtomicAdd(self.counter, [cell], self.pick(1, 1, 1, 2, 0), ticket.name),
                 If(compare(self.one(["ult", "ult", "ult", "ule"]), ticket, room),
                    [Store(self.target(), [place], G)])]
