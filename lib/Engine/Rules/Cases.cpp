@@ -55,7 +55,27 @@ static bool hasOpenMask(Expr address) {
   return has;
 }
 
+/// Whether `program` has `x & (n - 1)`, which shows that `n` is meant to be a
+/// power of two.
+static bool masksByPowers(const Program &program) {
+  auto isPredecessor = [&](NodeId id) {
+    const Node &node = program[id];
+    if (node.opcode != Opcode::Sub && node.opcode != Opcode::Add)
+      return false;
+    const Node &amount = program[node.operands[1]];
+    return amount.opcode == Opcode::Constant &&
+           llvm::SignExtend64(amount.datum, amount.width) ==
+               (node.opcode == Opcode::Sub ? 1 : -1);
+  };
+  return llvm::any_of(program.nodes, [&](const Node &node) {
+    return node.opcode == Opcode::And &&
+           llvm::any_of(node.operands, isPredecessor);
+  });
+}
+
 std::optional<Cases> Cases::findNetwork(Trace &trace) {
+  if (!masksByPowers(trace.program))
+    return std::nullopt;
   Cases cases;
   llvm::SmallSetVector<const Symbol *, 2> sizes;
   for (const Event &event : trace.events) {
