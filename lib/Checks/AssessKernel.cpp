@@ -283,16 +283,12 @@ holdToLimits(std::shared_ptr<const engine::Assessment> assessment,
   auto held = std::make_shared<engine::Assessment>(*assessment);
   for (Finding &finding : llvm::make_filter_range(held->findings, isImpossible))
     markUndecided(finding);
-  held->proofs = {};
-  for (Property property : allProperties) {
-    bool isViolated = llvm::any_of(held->findings, [&](const Finding &finding) {
-      return finding.property == property &&
-             finding.getCertainty() != Certainty::Possible;
-    });
-    held->proofs.weaken(
-        property, std::min(assessment->proofs[property],
-                           isViolated ? Proof::Violated : Proof::Unproved));
-  }
+  for (Property property : allProperties)
+    if (llvm::none_of(held->findings, [&](const Finding &finding) {
+          return finding.property == property &&
+                 finding.getCertainty() != Certainty::Possible;
+        }))
+      held->proofs.doubt(property);
   return held;
 }
 

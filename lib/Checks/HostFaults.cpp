@@ -216,15 +216,11 @@ void Host::Inquest::vetFindings() {
     doubtful.push_back(finding);
     return true;
   });
-  Proofs before = std::exchange(result.proofs, {});
-  for (Property property : allProperties) {
-    auto isOfProperty = [&](const Finding &each) {
-      return each.property == property;
-    };
-    bool isInDoubt =
-        llvm::any_of(doubtful, isOfProperty) && !hasError(property);
-    result.proofs.weaken(property,
-                         isInDoubt ? Proof::Unproved : before[property]);
+  for (const Finding &finding : doubtful) {
+    if (!finding.property || hasError(finding.property))
+      continue;
+    result.proofs.weaken(*finding.property, Proof::Unproved);
+    result.proofs.doubt(*finding.property);
   }
 
   for (unsigned seed = 0; seed != examplesOfEachFault && !doubtful.empty();
@@ -396,13 +392,13 @@ void Host::Inquest::doubtHostValues() {
     if (finding.getCertainty() == Certainty::Certain &&
         findSteeringValues(scope.program, finding).any())
       finding.setCertainty(Certainty::Possible);
-  Proofs before = std::exchange(result.proofs, {});
-  for (Property property : allProperties)
-    if (before[property] == Proof::Unproved ||
-        (before[property] == Proof::Violated && hasError(property)))
-      result.proofs.weaken(property, before[property]);
-    else
-      addGap(property, {}, Gap::Reason::BrokenCondition);
+  for (Property property : allProperties) {
+    if (result.proofs[property] == Proof::Unproved ||
+        (result.proofs[property] == Proof::Violated && hasError(property)))
+      continue;
+    result.proofs.doubt(property);
+    addGap(property, {}, Gap::Reason::BrokenCondition);
+  }
 }
 
 void Host::Inquest::pursueBreaches() {

@@ -3,7 +3,8 @@ file(GLOB rules CONFIGURE_DEPENDS Rules/*.cpp)
 
 gpu_validation_library(Engine
   Assess.cpp
-  Policy.cpp
+  Policy/ForConditions.cpp
+  Policy/ForFindings.cpp
   Prove/Bounds.cpp
   Prove/Contents.cpp
   Prove/Coverage.cpp

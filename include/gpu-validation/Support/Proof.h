@@ -51,6 +51,12 @@ public:
   Proof operator[](Property property) const {
     return proofs[static_cast<size_t>(property)];
   }
+  /// Makes the proof of `property` no worse than unproved, since the finding
+  /// that broke it is in doubt.
+  void doubt(Property property) {
+    Proof &current = proofs[static_cast<size_t>(property)];
+    current = std::min(current, Proof::Unproved);
+  }
   /// Makes the proof of `property` no better than `proof`.
   void weaken(Property property, Proof proof) {
     Proof &current = proofs[static_cast<size_t>(property)];

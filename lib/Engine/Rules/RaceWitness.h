@@ -24,11 +24,22 @@ struct Conflict {
   /// Their order may rest on a wait or on a counting barrier. The search for a
   /// witness is then left to a plain run.
   bool isTimed = false;
+
+  /// Whether an atomic tells one of the two, and only one, when to run.
+  bool isHandoff() const {
+    return earlier.guard.dependsOn(FromAtomic) !=
+           later.guard.dependsOn(FromAtomic);
+  }
 };
 
 /// Why `conflict` could not be ruled out.
 Gap explainConflict(Inquiry &inquiry, Ordering &ordering,
                     const Conflict &conflict);
+
+/// Where the other access is, and what would order the two. With `isUpdate`,
+/// they read and write one element that data chooses.
+std::vector<Hint> suggestMends(Inquiry &inquiry, Ordering &ordering,
+                               const Conflict &conflict, bool isUpdate);
 
 /// Whether the addresses of two accesses are known well enough for a witness.
 bool mayHaveWitness(Trace &trace, const Event &earlier, const Event &later,
