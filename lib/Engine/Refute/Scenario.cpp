@@ -30,6 +30,14 @@ Scenario Scenario::with(const Symbol &symbol, int64_t number) const {
   return other;
 }
 
+Scenario Scenario::withoutHost() const {
+  Scenario other(*trace, Sizes::Unknown);
+  for (auto entry : numbers)
+    if (entry.first->kind != Kind::Host)
+      other.numbers.insert(entry);
+  return other;
+}
+
 std::array<int64_t, 3> Scenario::getGroup() {
   std::array<int64_t, 3> group = {};
   for (unsigned axis = 0; axis != 3; ++axis)

@@ -49,6 +49,8 @@ public:
 
   void set(const Symbol &symbol, int64_t number);
   Scenario with(const Symbol &symbol, int64_t number) const;
+  /// The same workgroup and iterations, as far as they are set, for any host.
+  Scenario withoutHost() const;
 
   Evaluation evaluate(Expr value, unsigned lane);
   Truth holds(Expr condition, unsigned lane);

@@ -137,6 +137,27 @@ Truth Inquiry::isUsed(Scenario &scenario, const Event &event,
   return arrival.truth;
 }
 
+bool Inquiry::mayBeUsed(const Scenario &scenario, const Event &event,
+                        ArrayRef<Expr> results, Expr condition) {
+  auto mayBeUsedIn = [&](Scenario anyHost) {
+    std::vector<bool> mayHold(algebra.lanes.size());
+    for (unsigned lane = 0; lane != mayHold.size(); ++lane)
+      mayHold[lane] = anyHost.holds(condition, lane) != Truth::No;
+    Mask lanes =
+        algebra.lanes.generate([&](unsigned lane) { return mayHold[lane]; });
+    return isUsed(anyHost, event, results, lanes) != Truth::No;
+  };
+  // An index that passes the end in one workgroup passes it by most in the
+  // last.
+  Scenario last = scenario.withoutHost();
+  for (unsigned axis = 0; axis != 3; ++axis)
+    if (const Symbol *group = trace.getGroup(axis).getSymbol();
+        group && mentions(condition, *group))
+      last.set(*group, group->range.high.offset);
+  return mayBeUsedIn(scenario.withoutHost()) ||
+         (condition.dependsOn(FromGroup) && mayBeUsedIn(last));
+}
+
 void Inquiry::report(Charge charge, Certainty certainty) {
   auto involvesSubgroups = [&](NodeId node) {
     return influences.subgroups.ofExecution(node) != 0;
@@ -154,6 +175,7 @@ void Inquiry::report(Charge charge, Certainty certainty) {
   Ledger::Entry entry = {std::move(finding), charge.goal,
                          std::move(charge.gap)};
   entry.lacksFigures = charge.lacksFigures;
+  entry.isHarmlessInRun = charge.mayHarmElsewhere;
   ledger.add(std::move(entry));
 }
 
@@ -170,6 +192,10 @@ void Inquiry::report(Charge charge, Example &example) {
   }
   witness.defaults = influences.getConstants(
       charge.defaults | influences.defaults.ofExecution(charge.node));
+  if (charge.mayHarmElsewhere) {
+    witness.excuse = Witness::Excuse::None;
+    example.isCertain = false;
+  }
   Certainty certainty =
       witness.excuse != Witness::Excuse::None         ? Certainty::Tolerated
       : example.isCertain && witness.defaults.empty() ? Certainty::Certain
@@ -187,10 +213,14 @@ void Inquiry::reportUndefined(const Event &event, Expr condition,
   Mask lanes = algebra.lanes.generate([&](unsigned each) {
     return scenario.holds(condition, each) == Truth::Yes;
   });
-  if (isUsed(scenario, event, event.results, lanes) == Truth::No)
+  bool isUnused = isUsed(scenario, event, event.results, lanes) == Truth::No;
+  if (isUnused)
     witness.excuse = Witness::Excuse::UnusedValue;
   witness.parties = {makeParty(scenario, event.node, lane)};
-  report({event.node, std::move(witness)}, *example);
+  Charge charge = {event.node, std::move(witness)};
+  charge.mayHarmElsewhere =
+      isUnused && mayBeUsed(scenario, event, event.results, condition);
+  report(std::move(charge), *example);
 }
 
 void Inquiry::noteDefaults(NodeId node, Influence::Set set) {

@@ -65,6 +65,10 @@ public:
   Truth isUsed(Scenario &scenario, const Event &event, ArrayRef<Expr> results,
                Mask lanes, unsigned *user = nullptr);
 
+  /// Whether some host may have the `results` used where `condition` holds.
+  bool mayBeUsed(const Scenario &scenario, const Event &event,
+                 ArrayRef<Expr> results, Expr condition);
+
   /// A fault at a node.
   struct Charge {
     NodeId node;
@@ -75,6 +79,8 @@ public:
     /// More that it rests on than the defaults that reach `node`.
     Influence::Set defaults = 0;
     bool lacksFigures = false;
+    /// The witness has an excuse, which another case of the fault may lack.
+    bool mayHarmElsewhere = false;
   };
   /// Reports a finding with the severity that its example earns.
   void report(Charge charge, Example &example);

@@ -122,6 +122,9 @@ static bool reportOverrun(Inquiry &inquiry, const ObjectBounds::Doubt &doubt,
       witness.excuse = Witness::Excuse::UnusedValue;
   }
   Inquiry::Charge charge = {event.node, std::move(witness), goal, gap};
+  charge.mayHarmElsewhere =
+      charge.witness.excuse != Witness::Excuse::None &&
+      inquiry.mayBeUsed(scenario, event, event.results, isOutside);
   charge.lacksFigures = !scenario.evaluate(claim.getStart(trace), lane);
   inquiry.report(std::move(charge), *example);
   return true;

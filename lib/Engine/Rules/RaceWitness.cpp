@@ -31,6 +31,7 @@ private:
 
   bool mayFindLanes();
   bool storesByGroup();
+  bool alwaysStoreAlike(const Event &left, const Event &right);
   Truth test(Scenario &scenario);
   void findPairs(Scenario &early, Scenario &late);
   bool storeSameValue(Scenario &early, Scenario &late, const Event &left,
@@ -55,6 +56,9 @@ private:
   /// The other workgroup, and whether it makes the earlier access.
   std::optional<Scenario> neighbour;
   bool isNeighbourEarlier = false;
+  /// The excuse may not hold in other workgroups, or for other values of the
+  /// host.
+  bool mayHarmElsewhere = false;
 };
 
 } // namespace
@@ -309,6 +313,34 @@ bool Race::storeSameValue(Scenario &early, Scenario &late, const Event &left,
       });
 }
 
+/// Whether the lanes that share an address also share what they store, whatever
+/// the host and the workgroup. Where the address moves with an unknown of each
+/// lane, the one case that was tried must do.
+bool Race::alwaysStoreAlike(const Event &left, const Event &right) {
+  if (storesByGroup())
+    return false;
+  Scenario anyCase(trace, Scenario::Sizes::Unknown);
+  if (left.value.sum != right.value.sum ||
+      !Expr(left.value.sum, 0).isUniform() ||
+      (conflict.axis && left.value.dependsOn(FromGroup)))
+    return true;
+  for (unsigned part : llvm::seq(
+           std::min(trace.getAccess(left).parts, budget::partsCompared))) {
+    DenseMap<int64_t, uint64_t> stored;
+    for (const Event *write : {&left, &right})
+      for (unsigned lane = 0; lane != trace.algebra.lanes.size(); ++lane) {
+        if (!write->guard.mask[lane])
+          continue;
+        uint64_t print =
+            anyCase.getFingerprint(trace.getStored(*write, part), lane);
+        if (stored.try_emplace(write->value.rest[lane], print).first->second !=
+            print)
+          return false;
+      }
+  }
+  return true;
+}
+
 /// Whether `write` leaves the `bytes` from its byte `first` on as they were, as
 /// it does where a struct is read, changed in part, and stored whole.
 static bool writesBack(Trace &trace, const Event &write, int64_t first,
@@ -351,8 +383,11 @@ Witness::Excuse Race::findExcuse(Scenario &early, Scenario &late) {
            storeSameValue(early, late, earlier, earlier, pair);
   };
   auto harmful = llvm::find_if_not(pairs, isHarmless);
-  if (harmful == pairs.end())
+  if (harmful == pairs.end()) {
+    mayHarmElsewhere = !alwaysStoreAlike(
+        earlier, trace.getAccess(later).writes() ? later : earlier);
     return Excuse::SameValue;
+  }
   if (harmful->truth == pairs.front().truth)
     std::iter_swap(pairs.begin(), harmful);
 
@@ -373,9 +408,21 @@ Witness::Excuse Race::findExcuse(Scenario &early, Scenario &late) {
         isReader[isLaterRead ? pair.second : pair.first] = true;
     Mask readers = trace.algebra.lanes.generate(
         [&](unsigned lane) { return isReader[lane]; });
-    if (readers == 0 || inquiry.isUsed(isLaterRead ? late : early, read, result,
-                                       readers) == Truth::No)
+    if (readers == 0)
       continue;
+    Scenario &reading = isLaterRead ? late : early;
+    if (inquiry.isUsed(reading, read, result, readers) == Truth::No) {
+      // The example is small, so a larger problem has more readers.
+      auto picksLanes = [](Expr test) {
+        return !test.isUniform() && test.dependsOn(FromHost | FromRange);
+      };
+      bool growsWithHost =
+          llvm::any_of(getConditions(earlier.guard.facts), picksLanes) ||
+          llvm::any_of(getConditions(later.guard.facts), picksLanes);
+      mayHarmElsewhere |= inquiry.mayBeUsed(
+          reading, read, result, growsWithHost ? read.guard.mask : readers);
+      continue;
+    }
     if (!llvm::all_of(pairs, [&](Pair pair) {
           return writesBack(trace, isLaterRead ? earlier : later,
                             start - (isLaterRead ? pair.lead : -pair.lead),
@@ -426,11 +473,6 @@ bool Race::run(bool isQuiet) {
   Witness witness = {conflict.isOfAtomics ? Witness::Kind::UnorderedAtomic
                                           : Witness::Kind::Race};
   witness.excuse = findExcuse(earlyCopy, lateCopy);
-  // Two workgroups that were not tried may store different values.
-  if (witness.excuse == Witness::Excuse::SameValue && storesByGroup()) {
-    witness.excuse = Witness::Excuse::None;
-    example->isCertain = false;
-  }
   // Other values of the host may put the value to use.
   if (witness.excuse == Witness::Excuse::UnusedValue)
     for (const Scenario *copy : {&earlyCopy, &lateCopy})
@@ -453,13 +495,15 @@ bool Race::run(bool isQuiet) {
       });
   witness.hints = suggestMends(inquiry, ordering, conflict, isUpdate);
   example->isCertain &= !conflict.isOfAtomics;
-  inquiry.report(
-      {later.node, std::move(witness),
-       conflict.isOfAtomics ? std::nullopt : std::optional(conflict.goal),
-       explainConflict(inquiry, ordering, conflict),
-       inquiry.influences.defaults.ofExecution(earlier.node) |
-           inquiry.influences.sizeDefaults},
-      *example);
+  Inquiry::Charge charge = {
+      later.node, std::move(witness),
+      conflict.isOfAtomics ? std::nullopt : std::optional(conflict.goal),
+      explainConflict(inquiry, ordering, conflict),
+      inquiry.influences.defaults.ofExecution(earlier.node) |
+          inquiry.influences.sizeDefaults};
+  charge.mayHarmElsewhere =
+      mayHarmElsewhere && charge.witness.excuse != Witness::Excuse::None;
+  inquiry.report(std::move(charge), *example);
   return true;
 }
 
