@@ -16,7 +16,8 @@ Steps = Generator[Any, int, None]
 
 
 class Translator:
-    def __init__(self, language: Language, is_tracking: bool) -> None:
+    def __init__(self, language: Language, is_tracking: bool, is_in_step: bool) -> None:
+        self.is_in_step = is_in_step
         # A tracking run sends every operation through `me`, which follows undefined and wrapped
         # numbers. Any other run computes in place, and is several times as fast.
         self.language, self.is_tracking = language, is_tracking
@@ -72,6 +73,8 @@ class Translator:
         if isinstance(s, (tree.Let, tree.Variable, tree.Assign)):
             add(f"{target} = {self.value(s.value)}")
         elif isinstance(s, tree.Access):
+            if self.is_in_step:
+                add(f"yield ({moment}), {here}, 0, 0")
             place = f"{here}, ({', '.join(map(self.value, s.indices))},)"
             if isinstance(s, tree.Load):
                 add(f"{target} = me.load({place})")
@@ -124,8 +127,9 @@ class Translator:
 
 
 @functools.lru_cache(maxsize=8)
-def translate(kernel: Kernel, language: Language, is_tracking: bool) -> Callable[..., Steps]:
-    translator = Translator(language, is_tracking)
+def translate(kernel: Kernel, language: Language, is_tracking: bool,
+              is_in_step: bool) -> Callable[..., Steps]:
+    translator = Translator(language, is_tracking, is_in_step)
     translator.block(kernel.body, " ", "")
     parameters = ", ".join("given_" + name for name in tree.GIVEN)
     names: dict[str, Any] = {**arithmetic.HELPERS, **translator.statements}

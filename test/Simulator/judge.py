@@ -237,7 +237,9 @@ class Judge:
             if any(self.is_meant(fault, finding) for fault in run.faults):
                 return True
             if not run.is_cut_off:
-                return False
+                # A racing read may see another number in another order, and so lead elsewhere.
+                return bool(run.raced) and not trial.is_in_step and self.shows(
+                    finding, dataclasses.replace(trial, is_in_step=True), budgets)
         return None
 
     def moves_with_data(self, finding: Finding, trial: Trial, budgets: Sequence[int]) -> bool:

@@ -71,6 +71,8 @@ class Trial:
     aliases: dict[str, str] = dataclasses.field(default_factory=dict)
     # Whether the last invocation of a workgroup runs first.
     is_backwards: bool = False
+    # Whether all invocations make one access before any makes the next.
+    is_in_step: bool = False
 
 
 class Fault(NamedTuple):
@@ -339,6 +341,7 @@ class Workgroup:
     def answers(self, statement: Statement, present: dict[int, Wait]) -> dict[int, int]:
         if isinstance(statement, tree.Barrier):
             self.meet(statement, set(present))
+        if isinstance(statement, (tree.Barrier, Access)):
             return dict.fromkeys(present, 0)
         if isinstance(statement, tree.Shuffle):
             return {index: self.shuffle(statement, index, present) for index in present}
@@ -437,7 +440,7 @@ class Run:
                  earlier: Run | None = None) -> None:
         self.kernel, self.language, self.trial = kernel, language, trial
         self.is_tracking, self.has_zeroed_memory = is_tracking, language == Language.WGSL
-        self.code = as_python.translate(kernel, language, is_tracking)
+        self.code = as_python.translate(kernel, language, is_tracking, trial.is_in_step)
         arrays, racy, self.noted = survey(kernel, language)
         self.shapes = {array: shape_of(array, trial) for array in arrays}
         self.aliases = {one: other for one in arrays for other in arrays

@@ -68,6 +68,17 @@ class HostMemoryTest(unittest.TestCase):
         trial = Trial((1, 1, 1), ((0, 0, 0),), {}, inputs.pop("lengths", {}), {}, **inputs)
         return {fault.rule for fault in simulate(make_kernel(body), Language.GLSL, trial)}
 
+    def test_invocations_in_step_all_read_before_any_writes(self) -> None:
+        cell = Array("cell", Space.WORKGROUP, [1])
+        body: Block = [If(X < 1, [Store(cell, [ZERO], ZERO)]), Barrier(), Load(cell, [ZERO], "v"),
+                       Store(cell, [ZERO], V + 1), Store(GRID, [ZERO, V], X)]
+        trial = Trial((1, 1, 1), ((0, 0, 0),), {}, {}, {})
+        for is_in_step in False, True:
+            done = run_quickly(make_kernel(body), Language.GLSL,
+                               dataclasses.replace(trial, is_in_step=is_in_step))
+            # One after another, the last invocation counts to 11, which is past the end.
+            self.assertEqual("out-of-bounds" in {f.rule for f in done.faults}, not is_in_step)
+
     def test_an_image_has_edges_unless_it_is_robust(self) -> None:
         body: Block = [Store(Array("i", Space.IMAGE, [1, 1], False), [X, ONE], X)]
         self.assertEqual(self.rules(body, extents={"i": [12, 2]}), set())

@@ -187,8 +187,9 @@ std::optional<Interpreter::Edge> Interpreter::join(NodeId target, Guard entry,
     return joined.guard.isEmpty() ? std::nullopt : std::optional(joined);
   }
 
-  // Otherwise those arrive who did not go elsewhere.
-  joined.guard = entry;
+  // Otherwise those arrive who did not go elsewhere. What all of them have
+  // passed rules out the other cases of a `switch` at once.
+  joined.guard = {entry.mask, kept == firstEdge ? entry.facts : common.facts};
   for (const Edge &edge : llvm::drop_begin(edges, firstEdge)) {
     steps += edge.guard.facts ? edge.guard.facts->depth : 0;
     joined.guard = trace.guards.assume(
