@@ -147,7 +147,9 @@ class Invocation:
         result = self.compute(statement, operation, left, right)
         types = type(left), type(right), type(result)
         if Undefined in types:
-            return derive(result, left, right, result)
+            # Whatever is divided by one leaves no remainder.
+            is_settled = operation in ("remu", "rems") and types[1] is int and right == 1
+            return 0 if is_settled else derive(result, left, right, result)
         exact = arithmetic.EXACT.get(operation)
         wraps = exact and (exact(left, right) != result
                            or exact(signed(left), signed(right)) != signed(result))
