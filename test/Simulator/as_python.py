@@ -16,7 +16,7 @@ Steps = Generator[Any, int, None]
 
 
 class Translator:
-    def __init__(self, language: Language, is_tracking: bool, is_in_step: bool) -> None:
+    def __init__(self, language: Language, is_tracking: bool, is_in_step: bool = False) -> None:
         self.is_in_step = is_in_step
         # A tracking run sends every operation through `me`, which follows undefined and wrapped
         # numbers. Any other run computes in place, and is several times as fast.

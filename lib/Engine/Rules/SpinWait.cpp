@@ -122,7 +122,7 @@ static bool mayBeWritten(Inquiry &inquiry, NodeId poll) {
       accesses, [&](const Event &event) { return event.node == poll; });
   return read != accesses.end() &&
          llvm::any_of(accesses, [&](const Event &write) {
-           return trace.getAccess(write).writes() &&
+           return write.node != poll && trace.getAccess(write).writes() &&
                   &trace.getObject(write) == &trace.getObject(*read) &&
                   Overlap(trace, *read, write, Level::Dispatch).mayMeet(0);
          });
