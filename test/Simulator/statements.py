@@ -50,7 +50,9 @@ def draw(kernel: Kernel, language: Language, plain: checking.Result) -> list[str
     formulas = [part for condition in plain["conditions"] for part in split(condition["formula"])]
     free = Dispatches(kernel, language, [], dice)
     drawn = [change(dice, formula, free.pairs) for formula in formulas if dice.random() < 0.7]
-    names = [name for name in kernel.host_values if Given(name) in leaves(kernel.body)]
+    # A formula cannot name the float itself.
+    names = [name for name in kernel.host_values
+             if name != "w" and Given(name) in leaves(kernel.body)]
     for forms in (FORMS, GRIDS) * 2 if names else ():
         drawn.append(dice.choice(forms).format(a=dice.choice(names), b=dice.choice(names),
                                                k=dice.choice([2, 3, 4, 8, 16, kernel.size])))

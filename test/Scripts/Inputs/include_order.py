@@ -21,6 +21,7 @@ ORDER = [
     ["Engine/Values"],
     ["Engine/Time"],
     ["Engine/Run"],
+    ["Engine/Policy"],
     ["Engine/Prove"],
     ["Engine/Refute"],
     ["Engine/Rules"],
@@ -42,7 +43,6 @@ LOOSE_FILES = {
     "Engine/Conflicts.h": "Engine/Values",
     "Engine/Budgets.h": "Engine/Values",
     "Engine/Policy.h": "Engine/Values",
-    "Engine/Policy.cpp": "Engine/Run",
     "Engine/Assess.cpp": "Engine/Rules",
     "Validation.h": "Tooling",
 }
