@@ -133,7 +133,7 @@ class TopicDrawer(ScalingDrawer):
         near, found = cell + self.pick(0, 1, MASK, 2, T), self.fresh("c")
         tests = [compare(self.one(["sge", "sge", "sgt"]), near, 0),
                  compare(self.one(["slt", "slt", "ult", "sle"]), near, self.pick(N, M, 64))]
-        inside = Junction("and", *tests) if self.chance(0.85) else self.one(tests)
+        inside: Condition = Junction("and", *tests) if self.chance(0.85) else self.one(tests)
         index = self.pick(near, near, near, cell, near + 1, near * M + T, near + N * G)
         if self.chance(0.6):
             return [If(inside, self.use(scope.inner(False), index))]
