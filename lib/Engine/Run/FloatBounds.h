@@ -13,6 +13,7 @@
 
 #include "Trace.h"
 #include "gpu-validation/Kernel/Floats.h"
+#include "llvm/ADT/SmallPtrSet.h"
 
 namespace mlir::gpu_validation::engine {
 

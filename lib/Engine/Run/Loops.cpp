@@ -9,6 +9,7 @@
 #include "Engine/Budgets.h"
 #include "Engine/Policy.h"
 #include "Interpreter.h"
+#include "llvm/ADT/SmallPtrSet.h"
 
 using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;

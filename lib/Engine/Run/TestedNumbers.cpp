@@ -10,6 +10,7 @@
 #include "Engine/Budgets.h"
 #include "Engine/Policy.h"
 #include "Interpreter.h"
+#include "llvm/ADT/MapVector.h"
 
 using namespace mlir::gpu_validation;
 using namespace mlir::gpu_validation::engine;
