@@ -210,9 +210,9 @@ static void keepSurestLaunch(std::vector<Finding> &findings) {
   });
 }
 
-/// A compiler turns the store of a struct into one for each member. Of the
-/// races between the same two places of a shader's source, this keeps the
-/// surest.
+/// A compiler turns the store of a struct into a store for each member, and
+/// each may race. This keeps only the surest race between any two places in a
+/// shader's source.
 static void mergeRaces(std::vector<Finding> &findings,
                        const Behaviour &behaviour) {
   auto getKey = [](const Finding &finding) {
@@ -236,11 +236,12 @@ static void mergeRaces(std::vector<Finding> &findings,
         finding.location.line == 0 || behaviour.getOp(finding.origin))
       continue;
     auto [entry, isNew] = surest.try_emplace(getKey(finding), &finding);
-    if (!isNew)
-      (getRank(finding) < getRank(*entry->second)
-           ? std::exchange(entry->second, &finding)
-           : &finding)
-          ->subgroupSizes = 0;
+    if (isNew)
+      continue;
+    Finding *dropped = &finding;
+    if (getRank(finding) < getRank(*entry->second))
+      std::swap(dropped, entry->second);
+    dropped->subgroupSizes = 0;
   }
   llvm::erase_if(findings, [](const Finding &finding) {
     return finding.subgroupSizes == 0;

@@ -156,7 +156,7 @@ void Assessor::proveWithoutUnrolling() {
 }
 
 /// Proves the case `number`, and returns which of the `wanted` properties hold.
-/// In a network, it also notes the faults that break the others.
+/// For a sort or a scan, it also notes the faults that break the others.
 Properties Assessor::proveCase(Cases &cases, int64_t number,
                                Properties wanted) {
   Dispatch stated = dispatch;
@@ -207,8 +207,8 @@ void Assessor::proveByCases() {
 }
 
 /// A sort or a scan whose size comes from the host is right only for powers of
-/// two. This proves local memory for a run of them, which must reach the size
-/// of the workgroup.
+/// two. This proves local memory for each power of two in a range, which must
+/// reach the size of the workgroup.
 void Assessor::proveNetwork() {
   Properties open;
   for (Property property : {Property::Barriers, Property::WorkgroupRaces,

@@ -190,8 +190,8 @@ constexpr size_t gaps = 32, unwrittenVariables = 4;
 /// The limits that are kept while a proof is made, and the conditions that are
 /// left in the end. No host would check more.
 constexpr size_t limits = 160, conditions = 64;
-/// For asking which conditions imply others. Each is held against each, and
-/// those that are left over only make the list longer.
+/// For asking which conditions imply others. All pairs are compared. Once this
+/// is spent, the report may list a condition that others imply.
 constexpr size_t implications = 800'000;
 /// So many limits that differ only by a constant stay apart, since a more
 /// general limit may yet imply each of them under its own guard.
@@ -209,8 +209,9 @@ constexpr size_t inPlacePairs = 4096;
 /// radius has, and only if one assessment took no more than this work.
 constexpr int64_t lastCase = 16;
 constexpr size_t workInCases = 500'000;
-/// A network that the host sizes is tried with up to so many elements for each
-/// lane.
+/// A sort or a scan whose size comes from the host is tried with up to so many
+/// elements for each lane, and only if one assessment took no more than this
+/// work.
 constexpr int64_t elementsOfLane = 8;
 constexpr size_t workInNetwork = 4'000'000;
 /// The tests of a guard that are tried as a mode.

@@ -44,6 +44,7 @@ gpu_validation_library(Engine
   Run/FastDivisions.cpp
   Run/FloatBounds.cpp
   Run/Footprints.cpp
+  Run/Guesses.cpp
   Run/Influence.cpp
   Run/Interpreter.cpp
   Run/Invariants.cpp

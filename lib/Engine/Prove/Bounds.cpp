@@ -296,8 +296,8 @@ static void checkClaim(Trace &trace, const BoundsClaim &claim,
       return;
     }
   }
-  // The proof of no races needs plain addresses, although their limits are
-  // looser.
+  // Bounds on a wrapped index are tighter, but a proof of no races cannot use
+  // them. So they come first only in a buffer that cannot have a race.
   ArrayRef<NodeId> accesses =
       trace.survey.getAccesses(trace.getAccess(event).object);
   auto isAtomic = [&](NodeId id) {

@@ -132,7 +132,8 @@ private:
   /// For an axis: the left id plus `left` equals the right id plus `right`.
   std::array<std::optional<Digit>, 3> groupDigits;
   SmallVector<EqualPart, 2> equalParts;
-  /// What the left invocation computes, and the right one's equal of it.
+  /// Pairs that are equal if the accesses meet: a value in the left invocation,
+  /// and a value in the right one.
   SmallVector<std::pair<Expr, Expr>> equations;
 };
 

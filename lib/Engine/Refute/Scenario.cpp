@@ -291,6 +291,16 @@ Truth Scenario::holds(Expr condition, unsigned lane) {
   return value && value.number == 0 ? Truth::No : value.truth;
 }
 
+Mask Scenario::findLanes(Expr condition, Truth least) {
+  // An evaluation may use the table of lanes, so it cannot run within
+  // `generate`.
+  LaneTable &lanes = trace->algebra.lanes;
+  std::vector<bool> isFound(lanes.size());
+  for (unsigned lane = 0; lane != lanes.size(); ++lane)
+    isFound[lane] = holds(condition, lane) >= least;
+  return lanes.generate([&](unsigned lane) { return isFound[lane]; });
+}
+
 Truth Scenario::holds(Guard guard, unsigned lane) {
   Truth truth = guard.mask[lane] ? Truth::Yes : Truth::No;
   for (const Fact *fact = guard.facts; fact && truth != Truth::No;

@@ -55,6 +55,8 @@ public:
   Evaluation evaluate(Expr value, unsigned lane);
   Truth holds(Expr condition, unsigned lane);
   Truth holds(Guard guard, unsigned lane);
+  /// The lanes in which `condition` holds with at least the truth `least`.
+  Mask findLanes(Expr condition, Truth least);
   Truth runs(const Event &event, unsigned lane);
   /// Whether an index is surely outside its fixed extent. What follows from
   /// that is no finding of its own.

@@ -85,8 +85,9 @@ std::optional<Cases> Cases::findNetwork(Trace &trace) {
         !hasOpenMask(event.value))
       continue;
     cases.origin = trace.program[event.node].origin;
-    // The mask may grow in a loop that the host ends. A mode counts as a second
-    // size, since the other modes may well need other numbers.
+    // The size may appear only in the test of a loop around the access. A test
+    // of another host value, such as a mode, makes this give up, since other
+    // modes may need other sizes.
     SmallVector<Expr> inputs = {event.value};
     for (Expr test : engine::getConditions(event.guard.facts))
       if (test.getTraits().level == Level::Dispatch)
@@ -101,7 +102,6 @@ std::optional<Cases> Cases::findNetwork(Trace &trace) {
     return std::nullopt;
   cases.value = sizes.front()->datum;
   cases.arePowersOfTwo = true;
-
   cases.last = llvm::bit_floor(uint64_t(
       std::min<int64_t>(budget::elementsOfLane * trace.algebra.lanes.size(),
                         sizes.front()->range.high.offset)));

@@ -54,7 +54,7 @@ bool engine::reportCrowding(Inquiry &inquiry, const Conflict &conflict) {
   witness.number = writers;
   witness.limit = places;
   witness.hints = {inquiry.makeHint(Hint::Kind::NeedsAtomic, write.node)};
-  // If each workgroup has a value of its own, only two of them may do harm.
+  // The writers of one workgroup may agree, while two workgroups do not.
   Level level = trace.getStored(write, 0).getTraits().level;
   if (level == Level::Workgroup && isResource(trace.getObject(write).space))
     example->isCertain = false;

@@ -140,15 +140,11 @@ Truth Inquiry::isUsed(Scenario &scenario, const Event &event,
 bool Inquiry::mayBeUsed(const Scenario &scenario, const Event &event,
                         ArrayRef<Expr> results, Expr condition) {
   auto mayBeUsedIn = [&](Scenario anyHost) {
-    std::vector<bool> mayHold(algebra.lanes.size());
-    for (unsigned lane = 0; lane != mayHold.size(); ++lane)
-      mayHold[lane] = anyHost.holds(condition, lane) != Truth::No;
-    Mask lanes =
-        algebra.lanes.generate([&](unsigned lane) { return mayHold[lane]; });
+    Mask lanes = anyHost.findLanes(condition, Truth::Unknown);
     return isUsed(anyHost, event, results, lanes) != Truth::No;
   };
-  // An index that passes the end in one workgroup passes it by most in the
-  // last.
+  // The last workgroup is tried too, since more of its lanes may pass the end
+  // of an array.
   Scenario last = scenario.withoutHost();
   for (unsigned axis = 0; axis != 3; ++axis)
     if (const Symbol *group = trace.getGroup(axis).getSymbol();
@@ -210,9 +206,7 @@ void Inquiry::reportUndefined(const Event &event, Expr condition,
   if (!example || !requireValues())
     return;
   Scenario &scenario = example->scenario;
-  Mask lanes = algebra.lanes.generate([&](unsigned each) {
-    return scenario.holds(condition, each) == Truth::Yes;
-  });
+  Mask lanes = scenario.findLanes(condition, Truth::Yes);
   bool isUnused = isUsed(scenario, event, event.results, lanes) == Truth::No;
   if (isUnused)
     witness.excuse = Witness::Excuse::UnusedValue;

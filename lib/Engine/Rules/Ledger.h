@@ -80,8 +80,8 @@ public:
   bool isDecided(Property property) const;
   /// The conditions of `property` and of all that it leans on.
   SmallVector<const Condition *> getConditions(Property property) const;
-  /// Whether `property` leans on a goal that has no proof and is not of
-  /// buffers.
+  /// Whether `property` leans on barriers, initialization or local memory that
+  /// have no proof.
   bool leansOnOpenLocal(Property property) const;
   /// Takes from `other` what it says of the `wanted` properties, and of none.
   void take(Ledger &other, Properties wanted);

@@ -115,9 +115,7 @@ static bool reportOverrun(Inquiry &inquiry, const ObjectBounds::Doubt &doubt,
   Witness witness = describeOverrun(trace, claim, scenario, lane);
   if (const Access &access = trace.getAccess(event);
       !access.writes() && !access.hasHiddenUse() && inquiry.requireValues()) {
-    Mask lanes = inquiry.algebra.lanes.generate([&](unsigned each) {
-      return scenario.holds(isOutside, each) != Truth::No;
-    });
+    Mask lanes = scenario.findLanes(isOutside, Truth::Unknown);
     if (inquiry.isUsed(scenario, event, event.results, lanes) == Truth::No)
       witness.excuse = Witness::Excuse::UnusedValue;
   }

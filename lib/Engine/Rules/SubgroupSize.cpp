@@ -80,9 +80,7 @@ static void checkShuffle(Inquiry &inquiry, const Event &event) {
     Truth truth = inquiry.findLane(scenario, event, isMissing, lane);
     if (truth <= Truth::Unknown)
       return truth;
-    Mask lanes = algebra.lanes.generate([&](unsigned each) {
-      return scenario.holds(isMissing, each) == Truth::Yes;
-    });
+    Mask lanes = scenario.findLanes(isMissing, Truth::Yes);
     // A value that may be used counts, unless the shuffle is of a kind whose
     // results are often dropped.
     Truth isUsed = inquiry.isUsed(scenario, event, event.results, lanes, &lane);

@@ -187,8 +187,8 @@ std::optional<Interpreter::Edge> Interpreter::join(NodeId target, Guard entry,
     return joined.guard.isEmpty() ? std::nullopt : std::optional(joined);
   }
 
-  // Otherwise those arrive who did not go elsewhere. What all of them have
-  // passed rules out the other cases of a `switch` at once.
+  // Otherwise those arrive who did not go elsewhere. They keep the facts that
+  // they share, which rule out the earlier cases of a `switch`.
   joined.guard = {entry.mask, kept == firstEdge ? entry.facts : common.facts};
   for (const Edge &edge : llvm::drop_begin(edges, firstEdge)) {
     steps += edge.guard.facts ? edge.guard.facts->depth : 0;

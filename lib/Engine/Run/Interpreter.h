@@ -96,17 +96,19 @@ private:
                      const Edge &after, bool isFirst);
   unsigned countBoundedTurns(Guard entry, Guard afterFirst);
   unsigned findPeriod(const LoopSurvey &loop, ArrayRef<Edge> starts);
-  bool followsTrend(Symbol::Trend trend, Expr before, Expr after, Guard guard);
   void rewind(size_t firstEvent, size_t firstEdge);
   void rollUp(Summarized &loop, const Edge &first);
   void summarize(Summarized &loop, const Edge &first);
-  void makeGuesses(Summarized &loop, const Edge &first);
   Edge beginSummary(const Summarized &loop, const Edge &first, bool isEcho);
   std::optional<Edge> runPeriod(const Summarized &loop, const Edge &start);
-  bool checkGuesses(Summarized &loop, const Edge &start, const Edge &next);
   void leaveSummary(const Summarized &loop, const Iteration &summary,
                     size_t firstEdge);
   std::optional<Expr> getTripCount(const Iteration &summary);
+
+  // Guesses.cpp
+  void makeGuesses(Summarized &loop, const Edge &first);
+  bool checkGuesses(Summarized &loop, const Edge &start, const Edge &next);
+  bool followsTrend(Symbol::Trend trend, Expr before, Expr after, Guard guard);
 
   // Invariants.cpp
   /// Bounds the symbols of the open iteration, which leads from `start` to

@@ -57,7 +57,8 @@ Expr Trace::respell(Expr value, unsigned width, Guard guard, bool takesAny) {
     return value;
   SmallVector<const Symbol *> capped =
       findCapped(prover.getInequalities(guard.facts));
-  // For each unknown, the multiples of two to the width that hold it.
+  // For each unknown, the differences `wrapped(sum) - sum` that hold it. Adding
+  // one of those to `value` leaves its low `width` bits as they are.
   llvm::SmallMapVector<const Symbol *, SmallVector<std::pair<Term, Expr>, 2>, 4>
       zeros;
   for (const Symbol *wrapped : capped) {

@@ -126,11 +126,8 @@ void HostFloats::nameBounds() {
   for (const auto &[place, member] : bounds) {
     std::vector<Object::Float> &floats =
         draft.program.objects[member.object].floats;
-    if (llvm::is_contained(
-            llvm::map_range(floats, std::mem_fn(&Object::Float::offset)),
-            member.offset))
-      continue;
-    // Two integers for one float could contradict each other.
+    // A conversion and a ceiling of one float could be given numbers that
+    // contradict each other, so a float gets only one of them.
     NodeId integer = conversions.lookup_or(place, noNode);
     bool isConverted = integer != noNode;
     if (!isConverted)
