@@ -78,6 +78,9 @@ public:
   bool mayMeet(unsigned actorSize);
   /// The axes, as a mask, along which two workgroups that meet may differ.
   unsigned getOpenAxes();
+  /// Whether `left` in the left invocation equals `right` in the right one
+  /// wherever the two meet.
+  bool impliesEqual(Expr left, Expr right);
 
   /// What the digits rest on, with the access under whose guard each was found.
   SmallVector<std::pair<const Event *, Limits>, 0> limits;

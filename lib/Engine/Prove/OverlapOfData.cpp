@@ -23,6 +23,44 @@ bool Overlap::followsFromEquations(Expr left, Expr right) {
   });
 }
 
+bool Overlap::impliesEqual(Expr left, Expr right) {
+  SmallVector<std::pair<Expr, Expr>> pending = {{left, right}};
+  llvm::DenseSet<std::pair<const Symbol *, const Symbol *>> seen;
+  auto mayDiffer = [&](Lanes one, Lanes other) {
+    return one.isUniform() && other.isUniform()
+               ? one != other
+               : findPair([&](unsigned first, unsigned second) {
+                   return one[first] != other[second];
+                 });
+  };
+  while (!pending.empty()) {
+    auto [one, other] = pending.pop_back_val();
+    if (followsFromEquations(one, other))
+      continue;
+    cancelSharedTerms(algebra, one, other, shared);
+    if (one.getTerms().size() != other.getTerms().size() ||
+        mayDiffer(one.rest, other.rest))
+      return false;
+    for (auto [first, second] : llvm::zip(one.getTerms(), other.getTerms())) {
+      const Symbol &own = *first.symbol, &twin = *second.symbol;
+      if (mayDiffer(first.factor, second.factor))
+        return false;
+      if (!seen.insert({&own, &twin}).second ||
+          followsFromEquations(own.expr, twin.expr))
+        continue;
+      if (own.kind != twin.kind || own.datum != twin.datum ||
+          own.operands.size() != twin.operands.size() ||
+          !(own.isFunction() || own.isSharedLoad) ||
+          (shared == Level::Dispatch && own.kind == Symbol::Kind::Load &&
+           !isResource(trace.program.objects[own.datum].space)))
+        return false;
+      for (auto [input, same] : llvm::zip(own.operands, twin.operands))
+        pending.emplace_back(input, same);
+    }
+  }
+  return true;
+}
+
 /// Two places within the runs that one counter has handed out are equal only if
 /// one sum drew both.
 bool Overlap::equateTickets(Side left, Side right) {

@@ -43,18 +43,26 @@ bool Race::storeSameValue(Scenario &early, Scenario &late, const Event &left,
 }
 
 /// Whether the lanes that share an address also share what they store, whatever
-/// the host and the workgroup. If the lanes' addresses cannot be compared, as
-/// in `out[min(id, n)]`, this trusts the example and returns true.
+/// the host and the workgroup.
 bool Race::alwaysStoreAlike(const Event &left, const Event &right) {
   if (storesByGroup())
     return false;
-  Scenario anyCase(trace, Scenario::Sizes::Unknown);
+  auto parts =
+      llvm::seq(std::min(trace.getAccess(left).parts, budget::partsCompared));
+  // In `out[min(id, n)]`, the lanes alone do not tell who shares an address.
   if (left.value.sum != right.value.sum ||
       !Expr(left.value.sum, 0).isUniform() ||
-      (conflict.axis && left.value.dependsOn(FromGroup)))
-    return true;
-  for (unsigned part : llvm::seq(
-           std::min(trace.getAccess(left).parts, budget::partsCompared))) {
+      (conflict.axis && left.value.dependsOn(FromGroup))) {
+    Overlap overlap(trace, left, right,
+                    conflict.axis ? Level::Dispatch : Level::Workgroup,
+                    Overlap::Asking::Limits);
+    return llvm::all_of(parts, [&](unsigned part) {
+      return overlap.impliesEqual(trace.getStored(left, part),
+                                  trace.getStored(right, part));
+    });
+  }
+  Scenario anyCase(trace, Scenario::Sizes::Unknown);
+  for (unsigned part : parts) {
     DenseMap<int64_t, uint64_t> stored;
     for (const Event *write : {&left, &right})
       for (unsigned lane = 0; lane != trace.algebra.lanes.size(); ++lane) {
