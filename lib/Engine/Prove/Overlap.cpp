@@ -428,6 +428,26 @@ bool Overlap::splitByNumber(Side left, Side right, unsigned depth) {
   return false;
 }
 
+/// The number from the host for which `low` holds each term of `high` times
+/// that number, or zero.
+static Expr findPadding(Algebra &algebra, Expr high, Expr low) {
+  if (!high.sum || high.isOfHost() ||
+      !high.getTerms().back().factor.isUniform())
+    return 0;
+  const auto &[digit, weight] = high.getTerms().back();
+  Expr padding = low;
+  for (Expr factor : digit->getFactors())
+    padding = algebra.factorOut(padding, *factor.getSymbol()).first;
+  padding = algebra.factorOut(padding, std::abs(weight.offset)).first;
+  Expr padded = algebra.multiply({high.sum, 0}, padding);
+  auto isInLow = [&](const Term &term) {
+    return llvm::is_contained(low.getTerms(), term);
+  };
+  return padding.isOfHost() && llvm::all_of(padded.getTerms(), isInLow)
+             ? padding
+             : 0;
+}
+
 bool Overlap::splitBySymbol(Side left, Side right, unsigned depth) {
   llvm::SmallSetVector<const Symbol *, 4> radixes;
   for (Expr value : {left.value, right.value})
@@ -458,17 +478,13 @@ bool Overlap::splitBySymbol(Side left, Side right, unsigned depth) {
           algebra.factorOut(leftHigh, *other).first != 0 &&
           algebra.factorOut(leftLow, *other).first != 0)
         return false;
-    // A stride with padding, as in `(size + 2) * tile`, is multiplied out.
-    Expr stride = radix->expr;
-    if (const Symbol *digit = Expr(leftHigh.sum, 0).getSymbol())
-      if (Expr padding = algebra.factorOut(leftLow, *digit).first;
-          padding.isConstant() && padding != 0) {
-        stride = algebra.add(stride, padding);
-        leftLow =
-            algebra.subtract(leftLow, algebra.multiply(leftHigh, padding));
-        rightLow =
-            algebra.subtract(rightLow, algebra.multiply(rightHigh, padding));
-      }
+    // A stride that is a sum, as in `(size + 2) * tile`, is multiplied out.
+    Expr padding = findPadding(algebra, leftHigh, leftLow);
+    if (padding == 0)
+      padding = findPadding(algebra, rightHigh, rightLow);
+    Expr stride = algebra.add(radix->expr, padding);
+    leftLow = algebra.subtract(leftLow, algebra.multiply(leftHigh, padding));
+    rightLow = algebra.subtract(rightLow, algebra.multiply(rightHigh, padding));
     int64_t scale = std::gcd(leftHigh.getDivisor(), rightHigh.getDivisor());
     if (!areDigits({leftLow, left.slack}, {rightLow, right.slack},
                    algebra.multiply(stride, scale), mayUseLimits))

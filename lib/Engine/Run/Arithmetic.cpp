@@ -213,8 +213,21 @@ Expr Interpreter::add(Expr left, Expr right) {
   return joinDigits(algebra, algebra.add(left, right));
 }
 
-/// It sees a remainder in `x - x / n * n`, and a multiple of four in
-/// `x - x % 4`.
+/// Puts `x / n * n` in place of `x - x % n`, if that is a multiple of the whole
+/// `difference`.
+static Expr dropRemainder(Algebra &algebra, Expr difference,
+                          const Symbol &remainder) {
+  auto [weight, whole] = algebra.factorOut(difference, remainder);
+  Expr dividend = remainder.operands[0], divisor = remainder.operands[1];
+  weight = algebra.multiply(weight, -1);
+  if (whole != algebra.multiply(dividend, weight))
+    return difference;
+  return algebra.multiply(
+      algebra.multiply(algebra.quotient(dividend, divisor), divisor), weight);
+}
+
+/// It sees a remainder in `x - x / n * n`, and a multiple of `n` in
+/// `x - x % n`.
 Expr Interpreter::subtract(Expr left, Expr right) {
   if (const Symbol *rest = right.getSymbol();
       rest && rest->kind == Kind::Remainder && rest->operands[1].isConstant() &&
@@ -225,6 +238,8 @@ Expr Interpreter::subtract(Expr left, Expr right) {
   for (const Term &term : right.getTerms()) {
     for (const Expr &factor : term.symbol->getFactors()) {
       const Symbol &symbol = *factor.getSymbol();
+      if (symbol.kind == Kind::Remainder)
+        difference = dropRemainder(algebra, difference, symbol);
       if (symbol.kind != Kind::Quotient)
         continue;
       for (Expr divisor :

@@ -308,10 +308,11 @@ std::optional<Expr> Interpreter::findMode(const Node &node, Guard guard) {
 void Interpreter::runAccessInModes(NodeId id, Guard guard, unsigned &splits) {
   const Node &node = program[id];
   const Access &access = program.getAccess(node);
+  Space space = program.objects[access.object].space;
   std::optional<Expr> mode;
   if (splits != 0 && !access.isAtomic() && !access.isCooperative() &&
       !access.isAsynchronous() &&
-      isResource(program.objects[access.object].space))
+      (isResource(space) || space == Space::Workgroup))
     mode = findMode(node, guard);
   Guard taken = mode ? trace.guards.assume(guard, *mode) : guard;
   Guard other =
