@@ -129,7 +129,8 @@ Truth Inquiry::isUsed(Scenario &scenario, const Event &event,
   // What else the scenario is asked is no part of the witness, unless the value
   // may be unused only in that case.
   Scenario copy = scenario;
-  Arrival arrival = findArrival(copy, garbage);
+  Arrival arrival =
+      findArrival(copy, garbage, user ? Truth::Yes : Truth::Unknown);
   if (arrival.truth == Truth::No)
     scenario = copy;
   if (user && arrival.source && arrival.truth > Truth::Unknown)
@@ -141,7 +142,7 @@ bool Inquiry::mayBeUsed(const Scenario &scenario, const Event &event,
                         ArrayRef<Expr> results, Expr condition) {
   auto mayBeUsedIn = [&](Scenario anyHost) {
     Mask lanes = anyHost.findLanes(condition, Truth::Unknown);
-    return isUsed(anyHost, event, results, lanes) != Truth::No;
+    return !isDropped(anyHost, event, results, lanes);
   };
   // The last workgroup is tried too, since more of its lanes may pass the end
   // of an array.
@@ -207,7 +208,7 @@ void Inquiry::reportUndefined(const Event &event, Expr condition,
     return;
   Scenario &scenario = example->scenario;
   Mask lanes = scenario.findLanes(condition, Truth::Yes);
-  bool isUnused = isUsed(scenario, event, event.results, lanes) == Truth::No;
+  bool isUnused = isDropped(scenario, event, event.results, lanes);
   if (isUnused)
     witness.excuse = Witness::Excuse::UnusedValue;
   witness.parties = {makeParty(scenario, event.node, lane)};

@@ -63,7 +63,14 @@ public:
   /// Whether the `results` of `event` in `lanes` are used. It needs all values.
   /// If they are used, `user` gets a lane whose value that is.
   Truth isUsed(Scenario &scenario, const Event &event, ArrayRef<Expr> results,
-               Mask lanes, unsigned *user = nullptr);
+               Mask lanes, unsigned *user);
+
+  /// Whether they surely are not used, which is quicker to tell.
+  bool isDropped(Scenario &scenario, const Event &event, ArrayRef<Expr> results,
+                 Mask lanes) {
+    return isUsed(scenario, event, results, lanes, /*user=*/nullptr) ==
+           Truth::No;
+  }
 
   /// Whether some host may have the `results` used where `condition` holds.
   bool mayBeUsed(const Scenario &scenario, const Event &event,

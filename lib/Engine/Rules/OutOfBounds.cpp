@@ -116,7 +116,7 @@ static bool reportOverrun(Inquiry &inquiry, const ObjectBounds::Doubt &doubt,
   if (const Access &access = trace.getAccess(event);
       !access.writes() && !access.hasHiddenUse() && inquiry.requireValues()) {
     Mask lanes = scenario.findLanes(isOutside, Truth::Unknown);
-    if (inquiry.isUsed(scenario, event, event.results, lanes) == Truth::No)
+    if (inquiry.isDropped(scenario, event, event.results, lanes))
       witness.excuse = Witness::Excuse::UnusedValue;
   }
   Inquiry::Charge charge = {event.node, std::move(witness), goal, gap};

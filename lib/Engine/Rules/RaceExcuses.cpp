@@ -148,7 +148,7 @@ Witness::Excuse Race::findExcuse(Scenario &early, Scenario &late) {
     if (readers == 0)
       continue;
     Scenario &reading = isLaterRead ? late : early;
-    if (inquiry.isUsed(reading, read, result, readers) == Truth::No) {
+    if (inquiry.isDropped(reading, read, result, readers)) {
       // The example is small, so a larger problem has more readers.
       auto picksLanes = [](Expr test) {
         return !test.isUniform() && test.dependsOn(FromHost | FromRange);

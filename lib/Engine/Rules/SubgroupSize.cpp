@@ -138,8 +138,8 @@ static void checkShift(Inquiry &inquiry, const Event &event) {
   unsigned lane = 0;
   std::optional<Example> example = inquiry.findCase(event, event.value, lane);
   if (!example || !inquiry.requireValues() ||
-      inquiry.isUsed(example->scenario, event, event.results,
-                     event.value.rest) == Truth::No)
+      inquiry.isDropped(example->scenario, event, event.results,
+                        event.value.rest))
     return;
   Witness witness = {Witness::Kind::WideShift,
                      {makeParty(example->scenario, event.node, lane)}};

@@ -85,6 +85,7 @@ private:
                              ArrayRef<Expr> operands, LaneRange range,
                              Traits own, int64_t typical);
   const Symbol *multiplySymbols(ArrayRef<Expr> left, ArrayRef<Expr> right);
+  const LaneRange &getLaneRange(const Sum &sum);
   LaneRange multiplyRanges(LaneRange left, LaneRange right);
   Expr getCondition(Symbol::Kind kind, ArrayRef<Expr> operands, Mask certain,
                     Mask possible);
@@ -93,9 +94,10 @@ private:
   Expr getExtremum(Symbol::Kind kind, Expr left, Expr right);
 
   Expr getNegative(Expr value);
-  /// The terms are in order.
+  /// The terms of these two are in the order of their symbols.
+  Expr makeOrderedSum(llvm::MutableArrayRef<Term> terms, Lanes rest);
   const Sum *getSum(ArrayRef<Term> terms);
-  const Sum *createSum(ArrayRef<Term> terms);
+  Sum *createSum(ArrayRef<Term> terms);
 
   DenseMap<uint64_t, const Sum *> sums;
   DenseMap<uint64_t, const Symbol *> symbols;

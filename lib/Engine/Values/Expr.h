@@ -90,9 +90,12 @@ struct Sum {
   int64_t magnitude = 0, divisor = 0;
   /// How large the sum gets while what nobody stated has a typical size.
   int64_t typical = 0;
+  /// The `Symbol::getBit` of each factor of each term.
+  uint64_t factors = 0;
   /// These are worked out when they are first needed.
   mutable std::optional<LaneRange> range = {};
   mutable const Sum *negative = nullptr;
+  mutable std::optional<bool> isSettledByHost = {};
 };
 
 struct Expr {
@@ -233,6 +236,8 @@ struct Symbol {
   /// Values that are not negative in any lane that has this symbol's value,
   /// beyond those that follow from its kind.
   mutable ArrayRef<Expr> axioms = {};
+  /// Those that follow from its kind, once the prover has needed them.
+  mutable std::optional<ArrayRef<Expr>> axiomsOfKind = {};
   /// For a `Load` of an index that the host keeps: the term for the least of
   /// its buffer's numbers, and the claim that they all differ.
   mutable const Symbol *lowest = nullptr, *distinct = nullptr;
@@ -245,6 +250,12 @@ struct Symbol {
   /// Refute/Reach.h works this out when it is first needed.
   mutable std::optional<Mask> unknownLanes = {};
 
+  /// Its place in a set of symbols that may hold too many.
+  uint64_t getBit() const { return uint64_t(1) << id % 64; }
+  /// False if no term of `value` is a multiple of this symbol.
+  bool mayBeFactorOf(Expr value) const {
+    return value.sum && (value.sum->factors & getBit()) != 0;
+  }
   /// Whether its operands in a lane settle its value in that lane.
   bool isFunction() const {
     return llvm::is_contained({Kind::Product, Kind::Quotient, Kind::Remainder,

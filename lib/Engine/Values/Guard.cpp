@@ -66,15 +66,26 @@ static std::optional<bool> compare(const Symbol &known, bool isTrue,
   return std::nullopt;
 }
 
+/// The sum that `condition` compares, or else the symbol that it is.
+static const Sum *getSubject(Expr condition) {
+  const Symbol *symbol = Algebra::getLiteral(condition).first;
+  return !symbol                 ? condition.sum
+         : isComparison(*symbol) ? symbol->operands.front().sum
+                                 : symbol->expr.sum;
+}
+
 std::optional<bool> Guards::decide(Guard guard, Expr condition,
                                    unsigned depth) {
   Range range = algebra.getRange(condition, guard.mask);
   if (range.low > 0 || range.high <= 0)
     return range.low > 0;
   auto [symbol, holds] = Algebra::getLiteral(condition);
+  const Sum *subject = getSubject(condition);
   unsigned read = 0;
   for (const Fact *fact = guard.facts; fact && read++ != budget::factsRead;
        fact = fact->previous) {
+    if (fact->subject != subject)
+      continue;
     if (fact->condition == condition)
       return true;
     auto [known, isTrue] = Algebra::getLiteral(fact->condition);
@@ -82,8 +93,7 @@ std::optional<bool> Guards::decide(Guard guard, Expr condition,
       continue;
     if (known == symbol)
       return isTrue == holds;
-    if (!isComparison(*known) || !isComparison(*symbol) ||
-        known->operands.front().sum != symbol->operands.front().sum)
+    if (!isComparison(*known) || !isComparison(*symbol))
       continue;
     // The two compare the same sum with different numbers.
     Range lead = algebra.lanes.getRange(
@@ -161,8 +171,14 @@ Guard Guards::assume(Guard guard, Expr condition, unsigned depth) {
       symbol && symbol->kind == Kind::Both &&
       depth != budget::conjunctionDepth) {
     Expr left = symbol->operands[0], right = symbol->operands[1];
-    if (holds)
-      return assume(assume(guard, left, depth + 1), right, depth + 1);
+    if (holds) {
+      // The conditions of a chain of branches share all but their last parts.
+      std::tuple key(guard.facts, guard.mask.shape, symbol);
+      if (auto known = splits.find(key); known != splits.end())
+        return known->second;
+      guard = assume(assume(guard, left, depth + 1), right, depth + 1);
+      return splits[key] = guard;
+    }
     for (auto [one, other] : {std::pair(left, right), std::pair(right, left)})
       if (std::optional<bool> known = decide(guard, one))
         return *known ? assume(guard, algebra.negate(other), depth + 1) : guard;
@@ -174,9 +190,12 @@ Guard Guards::assume(Guard guard, Expr condition, unsigned depth) {
     Traits traits = condition.getTraits();
     if (guard.facts)
       traits.add(guard.facts->traits);
-    list = new (algebra.allocator)
-        Fact{condition, guard.facts, getDepth(guard.facts) + 1, traits,
-             getJump(guard.facts)};
+    list = new (algebra.allocator) Fact{condition,
+                                        guard.facts,
+                                        getSubject(condition),
+                                        getDepth(guard.facts) + 1,
+                                        traits,
+                                        getJump(guard.facts)};
   }
   return {guard.mask, list};
 }

@@ -11,6 +11,9 @@ namespace mlir::gpu_validation::engine {
 struct Fact {
   Expr condition;
   const Fact *previous;
+  /// What `getSubject` gives for the condition. A fact tells of another
+  /// condition only if the two have one subject.
+  const Sum *subject;
   /// The length of the list, and the traits of all its conditions.
   unsigned depth;
   Traits traits;
@@ -72,6 +75,9 @@ private:
   DenseMap<std::tuple<const Fact *, const Sum *, const Shape *, int64_t>,
            const Fact *>
       lists;
+  /// A guard with the parts of a conjunction added.
+  DenseMap<std::tuple<const Fact *, const Shape *, const Symbol *>, Guard>
+      splits;
   /// The conjunction of the facts that are newer than a base.
   DenseMap<std::pair<const Fact *, const Fact *>, Expr> conjunctions;
 };

@@ -42,10 +42,14 @@ static std::optional<Expr> countSteps(Algebra &algebra, Expr room) {
 }
 
 Guard Prover::roundToSteps(Guard guard) {
+  auto [entry, isNew] =
+      roundedGuards.try_emplace({guard.mask.shape, guard.facts});
+  if (!isNew)
+    return entry->second;
   for (Expr room : llvm::reverse(getInequalities(guard.facts)))
     if (std::optional<Expr> steps = countSteps(algebra, room))
       guard = guards.assume(guard, algebra.atLeastZero(*steps));
-  return guard;
+  return entry->second = guard;
 }
 
 bool Prover::canBeKept(Expr excess) {

@@ -7,10 +7,6 @@
 
 using namespace mlir::gpu_validation::engine;
 
-int64_t Lanes::getDivisor() const {
-  return std::gcd(offset, shape ? shape->divisor : 0);
-}
-
 Lanes LaneTable::internScratch() {
   work += size();
   int64_t offset = scratch.front(), differences = 0;
@@ -49,22 +45,19 @@ Lanes LaneTable::remember(Operation operation, Lanes left, Lanes right,
   return entry->second;
 }
 
-Lanes LaneTable::add(Lanes left, Lanes right) {
-  int64_t offset = left.offset + right.offset;
-  if (left.isUniform() || right.isUniform())
-    return {left.shape ? left.shape : right.shape, offset};
+Lanes LaneTable::addShapes(Lanes left, Lanes right) {
   return remember(Operation::Add, {left.shape, 0}, {right.shape, 0},
                   std::plus<>())
-      .plus(offset);
+      .plus(left.offset + right.offset);
 }
 
-Lanes LaneTable::multiply(Lanes left, Lanes right) {
+Lanes LaneTable::multiplyShapes(Lanes left, Lanes right) {
   if (left.isUniform())
     std::swap(left, right);
   if (!right.isUniform())
     return remember(Operation::Multiply, left, right, std::multiplies<>());
-  if (left.isUniform() || right.offset == 0)
-    return left.offset * right.offset;
+  if (right.offset == 0)
+    return 0;
   if (right.offset == 1)
     return left;
   return remember(Operation::Multiply, {left.shape, 0}, right,
@@ -109,9 +102,7 @@ unsigned LaneTable::getLast(Mask mask) const {
   return lane;
 }
 
-Range LaneTable::getRange(Lanes numbers, Mask mask) {
-  if (numbers.isUniform() || mask.isUniform())
-    return {numbers.getLow(), numbers.getHigh()};
+Range LaneTable::getRangeInPart(Lanes numbers, Mask mask) {
   // The shape of a mask settles its offset.
   auto [entry, isNew] = ranges.try_emplace({numbers.shape, mask.shape});
   Range &range = entry->second;

@@ -78,7 +78,9 @@ struct Lanes {
   int64_t getHigh() const { return shape ? offset + shape->high : offset; }
   int64_t getMagnitude() const { return std::max(getHigh(), -getLow()); }
   /// The greatest common divisor of all the numbers.
-  int64_t getDivisor() const;
+  int64_t getDivisor() const {
+    return shape ? std::gcd(offset, shape->divisor) : std::abs(offset);
+  }
   Lanes plus(int64_t number) const { return {shape, offset + number}; }
 };
 
@@ -110,12 +112,19 @@ public:
         [&](unsigned lane) { return function(left[lane], right[lane]); });
   }
 
-  Lanes add(Lanes left, Lanes right);
+  Lanes add(Lanes left, Lanes right) {
+    return left.isUniform()    ? right.plus(left.offset)
+           : right.isUniform() ? left.plus(right.offset)
+                               : addShapes(left, right);
+  }
   Lanes subtract(Lanes left, Lanes right) {
     return add(left, multiply(right, -1));
   }
   /// The caller sees to it that no product overflows.
-  Lanes multiply(Lanes left, Lanes right);
+  Lanes multiply(Lanes left, Lanes right) {
+    return left.isUniform() && right.isUniform() ? left.offset * right.offset
+                                                 : multiplyShapes(left, right);
+  }
   /// These round down, and need a positive divisor.
   Lanes divide(Lanes numbers, int64_t divisor);
   Lanes modulo(Lanes numbers, int64_t divisor) {
@@ -139,7 +148,11 @@ public:
 
   /// The least and the greatest number in the lanes of `mask`, which is not
   /// empty.
-  Range getRange(Lanes numbers, Mask mask);
+  Range getRange(Lanes numbers, Mask mask) {
+    return numbers.isUniform() || mask.isUniform()
+               ? Range{numbers.getLow(), numbers.getHigh()}
+               : getRangeInPart(numbers, mask);
+  }
 
 private:
   enum class Operation : uint8_t { Add, Multiply, Divide, AtLeastZero };
@@ -150,6 +163,9 @@ private:
   Lanes remember(Operation operation, Lanes left, Lanes right,
                  Function function);
   Lanes internScratch();
+  Lanes addShapes(Lanes left, Lanes right);
+  Lanes multiplyShapes(Lanes left, Lanes right);
+  Range getRangeInPart(Lanes numbers, Mask mask);
 
   llvm::BumpPtrAllocator allocator;
   std::vector<int64_t> scratch;

@@ -75,13 +75,17 @@ const Symbol *Algebra::createSymbol(Kind kind, int64_t datum,
   }
   symbol->traits.wraps |= kind == Kind::Wrapped;
   if (operands.empty() || kind == Kind::Group)
-    symbol->traits.leaves |= uint64_t(1) << symbol->id % 64;
+    symbol->traits.leaves |= symbol->getBit();
   // These have the level that their maker states, whatever they are made from.
   if (kind == Kind::Collective || kind == Kind::Shuffled)
     symbol->traits.level = own.level;
   int64_t magnitude = std::max(range.high.getHigh(), -range.low.getLow());
   symbol->typical = typical == 0 ? magnitude : std::min(typical, magnitude);
-  symbol->expr = {createSum(Term{symbol, 1}), 0};
+  Sum *alone = createSum(Term{symbol, 1});
+  if (kind == Kind::Product)
+    for (const Expr &factor : operands)
+      alone->factors |= factor.sum->factors;
+  symbol->expr = {alone, 0};
   return symbol;
 }
 
@@ -114,23 +118,26 @@ void Algebra::addAxiom(const Symbol &symbol, Expr axiom) {
   symbol.axioms = ArrayRef(axioms).copy(allocator);
 }
 
+static bool isOlder(const Term &left, const Term &right) {
+  return left.symbol->id < right.symbol->id;
+}
+
 Expr Algebra::makeSum(SmallVectorImpl<Term> &terms, Lanes rest) {
-  llvm::sort(terms, [](const Term &left, const Term &right) {
-    return left.symbol->id < right.symbol->id;
-  });
+  if (!llvm::is_sorted(terms, isOlder))
+    llvm::sort(terms, isOlder);
+  return makeOrderedSum(terms, rest);
+}
+
+Expr Algebra::makeOrderedSum(llvm::MutableArrayRef<Term> terms, Lanes rest) {
   size_t kept = 0;
   for (const Term &term : terms) {
     if (kept != 0 && terms[kept - 1].symbol == term.symbol)
       terms[kept - 1].factor = lanes.add(terms[kept - 1].factor, term.factor);
     else
       terms[kept++] = term;
+    kept -= terms[kept - 1].factor == 0;
   }
-  terms.truncate(kept);
-  llvm::erase_if(terms, [](const Term &term) { return term.factor == 0; });
-  if (terms.empty())
-    return rest;
-
-  return {getSum(terms), rest};
+  return {kept == 0 ? nullptr : getSum(terms.take_front(kept)), rest};
 }
 
 const Sum *Algebra::getSum(ArrayRef<Term> terms) {
@@ -147,15 +154,18 @@ const Sum *Algebra::getSum(ArrayRef<Term> terms) {
   return sum;
 }
 
-const Sum *Algebra::createSum(ArrayRef<Term> terms) {
+Sum *Algebra::createSum(ArrayRef<Term> terms) {
   work += 2;
   auto *sum = new (allocator) Sum{terms.copy(allocator), {}};
   for (const auto &[symbol, factor] : terms) {
     sum->traits.add(symbol->traits);
+    sum->factors |=
+        symbol->expr.sum ? symbol->expr.sum->factors : symbol->getBit();
     if (!factor.isUniform())
       sum->traits.level = Level::Lane;
     sum->magnitude = std::max(sum->magnitude, factor.getMagnitude());
-    sum->divisor = std::gcd(sum->divisor, factor.getDivisor());
+    if (sum->divisor != 1)
+      sum->divisor = std::gcd(sum->divisor, factor.getDivisor());
     sum->typical = addBounds(
         sum->typical, multiplyBounds(symbol->typical, factor.getMagnitude()));
   }
@@ -172,9 +182,11 @@ Expr Algebra::add(Expr left, Expr right) {
     return {left.sum ? left.sum : right.sum, rest};
   if (left.sum->negative == right.sum)
     return rest;
-  SmallVector<Term, 8> terms(left.getTerms());
-  llvm::append_range(terms, right.getTerms());
-  return makeSum(terms, rest);
+  SmallVector<Term, 2 * budget::terms> terms;
+  std::merge(left.sum->terms.begin(), left.sum->terms.end(),
+             right.sum->terms.begin(), right.sum->terms.end(),
+             std::back_inserter(terms), isOlder);
+  return makeOrderedSum(terms, rest);
 }
 
 Expr Algebra::getNegative(Expr value) {
@@ -238,7 +250,7 @@ Expr Algebra::multiply(Expr left, Expr right) {
   Lanes rest = lanes.multiply(left.rest, right.rest);
   if (!left.sum && !right.sum)
     return rest;
-  SmallVector<Term, 8> terms;
+  SmallVector<Term, 16> terms;
   for (const auto &[symbol, factor] : right.getTerms())
     terms.push_back({symbol, lanes.multiply(factor, left.rest)});
   for (const auto &[symbol, factor] : left.getTerms()) {
@@ -252,11 +264,15 @@ Expr Algebra::multiply(Expr left, Expr right) {
 }
 
 std::pair<Expr, Expr> Algebra::factorOut(Expr value, const Symbol &symbol) {
-  SmallVector<Term, 4> multiples, others;
+  if (!symbol.mayBeFactorOf(value))
+    return {0, value};
+  SmallVector<Term, 16> multiples, others;
   Lanes alone = 0;
   for (const Term &term : value.getTerms()) {
     ArrayRef<Expr> factors = term.symbol->getFactors();
-    size_t place = llvm::find(factors, symbol.expr) - factors.begin();
+    size_t place = 0;
+    while (place != factors.size() && factors[place].sum != symbol.expr.sum)
+      ++place;
     if (term.symbol == &symbol)
       alone = term.factor;
     else if (place == factors.size())
@@ -268,19 +284,19 @@ std::pair<Expr, Expr> Algebra::factorOut(Expr value, const Symbol &symbol) {
   }
   if (others.size() == value.getTerms().size())
     return {0, value};
-  return {makeSum(multiples, alone), makeSum(others, value.rest)};
+  return {makeSum(multiples, alone), makeOrderedSum(others, value.rest)};
 }
 
 std::pair<Expr, Expr> Algebra::factorOut(Expr value, int64_t divisor) {
-  SmallVector<Term, 4> multiples, others;
+  SmallVector<Term, 16> multiples, others;
   for (const auto &[symbol, factor] : value.getTerms()) {
     if (factor.getDivisor() % divisor == 0)
       multiples.push_back({symbol, lanes.divide(factor, divisor)});
     else
       others.push_back({symbol, factor});
   }
-  return {makeSum(multiples, lanes.divide(value.rest, divisor)),
-          makeSum(others, lanes.modulo(value.rest, divisor))};
+  return {makeOrderedSum(multiples, lanes.divide(value.rest, divisor)),
+          makeOrderedSum(others, lanes.modulo(value.rest, divisor))};
 }
 
 LaneRange Algebra::multiplyRanges(LaneRange left, LaneRange right) {
@@ -291,8 +307,10 @@ LaneRange Algebra::multiplyRanges(LaneRange left, LaneRange right) {
                         multiplyBounds(left.high[lane], right.high[lane])});
   };
   if (left.low.isUniform() && left.high.isUniform() && right.low.isUniform() &&
-      right.high.isUniform())
-    return {getCorners(0).first, getCorners(0).second};
+      right.high.isUniform()) {
+    auto [low, high] = getCorners(0);
+    return {low, high};
+  }
   auto multiply = [&](Lanes one, Lanes other) {
     return isBounded(multiplyBounds(one.getMagnitude(), other.getMagnitude()))
                ? lanes.multiply(one, other)
@@ -309,6 +327,8 @@ LaneRange Algebra::multiplyRanges(LaneRange left, LaneRange right) {
 
 /// Adds two bounds in each lane.
 static Lanes addLaneBounds(LaneTable &lanes, Lanes left, Lanes right) {
+  if (left.isUniform() && right.isUniform())
+    return addBounds(left.offset, right.offset);
   if (isBounded(addBounds(left.getMagnitude(), right.getMagnitude())))
     return lanes.add(left, right);
   for (Lanes bound : {left, right})
@@ -317,31 +337,40 @@ static Lanes addLaneBounds(LaneTable &lanes, Lanes left, Lanes right) {
   return lanes.map(left, right, addBounds);
 }
 
+const LaneRange &Algebra::getLaneRange(const Sum &sum) {
+  if (sum.range)
+    return *sum.range;
+  LaneRange total = {0, 0};
+  for (const auto &[symbol, factor] : sum.terms) {
+    LaneRange range = factor == 1
+                          ? symbol->range
+                          : multiplyRanges(symbol->range, {factor, factor});
+    total = {addLaneBounds(lanes, total.low, range.low),
+             addLaneBounds(lanes, total.high, range.high)};
+  }
+  return sum.range.emplace(total);
+}
+
 LaneRange Algebra::getLaneRange(Expr value) {
   if (!value.sum)
     return {value.rest, value.rest};
-  if (!value.sum->range) {
-    LaneRange total = {0, 0};
-    for (const auto &[symbol, factor] : value.getTerms()) {
-      LaneRange range = factor == 1
-                            ? symbol->range
-                            : multiplyRanges(symbol->range, {factor, factor});
-      total = {addLaneBounds(lanes, total.low, range.low),
-               addLaneBounds(lanes, total.high, range.high)};
-    }
-    value.sum->range = total;
-  }
-  const LaneRange &range = *value.sum->range;
+  const LaneRange &range = getLaneRange(*value.sum);
   return {addLaneBounds(lanes, range.low, value.rest),
           addLaneBounds(lanes, range.high, value.rest)};
 }
 
 Range Algebra::getRange(Expr value, Mask mask) {
+  Range rest = lanes.getRange(value.rest, mask);
   if (!value.sum)
-    return lanes.getRange(value.rest, mask);
-  LaneRange range = getLaneRange(value);
-  return {lanes.getRange(range.low, mask).low,
-          lanes.getRange(range.high, mask).high};
+    return rest;
+  auto getEnd = [&](Lanes bound, int64_t Range::*end) {
+    return bound.isUniform() || value.rest.isUniform()
+               ? addBounds(lanes.getRange(bound, mask).*end, rest.*end)
+               : lanes.getRange(addLaneBounds(lanes, bound, value.rest), mask).*
+                     end;
+  };
+  const LaneRange &range = getLaneRange(*value.sum);
+  return {getEnd(range.low, &Range::low), getEnd(range.high, &Range::high)};
 }
 
 bool Algebra::fits(Expr value, unsigned width, bool isSigned, Mask mask) {

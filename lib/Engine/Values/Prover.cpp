@@ -10,9 +10,12 @@ using namespace mlir::gpu_validation::engine;
 using Kind = Symbol::Kind;
 
 bool Prover::isSettledByHost(Expr value) {
-  if (!value.isOfHost() || !hasFewerSymbols(value, budget::symbolsInCondition))
-    return false;
-  bool isPlain = true;
+  if (!value.sum || !value.rest.isUniform())
+    return value.isConstant();
+  if (value.sum->isSettledByHost)
+    return *value.sum->isSettledByHost;
+  bool isPlain =
+      value.isOfHost() && hasFewerSymbols(value, budget::symbolsInCondition);
   walkSymbols(value, [&](const Symbol &symbol) {
     isPlain &= llvm::is_contained({Kind::Host, Kind::GroupCount, Kind::Product,
                                    Kind::Quotient, Kind::Remainder,
@@ -21,6 +24,7 @@ bool Prover::isSettledByHost(Expr value) {
                                   symbol.kind);
     return isPlain;
   });
+  value.sum->isSettledByHost = isPlain;
   return isPlain;
 }
 
@@ -40,7 +44,8 @@ const Symbol *Prover::chooseSymbol(Expr value, bool keepsHostValues) {
 }
 
 static bool isMultipleOf(const Symbol &product, const Symbol &symbol) {
-  return llvm::is_contained(product.getFactors(), symbol.expr);
+  return symbol.mayBeFactorOf(product.expr) &&
+         llvm::is_contained(product.getFactors(), symbol.expr);
 }
 
 /// Adds what follows from the one inequality in `rooms`, where elimination
@@ -120,8 +125,9 @@ ArrayRef<Expr> Prover::getInequalities(const Fact *facts) {
   return older;
 }
 
-SmallVector<Expr, 4> Prover::getAxioms(const Symbol &symbol) {
-  SmallVector<Expr, 4> axioms(symbol.axioms);
+/// The axioms that follow from the kind of `symbol`.
+static ArrayRef<Expr> findAxiomsOfKind(Algebra &algebra, const Symbol &symbol) {
+  SmallVector<Expr, 2> axioms;
   auto isAtLeast = [&](Expr greater, Expr lesser) {
     axioms.push_back(algebra.subtract(greater, lesser));
   };
@@ -172,6 +178,14 @@ SmallVector<Expr, 4> Prover::getAxioms(const Symbol &symbol) {
   default:
     break;
   }
+  return ArrayRef(axioms).copy(algebra.allocator);
+}
+
+SmallVector<Expr, 4> Prover::getAxioms(const Symbol &symbol) {
+  if (!symbol.axiomsOfKind)
+    symbol.axiomsOfKind = findAxiomsOfKind(algebra, symbol);
+  SmallVector<Expr, 4> axioms(symbol.axioms);
+  llvm::append_range(axioms, *symbol.axiomsOfKind);
   return axioms;
 }
 
@@ -189,11 +203,14 @@ std::optional<Expr> Prover::findTestedRows(const Symbol &quotient,
   const Symbol *pitch = quotient.kind == Kind::Quotient
                             ? quotient.operands[1].getSymbol()
                             : nullptr;
-  for (Expr room : pitch ? getInequalities(guard.facts) : ArrayRef<Expr>())
-    if (auto [rows, rest] =
-            algebra.factorOut(algebra.add(room, quotient.operands[0]), *pitch);
-        rest == -1 && !rows.isConcrete())
+  for (Expr room : pitch ? getInequalities(guard.facts) : ArrayRef<Expr>()) {
+    if (!pitch->mayBeFactorOf(room))
+      continue;
+    auto [rows, rest] =
+        algebra.factorOut(algebra.add(room, quotient.operands[0]), *pitch);
+    if (rest == -1 && !rows.isConcrete())
       return rows;
+  }
   return std::nullopt;
 }
 
@@ -216,6 +233,8 @@ Prover::eliminate(Expr value, const Symbol &symbol, int sign, Guard guard,
         inequality.rest.getHigh() == 0 && inequality.getTraits().readsSize;
   };
   auto use = [&](Expr inequality) {
+    if (!symbol.mayBeFactorOf(inequality))
+      return;
     for (const auto &[known, factor] : inequality.getTerms()) {
       if (!factor.isUniform() || !isMultipleOf(*known, symbol))
         continue;

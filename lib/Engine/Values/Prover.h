@@ -162,6 +162,7 @@ private:
                       const Fact *>,
            std::optional<Limits>>
       foundLimits;
+  DenseMap<std::pair<const Shape *, const Fact *>, Guard> roundedGuards;
   /// The value for which limits are being sought.
   Expr asked;
   /// The symbols that this search has removed on its way.
