@@ -210,20 +210,24 @@ static void keepSurestLaunch(std::vector<Finding> &findings) {
   });
 }
 
-/// A compiler turns the store of a struct into a store for each member, and
-/// each may race. This keeps only the surest race between any two places in a
-/// shader's source.
-static void mergeRaces(std::vector<Finding> &findings,
-                       const Behaviour &behaviour) {
+/// A compiler unrolls loops, and turns the store of a struct into a store for
+/// each member. This keeps only the surest race between any two places in a
+/// shader's source, and the surest overrun of each end of an array at one
+/// place.
+static void mergeCopies(std::vector<Finding> &findings,
+                        const Behaviour &behaviour) {
   auto getKey = [](const Finding &finding) {
     auto getPlace = [](const Party &party) {
       return std::tie(party.location.file, party.location.line,
                       party.location.column);
     };
     const Witness &witness = *finding.witness;
-    return std::tuple(getPlace(witness.parties.front()),
-                      getPlace(witness.parties.back()),
-                      StringRef(witness.variable->name), finding.subgroupSizes);
+    bool isRace = witness.kind == Witness::Kind::Race;
+    return std::tuple(
+        witness.kind, getPlace(witness.parties.front()),
+        getPlace(witness.parties.back()), StringRef(witness.variable->name),
+        finding.subgroupSizes, !isRace && witness.number < 0,
+        !isRace && witness.parties.front().action == Party::Action::Read);
   };
   // Of two harmless races, one whose value is used says more.
   auto getRank = [](const Finding &finding) {
@@ -232,7 +236,8 @@ static void mergeRaces(std::vector<Finding> &findings,
   };
   std::map<decltype(getKey(findings.front())), Finding *> surest;
   for (Finding &finding : findings) {
-    if (finding.witness->kind != Witness::Kind::Race ||
+    if (!llvm::is_contained({Witness::Kind::Race, Witness::Kind::OutOfBounds},
+                            finding.witness->kind) ||
         finding.location.line == 0 || behaviour.getOp(finding.origin))
       continue;
     auto [entry, isNew] = surest.try_emplace(getKey(finding), &finding);
@@ -358,7 +363,7 @@ CodeFindings gpu_validation::assessKernel(const Kernel &kernel, uint32_t sizes,
     }
   }
   keepSurestLaunch(found.findings);
-  mergeRaces(found.findings, *kernel.behaviour);
+  mergeCopies(found.findings, *kernel.behaviour);
   addShortBuffers(found, kernel, sizes, options.assumptions);
   return found;
 }

@@ -88,6 +88,7 @@ bool Coverage::merge(Entry &entry, const Entry &other) {
   }
   failures = 0;
   entry.guard = outer;
+  entry.team = std::min(entry.team, other.team);
   return true;
 }
 
@@ -102,7 +103,8 @@ void Coverage::add(const Entry *&list, Entry entry) {
     for (const Entry *other = list; other && read++ != budget::writesToCell;
          other = other->next) {
       trace.steps += 4;
-      if ((other->lane == entry.lane || other->guard.hasUniformFacts()) &&
+      if (((other->lane == entry.lane && other->team >= entry.team) ||
+           other->guard.hasUniformFacts()) &&
           getCommonFacts(other->guard.facts, entry.guard.facts) ==
               other->guard.facts &&
           algebra.lanes.contains(other->guard.mask, entry.guard.mask))
@@ -176,21 +178,29 @@ void Coverage::addWrite(const Event &write) {
     for (int64_t cell = std::max<int64_t>(first, 0),
                  end = std::min<int64_t>(first + count, cells.size());
          cell < end; ++cell) {
-      if (certain[cell])
+      if (isCoveredForAll(cell, write))
         continue;
       if (!(entry.guard == Guard()))
         add(cells[cell], entry);
       if (entry.guard == Guard() || cells[cell]->guard == Guard()) {
         certain.set(cell);
         ++certainCount;
+      } else if (holdsForAll(*cells[cell])) {
+        coveredUnder[cell] = cells[cell]->guard.facts;
       }
     }
   };
   if (isPrivate)
-    return addCells(range.low, {write.guard, 0, nullptr});
-  for (unsigned lane = 0; lane != algebra.lanes.size(); ++lane)
+    return addCells(range.low, {write.guard});
+  unsigned team = access.isCooperative() &&
+                          trace.keepsSubgroupsWhole(write.guard.mask) &&
+                          trace.keepsSubgroupsWhole(write.guard.facts) &&
+                          trace.keepsSubgroupsWhole(write.value.rest)
+                      ? trace.getSubgroupSize()
+                      : 1;
+  for (unsigned lane = 0; lane < algebra.lanes.size(); lane += team)
     if (write.guard.mask[lane])
-      addCells(write.value.rest[lane], {{1, write.guard.facts}, lane, nullptr});
+      addCells(write.value.rest[lane], {{1, write.guard.facts}, lane, team});
 }
 
 /// Whether `needed` is not negative in the lane `writer`, whenever `lane` runs
@@ -260,10 +270,10 @@ bool Coverage::isImplied(const Fact *known, const Fact *needed) {
   return lastImplication.second;
 }
 
-bool Coverage::isCoveredForAll(int64_t cell, const Event &read) const {
+bool Coverage::isCoveredForAll(int64_t cell, const Event &read) {
   return cell >= 0 && cell < int64_t(cells.size()) &&
-         (certain[cell] ||
-          (read.guard.facts && coveredUnder[cell] == read.guard.facts));
+         (certain[cell] || (coveredUnder[cell] &&
+                            isImplied(read.guard.facts, coveredUnder[cell])));
 }
 
 bool Coverage::isCovered(int64_t cell, const Event &read, unsigned lane,
@@ -281,13 +291,14 @@ bool Coverage::isCovered(int64_t cell, const Event &read, unsigned lane,
     if (!isPrivate && !entry->guard.hasUniformFacts() &&
         followsFrom(*entry, read, lane, address))
       return true;
-    if (!isPrivate && entry->lane != lane && !entry->guard.hasUniformFacts())
+    if (!isPrivate && lane - entry->lane >= entry->team &&
+        !entry->guard.hasUniformFacts())
       continue;
     ++trace.steps;
     if (!isImplied(read.guard.facts, entry->guard.facts))
       continue;
-    if (entry->guard.mask == 1 && (isPrivate || entry->guard.hasUniformFacts()))
-      coveredUnder[cell] = read.guard.facts;
+    if (holdsForAll(*entry))
+      coveredUnder[cell] = entry->guard.facts;
     return true;
   }
   return false;
@@ -381,10 +392,15 @@ Mask Coverage::findUncoveredCells(const Event &read) {
     return 0;
   const Access &access = trace.getAccess(read);
   int64_t count = int64_t(access.parts) * access.partBytes / cellBytes;
-  if (int64_t first = read.value.rest.offset / cellBytes;
-      read.value.isConstant() &&
-      llvm::all_of(llvm::seq(first, first + count),
-                   [&](int64_t cell) { return isCoveredForAll(cell, read); }))
+  auto isCoveredAt = [&](int64_t lead) {
+    int64_t first = (read.value.rest.offset + lead) / cellBytes;
+    return llvm::all_of(llvm::seq(first, first + count), [&](int64_t cell) {
+      return isCoveredForAll(cell, read);
+    });
+  };
+  if (read.value.isConcrete() &&
+      llvm::all_of(algebra.lanes.getDistinct(read.value.rest.shape),
+                   isCoveredAt))
     return 0;
   if (repeatsWrite(read) || isInPrefix(read) || isInFilledList(read))
     return 0;

@@ -22,11 +22,13 @@ public:
   Mask getUncoveredLanes(const Event &read, unsigned splits = 0);
 
 private:
-  /// A write to one cell. In workgroup memory it has one lane.
+  /// A write to one cell. In workgroup memory it has one lane, which may stand
+  /// for the `team` of lanes from there on that all pass its tests or fail
+  /// them.
   struct Entry {
     Guard guard;
-    unsigned lane;
-    const Entry *next;
+    unsigned lane = 0, team = 1;
+    const Entry *next = nullptr;
   };
   /// The first `bytes` bytes are written, but for those after the byte `last`.
   struct Prefix {
@@ -36,6 +38,11 @@ private:
     int64_t bytes;
   };
 
+  /// Whether the tests of `entry` speak for any lane that passes them.
+  bool holdsForAll(const Entry &entry) const {
+    return entry.guard.mask == 1 &&
+           (isPrivate || entry.guard.hasUniformFacts());
+  }
   void add(const Entry *&list, Entry entry);
   bool merge(Entry &entry, const Entry &other);
   Expr getCondition(const Entry &entry, const Fact *base);
@@ -45,7 +52,7 @@ private:
                    int64_t address);
   bool isImplied(const Fact *known, const Fact *needed);
   /// Whether `cell` is already known to be written for every lane of `read`.
-  bool isCoveredForAll(int64_t cell, const Event &read) const;
+  bool isCoveredForAll(int64_t cell, const Event &read);
   bool isCovered(int64_t cell, const Event &read, unsigned lane,
                  int64_t address);
   Mask findUncoveredCells(const Event &read);

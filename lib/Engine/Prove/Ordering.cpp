@@ -145,8 +145,13 @@ const Event *Ordering::getEnd(const Event &earlier, const Event &later) {
 Handover Ordering::getHandover(const Event &earlier, const Event &end,
                                const Event &later) {
   LaneTable &lanes = trace.algebra.lanes;
-  Handover handover(space);
-  for (const Event *event : getBetween(end, later)) {
+  ArrayRef<const Event *> between = getBetween(end, later);
+  // The rows of a tile ask the same, one after another.
+  std::tuple key(between.begin(), between.end(), earlier.guard, later.guard);
+  if (lastHandover && lastHandover->first == key)
+    return lastHandover->second;
+  Handover &handover = lastHandover.emplace(key, space).second;
+  for (const Event *event : between) {
     trace.steps += 4;
     const Barrier *barrier = getBarrier(*event);
     if (!barrier)

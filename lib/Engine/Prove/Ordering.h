@@ -75,6 +75,10 @@ private:
   bool hasFence = false, hasOrderedAtomic = false,
        readsBufferAtomically = false;
   DenseMap<std::tuple<size_t, const Fact *, unsigned>, const Event *> horizons;
+  std::optional<std::pair<
+      std::tuple<const Event *const *, const Event *const *, Guard, Guard>,
+      Handover>>
+      lastHandover;
 };
 
 } // namespace mlir::gpu_validation::engine

@@ -35,6 +35,10 @@ Expr spellDividend(Algebra &algebra, Expr value);
 bool excludeEachOther(Trace &trace, const Event &left, const Event &right,
                       Level shared);
 
+/// The same for a branch that each subgroup takes together.
+bool excludeEachOtherInSubgroup(Trace &trace, const Event &left,
+                                const Event &right);
+
 /// By how much two values differ at most, in any two lanes.
 int64_t getSpread(Algebra &algebra, Expr left, Expr right);
 

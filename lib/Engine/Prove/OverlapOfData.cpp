@@ -35,8 +35,18 @@ bool Overlap::impliesEqual(Expr left, Expr right) {
   };
   while (!pending.empty()) {
     auto [one, other] = pending.pop_back_val();
-    if (followsFromEquations(one, other))
-      continue;
+    // What is equal in the two can be taken from both.
+    for (auto [digit, twin] : equations) {
+      if (!digit.sum || !digit.getTerms().back().factor.isUniform())
+        continue;
+      const Term &last = digit.getTerms().back();
+      Expr held = algebra.factorOut(one, *last.symbol).first;
+      if (!held.isConstant() || held.rest.offset % last.factor.offset != 0)
+        continue;
+      int64_t times = held.rest.offset / last.factor.offset;
+      one = algebra.subtract(one, algebra.multiply(digit, times));
+      other = algebra.subtract(other, algebra.multiply(twin, times));
+    }
     cancelSharedTerms(algebra, one, other, shared);
     if (one.getTerms().size() != other.getTerms().size() ||
         mayDiffer(one.rest, other.rest))
@@ -45,8 +55,7 @@ bool Overlap::impliesEqual(Expr left, Expr right) {
       const Symbol &own = *first.symbol, &twin = *second.symbol;
       if (mayDiffer(first.factor, second.factor))
         return false;
-      if (!seen.insert({&own, &twin}).second ||
-          followsFromEquations(own.expr, twin.expr))
+      if (!seen.insert({&own, &twin}).second)
         continue;
       if (own.kind != twin.kind || own.datum != twin.datum ||
           own.operands.size() != twin.operands.size() ||

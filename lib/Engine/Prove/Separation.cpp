@@ -47,22 +47,21 @@ engine::separateGroups(Trace &trace, ArrayRef<const Event *> accesses) {
 
 std::optional<Separation>
 engine::separateTiles(Trace &trace, ArrayRef<const Event *> accesses) {
-  Scope madeBy = trace.getAccess(*accesses.front()).madeBy;
+
   auto isPlain = [&](const Event *event) {
     const Access &access = trace.getAccess(*event);
-    return access.madeBy == madeBy && !access.isAsynchronous() &&
+    return access.madeBy <= Scope::Subgroup && !access.isAsynchronous() &&
            !access.usesAsyncProxy;
   };
-  if (!trace.isWholeWorkgroup() || madeBy > Scope::Subgroup ||
-      !llvm::all_of(accesses, isPlain))
+  if (!trace.isWholeWorkgroup() || !llvm::all_of(accesses, isPlain))
     return std::nullopt;
   std::optional<Grid> grid = Grid::find(trace, accesses);
-  auto tile = grid ? grid->getTile(accesses) : std::nullopt;
-  if (!tile || !grid->keepsActorsApart(
-                   trace, accesses,
-                   madeBy == Scope::Subgroup ? trace.getSubgroupSize() : 1))
+  auto tile = grid ? grid->getTile(trace, accesses) : std::nullopt;
+  if (!grid || !grid->keepsActorsApart(trace, accesses))
     return std::nullopt;
   Event all = getCommonAccess(accesses);
-  return Separation{all, Overlap(trace, all, *tile).getOpenAxes(),
-                    std::move(grid->limits)};
+  return Separation{
+      all,
+      Overlap(trace, all, tile.value_or(SmallVector<Expr, 4>())).getOpenAxes(),
+      std::move(grid->limits)};
 }

@@ -73,6 +73,22 @@ bool engine::excludeEachOther(Trace &trace, const Event &left,
          rulesOut(right.guard, left.guard.facts);
 }
 
+bool engine::excludeEachOtherInSubgroup(Trace &trace, const Event &left,
+                                        const Event &right) {
+  // An iteration with a counter may be another one in each invocation.
+  if (left.iteration || right.iteration)
+    return false;
+  auto rulesOut = [&](const Event &whole, const Event &other) {
+    Guard both = {other.guard.mask, whole.guard.facts};
+    for (Expr test : getConditions(
+             other.guard.facts, getCommonFacts(other.guard.facts, both.facts)))
+      both = trace.guards.assume(both, test);
+    return both.isEmpty() && trace.keepsSubgroupsWhole(whole.guard.facts);
+  };
+  return (trace.getAccess(left).isCooperative() && rulesOut(left, right)) ||
+         (trace.getAccess(right).isCooperative() && rulesOut(right, left));
+}
+
 int64_t engine::getSpread(Algebra &algebra, Expr left, Expr right) {
   Range one = algebra.getRange(left), other = algebra.getRange(right);
   if (!isBounded(one.low) || !isBounded(one.high) || !isBounded(other.low) ||

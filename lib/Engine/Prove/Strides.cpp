@@ -58,21 +58,23 @@ static SmallVector<Axis, 4> findAxes(Trace &trace,
 }
 
 /// A number in the host's values by which no two positions along `axis` differ
-/// more.
+/// more. Each access reaches past its position by its slack.
 static std::optional<Expr> findSpan(Trace &trace, const Axis &axis,
-                                    ArrayRef<Guard> guards, Limits &limits) {
+                                    ArrayRef<Guard> guards,
+                                    ArrayRef<int64_t> slacks, Limits &limits) {
   Algebra &algebra = trace.algebra;
   Expr span = 0;
   for (int64_t sign : {1, -1}) {
     // Of the bounds that differ only by a constant, the largest is enough.
     llvm::SmallMapVector<const Sum *, int64_t, 2> bounds;
-    for (auto [position, guard] : llvm::zip_equal(axis.positions, guards)) {
+    for (auto [position, guard, slack] :
+         llvm::zip_equal(axis.positions, guards, slacks)) {
       std::optional<Expr> bound = trace.prover.findHostBound(
           algebra.multiply(position, sign), guard, limits);
       if (!bound)
         return std::nullopt;
       int64_t &most = bounds.try_emplace(bound->sum, -unbounded).first->second;
-      most = std::max(most, bound->rest.offset);
+      most = std::max(most, bound->rest.offset + (sign > 0 ? slack : 0));
     }
     Expr most = {bounds.front().first, bounds.front().second};
     for (auto [sum, rest] : llvm::drop_begin(bounds))
@@ -96,9 +98,11 @@ std::optional<Grid> Grid::find(Trace &trace, ArrayRef<const Event *> accesses) {
   Prover &prover = trace.prover;
   Grid grid;
   SmallVector<Expr> addresses;
+  SmallVector<int64_t> slacks;
   for (const Event *access : accesses) {
     Stretch stretch = getStretch(trace, *access);
     addresses.push_back(stretch.first);
+    slacks.push_back(stretch.bytes - 1);
     grid.bytes = std::max(grid.bytes, stretch.bytes);
   }
   grid.axes = findAxes(trace, addresses);
@@ -120,11 +124,13 @@ std::optional<Grid> Grid::find(Trace &trace, ArrayRef<const Event *> accesses) {
   }
 
   // The bytes by which the axes so far may set two addresses apart.
-  Expr reach = grid.bytes - 1;
+  Expr reach = 0;
   SmallVector<Expr> signedValues;
   for (auto [inner, outer] :
        llvm::zip(grid.axes, llvm::drop_begin(grid.axes))) {
-    std::optional<Expr> span = findSpan(trace, inner, guards, grid.limits);
+    std::optional<Expr> span =
+        findSpan(trace, inner, guards, slacks, grid.limits);
+    llvm::fill(slacks, 0);
     if (!span || !prover.isPositiveForSizes(inner.stride, 1, signedValues))
       return std::nullopt;
     reach = algebra.add(reach, algebra.multiply(inner.stride, *span));
@@ -162,19 +168,35 @@ static Range getHull(const Axis &axis, ArrayRef<const Event *> accesses) {
   return hull;
 }
 
-bool Grid::keepsActorsApart(Trace &trace, ArrayRef<const Event *> accesses,
-                            unsigned actorSize) const {
+/// Whether two accesses to one place are in one hand: those of one invocation,
+/// or those of one subgroup that makes both together or only one of them.
+static bool haveOneActor(Trace &trace, const Event &left, unsigned leftLane,
+                         const Event &right, unsigned rightLane) {
+  bool isLeftJoint = trace.getAccess(left).isCooperative(),
+       isRightJoint = trace.getAccess(right).isCooperative();
+  if (!isLeftJoint && !isRightJoint)
+    return leftLane == rightLane;
+  unsigned size = trace.getSubgroupSize();
+  return leftLane / size == rightLane / size &&
+         (isLeftJoint == isRightJoint ||
+          excludeEachOtherInSubgroup(trace, left, right));
+}
+
+bool Grid::keepsActorsApart(Trace &trace,
+                            ArrayRef<const Event *> accesses) const {
   LaneTable &lanes = trace.algebra.lanes;
+  int64_t unit = getStep(axes.front());
+  for (const Event *access : accesses)
+    unit = std::gcd(unit, getStretch(trace, *access).bytes);
   // A place within one period along each axis becomes one number.
   SmallVector<Lanes> places(accesses.size(), 0);
-  int64_t count = 1;
+  int64_t count = 1, row = 0;
   for (const Axis &axis : axes) {
     Range hull = getHull(axis, accesses);
-    int64_t unit = &axis == axes.begin() ? bytes : 1;
     int64_t period = getPeriod(axis);
     if (period == 0)
-      period = llvm::alignTo(hull.high - hull.low + 1, unit);
-    if (getStep(axis) % unit != 0 || !isBounded(multiplyBounds(count, period)))
+      period = hull.high - hull.low + (count == 1 ? bytes : 1);
+    if (!isBounded(multiplyBounds(count, period)))
       return false;
     for (auto [place, position] : llvm::zip_equal(places, axis.positions))
       place = lanes.add(
@@ -182,25 +204,46 @@ bool Grid::keepsActorsApart(Trace &trace, ArrayRef<const Event *> accesses,
           lanes.multiply(lanes.modulo(position.rest.plus(-hull.low), period),
                          count));
     count *= period;
+    row = row == 0 ? period : row;
   }
-  DenseMap<int64_t, unsigned> owners;
-  trace.steps += accesses.size() * lanes.size() / 2;
-  for (auto [access, place] : llvm::zip_equal(accesses, places))
-    for (unsigned lane = 0; lane != lanes.size(); ++lane)
-      if (access->guard.mask[lane] &&
-          owners.try_emplace(place[lane], lane / actorSize).first->second !=
-              lane / actorSize)
-        return false;
+  DenseMap<int64_t, SmallVector<std::pair<const Event *, unsigned>, 1>> owners;
+  for (auto [access, place] : llvm::zip_equal(accesses, places)) {
+    int64_t length = getStretch(trace, *access).bytes;
+    unsigned team = trace.getAccess(*access).isCooperative() &&
+                            trace.keepsSubgroupsWhole(place) &&
+                            trace.keepsSubgroupsWhole(access->guard.mask)
+                        ? trace.getSubgroupSize()
+                        : 1;
+    trace.steps += length / unit * lanes.size() / team / 2;
+    for (unsigned lane = 0; lane < lanes.size(); lane += team) {
+      for (int64_t lead = 0; access->guard.mask[lane] && lead != length;
+           lead += unit) {
+        int64_t within = place[lane] % row;
+        auto &known = owners[place[lane] - within + (within + lead) % row];
+        trace.steps += known.size();
+        for (auto [other, otherLane] : known)
+          if (!haveOneActor(trace, *other, otherLane, *access, lane))
+            return false;
+        if (known.empty() || !(known.back().first->guard == access->guard) ||
+            known.back().first->node != access->node)
+          known.emplace_back(access, lane);
+      }
+    }
+  }
   return true;
 }
 
 std::optional<SmallVector<Expr, 4>>
-Grid::getTile(ArrayRef<const Event *> accesses) const {
+Grid::getTile(Trace &trace, ArrayRef<const Event *> accesses) const {
   SmallVector<Expr, 4> tile;
   for (const Axis &axis : axes) {
     Expr place = {axis.positions.front().sum, 0};
     Range hull = getHull(axis, accesses);
-    int64_t end = hull.high + (&axis == axes.begin() ? bytes : 1);
+    int64_t end = hull.high + 1;
+    for (auto [access, position] : llvm::zip_equal(accesses, axis.positions))
+      if (&axis == axes.begin() && !access->isEcho())
+        end = std::max(end, position.rest.getHigh() +
+                                getStretch(trace, *access).bytes);
     if (place.sum && end - hull.low > place.sum->divisor)
       return std::nullopt;
     for (auto [access, position] : llvm::zip_equal(accesses, axis.positions))

@@ -19,15 +19,15 @@ struct Grid {
   static std::optional<Grid> find(Trace &trace,
                                   ArrayRef<const Event *> accesses);
 
-  /// Whether no two runs of `actorSize` lanes meet, whatever they test and in
-  /// whichever iteration. This looks at each access once, and not at each pair.
-  bool keepsActorsApart(Trace &trace, ArrayRef<const Event *> accesses,
-                        unsigned actorSize) const;
+  /// Whether each place is left to one invocation, or to one subgroup that
+  /// cooperates, in all iterations. This looks at each access once, and not at
+  /// each pair.
+  bool keepsActorsApart(Trace &trace, ArrayRef<const Event *> accesses) const;
 
   /// The place of a workgroup's tile along each axis, if all `accesses` have
   /// the same. Two workgroups meet only if their places are equal.
   std::optional<SmallVector<Expr, 4>>
-  getTile(ArrayRef<const Event *> accesses) const;
+  getTile(Trace &trace, ArrayRef<const Event *> accesses) const;
 
   struct Axis {
     Expr stride;

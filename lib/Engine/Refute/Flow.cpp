@@ -28,6 +28,13 @@ static Arrival restrict(Arrival arrival, Truth truth) {
   return arrival;
 }
 
+/// It stands for any lane. Garbage that does not arrive there arrives in none.
+constexpr unsigned anyLane = ~0U;
+
+static bool isZeroIn(Lanes numbers, unsigned lane) {
+  return lane == anyLane ? numbers == 0 : numbers[lane] == 0;
+}
+
 static Arrival takeSurer(const Arrival &left, const Arrival &right) {
   return right.truth > left.truth ? right : left;
 }
@@ -48,6 +55,13 @@ private:
   bool isSpent() const { return trace.getWork() > lastWork; }
   bool mayHold(Expr value);
   bool mayHold(const Symbol &symbol);
+  Truth holds(Expr condition, unsigned lane) {
+    if (lane != anyLane)
+      return scenario.holds(condition, lane);
+    return Scenario::isShared(condition.getTraits())
+               ? scenario.holds(condition, 0)
+               : Truth::Unknown;
+  }
   /// The facts `known` hold in `lane`.
   Arrival follow(Expr value, unsigned lane, const Fact *known = nullptr);
   Arrival follow(const Symbol &symbol, unsigned lane, const Fact *known);
@@ -120,7 +134,7 @@ Arrival Follower::followIf(Expr condition, Expr value, unsigned lane,
                            const Fact *known) {
   if (!mayHold(value))
     return {};
-  Truth truth = scenario.holds(condition, lane);
+  Truth truth = holds(condition, lane);
   if (truth == Truth::No || truth == Truth::Yes)
     return truth == Truth::No ? Arrival() : follow(value, lane, known);
   auto [entry, isNew] = assumed.try_emplace(
@@ -128,7 +142,7 @@ Arrival Follower::followIf(Expr condition, Expr value, unsigned lane,
   if (isNew)
     entry->second = trace.guards.assume({1, known}, condition);
   Guard guard = entry->second;
-  if (!guard.mask[lane])
+  if (isZeroIn(guard.mask, lane))
     return {};
   if (guard.facts == known)
     return follow(value, lane, known);
@@ -142,7 +156,7 @@ Arrival Follower::followIf(Expr condition, Expr value, unsigned lane,
 Arrival Follower::follow(Expr value, unsigned lane, const Fact *known) {
   Arrival surest;
   for (const auto &[symbol, factor] : value.getTerms()) {
-    if (factor[lane] == 0 || !mayHold(*symbol))
+    if (isZeroIn(factor, lane) || !mayHold(*symbol))
       continue;
     std::tuple key(symbol, lane, known);
     auto earlier = found.find(key);
@@ -165,7 +179,7 @@ Arrival Follower::followLanes(Expr value, unsigned first, unsigned end,
   Arrival surest;
   end = std::min(end, trace.algebra.lanes.size());
   for (unsigned lane = first; lane < end && !isSpent(); ++lane)
-    if (Truth truth = scenario.holds(takesPart, lane); truth != Truth::No)
+    if (Truth truth = holds(takesPart, lane); truth != Truth::No)
       surest = takeSurer(surest, restrict(follow(value, lane), truth));
   return isSpent() ? takeSurer(surest, {Truth::Unknown}) : surest;
 }
@@ -189,9 +203,13 @@ Arrival Follower::followLoad(const Symbol &load, unsigned lane) {
 
 Arrival Follower::follow(const Symbol &symbol, unsigned lane,
                          const Fact *known) {
-  if (garbage.symbols.lookup(&symbol)[lane] &&
+  if (!isZeroIn(garbage.symbols.lookup(&symbol), lane) &&
       !(garbage.isOnlyIfUnwritten && symbol.kind == Kind::Load))
     return {Truth::Yes, &symbol, lane};
+  if (lane == anyLane &&
+      llvm::is_contained({Kind::Load, Kind::Shuffled, Kind::Collective},
+                         symbol.kind))
+    return {Truth::Unknown};
   ArrayRef<Expr> operands = symbol.operands;
   switch (symbol.kind) {
   case Kind::Load:
@@ -219,7 +237,7 @@ Arrival Follower::follow(const Symbol &symbol, unsigned lane,
                      followIf(operands[0], operands[1], lane, known));
   case Kind::Product:
     if (llvm::any_of(operands, [&](Expr factor) {
-          return scenario.holds(factor, lane) == Truth::No;
+          return holds(factor, lane) == Truth::No;
         }))
       return {};
     break;
@@ -227,16 +245,15 @@ Arrival Follower::follow(const Symbol &symbol, unsigned lane,
     // A mask may clear the bad bits, and single bits are not followed.
     if (static_cast<Opcode>(symbol.datum) != Opcode::And)
       break;
-    if (scenario.holds(operands[0], lane) == Truth::No ||
-        scenario.holds(operands[1], lane) == Truth::No)
+    if (holds(operands[0], lane) == Truth::No ||
+        holds(operands[1], lane) == Truth::No)
       return {};
     return restrict(takeSurer(follow(operands[0], lane, known),
                               follow(operands[1], lane, known)),
                     Truth::Unknown);
   case Kind::Carried:
     return restrict(follow(operands[1], lane, known),
-                    symbol.accumulates ||
-                            scenario.holds(operands[0], lane) == Truth::No
+                    symbol.accumulates || holds(operands[0], lane) == Truth::No
                         ? Truth::Yes
                         : Truth::Unknown);
   case Kind::Shuffled:
@@ -273,16 +290,18 @@ Arrival Follower::checkUse(const Event &event, ArrayRef<Expr> values,
                            Truth most) {
   Arrival surest;
   for (Expr value : values) {
-    if (!mayHold(value))
+    llvm::SaveAndRestore atUse(useFacts, event.guard.facts);
+    if (!mayHold(value) || follow(value, anyLane, useFacts).truth == Truth::No)
       continue;
     unsigned unsure = 0;
     for (unsigned lane = 0;
          lane != trace.algebra.lanes.size() && unsure != budget::unsureLanes;
          ++lane) {
+      useFacts = nullptr;
       if (!event.guard.mask[lane] || follow(value, lane).truth == Truth::No)
         continue;
       Truth runs = std::min(most, scenario.runs(event, lane));
-      llvm::SaveAndRestore atUse(useFacts, event.guard.facts);
+      useFacts = event.guard.facts;
       if (runs > surest.truth)
         surest =
             takeSurer(surest, restrict(follow(value, lane, useFacts), runs));

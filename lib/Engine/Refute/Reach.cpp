@@ -87,32 +87,28 @@ static Mask findUnknownLanes(Trace &trace, const Symbol &symbol,
   return unknown;
 }
 
-Mask engine::getUnknownLanes(Trace &trace, const Symbol &symbol,
-                             unsigned depth) {
-  if (symbol.unknownLanes)
-    return *symbol.unknownLanes;
-  LaneTable &lanes = trace.algebra.lanes;
-  Mask unknown = depth == budget::evaluationDepth
-                     ? 0
-                     : findUnknownLanes(trace, symbol, depth + 1);
-  if (auto [low, high] = symbol.range;
-      unknown != 0 && low.getHigh() >= high.getLow())
-    unknown = lanes.intersect(unknown, lanes.map(low, high, std::less<>()));
-  return symbol.unknownLanes.emplace(unknown);
-}
-
 Mask engine::getUnknownLanes(Trace &trace, Expr value, unsigned depth) {
+  if (!value.sum || value.sum->unknownLanes)
+    return value.sum ? *value.sum->unknownLanes : 0;
   LaneTable &lanes = trace.algebra.lanes;
   Mask unknown = 0;
+  if (const Symbol *symbol = Expr(value.sum, 0).getSymbol()) {
+    if (depth != budget::evaluationDepth)
+      unknown = findUnknownLanes(trace, *symbol, depth + 1);
+    if (auto [low, high] = symbol->range;
+        unknown != 0 && low.getHigh() >= high.getLow())
+      unknown = lanes.intersect(unknown, lanes.map(low, high, std::less<>()));
+    return value.sum->unknownLanes.emplace(unknown);
+  }
   for (const auto &[symbol, factor] : value.getTerms()) {
-    Mask own = getUnknownLanes(trace, *symbol, depth);
+    Mask own = getUnknownLanes(trace, symbol->expr, depth);
     if (own != 0 && !factor.isUniform())
       own =
           lanes.intersect(own, lanes.invert(trace.algebra.isZero(factor).rest));
     if (unknown = lanes.unite(unknown, own); unknown == 1)
       break;
   }
-  return unknown;
+  return value.sum->unknownLanes.emplace(unknown);
 }
 
 bool engine::isLeftToData(Expr condition) {

@@ -13,7 +13,7 @@
 namespace mlir::gpu_validation::engine {
 
 /// The lanes in which a value is unknown in every scenario.
-Mask getUnknownLanes(Trace &trace, const Symbol &symbol, unsigned depth = 0);
+
 Mask getUnknownLanes(Trace &trace, Expr value, unsigned depth = 0);
 
 /// Whether a scenario that cannot evaluate `condition` takes it that some data

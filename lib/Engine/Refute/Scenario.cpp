@@ -15,6 +15,7 @@ constexpr Evaluation unknown = {Truth::Unknown};
 void Scenario::set(const Symbol &symbol, int64_t number) {
   numbers[&symbol] = number;
   evaluations.clear();
+  sharedFacts.clear();
   fingerprints.clear();
   footprints.clear();
   writesSeen = 0;
@@ -46,40 +47,55 @@ std::array<int64_t, 3> Scenario::getGroup() {
 }
 
 Evaluation Scenario::evaluate(Expr value, unsigned lane) {
-  Evaluation total = {Truth::Yes, value.rest[lane]};
-  trace->steps += value.getTerms().size();
-  for (const auto &[symbol, factor] : value.getTerms()) {
+  if (!value.sum)
+    return {Truth::Yes, value.rest[lane]};
+  trace->steps += value.sum->terms.size();
+  if (getUnknownLanes(*trace, value)[lane])
+    return unknown;
+  Evaluation total = evaluate(*value.sum, lane);
+  total.number = addBounds(total.number, value.rest[lane]);
+  return total && !isBounded(total.number) ? unknown : total;
+}
+
+Evaluation Scenario::evaluate(const Sum &sum, unsigned lane) {
+  const Symbol *symbol = Expr(&sum, 0).getSymbol();
+  if (symbol && symbol->range.low[lane] == symbol->range.high[lane])
+    return {Truth::Yes, symbol->range.low[lane]};
+  bool isKept = symbol || isShared(sum.traits);
+  std::pair key(&sum, isShared(sum.traits) ? 0 : lane);
+  if (auto known = isKept ? evaluations.find(key) : evaluations.end();
+      known != evaluations.end())
+    return known->second;
+  if (depth == budget::evaluationDepth)
+    return unknown;
+  Evaluation result;
+  if (symbol) {
+    llvm::SaveAndRestore nesting(depth, depth + 1);
+    result = compute(*symbol, lane);
+    if (result && (result.number < symbol->range.low[lane] ||
+                   result.number > symbol->range.high[lane]))
+      result = unknown;
+  } else {
+    result = addTerms(sum, lane);
+  }
+  if (isKept)
+    evaluations[key] = result;
+  return result;
+}
+
+Evaluation Scenario::addTerms(const Sum &sum, unsigned lane) {
+  Evaluation total;
+  for (const auto &[symbol, factor] : sum.terms) {
     if (factor[lane] == 0)
       continue;
-    Evaluation term = evaluate(*symbol, lane);
+    Evaluation term = evaluate(*symbol->expr.sum, lane);
     if (term.truth == Truth::Unknown)
       return unknown;
     total = {
         std::min(total.truth, term.truth),
         addBounds(total.number, multiplyBounds(term.number, factor[lane]))};
   }
-  return total && !isBounded(total.number) ? unknown : total;
-}
-
-Evaluation Scenario::evaluate(const Symbol &symbol, unsigned lane) {
-  if (symbol.range.low[lane] == symbol.range.high[lane])
-    return {Truth::Yes, symbol.range.low[lane]};
-  if (getUnknownLanes(*trace, symbol)[lane])
-    return unknown;
-  // A value that a workgroup shares may still be missing in an idle lane.
-  bool isShared = symbol.traits.level != Level::Lane &&
-                  (symbol.traits.sources & (FromLocal | FromSubgroup)) == 0;
-  std::pair key(&symbol, isShared ? 0 : lane);
-  if (auto known = evaluations.find(key); known != evaluations.end())
-    return known->second;
-  if (depth == budget::evaluationDepth)
-    return unknown;
-  llvm::SaveAndRestore nesting(depth, depth + 1);
-  Evaluation result = compute(symbol, lane);
-  if (result && (result.number < symbol.range.low[lane] ||
-                 result.number > symbol.range.high[lane]))
-    result = unknown;
-  return evaluations[key] = result;
+  return total;
 }
 
 std::optional<bool> Scenario::decideByRange(const Symbol &test, unsigned lane) {
@@ -91,7 +107,7 @@ std::optional<bool> Scenario::decideByRange(const Symbol &test, unsigned lane) {
     if (factor[lane] == 0)
       continue;
     Range range = {symbol->range.low[lane], symbol->range.high[lane]};
-    if (Evaluation known = evaluate(*symbol, lane))
+    if (Evaluation known = evaluate(symbol->expr, lane))
       range = {known.number, known.number};
     if (factor[lane] < 0)
       std::swap(range.low, range.high);
@@ -301,19 +317,34 @@ Mask Scenario::findLanes(Expr condition, Truth least) {
   return lanes.generate([&](unsigned lane) { return isFound[lane]; });
 }
 
+Truth Scenario::holdsAsFact(Expr condition, unsigned lane) {
+  Truth truth = holds(condition, lane);
+  bool isFree = truth == Truth::Unknown &&
+                ((sizes != Sizes::Unknown && isLeftToData(condition)) ||
+                 condition.dependsOn(freeTests));
+  return isFree ? Truth::WithSomeData : truth;
+}
+
 Truth Scenario::holds(Guard guard, unsigned lane) {
-  Truth truth = guard.mask[lane] ? Truth::Yes : Truth::No;
-  for (const Fact *fact = guard.facts; fact && truth != Truth::No;
-       fact = fact->previous) {
-    Truth each = holds(fact->condition, lane);
-    if (each == Truth::Unknown && sizes != Sizes::Unknown &&
-        isLeftToData(fact->condition))
-      each = Truth::WithSomeData;
-    if (each == Truth::Unknown && fact->condition.dependsOn(freeTests))
-      each = Truth::WithSomeData;
-    truth = std::min(truth, each);
-  }
-  return truth;
+  if (!guard.mask[lane] || !guard.facts)
+    return guard.mask[lane] ? Truth::Yes : Truth::No;
+  auto holdAll = [&](bool areShared) {
+    Truth truth = Truth::Yes;
+    for (const Fact *fact = guard.facts;
+         fact && truth != Truth::No && (areShared || !isShared(fact->traits));
+         fact = fact->previous)
+      if (isShared(fact->condition.getTraits()) == areShared)
+        truth = std::min(truth, holdsAsFact(fact->condition, lane));
+      else
+        ++trace->steps;
+    return truth;
+  };
+  auto known = sharedFacts.find(guard.facts);
+  Truth shared = known != sharedFacts.end()
+                     ? known->second
+                     : sharedFacts[guard.facts] = holdAll(/*areShared=*/true);
+  return shared == Truth::No ? shared
+                             : std::min(shared, holdAll(/*areShared=*/false));
 }
 
 /// Whether `lane` runs all the iterations before the one that the counter

@@ -52,6 +52,12 @@ public:
   /// The same workgroup and iterations, as far as they are set, for any host.
   Scenario withoutHost() const;
 
+  /// Whether all lanes have one evaluation. A value that a workgroup shares may
+  /// still be missing in an idle lane.
+  static bool isShared(const Traits &traits) {
+    return traits.level != Level::Lane &&
+           (traits.sources & (FromLocal | FromSubgroup)) == 0;
+  }
   Evaluation evaluate(Expr value, unsigned lane);
   Truth holds(Expr condition, unsigned lane);
   Truth holds(Guard guard, unsigned lane);
@@ -95,7 +101,9 @@ public:
   bool needsSpecialValue = false;
 
 private:
-  Evaluation evaluate(const Symbol &symbol, unsigned lane);
+  Evaluation evaluate(const Sum &sum, unsigned lane);
+  Evaluation addTerms(const Sum &sum, unsigned lane);
+  Truth holdsAsFact(Expr condition, unsigned lane);
   Evaluation compute(const Symbol &symbol, unsigned lane);
   /// What a comparison gives whatever its unknown terms are, if that is one
   /// thing.
@@ -116,7 +124,9 @@ private:
   Trace *trace;
   Sizes sizes;
   DenseMap<const Symbol *, int64_t> numbers;
-  DenseMap<std::pair<const Symbol *, unsigned>, Evaluation> evaluations;
+  DenseMap<std::pair<const Sum *, unsigned>, Evaluation> evaluations;
+  /// The truth of those facts of a list that all lanes share.
+  DenseMap<const Fact *, Truth> sharedFacts;
   DenseMap<std::pair<const Symbol *, unsigned>, uint64_t> fingerprints;
   /// Copies of a scenario share them.
   DenseMap<const Event *, std::shared_ptr<const Footprint>> footprints;

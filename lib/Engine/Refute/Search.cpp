@@ -19,7 +19,7 @@ namespace {
 class Search {
 public:
   Search(Trace &trace, const Suspicion &suspicion, size_t work);
-  std::optional<Example> run();
+  std::optional<Example> run(llvm::function_ref<bool(const Example &)> isTold);
 
   bool lacksValues = false;
 
@@ -249,7 +249,8 @@ void Search::shrink(Example &witness) {
   }
 }
 
-std::optional<Example> Search::run() {
+std::optional<Example>
+Search::run(llvm::function_ref<bool(const Example &)> isTold) {
   auto isGeneral = [&](Example &witness) {
     return !witness.needsData && !witness.scenario.needsMode() &&
            !needsUnstatedGroups(witness.scenario);
@@ -297,17 +298,18 @@ std::optional<Example> Search::run() {
   if (!witness)
     return std::nullopt;
   lastWork = trace.getWork() + budget::shrinking;
-  if (!suspicion.needsAllSizes)
+  if (!suspicion.needsAllSizes && isTold(*witness))
     shrink(*witness);
   suspicion.test(witness->scenario);
   return witness;
 }
 
-std::optional<Example> engine::findExample(Trace &trace,
-                                           const Suspicion &suspicion,
-                                           size_t work, bool &lacksValues) {
+std::optional<Example>
+engine::findExample(Trace &trace, const Suspicion &suspicion, size_t work,
+                    llvm::function_ref<bool(const Example &)> isTold,
+                    bool &lacksValues) {
   Search search(trace, suspicion, work);
-  std::optional<Example> witness = search.run();
+  std::optional<Example> witness = search.run(isTold);
   lacksValues |= search.lacksValues;
   return witness;
 }

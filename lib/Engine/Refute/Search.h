@@ -20,6 +20,8 @@ struct Suspicion {
   /// Only a fault counts that happens at every large size, or at the edge of
   /// one of the kernel's own tests.
   bool needsAllSizes = false;
+  /// The rule asks only whether there is an example.
+  bool isQuiet = false;
   std::array<int64_t, 3> leastGroups = {1, 1, 1};
   /// As in `Scenario`.
   std::optional<int64_t> datum = {};
@@ -40,8 +42,10 @@ struct Example {
 /// Tries the first, the last and the boundary cases. It sets `lacksValues` if a
 /// trace with all values might give a witness where this one does not.
 /// It tries no further case once it has done `work`.
-std::optional<Example> findExample(Trace &trace, const Suspicion &suspicion,
-                                   size_t work, bool &lacksValues);
+std::optional<Example>
+findExample(Trace &trace, const Suspicion &suspicion, size_t work,
+            llvm::function_ref<bool(const Example &)> isTold,
+            bool &lacksValues);
 
 } // namespace mlir::gpu_validation::engine
 

@@ -147,7 +147,7 @@ uint64_t Scenario::getFingerprint(Expr value, unsigned lane, unsigned nesting) {
     Space space = symbol->kind == Kind::Load
                       ? trace->program.objects[symbol->datum].space
                       : Space::Private;
-    if (Evaluation known = evaluate(*symbol, lane)) {
+    if (Evaluation known = evaluate(symbol->expr, lane)) {
       print = known.number;
     } else if (nesting == budget::evaluationDepth) {
       print = llvm::hash_combine(print, lane);

@@ -57,6 +57,8 @@ private:
   unsigned ignored = 0;
   /// The proof has failed for this object, so only a witness is of interest.
   bool hasFailed = false;
+  /// All accesses of one workgroup are known to be apart.
+  bool isApartInGroup = false;
   /// What the proof for this object has used.
   bool usesBarriers = false;
   llvm::DenseSet<NodeId> comparedNodes;
@@ -83,8 +85,9 @@ bool RaceCheck::mayConflict(const Event &left, const Event &right,
       failures.lookup({left.node, right.node, shared}) ==
           budget::failuresOfPair)
     return false;
-  if (hasFailed && (!inquiry.maySearch(right.node) ||
-                    !mayHaveWitness(trace, left, right, shared)))
+  if (hasFailed &&
+      (!inquiry.maySearch(right.node) || inquiry.isSettled(right) ||
+       !mayHaveWitness(trace, left, right, shared)))
     return false;
   return !excludeEachOther(trace, left, right, shared);
 }
@@ -107,7 +110,8 @@ unsigned RaceCheck::getActorSize(const Event &earlier, const Event &later,
   if (order == Scope::Subgroup || isElected ||
       (one.isCooperative() && other.isCooperative()) ||
       (one.isAtomic() && other.isAtomic() &&
-       std::min(one.scope, other.scope) == Scope::Subgroup))
+       std::min(one.scope, other.scope) == Scope::Subgroup) ||
+      excludeEachOtherInSubgroup(trace, earlier, later))
     return trace.getSubgroupSize();
   return one.isCooperative() || other.isCooperative() ? 0 : 1;
 }
@@ -217,7 +221,7 @@ bool RaceCheck::keepInHalves(const Event &left, const Event &right) {
 }
 
 void RaceCheck::checkWithinGroup(const Event &earlier, const Event &later) {
-  if (!mayConflict(earlier, later, Level::Workgroup))
+  if (isApartInGroup || !mayConflict(earlier, later, Level::Workgroup))
     return;
   const Event *end = ordering.getEnd(earlier, later);
   Handover handover =
@@ -434,7 +438,7 @@ void RaceCheck::checkObject(ArrayRef<const Event *> accesses) {
   NodeId first = accesses.front()->node;
   // The work for bounds is not that for races.
   inquiry.study.getBounds(goal.object);
-  hasFailed = usesBarriers = false;
+  hasFailed = usesBarriers = isApartInGroup = false;
   comparedNodes.clear();
   distances.clear();
   for (const Event *access : accesses)
@@ -444,9 +448,15 @@ void RaceCheck::checkObject(ArrayRef<const Event *> accesses) {
                                     ? budget::racesAfterFailure
                                 : isResource(space) ? budget::bufferRaces
                                                     : budget::workgroupRaces);
-  if (accesses.size() < budget::tileAccesses || space != Space::Buffer ||
-      !adopt(separateTiles(trace, accesses)))
+  std::optional<Separation> tiles;
+  if (accesses.size() >= budget::tileAccesses && space == Space::Buffer)
+    tiles = separateTiles(trace, accesses);
+  if (!adopt(tiles)) {
+    // Workgroups may meet although the invocations of each do not.
+    if (tiles && accesses.size() >= budget::manyAccesses)
+      isApartInGroup = adopt(Separation{tiles->all, 0, tiles->limits});
     comparePairs(accesses);
+  }
   if (!trace.hasAllEchoes)
     inquiry.addGap(goal, first, {Gap::Reason::TooManyPairs});
   inquiry.restOnWorkgroupSize(goal, first);

@@ -51,8 +51,12 @@ std::optional<Example> Inquiry::findExample(NodeId node,
   size_t before = trace.getWork();
   size_t share =
       (budget::searches - std::min(searchWork, budget::searches)) / 4;
+  auto isTold = [&](const Example &found) {
+    return !suspicion.isQuiet &&
+           (found.isCertain || !isSettled(node, Certainty::Possible));
+  };
   std::optional<Example> example =
-      engine::findExample(trace, suspicion, share, lacksValues);
+      engine::findExample(trace, suspicion, share, isTold, lacksValues);
   ++searches[node];
   searchWork +=
       (trace.getWork() - before) / (example ? 8 : 1) + budget::leastSearch;
@@ -72,7 +76,7 @@ bool Inquiry::maySearch(NodeId node) const {
 
 bool Inquiry::isSettled(NodeId node, Certainty certainty) const {
   return llvm::any_of(ledger.entries, [&](const Ledger::Entry &entry) {
-    return entry.finding.getCertainty() <= certainty &&
+    return entry.getRank() <= std::pair(certainty, false) &&
            entry.finding.origin.place == program[node].origin.place;
   });
 }

@@ -32,7 +32,7 @@ void Ledger::add(Entry entry) {
         (known.finding.origin.place != entry.finding.origin.place &&
          !isSameRace(*known.finding.witness, *entry.finding.witness)))
       continue;
-    if (entry.finding.getCertainty() < known.finding.getCertainty())
+    if (entry.getRank() < known.getRank())
       std::swap(known, entry);
     // A function may be called for several objects.
     if (entry.goal && !(entry.goal == known.goal))

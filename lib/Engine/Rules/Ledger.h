@@ -63,6 +63,11 @@ public:
     bool isHarmlessInRun = false;
     /// Ranges show the fault, but only a run can give the witness its numbers.
     bool lacksFigures = false;
+
+    /// Of two findings at one place, the one with the lower rank is kept.
+    std::pair<Certainty, bool> getRank() const {
+      return {finding.getCertainty(), isHarmlessInRun};
+    }
   };
 
   /// Keeps the surest finding for each rule and place.

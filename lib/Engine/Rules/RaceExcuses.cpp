@@ -53,13 +53,17 @@ bool Race::alwaysStoreAlike(const Event &left, const Event &right) {
   if (left.value.sum != right.value.sum ||
       !Expr(left.value.sum, 0).isUniform() ||
       (conflict.axis && left.value.dependsOn(FromGroup))) {
-    Overlap overlap(trace, left, right,
-                    conflict.axis ? Level::Dispatch : Level::Workgroup,
-                    Overlap::Asking::Limits);
-    return llvm::all_of(parts, [&](unsigned part) {
-      return overlap.impliesEqual(trace.getStored(left, part),
-                                  trace.getStored(right, part));
-    });
+    auto areAlike = [&](Overlap::Asking asking) {
+      Overlap overlap(trace, left, right,
+                      conflict.axis ? Level::Dispatch : Level::Workgroup,
+                      asking);
+      return llvm::all_of(parts, [&](unsigned part) {
+        return overlap.impliesEqual(trace.getStored(left, part),
+                                    trace.getStored(right, part));
+      });
+    };
+    return areAlike(Overlap::Asking::Limits) ||
+           areAlike(Overlap::Asking::Strides);
   }
   Scenario anyCase(trace, Scenario::Sizes::Unknown);
   for (unsigned part : parts) {

@@ -69,7 +69,12 @@ bool engine::mayHaveWitness(Trace &trace, const Event &earlier,
   Expr first = earlier.value, second = later.value;
   cancelSharedTerms(trace.algebra, first, second, shared);
   bool needsAllSizes = false;
-  return trace.isWholeWorkgroup() && areKnown(first, second, needsAllSizes);
+  if (!trace.isWholeWorkgroup() || !areKnown(first, second, needsAllSizes))
+    return false;
+  // A write may crowd itself, and an atomic may go either way.
+  return &earlier == &later || Conflict{earlier, later}.isHandoff() ||
+         (getKnowableLanes(trace, earlier, first) != 0 &&
+          getKnowableLanes(trace, later, second) != 0);
 }
 
 /// False if no scenario can tell of two lanes that make the accesses.
@@ -237,6 +242,7 @@ bool Race::run(bool isQuiet) {
       ordering.mayUseAtomics(earlier, later, conflict.axis.has_value()))
     return false;
   suspicion.goals = {trace.algebra.subtract(first.first, second.first)};
+  suspicion.isQuiet = isQuiet || !trace.hasValues;
   if (isUpdate)
     suspicion.datum = 0;
   if (lookup || isUpdate)

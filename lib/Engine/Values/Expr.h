@@ -96,6 +96,8 @@ struct Sum {
   mutable std::optional<LaneRange> range = {};
   mutable const Sum *negative = nullptr;
   mutable std::optional<bool> isSettledByHost = {};
+  /// See Refute/Reach.h.
+  mutable std::optional<Mask> unknownLanes = {};
 };
 
 struct Expr {
@@ -247,8 +249,6 @@ struct Symbol {
   mutable bool accumulates = false;
   /// For `Load`: all lanes that read one address get one value.
   mutable bool isSharedLoad = false;
-  /// Refute/Reach.h works this out when it is first needed.
-  mutable std::optional<Mask> unknownLanes = {};
 
   /// Its place in a set of symbols that may hold too many.
   uint64_t getBit() const { return uint64_t(1) << id % 64; }

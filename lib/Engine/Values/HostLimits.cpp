@@ -183,6 +183,30 @@ std::optional<Expr> Prover::boundByHost(const Symbol &quotient, Guard guard,
   return algebra.quotient(most, divisor);
 }
 
+/// Under `i < rows * pitch`, `i / pitch` is below `rows`. This puts that bound
+/// into `excess` where `rows` varies, as the length of a last, short tile does.
+Expr Prover::boundByTestedRows(Expr excess, Guard guard) {
+  for (const Term &term : excess.getTerms()) {
+    for (Expr factor : term.symbol->getFactors()) {
+      const Symbol &quotient = *factor.getSymbol();
+      const Symbol *pitch = quotient.kind == Kind::Quotient
+                                ? quotient.operands[1].getSymbol()
+                                : nullptr;
+      if (!pitch || pitch->range.low.getLow() < 0)
+        continue;
+      auto [multiple, others] = algebra.factorOut(excess, quotient);
+      if (algebra.getRange(multiple).low < 0)
+        continue;
+      for (Expr room : getInequalities(guard.facts))
+        if (auto [rows, rest] = algebra.factorOut(
+                algebra.add(room, quotient.operands[0]), *pitch);
+            rest == -1 && !rows.isConcrete() && !isSettledByHost(rows))
+          return algebra.add(others, algebra.multiply(multiple, rows.plus(-1)));
+    }
+  }
+  return excess;
+}
+
 /// Either set of limits is enough. If they ask for two sizes of one buffer,
 /// this makes `limits` ask for the lesser, or if it `prefersPlain`, for one
 /// that does not follow the grid.
@@ -331,6 +355,8 @@ std::optional<Limits> Prover::limitCases(Expr excess, const Symbol &symbol,
 }
 
 std::optional<Limits> Prover::searchLimits(Expr excess, Guard guard) {
+  if (excess.getTraits().readsSize)
+    excess = boundByTestedRows(excess, guard);
 
   stepsLeft = budget::proverSteps;
   asked = excess;

@@ -118,3 +118,16 @@ Range LaneTable::getRangeInPart(Lanes numbers, Mask mask) {
   }
   return {range.low + numbers.offset, range.high + numbers.offset};
 }
+
+ArrayRef<int64_t> LaneTable::getDistinct(const Shape *shape) {
+  ArrayRef<int64_t> &known = distinct[shape];
+  if (known.empty()) {
+    work += size();
+    SmallVector<int64_t> numbers = {0};
+    if (shape)
+      numbers.assign(shape->numbers, shape->numbers + size());
+    llvm::sort(numbers);
+    known = ArrayRef(numbers.begin(), llvm::unique(numbers)).copy(allocator);
+  }
+  return known;
+}

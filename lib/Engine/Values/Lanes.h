@@ -146,6 +146,8 @@ public:
   unsigned getFirst(Mask mask) const;
   unsigned getLast(Mask mask) const;
 
+  /// Each number of `shape` once. A null shape has only zero.
+  ArrayRef<int64_t> getDistinct(const Shape *shape);
   /// The least and the greatest number in the lanes of `mask`, which is not
   /// empty.
   Range getRange(Lanes numbers, Mask mask) {
@@ -173,6 +175,7 @@ private:
   DenseMap<llvm::CachedHashStringRef, const Shape *> shapes;
   DenseMap<Key, Lanes> results;
   DenseMap<std::tuple<const Shape *, const Shape *>, Range> ranges;
+  DenseMap<const Shape *, ArrayRef<int64_t>> distinct;
   size_t work = 0;
 };
 

@@ -61,8 +61,7 @@ static void addConsequences(Algebra &algebra, SmallVectorImpl<Expr> &rooms) {
   // A number that is not negative is at least its remainder.
   for (const auto &[symbol, factor] : room.getTerms())
     if (symbol->kind == Kind::Remainder && factor == 1 &&
-        !symbol->expr.isOfHost() &&
-        (room.getTerms().size() > 1 || !symbol->operands[0].isUniform()) &&
+        !symbol->expr.isOfHost() && room.getTerms().size() > 1 &&
         algebra.getRange(symbol->operands[0]).low >= 0)
       rooms.push_back(algebra.add(
           room, algebra.subtract(symbol->operands[0], symbol->expr)));
@@ -198,22 +197,6 @@ static bool keepsSign(const Symbol &symbol,
          llvm::all_of(symbol.operands, isNotNegative);
 }
 
-std::optional<Expr> Prover::findTestedRows(const Symbol &quotient,
-                                           Guard guard) {
-  const Symbol *pitch = quotient.kind == Kind::Quotient
-                            ? quotient.operands[1].getSymbol()
-                            : nullptr;
-  for (Expr room : pitch ? getInequalities(guard.facts) : ArrayRef<Expr>()) {
-    if (!pitch->mayBeFactorOf(room))
-      continue;
-    auto [rows, rest] =
-        algebra.factorOut(algebra.add(room, quotient.operands[0]), *pitch);
-    if (rest == -1 && !rows.isConcrete())
-      return rows;
-  }
-  return std::nullopt;
-}
-
 /// `sign` is that of what multiplies `symbol` in `value`, or zero if unknown.
 SmallVector<Prover::Rewrite, 4>
 Prover::eliminate(Expr value, const Symbol &symbol, int sign, Guard guard,
@@ -252,9 +235,6 @@ Prover::eliminate(Expr value, const Symbol &symbol, int sign, Guard guard,
     }
   };
   llvm::for_each(getInequalities(guard.facts), use);
-  if (std::optional<Expr> rows =
-          sign > 0 ? findTestedRows(symbol, guard) : std::nullopt)
-    use(algebra.subtract(rows->plus(-1), symbol.expr));
   // A fact that makes the value the same in all lanes is about this very value.
   auto *even = llvm::find_if(rewrites, [](const Rewrite &rewrite) {
     return rewrite.value.rest.isUniform();

@@ -135,8 +135,7 @@ private:
   std::optional<Limits> limitHostValues(Expr excess, Guard guard);
   std::optional<std::pair<Expr, int64_t>>
   boundMultiple(Expr value, Guard guard, unsigned depth, Limits &limits);
-  /// Under `i < rows * pitch`, the quotient `i / pitch` is below `rows`.
-  std::optional<Expr> findTestedRows(const Symbol &quotient, Guard guard);
+  Expr boundByTestedRows(Expr excess, Guard guard);
   std::optional<Expr> boundByHost(const Symbol &quotient, Guard guard,
                                   unsigned depth, Limits &others);
 

@@ -86,19 +86,25 @@ void Interpreter::runFunction(NodeId id) {
   // The results of code that was not read are such nodes too.
   Basis own = onGuess | (hasRunUnreadCode ? onDoubt : 0);
   uint64_t seed = mixHash(0, node.opcode == Opcode::Opaque ? node.datum : id);
-  for (unsigned lane : active) {
-    uint64_t hash = seed;
-    Basis basis = own;
-    Mark mark = 0;
-    for (NodeId operand : node.operands) {
-      const Value &input = rows[operand][lane];
-      hash = mixHash(hash, input.getBits(program[operand].width));
-      basis |= input.basis;
-      mark = ledger.unite(mark, input.mark);
+  // A matrix has hundreds of operands, so each is read for all lanes in turn.
+  Row results = rows[id];
+  for (unsigned lane : active)
+    results[lane] = {int64_t(seed), 0, own};
+  for (NodeId operand : node.operands) {
+    Row inputs = rows[operand];
+    unsigned width = program[operand].width;
+    for (unsigned lane : active) {
+      Value &result = results[lane];
+      result.number = mixHash(result.number, inputs[lane].getBits(width));
+      result.basis |= inputs[lane].basis;
+      result.mark = ledger.unite(result.mark, inputs[lane].mark);
     }
-    Value result = invent(hash, node.width, basis);
+  }
+  for (unsigned lane : active) {
+    Value &result = results[lane];
+    Mark mark = result.mark;
+    result = invent(result.number, node.width, result.basis);
     result.mark = mark;
-    rows[id][lane] = result;
   }
 }
 
