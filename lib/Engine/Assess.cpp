@@ -191,16 +191,20 @@ void Assessor::adoptCases(const Cases &cases, Properties proved) {
 
 /// A halo is filled for any radius that fits the tile, but no one polynomial
 /// shows that. If the bounds leave a host value only a few numbers, this proves
-/// what is still open of local memory for each of them.
+/// what is still open of local memory for each of them. An axis along which one
+/// proof needs a single workgroup serves the other proofs too.
 void Assessor::proveByCases() {
   Properties open;
-  for (Property property : {Property::WorkgroupRaces, Property::Initialization})
+  for (Property property : {Property::WorkgroupRaces, Property::BufferRaces,
+                            Property::Initialization})
     open[getIndex(property)] = ledger.hasOnlyGaps(property);
   std::optional<Cases> cases;
   if (open.any() && getTrace().getWork() < budget::workInCases)
-    cases = Cases::find(ledger, survey.program, terms);
+    cases = Cases::find(ledger, survey, terms);
   if (!cases)
     return;
+  if (cases->singleAxes.empty())
+    open.reset(getIndex(Property::BufferRaces));
   for (int64_t number = cases->last; number >= 0 && open.any(); --number)
     open = proveCase(*cases, number, open);
   adoptCases(*cases, open);

@@ -2,6 +2,8 @@
 
 #include "Coverage.h"
 #include "Engine/Budgets.h"
+#include "Engine/Policy.h"
+#include "Overlap.h"
 #include "llvm/ADT/Sequence.h"
 
 using namespace mlir::gpu_validation::engine;
@@ -160,6 +162,67 @@ void Coverage::addPrefix(const Event &write) {
     prefixes.push_back({last, facts, write.guard.facts, round});
 }
 
+void Coverage::addToCell(int64_t cell, Entry entry) {
+  if (!(entry.guard == Guard()))
+    add(cells[cell], entry);
+  if (entry.guard == Guard() || cells[cell]->guard == Guard()) {
+    certainCount += !certain[cell];
+    certain.set(cell);
+  } else if (holdsForAll(*cells[cell])) {
+    coveredUnder[cell] = cells[cell]->guard.facts;
+  }
+}
+
+/// Whether a `cell` of private memory is written in all lanes of `guard`.
+bool Coverage::isWrittenUnder(int64_t cell, Guard guard) {
+  for (const Entry *entry = cells[cell]; entry;
+       entry = entry->next, ++trace.steps)
+    if (algebra.lanes.contains(entry->guard.mask, guard.mask) &&
+        isImplied(guard.facts, entry->guard.facts))
+      return true;
+  return certain[cell] || guard.isEmpty();
+}
+
+bool Coverage::addCopy(const Event &write, Coverage &source,
+                       const Event &read) {
+  const Access &access = trace.getAccess(write);
+  int64_t count = int64_t(access.parts) * access.partBytes / cellBytes;
+  int64_t first = write.value.rest.offset / cellBytes,
+          from = read.value.rest.offset / cellBytes;
+  if (!isPrivate || !source.isPrivate || &source == this ||
+      source.cellBytes != cellBytes || !write.value.isConstant() ||
+      !read.value.isConstant() || !symbolicWrites.empty() ||
+      std::min(first, from) < 0 || first + count > int64_t(cells.size()) ||
+      from + count > int64_t(source.cells.size()))
+    return false;
+  auto whereCopied = [&](Guard written) {
+    Guard both = {algebra.lanes.intersect(write.guard.mask, written.mask),
+                  write.guard.facts};
+    for (Expr test : getConditions(written.facts,
+                                   getCommonFacts(written.facts, both.facts)))
+      both = trace.guards.assume(both, test);
+    return both;
+  };
+  for (int64_t cell : llvm::seq(count)) {
+    if (certain[first + cell] &&
+        !source.isWrittenUnder(from + cell, write.guard))
+      return false;
+    for (const Entry *old = cells[first + cell]; old; old = old->next)
+      if (!source.isWrittenUnder(from + cell, whereCopied(old->guard)))
+        return false;
+  }
+  for (int64_t cell : llvm::seq(count)) {
+    if (source.certain[from + cell])
+      addToCell(first + cell, {write.guard});
+    for (const Entry *entry = source.cells[from + cell]; entry;
+         entry = entry->next)
+      if (Guard both = whereCopied(entry->guard);
+          !both.isEmpty() && !isWrittenUnder(first + cell, both))
+        addToCell(first + cell, {both});
+  }
+  return true;
+}
+
 void Coverage::addWrite(const Event &write) {
   if (certainCount == cells.size())
     return;
@@ -177,18 +240,9 @@ void Coverage::addWrite(const Event &write) {
     int64_t first = address / cellBytes;
     for (int64_t cell = std::max<int64_t>(first, 0),
                  end = std::min<int64_t>(first + count, cells.size());
-         cell < end; ++cell) {
-      if (isCoveredForAll(cell, write))
-        continue;
-      if (!(entry.guard == Guard()))
-        add(cells[cell], entry);
-      if (entry.guard == Guard() || cells[cell]->guard == Guard()) {
-        certain.set(cell);
-        ++certainCount;
-      } else if (holdsForAll(*cells[cell])) {
-        coveredUnder[cell] = cells[cell]->guard.facts;
-      }
-    }
+         cell < end; ++cell)
+      if (!isCoveredForAll(cell, write))
+        addToCell(cell, entry);
   };
   if (isPrivate)
     return addCells(range.low, {write.guard});
@@ -313,6 +367,21 @@ bool Coverage::isInPrefix(const Event &read) {
            (prefix.bytes >= int64_t(cells.size()) * cellBytes ||
             trace.prover.provesAtMost(end, prefix.bytes - 1, read.guard));
   });
+}
+
+std::optional<Limits> Coverage::findPrefixLimits(const Event &read) {
+  Expr end = read.value.plus(getStretch(trace, read).bytes - 1);
+  for (const Prefix &prefix : prefixes) {
+    if (prefix.bytes < int64_t(cells.size()) * cellBytes ||
+        !trace.guards.implies(read.guard, prefix.facts))
+      continue;
+    std::optional<Limits> limits =
+        trace.prover.findLimits(algebra.subtract(end, prefix.last), read.guard);
+    if (limits && !limits->isRestrictive &&
+        policy::isFair(trace, read, *limits))
+      return limits;
+  }
+  return std::nullopt;
 }
 
 /// Whether `number` is below `count`, which a test may have clamped first.

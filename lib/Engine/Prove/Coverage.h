@@ -15,11 +15,16 @@ public:
   Coverage(Trace &trace, ObjectId object, int64_t cellBytes);
 
   void addWrite(const Event &write);
+  /// Makes the cells that `write` fills as much written as those that `read`
+  /// takes from `source`. It fails if a cell would be less written than before.
+  bool addCopy(const Event &write, Coverage &source, const Event &read);
   void clear();
   /// Whether every cell is written, whatever happens.
   bool isFull() const;
   /// The lanes in which `read` may touch a cell that nobody has written.
   Mask getUncoveredLanes(const Event &read, unsigned splits = 0);
+  /// What the host must keep for `read` to stay within a filled prefix.
+  std::optional<Limits> findPrefixLimits(const Event &read);
 
 private:
   /// A write to one cell. In workgroup memory it has one lane, which may stand
@@ -56,6 +61,8 @@ private:
   bool isCovered(int64_t cell, const Event &read, unsigned lane,
                  int64_t address);
   Mask findUncoveredCells(const Event &read);
+  void addToCell(int64_t cell, Entry entry);
+  bool isWrittenUnder(int64_t cell, Guard guard);
   void addPrefix(const Event &write);
   bool isInPrefix(const Event &read);
   bool isInFilledList(const Event &read);

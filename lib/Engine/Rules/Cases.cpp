@@ -11,20 +11,21 @@ static Formula getSingleGroup(unsigned axis) {
   return Formula::get(Formula::Kind::Equal, {Formula::getGroups(axis), 1});
 }
 
-std::optional<Cases> Cases::find(const Ledger &ledger, const Program &program,
+std::optional<Cases> Cases::find(const Ledger &ledger, const Survey &survey,
                                  const HostTerms &terms) {
+  const Program &program = survey.program;
   Cases fewest;
   for (const Condition &condition : ledger.conditions) {
-    if (llvm::none_of(condition.goals, [](Goal goal) {
-          return goal.property == Property::LocalBounds;
-        }))
-      continue;
     for (unsigned axis = 0; axis != 3; ++axis) {
-      if (condition.formula != getSingleGroup(axis))
+      if (condition.formula != getSingleGroup(axis) || !survey.readsGroup(axis))
         continue;
       fewest.singleAxes.push_back(axis);
       fewest.origin = condition.origin;
     }
+    if (llvm::none_of(condition.goals, [](Goal goal) {
+          return goal.property == Property::LocalBounds;
+        }))
+      continue;
     ArrayRef<Formula> sides = condition.formula.getOperands();
     if (condition.formula.getKind() != Formula::Kind::AtMost ||
         sides[1].getKind() != Formula::Kind::Number)

@@ -11,9 +11,9 @@ namespace mlir::gpu_validation::engine {
 /// Some numbers of a host value, and what each case needs.
 struct Cases {
   /// The value to which the bounds of local memory leave the fewest numbers,
-  /// and the axes along which they leave one workgroup. It has at least one of
-  /// these.
-  static std::optional<Cases> find(const Ledger &ledger, const Program &program,
+  /// and the axes along which some proof leaves one workgroup. It has at least
+  /// one of these.
+  static std::optional<Cases> find(const Ledger &ledger, const Survey &survey,
                                    const HostTerms &terms);
   /// The one host value that sizes a network in workgroup memory, such as a
   /// bitonic sort, with the powers of two that may fit.

@@ -249,8 +249,8 @@ void Inquiry::concludeBases() {
           goal, basis.first,
           Formula::get(Formula::Kind::Equal,
                        {HostTerms::getTerm(constant), constant.value}));
-    if ((basis.reads & 1) != 0 && goal.property != Property::Initialization)
-      leanOn(goal, {Property::Initialization}, basis.first);
+    if ((basis.reads & 1) != 0)
+      leanOn(goal, {Property::Initialization, Goal::variables}, basis.first);
     for (auto [id, object] : llvm::enumerate(program.objects)) {
       if ((basis.reads & Influence::getBit(id + 1)) == 0)
         continue;
@@ -264,7 +264,7 @@ void Inquiry::concludeBases() {
       leanOn(goal, {getBoundsProperty(object.space), ObjectId(id)},
              basis.first);
       if (object.space == Space::Workgroup && !object.isZeroed)
-        leanOn(goal, {Property::Initialization}, basis.first);
+        leanOn(goal, getInitialization(program, id), basis.first);
     }
   }
 }

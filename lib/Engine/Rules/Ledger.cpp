@@ -185,7 +185,8 @@ Ledger::getOtherConditions(std::optional<Property> property) const {
 void Ledger::spreadGaps() {
   for (bool hasSpread = true; std::exchange(hasSpread, false);) {
     for (const auto &[goal, premise, origin] : premises) {
-      if ((examined.test(getIndex(premise.property)) &&
+      if (goal.meets(premise) ||
+          (examined.test(getIndex(premise.property)) &&
            getOwnProof(premise) <= Proof::Conditional) ||
           llvm::any_of(gaps, [&, goal = goal](const GoalGap &known) {
             return known.goal == goal;

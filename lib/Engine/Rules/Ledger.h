@@ -16,8 +16,10 @@ inline size_t getIndex(Property property) {
 
 /// One property of one object.
 struct Goal {
-  /// All objects; and memory that is no object, such as an image.
-  static constexpr ObjectId everything = ~0U, elsewhere = everything - 1;
+  /// All objects; memory that is no object, such as an image; and all private
+  /// variables.
+  static constexpr ObjectId everything = ~0U, elsewhere = everything - 1,
+                            variables = everything - 2;
 
   bool operator==(const Goal &other) const {
     return property == other.property && object == other.object;
@@ -35,6 +37,13 @@ struct Goal {
   Property property;
   ObjectId object = everything;
 };
+/// That `object` is written before it is used. All private variables have one
+/// such goal, since copies hand on what is unwritten.
+inline Goal getInitialization(const Program &program, ObjectId object) {
+  return {Property::Initialization,
+          program.objects[object].space == Space::Private ? Goal::variables
+                                                          : object};
+}
 using Goals = SmallVector<Goal, 2>;
 /// Adds those of `more` that `goals` lacks.
 void addGoals(Goals &goals, ArrayRef<Goal> more);

@@ -7,10 +7,10 @@
 
 #include "Engine/Budgets.h"
 #include "Engine/Policy.h"
-#include "Engine/Prove/Coverage.h"
 #include "Engine/Refute/Flow.h"
-#include "Inquiry.h"
+#include "UncoveredReads.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/Sequence.h"
 
 #include <numeric>
 
@@ -22,75 +22,6 @@ constexpr Goal initialization = {Property::Initialization};
 static bool isUnwritten(const Program &program, NodeId value) {
   return program[value].opcode == Opcode::Undefined &&
          program[value].datum >= 0;
-}
-
-static bool startsUnwritten(const program::Object &object) {
-  return !object.isZeroed &&
-         (object.space == Space::Private || object.space == Space::Workgroup);
-}
-
-/// Whether anything is done with what the access `node` reads.
-static bool isTaken(const Program &program, NodeId node) {
-  const Access &access = program.getAccess(program[node]);
-  return program[node + 1].opcode == Opcode::Part || access.hasHiddenUse();
-}
-
-/// The reads of memory that may not have been written, with their lanes.
-static SmallVector<std::pair<const Event *, Mask>>
-findUncoveredReads(Inquiry &inquiry) {
-  const Program &program = inquiry.program;
-  std::vector<int64_t> cellBytes(program.objects.size());
-  for (const Access &access : program.accesses)
-    cellBytes[access.object] =
-        std::gcd<int64_t, int64_t>(cellBytes[access.object], access.partBytes);
-
-  SmallVector<std::pair<const Event *, Mask>> reads;
-  for (auto [id, object] : llvm::enumerate(program.objects))
-    if (startsUnwritten(object))
-      inquiry.study.getBounds(id);
-  size_t lastWork = inquiry.trace.getWork() + budget::coverage;
-  SmallVector<bool> leansOnBounds(program.objects.size());
-  std::vector<std::optional<Coverage>> coverages(program.objects.size());
-  std::vector<const Event *> events = inquiry.study.getPhases().sortAccesses();
-  for (const Event &event : llvm::make_pointee_range(events)) {
-    const Access &access = inquiry.trace.getAccess(event);
-    const program::Object &object = program.objects[access.object];
-    if (!startsUnwritten(object))
-      continue;
-    std::optional<Coverage> &coverage = coverages[access.object];
-    if (!coverage)
-      coverage.emplace(inquiry.trace, access.object, cellBytes[access.object]);
-    const Node &node = program[event.node];
-    if (!access.reads()) {
-      if (isReset(program, node))
-        coverage->clear();
-      else if (inquiry.trace.getWork() <= lastWork)
-        coverage->addWrite(event);
-      continue;
-    }
-    if (isTaken(program, event.node) && !coverage->isFull()) {
-      // Which cells a read touches is known only if it stays in bounds.
-      if (!std::exchange(leansOnBounds[access.object], true))
-        inquiry.leanOnBounds(initialization, access.object, event.node);
-      bool isFollowed = inquiry.study.getBounds(access.object).isPlain &&
-                        inquiry.trace.getWork() <= lastWork;
-      Mask lanes =
-          isFollowed ? coverage->getUncoveredLanes(event) : event.guard.mask;
-      // The search for a use follows neither time nor what an engine reads.
-      if (lanes != 0 && object.space == Space::Workgroup &&
-          (access.isAsynchronous() || inquiry.survey.hasCountingBarriers))
-        inquiry.addGap(initialization, event.node,
-                       {Gap::Reason::Unwritten, getVariable(object)});
-      else if (lanes != 0)
-        reads.emplace_back(&event, lanes);
-    }
-    // The others are looked for in the trace that has all values.
-    if (!reads.empty() && !inquiry.trace.hasValues)
-      break;
-    if (access.overwrites())
-      coverage->addWrite(event);
-  }
-  return reads;
 }
 
 /// Whether a variable that became a value may be read before it is written.
@@ -136,12 +67,13 @@ namespace {
 /// Follows the values that may be unwritten to their uses.
 class UseCheck {
 public:
-  UseCheck(Inquiry &inquiry, ArrayRef<std::pair<const Event *, Mask>> reads);
+  UseCheck(Inquiry &inquiry, ArrayRef<UncoveredRead> reads);
   void run();
 
 private:
   Arrival findDoubt(const Symbol *symbol = nullptr, int64_t number = 0);
   bool limitCases();
+  bool limitReads();
   NodeId getNode(const Symbol *source) const;
   const program::Object &getObject(const Symbol &source) const;
   void report(const Arrival &arrival, Example &example, Gap gap);
@@ -149,6 +81,7 @@ private:
   Inquiry &inquiry;
   const Program &program;
   Trace &trace;
+  ArrayRef<UncoveredRead> reads;
   Garbage garbage;
   llvm::MapVector<const Symbol *, const Event *> readOf;
   /// The guards whose edges are worth a try.
@@ -156,12 +89,12 @@ private:
 };
 } // namespace
 
-UseCheck::UseCheck(Inquiry &inquiry,
-                   ArrayRef<std::pair<const Event *, Mask>> reads)
-    : inquiry(inquiry), program(inquiry.program), trace(inquiry.trace) {
+UseCheck::UseCheck(Inquiry &inquiry, ArrayRef<UncoveredRead> reads)
+    : inquiry(inquiry), program(inquiry.program), trace(inquiry.trace),
+      reads(reads) {
   garbage.isOnlyIfUnwritten = true;
   llvm::BitVector isSuspect(program.objects.size());
-  for (auto [read, lanes] : reads) {
+  for (const auto &[read, lanes, limits] : reads) {
     isSuspect.set(trace.getAccess(*read).object);
     for (Expr result : read->results) {
       const Symbol *load = result.getSymbol();
@@ -228,6 +161,19 @@ bool UseCheck::limitCases() {
     return true;
   }
   return false;
+}
+
+/// Asks the host to keep each read within the part that was filled, and returns
+/// whether that is enough.
+bool UseCheck::limitReads() {
+  if (hasUnwrittenVariable(program) ||
+      !llvm::all_of(reads, [](const UncoveredRead &read) {
+        return read.limits.has_value();
+      }))
+    return false;
+  for (const UncoveredRead &read : reads)
+    inquiry.addLimits(initialization, *read.event, *read.limits);
+  return true;
 }
 
 NodeId UseCheck::getNode(const Symbol *source) const {
@@ -300,6 +246,8 @@ void UseCheck::run() {
         getObject(*source).space == Space::Workgroup)
       return inquiry.addGap(initialization, getNode(source),
                             {Gap::Reason::PlaceholderSize});
+    if (!example && count == 0 && limitReads())
+      return;
     if (!example)
       return inquiry.addGap(initialization, getNode(source), gap);
     report(arrival, *example, gap);
@@ -314,25 +262,13 @@ void engine::findUninitializedRead(Inquiry &inquiry) {
   if (!inquiry.examine(initialization.property))
     return;
   const Program &program = inquiry.program;
-  for (auto [id, object] : llvm::enumerate(program.objects)) {
-    ArrayRef<NodeId> accesses = inquiry.survey.getAccesses(id);
-    if (!startsUnwritten(object) || llvm::none_of(accesses, [&](NodeId node) {
-          return isTaken(program, node);
-        }))
-      continue;
-    for (NodeId node : accesses)
-      inquiry.restOn(initialization, node);
-    // A write that comes first in the code need not come first in time.
-    if (object.space == Space::Workgroup) {
-      inquiry.restOnWorkgroupSize(initialization, accesses.front());
-      inquiry.leanOn(initialization, {Property::WorkgroupRaces, ObjectId(id)},
-                     accesses.front());
-    }
-  }
   auto reads = findUncoveredReads(inquiry);
   if ((reads.empty() && !hasUnwrittenVariable(program)) ||
       !inquiry.requireValues())
     return;
+  // Garbage may be followed through any other object.
+  for (ObjectId object : llvm::seq<ObjectId>(program.objects.size()))
+    inquiry.leanOn(initialization, getInitialization(program, object), noNode);
   inquiry.restOnEach(initialization, Opcode::If);
   inquiry.restOnEach(initialization, Opcode::Select);
   UseCheck(inquiry, reads).run();

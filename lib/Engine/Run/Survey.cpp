@@ -38,8 +38,9 @@ Survey::Survey(const Program &program)
       reaches(program.nodes.size(), program.nodes.size()), departures(reaches),
       accesses(program.objects.size()), writes(program.objects.size()),
       partBytes(program.objects.size()), used(program.nodes.size()),
-      constant(program.nodes.size()), ofLanes(program.nodes.size()),
-      slice(program.nodes.size()), followed(program.objects.size()) {
+      usedAgain(used), constant(program.nodes.size()),
+      ofLanes(program.nodes.size()), slice(program.nodes.size()),
+      followed(program.objects.size()) {
   NodeId parent = noNode;
   for (auto [id, node] : llvm::enumerate(program.nodes)) {
     parents[id] = parent;
@@ -103,6 +104,7 @@ void Survey::noteOperands(NodeId id) {
       node.opcode == Opcode::Position &&
       program::Position(node.datum) >= program::Position::SubgroupSize;
   for (NodeId operand : node.operands) {
+    usedAgain[operand] = used[operand];
     used.set(operand);
     if (ofLanes[operand] && isPure(node.opcode))
       ofLanes.set(id);

@@ -90,6 +90,7 @@ public:
   /// The outermost target of any exit in a body.
   NodeId getReach(NodeId owner) const { return reaches[owner]; }
   bool isUsed(NodeId node) const { return used[node]; }
+  bool isUsedOnce(NodeId node) const { return used[node] && !usedAgain[node]; }
   ArrayRef<NodeId> getAccesses(ObjectId object) const {
     return accesses[object];
   }
@@ -157,7 +158,7 @@ private:
   DenseMap<NodeId, SmallVector<NodeId, 2>> exits;
   std::vector<SmallVector<NodeId, 2>> accesses, writes;
   std::vector<uint32_t> partBytes;
-  llvm::BitVector used, constant, ofLanes, slice, followed;
+  llvm::BitVector used, usedAgain, constant, ofLanes, slice, followed;
   std::array<bool, 3> groupsRead = {}, groupsNamed = {};
   bool writesAlias = false;
   DenseMap<NodeId, Divider> dividers;
