@@ -127,6 +127,9 @@ bool isBoundedByData(const Event &access, Expr excess);
 /// positive.
 bool letsDataThrough(Trace &trace, const Event &access, Expr excess,
                      Expr extent);
+/// Whether a loop with a constant end walks past `extent`, unless data ends it
+/// sooner. That end is then meant to be the array's own.
+bool walksPastEnd(Trace &trace, const Event &access, Expr excess, Expr extent);
 /// Whether data picks who runs `access` among those who have read `index`. The
 /// indices of the others may then repeat, as the sums do that compact a list.
 bool isFilteredByData(const Event &access, const Symbol &index);

@@ -102,6 +102,24 @@ bool policy::letsDataThrough(Trace &trace, const Event &access, Expr excess,
   return trace.prover.provesAtMost(excess, extent, access.guard);
 }
 
+bool policy::walksPastEnd(Trace &trace, const Event &access, Expr excess,
+                          Expr extent) {
+  if (!excess.isConcrete() || !extent.isConstant() ||
+      !access.guard.dependsOn(FromData))
+    return false;
+  const Event &first = trace.getFirstRun(access);
+  auto staysKnown = [&](const Event &event) {
+    return event.node != access.node || event.value.isConcrete();
+  };
+  return first.value.isConcrete() &&
+         trace.algebra.lanes
+                 .getRange(trace.algebra.lanes.subtract(access.value.rest,
+                                                        first.value.rest),
+                           access.guard.mask)
+                 .low > 0 &&
+         llvm::all_of(trace.events, staysKnown);
+}
+
 bool policy::isFilteredByData(const Event &access, const Symbol &index) {
   return llvm::any_of(getConditions(access.guard.facts), [&](Expr condition) {
     const Symbol *test = Algebra::getLiteral(condition).first;

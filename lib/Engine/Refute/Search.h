@@ -20,8 +20,8 @@ struct Suspicion {
   /// Only a fault counts that happens at every large size, or at the edge of
   /// one of the kernel's own tests.
   bool needsAllSizes = false;
-  /// The rule asks only whether there is an example.
-  bool isQuiet = false;
+  /// The example is to keep its large sizes.
+  bool keepsSizes = false;
   std::array<int64_t, 3> leastGroups = {1, 1, 1};
   /// As in `Scenario`.
   std::optional<int64_t> datum = {};

@@ -52,7 +52,7 @@ std::optional<Example> Inquiry::findExample(NodeId node,
   size_t share =
       (budget::searches - std::min(searchWork, budget::searches)) / 4;
   auto isTold = [&](const Example &found) {
-    return !suspicion.isQuiet &&
+    return !suspicion.keepsSizes &&
            (found.isCertain || !isSettled(node, Certainty::Possible));
   };
   std::optional<Example> example =

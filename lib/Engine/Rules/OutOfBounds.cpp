@@ -78,7 +78,10 @@ static bool reportOverrun(Inquiry &inquiry, const ObjectBounds::Doubt &doubt,
   if (!doubt.isFutile && !doubt.isExpected &&
       !policy::isForKernelToKeep(doubt.excess))
     return false;
-  bool isBoundedByData = policy::isBoundedByData(event, doubt.excess);
+  bool walksPastEnd =
+      policy::walksPastEnd(trace, event, doubt.excess, claim.extent);
+  bool isBoundedByData =
+      !walksPastEnd && policy::isBoundedByData(event, doubt.excess);
   Expr isOutside = inquiry.algebra.less(0, doubt.excess);
   unsigned lane = 0;
   auto test = [&](Scenario &scenario) {
@@ -93,6 +96,9 @@ static bool reportOverrun(Inquiry &inquiry, const ObjectBounds::Doubt &doubt,
     return isBoundedByData && truth != Truth::Yes ? Truth::No : truth;
   };
   Suspicion suspicion = {{&event}, test, {doubt.excess}};
+  // A small problem may have too little data to go so far.
+  suspicion.freeTests = walksPastEnd ? FromData : 0;
+  suspicion.keepsSizes = walksPastEnd;
   std::optional<Example> example;
   if (!doubt.isExpected)
     example = inquiry.findExample(event.node, suspicion);

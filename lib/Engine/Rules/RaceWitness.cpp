@@ -242,7 +242,8 @@ bool Race::run(bool isQuiet) {
       ordering.mayUseAtomics(earlier, later, conflict.axis.has_value()))
     return false;
   suspicion.goals = {trace.algebra.subtract(first.first, second.first)};
-  suspicion.isQuiet = isQuiet || !trace.hasValues;
+  // Nobody reads such an example.
+  suspicion.keepsSizes = isQuiet || !trace.hasValues;
   if (isUpdate)
     suspicion.datum = 0;
   if (lookup || isUpdate)
