@@ -23,7 +23,7 @@ public:
   Assessor(const Program &program, const Dispatch &dispatch)
       : dispatch(dispatch), survey(program), influences(survey, dispatch),
         terms(survey, dispatch), ledger(program),
-        assuming{{survey, dispatch, Detail::Slice, survey.getSlice(),
+        assuming{{survey, dispatch, Detail::Slice, survey.slice.getCore(),
                   /*mayLimit=*/true}} {}
 
   Assessment run();
@@ -148,7 +148,7 @@ void Assessor::proveWithoutUnrolling() {
   auto loops = getTrace().getEvents(Event::Kind::Loop);
   if (open.none() || loops.empty())
     return;
-  Studies rolled = {{survey, dispatch, Detail::Rolled, survey.getSlice(),
+  Studies rolled = {{survey, dispatch, Detail::Rolled, survey.slice.getCore(),
                      /*mayLimit=*/true}};
   Ledger found(survey.program);
   applyRules(rolled, open, found, /*mayRefute=*/true);

@@ -52,6 +52,7 @@ gpu_validation_library(Engine
   Run/Loops.cpp
   Run/Memory.cpp
   Run/PrintTrace.cpp
+  Run/Slice.cpp
   Run/Subgroups.cpp
   Run/Survey.cpp
   Run/TestedNumbers.cpp

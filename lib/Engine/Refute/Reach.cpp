@@ -48,7 +48,7 @@ static bool findsUnknown(Trace &trace, const Symbol &load, unsigned depth) {
         trace.algebra.lanes.intersect(
             getUnknownLanes(trace, write.value, depth), write.guard.mask) != 0)
       return true;
-    if (!trace.hasValues || !leavesUnknown(trace, write, load, depth))
+    if (!leavesUnknown(trace, write, load, depth))
       return false;
   }
   return !object.isZeroed;

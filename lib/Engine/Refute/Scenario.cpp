@@ -225,7 +225,6 @@ void Scenario::addReadings(const Scenario &other) {
   testedAsSize.insert_range(other.testedAsSize);
   testedAsMode.insert_range(other.testedAsMode);
   needsSpecialValue |= other.needsSpecialValue;
-  lacksValues |= other.lacksValues;
 }
 
 Evaluation Scenario::compute(const Symbol &symbol, unsigned lane) {

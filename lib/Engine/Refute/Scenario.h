@@ -95,8 +95,6 @@ public:
 
   /// The unstated values whose product was too large to be evaluated.
   llvm::SmallSetVector<const Symbol *, 4> tooLarge;
-  /// Workgroup or private memory was read, but the trace lacks its values.
-  bool lacksValues = false;
   /// Some test holds only because a host value has one of a few numbers.
   bool needsSpecialValue = false;
 

@@ -21,8 +21,6 @@ public:
   Search(Trace &trace, const Suspicion &suspicion, size_t work);
   std::optional<Example> run(llvm::function_ref<bool(const Example &)> isTold);
 
-  bool lacksValues = false;
-
 private:
   /// A value whose sign decides something in the lanes of a mask.
   struct Boundary {
@@ -40,8 +38,7 @@ private:
   Truth test(Scenario &scenario);
   bool needsUnstatedGroups(Scenario &scenario);
   void shrink(Example &witness);
-  /// A search that lacks values is made again on a trace that has them.
-  bool isSpent() const { return trace.getWork() > lastWork || lacksValues; }
+  bool isSpent() const { return trace.getWork() > lastWork; }
 
   Trace &trace;
   const Suspicion &suspicion;
@@ -179,7 +176,6 @@ Scenario Search::begin(Scenario::Sizes sizes) {
 
 Truth Search::test(Scenario &scenario) {
   Truth truth = suspicion.test(scenario);
-  lacksValues |= scenario.lacksValues;
   for (const Symbol *host : llvm::make_first_range(scenario.hostValuesRead))
     if ((host->traits.sources & FromHost) != 0)
       unstated.insert(host);
@@ -306,10 +302,6 @@ Search::run(llvm::function_ref<bool(const Example &)> isTold) {
 
 std::optional<Example>
 engine::findExample(Trace &trace, const Suspicion &suspicion, size_t work,
-                    llvm::function_ref<bool(const Example &)> isTold,
-                    bool &lacksValues) {
-  Search search(trace, suspicion, work);
-  std::optional<Example> witness = search.run(isTold);
-  lacksValues |= search.lacksValues;
-  return witness;
+                    llvm::function_ref<bool(const Example &)> isTold) {
+  return Search(trace, suspicion, work).run(isTold);
 }

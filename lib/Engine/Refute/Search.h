@@ -39,13 +39,11 @@ struct Example {
   bool needsData = false;
 };
 
-/// Tries the first, the last and the boundary cases. It sets `lacksValues` if a
-/// trace with all values might give a witness where this one does not.
-/// It tries no further case once it has done `work`.
+/// Tries the first, the last and the boundary cases, but no further case once
+/// it has done `work`. An example that `isTold` to the user is then made small.
 std::optional<Example>
 findExample(Trace &trace, const Suspicion &suspicion, size_t work,
-            llvm::function_ref<bool(const Example &)> isTold,
-            bool &lacksValues);
+            llvm::function_ref<bool(const Example &)> isTold);
 
 } // namespace mlir::gpu_validation::engine
 

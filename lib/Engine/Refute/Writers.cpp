@@ -97,9 +97,6 @@ Evaluation Scenario::evaluateLoad(const Symbol &load, unsigned lane) {
     readsSeveralBuffers |= datumRead->datum != load.datum;
     return {Truth::Yes, low + llvm::mod(*datum - low, high - low + 1)};
   }
-  lacksValues |= !trace->hasValues;
-  if (!trace->hasValues)
-    return {Truth::Unknown};
   Writer writer = findWriter(load, lane);
   if (writer.isUpdated)
     return {Truth::Unknown};

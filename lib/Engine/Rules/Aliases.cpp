@@ -187,7 +187,7 @@ findInPlaceClaim(Inquiry &inquiry, ObjectId target, ObjectId source,
     bool isNeeded = program[read + 1].opcode != Opcode::Part ||
                     program.getAccess(program[read]).givesHostValues;
     for (NodeId id = read + 1; program[id].opcode == Opcode::Part; ++id)
-      isNeeded |= inquiry.survey.getSlice()[id];
+      isNeeded |= inquiry.survey.slice.getCore()[id];
     return isNeeded;
   };
   if (!isPlainBuffer(target) || !isPlainBuffer(source) ||

@@ -56,7 +56,7 @@ class ConflictSearch {
 public:
   ConflictSearch(Survey &survey, const Dispatch &dispatch,
                  ArrayRef<NodeId> present, ArrayRef<NodeId> proposed)
-      : study(survey, dispatch, Detail::Slice, survey.getSlice(),
+      : study(survey, dispatch, Detail::Slice, survey.slice.getCore(),
               /*mayLimit=*/true),
         trace(*study.trace), present(llvm::from_range, present),
         proposed(llvm::from_range, proposed) {}

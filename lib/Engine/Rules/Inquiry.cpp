@@ -56,7 +56,7 @@ std::optional<Example> Inquiry::findExample(NodeId node,
            (found.isCertain || !isSettled(node, Certainty::Possible));
   };
   std::optional<Example> example =
-      engine::findExample(trace, suspicion, share, isTold, lacksValues);
+      engine::findExample(trace, suspicion, share, isTold);
   ++searches[node];
   searchWork +=
       (trace.getWork() - before) / (example ? 8 : 1) + budget::leastSearch;
@@ -124,7 +124,8 @@ std::optional<Example> Inquiry::findCase(const Event &event, Expr condition,
 
 Truth Inquiry::isUsed(Scenario &scenario, const Event &event,
                       ArrayRef<Expr> results, Mask lanes, unsigned *user) {
-  assert(trace.hasValues && "only a trace with all values shows a use");
+  assert((trace.hasValues || survey.slice.hasAllUses(survey, event.node)) &&
+         "the trace may lack a use");
   if (event.kind != Event::Kind::Access && !survey.isUsed(event.node))
     return Truth::No;
   Garbage garbage;

@@ -39,6 +39,12 @@ public:
     return trace.hasValues;
   }
 
+  /// The same, if all that is needed are the uses of what `read` gives.
+  bool requireUses(const Event &read) {
+    return trace.hasValues || survey.slice.hasAllUses(survey, read.node) ||
+           requireValues();
+  }
+
   /// Gives up after a few tries at one node, or many in all.
   std::optional<Example> findExample(NodeId node, const Suspicion &suspicion);
   bool maySearch(NodeId node) const;
@@ -60,8 +66,8 @@ public:
   /// host or the data to keep it from holding.
   std::optional<Example> findCase(const Event &event, Expr condition,
                                   unsigned &lane);
-  /// Whether the `results` of `event` in `lanes` are used. It needs all values.
-  /// If they are used, `user` gets a lane whose value that is.
+  /// Whether the `results` of `event` in `lanes` are used. It needs all their
+  /// uses. If they are used, `user` gets a lane whose value that is.
   Truth isUsed(Scenario &scenario, const Event &event, ArrayRef<Expr> results,
                Mask lanes, unsigned *user);
 

@@ -120,7 +120,8 @@ static bool reportOverrun(Inquiry &inquiry, const ObjectBounds::Doubt &doubt,
   }
   Witness witness = describeOverrun(trace, claim, scenario, lane);
   if (const Access &access = trace.getAccess(event);
-      !access.writes() && !access.hasHiddenUse() && inquiry.requireValues()) {
+      !access.writes() && !access.hasHiddenUse() &&
+      inquiry.requireUses(event)) {
     Mask lanes = scenario.findLanes(isOutside, Truth::Unknown);
     if (inquiry.isDropped(scenario, event, event.results, lanes))
       witness.excuse = Witness::Excuse::UnusedValue;

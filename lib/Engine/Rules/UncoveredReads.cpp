@@ -115,9 +115,8 @@ SmallVector<UncoveredRead> ReadCheck::run() && {
   SmallVector<UncoveredRead> reads;
   size_t copies = 0;
   std::vector<const Event *> events = inquiry.study.getPhases().sortAccesses();
-  // The further reads are looked for in the trace that has all values.
   for (auto next = events.begin();
-       next != events.end() && (reads.size() == copies || trace.hasValues);) {
+       next != events.end() && !inquiry.lacksValues;) {
     const Event &event = **next++;
     const Access &access = trace.getAccess(event);
     const program::Object &object = program.objects[access.object];
@@ -143,7 +142,7 @@ SmallVector<UncoveredRead> ReadCheck::run() && {
               .addCopy(**next, coverage, event)) {
         ++copies;
         ++next;
-      } else if (hasWork && trace.hasValues &&
+      } else if (inquiry.requireUses(event) && hasWork &&
                  inquiry.study.getBounds(access.object).isPlain) {
         reads.back().limits = coverage.findPrefixLimits(event);
       }

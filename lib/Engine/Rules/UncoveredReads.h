@@ -14,8 +14,8 @@ struct UncoveredRead {
   std::optional<Limits> limits = {};
 };
 
-/// The reads of memory that may not have been written. Unless the trace has all
-/// values, it ends at the first. It notes what the rest of the reads rest on.
+/// The reads of memory that may not have been written. It ends at the first
+/// whose uses the trace lacks. It notes what the rest of the reads rest on.
 SmallVector<UncoveredRead> findUncoveredReads(Inquiry &inquiry);
 
 } // namespace mlir::gpu_validation::engine

@@ -263,8 +263,12 @@ void engine::findUninitializedRead(Inquiry &inquiry) {
     return;
   const Program &program = inquiry.program;
   auto reads = findUncoveredReads(inquiry);
-  if ((reads.empty() && !hasUnwrittenVariable(program)) ||
-      !inquiry.requireValues())
+  auto hasUses = [&](const UncoveredRead &read) {
+    return inquiry.requireUses(*read.event);
+  };
+  if (hasUnwrittenVariable(program)
+          ? !inquiry.requireValues()
+          : reads.empty() || !llvm::all_of(reads, hasUses))
     return;
   // Garbage may be followed through any other object.
   for (ObjectId object : llvm::seq<ObjectId>(program.objects.size()))

@@ -131,7 +131,7 @@ bool Interpreter::checkGuesses(Summarized &loop, const Edge &start,
       holds = false;
     }
     if (const Symbol *carried = before.getSymbol();
-        carried && carried->kind == Kind::Carried && trace.hasValues)
+        carried && carried->kind == Kind::Carried)
       carried->accumulates = alwaysDependsOn(after, *carried);
   }
   return holds;

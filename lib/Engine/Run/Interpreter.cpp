@@ -15,9 +15,9 @@ void engine::interpret(Survey &survey, Trace &trace,
 Interpreter::Interpreter(Survey &survey, Trace &trace,
                          const llvm::BitVector &mayAssume)
     : survey(survey), trace(trace), program(survey.program),
-      algebra(trace.algebra), lanes(algebra.lanes), slice(survey.getSlice()),
-      assumingNodes(mayAssume), steps(trace.steps),
-      values(program.nodes.size()), memory(program.objects.size()) {}
+      algebra(trace.algebra), lanes(algebra.lanes), assumingNodes(mayAssume),
+      steps(trace.steps), values(program.nodes.size()),
+      memory(program.objects.size()) {}
 
 void Interpreter::run() {
   for (auto [id, object] : llvm::enumerate(program.objects)) {
@@ -120,8 +120,7 @@ Guard Interpreter::runIf(NodeId id, Guard guard) {
         return symbol.kind == Symbol::Kind::Both;
       });
   }
-  if (trace.hasValues ? !condition.isConstant()
-                      : !program.barriers.empty() && !condition.isUniform())
+  if (!condition.isConstant())
     record(Event::Kind::Use, id, guard).operands = keep(condition);
   if (isLastCase(trace.prover, condition, guard))
     condition = 1;

@@ -86,7 +86,9 @@ private:
     return list.copy(algebra.allocator);
   }
   SmallVector<Expr, 4> getOperands(const Node &node) const;
-  bool isNeeded(NodeId id) const { return trace.hasValues || slice[id]; }
+  bool isNeeded(NodeId id) const {
+    return trace.hasValues || survey.slice.contains(id);
+  }
 
   // Loops.cpp
   void runLoop(NodeId loop, Guard guard);
@@ -199,7 +201,6 @@ private:
   const Program &program;
   Algebra &algebra;
   LaneTable &lanes;
-  const llvm::BitVector &slice;
   const llvm::BitVector &assumingNodes;
   size_t &steps;
   /// The node that is being run.

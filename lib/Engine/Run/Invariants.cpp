@@ -160,7 +160,8 @@ void Interpreter::addInvariants(const Summarized &loop, const Edge &start,
   for (const LoopSurvey::Part &part : loop.survey.parts) {
     size_t index = program[part.node].datum;
     const Guess &guess = loop.guesses[index];
-    if (!slice[part.node] || !survey.data.isIndex(part.node) || guess.isLinear)
+    if (!survey.slice.getCore()[part.node] || !survey.data.isIndex(part.node) ||
+        guess.isLinear)
       continue;
     const Symbol &carried = *start.values[index].getSymbol();
     if (guess.trend != Symbol::Free && guess.trend < Symbol::Falling)

@@ -71,8 +71,9 @@ const LoopSurvey &Survey::getLoop(NodeId loop) {
     survey.hasUnreadCode |= node.opcode == Opcode::Unread;
     survey.isLocal |=
         node.opcode == Opcode::Barrier || node.opcode == Opcode::Shuffle;
-    if (unsigned size =
-            slice[id] ? getRingSize(program, node, survey.longestPeriod) : 0;
+    if (unsigned size = slice.getCore()[id]
+                            ? getRingSize(program, node, survey.longestPeriod)
+                            : 0;
         size == 2 || counts[id])
       survey.ring = std::max(survey.ring, size);
     if (node.opcode != Opcode::Access)
@@ -98,18 +99,18 @@ void Survey::findInputs(NodeId loop, LoopSurvey &survey) const {
     if (node.opcode == Opcode::Access) {
       const Access &access = program.getAccess(node);
       survey.isQuiet = program.objects[access.object].space == Space::Private &&
-                       !followed[access.object] && !isReset(program, node);
+                       !slice.follows(access.object) && !isReset(program, node);
       if (!llvm::is_contained(survey.scratch, access.object))
         survey.scratch.push_back(access.object);
       operands = AccessOperands(node, access).getAddress();
     } else {
-      survey.isQuiet =
-          !usesOtherLanes(node) &&
-          (!slice[id] || isPure(node.opcode) || node.opcode >= Opcode::If) &&
-          !getDivider(id);
+      survey.isQuiet = !usesOtherLanes(node) &&
+                       (!slice.contains(id) || isPure(node.opcode) ||
+                        node.opcode >= Opcode::If) &&
+                       !getDivider(id);
     }
     for (NodeId operand : operands)
-      if (slice[id] && slice[operand] && operand < loop &&
+      if (slice.contains(id) && slice.contains(operand) && operand < loop &&
           !isLeaf(program[operand].opcode))
         survey.inputs.push_back(operand);
   }

@@ -61,7 +61,7 @@ unsigned Interpreter::countBoundedTurns(Guard entry, Guard afterFirst) {
 
 /// Whether `part` matters, and changes in some other way than by a step.
 static bool isOtherPart(const Survey &survey, const LoopSurvey::Part &part) {
-  return survey.getSlice()[part.node] && part.step == noNode;
+  return survey.slice.getCore()[part.node] && part.step == noNode;
 }
 
 /// After how many iterations a ring of buffers is back at its start. It is zero
@@ -294,7 +294,7 @@ void Interpreter::summarize(Summarized &loop, const Edge &first) {
   }
   lastGuesses[loop.loop] = loop.guesses;
   const Iteration &summary = *iteration;
-  if (next && trace.hasValues)
+  if (next)
     record(Event::Kind::Carry, loop.loop, next->guard).operands =
         keep(next->values);
 

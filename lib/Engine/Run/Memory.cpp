@@ -16,7 +16,7 @@ using namespace mlir::gpu_validation::engine;
 bool Interpreter::hasCells(ObjectId object) const {
   return program.objects[object].space == Space::Private &&
          survey.getPartBytes(object) != 0 &&
-         (trace.hasValues || survey.isFollowed(object));
+         (trace.hasValues || survey.slice.follows(object));
 }
 
 void Interpreter::forget(ObjectId object) {
@@ -213,6 +213,9 @@ Expr Interpreter::load(const Event &event, NodeId id) {
       floats.addHostFloat(value, getHostValue(integer), getHostValue(isWhole),
                           isConverted);
   symbol.isSharedLoad = own.level != Level::Lane;
+  // No proof rests on a value that only a witness needs.
+  if (!trace.hasValues && !survey.slice.getCore()[id])
+    return value;
   bool isRepeated = symbol.id < nextId || symbol.traits.birth < firstNew;
   if (isRepeated)
     trace.repeatedReads.set(event.node);
@@ -333,7 +336,7 @@ void Interpreter::runAccessInModes(NodeId id, Guard guard, unsigned &splits) {
 void Interpreter::runAccess(NodeId id, Guard guard) {
   const Node &node = program[id];
   const Access &access = program.getAccess(node);
-  size_t count = trace.hasValues || hasCells(access.object) ||
+  size_t count = trace.hasValues || survey.slice.follows(access.object) ||
                          survey.data.holdsIndices(access.object)
                      ? node.operands.size()
                      : 3 * access.indices.size();
@@ -366,8 +369,7 @@ void Interpreter::runAccess(NodeId id, Guard guard) {
   for (NodeId part = id + 1; program[part].opcode == Opcode::Part; ++part)
     if (isNeeded(part))
       results.push_back(values[part] = load(event, part));
-  if (trace.hasValues || survey.data.holdsIndices(access.object))
-    trace.events[position].results = keep(results);
+  trace.events[position].results = keep(results);
   if (access.writes()) {
     trace.histories[access.object].push_back(position);
     store(event);

@@ -39,8 +39,7 @@ Survey::Survey(const Program &program)
       accesses(program.objects.size()), writes(program.objects.size()),
       partBytes(program.objects.size()), used(program.nodes.size()),
       usedAgain(used), constant(program.nodes.size()),
-      ofLanes(program.nodes.size()), slice(program.nodes.size()),
-      followed(program.objects.size()) {
+      ofLanes(program.nodes.size()) {
   NodeId parent = noNode;
   for (auto [id, node] : llvm::enumerate(program.nodes)) {
     parents[id] = parent;
@@ -85,7 +84,7 @@ Survey::Survey(const Program &program)
   }
   data = DataSurvey(*this);
   findDividers();
-  takeSlice();
+  slice = Slice(*this);
 }
 
 void Survey::noteOperands(NodeId id) {
@@ -142,97 +141,4 @@ void Survey::forEachSource(const Node &part,
     visit(program[owner].operands[part.datum]);
   for (NodeId exit : getExits(owner))
     visit(program[exit].operands[part.datum]);
-}
-
-/// Whether some rule looks at `node` itself.
-bool Survey::isSeed(const Node &node) const {
-  if (llvm::is_contained({Opcode::Access, Opcode::Barrier, Opcode::Sync,
-                          Opcode::ClaimLanes, Opcode::Cooperate,
-                          Opcode::ForwardStep, Opcode::Unread, Opcode::Loop},
-                         node.opcode))
-    return true;
-  if (node.opcode >= Opcode::Shl && node.opcode <= Opcode::ShrS &&
-      ofLanes[node.operands[1]])
-    return true;
-  if (isDivision(node.opcode)) {
-    if (needsNonNegativeOperands(node))
-      return true;
-    const Node &divisor = program[node.operands[1]];
-    if (divisor.opcode != Opcode::Constant ||
-        static_cast<uint32_t>(divisor.datum) == 0)
-      return true;
-  }
-  return llvm::any_of(node.operands,
-                      [&](NodeId id) { return program[id].isIndex; }) &&
-         readsHighBits(program, node);
-}
-
-void Survey::takeSlice() {
-  SmallVector<NodeId, 64> pending;
-  auto need = [&](NodeId id) {
-    if (!slice[id]) {
-      slice.set(id);
-      pending.push_back(id);
-    }
-  };
-  auto follow = [&](ObjectId object) {
-    if ((program.objects[object].space != Space::Private &&
-         !data.holdsIndices(object)) ||
-        followed[object])
-      return;
-    followed.set(object);
-    // Other data may share a buffer with its counter.
-    for (NodeId write : writes[object])
-      if (!isResource(program.objects[object].space) ||
-          drawsTicket(program.getAccess(program[write])))
-        llvm::for_each(program[write].operands, need);
-  };
-  for (auto [id, node] : llvm::enumerate(program.nodes)) {
-    if (isSeed(node))
-      need(id);
-    // These always run, but what they exchange is often of no interest.
-    if (node.opcode == Opcode::Shuffle)
-      need(node.operands[1]);
-    if (node.opcode == Opcode::Shuffle || node.opcode == Opcode::Ballot)
-      need(parents[id]);
-  }
-  for (const program::Object &object : program.objects)
-    need(object.bytes);
-
-  while (!pending.empty()) {
-    NodeId id = pending.pop_back_val();
-    const Node &node = program[id];
-    need(parents[id]);
-    switch (node.opcode) {
-    case Opcode::Access:
-      llvm::for_each(AccessOperands(node, program.getAccess(node)).getAddress(),
-                     need);
-      break;
-    case Opcode::Block:
-    case Opcode::Loop:
-      llvm::for_each(getExits(id), need);
-      break;
-    case Opcode::Exit:
-    case Opcode::Unread:
-      break;
-    case Opcode::Part: {
-      const Node &owner = program[node.operands.front()];
-      need(node.operands.front());
-      if (owner.opcode == Opcode::Access)
-        follow(program.getAccess(owner).object);
-      else
-        forEachSource(node, need);
-      break;
-    }
-    default:
-      if (const Divider *divider = getDivider(id)) {
-        for (NodeId input :
-             {divider->dividend, divider->multiplier, divider->shift})
-          need(input);
-        llvm::for_each(divider->divisors, need);
-      } else {
-        llvm::for_each(node.operands, need);
-      }
-    }
-  }
 }

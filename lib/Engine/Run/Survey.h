@@ -4,6 +4,7 @@
 #define GPU_VALIDATION_LIB_ENGINE_RUN_SURVEY_H
 
 #include "DataSurvey.h"
+#include "Slice.h"
 #include "gpu-validation/Kernel/Opcodes.h"
 #include "llvm/ADT/BitVector.h"
 
@@ -116,12 +117,6 @@ public:
   /// The size of the parts of every access to `object`, or zero if they differ.
   uint32_t getPartBytes(ObjectId object) const { return partBytes[object]; }
 
-  /// The nodes that addresses, barriers, lanes and divisors depend on.
-  const llvm::BitVector &getSlice() const { return slice; }
-  /// Whether the slice reads what is stored in a private object, or in one that
-  /// holds indices.
-  bool isFollowed(ObjectId object) const { return followed[object]; }
-
   /// Null unless `node` is a quotient of that kind.
   const Divider *getDivider(NodeId node) const {
     auto found = dividers.find(node);
@@ -141,12 +136,12 @@ public:
   const Program &program;
   const bool hasCountingBarriers;
   DataSurvey data;
+  Slice slice;
 
 private:
   void findDividers();
   void noteOperands(NodeId id);
-  void takeSlice();
-  bool isSeed(const Node &node) const;
+
   void findInputs(NodeId loop, LoopSurvey &survey) const;
   void findTests(NodeId loop, LoopSurvey &survey);
   void followTests(NodeId loop, SmallVector<NodeId> pending,
@@ -158,7 +153,7 @@ private:
   DenseMap<NodeId, SmallVector<NodeId, 2>> exits;
   std::vector<SmallVector<NodeId, 2>> accesses, writes;
   std::vector<uint32_t> partBytes;
-  llvm::BitVector used, usedAgain, constant, ofLanes, slice, followed;
+  llvm::BitVector used, usedAgain, constant, ofLanes;
   std::array<bool, 3> groupsRead = {}, groupsNamed = {};
   bool writesAlias = false;
   DenseMap<NodeId, Divider> dividers;
