@@ -47,7 +47,6 @@ engine::separateGroups(Trace &trace, ArrayRef<const Event *> accesses) {
 
 std::optional<Separation>
 engine::separateTiles(Trace &trace, ArrayRef<const Event *> accesses) {
-
   auto isPlain = [&](const Event *event) {
     const Access &access = trace.getAccess(*event);
     return access.madeBy <= Scope::Subgroup && !access.isAsynchronous() &&

@@ -204,11 +204,15 @@ void UseCheck::report(const Arrival &arrival, Example &example, Gap gap) {
     // A variable of several scalars may have been written in part.
     if (read)
       setElement(witness, example.scenario, *read, arrival.sourceLane);
-    else if (program[object.bytes].datum * 8 >
-             std::max<int>(program[node].width, 32))
-      witness.kind = Witness::Kind::UnwrittenValue;
     else
       witness.element.emplace();
+    if (witness.element && witness.element->empty() &&
+        (read ? inquiry.trace.getAccess(*read).parts > 1
+              : program[object.bytes].datum * 8 >
+                    std::max<int>(program[node].width, 32))) {
+      witness.kind = Witness::Kind::UnwrittenValue;
+      witness.element.reset();
+    }
     Hint::Kind kind = program[use].opcode == Opcode::If
                           ? Hint::Kind::ReachesBranch
                       : arrival.isInAddress ? Hint::Kind::ReachesAddress

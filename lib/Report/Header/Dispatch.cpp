@@ -216,6 +216,12 @@ Operand DispatchWriter::getOperand(const Formula &term) const {
           std::max(llvm::bit_ceil<unsigned>(value.width), 8U)};
 }
 
+static bool hasCeiling(const program::Object &object) {
+  return llvm::any_of(object.floats, [](const program::Object::Float &member) {
+    return !member.isConverted;
+  });
+}
+
 std::map<Formula, Operand> writeDispatch(const HostScope &scope,
                                          const std::set<Formula> &terms,
                                          StringRef name, raw_ostream &os) {
@@ -223,6 +229,9 @@ std::map<Formula, Operand> writeDispatch(const HostScope &scope,
   writer.addOwnMembers();
   for (const Formula &term : terms)
     writer.addMembers(term);
+  if (llvm::any_of(scope.program.objects, hasCeiling))
+    os << "/* For ceil(x), pass INT32_MAX if x is NaN, denormal or beyond the "
+          "range of int32_t. */\n";
   os << "struct " << name << " {\n  uint32_t groups[3];\n";
   for (Section *section :
        {&writer.values, &writer.buffers, &writer.images, &writer.lengths,
