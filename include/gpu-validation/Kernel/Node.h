@@ -46,6 +46,7 @@ enum class Opcode : uint8_t {
   /// Datum: the `ObjectId` of the variable that was never written, or -1.
   Undefined,
   /// (inputs...). A value that may differ for each invocation and execution.
+  /// It may depend on the inputs of other lanes. Datum: zero or `wholeMatrix`.
   Unknown,
   /// (inputs...). A pure function that is not followed, such as a sum of
   /// floats. Datum: a number that tells the functions apart. From
@@ -199,6 +200,8 @@ struct Node {
 };
 
 constexpr int64_t partialFunction = int64_t(1) << 62;
+/// The value is a cooperative matrix, and the inputs are its elements.
+constexpr int64_t wholeMatrix = -1;
 
 } // namespace mlir::gpu_validation::program
 

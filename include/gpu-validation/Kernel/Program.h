@@ -265,6 +265,12 @@ struct Access {
     return givesHostValues || (isAsynchronous() && reads());
   }
   bool isCooperative() const { return madeBy != Scope::Invocation; }
+  /// Whether this stores the first line of a matrix, and `later` a further one.
+  /// Nothing orders the lines of one store.
+  bool mayShareStore(const Access &later) const {
+    return startsMatrix && writes() && later.isCooperative() &&
+           later.writes() && !later.startsMatrix;
+  }
   bool isAtomic() const { return kind != Kind::Read && kind != Kind::Write; }
 };
 

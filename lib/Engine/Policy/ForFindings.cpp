@@ -108,6 +108,23 @@ bool policy::walksPastEnd(Trace &trace, const Event &access, Expr excess,
       !access.guard.dependsOn(FromData))
     return false;
   const Event &first = trace.getFirstRun(access);
+  // What the loop itself computes from data may run out, as a word's bits do.
+  auto isComputed = [&](const Term &term) {
+    return term.symbol->isFunction() && term.symbol->expr.dependsOn(FromData) &&
+           llvm::none_of(getConditions(first.guard.facts), [&](Expr known) {
+             return mentions(known, *term.symbol);
+           });
+  };
+  for (Expr condition :
+       getConditions(access.guard.facts,
+                     getCommonFacts(access.guard.facts, first.guard.facts))) {
+    const Symbol *test = Algebra::getLiteral(condition).first;
+    bool isComparison = test && (test->kind == Symbol::Kind::IsZero ||
+                                 test->kind == Symbol::Kind::AtLeastZero);
+    if (llvm::any_of((isComparison ? test->operands[0] : condition).getTerms(),
+                     isComputed))
+      return false;
+  }
   auto staysKnown = [&](const Event &event) {
     return event.node != access.node || event.value.isConcrete();
   };

@@ -178,6 +178,7 @@ static bool haveOneActor(Trace &trace, const Event &left, unsigned leftLane,
     return leftLane == rightLane;
   unsigned size = trace.getSubgroupSize();
   return leftLane / size == rightLane / size &&
+         !trace.getAccess(left).mayShareStore(trace.getAccess(right)) &&
          (isLeftJoint == isRightJoint ||
           excludeEachOtherInSubgroup(trace, left, right));
 }

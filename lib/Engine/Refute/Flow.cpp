@@ -36,7 +36,15 @@ static bool isZeroIn(Lanes numbers, unsigned lane) {
 }
 
 static Arrival takeSurer(const Arrival &left, const Arrival &right) {
-  return right.truth > left.truth ? right : left;
+  return std::pair(right.truth, !right.isInPart) >
+                 std::pair(left.truth, !left.isInPart)
+             ? right
+             : left;
+}
+
+/// Weakens `arrival` where only some elements of a matrix go on.
+static Arrival takeElements(const Arrival &arrival) {
+  return restrict(arrival, arrival.isInPart ? Truth::Unknown : Truth::Yes);
 }
 
 namespace {
@@ -62,6 +70,8 @@ private:
                ? scenario.holds(condition, 0)
                : Truth::Unknown;
   }
+  Truth surelyHolds(Expr condition, unsigned lane, const Fact *known);
+  bool isCleared(Expr mask, unsigned lane, const Fact *known);
   /// The facts `known` hold in `lane`.
   Arrival follow(Expr value, unsigned lane, const Fact *known = nullptr);
   Arrival follow(const Symbol &symbol, unsigned lane, const Fact *known);
@@ -70,6 +80,8 @@ private:
                    const Fact *known);
   Arrival followLanes(Expr value, unsigned first, unsigned end, Expr takesPart);
   Arrival followLoad(const Symbol &load, unsigned lane);
+  Arrival followExchange(const Symbol &symbol, unsigned lane);
+  Arrival followUnknown(const Symbol &symbol, unsigned lane, const Fact *known);
   Arrival checkUse(const Event &event, ArrayRef<Expr> values, Truth most);
 
   Scenario &scenario;
@@ -130,11 +142,27 @@ bool Follower::mayHold(const Symbol &symbol) {
   return holds;
 }
 
+/// Whether `condition` holds. Garbage decides nothing, although the scenario
+/// has a number for a read that races or lies out of bounds.
+Truth Follower::surelyHolds(Expr condition, unsigned lane, const Fact *known) {
+  return garbage.isOnlyIfUnwritten ||
+                 follow(condition, lane, known).truth == Truth::No
+             ? holds(condition, lane)
+             : Truth::Unknown;
+}
+
+/// Whether `mask` is zero, and so hides the other operand. Two reads that both
+/// race must not excuse each other.
+bool Follower::isCleared(Expr mask, unsigned lane, const Fact *known) {
+  return (garbage.isOnlyIfUnwritten || !mask.dependsOn(FromLocal)) &&
+         surelyHolds(mask, lane, known) == Truth::No;
+}
+
 Arrival Follower::followIf(Expr condition, Expr value, unsigned lane,
                            const Fact *known) {
   if (!mayHold(value))
     return {};
-  Truth truth = holds(condition, lane);
+  Truth truth = surelyHolds(condition, lane, known);
   if (truth == Truth::No || truth == Truth::Yes)
     return truth == Truth::No ? Arrival() : follow(value, lane, known);
   auto [entry, isNew] = assumed.try_emplace(
@@ -190,8 +218,12 @@ Arrival Follower::followLoad(const Symbol &load, unsigned lane) {
     return {};
   bool isSuspect = garbage.symbols.lookup(&load)[lane] != 0;
   Writer writer = scenario.findWriter(load, lane);
-  if (writer.truth == Truth::Yes)
-    return follow(trace.getStored(*writer.event, writer.part), writer.lane);
+  if (writer.truth == Truth::Yes) {
+    Arrival stored =
+        follow(trace.getStored(*writer.event, writer.part), writer.lane);
+    return trace.getAccess(*writer.event).isCooperative() ? takeElements(stored)
+                                                          : stored;
+  }
   if (writer.truth == Truth::No)
     return isSuspect ? Arrival{Truth::Yes, &load, lane} : Arrival();
   auto spoiled = firstSpoiled.find(load.datum);
@@ -201,14 +233,73 @@ Arrival Follower::followLoad(const Symbol &load, unsigned lane) {
   return {};
 }
 
+/// Follows the value that a shuffle or a collective takes from other lanes.
+Arrival Follower::followExchange(const Symbol &symbol, unsigned lane) {
+  ArrayRef<Expr> operands = symbol.operands;
+  if (symbol.kind == Kind::Shuffled && scenario.evaluate(operands[1], lane)) {
+    std::optional<unsigned> source = scenario.getSourceLane(symbol, lane);
+    return source ? follow(operands[0], *source) : Arrival();
+  }
+  // A scan, or a shuffle from an unknown lane, reads some of the subgroup.
+  bool readsAll = symbol.kind == Kind::Collective && symbol.datum != 1;
+  unsigned size = readsAll ? symbol.datum : trace.getSubgroupSize();
+  unsigned first = lane - lane % size;
+  if (!foundInLanes.contains({&symbol, first})) {
+    Arrival arrival =
+        followLanes(operands[0], first, first + size,
+                    symbol.kind == Kind::Collective ? operands[1] : 1);
+    foundInLanes[{&symbol, first}] = arrival;
+  }
+  return restrict(foundInLanes.lookup({&symbol, first}),
+                  readsAll ? Truth::Yes : Truth::Unknown);
+}
+
+/// An operation that is not followed may take its inputs from any lane that
+/// runs it too, as a product of matrices does.
+Arrival Follower::followUnknown(const Symbol &symbol, unsigned lane,
+                                const Fact *known) {
+  auto followInputs = [&](unsigned from, const Fact *facts) {
+    Arrival surest;
+    bool isInAll = true;
+    for (Expr operand : symbol.operands) {
+      Arrival arrival = follow(operand, from, facts);
+      isInAll &= arrival.truth > Truth::Unknown;
+      surest = takeSurer(surest, arrival);
+    }
+    surest.isInPart |= symbol.datum == program::wholeMatrix && !isInAll;
+    return surest;
+  };
+  Arrival own = followInputs(lane, known);
+  auto guard = trace.guardsOfUnknowns.find(&symbol);
+  if (own.truth != Truth::No || guard == trace.guardsOfUnknowns.end())
+    return own;
+  unsigned count = trace.algebra.lanes.size();
+  unsigned size =
+      trace.survey.cooperatesInWorkgroup ? count : trace.getSubgroupSize();
+  unsigned first = lane - lane % size;
+  if (!foundInLanes.contains({&symbol, first})) {
+    Arrival found;
+    for (unsigned other = first;
+         other != std::min(first + size, count) && found.truth == Truth::No;
+         ++other)
+      if (guard->second.mask[other])
+        if (Arrival each = followInputs(other, guard->second.facts);
+            each.truth != Truth::No &&
+            scenario.holds(guard->second, other) != Truth::No)
+          found = each;
+    foundInLanes[{&symbol, first}] = restrict(found, Truth::Unknown);
+  }
+  return foundInLanes.lookup({&symbol, first});
+}
+
 Arrival Follower::follow(const Symbol &symbol, unsigned lane,
                          const Fact *known) {
   if (!isZeroIn(garbage.symbols.lookup(&symbol), lane) &&
       !(garbage.isOnlyIfUnwritten && symbol.kind == Kind::Load))
     return {Truth::Yes, &symbol, lane};
-  if (lane == anyLane &&
-      llvm::is_contained({Kind::Load, Kind::Shuffled, Kind::Collective},
-                         symbol.kind))
+  if (lane == anyLane && llvm::is_contained({Kind::Load, Kind::Shuffled,
+                                             Kind::Collective, Kind::Unknown},
+                                            symbol.kind))
     return {Truth::Unknown};
   ArrayRef<Expr> operands = symbol.operands;
   switch (symbol.kind) {
@@ -233,11 +324,16 @@ Arrival Follower::follow(const Symbol &symbol, unsigned lane,
         follow(operands[0], lane, known).truth == Truth::Yes &&
         follow(operands[1], lane, known).truth == Truth::Yes)
       break;
+    if (!garbage.isOnlyIfUnwritten && operands[0].dependsOn(FromLocal) &&
+        operands[1].dependsOn(FromLocal))
+      return restrict(takeSurer(follow(operands[0], lane, known),
+                                follow(operands[1], lane, known)),
+                      Truth::Unknown);
     return takeSurer(followIf(operands[1], operands[0], lane, known),
                      followIf(operands[0], operands[1], lane, known));
   case Kind::Product:
     if (llvm::any_of(operands, [&](Expr factor) {
-          return holds(factor, lane) == Truth::No;
+          return isCleared(factor, lane, known);
         }))
       return {};
     break;
@@ -245,8 +341,8 @@ Arrival Follower::follow(const Symbol &symbol, unsigned lane,
     // A mask may clear the bad bits, and single bits are not followed.
     if (static_cast<Opcode>(symbol.datum) != Opcode::And)
       break;
-    if (holds(operands[0], lane) == Truth::No ||
-        holds(operands[1], lane) == Truth::No)
+    if (isCleared(operands[0], lane, known) ||
+        isCleared(operands[1], lane, known))
       return {};
     return restrict(takeSurer(follow(operands[0], lane, known),
                               follow(operands[1], lane, known)),
@@ -257,24 +353,12 @@ Arrival Follower::follow(const Symbol &symbol, unsigned lane,
                         ? Truth::Yes
                         : Truth::Unknown);
   case Kind::Shuffled:
-  case Kind::Collective: {
-    if (symbol.kind == Kind::Shuffled && scenario.evaluate(operands[1], lane)) {
-      std::optional<unsigned> source = scenario.getSourceLane(symbol, lane);
-      return source ? follow(operands[0], *source) : Arrival();
-    }
-    // A scan, or a shuffle from an unknown lane, reads some of the subgroup.
-    bool readsAll = symbol.kind == Kind::Collective && symbol.datum != 1;
-    unsigned size = readsAll ? symbol.datum : trace.getSubgroupSize();
-    unsigned first = lane - lane % size;
-    if (!foundInLanes.contains({&symbol, first})) {
-      Arrival arrival =
-          followLanes(operands[0], first, first + size,
-                      symbol.kind == Kind::Collective ? operands[1] : 1);
-      foundInLanes[{&symbol, first}] = arrival;
-    }
-    return restrict(foundInLanes.lookup({&symbol, first}),
-                    readsAll ? Truth::Yes : Truth::Unknown);
-  }
+    return takeSurer(follow(operands[1], lane, known),
+                     followExchange(symbol, lane));
+  case Kind::Collective:
+    return followExchange(symbol, lane);
+  case Kind::Unknown:
+    return followUnknown(symbol, lane, known);
   default:
     break;
   }
@@ -288,6 +372,8 @@ Arrival Follower::follow(const Symbol &symbol, unsigned lane,
 
 Arrival Follower::checkUse(const Event &event, ArrayRef<Expr> values,
                            Truth most) {
+  bool takesMatrix = event.kind == Event::Kind::Access &&
+                     trace.getAccess(event).isCooperative();
   Arrival surest;
   for (Expr value : values) {
     llvm::SaveAndRestore atUse(useFacts, event.guard.facts);
@@ -302,9 +388,11 @@ Arrival Follower::checkUse(const Event &event, ArrayRef<Expr> values,
         continue;
       Truth runs = std::min(most, scenario.runs(event, lane));
       useFacts = event.guard.facts;
-      if (runs > surest.truth)
+      if (runs > surest.truth) {
+        Arrival arrival = restrict(follow(value, lane, useFacts), runs);
         surest =
-            takeSurer(surest, restrict(follow(value, lane, useFacts), runs));
+            takeSurer(surest, takesMatrix ? arrival : takeElements(arrival));
+      }
       unsure += runs != Truth::No && surest.truth != Truth::No;
       if (surest.truth >= std::min(most, enough))
         break;

@@ -25,6 +25,8 @@ struct Arrival {
   unsigned sourceLane = 0;
   const Event *use = nullptr;
   bool isInAddress = false;
+  /// It is in a cooperative matrix whose other elements may be good.
+  bool isInPart = false;
 };
 
 /// The surest arrival in a trace that has all values. It follows the garbage

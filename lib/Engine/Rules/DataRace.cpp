@@ -103,6 +103,12 @@ unsigned RaceCheck::getActorSize(const Event &earlier, const Event &later,
             return fact.getSymbol() &&
                    fact.getSymbol()->kind == Symbol::Kind::Elected;
           });
+  // The lines of a matrix are evenly spaced, so the first two speak for all.
+  auto isAccess = [](const Event &event) {
+    return event.kind == Event::Kind::Access;
+  };
+  if (one.mayShareStore(other) && std::none_of(&earlier + 1, &later, isAccess))
+    return 0;
   if (std::min(one.madeBy, other.madeBy) == Scope::Workgroup)
     return trace.algebra.lanes.size();
   if (std::max(one.madeBy, other.madeBy) == Scope::Workgroup)

@@ -203,7 +203,9 @@ void UseCheck::report(const Arrival &arrival, Example &example, Gap gap) {
   } else {
     // A variable of several scalars may have been written in part.
     if (read)
-      setElement(witness, example.scenario, *read, arrival.sourceLane);
+      setElement(witness, example.scenario, *read, arrival.sourceLane,
+                 arrival.source->operands[0].rest.offset -
+                     read->value.rest.offset);
     else
       witness.element.emplace();
     if (witness.element && witness.element->empty() &&

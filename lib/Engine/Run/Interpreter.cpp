@@ -222,9 +222,12 @@ void Interpreter::runNode(NodeId id, Guard guard) {
     values[id] = runLeaf(id);
     return;
   case Opcode::Unknown:
-    values[id] = algebra.makeSymbol(Symbol::Kind::Unknown, 0, getOperands(node),
-                                    Algebra::getRangeOfWidth(node.width),
-                                    {Level::Lane, FromUnknown});
+    values[id] = algebra.makeSymbol(
+        Symbol::Kind::Unknown, node.datum, getOperands(node),
+        Algebra::getRangeOfWidth(node.width), {Level::Lane, FromUnknown});
+    // All lanes load a matrix from one place.
+    if (!node.operands.empty() && node.datum != program::wholeMatrix)
+      trace.guardsOfUnknowns[values[id].getSymbol()] = guard;
     return;
   case Opcode::Opaque:
     values[id] = runOpaque(node, guard);

@@ -85,6 +85,10 @@ Survey::Survey(const Program &program)
   data = DataSurvey(*this);
   findDividers();
   slice = Slice(*this);
+  cooperatesInWorkgroup = llvm::any_of(program.nodes, [](const Node &node) {
+    return node.opcode == Opcode::Cooperate &&
+           node.datum > int64_t(program::Scope::Subgroup);
+  });
 }
 
 void Survey::noteOperands(NodeId id) {

@@ -135,6 +135,8 @@ public:
 
   const Program &program;
   const bool hasCountingBarriers;
+  /// Some operation needs more than a subgroup to run it together.
+  bool cooperatesInWorkgroup = false;
   DataSurvey data;
   Slice slice;
 

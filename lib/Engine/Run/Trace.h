@@ -210,6 +210,8 @@ public:
   /// The size of each object in bytes, if it has one.
   std::vector<std::optional<Expr>> sizes;
   DenseMap<const Symbol *, Ticket> tickets;
+  /// Who computes each value of an `Unknown` node that has inputs.
+  DenseMap<const Symbol *, Guard> guardsOfUnknowns;
   std::vector<FilledList> filledLists;
   /// The reads whose value was taken to be that of an earlier read, and with
   /// them those whose value other invocations may be taken to share. Both are

@@ -371,5 +371,5 @@ NodeId readers::accessMatrix(Builder &builder, const DataType &matrix,
     form.startsMatrix = index == 0;
     read.append(builder.access(line.address, form, element.width, values));
   }
-  return builder.add(Opcode::Unknown, 32, read);
+  return builder.add(Opcode::Unknown, 32, read, program::wholeMatrix);
 }

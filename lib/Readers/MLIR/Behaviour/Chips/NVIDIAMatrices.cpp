@@ -43,11 +43,14 @@ void gpu_validation::moveTiles(KernelReader &reader, Operation *op,
   NodeId namesRow = readers::combineWith(
       builder, Opcode::LessU, builder.position(Position::Lane),
       std::min<uint64_t>(tiles * tileRows, warpLanes));
+  // A row holds the values of several lanes.
+  Scalars values;
+  if (!stored.empty())
+    values = {builder.add(Opcode::Unknown, 32, reader.getInputs(stored))};
   defineUnknown(reader, op, readIf(reader, namesRow, builder.constant(0), [&] {
-                  return Scalars{
-                      builder.add(Opcode::Unknown, 32,
-                                  accessBytes(reader, row, rowBytes, form,
-                                              reader.getInputs(stored)))};
+                  return Scalars{builder.add(
+                      Opcode::Unknown, 32,
+                      accessBytes(reader, row, rowBytes, form, values))};
                 }));
   builder.barrier(meeting);
 }
