@@ -76,6 +76,13 @@ struct Sync {
   /// If this is false, no document promises that an `Await` completes anything,
   /// or that an `Arrive` releases. It then serves no proof, but excuses a race.
   bool isPromised = true;
+  /// A `ProxyFence` may be for workgroup memory alone.
+  bool fencesBuffers = false;
+
+  /// Whether it is a `ProxyFence` for a buffer, or else for workgroup memory.
+  bool fences(bool isBuffer) const {
+    return kind == Kind::ProxyFence && (fencesBuffers || !isBuffer);
+  }
 
   bool usesBarrier() const { return kind >= Kind::Signal; }
   bool usesMemory() const { return kind >= Kind::Initialize; }

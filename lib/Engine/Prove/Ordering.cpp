@@ -132,8 +132,8 @@ const Event *Ordering::getEnd(const Event &earlier, const Event &later) {
     const program::Sync &step =
         trace.program.syncs[trace.program[event.node].datum];
     isComplete = isComplete || flight.pass(step, number.rest.offset);
-    if (!isComplete ||
-        (needsFence && step.kind != program::Sync::Kind::ProxyFence))
+    if (!isComplete || (needsFence && !step.fences(isResource(
+                                          trace.getObject(earlier).space))))
       continue;
     if (!restsOnLater)
       ends[{&earlier, needsFence}] = &event;

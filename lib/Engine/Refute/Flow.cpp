@@ -79,6 +79,7 @@ private:
   Arrival followIf(Expr condition, Expr value, unsigned lane,
                    const Fact *known);
   Arrival followLanes(Expr value, unsigned first, unsigned end, Expr takesPart);
+  Arrival followWord(Expr value, unsigned lane);
   Arrival followLoad(const Symbol &load, unsigned lane);
   Arrival followExchange(const Symbol &symbol, unsigned lane);
   Arrival followUnknown(const Symbol &symbol, unsigned lane, const Fact *known);
@@ -212,6 +213,15 @@ Arrival Follower::followLanes(Expr value, unsigned first, unsigned end,
   return isSpent() ? takeSurer(surest, {Truth::Unknown}) : surest;
 }
 
+/// Follows a `value` that has gone to memory or to another lane. The algebra no
+/// longer sees what was packed into it.
+Arrival Follower::followWord(Expr value, unsigned lane) {
+  Arrival arrival = follow(value, lane);
+  arrival.isInSomeBits |=
+      !value.getSymbol() || value.getSymbol()->kind == Kind::Bits;
+  return arrival;
+}
+
 Arrival Follower::followLoad(const Symbol &load, unsigned lane) {
   Space space = trace.program.objects[load.datum].space;
   if (space != Space::Private && space != Space::Workgroup)
@@ -220,7 +230,7 @@ Arrival Follower::followLoad(const Symbol &load, unsigned lane) {
   Writer writer = scenario.findWriter(load, lane);
   if (writer.truth == Truth::Yes) {
     Arrival stored =
-        follow(trace.getStored(*writer.event, writer.part), writer.lane);
+        followWord(trace.getStored(*writer.event, writer.part), writer.lane);
     return trace.getAccess(*writer.event).isCooperative() ? takeElements(stored)
                                                           : stored;
   }
@@ -238,7 +248,7 @@ Arrival Follower::followExchange(const Symbol &symbol, unsigned lane) {
   ArrayRef<Expr> operands = symbol.operands;
   if (symbol.kind == Kind::Shuffled && scenario.evaluate(operands[1], lane)) {
     std::optional<unsigned> source = scenario.getSourceLane(symbol, lane);
-    return source ? follow(operands[0], *source) : Arrival();
+    return source ? followWord(operands[0], *source) : Arrival();
   }
   // A scan, or a shuffle from an unknown lane, reads some of the subgroup.
   bool readsAll = symbol.kind == Kind::Collective && symbol.datum != 1;
@@ -248,6 +258,7 @@ Arrival Follower::followExchange(const Symbol &symbol, unsigned lane) {
     Arrival arrival =
         followLanes(operands[0], first, first + size,
                     symbol.kind == Kind::Collective ? operands[1] : 1);
+    arrival.isInSomeBits = true;
     foundInLanes[{&symbol, first}] = arrival;
   }
   return restrict(foundInLanes.lookup({&symbol, first}),
@@ -365,8 +376,12 @@ Arrival Follower::follow(const Symbol &symbol, unsigned lane,
   Arrival surest;
   for (Expr operand : operands)
     surest = takeSurer(surest, follow(operand, lane, known));
-  bool mayIgnoreInputs =
-      symbol.kind == Kind::Opaque && symbol.datum >= program::partialFunction;
+  bool mayIgnoreInputs = (symbol.kind == Kind::Opaque &&
+                          symbol.datum >= program::partialFunction) ||
+                         (surest.isInSomeBits &&
+                          llvm::is_contained({Kind::Quotient, Kind::Remainder,
+                                              Kind::Wrapped, Kind::Bits},
+                                             symbol.kind));
   return restrict(surest, mayIgnoreInputs ? Truth::Unknown : Truth::Yes);
 }
 

@@ -27,6 +27,8 @@ struct Arrival {
   bool isInAddress = false;
   /// It is in a cooperative matrix whose other elements may be good.
   bool isInPart = false;
+  /// It is in a word whose other bits may be good, such as a ballot.
+  bool isInSomeBits = false;
 };
 
 /// The surest arrival in a trace that has all values. It follows the garbage

@@ -40,6 +40,11 @@ static void checkCooperation(Inquiry &inquiry) {
                                        last->iteration == event.iteration))
       continue;
     last = &event;
+    // A subgroup that is partly filled holds only a part of a matrix.
+    if (unsigned count = trace.algebra.lanes.size();
+        scope == Scope::Subgroup && trace.isWholeWorkgroup() &&
+        event.guard.mask[count - 1] && count % trace.getSubgroupSize() != 0)
+      inquiry.addGap(goal, event.node, {Gap::Reason::PartialCooperation});
     if (isReachedByAll(trace, event) ||
         (scope == Scope::Subgroup && isReachedByWholeSubgroups(trace, event)))
       continue;

@@ -97,8 +97,9 @@ void Timeline::runStep(uint32_t step, ArrayRef<unsigned> present) {
   if (!sync)
     return runBarrier(step, takers);
   for (unsigned actor : takers) {
-    if (sync->kind == Sync::Kind::ProxyFence && areSure[step])
-      actors[actor].fences.push_back(step);
+    for (bool isBuffer : {false, true})
+      if (sync->fences(isBuffer) && areSure[step])
+        actors[actor].fences[isBuffer].push_back(step);
     bool goesOn = sync->usesMemory()    ? runMBarrier(step, actor)
                   : sync->usesBarrier() ? runNamedBarrier(step, actor)
                                         : true;

@@ -131,8 +131,10 @@ bool Timeline::endsBefore(Moment earlier, Moment later) {
 
 /// PTX has the writer fence. Whether anyone else may do so is not settled.
 bool Timeline::hasFenceBetween(Moment earlier, Moment later) {
+  bool isBuffer = program.objects[earlier.access->object].space !=
+                  program::Space::Workgroup;
   auto fences = [&](unsigned lane) {
-    const std::vector<uint32_t> &steps = actors[actorOf[lane]].fences;
+    const std::vector<uint32_t> &steps = actors[actorOf[lane]].fences[isBuffer];
     auto next = llvm::partition_point(
         steps, [&](uint32_t step) { return precedes(step + 1, lane, later); });
     return next != steps.begin() &&

@@ -109,7 +109,8 @@ private:
     Clock clock;
     /// What it has seen, from each position on at which that changed.
     std::vector<std::pair<uint32_t, Times>> views;
-    std::vector<uint32_t> fences;
+    /// The proxy fences for workgroup memory, and those for buffers.
+    std::array<std::vector<uint32_t>, 2> fences;
   };
   /// A named barrier or an mbarrier.
   struct Counter {

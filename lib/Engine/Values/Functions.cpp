@@ -158,6 +158,11 @@ Expr Algebra::wrap(Expr value, unsigned width, bool isSigned) {
   if (const Symbol *inner = value.getSymbol();
       inner && inner->kind == Kind::Wrapped && std::abs(inner->datum) >= width)
     value = inner->operands.front();
+  // The upper half of a packed word is cut off.
+  for (const Term &term : Expr(value).getTerms())
+    if (term.factor.isUniform() &&
+        llvm::countr_zero<uint64_t>(term.factor.offset) >= int(width))
+      value = subtract(value, multiply(term.symbol->expr, term.factor));
   LaneRange target = getRangeOfWidth(width, isSigned);
   int64_t low = target.low.offset, high = target.high.offset;
   if (fits(value, width, isSigned))

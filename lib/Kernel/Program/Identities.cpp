@@ -33,8 +33,9 @@ static NodeId foldConstants(Draft &draft, const Node &node) {
           node.opcode, 64, 64, getIndexValue(left), getIndexValue(right))) {
     if (fitsIndex(*wide) && llvm::Lo_32(*wide) == *bits)
       value = *wide;
-    else if (node.opcode == Opcode::Add || node.opcode == Opcode::Mul ||
-             node.opcode == Opcode::Shl)
+    else if (llvm::is_contained(
+                 {Opcode::Add, Opcode::Mul, Opcode::Shl, Opcode::Truncate},
+                 node.opcode))
       return noNode;
   }
   return draft.getLeaf(Opcode::Constant, 32, value, /*isIndex=*/true);
@@ -171,7 +172,10 @@ static NodeId findField(Draft &draft, NodeId id, unsigned offset,
 static NodeId simplifyUnary(Draft &draft, const Node &node) {
   if (draft.getBits(node.operands[0]))
     return foldConstants(draft, node);
-  if (node.opcode == Opcode::Truncate)
+  // An index keeps the upper bits, which only an extension is known to lack.
+  Opcode source = draft[node.operands[0]].opcode;
+  if (node.opcode == Opcode::Truncate &&
+      (!node.isIndex || source == Opcode::ExtendU || source == Opcode::ExtendS))
     return findField(draft, node.operands[0], 0, node.width);
   return noNode;
 }

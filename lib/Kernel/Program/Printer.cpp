@@ -261,7 +261,8 @@ void Printer::printDatum(const Node &node) {
     if (step.queue != Queue::None)
       out << "." << queueNames[size_t(step.queue)];
     out << (step.releases ? "" : ".relaxed")
-        << (step.isPromised ? "" : ".unpromised");
+        << (step.isPromised ? "" : ".unpromised")
+        << (step.fencesBuffers ? ".buffers" : "");
     if (step.usesMemory())
       out << " @" << program.objects[step.object].name;
     return;

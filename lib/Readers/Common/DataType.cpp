@@ -81,8 +81,10 @@ const DataType &DataTypes::addInteger(unsigned width, bool isSigned) {
   return type;
 }
 
-const DataType &DataTypes::addFloat(unsigned width) {
-  return addScalar(Kind::Float, width);
+const DataType &DataTypes::addFloat(unsigned width, uint8_t encoding) {
+  DataType &type = addScalar(Kind::Float, width);
+  type.encoding = encoding;
+  return type;
 }
 
 const DataType &DataTypes::addHandle(std::optional<ImageShape> image) {
@@ -100,6 +102,7 @@ const DataType &DataTypes::addSharedMatrix(const DataType &element,
   type.element = &element;
   type.length = rows;
   type.columns = columns;
+  type.serial = ++matrixCount;
   return type;
 }
 
@@ -118,6 +121,7 @@ DataType &DataTypes::addSequence(Kind kind, const DataType &element,
   DataType &type = types.emplace_back();
   type.kind = kind;
   type.isSigned = element.isSigned;
+  type.encoding = element.encoding;
   type.holdsNumbers = element.holdsNumbers;
   type.holdsIntegers = element.holdsIntegers;
   type.holdsMatrices = element.holdsMatrices;

@@ -76,6 +76,8 @@ struct DataType {
   program::Scope sharedBy = program::Scope::Subgroup;
   /// These describe the innermost elements of a vector or an array too.
   bool isSigned = false;
+  /// Any number that tells apart the floats of one width.
+  uint8_t encoding = 0;
   bool holdsNumbers = false;
   bool holdsIntegers = false;
   bool holdsMatrices = false;
@@ -101,6 +103,8 @@ struct DataType {
   Defaults lengthDefaults;
   int64_t strideBytes = 0;
   uint64_t columns = 0;
+  /// It differs for each type of cooperative matrix.
+  uint32_t serial = 0;
   std::vector<Member> members;
   /// A struct's name in the source, if it has one.
   std::string name;
@@ -117,7 +121,7 @@ class DataTypes {
 public:
   const DataType &getVoid() const { return types.front(); }
   const DataType &addInteger(unsigned width, bool isSigned);
-  const DataType &addFloat(unsigned width);
+  const DataType &addFloat(unsigned width, uint8_t encoding = 0);
   const DataType &addHandle(std::optional<ImageShape> image = {});
   const DataType &
   addSharedMatrix(const DataType &element, uint64_t rows, uint64_t columns,
@@ -143,6 +147,7 @@ private:
   DataType &addSequence(DataType::Kind kind, const DataType &element,
                         uint64_t length, std::optional<int64_t> strideBytes);
 
+  uint32_t matrixCount = 0;
   std::deque<DataType> types = {DataType()};
 };
 

@@ -368,9 +368,44 @@ NodeId readers::shuffle(Builder &builder, program::ShuffleKind kind,
                      llvm::to_underlying(kind));
 }
 
+NodeId readers::leaveUndefinedIf(Builder &builder, NodeId isUndefined,
+                                 NodeId value) {
+  if (builder.getLiteral(isUndefined) == 0)
+    return value;
+  NodeId any = builder.add(Opcode::Unknown, builder.getWidth(value), {});
+  return builder.select(builder.invert(isUndefined), value, any);
+}
+
+NodeId readers::blend(Builder &builder, ArrayRef<NodeId> inputs) {
+  return builder.add(Opcode::Opaque, 64, inputs, program::partialFunction);
+}
+
+static NodeId getAnyLane(Builder &builder) {
+  return builder.binary(Opcode::RemU, builder.add(Opcode::Unknown, 32, {}),
+                        builder.position(program::Position::SubgroupSize));
+}
+
+NodeId readers::takeFromAnyLane(Builder &builder, NodeId value) {
+  return shuffle(builder, program::ShuffleKind::Index, value,
+                 getAnyLane(builder));
+}
+
+NodeId readers::broadcast(Builder &builder, NodeId value, NodeId lane) {
+  lane = builder.resize(lane, 32, /*isSigned=*/false);
+  if (!builder.getConstant(lane)) {
+    NodeId agrees = builder.binary(
+        Opcode::Equal, lane, builder.add(Opcode::BroadcastFirst, 32, lane));
+    lane = builder.select(agrees, lane, getAnyLane(builder));
+  }
+  return shuffle(builder, program::ShuffleKind::Index, value, lane);
+}
+
 NodeId readers::broadcastInQuad(Builder &builder, NodeId value, NodeId index) {
   NodeId first = combineWith(builder, Opcode::And,
                              builder.position(program::Position::Lane), ~3U);
+  index = leaveUndefinedIf(
+      builder, builder.invert(combineWith(builder, Opcode::LessU, index, 4)),
+      index);
   return shuffle(builder, program::ShuffleKind::Index, value,
                  combine(builder, Opcode::Add, first, index));
 }

@@ -39,6 +39,10 @@ enum class Comparison : uint8_t {
 };
 NodeId compare(Builder &builder, Comparison comparison, NodeId left,
                NodeId right, bool isSigned = false);
+/// `value`, or any value at all where `isUndefined` holds.
+NodeId leaveUndefinedIf(Builder &builder, NodeId isUndefined, NodeId value);
+/// One value for all of `inputs`, of which it may drop any part.
+NodeId blend(Builder &builder, llvm::ArrayRef<NodeId> inputs);
 NodeId isNonZero(Builder &builder, NodeId value);
 NodeId isNegative(Builder &builder, NodeId value);
 
@@ -90,6 +94,10 @@ NodeId findLane(Builder &builder, llvm::ArrayRef<NodeId> set, bool isHighest);
 NodeId vote(Builder &builder, NodeId predicate, bool needsAll);
 NodeId shuffle(Builder &builder, program::ShuffleKind kind, NodeId value,
                NodeId amount);
+/// The `value` of some lane of the subgroup, which need not be active.
+NodeId takeFromAnyLane(Builder &builder, NodeId value);
+/// The `value` of `lane`, which all invocations must agree on.
+NodeId broadcast(Builder &builder, NodeId value, NodeId lane);
 /// The value of lane `index` of the four lanes that this one is among.
 NodeId broadcastInQuad(Builder &builder, NodeId value, NodeId index);
 /// Rotates within each run of `width` lanes, which is a power of two.

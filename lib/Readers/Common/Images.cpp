@@ -108,7 +108,11 @@ Reference readers::locateTexel(Builder &builder, const Reference &image,
       place.coordinates.size() < shape->countCoordinates() ||
       (writes && (hasLevel || shape->isMultisampled))) {
     Reference texel{Reference::Kind::Untracked, &type, {}, Space::Image};
-    texel.selector = builder.add(Opcode::Unknown, 64, place.coordinates);
+    Scalars inputs = place.coordinates;
+    for (NodeId input : {place.level, place.sample})
+      if (input != noNode)
+        inputs.push_back(input);
+    texel.selector = builder.add(Opcode::Unknown, 64, inputs);
     return texel;
   }
 
@@ -152,6 +156,9 @@ Scalars readers::readTexel(Builder &builder, const Reference &image,
                      type.widths.back());
   // The image's format stands between what was written and what is read.
   Scalars result;
+  // A sparse read first gives whether the texel is resident.
+  if (type.kind == DataType::Kind::Struct)
+    read.insert(read.begin(), NodeId(read.front()));
   for (auto [index, width] : llvm::enumerate(type.widths))
     result.push_back(builder.add(Opcode::Opaque, width,
                                  read[index % read.size()],

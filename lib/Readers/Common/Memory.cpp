@@ -216,6 +216,9 @@ static Scalars accessRuns(Builder &builder, const Reference &reference,
     form.partBytes = run.scalarBytes;
     form.parts = run.count;
     form.alignmentBytes = run.offsetBytes == 0 ? reference.alignmentBytes : 0;
+    // The words of a large value differ, although one scalar stands for them.
+    if (type.isLarge && !values.empty() && builder.getLiteral(values[0]) != 0U)
+      form.partBytes *= std::exchange(form.parts, 1);
     size_t count = std::min<size_t>(values.size(), run.count);
     read.append(
         builder.access(address, form, run.width, values.take_front(count)));
@@ -252,6 +255,14 @@ static Scalars readMembers(Builder &builder, const Reference &reference) {
     read.append(readMembers(builder, member));
   }
   return read;
+}
+
+Scalars readers::getAddressInputs(const Reference &reference) {
+  Scalars inputs = {reference.selector, reference.address.base};
+  for (const program::Index &index : reference.address.path)
+    inputs.push_back(index.value);
+  llvm::erase(inputs, noNode);
+  return inputs;
 }
 
 Scalars readers::load(Builder &builder, const Reference &reference) {
@@ -313,14 +324,11 @@ Scalars readers::accessAtomically(Builder &builder, const Reference &reference,
 
 //===----------------------------------------------------------------------===//
 // Cooperative matrices
-//===----------------------------------------------------------------------===//
-
-/// The device chooses the number, which is at least 1.
+//===----------------------------------------------------------------------===///
+// The device chooses a number for each type, which is at least 1.
 NodeId readers::getMatrixLength(Builder &builder, const DataType &matrix) {
-  NodeId chosen = builder.add(
-      Opcode::Opaque, 16,
-      {builder.constant(matrix.length), builder.constant(matrix.columns)},
-      INT64_MIN + 1);
+  NodeId chosen = builder.add(Opcode::Opaque, 16,
+                              builder.constant(matrix.serial), INT64_MIN + 1);
   return combineWith(builder, Opcode::Add,
                      builder.resize(chosen, 32, /*isSigned=*/false), 1);
 }
@@ -347,6 +355,8 @@ NodeId readers::accessMatrix(Builder &builder, const DataType &matrix,
       std::max(lines, length) > maxMatrixSide ||
       !matrix.element->holdsNumbers || line.type->bytes == 0 ||
       (value != noNode && line.space == Space::Constant)) {
+    values.append(getAddressInputs(line));
+    values.push_back(address.step);
     touchUnread(builder, line.space, Cause::MatrixElements, values);
     return builder.add(Opcode::Unknown, 32, {});
   }

@@ -115,6 +115,8 @@ void selectElement(Builder &builder, Reference &reference, NodeId index,
 void checkDescriptor(Builder &builder, const Reference &resource);
 
 Scalars load(Builder &builder, const Reference &reference);
+/// The values that choose the memory of `reference`.
+Scalars getAddressInputs(const Reference &reference);
 /// `scalars` must conform to the reference's type.
 void store(Builder &builder, const Reference &reference,
            llvm::ArrayRef<NodeId> scalars);

@@ -33,6 +33,7 @@ constexpr Opcode specConstantCompositeReplicate{4462};
 constexpr Opcode quadAll{5110};
 constexpr Opcode quadAny{5111};
 constexpr Opcode typeVectorId{5288};
+constexpr Opcode cooperativeMatrixReduce{5366};
 constexpr Opcode cooperativeMatrixPerElement{5369};
 constexpr spv::Capability untypedPointers{4473};
 enum MatrixUse : uint8_t { MatrixA, MatrixB, MatrixAccumulator };
@@ -74,11 +75,14 @@ struct Instruction {
     return opcode == Opcode::OpVariable || opcode == newer::untypedVariable;
   }
   bool isCall() const {
-    return isAnyOf(Opcode::OpFunctionCall, newer::cooperativeMatrixPerElement);
+    return isAnyOf(Opcode::OpFunctionCall, newer::cooperativeMatrixPerElement,
+                   newer::cooperativeMatrixReduce);
   }
   /// The function of an instruction that `isCall`.
   Id getCallee() const {
-    return (*this)[opcode == Opcode::OpFunctionCall ? 0 : 1];
+    return (*this)[opcode == Opcode::OpFunctionCall           ? 0
+                   : opcode == newer::cooperativeMatrixReduce ? 2
+                                                              : 1];
   }
   bool isAtomic() const;
   bool isAccessChain() const {

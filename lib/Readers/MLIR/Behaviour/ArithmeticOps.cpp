@@ -74,6 +74,14 @@ void gpu_validation::readUnaryOp(KernelReader &reader, Operation *op,
   });
 }
 
+NodeId gpu_validation::toIndex(program::Builder &builder, NodeId value,
+                               bool isSigned) {
+  // An index that is cut from 64 bits was meant to keep them.
+  if (builder.getWidth(value) > indexBits)
+    return builder.add(Opcode::Truncate, indexBits, value, 0, /*isIndex=*/true);
+  return builder.resize(value, indexBits, isSigned);
+}
+
 void gpu_validation::readResizeOp(KernelReader &reader, Operation *op,
                                   bool isSigned) {
   Value result = op->getResult(0);
@@ -81,11 +89,8 @@ void gpu_validation::readResizeOp(KernelReader &reader, Operation *op,
     return reader.readOtherOp(op);
   unsigned width = getScalarBits(result.getType());
   reader.mapElements(op, [&](const Scalars &in) {
-    // An index that is cut from 64 bits was meant to keep them.
-    if (isIndex(result) && reader.builder.getWidth(in[0]) > width)
-      return reader.builder.add(Opcode::Truncate, width, in[0], 0,
-                                /*isIndex=*/true);
-    return reader.builder.resize(in[0], width, isSigned);
+    return isIndex(result) ? toIndex(reader.builder, in[0], isSigned)
+                           : reader.builder.resize(in[0], width, isSigned);
   });
 }
 

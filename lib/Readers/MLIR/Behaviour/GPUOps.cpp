@@ -136,8 +136,7 @@ static void readLaneBroadcast(KernelReader &reader,
     if (!op.getLane())
       return builder.add(Opcode::BroadcastFirst, builder.getWidth(value),
                          value);
-    return readers::shuffle(builder, ShuffleKind::Index, value,
-                            reader.getScalar(op.getLane()));
+    return readers::broadcast(builder, value, reader.getScalar(op.getLane()));
   });
 }
 
@@ -165,7 +164,13 @@ static NodeId accessMatrix(KernelReader &reader, Op op, Value memref,
   path.truncate(view.prefix.size() + view.axes.size());
   uint64_t leading = op.getLeadDimension().getLimitedValue(UINT32_MAX);
   size_t inner = view.dimensions.back().axis;
-  if (inner != 0 && builder.getConstant(view.axes[inner].stride) == 1U &&
+  const readers::DataType &shape = reader.getType(matrix);
+  uint64_t lines = address.isColumnMajor ? shape.columns : shape.length;
+  bool spansSlices =
+      inner > 1 &&
+      builder.getConstant(view.axes[inner - 1].extent).value_or(lines) < lines;
+  if (inner != 0 && !spansSlices &&
+      builder.getConstant(view.axes[inner].stride) == 1U &&
       builder.getConstant(view.axes[inner - 1].stride) == leading) {
     address.spannedIndex = view.prefix.size() + inner;
     address.steppedIndex = address.spannedIndex - 1;
@@ -183,8 +188,7 @@ static NodeId accessMatrix(KernelReader &reader, Op op, Value memref,
     address.spannedIndex = address.steppedIndex = view.prefix.size();
     address.step = builder.constant(leading);
   }
-  return readers::accessMatrix(builder, reader.getType(matrix),
-                               std::move(address), value);
+  return readers::accessMatrix(builder, shape, std::move(address), value);
 }
 
 static void readMatrixArithmetic(KernelReader &reader, Operation *op) {
@@ -220,7 +224,14 @@ static void addMatrixOps(OpTable &table) {
             reader.builder, reader.getType(op.getMatrix().getType()));
         for (NodeId index : reader.getIndices(op.getIndices()))
           reader.builder.checkIndex({index, length});
-        readMatrixArithmetic(reader, op);
+        if constexpr (std::is_same_v<decltype(op),
+                                     gpu::SubgroupMmaInsertThreadLocalOp>)
+          reader.define(op,
+                        readers::replaceMatrixElement(
+                            reader.builder, reader.getScalar(op.getMatrix()),
+                            reader.getScalars(op.getValue())));
+        else
+          readMatrixArithmetic(reader, op);
       },
       anyType);
 }

@@ -74,7 +74,9 @@ const DataType &KernelReader::convertType(Type type) {
     if (width == 0 || width > 64)
       return types.addHandle();
     return isa<FloatType>(type)
-               ? types.addFloat(width)
+               ? types.addFloat(width,
+                                APFloat::SemanticsToEnum(
+                                    cast<FloatType>(type).getFloatSemantics()))
                : types.addInteger(width,
                                   width > 1 && !type.isUnsignedInteger());
   }
@@ -186,8 +188,12 @@ void KernelReader::define(ValueRange values, ArrayRef<Meaning> given) {
 int64_t KernelReader::addFunction() { return firstFunction + functionCount++; }
 
 int64_t KernelReader::getFunction(Operation *op) {
-  int64_t &function = functions[{op->getName(), op->getRawDictionaryAttrs(),
-                                 size_t(op->hashProperties())}];
+  // Types of one width may differ, as f16 and bf16 do.
+  llvm::hash_code form = llvm::hash_combine(
+      op->hashProperties(), hash_value(TypeRange(op->getOperandTypes())),
+      hash_value(TypeRange(op->getResultTypes())));
+  int64_t &function =
+      functions[{op->getName(), op->getRawDictionaryAttrs(), size_t(form)}];
   if (function == 0)
     function = addFunction();
   return function;

@@ -91,6 +91,8 @@ void addViewOps(OpTable &table);
 void readBinaryOp(KernelReader &reader, Operation *op, program::Opcode opcode);
 /// The same for one operand.
 void readUnaryOp(KernelReader &reader, Operation *op, program::Opcode opcode);
+program::NodeId toIndex(program::Builder &builder, program::NodeId value,
+                        bool isSigned);
 void readResizeOp(KernelReader &reader, Operation *op, bool isSigned);
 void readSelectOp(KernelReader &reader, Operation *op);
 /// Each of these returns whether it knows what it is given, and has read it.

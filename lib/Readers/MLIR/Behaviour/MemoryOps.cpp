@@ -220,9 +220,8 @@ void VectorAccess::forEachRun(
     NodeId isActive = builder.constant(1, 1);
     if (offsets) {
       NodeId offset = reader.get(offsets).scalars[element];
-      indices.back() =
-          addIndices(builder, indices.back(),
-                     builder.resize(offset, 32, /*isSigned=*/true));
+      indices.back() = addIndices(builder, indices.back(),
+                                  toIndex(builder, offset, /*isSigned=*/true));
       visit(element, indices, reader.get(mask).scalars[element]);
       continue;
     }
@@ -256,14 +255,17 @@ void VectorAccess::forEachRun(
   }
 }
 
-static bool holdsVectors(Value memref) {
-  return isa<VectorType>(cast<MemRefType>(memref.getType()).getElementType());
+/// Lowering packs a vector of bits, but gives each bit of a memref a byte.
+static bool hasOtherLayout(Value memref) {
+  Type element = cast<MemRefType>(memref.getType()).getElementType();
+  return isa<VectorType>(element) ||
+         (element.isIntOrFloat() && element.getIntOrFloatBitWidth() % 8 != 0);
 }
 
 void VectorAccess::read(Operation *op, Value otherwise) {
   program::Builder &builder = reader.builder;
   auto type = cast<VectorType>(op->getResult(0).getType());
-  if (holdsVectors(memref))
+  if (hasOtherLayout(memref))
     return reader.readOtherOp(op);
   Scalars result,
       fallback = otherwise ? reader.getScalars(otherwise) : Scalars();
@@ -288,7 +290,7 @@ void VectorAccess::read(Operation *op, Value otherwise) {
 void VectorAccess::write(Operation *op, Value vector) {
   program::Builder &builder = reader.builder;
   auto type = cast<VectorType>(vector.getType());
-  if (holdsVectors(memref))
+  if (hasOtherLayout(memref))
     return reader.readOtherOp(op);
   Scalars values = reader.getScalars(vector);
   uint32_t length = getRunLength(type);

@@ -39,8 +39,7 @@ static constexpr StringLiteral harmlessOps[] = {
     "nvvm.fence.proxy.acquire", "nvvm.fence.proxy.release",
     "nvvm.wgmma.fence.aligned",
     // Exchanges between lanes that are defined for any lane.
-    "nvvm.match.sync", "nvvm.redux.sync", "rocdl.ds_", "rocdl.permlane",
-    "rocdl.update.dpp",
+    "rocdl.ds_", "rocdl.permlane", "rocdl.update.dpp",
     // Registers.
     "nvvm.read.ptx.sreg.", "rocdl.cluster.id.", "rocdl.grid.dim.",
     "rocdl.wavefrontsize", "rocdl.workgroup.",

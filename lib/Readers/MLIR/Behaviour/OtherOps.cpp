@@ -212,6 +212,14 @@ static bool isFloatArithmetic(Operation *op) {
          op->hasTrait<OpTrait::Elementwise>() && isMemoryEffectFree(op);
 }
 
+static bool fetchesInactiveLanes(Operation *op) {
+  return op->getName().getStringRef().contains(".permlane") &&
+         llvm::any_of(std::array{"fi", "fetch_inactive"}, [&](StringRef name) {
+           auto flag = op->getAttrOfType<BoolAttr>(name);
+           return flag && flag.getValue();
+         });
+}
+
 void KernelReader::readOtherOp(Operation *op) {
   // Most ops of most kernels are of this kind, and need none of the rest.
   if (isFloatArithmetic(op)) {
@@ -258,12 +266,16 @@ void KernelReader::readOtherOp(Operation *op) {
   // An op with no operand, such as an id, may differ between invocations.
   isPure &= meaning || op->getNumOperands() != 0;
   Scalars inputs = getInputs(op->getOperands());
+  if (fetchesInactiveLanes(op))
+    for (NodeId &input : inputs)
+      input = readers::takeFromAnyLane(builder, input);
   for (OpResult result : op->getResults()) {
     const DataType &type = getType(result.getType());
     int64_t function =
         getFunction(op) + (int64_t{result.getResultNumber()} << 40);
     if (!isPure)
-      define(result, readers::getUnknown(builder, type, inputs));
+      define(result, readers::getUnknown(builder, type,
+                                         readers::blend(builder, inputs)));
     else if (op->hasTrait<OpTrait::Elementwise>() && !type.isLarge)
       mapElements(
           op,

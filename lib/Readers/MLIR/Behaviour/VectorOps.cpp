@@ -289,7 +289,10 @@ void Accumulator::add(ArrayRef<int64_t> position, NodeId term) {
     unsigned width = type.widths.front();
     term = reader.builder.select(
         bits[termCount++ % bits.size()], term,
-        reader.builder.constant(getIdentity(combiner, width), width));
+        combiner == Opcode::Opaque
+            ? reader.builder.add(Opcode::Opaque, width, {},
+                                 reader.getFunction(op))
+            : reader.builder.constant(getIdentity(combiner, width), width));
   }
   terms[flatten(getShape(op->getResult(0)), position)].push_back(term);
 }

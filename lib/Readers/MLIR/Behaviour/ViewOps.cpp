@@ -64,7 +64,10 @@ static void readTypeCast(KernelReader &reader, vector::TypeCastOp op) {
   };
   // A vector of three has padding, so its scalars do not follow each other.
   Type source = op.getMemRefType().getElementType();
-  if (isNativeVector(source) || from.windowBytes != noNode)
+  auto target = cast<VectorType>(type.getElementType());
+  bool hasPaddedRows =
+      target.getRank() > 1 && !llvm::isPowerOf2_64(target.getShape().back());
+  if (isNativeVector(source) || hasPaddedRows || from.windowBytes != noNode)
     return reader.readOtherOp(op);
   MemRefView view{from.object, from.space,
                   from.elementBytes / countScalars(op.getMemRefType()) *
@@ -194,10 +197,20 @@ static void readDim(KernelReader &reader, memref::DimOp op) {
 }
 
 static void readDistinctObjects(KernelReader &reader, Operation *op) {
+  llvm::SmallSetVector<program::ObjectId, 4> listed;
   for (Value operand : op->getOperands())
-    if (std::optional<program::ObjectId> object =
-            reader.getView(operand).object)
-      reader.builder.getObject(*object).mayAlias = false;
+    if (const MemRefView &view = reader.getView(operand);
+        view.object && view.space == program::Space::Buffer &&
+        reader.builder.getObject(*view.object).binding)
+      listed.insert(*view.object);
+  // It says nothing of a buffer that it does not list.
+  auto isBuffer = [](const Argument &argument) {
+    return argument.kind == Argument::Kind::Buffer;
+  };
+  if (int64_t(listed.size()) ==
+      llvm::count_if(reader.kernel.arguments, isBuffer))
+    for (program::ObjectId object : listed)
+      reader.builder.getObject(object).mayAlias = false;
   reader.define(op->getResults(), reader.getAll(op->getOperands()));
 }
 

@@ -76,7 +76,7 @@ const DataType &BinaryTypes::convert(const Instruction &type) {
   case Opcode::OpTypeInt:
     return types.addInteger(type[0], type[1] != 0);
   case Opcode::OpTypeFloat:
-    return types.addFloat(type[0]);
+    return types.addFloat(type[0], type.operands.size() > 1 ? type[1] + 1 : 0);
   case Opcode::OpTypeVector:
     return types.addVector(get(type[0]), type[1]);
   case Opcode::OpTypeMatrix:

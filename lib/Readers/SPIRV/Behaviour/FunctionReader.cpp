@@ -272,7 +272,8 @@ Term FunctionReader::emitCall(const Instruction &call) {
 }
 
 /// An invocation calls the function any number of times, each with any row and
-/// column. Returns false if there is no room to read the function.
+/// column, or in a reduction with any two elements. Returns false if there is
+/// no room to read the function.
 bool FunctionReader::emitPerElement(const Instruction &call) {
   const FunctionCode &callee =
       reader.code.get(reader.binary.getFunction(call.getCallee()));
@@ -281,6 +282,7 @@ bool FunctionReader::emitPerElement(const Instruction &call) {
   const DataType &type = types.get(call.type);
   builder.cooperate(type.sharedBy);
   readers::Scalars matrix = get(call[0]).scalars;
+  bool reduces = call.opcode == newer::cooperativeMatrixReduce;
 
   program::Builder::Label done = builder.beginBlock();
   builder.beginLoop();
@@ -288,14 +290,14 @@ bool FunctionReader::emitPerElement(const Instruction &call) {
   SmallVector<Term, 4> arguments;
   for (const Instruction &parameter : callee.parameters.take_front(3)) {
     const DataType &own = types.get(parameter.type);
-    // The third is the element.
-    arguments.push_back({&own, readers::getUnknown(builder, own,
-                                                   arguments.size() == 2
-                                                       ? ArrayRef(matrix)
-                                                       : ArrayRef<NodeId>())});
+    bool isElement = reduces || arguments.size() == 2;
+    arguments.push_back(
+        {&own,
+         readers::getUnknown(
+             builder, own, isElement ? ArrayRef(matrix) : ArrayRef<NodeId>())});
   }
   readers::Scalars inputs = matrix;
-  for (Id argument : call.from(2)) {
+  for (Id argument : call.from(reduces ? 3 : 2)) {
     arguments.push_back(get(argument));
     inputs.append(arguments.back().scalars);
   }

@@ -248,8 +248,13 @@ SPIRVTranslator::translateLaneSet(const SPIRVOperation &operation) {
   switch (Op opcode{operation.opcode}; opcode) {
   case Op::OpGroupNonUniformInverseBallot:
     return Scalars{containsLane(builder, set, getLane())};
-  case Op::OpGroupNonUniformBallotBitExtract:
-    return Scalars{containsLane(builder, set, getOperand(operation, 2))};
+  case Op::OpGroupNonUniformBallotBitExtract: {
+    NodeId lane = getOperand(operation, 2);
+    NodeId exists = combine(builder, Opcode::LessU, lane,
+                            builder.position(program::Position::SubgroupSize));
+    return Scalars{leaveUndefinedIf(builder, builder.invert(exists),
+                                    containsLane(builder, set, lane))};
+  }
   case Op::OpGroupNonUniformBallotFindLSB:
   case Op::OpGroupNonUniformBallotFindMSB:
     return Scalars{
@@ -304,9 +309,14 @@ SPIRVTranslator::translateGroup(const SPIRVOperation &operation) {
     if (first >= operation.operands.size())
       return std::nullopt;
     Scalars same{builder.constant(1, 1)};
-    for (NodeId value : operation.operands[first].scalars)
+    // The two zeros are equal floats, and NaN equals nothing.
+    const Term &operand = operation.operands[first];
+    for (NodeId value : operand.scalars)
       same.push_back(
-          builder.binary(Opcode::Equal, value, broadcastFirst(value)));
+          operand.type->holdsIntegers
+              ? builder.binary(Opcode::Equal, value, broadcastFirst(value))
+              : builder.add(Opcode::Opaque, 1, {value, broadcastFirst(value)},
+                            getFunction(operation)));
     return Scalars{vote(builder, combineAll(builder, Opcode::And, same),
                         /*needsAll=*/true)};
   }
@@ -319,9 +329,13 @@ SPIRVTranslator::translateGroup(const SPIRVOperation &operation) {
         operation, 1, [&](const Scalars &in) { return broadcastFirst(in[0]); },
         first);
   case Op::OpGroupNonUniformBroadcast:
-  case Op::OpGroupNonUniformShuffle:
   case Op::OpSubgroupReadInvocationKHR:
   case Op::OpGroupBroadcast:
+    return mapComponents(
+        operation, 2,
+        [&](const Scalars &in) { return broadcast(builder, in[0], in[1]); },
+        first);
+  case Op::OpGroupNonUniformShuffle:
     return mapShuffle(ShuffleKind::Index);
   case Op::OpGroupNonUniformShuffleXor:
     return mapShuffle(ShuffleKind::Xor);

@@ -161,10 +161,12 @@ Term SPIRVTranslator::translateTexelPointer(const SPIRVOperation &operation) {
   const DataType &pointer = *operation.type;
   Reference image = getImage(operation.operands[0]);
   checkDescriptor(builder, image);
-  return makePointer(
-      pointer, {locateTexel(builder, image, {operation.operands[1].scalars},
-                            pointer.element ? *pointer.element : pointer,
-                            /*writes=*/true)});
+  return makePointer(pointer,
+                     {locateTexel(builder, image,
+                                  {operation.operands[1].scalars, noNode,
+                                   getOperand(operation, 2)},
+                                  pointer.element ? *pointer.element : pointer,
+                                  /*writes=*/true)});
 }
 
 std::optional<Term>

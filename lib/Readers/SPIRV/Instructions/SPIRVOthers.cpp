@@ -66,7 +66,7 @@ static constexpr std::pair<Op, Op> readInstructions[] = {
     {newer::cooperativeMatrixLoad, newer::cooperativeMatrixLength},
     {newer::cooperativeMatrixConvert, newer::cooperativeMatrixConvert},
     {Op::OpCooperativeMatrixLoadNV, Op::OpCooperativeMatrixLengthNV},
-    {newer::cooperativeMatrixReduce, newer::cooperativeMatrixStoreTensor},
+    {newer::cooperativeMatrixLoadTensor, newer::cooperativeMatrixStoreTensor},
     {Op{5372}, Op{5379}}, // Tensor layouts and views.
     {Op{5382}, Op{5382}},
     {Op{5384}, Op{5384}},
@@ -146,8 +146,24 @@ static Scalars takeOperands(Builder &builder, const SPIRVOperation &operation) {
   for (const Term &operand : operation.operands) {
     inputs.append(operand.scalars);
     expose(builder, operand);
+    if (operand.pointee)
+      inputs.append(getAddressInputs(*operand.pointee));
   }
   return inputs;
+}
+
+/// A load of a tensor keeps only those elements of the old matrix that a view
+/// clips. Its operands are the pointer, that matrix, the layout and any view.
+static SPIRVOperation dropOldTensor(Builder &builder,
+                                    SPIRVOperation operation) {
+  if (Op{operation.opcode} == newer::cooperativeMatrixLoadTensor &&
+      operation.operands.size() >= 3) {
+    Scalars &old = operation.operands[1].scalars;
+    old = operation.operands.size() > 3 + size_t(operation.takesFunction)
+              ? Scalars{blend(builder, old)}
+              : Scalars();
+  }
+  return operation;
 }
 
 Scalars SPIRVTranslator::translateUnread(const SPIRVOperation &operation) {
@@ -173,7 +189,7 @@ Scalars SPIRVTranslator::translateOther(const SPIRVOperation &operation) {
       !operation.operands.empty())
     return {getMatrixLength(builder, *operation.operands[0].type)};
 
-  Scalars inputs = takeOperands(builder, operation);
+  Scalars inputs = takeOperands(builder, dropOldTensor(builder, operation));
   bool takesPointer = false;
   for (const Term &operand : operation.operands) {
     if (operand.type->kind != DataType::Kind::Pointer)

@@ -11,15 +11,6 @@ using namespace mlir::gpu_validation::readers;
 using llvm::ArrayRef;
 using program::Opcode;
 
-/// `value`, or any number if `isUndefined` holds.
-static NodeId leaveUndefinedIf(Builder &builder, NodeId isUndefined,
-                               NodeId value) {
-  if (builder.getLiteral(isUndefined) == 0)
-    return value;
-  NodeId any = builder.add(Opcode::Unknown, builder.getWidth(value), {});
-  return builder.select(builder.invert(isUndefined), value, any);
-}
-
 /// `result`, if `count` bits from `offset` on lie within its width.
 static NodeId checkField(Builder &builder, NodeId result, NodeId offset,
                          NodeId count) {
@@ -80,7 +71,11 @@ Scalars SPIRVTranslator::mapComponents(
 
 int64_t SPIRVTranslator::getFunction(const SPIRVOperation &operation) {
   uint32_t literal = operation.literals.empty() ? 0 : operation.literals[0];
-  return operation.opcode + (int64_t{operation.extended ^ literal} << 16);
+  int64_t encodings = operation.type->encoding << 8;
+  if (!operation.operands.empty())
+    encodings |= operation.operands.front().type->encoding;
+  return (operation.opcode + (int64_t{operation.extended ^ literal} << 16)) ^
+         (encodings << 32);
 }
 
 /// The result is a struct of the low and the high halves.
@@ -113,7 +108,8 @@ SPIRVTranslator::Result
 SPIRVTranslator::translateInteger(const SPIRVOperation &operation) {
   Op opcode{operation.opcode};
   if (operation.type->widths.empty() ||
-      operation.type->kind == DataType::Kind::SharedMatrix)
+      (operation.type->kind == DataType::Kind::SharedMatrix &&
+       opcode != Op::OpSelect))
     return std::nullopt;
   if (std::optional<Opcode> binary = getSPIRVBinaryOpcode(operation.opcode))
     return mapComponents(operation, 2, [&](const Scalars &in) {
@@ -238,9 +234,13 @@ SPIRVTranslator::translateExtended(const SPIRVOperation &operation) {
     });
   case GLSLstd450Modf:
   case GLSLstd450Frexp: {
-    NodeId input = getOperand(operation, 0);
     Pointee second = getPointee(operation, 1);
-    store(builder, second, getUnknown(builder, *second.type, input));
+    Scalars parts = mapComponents(operation, 1, [&](const Scalars &in) {
+      return builder.add(Opcode::Unknown, 64, in);
+    });
+    for (auto [part, width] : llvm::zip(parts, second.type->widths))
+      part = builder.add(Opcode::Unknown, width, part);
+    store(builder, second, conform(builder, *second.type, std::move(parts)));
     return mapComponents(operation, 1, [&](const Scalars &in) {
       return builder.add(Opcode::Opaque, builder.getWidth(in[0]), in,
                          getFunction(operation));

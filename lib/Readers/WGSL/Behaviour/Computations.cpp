@@ -373,7 +373,11 @@ std::optional<Scalars> Computation::applyToWhole() {
     if (operation.name.starts_with("unpack"))
       return readers::unpackFloats(builder, operands[0].front(),
                                    result.widths.size(), getFunction());
-    return readers::getOpaque(builder, result, getFunction(), getInputs());
+    // The sizes tell `m * v` from `v * m`.
+    return readers::getOpaque(
+        builder, result,
+        getFunction() ^ (operands.empty() ? 0 : operands[0].size() << 8),
+        getInputs());
   case Builtin::SubgroupMatrixArithmetic:
     if (operation.name.starts_with("subgroupMatrixMultiply"))
       builder.cooperate(program::Scope::Subgroup);

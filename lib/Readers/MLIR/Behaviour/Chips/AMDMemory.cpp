@@ -229,10 +229,13 @@ static void readGather(KernelReader &reader, amdgpu::GatherToLDSOp op) {
 static void readTransposed(KernelReader &reader, Operation *op,
                            const Place &place) {
   reader.builder.cooperate(program::Scope::Subgroup);
-  defineUnknown(reader, op,
-                accessBytes(reader, place,
-                            getPackedBytes(reader, op->getResult(0).getType()),
-                            {Access::Kind::Read}));
+  defineUnknown(
+      reader, op,
+      readers::blend(
+          reader.builder,
+          accessBytes(reader, place,
+                      getPackedBytes(reader, op->getResult(0).getType()),
+                      {Access::Kind::Read})));
 }
 
 void gpu_validation::addAMDMemory(OpTable &table) {

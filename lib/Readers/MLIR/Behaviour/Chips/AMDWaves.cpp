@@ -234,8 +234,7 @@ void gpu_validation::addAMDWaves(OpTable &table) {
   table.addPlain<ROCDL::ReadfirstlaneOp>(readFirstLane);
   table.add<ROCDL::ReadlaneOp>([](KernelReader &reader, auto op) {
     reader.mapElements(op, [&](const readers::Scalars &in) {
-      return readers::shuffle(reader.builder, program::ShuffleKind::Index,
-                              in[0], in[1]);
+      return readers::broadcast(reader.builder, in[0], in[1]);
     });
   });
 }

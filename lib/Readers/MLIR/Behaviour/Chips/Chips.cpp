@@ -40,6 +40,12 @@ void gpu_validation::defineResized(KernelReader &reader, Operation *op,
                     /*isSigned=*/false));
 }
 
+void gpu_validation::addProxyFence(KernelReader &reader, bool fencesBuffers) {
+  program::Sync fence{program::Sync::Kind::ProxyFence};
+  fence.fencesBuffers = fencesBuffers;
+  reader.builder.sync(fence);
+}
+
 void gpu_validation::defineUnknown(KernelReader &reader, Operation *op,
                                    ArrayRef<NodeId> inputs) {
   for (Value result : op->getResults())

@@ -54,6 +54,7 @@ bool hasSignature(Operation *op, StringRef operands, StringRef results = "");
 
 /// Defines the one result of `op`, of which `value` is the low bits.
 void defineResized(KernelReader &reader, Operation *op, program::NodeId value);
+void addProxyFence(KernelReader &reader, bool fencesBuffers);
 /// Defines each result of `op` as a value that only depends on `inputs`.
 void defineUnknown(KernelReader &reader, Operation *op,
                    ArrayRef<program::NodeId> inputs);

@@ -163,7 +163,7 @@ static constexpr Form forms[] = {
      readBarrierInstruction},
     {"fence.proxy.async(.shared::cta)?;",
      [](Instruction &fence) {
-       fence.reader.builder.sync({Sync::Kind::ProxyFence});
+       addProxyFence(fence.reader, fence.groups[1].empty());
      }},
     {"mbarrier.init.shared(::cta)?.b64 @(,#);",
      [](Instruction &step) {

@@ -316,43 +316,55 @@ static void readBytes(KernelReader &reader, Operation *op) {
       reader.pointers.getSpace(from) != program::Space::Buffer &&
       reader.pointers.getSpace(op->getOperand(0)) != program::Space::Private;
 
-  auto move = [&](NodeId index) {
-    auto access = [&](Value pointer, Access::Kind kind,
-                      ArrayRef<NodeId> values) {
-      Place place = reader.pointers.locate(pointer);
-      if (index != noNode)
-        place = place.after({index, noNode, builder.constant(form.partBytes)});
-      form.kind = kind;
-      return reader.pointers.access(place, form, width, values);
-    };
-    Scalars values =
-        from.getType().isInteger()
-            ? readers::repack(builder,
-                              Scalars(form.partBytes, reader.getScalar(from)),
-                              width)
-            : access(from, Access::Kind::Read, {});
-    // A loop may read what it has written, which a move must not.
-    if (index != noNode && isa<LLVM::MemmoveOp>(op))
-      values = {builder.add(Opcode::Unknown, width, values)};
+  auto access = [&](Value pointer, NodeId index, Access::Kind kind,
+                    ArrayRef<NodeId> values) {
+    Place place = reader.pointers.locate(pointer);
+    if (index != noNode)
+      place = place.after({index, noNode, builder.constant(form.partBytes)});
+    form.kind = kind;
+    return reader.pointers.access(place, form, width, values);
+  };
+  auto read = [&](NodeId index) {
+    return from.getType().isInteger()
+               ? readers::repack(
+                     builder, Scalars(form.partBytes, reader.getScalar(from)),
+                     width)
+               : access(from, index, Access::Kind::Read, {});
+  };
+  auto write = [&](NodeId index, Scalars values) {
     // The bytes may be a struct's padding, which nothing needs to have written.
     if (mayCopyPadding)
       for (NodeId &value : values)
         value = builder.select(builder.add(Opcode::Unknown, 1, {}), value,
                                builder.add(Opcode::Unknown, width, {}));
-    access(op->getOperand(0), Access::Kind::Write, values);
+    access(op->getOperand(0), index, Access::Kind::Write, values);
   };
   if (bytes && *bytes / form.partBytes <= maxParts) {
     form.parts = *bytes / form.partBytes;
     if (form.parts != 0)
-      move(noNode);
+      write(noNode, read(noNode));
     return;
   }
-  unsigned counter = builder.getWidth(length);
-  reader.emitLoop(
-      builder.constant(0, counter),
-      readers::combineWith(builder, Opcode::DivU, length, form.partBytes),
-      builder.constant(1, counter), /*isSigned=*/false, /*isIndex=*/false,
-      move);
+  auto forEachPart = [&](function_ref<void(NodeId)> visit) {
+    unsigned counter = builder.getWidth(length);
+    reader.emitLoop(
+        builder.constant(0, counter),
+        readers::combineWith(builder, Opcode::DivU, length, form.partBytes),
+        builder.constant(1, counter), /*isSigned=*/false, /*isIndex=*/false,
+        visit);
+  };
+  if (!isa<LLVM::MemmoveOp>(op))
+    return forEachPart([&](NodeId index) { write(index, read(index)); });
+  // A move reads everything before it writes anything.
+  program::Builder::Variable all = builder.addVariable(64);
+  builder.set(all, builder.constant(0, 64));
+  forEachPart([&](NodeId index) {
+    builder.set(
+        all, readers::blend(builder, {builder.get(all), read(index).front()}));
+  });
+  forEachPart([&](NodeId index) {
+    write(index, {builder.add(Opcode::Unknown, width, builder.get(all))});
+  });
 }
 
 void gpu_validation::addLLVMMemory(OpTable &table) {

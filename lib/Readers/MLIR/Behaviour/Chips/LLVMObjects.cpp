@@ -198,6 +198,13 @@ static void readIntegerToPointer(KernelReader &reader, LLVM::IntToPtrOp op) {
       op, pointers.pointAtAddress(op.getType(), reader.getScalar(op.getArg())));
 }
 
+/// At either end of its life, a variable holds nothing.
+static void readLifetimeMarker(KernelReader &reader, Operation *op) {
+  std::optional<ObjectId> object = reader.pointers.getObject(op->getOperand(0));
+  if (object && reader.builder.getObject(*object).space == Space::Private)
+    reader.builder.reset(*object);
+}
+
 void gpu_validation::addLLVMObjects(OpTable &table) {
   table.add<LLVM::AddressOfOp>(readAddressOf);
   table.add<LLVM::AllocaOp>(readAlloca);
@@ -206,7 +213,8 @@ void gpu_validation::addLLVMObjects(OpTable &table) {
                  LLVM::StripInvariantGroupOp>(readPointerCast);
   table.add<LLVM::PtrToIntOp>(readPointerToInteger);
   table.add<LLVM::IntToPtrOp>(readIntegerToPointer);
-  table.addPlain<LLVM::LifetimeStartOp, LLVM::LifetimeEndOp, LLVM::Prefetch,
-                 LLVM::DbgDeclareOp, LLVM::DbgValueOp>(
+  table.addPlain<LLVM::LifetimeStartOp, LLVM::LifetimeEndOp>(
+      readLifetimeMarker);
+  table.addPlain<LLVM::Prefetch, LLVM::DbgDeclareOp, LLVM::DbgValueOp>(
       [](KernelReader &, Operation *) {});
 }

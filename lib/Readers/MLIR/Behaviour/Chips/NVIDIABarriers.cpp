@@ -303,7 +303,7 @@ void gpu_validation::addNVIDIABarriers(OpTable &table) {
   table.add<NVVM::FenceProxyOp>([](KernelReader &reader, auto op) {
     if (op.getKind() == NVVM::ProxyKind::async ||
         op.getKind() == NVVM::ProxyKind::async_shared)
-      reader.builder.sync({Sync::Kind::ProxyFence});
+      addProxyFence(reader, op.getKind() == NVVM::ProxyKind::async);
     else
       reader.skipOp(op);
   });

@@ -46,11 +46,13 @@ void gpu_validation::moveTiles(KernelReader &reader, Operation *op,
   // A row holds the values of several lanes.
   Scalars values;
   if (!stored.empty())
-    values = {builder.add(Opcode::Unknown, 32, reader.getInputs(stored))};
+    values = {builder.add(Opcode::Unknown, 32,
+                          readers::blend(builder, reader.getInputs(stored)))};
   defineUnknown(reader, op, readIf(reader, namesRow, builder.constant(0), [&] {
                   return Scalars{builder.add(
                       Opcode::Unknown, 32,
-                      accessBytes(reader, row, rowBytes, form, values))};
+                      readers::blend(builder, accessBytes(reader, row, rowBytes,
+                                                          form, values)))};
                 }));
   builder.barrier(meeting);
 }
@@ -303,6 +305,7 @@ static void readLoweredProduct(KernelReader &reader, NVVM::WgmmaMmaAsyncOp op) {
 /// assembler, and it is not known where that one waits.
 static void readProductWait(KernelReader &reader,
                             NVVM::WgmmaWaitGroupSyncOp op) {
+  reader.builder.cooperate(Scope::Subgroup);
   await(reader, Queue::Products, op.getGroup());
   Operation *function = op->getParentWithTrait<OpTrait::IsIsolatedFromAbove>();
   WalkResult search = function->walk([](NVVM::WgmmaWaitGroupSyncOp wait) {
@@ -344,6 +347,7 @@ void gpu_validation::addNVIDIAMatrices(OpTable &table) {
   table.add<nvgpu::WarpgroupMmaStoreOp>(readProductStore, anyType);
   table.add<NVVM::WgmmaMmaAsyncOp>(readLoweredProduct, anyType);
   table.add<NVVM::WgmmaGroupSyncAlignedOp>([](KernelReader &reader, auto) {
+    reader.builder.cooperate(Scope::Subgroup);
     reader.builder.sync({program::Sync::Kind::Commit, Queue::Products});
   });
   table.add<NVVM::WgmmaWaitGroupSyncOp>(readProductWait);

@@ -127,6 +127,14 @@ void gpu_validation::addNVIDIAWarps(OpTable &table) {
   table.add<NVVM::VoteSyncOp>([](KernelReader &reader, auto op) {
     readWarpVote(reader, op, op.getKind());
   });
+  table.add<NVVM::ReduxOp>([](KernelReader &reader, auto op) {
+    gatherLanes(reader, op.getMaskAndClamp());
+    defineUnknown(reader, op, reader.getScalars(op.getVal()));
+  });
+  table.add<NVVM::MatchSyncOp>([](KernelReader &reader, auto op) {
+    gatherLanes(reader, op.getThreadMask());
+    defineUnknown(reader, op, reader.getScalars(op.getVal()));
+  });
   // PTX promises one lane, and the same each time. This takes it to be the
   // first.
   table.add<NVVM::ElectSyncOp>([](KernelReader &reader, auto op) {

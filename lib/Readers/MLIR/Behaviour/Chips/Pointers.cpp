@@ -224,6 +224,12 @@ Place Pointers::locateRun(const MemRefView &view, ArrayRef<NodeId> indices) {
 // Objects
 //===----------------------------------------------------------------------===//
 
+std::optional<program::ObjectId> Pointers::getObject(Value pointer) {
+  uint64_t tag =
+      reader.builder.getLiteral(reader.getScalars(pointer)[Tag]).value_or(0);
+  return tag == 0 ? std::nullopt : std::optional<program::ObjectId>(tag - 1);
+}
+
 std::optional<Space> Pointers::getSpace(Value pointer) {
   std::optional<uint64_t> tag =
       reader.builder.getLiteral(reader.getScalars(pointer)[Tag]);

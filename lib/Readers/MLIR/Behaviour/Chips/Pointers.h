@@ -69,6 +69,8 @@ public:
   std::optional<Place> locateNumber(Value address, unsigned addressSpace);
   /// The memory that `pointer` points into, if that is known by now.
   std::optional<program::Space> getSpace(Value pointer);
+  /// The object into which `pointer` surely points.
+  std::optional<program::ObjectId> getObject(Value pointer);
   /// The place of `count` neighbouring elements of a memref.
   Place locate(const MemRefView &view, ArrayRef<NodeId> indices,
                uint32_t count = 1);
