@@ -68,7 +68,7 @@ void main() {
 // CHECK-NEXT:   %22 = opaque.{{-?[0-9]+}} 6
 // CHECK-NEXT:   %23 = max_u %22, 1
 // CHECK-NEXT:   %24 = read @samples[3 of %23][local.x of host(samples.height) by 33554432][local.x of host(samples.width) by 32], 4 x 4 bytes, not coherent
-// CHECK-NEXT:   %25 = unknown local.x, local.x : i64
+// CHECK-NEXT:   %25 = unknown local.x, local.x, 3 : i64
 // CHECK-NEXT:   unread.image 0, 0, 0, 0, %25
 // CHECK-NEXT:   exit %0
 // CHECK-NEXT: end

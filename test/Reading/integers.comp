@@ -33,6 +33,8 @@ void main() {
   result = int(pack64(uvec2(bits, 7)) >> 31);          // CHECK: write @result{{.*}} (14)
   result = ivec3(5, 6, 7)[zero + 2];                   // CHECK: write @result{{.*}} (7)
   uvec4 lanes = uvec4(0, bits, 0, 0);
-  result = int(subgroupBallotBitExtract(lanes, 36));   // CHECK: write @result{{.*}} (1)
-  result = int(subgroupBallotBitExtract(lanes, 35));   // CHECK: write @result{{.*}} (0)
+  // A bit is defined only if the subgroup has its lane.
+  // CHECK: %[[EXISTS:.*]] = less_u 36, subgroup_size
+  result = int(subgroupBallotBitExtract(lanes, 36));   // CHECK: select %[[EXISTS]], true,
+  result = int(subgroupBallotBitExtract(lanes, 35));   // CHECK: select %{{.*}}, false,
 }

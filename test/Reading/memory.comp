@@ -66,7 +66,7 @@ void main() {
 // CHECK-NEXT:   %19 = part %18, 0
 // CHECK:        %319 = opaque.{{[0-9]+}} %19, %20, {{.*}}, %318 : i64
 // CHECK-NEXT:   %320 = unknown %319
-// CHECK-NEXT:   write @big[0 of 2 by 1200], 300 x 4 bytes (%320)
+// CHECK-NEXT:   write @big[0 of 2 by 1200], 1 x 1200 bytes (%320)
 // CHECK-NEXT:   barrier.invocation, orders buffers, visible to device, releases if coherent, acquires if coherent
 // CHECK-NEXT:   barrier.subgroup, orders workgroup buffers images, visible to subgroup
 // CHECK-NEXT:   %321 = read @source[local.x of host(source.height) by 33554432][local.x of host(source.width) by 32], 4 x 4 bytes, not coherent

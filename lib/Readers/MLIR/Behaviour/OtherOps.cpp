@@ -269,13 +269,14 @@ void KernelReader::readOtherOp(Operation *op) {
   if (fetchesInactiveLanes(op))
     for (NodeId &input : inputs)
       input = readers::takeFromAnyLane(builder, input);
+  if (!isPure && !inputs.empty())
+    inputs = {readers::blend(builder, inputs)};
   for (OpResult result : op->getResults()) {
     const DataType &type = getType(result.getType());
     int64_t function =
         getFunction(op) + (int64_t{result.getResultNumber()} << 40);
     if (!isPure)
-      define(result, readers::getUnknown(builder, type,
-                                         readers::blend(builder, inputs)));
+      define(result, readers::getUnknown(builder, type, inputs));
     else if (op->hasTrait<OpTrait::Elementwise>() && !type.isLarge)
       mapElements(
           op,
