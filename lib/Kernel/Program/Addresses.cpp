@@ -148,35 +148,55 @@ static void makeDirect(Draft &draft, NodeId id, ObjectId object,
     access.member.replace(0, 1, draft.program.objects[object].name);
 }
 
-/// What a plain read gives is taken to follow from its address, so that the
-/// invocations that share an address still agree.
-static void leaveUnread(Draft &draft, NodeId id) {
+/// Whether the kernel may write any memory that an address can reach.
+static bool mayWriteBuffers(const Draft &draft) {
+  const Program &program = draft.program;
+  return llvm::any_of(llvm::seq<NodeId>(draft.positioned), [&](NodeId id) {
+    const Node &node = draft[id];
+    if (node.opcode == Opcode::Unread)
+      return program.unread[node.datum].touches.buffers;
+    if (node.opcode != Opcode::Access && node.opcode != drafted::indirect)
+      return false;
+    const Access &access = program.getAccess(node);
+    return access.writes() &&
+           (node.opcode == drafted::indirect ||
+            program.objects[access.object].space == Space::Buffer);
+  });
+}
+
+/// What a plain read gives follows from its address, unless it `mayChange`.
+static void leaveUnread(Draft &draft, NodeId id, bool mayChange) {
   const Access &access = draft.program.getAccess(draft[id]);
   Node &node = draft[id];
   llvm::erase(node.operands, noNode);
+  mayChange |= access.isAtomic();
   for (uint32_t index = 0; access.reads() && index < access.parts; ++index) {
     Node &part = draft[id + 1 + index];
     if (part.opcode != Opcode::Part)
       continue;
-    part.opcode = access.isAtomic() ? Opcode::Unknown : Opcode::Opaque;
+    part.opcode = mayChange ? Opcode::Unknown : Opcode::Opaque;
     part.operands = node.operands;
-    part.datum = access.isAtomic()
-                     ? 0
-                     : drafted::firstAddressed + access.offsetBytes +
-                           (int64_t(index) * access.partBytes);
+    part.datum = mayChange ? 0
+                           : drafted::firstAddressed + access.offsetBytes +
+                                 (int64_t(index) * access.partBytes);
   }
   node.opcode = Opcode::Unread;
   node.datum = draft.program.unread.size();
-  draft.program.unread.push_back({Unread::Cause::DeviceAddress,
-                                  {},
-                                  {/*workgroup=*/false, /*buffers=*/true},
-                                  /*touchesPrivate=*/false,
-                                  /*mayHoldHazards=*/false});
+  // Any proof may rest on a host value from a buffer, which a write may change.
+  bool spoilsAll =
+      access.writes() && llvm::any_of(draft.program.accesses,
+                                      std::mem_fn(&Access::givesHostValues));
+  draft.program.unread.push_back(
+      {Unread::Cause::DeviceAddress,
+       {},
+       {/*workgroup=*/spoilsAll, /*buffers=*/true, /*images=*/spoilsAll},
+       /*touchesPrivate=*/spoilsAll,
+       /*mayHoldHazards=*/spoilsAll});
 }
 
 bool program::resolveAddresses(Draft &draft) {
   llvm::DenseMap<HostValueId, ObjectId> objects;
-  bool hasChanged = false;
+  bool hasChanged = false, mayChange = mayWriteBuffers(draft);
   for (NodeId id = 0; id < draft.positioned; ++id) {
     if (draft[id].opcode != drafted::indirect)
       continue;
@@ -186,7 +206,7 @@ bool program::resolveAddresses(Draft &draft) {
     // address is no fault.
     if (!sum.add(draft[id].operands.front(), 1) || !sum.base ||
         !llvm::isUInt<40>(sum.constant)) {
-      leaveUnread(draft, id);
+      leaveUnread(draft, id, mayChange);
       continue;
     }
     auto [entry, isNew] = objects.try_emplace(*sum.base);

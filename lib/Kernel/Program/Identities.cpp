@@ -172,10 +172,9 @@ static NodeId findField(Draft &draft, NodeId id, unsigned offset,
 static NodeId simplifyUnary(Draft &draft, const Node &node) {
   if (draft.getBits(node.operands[0]))
     return foldConstants(draft, node);
-  // An index keeps the upper bits, which only an extension is known to lack.
-  Opcode source = draft[node.operands[0]].opcode;
+  // An index keeps the upper bits, which only repeat the sign of an extension.
   if (node.opcode == Opcode::Truncate &&
-      (!node.isIndex || source == Opcode::ExtendU || source == Opcode::ExtendS))
+      (!node.isIndex || draft[node.operands[0]].opcode == Opcode::ExtendS))
     return findField(draft, node.operands[0], 0, node.width);
   return noNode;
 }

@@ -242,6 +242,7 @@ static Scalars derive(Builder &builder, Opcode opcode, const DataType &type,
   };
   NodeId joined = noNode;
   bool hasParts = type.widths.size() > 1 || type.isLarge ||
+                  type.kind == DataType::Kind::Handle ||
                   (opcode == Opcode::Opaque && type.holdsIntegers);
   if (hasParts && inputs.size() > 1) {
     joined = builder.add(Opcode::Opaque, 64, inputs,

@@ -159,10 +159,19 @@ Scalars readers::readTexel(Builder &builder, const Reference &image,
   // A sparse read first gives whether the texel is resident.
   if (type.kind == DataType::Kind::Struct)
     read.insert(read.begin(), NodeId(read.front()));
-  for (auto [index, width] : llvm::enumerate(type.widths))
-    result.push_back(builder.add(Opcode::Opaque, width,
-                                 read[index % read.size()],
+  // The address tells neither levels nor samples apart.
+  Scalars inputs = {noNode};
+  for (NodeId choice : {place.level, place.sample})
+    inputs.push_back(choice == noNode ? builder.constant(0) : choice);
+  if (llvm::all_of(llvm::drop_begin(inputs), [&](NodeId choice) {
+        return builder.getLiteral(choice) == 0U;
+      }))
+    inputs.truncate(1);
+  for (auto [index, width] : llvm::enumerate(type.widths)) {
+    inputs.front() = read[index % read.size()];
+    result.push_back(builder.add(Opcode::Opaque, width, inputs,
                                  FirstComponent + int64_t(index)));
+  }
   return result;
 }
 

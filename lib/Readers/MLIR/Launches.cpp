@@ -161,7 +161,8 @@ static std::vector<LaunchConstant> findConstants(ValueRange arguments,
             constants.push_back({unsigned(index), dimension, *extent});
     std::optional<APInt> value =
         type.isIntOrIndex() ? ranges.getConstant(argument) : std::nullopt;
-    if (!value || value->getBitWidth() > 64)
+    if (!value || value->getBitWidth() > 64 ||
+        (type.isIndex() && !value->isSignedIntN(indexBits)))
       continue;
     bool isSigned = !type.isUnsignedInteger() && !type.isInteger(1);
     constants.push_back(

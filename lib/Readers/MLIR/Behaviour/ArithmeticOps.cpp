@@ -59,18 +59,39 @@ static bool isIndex(Value value) {
   return getElementTypeOrSelf(value.getType()).isIndex();
 }
 
+/// Whether `value` is an `index` of 64 bits, whose upper half repeats the sign
+/// of the 32 bits that are followed.
+static bool isWideIndex(Operation *op, Value value) {
+  return isIndex(value) && isBuiltForChips(op) == true;
+}
+
+static NodeId widenIndex(program::Builder &builder, NodeId index) {
+  return builder.resize(index, 64, /*isSigned=*/true);
+}
+
 void gpu_validation::readBinaryOp(KernelReader &reader, Operation *op,
                                   Opcode opcode) {
+  program::Builder &builder = reader.builder;
   bool onIndices = isIndex(op->getResult(0));
+  bool needsAllBits =
+      llvm::is_contained({Opcode::DivU, Opcode::RemU, Opcode::ShrU}, opcode) &&
+      isWideIndex(op, op->getResult(0));
   reader.mapElements(op, [&](const Scalars &in) {
-    return reader.builder.binary(opcode, in[0], in[1], onIndices);
+    if (!needsAllBits)
+      return builder.binary(opcode, in[0], in[1], onIndices);
+    return toIndex(builder,
+                   builder.binary(opcode, widenIndex(builder, in[0]),
+                                  widenIndex(builder, in[1])),
+                   /*isSigned=*/true);
   });
 }
 
 void gpu_validation::readUnaryOp(KernelReader &reader, Operation *op,
                                  Opcode opcode) {
+  bool isWide = isWideIndex(op, op->getResult(0));
   reader.mapElements(op, [&](const Scalars &in) {
-    return reader.builder.add(opcode, reader.builder.getWidth(in[0]), in[0]);
+    NodeId operand = isWide ? widenIndex(reader.builder, in[0]) : in[0];
+    return reader.builder.add(opcode, reader.builder.getWidth(in[0]), operand);
   });
 }
 
@@ -88,9 +109,13 @@ void gpu_validation::readResizeOp(KernelReader &reader, Operation *op,
   if (isa<MemRefType>(result.getType()))
     return reader.readOtherOp(op);
   unsigned width = getScalarBits(result.getType());
+  program::Builder &builder = reader.builder;
+  isSigned |= isWideIndex(op, op->getOperand(0));
+  bool gainsBits = !isSigned && isWideIndex(op, result);
   reader.mapElements(op, [&](const Scalars &in) {
-    return isIndex(result) ? toIndex(reader.builder, in[0], isSigned)
-                           : reader.builder.resize(in[0], width, isSigned);
+    NodeId value = gainsBits ? builder.resize(in[0], 64, isSigned) : in[0];
+    return isIndex(result) ? toIndex(builder, value, isSigned)
+                           : builder.resize(value, width, isSigned);
   });
 }
 
@@ -140,6 +165,8 @@ void gpu_validation::readSelectOp(KernelReader &reader, Operation *op) {
 }
 
 static void readExtended(KernelReader &reader, Operation *op) {
+  if (isWideIndex(op, op->getResult(0)))
+    return reader.readOtherOp(op);
   program::Builder &builder = reader.builder;
   bool isSum = isa<arith::AddUIExtendedOp>(op);
   reader.mapElements(op, [&](const Scalars &in) {
@@ -218,7 +245,8 @@ void gpu_validation::addArithmeticOps(OpTable &table) {
                                             reader.getType(op.getType())));
   });
   table.add<index::SizeOfOp>([](KernelReader &reader, index::SizeOfOp op) {
-    reader.define(op, reader.builder.indexConstant(indexBits));
+    reader.define(
+        op, reader.builder.indexConstant(isWideIndex(op, op) ? 64 : indexBits));
   });
   table.addPlain<arith::SelectOp>(readSelectOp);
   table.addPlain<arith::ExtUIOp, arith::TruncIOp, arith::BitcastOp,

@@ -91,6 +91,8 @@ void addViewOps(OpTable &table);
 void readBinaryOp(KernelReader &reader, Operation *op, program::Opcode opcode);
 /// The same for one operand.
 void readUnaryOp(KernelReader &reader, Operation *op, program::Opcode opcode);
+/// Whether the targets around `op` are chips, if it has any.
+std::optional<bool> isBuiltForChips(Operation *op);
 program::NodeId toIndex(program::Builder &builder, program::NodeId value,
                         bool isSigned);
 void readResizeOp(KernelReader &reader, Operation *op, bool isSigned);

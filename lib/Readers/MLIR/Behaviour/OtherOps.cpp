@@ -6,6 +6,7 @@
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/InferIntRangeInterface.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::gpu_validation;
@@ -191,6 +192,12 @@ void KernelReader::readUnknownRegions(Operation *op) {
     for (const Meaning &value :
          readRegion(region, derive(region.getArguments()), {}))
       yielded.append(value.scalars);
+    // A terminator may combine the values in regions, as `scf.reduce` does.
+    for (Block &block : region)
+      if (!block.empty())
+        visitUsedValuesDefinedAbove(
+            block.back().getRegions(),
+            [&](OpOperand *use) { yielded.append(get(use->get()).scalars); });
     setPlace(op);
     builder.set(state, builder.add(Opcode::Opaque, 64, yielded, addFunction()));
     builder.end();
@@ -265,6 +272,8 @@ void KernelReader::readOtherOp(Operation *op) {
 
   // An op with no operand, such as an id, may differ between invocations.
   isPure &= meaning || op->getNumOperands() != 0;
+  // No scalar stands for a memref, so two of them would look alike.
+  isPure &= llvm::none_of(op->getOperandTypes(), llvm::IsaPred<BaseMemRefType>);
   Scalars inputs = getInputs(op->getOperands());
   if (fetchesInactiveLanes(op))
     for (NodeId &input : inputs)

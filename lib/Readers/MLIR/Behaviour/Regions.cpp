@@ -244,6 +244,12 @@ void KernelReader::readCall(Operation *call) {
     return;
   }
 
+  // The callee may change its own copy of such an argument.
+  for (unsigned index = 0; index != callee.getNumArguments(); ++index)
+    if (callee.getArgAttr(index, "llvm.byval") &&
+        !callee.getArgAttr(index, "llvm.readonly"))
+      return skipOp(call);
+
   OperandRange operands = cast<CallOpInterface>(call).getArgOperands();
   readers::FunctionEffects effects = getEffects(callee);
   if (!inliner.enter(callee.getName(), effects)) {

@@ -10,6 +10,8 @@
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/TypeUtilities.h"
 
+#include <numeric>
+
 using namespace mlir;
 using namespace mlir::gpu_validation;
 using program::NodeId;
@@ -309,13 +311,22 @@ void Accumulator::addProduct(ArrayRef<int64_t> position, NodeId left,
 }
 
 void Accumulator::define() {
+  bool isIndex = getElementTypeOrSelf(op->getResult(0)).isIndex();
+  auto combine = [&](NodeId left, NodeId right) {
+    return reader.builder.binary(
+        combiner, left,
+        reader.builder.resize(right, reader.builder.getWidth(left),
+                              /*isSigned=*/false),
+        isIndex);
+  };
   Scalars result;
   for (const Scalars &list : terms)
     result.push_back(combiner == Opcode::Opaque
                          ? reader.builder.add(Opcode::Opaque,
                                               type.widths.front(), list,
                                               reader.getFunction(op))
-                         : readers::combineAll(reader.builder, combiner, list));
+                         : std::accumulate(list.begin() + 1, list.end(),
+                                           list.front(), combine));
   reader.define(op->getResult(0), std::move(result));
 }
 

@@ -15,7 +15,7 @@ using program::Opcode;
 using readers::Scalars;
 
 /// Whether the module of `op` is built for chips, if it names any target.
-static std::optional<bool> isBuiltForChips(Operation *op) {
+std::optional<bool> gpu_validation::isBuiltForChips(Operation *op) {
   auto module = op->getParentOfType<gpu::GPUModuleOp>();
   if (!module || !module.getTargetsAttr())
     return std::nullopt;

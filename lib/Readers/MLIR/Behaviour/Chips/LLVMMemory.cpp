@@ -92,7 +92,12 @@ Scalars gpu_validation::accessValue(KernelReader &reader, Place place,
 // Order
 //===----------------------------------------------------------------------===//
 
-static Scope getSyncScope(std::optional<StringRef> name) {
+static Scope getSyncScope(KernelReader &reader, std::optional<StringRef> name) {
+  // No scope stands for the workgroups of a cluster.
+  if (name && name->starts_with("cluster"))
+    readers::touchUnread(reader.builder, program::Space::Buffer,
+                         KernelReader::Cause::UnknownOperation, {},
+                         "syncscope(cluster)");
   return llvm::StringSwitch<Scope>(name.value_or(""))
       .StartsWith("singlethread", Scope::Invocation)
       .StartsWith("wavefront", Scope::Subgroup)
@@ -109,10 +114,11 @@ static bool isAcquire(AtomicOrdering order) {
   return order == AtomicOrdering::acquire || order >= AtomicOrdering::acq_rel;
 }
 
-static Access getAtomicForm(Access::Kind kind, AtomicOrdering order,
+static Access getAtomicForm(KernelReader &reader, Access::Kind kind,
+                            AtomicOrdering order,
                             std::optional<StringRef> scope) {
   Access form{kind};
-  form.scope = getSyncScope(scope);
+  form.scope = getSyncScope(reader, scope);
   form.releases = isRelease(order);
   form.acquires = isAcquire(order);
   if (form.releases || form.acquires)
@@ -137,7 +143,7 @@ static program::Spaces getFencedMemory(Operation *fence) {
 
 static void readFence(KernelReader &reader, LLVM::FenceOp op) {
   program::Barrier fence{Scope::Invocation, getFencedMemory(op),
-                         getSyncScope(op.getSyncscope())};
+                         getSyncScope(reader, op.getSyncscope())};
   fence.releases = isRelease(op.getOrdering());
   fence.acquires = isAcquire(op.getOrdering());
   addFencedBarrier(reader, std::move(fence));
@@ -176,7 +182,7 @@ static Access getPlainForm(KernelReader &reader, Op op, Access::Kind plain,
                                          program::Space::Buffer;
   if (op.getOrdering() == AtomicOrdering::not_atomic && !isFlag)
     return {plain};
-  return getAtomicForm(atomic, op.getOrdering(), op.getSyncscope());
+  return getAtomicForm(reader, atomic, op.getOrdering(), op.getSyncscope());
 }
 
 static void readLLVMLoad(KernelReader &reader, LLVM::LoadOp op) {
@@ -221,7 +227,8 @@ static Opcode getUpdateCombiner(LLVM::AtomicBinOp kind) {
 }
 
 static void readUpdate(KernelReader &reader, LLVM::AtomicRMWOp op) {
-  Access form = getAtomicForm(op.getBinOp() == LLVM::AtomicBinOp::xchg
+  Access form = getAtomicForm(reader,
+                              op.getBinOp() == LLVM::AtomicBinOp::xchg
                                   ? Access::Kind::AtomicExchange
                                   : Access::Kind::AtomicUpdate,
                               op.getOrdering(), op.getSyncscope());
@@ -242,7 +249,7 @@ static void readCompareExchange(KernelReader &reader,
   NodeId expected = reader.getScalar(op.getCmp());
   std::optional<Scalars> result =
       accessFor(reader, op, op.getPtr(), op.getVal().getType(),
-                getAtomicForm(Access::Kind::AtomicCompareExchange,
+                getAtomicForm(reader, Access::Kind::AtomicCompareExchange,
                               op.getSuccessOrdering(), op.getSyncscope()),
                 {reader.getScalar(op.getVal()), expected});
   if (!result)

@@ -181,7 +181,16 @@ static void readPointerToInteger(KernelReader &reader, LLVM::PtrToIntOp op) {
     return reader.readOtherOp(op);
   Scalars pointer = reader.getScalars(op.getArg());
   reader.pointers.release(op.getArg().getType(), pointer);
-  defineResized(reader, op, reader.pointers.getAddress(pointer));
+  NodeId address = reader.pointers.getAddress(pointer);
+  // Such a space counts from its own start, and not as a generic pointer does.
+  unsigned space =
+      cast<LLVM::LLVMPointerType>(op.getArg().getType()).getAddressSpace();
+  if (space >= SharedSpace && space != ConstantSpace)
+    address = reader.builder.binary(
+        program::Opcode::Add, address,
+        reader.builder.add(program::Opcode::Opaque, 64,
+                           reader.builder.constant(space), INT64_MIN + 3));
+  defineResized(reader, op, address);
 }
 
 static void readIntegerToPointer(KernelReader &reader, LLVM::IntToPtrOp op) {
