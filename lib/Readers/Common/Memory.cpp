@@ -324,8 +324,9 @@ Scalars readers::accessAtomically(Builder &builder, const Reference &reference,
 
 //===----------------------------------------------------------------------===//
 // Cooperative matrices
-//===----------------------------------------------------------------------===///
-// The device chooses a number for each type, which is at least 1.
+//===----------------------------------------------------------------------===//
+
+/// The device chooses a number for each type, which is at least 1.
 NodeId readers::getMatrixLength(Builder &builder, const DataType &matrix) {
   NodeId chosen = builder.add(Opcode::Opaque, 16,
                               builder.constant(matrix.serial), INT64_MIN + 1);
