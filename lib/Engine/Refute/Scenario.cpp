@@ -28,6 +28,7 @@ Scenario Scenario::with(const Symbol &symbol, int64_t number) const {
   other.leastGroups = leastGroups;
   other.datum = datum;
   other.freeTests = freeTests;
+  other.avoidsLargeSize = avoidsLargeSize;
   return other;
 }
 
@@ -213,7 +214,7 @@ void Scenario::noteTest(const Symbol &test, bool isOperandZero) {
 }
 
 bool Scenario::needsMode() const {
-  return needsSpecialValue ||
+  return needsSpecialValue || avoidsLargeSize ||
          llvm::any_of(testedAsMode, [&](const Symbol *host) {
            return numbers.contains(host) || !testedAsSize.contains(host);
          });

@@ -67,6 +67,8 @@ public:
   /// Whether an index is surely outside its fixed extent. What follows from
   /// that is no finding of its own.
   bool isOutOfBounds(const Event &access, unsigned lane);
+  /// Whether the address of `load` is known to lie outside its object.
+  bool liesOutside(const Symbol &load, unsigned lane);
   Writer findWriter(const Symbol &load, unsigned lane);
   /// The lane that `shuffled` reads, unless it is unknown or absent.
   std::optional<unsigned> getSourceLane(const Symbol &shuffled, unsigned lane);
@@ -97,6 +99,8 @@ public:
   llvm::SmallSetVector<const Symbol *, 4> tooLarge;
   /// Some test holds only because a host value has one of a few numbers.
   bool needsSpecialValue = false;
+  /// A host value was chosen because the events do not run at a large size.
+  bool avoidsLargeSize = false;
 
 private:
   Evaluation evaluate(const Sum &sum, unsigned lane);

@@ -164,7 +164,7 @@ Scenario Search::begin(Scenario::Sizes sizes) {
           Scenario other = scenario.with(*host, number);
           if (number >= 0 && other.holds(condition, lane) == Truth::Yes) {
             scenario = std::move(other);
-            scenario.needsSpecialValue = true;
+            scenario.avoidsLargeSize = true;
             break;
           }
         }

@@ -84,6 +84,13 @@ Writer Scenario::findWriter(const Symbol &load, unsigned lane) {
   return writer;
 }
 
+bool Scenario::liesOutside(const Symbol &load, unsigned lane) {
+  Evaluation address = evaluate(load.operands[0], lane);
+  Evaluation size = evaluate(trace->sizes[load.datum].value_or(0), lane);
+  return address && size &&
+         (address.number < 0 || address.number >= size.number);
+}
+
 Evaluation Scenario::evaluateLoad(const Symbol &load, unsigned lane) {
   const program::Object &object = trace->program.objects[load.datum];
   if ((load.traits.sources & FromAtomic) != 0)
@@ -102,12 +109,9 @@ Evaluation Scenario::evaluateLoad(const Symbol &load, unsigned lane) {
     return {Truth::Unknown};
   if (writer.truth == Truth::No) {
     // What lies outside a variable is not zeroed with it.
-    Evaluation address = evaluate(load.operands[0], lane);
-    Evaluation size = evaluate(trace->sizes[load.datum].value_or(0), lane);
-    bool isOutside = address && size &&
-                     (address.number < 0 || address.number >= size.number);
-    return object.isZeroed && !isOutside ? Evaluation()
-                                         : Evaluation{Truth::Unknown};
+    return object.isZeroed && !liesOutside(load, lane)
+               ? Evaluation()
+               : Evaluation{Truth::Unknown};
   }
   if (writer.truth != Truth::Yes)
     return {writer.truth};

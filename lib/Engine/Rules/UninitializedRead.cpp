@@ -34,6 +34,18 @@ static bool hasUnwrittenVariable(const Program &program) {
   });
 }
 
+/// Whether the host alone leads `load` past an object that the kernel writes.
+/// A condition forbids that, and the cells within may all be written.
+static bool isLedOutside(Scenario &scenario, const Symbol &load,
+                         unsigned lane) {
+  Trace &trace = scenario.getTrace();
+  auto isWrite = [&](uint32_t index) {
+    return !isReset(trace.program, trace.program[trace.events[index].node]);
+  };
+  return scenario.liesOutside(load, lane) &&
+         llvm::any_of(trace.histories[load.datum], isWrite);
+}
+
 /// The part of `garbage` that surely was not written in `scenario`.
 static Garbage
 keepUnwritten(Scenario &scenario, const Garbage &garbage,
@@ -48,7 +60,8 @@ keepUnwritten(Scenario &scenario, const Garbage &garbage,
     auto isUnwritten = [&, load = load, read = read](unsigned lane) {
       return lanes[lane] && copy.runs(*read, lane) > Truth::Unknown &&
              copy.findWriter(*load, lane).truth == Truth::No &&
-             !copy.isOutOfBounds(*read, lane);
+             !copy.isOutOfBounds(*read, lane) &&
+             !isLedOutside(copy, *load, lane);
     };
     std::vector<bool> isBad(trace.algebra.lanes.size());
     for (unsigned lane = 0; lane != isBad.size() && trace.getWork() < lastWork;

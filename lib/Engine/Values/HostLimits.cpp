@@ -211,10 +211,11 @@ Expr Prover::boundByTestedRows(Expr excess, Guard guard) {
 /// this makes `limits` ask for the lesser, or if it `prefersPlain`, for one
 /// that does not follow the grid.
 void Prover::loosen(Limits &limits, const Limits &other, bool prefersPlain) {
+  // The first limit is replaced, so it cannot stand for one of the others.
   if (other.isRestrictive || limits.excesses.empty() ||
       other.excesses.empty() ||
       !llvm::all_of(llvm::drop_begin(other.excesses), [&](Expr excess) {
-        return llvm::is_contained(limits.excesses, excess);
+        return llvm::is_contained(llvm::drop_begin(limits.excesses), excess);
       }))
     return;
   Expr &first = limits.excesses.front();
@@ -357,7 +358,6 @@ std::optional<Limits> Prover::limitCases(Expr excess, const Symbol &symbol,
 std::optional<Limits> Prover::searchLimits(Expr excess, Guard guard) {
   if (excess.getTraits().readsSize)
     excess = boundByTestedRows(excess, guard);
-
   stepsLeft = budget::proverSteps;
   asked = excess;
   hasPassedCases = false;
