@@ -13,7 +13,6 @@
 namespace mlir::gpu_validation::engine {
 
 /// The lanes in which a value is unknown in every scenario.
-
 Mask getUnknownLanes(Trace &trace, Expr value, unsigned depth = 0);
 
 /// Whether a scenario that cannot evaluate `condition` takes it that some data

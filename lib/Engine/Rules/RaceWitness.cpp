@@ -71,7 +71,8 @@ bool engine::mayHaveWitness(Trace &trace, const Event &earlier,
   bool needsAllSizes = false;
   if (!trace.isWholeWorkgroup() || !areKnown(first, second, needsAllSizes))
     return false;
-  // A write may crowd itself, and an atomic may go either way.
+  // Two kinds of witness need no known lanes: one for a write that has more
+  // writers than places, and one for a hand-off through an atomic.
   return &earlier == &later || Conflict{earlier, later}.isHandoff() ||
          (getKnowableLanes(trace, earlier, first) != 0 &&
           getKnowableLanes(trace, later, second) != 0);
@@ -242,7 +243,7 @@ bool Race::run(bool isQuiet) {
       ordering.mayUseAtomics(earlier, later, conflict.axis.has_value()))
     return false;
   suspicion.goals = {trace.algebra.subtract(first.first, second.first)};
-  // Nobody reads such an example.
+  // An example that is not reported need not be made small.
   suspicion.keepsSizes = isQuiet || !trace.hasValues;
   if (isUpdate)
     suspicion.datum = 0;

@@ -225,7 +225,8 @@ void Interpreter::runNode(NodeId id, Guard guard) {
     values[id] = algebra.makeSymbol(
         Symbol::Kind::Unknown, node.datum, getOperands(node),
         Algebra::getRangeOfWidth(node.width), {Level::Lane, FromUnknown});
-    // All lanes load a matrix from one place.
+    // A value may come from the inputs of other lanes. A matrix need not be
+    // followed there, since all lanes load it from one place.
     if (!node.operands.empty() && node.datum != program::wholeMatrix)
       trace.guardsOfUnknowns[values[id].getSymbol()] = guard;
     return;

@@ -172,7 +172,8 @@ static NodeId findField(Draft &draft, NodeId id, unsigned offset,
 static NodeId simplifyUnary(Draft &draft, const Node &node) {
   if (draft.getBits(node.operands[0]))
     return foldConstants(draft, node);
-  // An index keeps the upper bits, which only repeat the sign of an extension.
+  // A cast to `index` keeps the upper bits on a chip. They can be dropped only
+  // if they repeat the sign.
   if (node.opcode == Opcode::Truncate &&
       (!node.isIndex || draft[node.operands[0]].opcode == Opcode::ExtendS))
     return findField(draft, node.operands[0], 0, node.width);

@@ -255,7 +255,9 @@ void VectorAccess::forEachRun(
   }
 }
 
-/// Lowering packs a vector of bits, but gives each bit of a memref a byte.
+/// Whether a vector lies in `memref` in some other way than element by element.
+/// For example, lowering packs a vector of `i4`, but gives each `i4` of a
+/// memref a whole byte.
 static bool hasOtherLayout(Value memref) {
   Type element = cast<MemRefType>(memref.getType()).getElementType();
   return isa<VectorType>(element) ||

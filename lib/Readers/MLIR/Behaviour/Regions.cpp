@@ -244,7 +244,8 @@ void KernelReader::readCall(Operation *call) {
     return;
   }
 
-  // The callee may change its own copy of such an argument.
+  // A callee gets its own copy of a `byval` argument. Inlining would let it
+  // write to the caller's memory.
   for (unsigned index = 0; index != callee.getNumArguments(); ++index)
     if (callee.getArgAttr(index, "llvm.byval") &&
         !callee.getArgAttr(index, "llvm.readonly"))

@@ -14,7 +14,6 @@ using program::noNode;
 using program::Opcode;
 using readers::Scalars;
 
-/// Whether the module of `op` is built for chips, if it names any target.
 std::optional<bool> gpu_validation::isBuiltForChips(Operation *op) {
   auto module = op->getParentOfType<gpu::GPUModuleOp>();
   if (!module || !module.getTargetsAttr())
@@ -203,7 +202,8 @@ static void readDistinctObjects(KernelReader &reader, Operation *op) {
         view.object && view.space == program::Space::Buffer &&
         reader.builder.getObject(*view.object).binding)
       listed.insert(*view.object);
-  // It says nothing of a buffer that it does not list.
+  // The op does not keep its operands apart from a buffer that it leaves out,
+  // so it is of use only if it lists all the kernel's buffers.
   auto isBuffer = [](const Argument &argument) {
     return argument.kind == Argument::Kind::Buffer;
   };

@@ -152,18 +152,14 @@ static Scalars takeOperands(Builder &builder, const SPIRVOperation &operation) {
   return inputs;
 }
 
-/// A load of a tensor keeps only those elements of the old matrix that a view
-/// clips. Its operands are the pointer, that matrix, the layout and any view.
-static SPIRVOperation dropOldTensor(Builder &builder,
-                                    SPIRVOperation operation) {
-  if (Op{operation.opcode} == newer::cooperativeMatrixLoadTensor &&
-      operation.operands.size() >= 3) {
-    Scalars &old = operation.operands[1].scalars;
-    old = operation.operands.size() > 3 + size_t(operation.takesFunction)
-              ? Scalars{blend(builder, old)}
-              : Scalars();
-  }
-  return operation;
+/// The inputs of a load of a tensor, whose operands are a pointer, an old
+/// matrix, a layout and perhaps a view. The load keeps only those elements of
+/// the old matrix that a view clips.
+static Scalars takeTensorOperands(Builder &builder, SPIRVOperation load) {
+  Scalars &old = load.operands[1].scalars;
+  bool hasView = load.operands.size() > 3 + size_t(load.takesFunction);
+  old = hasView ? Scalars{blend(builder, old)} : Scalars();
+  return takeOperands(builder, load);
 }
 
 Scalars SPIRVTranslator::translateUnread(const SPIRVOperation &operation) {
@@ -189,7 +185,10 @@ Scalars SPIRVTranslator::translateOther(const SPIRVOperation &operation) {
       !operation.operands.empty())
     return {getMatrixLength(builder, *operation.operands[0].type)};
 
-  Scalars inputs = takeOperands(builder, dropOldTensor(builder, operation));
+  bool loadsTensor = opcode == newer::cooperativeMatrixLoadTensor &&
+                     operation.operands.size() >= 3;
+  Scalars inputs = loadsTensor ? takeTensorOperands(builder, operation)
+                               : takeOperands(builder, operation);
   bool takesPointer = false;
   for (const Term &operand : operation.operands) {
     if (operand.type->kind != DataType::Kind::Pointer)

@@ -93,7 +93,7 @@ Scalars gpu_validation::accessValue(KernelReader &reader, Place place,
 //===----------------------------------------------------------------------===//
 
 static Scope getSyncScope(KernelReader &reader, std::optional<StringRef> name) {
-  // No scope stands for the workgroups of a cluster.
+  // A cluster lies between a workgroup and the device, and has no `Scope`.
   if (name && name->starts_with("cluster"))
     readers::touchUnread(reader.builder, program::Space::Buffer,
                          KernelReader::Cause::UnknownOperation, {},

@@ -182,7 +182,8 @@ static void readPointerToInteger(KernelReader &reader, LLVM::PtrToIntOp op) {
   Scalars pointer = reader.getScalars(op.getArg());
   reader.pointers.release(op.getArg().getType(), pointer);
   NodeId address = reader.pointers.getAddress(pointer);
-  // Such a space counts from its own start, and not as a generic pointer does.
+  // A pointer into shared or private memory has another number than the generic
+  // pointer to the same byte.
   unsigned space =
       cast<LLVM::LLVMPointerType>(op.getArg().getType()).getAddressSpace();
   if (space >= SharedSpace && space != ConstantSpace)

@@ -96,6 +96,13 @@ static void readWarpVote(KernelReader &reader, Operation *op,
   defineResized(reader, op, builder.invert(fails));
 }
 
+/// The lanes of `mask` combine their `value` in a way that is not followed.
+static void readWarpExchange(KernelReader &reader, Operation *op, Value mask,
+                             Value value) {
+  gatherLanes(reader, mask);
+  defineUnknown(reader, op, reader.getScalars(value));
+}
+
 bool gpu_validation::readNVIDIAWarpCall(KernelReader &reader, Operation *call,
                                         StringRef name) {
   if (name == "bar.warp.sync" && hasSignature(call, "i")) {
@@ -128,12 +135,10 @@ void gpu_validation::addNVIDIAWarps(OpTable &table) {
     readWarpVote(reader, op, op.getKind());
   });
   table.add<NVVM::ReduxOp>([](KernelReader &reader, auto op) {
-    gatherLanes(reader, op.getMaskAndClamp());
-    defineUnknown(reader, op, reader.getScalars(op.getVal()));
+    readWarpExchange(reader, op, op.getMaskAndClamp(), op.getVal());
   });
   table.add<NVVM::MatchSyncOp>([](KernelReader &reader, auto op) {
-    gatherLanes(reader, op.getThreadMask());
-    defineUnknown(reader, op, reader.getScalars(op.getVal()));
+    readWarpExchange(reader, op, op.getThreadMask(), op.getVal());
   });
   // PTX promises one lane, and the same each time. This takes it to be the
   // first.
