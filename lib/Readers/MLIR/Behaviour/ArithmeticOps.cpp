@@ -121,9 +121,17 @@ void gpu_validation::readResizeOp(KernelReader &reader, Operation *op,
 
 static auto readCeilingDivision(bool isSigned) {
   return [isSigned](KernelReader &reader, Operation *op) {
+    program::Builder &builder = reader.builder;
+    bool needsAllBits = !isSigned && isWideIndex(op, op->getResult(0));
     reader.mapElements(op, [&](const Scalars &in) {
-      return readers::divideRoundingUp(reader.builder, in[0], in[1], isSigned,
-                                       isIndex(op->getResult(0)));
+      if (!needsAllBits)
+        return readers::divideRoundingUp(builder, in[0], in[1], isSigned,
+                                         isIndex(op->getResult(0)));
+      return toIndex(
+          builder,
+          readers::divideRoundingUp(builder, widenIndex(builder, in[0]),
+                                    widenIndex(builder, in[1]), isSigned),
+          /*isSigned=*/true);
     });
   };
 }
